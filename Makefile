@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install demo test lint messages
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.txt --editable '.[dev]'
+	touch $@
+
+# For example: make demo ARGS='--port 8080 --home /tmp/demo'
+demo: install
+	$(BIN)/benchwright demo $(ARGS)
+
+test: install
+	$(BIN)/pytest $(ARGS)
+
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	home=$$(mktemp -d) && trap 'rm -r "$$home"' EXIT && \
+		$(BIN)/benchwright --home "$$home" makemigrations --check --dry-run
+
+# Collects new text for translation and compiles the catalogue. Needs GNU gettext.
+messages: install
+	$(BIN)/django-admin makemessages --settings benchwright.settings --locale zh_Hans \
+		--no-location --no-obsolete --no-wrap --ignore tests --ignore benchmarks
+	sed -i.old '/^"POT-Creation-Date/d' $(CATALOGUE).po && rm $(CATALOGUE).po.old
+	msgfmt --check-format --output-file $(CATALOGUE).mo $(CATALOGUE).po
+
+CATALOGUE := benchwright/locale/zh_Hans/LC_MESSAGES/django

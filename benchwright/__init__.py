@@ -1,0 +1,7 @@
+"""Benchwright's foundation.
+
+The public interface is the commands, the API routes, the settings and the export formats. Every
+Python name in this package and its apps is internal.
+"""
+
+__version__ = "0.1.0"

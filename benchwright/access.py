@@ -1,0 +1,69 @@
+"""Who is acting, what they may do, and the record of what they did."""
+
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from benchwright.errors import Forbidden, NotFound
+from benchwright.models import AuditEvent, Door, Membership, Project, Role, User
+
+
+@dataclass(frozen=True)
+class Actor:
+    user: User | None
+    door: Door
+
+    @property
+    def is_admin(self) -> bool:
+        return self.user is None or self.user.is_superuser
+
+    @property
+    def person(self) -> User:
+        if self.user is None:
+            raise Forbidden(_("This must be done by a person with an account."))
+        return self.user
+
+
+COMMAND_LINE = Actor(None, Door.COMMAND)
+
+
+def visible_projects(actor: Actor) -> QuerySet[Project]:
+    if actor.is_admin:
+        return Project.objects.all()
+    return Project.objects.filter(memberships__user=actor.user)
+
+
+def find_project(actor: Actor, slug: str) -> Project:
+    project = visible_projects(actor).filter(slug=slug).first()
+    if project is None:
+        raise NotFound(_("There is no project “%(slug)s”.") % {"slug": slug})
+    return project
+
+
+def role_in(actor: Actor, project: Project) -> Role | None:
+    if actor.is_admin:
+        return Role.CURATOR
+    membership = Membership.objects.filter(project=project, user=actor.user).first()
+    return Role(membership.role) if membership else None
+
+
+def require(actor: Actor, project: Project, role: Role) -> None:
+    held = role_in(actor, project)
+    if held is None:
+        # A non-member must not learn that the project exists.
+        raise NotFound(_("Not found."))
+    if role == Role.CURATOR and held != Role.CURATOR:
+        raise Forbidden(_("Only a curator of this project can do that."))
+
+
+def require_admin(actor: Actor) -> None:
+    if not actor.is_admin:
+        raise Forbidden(_("Only an administrator can do that."))
+
+
+def audit(actor: Actor, project: Project | None, action: str, **details: object) -> None:
+    """Add to the audit trail. Call it inside the action's transaction, with ids and counts only."""
+    AuditEvent.objects.create(
+        project=project, user=actor.user, door=actor.door, action=action, details=details
+    )

@@ -1,0 +1,134 @@
+import hashlib
+import secrets
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxLengthValidator
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from benchwright.access import Actor, audit, require_admin
+from benchwright.errors import NotFound, Refused
+from benchwright.models import ApiToken, Door, Invitation, Project, Role, User
+from benchwright.projects.actions import set_role
+
+INVITATION_LIFETIME = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class Credentials:
+    """Shown once: only hashes are stored."""
+
+    user: User
+    created: bool
+    token: str
+    invite_path: str
+
+
+def hash_secret(secret: str) -> str:
+    # The secrets are 256 random bits, so a fast hash is enough.
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def find_user(name: str) -> User:
+    user = User.objects.filter(username=User.normalize_username(name), is_active=True).first()
+    if user is None:
+        raise NotFound(_("There is no account “%(name)s”.") % {"name": name})
+    return user
+
+
+@transaction.atomic
+def create_account(actor: Actor, name: str) -> User:
+    """The account of that name. A new one has no password, no token and no role."""
+    require_admin(actor)
+    name = User.normalize_username(name)
+    try:
+        UnicodeUsernameValidator()(name)
+        MaxLengthValidator(150)(name)
+    except ValidationError:
+        raise Refused(_("A user name has 1 to 150 letters, digits or @ . + - _.")) from None
+    user = User.objects.filter(username=name).first()
+    if user is None:
+        user = User.objects.create_user(name)
+        audit(actor, None, "user.add", user=user.pk)
+    return user
+
+
+@transaction.atomic
+def add_user(
+    actor: Actor,
+    name: str,
+    *,
+    project: Project | None = None,
+    role: Role = Role.ANNOTATOR,
+    admin: bool = False,
+) -> Credentials:
+    """Create an account with no password, or give a known one the role. Rights only grow here."""
+    created = not User.objects.filter(username=User.normalize_username(name)).exists()
+    user = create_account(actor, name)
+    if admin and not user.is_superuser:
+        user.is_superuser = True
+        user.save(update_fields=["is_superuser"])
+        audit(actor, None, "user.make_admin", user=user.pk)
+    if project and not project.memberships.filter(user=user, role=Role.CURATOR).exists():
+        set_role(actor, project, user, role)
+    return Credentials(user, created, create_token(actor, user), _invite(actor, user))
+
+
+@transaction.atomic
+def create_token(actor: Actor, user: User) -> str:
+    if actor.user != user:
+        require_admin(actor)
+    secret = f"bw_{secrets.token_urlsafe(32)}"
+    token = ApiToken.objects.create(user=user, sha256=hash_secret(secret))
+    audit(actor, None, "token.create", user=user.pk, token=token.pk)
+    return secret
+
+
+@transaction.atomic
+def revoke_token(actor: Actor, token_id: int) -> None:
+    deleted, _rows = ApiToken.objects.filter(pk=token_id, user=actor.person).delete()
+    if not deleted:
+        raise NotFound(_("Not found."))
+    audit(actor, None, "token.revoke", token=token_id)
+
+
+def _invite(actor: Actor, user: User) -> str:
+    secret = secrets.token_urlsafe(32)
+    invitation = Invitation.objects.create(
+        user=user, sha256=hash_secret(secret), expires_at=timezone.now() + INVITATION_LIFETIME
+    )
+    audit(actor, None, "invitation.create", user=user.pk, invitation=invitation.pk)
+    return reverse("invitation", args=[secret])
+
+
+def find_invited_user(secret: str) -> User:
+    user = User.objects.filter(
+        invitations__sha256=hash_secret(secret),
+        invitations__expires_at__gt=timezone.now(),
+        is_active=True,
+    ).first()
+    if user is None:
+        raise NotFound(_("This invitation was used or has expired; ask for a new one."))
+    return user
+
+
+@transaction.atomic
+def accept_invitation(secret: str, password: str) -> User:
+    user = find_invited_user(secret)
+    set_password(Actor(user, Door.PAGE), user, password)
+    return user
+
+
+@transaction.atomic
+def set_password(actor: Actor, user: User, password: str) -> None:
+    if actor.user != user:
+        require_admin(actor)
+    user.set_password(password)
+    user.save(update_fields=["password"])
+    user.invitations.all().delete()
+    audit(actor, None, "user.set_password", user=user.pk)

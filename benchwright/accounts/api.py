@@ -1,0 +1,93 @@
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from benchwright.access import find_project, require_admin
+from benchwright.accounts import actions
+from benchwright.api.views import ApiView, ListView
+from benchwright.models import ApiToken, Role, User
+
+
+class UserSerializer(serializers.ModelSerializer[User]):
+    name = serializers.CharField(source="username")
+    admin = serializers.BooleanField(source="is_superuser")
+
+    class Meta:
+        model = User
+        fields = ["id", "name", "admin"]
+
+
+class NewUserSerializer(serializers.Serializer[None]):
+    name = serializers.CharField()
+    project = serializers.CharField(required=False)
+    role = serializers.ChoiceField(Role.choices, default=Role.ANNOTATOR)
+    admin = serializers.BooleanField(default=False)
+
+
+class CredentialsSerializer(serializers.Serializer[None]):
+    token = serializers.CharField()
+    invite_url = serializers.URLField()
+
+
+class TokenSerializer(serializers.ModelSerializer[ApiToken]):
+    class Meta:
+        model = ApiToken
+        fields = ["id", "created_at"]
+
+
+class NewTokenSerializer(serializers.Serializer[None]):
+    token = serializers.CharField()
+
+
+class Me(ApiView):
+    serializer_class = UserSerializer
+
+    def get(self, request: Request) -> Response:
+        """The caller's account."""
+        return self.answer(self.actor.person)
+
+
+class Users(ListView):
+    """Accounts, for administrators."""
+
+    serializer_class = UserSerializer
+    queryset = User.objects.none()
+
+    def rows(self) -> QuerySet[User]:
+        require_admin(self.actor)
+        return User.objects.order_by("username")
+
+    @extend_schema(request=NewUserSerializer, responses={201: CredentialsSerializer})
+    def post(self, request: Request) -> Response:
+        """Add an account, or give a known one a role. The secrets are shown only here."""
+        fields = self.read(NewUserSerializer)
+        if "project" in fields:
+            fields["project"] = find_project(self.actor, fields["project"])
+        credentials = actions.add_user(self.actor, **fields)
+        invite_url = request.build_absolute_uri(credentials.invite_path)
+        return Response({"token": credentials.token, "invite_url": invite_url}, status=201)
+
+
+class Tokens(ListView):
+    """The caller's API tokens."""
+
+    serializer_class = TokenSerializer
+    queryset = ApiToken.objects.none()
+
+    def rows(self) -> QuerySet[ApiToken]:
+        return self.actor.person.tokens.order_by("pk")
+
+    @extend_schema(request=None, responses={201: NewTokenSerializer})
+    def post(self, request: Request) -> Response:
+        return Response({"token": actions.create_token(self.actor, self.actor.person)}, status=201)
+
+
+class Token(ApiView):
+    serializer_class = TokenSerializer
+
+    def delete(self, request: Request, id: int) -> Response:
+        """Revoke one of the caller's tokens."""
+        actions.revoke_token(self.actor, id)
+        return Response(status=204)

@@ -1,0 +1,17 @@
+from django.utils.translation import gettext as _
+from rest_framework import authentication
+from rest_framework.exceptions import AuthenticationFailed
+
+from benchwright.accounts.actions import hash_secret
+from benchwright.models import ApiToken, User
+
+
+class TokenAuthentication(authentication.TokenAuthentication):
+    """DRF's header format, checked against hashes."""
+
+    def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
+        tokens = ApiToken.objects.select_related("user").filter(user__is_active=True)
+        token = tokens.filter(sha256=hash_secret(key)).first()
+        if token is None:
+            raise AuthenticationFailed(_("The token is not valid."))
+        return token.user, token

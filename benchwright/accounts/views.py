@@ -1,0 +1,78 @@
+from django import forms
+from django.contrib import messages
+from django.contrib.auth import login, update_session_auth_hash
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from benchwright.access import require_admin
+from benchwright.accounts import actions
+from benchwright.models import Project, Role, User
+from benchwright.ui.pages import actor_of, paginate, posted, refusals_on
+
+
+class UserForm(forms.Form):
+    name = forms.CharField(
+        label=_("User name"), help_text=_("A known name gains the role and gets a new link.")
+    )
+    project = forms.ModelChoiceField(Project.objects.all(), label=_("Project"), required=False)
+    role = forms.ChoiceField(label=_("Role"), choices=Role.choices)
+    admin = forms.BooleanField(label=_("Administrator"), required=False)
+
+
+@login_not_required
+@never_cache
+def invitation(request: HttpRequest, secret: str) -> HttpResponse:
+    user = actions.find_invited_user(secret)
+    form = SetPasswordForm(user, **posted(request))
+    if form.is_valid():
+        login(request, actions.accept_invitation(secret, form.cleaned_data["new_password1"]))
+        return redirect("projects")
+    return render(request, "benchwright/invitation.html", {"form": form, "invited": user})
+
+
+@never_cache
+def account(request: HttpRequest) -> HttpResponse:
+    actor = actor_of(request)
+    user, token = actor.person, ""
+    form: PasswordChangeForm = PasswordChangeForm(user)
+    if "new_token" in request.POST:
+        token = actions.create_token(actor, user)
+    elif (form := PasswordChangeForm(user, **posted(request))).is_valid():
+        actions.set_password(actor, user, form.cleaned_data["new_password1"])
+        update_session_auth_hash(request, user)
+        messages.success(request, _("Your password is changed."))
+        return redirect("account")
+    context = {"form": form, "token": token, "tokens": user.tokens.order_by("pk")}
+    return render(request, "benchwright/account.html", context)
+
+
+@require_POST
+def revoke_token(request: HttpRequest, id: int) -> HttpResponse:
+    actions.revoke_token(actor_of(request), id)
+    messages.success(request, _("The token no longer works."))
+    return redirect("account")
+
+
+@never_cache
+def users(request: HttpRequest) -> HttpResponse:
+    actor = actor_of(request)
+    require_admin(actor)
+    form, credentials, invite_url = UserForm(**posted(request)), None, ""
+    if form.is_valid():
+        with refusals_on(form):
+            credentials = actions.add_user(actor, **form.cleaned_data)
+            invite_url = request.build_absolute_uri(credentials.invite_path)
+            form = UserForm()
+    rows = User.objects.order_by("username").prefetch_related("memberships__project")
+    context = {
+        "form": form,
+        "page": paginate(request, rows),
+        "credentials": credentials,
+        "invite_url": invite_url,
+    }
+    return render(request, "benchwright/users.html", context)

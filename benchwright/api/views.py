@@ -1,0 +1,63 @@
+"""What all API views share."""
+
+from functools import cached_property
+from typing import Any, TypeVar
+
+from django.db.models import Model, QuerySet
+from django.shortcuts import get_object_or_404
+from rest_framework.exceptions import NotAuthenticated
+from rest_framework.generics import GenericAPIView
+from rest_framework.mixins import ListModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import Serializer
+
+from benchwright.access import Actor, find_project, require, visible_projects
+from benchwright.models import Door, Project, Role, User
+
+M = TypeVar("M", bound=Model)
+
+
+class ApiView(GenericAPIView[Any]):
+    # The role that reading needs. Actions check for themselves.
+    role = Role.CURATOR
+
+    @cached_property
+    def actor(self) -> Actor:
+        if not isinstance(self.request.user, User):
+            raise NotAuthenticated
+        return Actor(self.request.user, Door.API)
+
+    @cached_property
+    def project(self) -> Project:
+        project = find_project(self.actor, self.kwargs["slug"])
+        require(self.actor, project, self.role)
+        return project
+
+    def find(self, rows: QuerySet[M]) -> M:
+        """The row that the URL's `id` names, among those of the caller's projects."""
+        visible = rows.filter(project__in=visible_projects(self.actor))
+        row = get_object_or_404(visible, pk=self.kwargs["id"])
+        require(self.actor, getattr(row, "project"), self.role)  # noqa: B009 (untyped on Model)
+        return row
+
+    def read(self, form: type[Serializer[Any]]) -> dict[str, Any]:
+        serializer = form(data=self.request.data)
+        serializer.is_valid(raise_exception=True)
+        return dict(serializer.validated_data)
+
+    def answer(self, value: object, status: int = 200) -> Response:
+        return Response(self.get_serializer(value).data, status=status)
+
+
+class ListView(ListModelMixin, ApiView):
+    """Subclasses give `rows`, and a `queryset` from which the schema learns the model."""
+
+    def rows(self) -> QuerySet[Any]:
+        raise NotImplementedError
+
+    def get_queryset(self) -> QuerySet[Any]:
+        return super().get_queryset() if getattr(self, "swagger_fake_view", False) else self.rows()
+
+    def get(self, request: Request, **kwargs: Any) -> Response:
+        return self.list(request)

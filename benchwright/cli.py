@@ -1,0 +1,77 @@
+"""The entry point of `benchwright` and `manage.py`."""
+
+import difflib
+import os
+import sys
+from typing import NoReturn
+
+from benchwright import __version__, home
+
+# Product commands, in the order in which a newcomer needs them. Django's own also work.
+_OVERVIEW = {
+    "Start": ["demo", "serve", "worker", "init", "user", "model"],
+    "From a log to tasks": ["run", "ingest", "dedup", "classify", "record", "difficulty", "route"],
+    "Look and overrule": ["status", "queries", "query", "pair", "job"],
+    "Release": ["set", "release", "export", "verify"],
+}
+_PRODUCT_COMMANDS = [name for names in _OVERVIEW.values() for name in names]
+
+
+def main() -> None:
+    arguments = _take_home(sys.argv[1:])
+    if arguments == ["--version"]:
+        print(__version__)
+        return
+    os.environ["DJANGO_SETTINGS_MODULE"] = "benchwright.settings"
+
+    import django
+    from django.core.management import execute_from_command_line, get_commands
+
+    django.setup()
+    if arguments in ([], ["help"], ["--help"], ["-h"]):
+        _print_overview()
+        return
+    name = arguments[1] if arguments[0] == "help" else arguments[0]
+    if name not in get_commands():
+        close = difflib.get_close_matches(name, _PRODUCT_COMMANDS, n=1)
+        hint = f"did you mean {close[0]!r}?" if close else "see `benchwright --help`."
+        _wrong_call(f"there is no command {name!r}; {hint}")
+    if name not in _PRODUCT_COMMANDS and not {"help", "--help", "-h"} & set(arguments):
+        # Django's own commands open the database without preparing its folder.
+        home.create(home.locate())
+    execute_from_command_line(["benchwright", *arguments])
+
+
+def _take_home(arguments: list[str]) -> list[str]:
+    """Move `--home` into the environment, where the settings and child processes find it."""
+    rest: list[str] = []
+    remaining = iter(arguments)
+    for argument in remaining:
+        flag, equals, value = argument.partition("=")
+        if argument == "--":
+            rest += [argument, *remaining]
+        elif flag == "--home":
+            value = value if equals else next(remaining, "")
+            if not value or value.startswith("--"):
+                _wrong_call("--home needs a folder.")
+            os.environ["BENCHWRIGHT_HOME"] = value
+        else:
+            rest.append(argument)
+    return rest
+
+
+def _print_overview() -> None:
+    from django.core.management import get_commands, load_command_class
+
+    print("usage: benchwright [--home DIR] COMMAND ...\n")
+    print("Turn a log of real user queries into a verified, versioned LLM benchmark.")
+    for heading, names in _OVERVIEW.items():
+        print(f"\n{heading}:")
+        for name in names:
+            print(f"  {name:<12}{load_command_class(get_commands()[name], name).help}")
+    print(f"\n`benchwright COMMAND --help` lists the options. Data lives in {home.locate()}.")
+
+
+def _wrong_call(message: str) -> NoReturn:
+    print(f"benchwright: {message}", file=sys.stderr)
+    sys.exit(2)

@@ -1,0 +1,142 @@
+"""What all product commands share: the home, `--json`, and errors as one sentence."""
+
+import json
+import os
+import sys
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NoReturn
+
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.base import BaseCommand, CommandParser
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from benchwright import home
+from benchwright.access import COMMAND_LINE, find_project
+from benchwright.chunks import MAX_COUNT
+from benchwright.errors import Refused
+from benchwright.models import Project
+from benchwright.text import is_storable, printable
+
+Result = Mapping[str, Any]
+
+
+class ProductCommand(BaseCommand):
+    """Subclasses implement `run`, tell people what happened with `say`, and return the JSON."""
+
+    actor = COMMAND_LINE
+    needs_home = True
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--traceback",
+        "--no-color",
+        "--force-color",
+    }
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        _add_common_flags(parser)
+        return parser
+
+    def add_verbs(self, parser: ArgumentParser, **helps: str) -> list[ArgumentParser]:
+        """Add sub-commands such as `set create`; the chosen one arrives as `verb`."""
+        verbs = parser.add_subparsers(dest="verb", required=True)
+        parsers = [verbs.add_parser(verb, help=text) for verb, text in helps.items()]
+        for verb_parser in parsers:
+            _add_common_flags(verb_parser)
+        return parsers
+
+    def run(self, **options: Any) -> Result | None:
+        raise NotImplementedError
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.as_json = options.get("json", False)
+        try:
+            if any(isinstance(value, str) and not is_storable(value) for value in options.values()):
+                raise Refused("An argument is not valid text in this terminal's encoding.")
+            if self.needs_home:
+                prepare_home()
+            result = self.run(**options)
+            if self.as_json and result is not None:
+                self.print_json(result)
+            self.stdout.flush()
+        except Refused as refusal:
+            self._fail(str(refusal), refusal.result)
+        except KeyboardInterrupt:
+            self._fail("Interrupted.", {})
+        except BrokenPipeError:
+            # The reader has seen enough, as with `| head`. Keep the final flush from complaining.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+    def project(self, options: Mapping[str, Any]) -> Project:
+        return find_project(self.actor, options["project"])
+
+    def say(self, line: str) -> None:
+        (self.stderr if self.as_json else self.stdout).write(printable(line), style_func=str)
+
+    def warn(self, line: str) -> None:
+        self.stderr.write(printable(f"Warning: {line}"), style_func=self.style.WARNING)
+
+    def table(self, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        if self.as_json:
+            return
+        table = Table(*headings, box=None, pad_edge=False)
+        for row in rows:
+            # Text objects, because rich would read square brackets in a string as markup.
+            table.add_row(*(Text(printable(str(cell))) for cell in row))
+        console = Console()
+        with console.capture() as capture:
+            console.print(table)
+        self.stdout.write(capture.get())
+
+    def print_json(self, value: Result) -> None:
+        text = json.dumps(value, cls=DjangoJSONEncoder, ensure_ascii=False)
+        self.stdout.write(text.encode(errors="backslashreplace").decode())
+
+    def wrong_call(self, message: str) -> NoReturn:
+        self._fail(message, {}, status=2)
+
+    def _fail(self, message: str, result: Result, status: int = 1) -> NoReturn:
+        self.stderr.write(printable(f"Error: {message}"))
+        if self.as_json:
+            self.print_json({**result, "error": message})
+        sys.exit(status)
+
+
+def _add_common_flags(parser: ArgumentParser) -> None:
+    # No default: a sub-command's would overwrite a `--json` given before the verb.
+    parser.add_argument(
+        "--json", action="store_true", default=SUPPRESS, help="print one JSON object"
+    )
+    parser.add_argument("--home", metavar="DIR", help="the data folder (BENCHWRIGHT_HOME)")
+
+
+def prepare_home() -> None:
+    """Create the home and its key, and bring its database up to date."""
+    try:
+        home.secret_key(settings.HOME)
+        # Two first commands may start at once, and switching to WAL does not wait for a lock.
+        with FileLock(settings.HOME / "migrate.lock"):
+            executor = MigrationExecutor(connection)
+            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                call_command("migrate", verbosity=0, interactive=False)
+    except (OSError, DatabaseError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise Refused(f"Cannot use {settings.HOME} as the home folder: {cause}.") from error
+
+
+def positive(value: str) -> int:
+    if not value.isdecimal() or not 0 < int(value) <= MAX_COUNT:
+        raise ArgumentTypeError(f"{value!r} is not a positive whole number")
+    return int(value)

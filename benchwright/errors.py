@@ -1,0 +1,28 @@
+"""The ways in which an action says no. Each door turns them into its own kind of answer."""
+
+from collections.abc import Mapping
+from typing import Any
+
+
+class Refused(Exception):
+    """The input cannot be accepted. The message is one sentence, written for the user."""
+
+    status = 400
+
+    def __init__(self, message: str, *, result: Mapping[str, Any] | None = None) -> None:
+        super().__init__(message)
+        self.result = dict(result or {})
+
+
+class Forbidden(Refused):
+    status = 403
+
+
+class NotFound(Refused):
+    status = 404
+
+
+class Conflict(Refused):
+    """The request made sense, but the state has moved on."""
+
+    status = 409

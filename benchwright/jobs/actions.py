@@ -1,0 +1,73 @@
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from benchwright.access import Actor, audit, require
+from benchwright.errors import Conflict
+from benchwright.models import Job, JobState, Project, Role
+
+
+class StageBusy(Conflict):
+    def __init__(self, job: Job) -> None:
+        message = _("Job %(id)d is already running %(stage)s here; wait for it or cancel it.")
+        super().__init__(message % {"id": job.pk, "stage": job.stage})
+        self.job = job
+
+
+@transaction.atomic
+def start_job(
+    actor: Actor,
+    project: Project,
+    stage: str,
+    options: dict[str, Any],
+    parent: Job | None = None,
+) -> Job:
+    """Queue a stage. Asking again for what is already under way returns that job."""
+    require(actor, project, Role.CURATOR)
+    job, created = Job.objects.active().get_or_create(
+        project=project,
+        stage=stage,
+        defaults={"options": options, "started_by": actor.user, "parent": parent},
+    )
+    if created:
+        audit(actor, project, "job.start", job=job.pk, stage=stage)
+    elif job.options != options:
+        raise StageBusy(job)
+    return job
+
+
+@transaction.atomic
+def cancel_job(actor: Actor, job: Job) -> Job:
+    """Take the lease away. The holder notices at its next chunk, which it can no longer commit."""
+    require(actor, job.project, Role.CURATOR)
+    family = Job.objects.active().filter(Q(pk=job.pk) | Q(parent=job))
+    if not family.update(state=JobState.CANCELLED, lease="", finished_at=timezone.now()):
+        raise Conflict(_("Job %(id)d has already ended.") % {"id": job.pk})
+    audit(actor, job.project, "job.cancel", job=job.pk, stage=job.stage)
+    job.refresh_from_db()
+    return job
+
+
+@transaction.atomic
+def resume_job(actor: Actor, job: Job) -> Job:
+    require(actor, job.project, Role.CURATOR)
+    stopped = Job.objects.filter(pk=job.pk, state__in=[JobState.CANCELLED, JobState.FAILED])
+    try:
+        with transaction.atomic():
+            resumed = stopped.update(
+                state=JobState.QUEUED,
+                attempts=0,
+                error="",
+                run_after=timezone.now(),
+                finished_at=None,
+            )
+    except IntegrityError:
+        raise StageBusy(Job.objects.active().get(project=job.project, stage=job.stage)) from None
+    if not resumed:
+        raise Conflict(_("Only a cancelled or failed job can be resumed."))
+    audit(actor, job.project, "job.resume", job=job.pk, stage=job.stage)
+    job.refresh_from_db()
+    return job

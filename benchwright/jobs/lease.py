@@ -1,0 +1,113 @@
+"""Holding a job: claiming it, keeping it, and committing only while it is held."""
+
+import secrets
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Any
+
+from django.db import DatabaseError, connection, transaction
+from django.db.models import F
+from django.utils import timezone
+
+from benchwright.access import Actor
+from benchwright.models import Door, Job, JobState
+
+LEASE = timedelta(seconds=15)
+HEARTBEAT_SECONDS = 3
+
+
+class LeaseLost(Exception):
+    """The job was cancelled or taken over, so this holder must write nothing more."""
+
+
+class Lease:
+    """A stage's handle on the job that it is working on."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.project = job.project
+        self.options = job.options
+        self.actor = Actor(job.started_by, Door.JOB)
+        self._phase_started = time.monotonic()
+        self._phase_base = 0
+
+    @classmethod
+    def claim(cls, job_id: int) -> "Lease | None":
+        secret = secrets.token_hex(16)
+        # The row count says who won, however many workers were sent this id.
+        won = (
+            Job.objects.due()
+            .filter(pk=job_id)
+            .update(
+                state=JobState.RUNNING,
+                lease=secret,
+                run_after=timezone.now() + LEASE,
+                attempts=F("attempts") + 1,
+            )
+        )
+        job = Job.objects.filter(pk=job_id, lease=secret).first() if won else None
+        return cls(job) if job else None
+
+    def renew(self, **fields: Any) -> None:
+        held = Job.objects.filter(pk=self.job.pk, lease=self.job.lease, state=JobState.RUNNING)
+        if not held.update(**{"run_after": timezone.now() + LEASE, **fields}):
+            raise LeaseLost
+
+    @contextmanager
+    def heartbeat(self) -> Iterator[None]:
+        stop = threading.Event()
+
+        def beat() -> None:
+            with suppress(LeaseLost):
+                while not stop.wait(HEARTBEAT_SECONDS):
+                    # A busy database is no reason to give up: the next beat may get through.
+                    with suppress(DatabaseError):
+                        self.renew()
+            connection.close()
+
+        thread = threading.Thread(target=beat, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            thread.join()
+
+    @contextmanager
+    def commit(self, *, advance: int = 0) -> Iterator[None]:
+        """A transaction that holds one chunk's results, the checkpoint and the progress."""
+        with transaction.atomic():
+            self.renew()
+            yield
+            self.advance(advance, checkpoint=self.job.checkpoint, warnings=self.job.warnings)
+
+    def begin(self, phase: str, *, total: int = 0, done: int = 0, subject: str = "") -> None:
+        self.job.total, self.job.done = total, done
+        self._phase_started, self._phase_base = time.monotonic(), done
+        self.renew(phase=phase, phase_subject=subject, total=total, done=done, expected_at=None)
+
+    def advance(self, count: int, **fields: Any) -> None:
+        job = self.job
+        job.done += count
+        if job.total and job.done > self._phase_base:
+            pace = (time.monotonic() - self._phase_started) / (job.done - self._phase_base)
+            left = timedelta(seconds=pace * (job.total - job.done))
+            fields["expected_at"] = timezone.now() + left
+        self.renew(done=job.done, **fields)
+
+    def warn(self, message: str) -> None:
+        if message not in self.job.warnings:
+            self.job.warnings.append(message)
+
+    def finish(self, state: JobState, result: dict[str, Any], error: str = "") -> None:
+        self.renew(
+            state=state,
+            result=result,
+            error=error,
+            warnings=self.job.warnings,
+            lease="",
+            finished_at=timezone.now(),
+        )

@@ -1,0 +1,51 @@
+"""The stages that can run as jobs. Each app registers its own when it is ready."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from django.utils.translation import gettext_lazy as _
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+    from benchwright.jobs.lease import Lease
+    from benchwright.models import Job
+
+
+@dataclass(frozen=True)
+class JobKind:
+    name: str
+    label: StrOrPromise
+    work: Callable[[Lease], Mapping[str, Any]]
+    # A template over the keys of the result, so that each reader sees it in their own language.
+    summary: StrOrPromise
+    # Templates over the phase's `subject`.
+    phases: Mapping[str, StrOrPromise] = field(default_factory=dict)
+
+
+KINDS: dict[str, JobKind] = {}
+
+
+def register(kind: JobKind) -> None:
+    KINDS[kind.name] = kind
+
+
+def summarise(kind: JobKind, result: Mapping[str, Any]) -> str:
+    return str(kind.summary) % result
+
+
+def describe(job: Job) -> str:
+    """One line on what the job is doing, or how it ended."""
+    kind = KINDS[job.stage]
+    if job.error:
+        return job.error
+    if job.state == "done":
+        return summarise(kind, job.result)
+    if job.state == "cancelled":
+        return str(_("Cancelled; what was finished is kept."))
+    if job.state == "running" and job.phase:
+        return str(kind.phases[job.phase]) % {"subject": job.phase_subject}
+    return str(_("Starting"))

@@ -1,0 +1,90 @@
+"""The `builtin` judge: a local scorer that compares the terms of two texts."""
+
+import re
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from benchwright.text import HAN, fold
+
+NAME = "builtin"
+# Part of each rating's key: raise it when scores change, and stored ones are made again.
+VERSION = 1
+MAX_SCORE = 10.0
+
+# Words that the question already gave away show no knowledge, and numbers are seldom filler.
+_ECHO_WEIGHT = 0.1
+_NUMBER_WEIGHT = 3.0
+
+_TOKEN = re.compile(rf"(?P<number>\d+(?:,\d{{3}})*(?:\.\d+)?)|(?P<han>[{HAN}]+)|[^\W\d_{HAN}]+")
+_FILLER = frozenset(
+    re.split(
+        " ",
+        "a an and are as at be been but by can do does for from had has have he her his i if in "
+        "is it its of on or s she so that the their them then there these they this to was we "
+        "were which will with would you your 的 了 是 在 和 与 也 就 都 而 及 或",
+    )
+)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    score: float
+    reasons: str
+
+
+def against_reference(question: str, reference: str, answer: str) -> Verdict:
+    """Score by the weighted share of the reference's terms that the answer has."""
+    wanted, given = _weigh(reference, question), _terms(answer)
+    share = _found(wanted, given) / sum(wanted.values())
+    found = len(wanted.keys() & given)
+    return _verdict(share, f"Has {found} of the reference's {len(wanted)} terms.")
+
+
+def against_panel(question: str, answer: str, others: Sequence[str]) -> Verdict:
+    """Score by agreement with the other answers. Disagreement suggests a hard question."""
+    own = _weigh(answer, question)
+    share = fmean(_agreement(own, _weigh(other, question)) for other in others)
+    return _verdict(share, f"Shares {share:.0%} of its terms with the other answers.")
+
+
+def _verdict(share: float, reasons: str) -> Verdict:
+    return Verdict(round(MAX_SCORE * share, 3), reasons)
+
+
+def _agreement(one: dict[str, float], other: dict[str, float]) -> float:
+    shorter, longer = sorted((sum(one.values()), sum(other.values())))
+    # Measured on the shorter answer, so that "Paris" agrees with a sentence that says Paris. The
+    # floor of one real term keeps a bare echo of the question from agreeing with everything.
+    return _found(one, other) / max(shorter, min(longer, 1.0))
+
+
+def _found(wanted: dict[str, float], given: Container[str]) -> float:
+    return sum(weight for term, weight in wanted.items() if term in given)
+
+
+def _weigh(text: str, question: str) -> dict[str, float]:
+    asked = _terms(question)
+    terms = _terms(text)
+    # A reference such as "A" is nothing but filler, and still has to be matched.
+    return {
+        term: _ECHO_WEIGHT if term in asked else _NUMBER_WEIGHT if term[:1].isdigit() else 1.0
+        for term in sorted(terms - _FILLER or terms)
+    }
+
+
+def _terms(text: str) -> set[str]:
+    terms: set[str] = set()
+    for match in _TOKEN.finditer(fold(text)):
+        token = match.group()
+        if match["number"]:
+            number = token.replace(",", "")
+            terms.add(number.rstrip("0").rstrip(".") if "." in number else number)
+        elif match["han"]:
+            # Chinese has no spaces: characters and their pairs stand in for words.
+            terms.update(token)
+            terms.update(token[at : at + 2] for at in range(len(token) - 1))
+        else:
+            terms.add(token)
+    # With no words at all, as in "√", the signs are the answer.
+    return terms or set(text.split()) or {""}

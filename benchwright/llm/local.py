@@ -1,0 +1,120 @@
+"""Hugging Face models, causal or seq2seq, run in this process."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from benchwright import hub
+from benchwright.llm.replies import Reply, Status
+from benchwright.text import storable
+
+BATCH_PROMPTS = 32
+BATCH_TOKENS = 8192
+# A model that sees `<unk>` for more than this share of a question was never really asked it.
+MAX_UNREADABLE_SHARE = 0.2
+
+
+class LocalModel:
+    """Answers by greedy decoding, so that the same question gets the same answer."""
+
+    def __init__(self, name: str, max_tokens: int) -> None:
+        self._max_tokens = max_tokens
+        self._tokenizer, self._model = hub.load(name, lambda cached: _load(name, cached))
+        config = self._model.config
+        self._seq2seq = bool(config.is_encoder_decoder)
+        context = getattr(config, "max_position_embeddings", self._tokenizer.model_max_length)
+        self._room = context if self._seq2seq else context - max_tokens
+        if self._tokenizer.pad_token is None:
+            self._tokenizer.pad_token = self._tokenizer.eos_token
+        # A causal model continues from the last position, so padding has to go in front.
+        self._tokenizer.padding_side = "right" if self._seq2seq else "left"
+        ends = self._model.generation_config.eos_token_id
+        self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
+        self._ends.discard(None)
+
+    def answer(self, questions: Sequence[str]) -> Iterator[dict[int, Reply]]:
+        """Yield the replies a batch at a time, keyed by the question's position."""
+        prompts = {index: self._encode(question) for index, question in enumerate(questions)}
+        refused = {
+            index: Reply(Status.FAILED, reason=reason)
+            for index, prompt in prompts.items()
+            if (reason := self._obstacle(questions[index], prompt))
+        }
+        if refused:
+            yield refused
+        batch: list[int] = []
+        # Prompts of like length share a batch, so that little of it is padding.
+        for index in sorted(prompts.keys() - refused.keys(), key=lambda i: (len(prompts[i]), i)):
+            tokens = (len(batch) + 1) * (len(prompts[index]) + self._max_tokens)
+            if batch and (len(batch) == BATCH_PROMPTS or tokens > BATCH_TOKENS):
+                yield dict(zip(batch, self._generate([prompts[i] for i in batch]), strict=True))
+                batch = []
+            batch.append(index)
+        if batch:
+            yield dict(zip(batch, self._generate([prompts[i] for i in batch]), strict=True))
+
+    def _encode(self, question: str) -> list[int]:
+        if not self._tokenizer.chat_template:
+            return list(self._tokenizer(question)["input_ids"])
+        prompt = self._tokenizer.apply_chat_template(
+            [{"role": "user", "content": question}], add_generation_prompt=True, tokenize=False
+        )
+        return list(self._tokenizer(prompt, add_special_tokens=False)["input_ids"])
+
+    def _obstacle(self, question: str, prompt: list[int]) -> str:
+        if len(prompt) > self._room:
+            return f"The question has {len(prompt)} tokens, and the model takes {self._room}."
+        unknown = self._tokenizer.unk_token_id
+        if unknown in prompt and self._tokenizer.is_fast:
+            encoded = self._tokenizer(question, return_offsets_mapping=True)
+            spans = zip(encoded["input_ids"], encoded["offset_mapping"], strict=True)
+            lost = sum(end - start for token, (start, end) in spans if token == unknown)
+            if lost > MAX_UNREADABLE_SHARE * len(question):
+                return "The model's vocabulary cannot spell this question."
+        return ""
+
+    def _generate(self, prompts: list[list[int]]) -> list[Reply]:
+        inputs = self._tokenizer.pad({"input_ids": prompts}, return_tensors="pt")
+        output = self._model.generate(
+            **inputs.to(self._model.device),
+            max_new_tokens=self._max_tokens,
+            do_sample=False,
+            num_beams=1,
+            eos_token_id=sorted(self._ends),
+            pad_token_id=self._tokenizer.pad_token_id,
+        )
+        # A seq2seq output opens with its start token, and a causal one with the prompt.
+        start = 1 if self._seq2seq else inputs["input_ids"].shape[1]
+        return [self._decode(tokens) for tokens in output[:, start:].tolist()]
+
+    def _decode(self, tokens: list[int]) -> Reply:
+        end = next((at for at, token in enumerate(tokens) if token in self._ends), None)
+        text = storable(self._tokenizer.decode(tokens[:end], skip_special_tokens=True).strip())
+        if not text:
+            return Reply(Status.EMPTY, reason="The model gave no text.")
+        if end is None:
+            return Reply(Status.CUT_OFF, text, f"The reply reached {self._max_tokens} tokens.")
+        return Reply(Status.OK, text)
+
+
+def check(name: str) -> None:
+    """Refuse a model that cannot be found, without loading its weights."""
+    hub.load(name, lambda cached: _configuration(name, cached))
+
+
+def _configuration(name: str, cached: bool) -> Any:
+    from transformers import AutoConfig
+
+    return AutoConfig.from_pretrained(name, local_files_only=cached, trust_remote_code=False)
+
+
+def _load(name: str, cached: bool) -> tuple[Any, Any]:
+    import torch
+    from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
+
+    options = {"local_files_only": cached, "trust_remote_code": False}
+    seq2seq = _configuration(name, cached).is_encoder_decoder
+    kind = AutoModelForSeq2SeqLM if seq2seq else AutoModelForCausalLM
+    gpu = torch.cuda.is_available()
+    # Most processors emulate 16-bit arithmetic, which is far slower than 32-bit.
+    model = kind.from_pretrained(name, dtype="auto" if gpu else torch.float32, **options)
+    return AutoTokenizer.from_pretrained(name, **options), model.to("cuda" if gpu else "cpu").eval()

@@ -1,0 +1,36 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+
+from benchwright.accounts.actions import INVITATION_LIFETIME, add_user
+from benchwright.command import ProductCommand, Result
+from benchwright.models import Role
+
+
+class Command(ProductCommand):
+    help = "Add an account, or give a known one a role."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        (add,) = self.add_verbs(parser, add="print an API token and a link to set a password")
+        add.add_argument("name", metavar="NAME")
+        add.add_argument("--project", metavar="P")
+        add.add_argument("--role", choices=Role.values, help="default: annotator")
+        add.add_argument("--admin", action="store_true", help="also manages accounts and models")
+
+    def run(self, **options: Any) -> Result:
+        if options["role"] and not options["project"]:
+            self.wrong_call("--role needs --project.")
+        credentials = add_user(
+            self.actor,
+            options["name"],
+            project=self.project(options) if options["project"] else None,
+            role=Role(options["role"] or Role.ANNOTATOR),
+            admin=options["admin"],
+        )
+        name, invite_url = credentials.user.username, settings.BASE_URL + credentials.invite_path
+        self.say(f"{'Added' if credentials.created else 'Updated'} {name}.")
+        if not self.as_json:
+            self.say(f"Set a password (one use, {INVITATION_LIFETIME.days} days): {invite_url}")
+            self.say(f"API token (shown only now): {credentials.token}")
+        return {"name": name, "token": credentials.token, "invite_url": invite_url}

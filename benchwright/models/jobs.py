@@ -1,0 +1,93 @@
+from datetime import timedelta
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from benchwright.models.accounts import User
+from benchwright.models.projects import Project
+
+
+class JobState(models.TextChoices):
+    QUEUED = "queued", _("Queued")
+    RUNNING = "running", _("Running")
+    DONE = "done", _("Done")
+    FAILED = "failed", _("Failed")
+    CANCELLED = "cancelled", _("Cancelled")
+
+
+ACTIVE = [JobState.QUEUED, JobState.RUNNING]
+
+
+class JobQuerySet(models.QuerySet["Job"]):
+    def active(self) -> "JobQuerySet":
+        return self.filter(state__in=ACTIVE)
+
+    def due(self) -> "JobQuerySet":
+        """Jobs that nobody holds: new ones, and those whose holder's lease ran out."""
+        return self.active().filter(run_after__lte=timezone.now())
+
+
+class Job(models.Model):
+    """One run of a stage. The row remembers the work; Celery only delivers its id."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
+    stage = models.CharField(max_length=32)
+    options = models.JSONField(default=dict)
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="steps")
+    started_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    state = models.CharField(max_length=16, choices=JobState, default=JobState.QUEUED)
+
+    # The holder's secret. Each heartbeat pushes `run_after` ahead, which makes it the lease's end.
+    lease = models.CharField(max_length=32, blank=True)
+    run_after = models.DateTimeField(default=timezone.now)
+    attempts = models.PositiveIntegerField(default=0)
+    checkpoint = models.JSONField(default=dict)
+
+    phase = models.CharField(max_length=32, blank=True)
+    phase_subject = models.CharField(max_length=255, blank=True)
+    done = models.PositiveBigIntegerField(default=0)
+    total = models.PositiveBigIntegerField(default=0)
+    expected_at = models.DateTimeField(null=True, help_text="When the phase should end.")
+
+    result = models.JSONField(default=dict)
+    warnings = models.JSONField(default=list)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    finished_at = models.DateTimeField(null=True)
+
+    objects = JobQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-id"]
+        indexes = [models.Index(fields=["state", "run_after"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "stage"],
+                condition=models.Q(state__in=ACTIVE),
+                name="one_active_job_per_stage",
+            )
+        ]
+
+    def moving(self) -> "Job":
+        """The job whose progress to show: this one, or the step that it is waiting for."""
+        return self.steps.active().first() or self
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in ACTIVE
+
+    @property
+    def is_resumable(self) -> bool:
+        return self.state in (JobState.FAILED, JobState.CANCELLED)
+
+    @property
+    def is_unattended(self) -> bool:
+        """A worker would have picked it up by now."""
+        return self.is_active and self.run_after < timezone.now() - timedelta(seconds=10)
+
+    @property
+    def seconds_left(self) -> int | None:
+        if self.state != JobState.RUNNING or self.expected_at is None:
+            return None
+        return max(0, round((self.expected_at - timezone.now()).total_seconds()))

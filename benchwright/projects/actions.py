@@ -1,0 +1,40 @@
+import re
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from benchwright.access import Actor, audit, require, require_admin
+from benchwright.errors import Conflict, Refused
+from benchwright.models import Membership, Project, Role, User
+
+
+@transaction.atomic
+def create_project(actor: Actor, slug: str, name: str = "") -> Project:
+    require_admin(actor)
+    if not re.fullmatch(r"\w[\w-]{0,63}", slug):
+        raise Refused(_("A project's short name has 1 to 64 letters, digits, - or _."))
+    if len(name) > 200:
+        raise Refused(_("A project's title has at most 200 characters."))
+    project, created = Project.objects.get_or_create(slug=slug, defaults={"name": name or slug})
+    if not created:
+        raise Conflict(_("The project “%(slug)s” already exists.") % {"slug": slug})
+    audit(actor, project, "project.create")
+    return project
+
+
+@transaction.atomic
+def set_role(actor: Actor, project: Project, user: User, role: Role) -> Membership:
+    require(actor, project, Role.CURATOR)
+    membership, _created = Membership.objects.update_or_create(
+        project=project, user=user, defaults={"role": role}
+    )
+    audit(actor, project, "member.set_role", user=user.pk, role=role)
+    return membership
+
+
+@transaction.atomic
+def remove_member(actor: Actor, project: Project, user: User) -> None:
+    require(actor, project, Role.CURATOR)
+    deleted, _rows = project.memberships.filter(user=user).delete()
+    if deleted:
+        audit(actor, project, "member.remove", user=user.pk)

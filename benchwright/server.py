@@ -1,0 +1,78 @@
+"""The web server, with a worker process beside it."""
+
+import errno
+import ipaddress
+import logging
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from waitress.server import create_server
+
+from benchwright.errors import Refused
+
+THREADS = 8
+MAX_UPLOAD_BYTES = 2 * 1024**3
+
+logger = logging.getLogger(__name__)
+
+
+def add_address_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--host", default="127.0.0.1", help="default: this machine only")
+    parser.add_argument("--port", type=_port, default=8000, help="default: 8000; 0 picks one")
+
+
+def _port(value: str) -> int:
+    if not value.isdecimal() or int(value) > 65535:
+        raise ArgumentTypeError(f"{value!r} is not a port from 0 to 65535")
+    return int(value)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Take the port. This is apart from `serve`, so that `demo` can fail before its long run."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except (OSError, UnicodeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise Refused(f"Port {port} is in use; choose another with --port.") from error
+        raise Refused(f"Cannot listen on {host}, port {port}: {error}.") from error
+
+
+def serve(listener: socket.socket, announce: Callable[[str], None]) -> None:
+    """Serve until interrupted. `announce` gets the site's URL."""
+    address, port = listener.getsockname()[:2]
+    host = f"[{address}]" if ":" in address else address
+    # Loopback keeps its short list of names, which stops DNS rebinding. Elsewhere the names by
+    # which people reach the machine are unknown, unless BENCHWRIGHT_URL gives one.
+    known = ipaddress.ip_address(address).is_loopback or settings.CSRF_TRUSTED_ORIGINS
+    settings.ALLOWED_HOSTS.append(host if known else "*")
+    server = create_server(
+        get_wsgi_application(),
+        sockets=[listener],
+        threads=THREADS,
+        ident="Benchwright",
+        max_request_body_size=MAX_UPLOAD_BYTES,
+    )
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    threading.Thread(target=_keep_worker, daemon=True).start()
+    announce(f"http://{host}:{port}")
+    server.run()
+
+
+def _keep_worker() -> None:
+    """Run the worker apart, so that a model that exhausts memory cannot take the site down."""
+    # -P keeps the working folder off the path, where an `exports` folder would be found.
+    command = [sys.executable, "-P", "-m", "benchwright", "worker", "--until-stdin-closes"]
+    while True:
+        # The pipe closes however this process ends, even by `kill -9`, and the worker follows.
+        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as worker:
+            logger.error("The worker ended with status %d; starting another", worker.wait())
+        time.sleep(1)

@@ -1,0 +1,51 @@
+"""Small facts about text that every stage needs."""
+
+import hashlib
+import json
+import re
+
+HAN = "\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0002ffff"
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_HAN = re.compile(f"[{HAN}]")
+_LATIN_WORD = re.compile("[A-Za-z]+")
+# NFKC would also turn x² into x2 and ① into 1, so only the full-width ASCII block is folded.
+_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 0x20}
+
+
+def is_storable(text: str) -> bool:
+    """NUL and lone surrogates break UTF-8, PostgreSQL or the tokenizers."""
+    return not _UNSTORABLE.search(text)
+
+
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def printable(text: str) -> str:
+    """Keep users' text from steering the terminal."""
+    return _CONTROL.sub("\ufffd", storable(text))
+
+
+def fold(text: str) -> str:
+    """Remove differences of case and character width."""
+    return text.translate(_WIDTH).lower()
+
+
+def is_chinese(text: str) -> bool:
+    return len(_HAN.findall(text)) * 2 > len(_LATIN_WORD.findall(text))
+
+
+def canonical_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, sort_keys=True, separators=(",", ":"))
+
+
+def digest(*parts: object) -> str:
+    """A 128-bit key for JSON values, short enough to index."""
+    return hashlib.sha256(canonical_json(parts).encode()).hexdigest()[:32]
+
+
+def is_web_url(text: str) -> bool:
+    """Whether the text is safe to use as a link."""
+    return bool(re.fullmatch(r"https?://[^\s/?#]+\S*", text.strip(), re.IGNORECASE))

@@ -1,0 +1,68 @@
+"""The side bar. Each app registers its entries when it is ready."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from django.db import models
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from benchwright.access import Actor, role_in
+from benchwright.models import Project, Role
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+
+class Section(models.IntegerChoices):
+    TOP = 0, ""
+    CURATE = 1, _("Curate")
+    ANNOTATE = 2, _("Annotate")
+    RELEASE = 3, _("Release")
+    PROJECT = 4, _("Project")
+
+
+@dataclass(frozen=True)
+class Count:
+    meaning: StrOrPromise
+    of: Callable[[Project, Actor], int]
+
+
+@dataclass(frozen=True)
+class Entry:
+    position: int
+    section: Section
+    label: StrOrPromise
+    url_name: str
+    count: Count | None = None
+    role: Role = Role.CURATOR
+
+
+@dataclass(frozen=True)
+class Link:
+    entry: Entry
+    url: str
+    count: int | None
+
+
+_ENTRIES: dict[str, Entry] = {}
+
+
+def register(*entries: Entry) -> None:
+    _ENTRIES.update({entry.url_name: entry for entry in entries})
+
+
+def links(actor: Actor, project: Project) -> list[Link]:
+    curator = role_in(actor, project) == Role.CURATOR
+    return [
+        Link(
+            entry,
+            reverse(entry.url_name, args=[project.slug]),
+            entry.count.of(project, actor) if entry.count else None,
+        )
+        for entry in sorted(_ENTRIES.values(), key=lambda entry: (entry.section, entry.position))
+        if curator or entry.role == Role.ANNOTATOR
+    ]

@@ -1,0 +1,82 @@
+"""What all pages share."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any, TypeVar
+
+from django import forms
+from django.core.paginator import Page, Paginator
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
+
+from benchwright.access import Actor, find_project, require
+from benchwright.errors import Forbidden, Refused
+from benchwright.models import Door, Role, User
+
+M = TypeVar("M", bound=Model)
+View = Callable[..., HttpResponseBase]
+
+PAGE_SIZE = 50
+
+
+def actor_of(request: HttpRequest) -> Actor:
+    # An actor with no user is an administrator, so an anonymous visitor must never get one.
+    if not isinstance(request.user, User):
+        raise Forbidden(_("Sign in first."))
+    return Actor(request.user, Door.PAGE)
+
+
+def project_page(role: Role = Role.CURATOR) -> Callable[[View], View]:
+    """Call the view with `(request, actor, project, ...)` if the visitor has the role."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def page(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
+            actor = actor_of(request)
+            project = find_project(actor, slug)
+            require(actor, project, role)
+            response = view(request, actor, project, **kwargs)
+            if isinstance(response, TemplateResponse):
+                response.context_data = {"project": project, **(response.context_data or {})}
+            return response
+
+        return page
+
+    return decorate
+
+
+def posted(request: HttpRequest) -> dict[str, Any]:
+    """The keyword arguments that bind a form on POST, and leave it blank otherwise."""
+    return {"data": request.POST, "files": request.FILES} if request.method == "POST" else {}
+
+
+@contextmanager
+def refusals_on(form: forms.BaseForm) -> Iterator[None]:
+    """Show an action's refusal on the form, which keeps what the person typed."""
+    try:
+        yield
+    except Refused as refusal:
+        form.add_error(None, str(refusal))
+
+
+def cleaned(form: forms.BaseForm) -> dict[str, Any]:
+    """The values of a form that has no page of its own to show errors on."""
+    if not form.is_valid():
+        name, errors = next(iter(form.errors.items()))
+        raise Refused(f"{name}: {errors[0]}")
+    return form.cleaned_data
+
+
+def paginate(request: HttpRequest, rows: QuerySet[M]) -> "Page[M]":
+    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+
+
+def go_back(request: HttpRequest) -> HttpResponse:
+    referrer = request.headers.get("Referer", "")
+    safe = url_has_allowed_host_and_scheme(referrer, {request.get_host()})
+    return redirect(referrer if safe else "projects")

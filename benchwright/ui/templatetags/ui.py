@@ -1,0 +1,60 @@
+from collections.abc import Mapping
+from typing import Any
+
+from django import template
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+
+from benchwright.jobs import registry
+from benchwright.models import Job, Project
+from benchwright.text import is_chinese, is_web_url
+from benchwright.ui import navigation
+from benchwright.ui.pages import actor_of
+
+register = template.Library()
+register.filter("describe", registry.describe)
+register.filter("is_web_url", is_web_url)
+
+
+@register.simple_tag
+def side_bar(request: HttpRequest, project: Project) -> dict[str, Any]:
+    links = navigation.links(actor_of(request), project)
+    # The front page's URL opens every other, so the longest match is the current page.
+    path = request.get_full_path()
+    current = max((link.url for link in links if path.startswith(link.url)), key=len, default="")
+    return {"links": links, "current": current}
+
+
+@register.filter
+def stage_label(job: Job) -> str:
+    return str(registry.KINDS[job.stage].label)
+
+
+@register.filter
+def duration(seconds: int) -> str:
+    if seconds < 90:
+        return _("%(count)d s") % {"count": seconds}
+    return _("%(count)d min") % {"count": round(seconds / 60)}
+
+
+@register.simple_tag
+def latest_job(project: Project, stage: str) -> Job | None:
+    return project.jobs.filter(stage=stage).first()
+
+
+@register.filter
+def percent_of(part: float, whole: float) -> str:
+    """A length for an SVG bar. Text, so that no locale writes it with a comma."""
+    return f"{100 * part / whole if whole else 0:.2f}%"
+
+
+@register.filter
+def language_of(text: str) -> str:
+    """For the `lang` attribute, which picks the font and the screen reader's voice."""
+    return "zh-Hans" if is_chinese(text[:500]) else "en"
+
+
+@register.filter
+def entries(mapping: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """For keys that are data: in a template, `mapping.items` finds a key named "items" first."""
+    return list(mapping.items())

@@ -1,0 +1,28 @@
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.template.response import TemplateResponse
+from django.utils.translation import gettext as _
+
+from benchwright.access import Actor
+from benchwright.models import Project, Role
+from benchwright.ui.pages import project_page
+
+
+@login_not_required
+def health(request: HttpRequest) -> HttpResponse:
+    # Any query will do: it fails if the database is gone.
+    Project.objects.exists()
+    return JsonResponse({"status": "ok"})
+
+
+@project_page(Role.ANNOTATOR)
+def counts(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
+    return TemplateResponse(request, "components/counts.html")
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    message = _("Not found.")
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": message}, status=404)
+    return render(request, "error.html", {"message": message}, status=404)

@@ -1,0 +1,42 @@
+"""Each app has `urls.py` for its pages and `api_urls.py` for its part of the API."""
+
+from django.contrib.auth import views as auth
+from django.contrib.auth.decorators import login_not_required
+from django.urls import include, path
+from django.views.i18n import set_language
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+
+from benchwright.accounts import views as accounts
+from benchwright.jobs import views as jobs
+from benchwright.llm import views as llm
+from benchwright.projects import views as projects
+from benchwright.ui import views as ui
+
+_APPS = ["curation", "annotation", "exports"]
+
+urlpatterns = [
+    path("healthz", ui.health),
+    path("login/", auth.LoginView.as_view(template_name="benchwright/login.html"), name="login"),
+    path("logout/", auth.LogoutView.as_view(), name="logout"),
+    path("language/", login_not_required(set_language), name="set_language"),
+    path("invitations/<str:secret>/", accounts.invitation, name="invitation"),
+    path("account/", accounts.account, name="account"),
+    path("account/tokens/<int:id>/revoke/", accounts.revoke_token, name="revoke_token"),
+    path("users/", accounts.users, name="users"),
+    path("models/", llm.models, name="models"),
+    path("models/<path:name>/remove/", llm.remove, name="remove_model"),
+    path("p/<str:slug>/counts/", ui.counts, name="counts"),
+    path("p/<str:slug>/members/", projects.members, name="members"),
+    path("p/<str:slug>/members/<int:id>/remove/", projects.remove_member, name="remove_member"),
+    path("p/<str:slug>/audit/", projects.audit_trail, name="audit"),
+    path("p/<str:slug>/jobs/", jobs.jobs, name="jobs"),
+    path("p/<str:slug>/jobs/<int:id>/progress/", jobs.progress, name="job_progress"),
+    path("p/<str:slug>/jobs/<int:id>/cancel/", jobs.cancel, name="cancel_job"),
+    path("p/<str:slug>/jobs/<int:id>/resume/", jobs.resume, name="resume_job"),
+    *(path("", include(f"{app}.urls")) for app in _APPS),
+    path("api/v1/schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("api/v1/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api_docs"),
+    *(path("api/v1/", include(f"{app}.api_urls")) for app in ["benchwright", *_APPS]),
+]
+
+handler404 = ui.not_found
