@@ -1,0 +1,29 @@
+from django.urls import include, path
+
+from curation.classify import api as classify
+from curation.dedup import api as dedup
+from curation.difficulty import api as difficulty
+from curation.projects import api as projects
+from curation.queries import api as queries
+from curation.sources import api as sources
+
+_PROJECT = [
+    path("ingest/", sources.Ingest.as_view()),
+    path("record/", sources.Record.as_view()),
+    path("sources/", sources.Sources.as_view()),
+    path("queries/", queries.Queries.as_view()),
+    path("dedup/", dedup.Dedup.as_view()),
+    path("pairs/", dedup.Pairs.as_view()),
+    path("classify/", classify.Classify.as_view()),
+    path("taxonomy/", classify.Taxonomy.as_view()),
+    path("difficulty/", difficulty.Difficulty.as_view()),
+]
+
+urlpatterns = [
+    path("projects/", projects.Projects.as_view()),
+    path("projects/<str:slug>/", include(_PROJECT)),
+    path("sources/<int:id>/rejections/", sources.Rejections.as_view()),
+    path("queries/<int:id>/drop/", queries.DropQuery.as_view()),
+    path("queries/<int:id>/restore/", queries.RestoreQuery.as_view()),
+    path("pairs/<int:id>/decide/", dedup.DecidePair.as_view()),
+]

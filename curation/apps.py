@@ -1,0 +1,19 @@
+from django.apps import AppConfig
+
+
+class CurationConfig(AppConfig):
+    name = "curation"
+
+    def ready(self) -> None:
+        from benchwright.jobs import registry
+        from benchwright.ui import navigation
+        from curation.classify import job as classify
+        from curation.dedup import job as dedup
+        from curation.difficulty import job as difficulty
+        from curation.ingest import job as ingest
+        from curation.navigation import ENTRIES
+        from curation.record import job as record
+
+        for job in (ingest, dedup, classify, record, difficulty):
+            registry.register(job.KIND)
+        navigation.register(*ENTRIES)

@@ -1,0 +1,56 @@
+"""Command-line options that several commands share."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from benchwright.command import positive
+from benchwright.judging import builtin
+from curation.difficulty.actions import DEFAULT_KEEP
+
+LOG_OPTIONS = ("column", "encoding", "limit")
+PANEL_OPTIONS = ("models", "judge", "keep", "sample")
+
+
+def add_file_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="JSONL, JSON or CSV; - is stdin")
+    parser.add_argument("--encoding", default="", metavar="E", help="default: detected")
+
+
+def add_log_arguments(parser: ArgumentParser) -> None:
+    add_file_arguments(parser)
+    parser.add_argument("--column", default="", metavar="C", help="the one that holds the question")
+    parser.add_argument("--limit", type=positive, metavar="N", help="read only the first N rows")
+
+
+def add_panel_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--models", required=True, type=_names, metavar="A,B,C", help="added or recorded models"
+    )
+    parser.add_argument(
+        "--judge", default=builtin.NAME, metavar="J", help="builtin (default), or a recorded rater"
+    )
+    parser.add_argument(
+        "--keep",
+        type=_share,
+        default=DEFAULT_KEEP,
+        metavar="SHARE",
+        help="of each category (default: %(default)s)",
+    )
+    parser.add_argument("--sample", type=positive, metavar="N", help="ask about N queries only")
+
+
+def pick(options: Mapping[str, Any], *names: str) -> dict[str, Any]:
+    return {name: options[name] for name in names}
+
+
+def _names(value: str) -> list[str]:
+    return [name.strip() for name in value.split(",") if name.strip()]
+
+
+def _share(value: str) -> float:
+    with suppress(ValueError):
+        if 0 < float(value) <= 1:
+            return float(value)
+    raise ArgumentTypeError(f"{value!r} is not a share above 0 and at most 1")

@@ -1,0 +1,24 @@
+from typing import Any
+
+from django.db import transaction
+
+from benchwright.access import Actor
+from benchwright.jobs.actions import start_job
+from benchwright.models import Job, Project
+from benchwright.projects.actions import create_project
+from curation.classify.taxonomy import built_in_taxonomy, store_taxonomy
+
+
+@transaction.atomic
+def init_project(actor: Actor, slug: str, *, name: str = "", taxonomy: Any = None) -> Project:
+    """Create a project. `taxonomy` is a built-in one's name, or the parsed JSON of one."""
+    project = create_project(actor, slug, name)
+    if isinstance(taxonomy, str):
+        taxonomy = built_in_taxonomy(taxonomy)
+    if taxonomy is not None:
+        store_taxonomy(project, taxonomy)
+    return project
+
+
+def classify(actor: Actor, project: Project) -> Job:
+    return start_job(actor, project, "classify", {})

@@ -1,0 +1,36 @@
+"""What each model said to a query, and how that was rated."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from benchwright.text import digest
+from curation.models import Answer, Query, Rating
+
+
+@dataclass(frozen=True)
+class Rated:
+    model: str
+    # None where only a rating was recorded.
+    answer: Answer | None
+    ratings: list[Rating]
+
+
+def replies_to(query: Query) -> list[Rated]:
+    """Each rater's newest rating of each answer. Records of merged queries count for this one."""
+    family = Query.objects.filter(Q(pk=query.pk) | Q(duplicate_of=query))
+    prompts = {digest(text) for text in family.values_list("revision__question", flat=True)}
+    newest: defaultdict[tuple[str, int | None], dict[str, Rating]] = defaultdict(dict)
+    for rating in Rating.objects.filter(query__in=family):
+        newest[rating.model, rating.answer_id][rating.rater] = rating
+    replies = [
+        Rated(answer.model, answer, list(newest[answer.model, answer.pk].values()))
+        for answer in query.project.answers.filter(prompt_hash__in=prompts)
+    ]
+    replies += [
+        Rated(model, None, list(ratings.values()))
+        for (model, answer_id), ratings in newest.items()
+        if answer_id is None
+    ]
+    return sorted(replies, key=lambda reply: reply.model)

@@ -1,0 +1,50 @@
+"""Where every row has gone."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count
+
+from benchwright.models import Project
+from curation.models import Reason, SourceKind, Stage
+from curation.models.queries import MERGED, UNROUTED
+
+
+@dataclass(frozen=True)
+class Funnel:
+    """read = added + known + rejected; added = kept + dropped; kept is the sum of the stages."""
+
+    read: int
+    added: int
+    known: int
+    rejected: int
+    dropped_by_reason: dict[str, int]
+    kept_by_stage: dict[str, int]
+
+    @property
+    def dropped(self) -> int:
+        return sum(self.dropped_by_reason.values())
+
+    @property
+    def kept(self) -> int:
+        return sum(self.kept_by_stage.values())
+
+    @property
+    def distinct(self) -> int:
+        return self.added - sum(self.dropped_by_reason[reason] for reason in MERGED)
+
+    @property
+    def routed(self) -> int:
+        return self.kept - sum(self.kept_by_stage[stage] for stage in UNROUTED)
+
+    @property
+    def verified(self) -> int:
+        return self.kept_by_stage[Stage.VERIFIED]
+
+
+def funnel_of(project: Project) -> Funnel:
+    rows = project.sources.filter(kind=SourceKind.QUERIES).totals()
+    dropped, kept = dict.fromkeys(Reason.values, 0), dict.fromkeys(Stage.values, 0)
+    groups = project.queries.order_by().values_list("dropped", "stage").annotate(Count("pk"))
+    for reason, stage, count in groups:
+        (dropped if reason else kept)[reason or stage] += count
+    return Funnel(**rows, dropped_by_reason=dropped, kept_by_stage=kept)

@@ -1,0 +1,33 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from benchwright.command import Result
+from benchwright.jobs.registry import summarise
+from benchwright.jobs.terminal import JobCommand
+from curation.arguments import LOG_OPTIONS, add_log_arguments, pick
+from curation.ingest import job
+from curation.ingest.actions import ingest, preview_ingest
+from curation.sources.uploads import from_paths
+
+
+class Command(JobCommand):
+    help = "Read queries from logs."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("project", metavar="PROJECT")
+        add_log_arguments(parser)
+        parser.add_argument("--dry-run", action="store_true", help="count, and write nothing")
+
+    def run(self, **options: Any) -> Result:
+        project, how = self.project(options), pick(options, *LOG_OPTIONS)
+        with from_paths(options["files"]) as uploads:
+            if not options["dry_run"]:
+                return self.run_job(lambda: ingest(self.actor, project, uploads, **how))
+            preview = preview_ingest(self.actor, project, uploads, **how)
+        for file in preview["files"]:
+            columns = ", ".join(f"{field} from “{name}”" for field, name in file["columns"].items())
+            self.say(f"{file['name']}: {file['format']}, {file['encoding']}; {columns}.")
+        for warning in preview["warnings"]:
+            self.warn(warning)
+        self.say(f"Dry run. {summarise(job.KIND, preview)}")
+        return preview

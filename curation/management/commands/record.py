@@ -1,0 +1,24 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from benchwright.command import Result
+from benchwright.jobs.terminal import JobCommand
+from curation.arguments import add_file_arguments, pick
+from curation.record.actions import record
+from curation.sources.uploads import from_paths
+
+
+class Command(JobCommand):
+    help = "Take in answers or ratings that were made elsewhere."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("project", metavar="PROJECT")
+        add_file_arguments(parser)
+        parser.add_argument(
+            "--source", default="", metavar="NAME", help="the ingested file that the ids are from"
+        )
+
+    def run(self, **options: Any) -> Result:
+        project, how = self.project(options), pick(options, "encoding", "source")
+        with from_paths(options["files"]) as uploads:
+            return self.run_job(lambda: record(self.actor, project, uploads, **how))

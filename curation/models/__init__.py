@@ -1,0 +1,25 @@
+from curation.models.dedup import Decision, Pair, Vector
+from curation.models.difficulty import Answer, DifficultyRun, Rating
+from curation.models.queries import Basis, Drop, Origin, Query, Reason, Revision, Stage
+from curation.models.sources import Rejection, Source, SourceKind
+from curation.models.taxonomy import Category
+
+__all__ = [
+    "Answer",
+    "Basis",
+    "Category",
+    "Decision",
+    "DifficultyRun",
+    "Drop",
+    "Origin",
+    "Pair",
+    "Query",
+    "Rating",
+    "Reason",
+    "Rejection",
+    "Revision",
+    "Source",
+    "SourceKind",
+    "Stage",
+    "Vector",
+]

@@ -1,0 +1,164 @@
+from typing import Any
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from benchwright.models import Project, User
+from curation.models.sources import Source
+
+
+class Stage(models.TextChoices):
+    """Where a query waits. A dropped query keeps its stage, and goes on from it if restored."""
+
+    INGESTED = "ingested", _("Not scored yet")
+    UNSCORED = "unscored", _("Could not be scored")
+    SCORED = "scored", _("Ready to route")
+    WRITE = "write", _("To write")
+    VERIFY = "verify", _("To verify")
+    ADJUDICATE = "adjudicate", _("To adjudicate")
+    VERIFIED = "verified", _("Verified")
+
+
+UNROUTED = [Stage.INGESTED, Stage.UNSCORED, Stage.SCORED]
+
+
+class Reason(models.TextChoices):
+    DUPLICATE = "duplicate", _("Exact copy")
+    PARAPHRASE = "paraphrase", _("Paraphrase")
+    EASY = "easy", _("Too easy")
+    MANUAL = "manual", _("Dropped by a curator")
+
+
+MERGED = [Reason.DUPLICATE, Reason.PARAPHRASE]
+
+
+class Origin(models.TextChoices):
+    FILE = "file", _("From the file")
+    MODEL = "model", _("From a model")
+    PERSON = "person", _("From a person")
+
+
+class Basis(models.TextChoices):
+    """What a score was measured against."""
+
+    REFERENCE = "reference", _("Against the reference")
+    DISAGREEMENT = "disagreement", _("Panel disagreement")
+    RECORDED = "recorded", _("Recorded ratings")
+
+
+class QueryQuerySet(models.QuerySet["Query"]):
+    def kept(self) -> "QueryQuerySet":
+        return self.filter(dropped="")
+
+    def unmerged(self) -> "QueryQuerySet":
+        return self.exclude(dropped__in=MERGED)
+
+    def uncompared(self) -> "QueryQuerySet":
+        return self.contenders().filter(compared=False)
+
+    def uncategorised(self) -> "QueryQuerySet":
+        return self.kept().filter(revision__category="")
+
+    def contenders(self) -> "QueryQuerySet":
+        """The kept queries, and those that a rerun of `difficulty` may bring back."""
+        return self.filter(dropped__in=["", Reason.EASY])
+
+
+class Query(models.Model):
+    """One row of a log, and where it stands. Its text is in its revisions."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="queries")
+    source_file = models.ForeignKey(Source, models.RESTRICT, null=True, related_name="queries")
+    line = models.PositiveBigIntegerField(null=True)
+    source_id = models.CharField(max_length=200, blank=True)
+    fingerprint = models.CharField(max_length=32, help_text="Of its content and occurrence number.")
+    metadata = models.JSONField(default=dict)
+    # Null only inside the transaction that makes the query and its first revision.
+    revision = models.ForeignKey("Revision", models.RESTRICT, null=True, related_name="+")
+
+    stage = models.CharField(max_length=16, choices=Stage, default=Stage.INGESTED)
+    compared = models.BooleanField(default=False, help_text="Whether dedup has seen it.")
+    touched = models.BooleanField(default=False, help_text="Protects it from machine drops.")
+    # These two repeat the standing Drop, so that lists and counts need no join.
+    dropped = models.CharField(max_length=16, choices=Reason, blank=True)
+    duplicate_of = models.ForeignKey("self", models.RESTRICT, null=True, related_name="duplicates")
+
+    difficulty = models.FloatField(null=True)
+    difficulty_basis = models.CharField(max_length=16, choices=Basis, blank=True)
+
+    objects = QueryQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "fingerprint"], name="row_added_once")
+        ]
+        indexes = [
+            models.Index(fields=["project", "dropped", "stage"]),
+            models.Index(fields=["project", "source_id"]),
+        ]
+
+    @property
+    def current(self) -> "Revision":
+        assert self.revision is not None
+        return self.revision
+
+    def revise(self, origin: Origin, author: User | None, **changes: Any) -> "Revision":
+        """Append a revision with the changes, and make it the current one."""
+        old = self.current
+        fields = {f.attname: getattr(old, f.attname) for f in old._meta.concrete_fields}
+        fields.update(id=None, number=old.number + 1, origin=origin, **changes)
+        fields.update(author_id=author.pk if author else None)
+        self.revision = Revision.objects.create(**fields)
+        self.save(update_fields=["revision"])
+        return self.revision
+
+
+class Revision(models.Model):
+    """A snapshot of a query's content. Append-only."""
+
+    query = models.ForeignKey(Query, models.CASCADE, related_name="revisions")
+    number = models.PositiveIntegerField(default=1)
+    origin = models.CharField(max_length=8, choices=Origin)
+    author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    question = models.TextField()
+    category = models.CharField(max_length=200, blank=True)
+    subcategory = models.CharField(max_length=200, blank=True)
+    category_origin = models.CharField(max_length=8, choices=Origin, blank=True)
+    category_confidence = models.FloatField(null=True)
+    kind = models.CharField(max_length=16, default="open")
+    payload = models.JSONField(default=dict, help_text="What the item's kind needs besides.")
+    reference = models.TextField(blank=True)
+    reference_origin = models.CharField(max_length=8, choices=Origin, blank=True)
+    evidences = models.JSONField(default=list, help_text="A list of {url, quote}.")
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["query", "number"], name="linear_history")]
+
+
+class Drop(models.Model):
+    """Why a query was dropped, with the evidence. An undo keeps the row."""
+
+    query = models.ForeignKey(Query, models.CASCADE, related_name="drops")
+    reason = models.CharField(max_length=16, choices=Reason)
+    match = models.ForeignKey(Query, models.RESTRICT, null=True, related_name="+")
+    score = models.FloatField(null=True, help_text="The similarity, or the difficulty.")
+    note = models.TextField(blank=True)
+    by_machine = models.BooleanField(default=True)
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    undone_at = models.DateTimeField(null=True)
+    undone_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    overruled = models.BooleanField(default=False, help_text="Undone by a person, for good.")
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["query"], condition=models.Q(undone_at=None), name="one_standing_drop"
+            )
+        ]

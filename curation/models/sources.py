@@ -1,0 +1,59 @@
+from django.db import models
+
+from benchwright.models import Job, Project
+
+COUNTS = ("read", "added", "known", "rejected")
+
+
+class SourceKind(models.TextChoices):
+    QUERIES = "queries"
+    RECORDS = "records"
+
+
+class SourceQuerySet(models.QuerySet["Source"]):
+    def totals(self) -> dict[str, int]:
+        sums = self.aggregate(*(models.Sum(name) for name in COUNTS))
+        return {name: sums[f"{name}__sum"] or 0 for name in COUNTS}
+
+
+class Source(models.Model):
+    """One reading of one file. At every commit, read = added + known + rejected."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="sources")
+    job = models.ForeignKey(Job, models.RESTRICT, related_name="sources")
+    position = models.PositiveIntegerField(help_text="Among the job's files.")
+    kind = models.CharField(max_length=16, choices=SourceKind)
+    name = models.CharField(max_length=255)
+    file = models.FileField(max_length=255)
+    format = models.CharField(max_length=16)
+    encoding = models.CharField(max_length=64)
+    columns = models.JSONField(help_text="The column that each field was read from.")
+    read = models.PositiveBigIntegerField(default=0)
+    added = models.PositiveBigIntegerField(default=0)
+    known = models.PositiveBigIntegerField(default=0)
+    rejected = models.PositiveBigIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = SourceQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(fields=["job", "position"], name="one_source_per_file"),
+            models.CheckConstraint(
+                condition=models.Q(
+                    read=models.F("added") + models.F("known") + models.F("rejected")
+                ),
+                name="every_row_accounted_for",
+            ),
+        ]
+
+
+class Rejection(models.Model):
+    source = models.ForeignKey(Source, models.CASCADE, related_name="rejections")
+    line = models.PositiveBigIntegerField()
+    reason = models.TextField()
+    excerpt = models.TextField()
+
+    class Meta:
+        ordering = ["id"]

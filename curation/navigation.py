@@ -1,0 +1,48 @@
+from django.utils.translation import gettext_lazy as _
+
+from benchwright.ui.navigation import Count, Entry, Section
+from curation.models import Pair, Stage
+
+ENTRIES = [
+    Entry(
+        20,
+        Section.TOP,
+        _("Queries"),
+        "queries",
+        Count(_("Queries kept"), lambda project, _actor: project.queries.kept().count()),
+    ),
+    Entry(
+        10,
+        Section.CURATE,
+        _("Ingest"),
+        "ingest",
+        Count(_("Rows added"), lambda project, _actor: project.queries.count()),
+    ),
+    Entry(
+        20,
+        Section.CURATE,
+        _("Dedup"),
+        "dedup",
+        Count(
+            _("Pairs to review"),
+            lambda project, _actor: Pair.objects.filter(project=project).pending().count(),
+        ),
+    ),
+    Entry(
+        30,
+        Section.CURATE,
+        _("Classify"),
+        "classify",
+        Count(_("Uncategorised"), lambda project, _actor: project.queries.uncategorised().count()),
+    ),
+    Entry(
+        40,
+        Section.CURATE,
+        _("Difficulty"),
+        "difficulty",
+        Count(
+            _("Not scored yet"),
+            lambda project, _actor: project.queries.kept().filter(stage=Stage.INGESTED).count(),
+        ),
+    ),
+]

@@ -1,0 +1,36 @@
+"""The only code that sets or clears a query's drop. Callers hold the transaction."""
+
+from collections.abc import Sequence
+
+from django.db.models import OuterRef, Subquery
+from django.utils import timezone
+
+from benchwright.access import Actor
+from benchwright.chunks import chunked
+from curation.models import Drop, Query
+
+
+def apply_drops(drops: Sequence[Drop]) -> None:
+    standing = Drop.objects.filter(query=OuterRef("pk"), undone_at=None)
+    parent = Query.objects.filter(pk=OuterRef("duplicate_of"))
+    for chunk in chunked(drops):
+        Drop.objects.bulk_create(chunk)
+        Query.objects.filter(pk__in=[drop.query_id for drop in chunk]).update(
+            dropped=Subquery(standing.values("reason")),
+            duplicate_of=Subquery(standing.values("match")),
+        )
+        # Whatever had been merged into one of these follows it, so that there are no chains.
+        merged = [drop.query_id for drop in chunk if drop.match_id]
+        Query.objects.filter(duplicate_of__in=merged).update(
+            duplicate_of=Subquery(parent.values("duplicate_of"))
+        )
+
+
+def undo_drops(query_ids: Sequence[int], *, overruled_by: Actor | None = None) -> None:
+    for chunk in chunked(query_ids):
+        Drop.objects.filter(query__in=chunk, undone_at=None).update(
+            undone_at=timezone.now(),
+            overruled=overruled_by is not None,
+            undone_by=overruled_by.user if overruled_by else None,
+        )
+        Query.objects.filter(pk__in=chunk).update(dropped="", duplicate_of=None)

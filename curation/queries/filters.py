@@ -1,0 +1,73 @@
+"""Narrowing the list of queries, on the page and in the API."""
+
+import django_filters as filters
+from django import forms
+from django.db.models import F, Q, QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from curation.models import Basis, Origin, Query, Reason, Stage
+from curation.models.queries import MERGED, UNROUTED
+
+_STATES = {
+    "kept": (_("Kept"), Q(dropped="")),
+    "dropped": (_("Dropped"), ~Q(dropped="")),
+    "distinct": (_("Distinct"), ~Q(dropped__in=MERGED)),
+    "routed": (_("Routed"), Q(dropped="") & ~Q(stage__in=UNROUTED)),
+    "uncompared": (_("Not compared yet"), Q(dropped__in=["", Reason.EASY], compared=False)),
+    "guessed": (
+        _("Labelled by the classifier"),
+        Q(dropped="", revision__category_origin=Origin.MODEL),
+    ),
+}
+_ORDERS = {
+    "hardest": (_("Hardest first"), F("difficulty").desc(nulls_last=True)),
+    "easiest": (_("Easiest first"), F("difficulty").asc(nulls_last=True)),
+    "unsure": (
+        _("Least sure category first"),
+        F("revision__category_confidence").asc(nulls_last=True),
+    ),
+}
+
+
+class _IdFilter(filters.Filter):
+    field_class = forms.IntegerField
+
+
+class QueryFilter(filters.FilterSet):
+    q = filters.CharFilter(label=_("Search"), method="search", max_length=1000)
+    state = filters.ChoiceFilter(
+        label=_("State"),
+        choices=[(name, label) for name, (label, _test) in _STATES.items()],
+        method="in_state",
+        empty_label=_("Any"),
+    )
+    stage = filters.ChoiceFilter(label=_("Stage"), choices=Stage.choices, empty_label=_("Any"))
+    dropped = filters.ChoiceFilter(
+        label=_("Dropped as"), choices=Reason.choices, empty_label=_("Any")
+    )
+    category = filters.CharFilter("revision__category", label=_("Category"))
+    uncategorised = filters.BooleanFilter(label=_("Uncategorised"), method="without_category")
+    basis = filters.ChoiceFilter(
+        "difficulty_basis", label=_("Scored by"), choices=Basis.choices, empty_label=_("Any")
+    )
+    source = _IdFilter("source_file", label=_("File"))
+    order = filters.ChoiceFilter(
+        label=_("Order"),
+        choices=[(name, label) for name, (label, _key) in _ORDERS.items()],
+        method="in_order",
+        empty_label=_("As read"),
+    )
+
+    def search(self, queries: QuerySet[Query], name: str, text: str) -> QuerySet[Query]:
+        found = Q(revision__question__icontains=text) | Q(revision__reference__icontains=text)
+        return queries.filter(found | Q(source_id=text))
+
+    def in_state(self, queries: QuerySet[Query], name: str, state: str) -> QuerySet[Query]:
+        return queries.filter(_STATES[state][1])
+
+    def without_category(self, queries: QuerySet[Query], name: str, value: bool) -> QuerySet[Query]:
+        blank = Q(revision__category="")
+        return queries.filter(blank if value else ~blank)
+
+    def in_order(self, queries: QuerySet[Query], name: str, order: str) -> QuerySet[Query]:
+        return queries.order_by(_ORDERS[order][1], "pk")

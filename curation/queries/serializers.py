@@ -1,0 +1,57 @@
+"""A query as `queries` and the API show it."""
+
+from django.db.models import Prefetch, QuerySet
+from rest_framework import serializers
+
+from benchwright.api.fields import VerbatimField
+from curation.models import Pair, Query
+
+
+class EvidenceSerializer(serializers.Serializer[None]):
+    url = serializers.CharField(default="", allow_blank=True)
+    quote = VerbatimField(default="")
+
+
+class QuerySerializer(serializers.ModelSerializer[Query]):
+    question = serializers.CharField(source="revision.question")
+    reference = serializers.CharField(source="revision.reference")
+    evidences = EvidenceSerializer(source="revision.evidences", many=True)
+    category = serializers.CharField(source="revision.category")
+    subcategory = serializers.CharField(source="revision.subcategory")
+    revision = serializers.IntegerField(source="revision.number")
+    dropped = serializers.SerializerMethodField()
+    difficulty_basis = serializers.SerializerMethodField()
+    similar_to = serializers.SerializerMethodField()
+    flags = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Query
+        fields = [
+            *("id", "source_id", "question", "reference", "evidences", "category", "subcategory"),
+            *("revision", "stage", "dropped", "duplicate_of", "similar_to"),
+            *("difficulty", "difficulty_basis", "flags", "metadata"),
+        ]
+
+    def get_dropped(self, query: Query) -> str | None:
+        return query.dropped or None
+
+    def get_difficulty_basis(self, query: Query) -> str | None:
+        return query.difficulty_basis or None
+
+    def get_similar_to(self, query: Query) -> list[int]:
+        pairs = getattr(query, "pending", None), getattr(query, "pending_as_match", None)
+        own = query.pairs.pending() if pairs[0] is None else pairs[0]
+        others = query.pairs_as_match.pending() if pairs[1] is None else pairs[1]
+        return sorted([*(pair.match_id for pair in own), *(pair.query_id for pair in others)])
+
+    def get_flags(self, query: Query) -> list[str]:
+        """The names of open checks. There are no checks on references yet."""
+        return []
+
+
+def with_relations(queries: QuerySet[Query]) -> QuerySet[Query]:
+    """So that a list of any length takes three statements."""
+    return queries.select_related("revision").prefetch_related(
+        Prefetch("pairs", Pair.objects.pending(), to_attr="pending"),
+        Prefetch("pairs_as_match", Pair.objects.pending(), to_attr="pending_as_match"),
+    )

@@ -1,0 +1,45 @@
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from benchwright.access import Actor
+from benchwright.models import Project
+from benchwright.ui.pages import cleaned, paginate, project_page
+from curation.queries import actions
+from curation.queries.categories import category_names
+from curation.queries.filters import QueryFilter
+
+
+class DropForm(forms.Form):
+    note = forms.CharField(required=False)
+
+
+@project_page()
+def queries(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
+    found = QueryFilter(request.GET, project.queries.select_related("revision"))
+    context = {
+        "form": found.form,
+        "page": paginate(request, found.qs),
+        "categories": category_names(project),
+    }
+    return TemplateResponse(request, "curation/queries.html", context)
+
+
+@require_POST
+@project_page()
+def drop(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    actions.drop_query(actor, actions.find_query(project, id), **cleaned(DropForm(request.POST)))
+    messages.success(request, _("Dropped. Restore undoes this."))
+    return redirect("query", project.slug, id)
+
+
+@require_POST
+@project_page()
+def restore(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    actions.restore_query(actor, actions.find_query(project, id))
+    messages.success(request, _("Restored. No rerun will drop it for that reason again."))
+    return redirect("query", project.slug, id)

@@ -1,0 +1,30 @@
+from collections.abc import Sequence
+from functools import partial
+
+from django.utils.translation import gettext as _
+
+from benchwright.access import Actor, require
+from benchwright.errors import Refused
+from benchwright.jobs.actions import start_job
+from benchwright.models import Job, Project, Role
+from curation.models import SourceKind
+from curation.record.parsing import read_records
+from curation.sources.importing import accept_files
+from curation.sources.uploads import Upload
+
+
+def record(
+    actor: Actor,
+    project: Project,
+    uploads: Sequence[Upload],
+    *,
+    encoding: str = "",
+    source: str = "",
+) -> Job:
+    """Take in answers and ratings made elsewhere. `source` names the log that the ids are from."""
+    require(actor, project, Role.CURATOR)
+    if source and not project.sources.filter(kind=SourceKind.QUERIES, name=source).exists():
+        raise Refused(_("No log named “%(name)s” was ingested here.") % {"name": source})
+    files = accept_files(project, uploads, partial(read_records, encoding=encoding))
+    options = {"files": files, "encoding": encoding, "source": source}
+    return start_job(actor, project, "record", options)

@@ -1,0 +1,85 @@
+"""From a file's cells to answers and ratings."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import IO, Any
+
+from benchwright.judging import builtin
+from curation.readers import Invalid, Reading, Schema, label_of, text_of
+
+SCHEMA = Schema(
+    aliases={
+        "question_id": ["question_id", "query_id"],
+        "model_id": ["model_id", "model"],
+        "answer": ["answer", "response"],
+        "rater": ["rater"],
+        "score": ["score"],
+        "max_score": ["max_score"],
+    },
+    required="question_id",
+    remedy="it needs question_id and model_id, with answer, or with rater and score",
+)
+DEFAULT_MAX_SCORE = 10.0
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    rater: str
+    score: float
+    max_score: float
+
+
+@dataclass(frozen=True, slots=True)
+class RecordRow:
+    """An answer, a rating, or both."""
+
+    question_id: str
+    model: str
+    answer: str | None
+    rating: Score | None
+
+
+def read_records(file: IO[bytes], name: str, *, encoding: str = "") -> Reading[RecordRow]:
+    return Reading(file, name, SCHEMA, _parse, encoding)
+
+
+def _parse(known: dict[str, Any], others: dict[str, Any]) -> RecordRow:
+    cells = {
+        field: label_of(known.get(field), field) for field in SCHEMA.aliases.keys() - {"answer"}
+    }
+    for field in ("question_id", "model_id"):
+        if not cells[field]:
+            raise Invalid(f"{field} is missing")
+    rating = _rating(cells) if cells["rater"] or cells["score"] else None
+    answer = text_of(known["answer"], "answer") if "answer" in known else None
+    if rating is None and answer is None:
+        raise Invalid("it has neither an answer nor a rater and a score")
+    # In a table of both, a rating's row has an empty answer cell. That is no empty reply.
+    return RecordRow(
+        cells["question_id"], cells["model_id"], (answer or None) if rating else answer, rating
+    )
+
+
+def _rating(cells: dict[str, str]) -> Score:
+    if not cells["rater"]:
+        raise Invalid("the score has no rater")
+    if cells["rater"] == builtin.NAME:
+        raise Invalid(f"the rater name “{builtin.NAME}” belongs to the local judge")
+    score = _number(cells["score"], "score")
+    top = _number(cells["max_score"], "max_score") if cells["max_score"] else DEFAULT_MAX_SCORE
+    if top <= 0 or not 0 <= score <= top:
+        raise Invalid(f"the score {score:g} is not between 0 and a max_score of {top:g}")
+    return Score(cells["rater"], score, top)
+
+
+def _number(text: str, what: str) -> float:
+    # "7,5" can only be a decimal comma; "7,500" could be either, and is refused.
+    spelled = text.replace(",", ".") if re.fullmatch(r"\d+,\d{1,2}", text) else text
+    try:
+        number = float(spelled)
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise Invalid(f"the {what} “{text}” is not a number")
+    return number

@@ -1,0 +1,26 @@
+from django.urls import include, path
+
+from curation.classify import views as classify
+from curation.dedup import views as dedup
+from curation.difficulty import views as difficulty
+from curation.projects import views as projects
+from curation.queries import views as queries
+from curation.sources import views as sources
+
+_PROJECT = [
+    path("ingest/", sources.ingest_page, name="ingest"),
+    path("ingest/<int:id>/", sources.source_page, name="source"),
+    path("queries/", queries.queries, name="queries"),
+    path("queries/<int:id>/drop/", queries.drop, name="drop_query"),
+    path("queries/<int:id>/restore/", queries.restore, name="restore_query"),
+    path("dedup/", dedup.dedup_page, name="dedup"),
+    path("dedup/pairs/<int:id>/", dedup.decide, name="decide_pair"),
+    path("classify/", classify.classify_page, name="classify"),
+    path("difficulty/", difficulty.difficulty_page, name="difficulty"),
+    path("difficulty/record/", sources.record_page, name="record"),
+]
+
+urlpatterns = [
+    path("", projects.projects, name="projects"),
+    path("p/<str:slug>/", include(_PROJECT)),
+]
