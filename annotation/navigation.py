@@ -1,0 +1,29 @@
+from django.utils.translation import gettext_lazy as _
+
+from annotation.models import TaskKind
+from annotation.routing.route_job import routable
+from annotation.tasks.queue import available_tasks
+from benchwright.models import Role
+from benchwright.ui.navigation import Count, Entry, Section
+
+
+def _queue(position: int, kind: TaskKind, role: Role) -> Entry:
+    count = Count(
+        _("Tasks open to you"),
+        lambda project, actor: available_tasks(actor, project).filter(kind=kind).count(),
+    )
+    return Entry(position, Section.ANNOTATE, kind.label, kind.value, count, role)
+
+
+ENTRIES = [
+    Entry(
+        50,
+        Section.CURATE,
+        _("Route"),
+        "route",
+        Count(_("Ready to route"), lambda project, _actor: routable(project).count()),
+    ),
+    _queue(10, TaskKind.WRITE, Role.ANNOTATOR),
+    _queue(20, TaskKind.VERIFY, Role.ANNOTATOR),
+    _queue(30, TaskKind.ADJUDICATE, Role.CURATOR),
+]

@@ -1,0 +1,52 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from annotation.models import TaskKind
+from annotation.tasks.opening import first_kind, new_task, open_tasks
+from benchwright.chunks import chunked
+from benchwright.jobs.lease import Lease
+from benchwright.jobs.registry import JobKind
+from benchwright.models import JobState, Project
+from curation.models import Query, Stage
+from curation.queries.ordering import hardest_first
+
+
+def uses_difficulty(project: Project) -> bool:
+    """A project that never ran `difficulty` has chosen to do without the filter."""
+    begun = project.jobs.filter(stage="difficulty").exclude(state=JobState.FAILED)
+    return project.difficulty_runs.exists() or begun.exists()
+
+
+def routable(project: Project) -> QuerySet[Query]:
+    stage = Stage.SCORED if uses_difficulty(project) else Stage.INGESTED
+    return project.queries.kept().filter(stage=stage)
+
+
+def work(lease: Lease) -> dict[str, Any]:
+    project, counts = lease.project, lease.job.checkpoint
+    counts.update({TaskKind.WRITE.value: 0, TaskKind.VERIFY.value: 0, **counts})
+    limit = lease.options["limit"]
+    ids = hardest_first(routable(project))
+    ids = ids[: None if limit is None else limit - sum(counts.values())]
+    if ids and not uses_difficulty(project):
+        lease.warn("`difficulty` has not been run, so easy queries are routed too.")
+    lease.begin("routing", total=len(ids))
+    for chunk in chunked(ids):
+        with lease.commit(advance=len(chunk)):
+            queries = routable(project).filter(pk__in=chunk).select_related("revision")
+            tasks = [new_task(query, first_kind(query)) for query in queries]
+            open_tasks(tasks)
+            for task in tasks:
+                counts[task.kind] += 1
+    return {"routed": sum(counts.values()), **counts}
+
+
+KIND = JobKind(
+    "route",
+    _("Route"),
+    work,
+    summary=_("Routed: %(routed)d (to write %(write)d, to verify %(verify)d)."),
+    phases={"routing": _("Making tasks")},
+)

@@ -1,0 +1,25 @@
+"""Making tasks, and keeping each query's stage in step. Callers hold the transaction."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from annotation.models import Task, TaskKind
+from curation.models import Origin, Query
+
+
+def first_kind(query: Query) -> TaskKind:
+    written = query.current.reference_origin in (Origin.FILE, Origin.PERSON)
+    return TaskKind.VERIFY if written else TaskKind.WRITE
+
+
+def new_task(query: Query, kind: TaskKind, **fields: Any) -> Task:
+    # Work that people have begun is finished first. Among equals, the hardest question leads.
+    priority = 2 * query.touched + (query.difficulty or 0)
+    return Task(project_id=query.project_id, query=query, kind=kind, priority=priority, **fields)
+
+
+def open_tasks(tasks: Sequence[Task]) -> None:
+    Task.objects.bulk_create(tasks)
+    for kind in {task.kind for task in tasks}:
+        ids = [task.query_id for task in tasks if task.kind == kind]
+        Query.objects.filter(pk__in=ids).update(stage=kind)
