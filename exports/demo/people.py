@@ -1,0 +1,50 @@
+"""The demo's accounts, and scripted work that leaves something waiting at each human step."""
+
+import secrets
+
+from django.db import transaction
+
+from annotation.models import TaskKind, Verdict
+from annotation.tasks.queue import next_task
+from annotation.tasks.submitting import submit_verdict
+from benchwright.access import COMMAND_LINE, Actor
+from benchwright.accounts.actions import create_account, set_password
+from benchwright.models import Door, Project, Role
+from benchwright.projects.actions import remove_member, set_role
+from exports.sets.actions import create_set
+
+VISITORS = {
+    "demo-curator": Role.CURATOR,
+    "demo-annotator-1": Role.ANNOTATOR,
+    "demo-annotator-2": Role.ANNOTATOR,
+}
+_SCRIPT = "sample-script"
+_NOTE = "A scripted sample verdict, made by the demo. No person has checked this reference."
+_VERDICTS = [Verdict.ACCEPT] * 4 + [Verdict.REJECT, Verdict.REVISE]
+
+
+@transaction.atomic
+def open_accounts(projects: list[Project]) -> dict[str, str]:
+    """Give each visitor a new random password."""
+    passwords = {name: secrets.token_hex(6) for name in VISITORS}
+    for name, role in VISITORS.items():
+        user = create_account(COMMAND_LINE, name)
+        set_password(COMMAND_LINE, user, passwords[name])
+        for project in projects:
+            if not project.memberships.filter(user=user).exists():
+                set_role(COMMAND_LINE, project, user, role)
+    return passwords
+
+
+@transaction.atomic
+def stage_work(project: Project) -> None:
+    """Verify a few references and dispute others, under an account that nobody can sign in to."""
+    if project.sets.exists():
+        return
+    script = Actor(create_account(COMMAND_LINE, _SCRIPT), Door.COMMAND)
+    set_role(COMMAND_LINE, project, script.person, Role.ANNOTATOR)
+    for verdict in _VERDICTS:
+        if task := next_task(script, project, TaskKind.VERIFY):
+            submit_verdict(script, task, verdict, _NOTE)
+    create_set(COMMAND_LINE, project, "sample-set")
+    remove_member(COMMAND_LINE, project, script.person)

@@ -1,0 +1,35 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+
+from benchwright import server
+from benchwright.jobs.terminal import JobCommand
+from exports.demo.people import VISITORS, open_accounts, stage_work
+from exports.demo.projects import SAMPLES, build
+
+
+class Command(JobCommand):
+    help = "Run the pipeline on two sample logs, and serve the result."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        server.add_address_arguments(parser)
+
+    def run(self, **options: Any) -> None:
+        with server.listen(options["host"], options["port"]) as listener:
+            self.say(f"Data is in {settings.HOME}. A first run downloads 2 GB of models.")
+            projects = []
+            for sample in SAMPLES:
+                self.say(f"\n{sample.slug}: {sample.name}")
+                projects.append(build(sample, self.run_job))
+                stage_work(projects[-1])
+            passwords = open_accounts(projects)
+            server.serve(listener, lambda url: self._announce(url, passwords))
+
+    def _announce(self, url: str, passwords: dict[str, str]) -> None:
+        self.say(f"\nOpen {url} and sign in. Each start makes new passwords; Ctrl-C stops it.\n")
+        rows = [(name, passwords[name], role.value) for name, role in VISITORS.items()]
+        self.table(["User name", "Password", "Role"], rows)
+        if self.as_json:
+            self.print_json({"url": url, "passwords": passwords})
+        self.stdout.flush()

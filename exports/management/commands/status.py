@@ -1,0 +1,32 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from benchwright.command import ProductCommand, Result
+from curation.funnel import funnel_of
+from exports.overview.advice import next_step
+from exports.overview.api import status_of
+from exports.overview.steps import steps_of
+
+
+class Command(ProductCommand):
+    help = "Show the funnel."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("project", metavar="PROJECT")
+
+    def run(self, **options: Any) -> Result:
+        project = self.project(options)
+        funnel = funnel_of(project)
+        rows = [
+            (
+                step.label,
+                f"{step.count:,}",
+                ", ".join(f"{part.label}: {part.count:,}" for part in step.parts),
+            )
+            for step in steps_of(project, funnel)
+        ]
+        self.table(["Step", "Count", "Got no further"], rows)
+        if not self.as_json:
+            advice = next_step(self.actor, project, funnel)
+            self.say(f"Next: {advice.text} `benchwright {advice.command or 'serve'}`")
+        return status_of(project, funnel)

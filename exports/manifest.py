@@ -1,0 +1,70 @@
+"""The manifest that lets anyone check an exported folder, with no database."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from benchwright.errors import Refused
+from benchwright.text import canonical_json
+
+NAME = "manifest.json"
+FORMAT_VERSION = 1
+
+
+def write_manifest(folder: Path, facts: dict[str, Any]) -> None:
+    manifest = {"format_version": FORMAT_VERSION, **facts, "files": describe_files(folder)}
+    manifest["manifest_sha256"] = _seal(manifest)
+    text = json.dumps(manifest, ensure_ascii=False, indent=2) + "\n"
+    (folder / NAME).write_bytes(text.encode())
+
+
+def describe_files(folder: Path) -> dict[str, dict[str, Any]]:
+    """The hash and size of each file in the folder, but for the manifest."""
+    files = {}
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and path != folder / NAME:
+            with path.open("rb") as file:
+                sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+            name = path.relative_to(folder).as_posix()
+            files[name] = {"sha256": sha256, "bytes": path.stat().st_size}
+    return files
+
+
+def verify(folder: Path) -> dict[str, Any]:
+    """Refuse unless the folder holds exactly what its manifest lists."""
+    try:
+        manifest = _read(folder / NAME)
+        # Only files that are found here are opened, so a manifest cannot point outside the folder.
+        listed, found = manifest["files"], describe_files(folder)
+    except OSError as error:
+        raise Refused(f"Cannot read {error.filename}: {error.strerror}.") from error
+    faults = {
+        "changed": [name for name in listed if name in found and found[name] != listed[name]],
+        "missing": [name for name in listed if name not in found],
+        "extra": [name for name in found if name not in listed],
+    }
+    if manifest.pop("manifest_sha256", None) != _seal(manifest):
+        faults["changed"].append(NAME)
+    facts = {key: manifest.get(key) for key in ("project", "version", "items", "sha256")}
+    result = {**facts, "files": [*listed, NAME], **faults}
+    if named := [f"{name} is {fault}" for fault, names in faults.items() for name in names]:
+        raise Refused(f"{folder} does not match its manifest: {'; '.join(named)}.", result=result)
+    return result
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        manifest = json.loads(path.read_bytes())
+        version, files = manifest["format_version"], manifest["files"]
+        if version > FORMAT_VERSION:
+            raise Refused(f"{path} is from a newer Benchwright; upgrade to check it.")
+        if isinstance(files, dict):
+            return dict(manifest)
+    except (ValueError, KeyError, TypeError, RecursionError):
+        pass
+    raise Refused(f"{path} is damaged, or is not a Benchwright manifest.")
+
+
+def _seal(manifest: dict[str, Any]) -> str:
+    return hashlib.sha256(canonical_json(manifest).encode(errors="replace")).hexdigest()

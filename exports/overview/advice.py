@@ -1,0 +1,147 @@
+"""The one next thing to do."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from annotation.models import Task, TaskKind
+from annotation.routing.route_job import routable, uses_difficulty
+from annotation.tasks.queue import available_tasks
+from benchwright.access import Actor, role_in
+from benchwright.models import Project, Role
+from curation.funnel import Funnel
+from curation.models import Stage
+from exports.sets.actions import verified_queries
+from exports.sets.standing import standing_of
+
+
+@dataclass(frozen=True)
+class Advice:
+    text: str
+    button: str = ""
+    url: str = ""
+    # What does the same from the command line.
+    command: str = ""
+
+
+def next_step(actor: Actor, project: Project, funnel: Funnel) -> Advice:
+    if role_in(actor, project) != Role.CURATOR:
+        idle = Advice(
+            _(
+                "No task is open to you now. New ones come when a curator routes more queries, "
+                "or a colleague writes a reference."
+            )
+        )
+        return next(_tasks(actor, project, TaskKind.VERIFY, TaskKind.WRITE), idle)
+    return next(_for_curator(actor, project, funnel))
+
+
+def _for_curator(actor: Actor, project: Project, funnel: Funnel) -> Iterator[Advice]:
+    """All that could be done, the most pressing first."""
+    slug, stages = project.slug, funnel.kept_by_stage
+
+    def advise(text: str, button: str, page: str, command: str = "") -> Advice:
+        return Advice(text, button, reverse(page, args=[slug]), command)
+
+    if project.jobs.active().exists():
+        yield advise(_("A job is under way."), _("Jobs"), "jobs", f"job list {slug}")
+    if not funnel.added:
+        yield advise(
+            _("Start with a log of real queries."),
+            _("Upload a log"),
+            "ingest",
+            f"ingest {slug} FILE",
+        )
+    if project.queries.uncompared().filter(stage=Stage.INGESTED).exists():
+        yield advise(
+            _("New queries have not been compared for copies."),
+            _("Dedup"),
+            "dedup",
+            f"dedup {slug}",
+        )
+    if project.queries.uncategorised().filter(stage=Stage.INGESTED).exists() and _can_classify(
+        project
+    ):
+        yield advise(
+            _("Some queries have no category."), _("Classify"), "classify", f"classify {slug}"
+        )
+    score = advise(
+        _("Have a panel of models find the hard questions."),
+        _("Difficulty"),
+        "difficulty",
+        f"difficulty {slug} --models A,B,C",
+    )
+    if stages[Stage.INGESTED] and not uses_difficulty(project):
+        yield score
+    if routable(project).exists():
+        yield advise(
+            _("Hard questions are ready for the annotators."), _("Route"), "route", f"route {slug}"
+        )
+    yield from _tasks(actor, project, TaskKind.ADJUDICATE)
+    yield from _sets(project)
+    waiting = Task.objects.filter(project=project).waiting().exists()
+    gather = advise(
+        _("Verified questions are in no set yet."),
+        _("Make a set"),
+        "sets",
+        f"set create {slug} NAME",
+    )
+    ungathered = verified_queries(project).filter(sets=None).exists()
+    if ungathered and not waiting:
+        yield gather
+    if waiting and project.memberships.count() < 2:
+        yield advise(
+            _("Tasks are waiting, and writing and verifying take two people."),
+            _("Add members"),
+            "members",
+            f"user add NAME --project {slug}",
+        )
+    yield from _tasks(actor, project, TaskKind.VERIFY, TaskKind.WRITE)
+    if ungathered:
+        yield gather
+    if waiting:
+        yield advise(_("The open tasks are for other people to do."), _("See the tasks"), "route")
+    if stages[Stage.INGESTED] or stages[Stage.UNSCORED]:
+        yield score
+    yield advise(
+        _("Nothing is waiting. Another log starts the next round."),
+        _("Upload a log"),
+        "ingest",
+        f"ingest {slug} FILE",
+    )
+
+
+def _can_classify(project: Project) -> bool:
+    labels = project.queries.exclude(revision__category="").order_by().values("revision__category")
+    return project.categories.filter(parent=None).count() > 1 or labels.distinct()[:2].count() > 1
+
+
+def _tasks(actor: Actor, project: Project, *kinds: TaskKind) -> Iterator[Advice]:
+    texts = {
+        TaskKind.WRITE: _("Questions are waiting for a reference answer."),
+        TaskKind.VERIFY: _("References are waiting to be verified."),
+        TaskKind.ADJUDICATE: _("A disputed reference is waiting for a curator."),
+    }
+    tasks = (
+        available_tasks(actor, project)
+        if actor.user
+        else Task.objects.filter(project=project).waiting()
+    )
+    for kind in kinds:
+        if tasks.filter(kind=kind).exists():
+            yield Advice(texts[kind], str(kind.label), reverse(kind.value, args=[project.slug]))
+
+
+def _sets(project: Project) -> Iterator[Advice]:
+    newest = project.sets.first()
+    if newest is None or newest.releases.exists():
+        return
+    url, standing = reverse("set", args=[project.slug, newest.pk]), standing_of(newest)
+    if standing.approved:
+        text = _("The set “%(name)s” is approved.") % {"name": newest.name}
+        yield Advice(text, _("Cut a release"), url, f"release {project.slug} VERSION --set NAME")
+    elif standing.items and not standing.unready:
+        text = _("The set “%(name)s” is waiting for approval.") % {"name": newest.name}
+        yield Advice(text, _("Review the set"), url, f"set approve {project.slug} NAME --as USER")

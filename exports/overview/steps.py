@@ -1,0 +1,69 @@
+"""The funnel as people read it. A step's count is the next step's, plus its parts."""
+
+from dataclasses import dataclass
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from benchwright.models import Project
+from curation.funnel import Funnel
+from curation.models import Reason, Stage
+from curation.models.queries import MERGED, UNROUTED
+
+
+@dataclass(frozen=True)
+class Part:
+    label: str
+    count: int
+    url: str
+
+
+@dataclass(frozen=True)
+class Step(Part):
+    # The rows that got no further: they are "out", or are "waiting".
+    rest: list[Part]
+    rest_tone: str = "out"
+
+    @property
+    def parts(self) -> list[Part]:
+        return [part for part in self.rest if part.count]
+
+    @property
+    def onward(self) -> int:
+        return self.count - sum(part.count for part in self.rest)
+
+
+def steps_of(project: Project, funnel: Funnel) -> list[Step]:
+    files = reverse("ingest", args=[project.slug])
+
+    def rows(**filters: str) -> str:
+        return reverse("queries", args=[project.slug], query=filters)
+
+    def dropped(*reasons: Reason) -> list[Part]:
+        counts = funnel.dropped_by_reason
+        return [Part(str(each.label), counts[each], rows(dropped=each)) for each in reasons]
+
+    def at(*stages: Stage) -> list[Part]:
+        counts = funnel.kept_by_stage
+        return [
+            Part(str(each.label), counts[each], rows(state="kept", stage=each)) for each in stages
+        ]
+
+    unused = [
+        Part(_("Already known"), funnel.known, files),
+        Part(_("Rejected"), funnel.rejected, files),
+    ]
+    with_people = at(Stage.WRITE, Stage.VERIFY, Stage.ADJUDICATE)
+    return [
+        Step(_("Read"), funnel.read, files, unused),
+        Step(_("Added"), funnel.added, rows(), dropped(*MERGED)),
+        Step(
+            _("Distinct"),
+            funnel.distinct,
+            rows(state="distinct"),
+            dropped(Reason.EASY, Reason.MANUAL),
+        ),
+        Step(_("Kept"), funnel.kept, rows(state="kept"), at(*UNROUTED), "waiting"),
+        Step(_("Routed"), funnel.routed, rows(state="routed"), with_people, "waiting"),
+        Step(_("Verified"), funnel.verified, rows(state="kept", stage=Stage.VERIFIED), []),
+    ]

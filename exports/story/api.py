@@ -1,0 +1,106 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.editing.actions import edit_query
+from annotation.models import Review
+from benchwright.api.fields import VerbatimField
+from benchwright.api.views import ApiView
+from curation.difficulty.replies import replies_to
+from curation.models import Drop, Query, Rating, Revision
+from curation.queries.serializers import EvidenceSerializer, QuerySerializer
+
+
+class ReviewSerializer(serializers.ModelSerializer[Review]):
+    reviewer = serializers.CharField(source="reviewer.username")
+
+    class Meta:
+        model = Review
+        fields = ["reviewer", "verdict", "comment", "created_at"]
+
+
+class RevisionSerializer(serializers.ModelSerializer[Revision]):
+    author = serializers.CharField(source="author.username", allow_null=True)
+    evidences = EvidenceSerializer(many=True)
+    reviews = ReviewSerializer(many=True)
+
+    class Meta:
+        model = Revision
+        fields = [
+            *("number", "origin", "author", "created_at", "question", "category", "subcategory"),
+            *("reference", "evidences", "reviews"),
+        ]
+
+
+class DropSerializer(serializers.ModelSerializer[Drop]):
+    user = serializers.CharField(source="user.username", allow_null=True)
+
+    class Meta:
+        model = Drop
+        fields = [
+            "reason",
+            "match",
+            "score",
+            "note",
+            "by_machine",
+            "user",
+            "created_at",
+            "undone_at",
+        ]
+
+
+class RatingSerializer(serializers.ModelSerializer[Rating]):
+    class Meta:
+        model = Rating
+        fields = ["rater", "basis", "score", "max_score", "reasons"]
+
+
+class ReplySerializer(serializers.Serializer[Any]):
+    model = serializers.CharField()
+    status = serializers.CharField(source="answer.status", allow_null=True)
+    answer = serializers.CharField(source="answer.text", allow_null=True)
+    reason = serializers.CharField(source="answer.reason", allow_null=True)
+    ratings = RatingSerializer(many=True)
+
+
+class StorySerializer(QuerySerializer):
+    revisions = RevisionSerializer(many=True)
+    drops = DropSerializer(many=True)
+    answers = serializers.SerializerMethodField()
+    releases = serializers.SerializerMethodField()
+
+    class Meta(QuerySerializer.Meta):
+        fields = [*QuerySerializer.Meta.fields, "revisions", "drops", "answers", "releases"]
+
+    @extend_schema_field(ReplySerializer(many=True))
+    def get_answers(self, query: Query) -> Any:
+        return ReplySerializer(replies_to(query), many=True).data
+
+    def get_releases(self, query: Query) -> list[str]:
+        return list(query.release_items.values_list("release__version", flat=True))
+
+
+class EditSerializer(serializers.Serializer[None]):
+    revision = serializers.IntegerField(help_text="The revision that you read. Required.")
+    question = VerbatimField(required=False)
+    category = serializers.CharField(required=False, allow_blank=True)
+    subcategory = serializers.CharField(required=False, allow_blank=True)
+    reference = VerbatimField(required=False)
+    evidences = EvidenceSerializer(many=True, required=False)
+
+
+class QueryDetail(ApiView):
+    serializer_class = StorySerializer
+
+    def get(self, request: Request, id: int) -> Response:
+        """A query with its revisions, reviews, drops, answers and releases."""
+        return self.answer(self.find(Query.objects.all()))
+
+    @extend_schema(request=EditSerializer)
+    def patch(self, request: Request, id: int) -> Response:
+        """Add a revision, which voids the verification. A stale `revision` gets 409."""
+        query = self.find(Query.objects.all())
+        return self.answer(edit_query(self.actor, query, **self.read(EditSerializer)))

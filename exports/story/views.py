@@ -1,0 +1,24 @@
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+
+from annotation.models import TaskState
+from benchwright.access import Actor
+from benchwright.models import Project
+from benchwright.ui.pages import PAGE_SIZE, project_page
+from curation.difficulty.replies import replies_to
+from curation.queries.actions import find_query
+from exports.story.events import events_of
+
+
+@project_page()
+def story(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    query = find_query(project, id)
+    context = {
+        "query": query,
+        "drop": query.drops.filter(undone_at=None).first(),
+        "task": query.tasks.filter(state=TaskState.OPEN).first(),
+        "duplicates": query.duplicates.select_related("revision")[:PAGE_SIZE],
+        "replies": replies_to(query),
+        "events": events_of(query),
+    }
+    return TemplateResponse(request, "exports/query.html", context)
