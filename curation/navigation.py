@@ -1,7 +1,7 @@
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.ui.navigation import Count, Entry, Section
-from curation.models import Pair, Stage
+from curation.models import Pair, SourceKind, Stage
 
 ENTRIES = [
     Entry(
@@ -9,14 +9,17 @@ ENTRIES = [
         Section.TOP,
         _("Queries"),
         "queries",
-        Count(_("Queries kept"), lambda project, _actor: project.queries.kept().count()),
+        Count(_("Rows added"), lambda project, _actor: project.queries.count()),
     ),
     Entry(
         10,
         Section.CURATE,
         _("Ingest"),
         "ingest",
-        Count(_("Rows added"), lambda project, _actor: project.queries.count()),
+        Count(
+            _("Files read"),
+            lambda project, _actor: project.sources.filter(kind=SourceKind.QUERIES).count(),
+        ),
     ),
     Entry(
         20,

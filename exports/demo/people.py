@@ -3,6 +3,7 @@
 import secrets
 
 from django.db import transaction
+from django.db.models import Q
 
 from annotation.models import TaskKind, Verdict
 from annotation.tasks.queue import next_task
@@ -11,6 +12,8 @@ from benchwright.access import COMMAND_LINE, Actor
 from benchwright.accounts.actions import create_account, set_password
 from benchwright.models import Door, Project, Role
 from benchwright.projects.actions import remove_member, set_role
+from curation.models import Reason
+from curation.queries.actions import restore_query
 from exports.sets.actions import create_set
 
 VISITORS = {
@@ -46,5 +49,9 @@ def stage_work(project: Project) -> None:
     for verdict in _VERDICTS:
         if task := next_task(script, project, TaskKind.VERIFY):
             submit_verdict(script, task, verdict, _NOTE)
+    # A pair is reviewed only while both of its queries are kept.
+    paired = Q(pairs__isnull=False) | Q(pairs_as_match__isnull=False)
+    for query in project.queries.filter(paired, dropped=Reason.EASY).distinct():
+        restore_query(COMMAND_LINE, query)
     create_set(COMMAND_LINE, project, "sample-set")
     remove_member(COMMAND_LINE, project, script.person)

@@ -1,0 +1,149 @@
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from curation.difficulty.selection import Scored, hardest
+from tests.support import finish_jobs, item
+
+
+@pytest.fixture
+def record(cli, file):
+    def answers(**by_question):
+        rows = [
+            {"question_id": question, "model_id": model, "answer": answer}
+            for question, given in by_question.items()
+            for model, answer in zip("ab", given, strict=False)
+        ]
+        return cli("record", "p", file(rows, "answers.jsonl"), "--json").json
+
+    return answers
+
+
+@pytest.fixture
+def four(load, record):
+    """Two categories. Each one's harder question is easier than both of the other's, or harder."""
+    queries = load(
+        *(item(n, category="x") for n in (2, 3)), *(item(n, category="y") for n in (4, 5))
+    )
+    record(q2=["4", "4"], q3=["9", "no"], q4=["16", "no"], q5=["no", "no"])
+    return queries
+
+
+def run(cli, *options, status=0):
+    result = cli("difficulty", "p", "--models", "a,b", "--json", *options, status=status).json
+    return result["kept"], result["dropped"], result["unscored"]
+
+
+def standing(cli):
+    return [(row["difficulty"], row["dropped"]) for row in cli("queries", "p").rows]
+
+
+def test_the_hardest_share_of_each_category_is_kept_however_often_it_runs(four, cli):
+    for _ in range(2):
+        assert run(cli) == (2, 2, 0)
+        assert standing(cli) == [(0, "easy"), (0.5, None), (0.5, "easy"), (1, None)]
+    assert four[0].ratings.count() == 2
+
+
+def test_a_larger_share_brings_queries_back(four, cli):
+    run(cli)
+    assert run(cli, "--keep", 1) == (4, 0, 0)
+
+
+def test_a_restored_query_is_not_dropped_again(four, cli):
+    run(cli)
+    cli("query", "restore", "p", four[0].pk)
+    assert run(cli) == (3, 1, 0)
+
+
+def test_a_failure_is_a_status_and_is_not_routed(load, record, cli):
+    load(item(2), item(3), item(4))
+    record(q2=["no", "4"], q3=["", "9"], q4=["no"])
+    assert run(cli) == (1, 0, 2)
+    assert standing(cli) == [(0.5, None), (None, None), (None, None)]
+    assert cli("route", "p", "--json").json["routed"] == 1
+
+
+def test_nothing_scored_is_an_error(load, record, cli):
+    load(item(2))
+    record(q2=["", ""])
+    assert run(cli, status=1) == (0, 0, 1)
+    assert cli("route", "p", "--json").json["routed"] == 0
+
+
+def test_the_pages_say_whether_the_reference_or_disagreement_was_used(load, record, cli, cora):
+    with_reference, without = load(item(2), item(3, reference=""))
+    record(q2=["4", "4"], q3=["nine", "six"])
+    run(cli)
+    assert standing(cli) == [(0, "easy"), (1, None)]
+    for query, used, unused in [
+        (with_reference, "Against the reference", "Panel disagreement"),
+        (without, "Panel disagreement", "Against the reference"),
+    ]:
+        page = cora.page(f"/p/p/queries/{query.pk}/")
+        assert used in page
+        assert unused not in page
+        assert used in cora.page("/p/p/difficulty/")
+
+
+def test_recorded_ratings_judge_on_their_own_scales(load, cli, file):
+    load(item(2), item(3))
+    table = "question_id,model_id,rater,score,max_score\n"
+    table += "q2,a,h,0,\nq2,b,h,1,5\nq3,a,h,5,5\nq3,b,h,8,\nq9,a,h,1,\nq2,a,h,11,\n"
+    result = cli("record", "p", file(table), "--json").json
+    assert (result["ratings"], result["rejected"]) == (4, 2)
+    run(cli, "--judge", "h")
+    assert standing(cli) == [(0.9, None), (0.1, "easy")]
+
+
+def test_records_follow_merges_and_repeat_harmlessly(load, record, cli):
+    load(item(2), item(2, id="copy", question="WHAT IS 2 SQUARED"))
+    cli("dedup", "p")
+    assert [record(copy=["4", "no"])["answers"] for _ in range(2)] == [2, 0]
+    run(cli)
+    assert standing(cli)[0] == (0.5, None)
+
+
+def test_an_ambiguous_id_is_rejected_until_its_source_is_named(load, cli, file):
+    load(item(2))
+    cli("ingest", "p", file([item(3, id="q2")], "second.jsonl"))
+    answers = file([{"question_id": "q2", "model_id": "a", "answer": "9"}])
+    assert "--source" in cli("record", "p", answers, status=1).err
+    assert cli("record", "p", answers, "--source", "second.jsonl", "--json").json["answers"] == 1
+
+
+def test_an_unknown_model_or_judge_is_named(four, cli):
+    assert "“c”" in cli("difficulty", "p", "--models", "a,c", status=1).err
+    assert "“j”" in cli("difficulty", "p", "--models", "a", "--judge", "j", status=1).err
+    cli("difficulty", "p", "--models", "a", "--keep", 0, status=2)
+
+
+def test_a_local_model_is_asked_each_question_once(load, cli, project):
+    load(*map(item, range(4)))
+    cli("model", "add", "t5", "--local", "google/flan-t5-small", "--max-tokens", 8)
+    call = ("difficulty", "p", "--models", "t5", "--json")
+    cli(*call, "--sample", 3)
+    assert cli(*call, "--dry-run").json["calls"] == {"t5": 1}
+    cli(*call)
+    assert project.answers.count() == 4
+
+
+def test_by_page_and_api(four, cora):
+    cora.page("/p/p/difficulty/", {"models": ["a", "b"], "judge": "builtin", "keep": "0.5"})
+    assert finish_jobs().result["kept"] == 2
+    cora.post("projects/p/difficulty/", 400, models=["a"], keep=2)
+    cora.post("projects/p/difficulty/", 202, models=["a"], keep=1)
+    assert finish_jobs().result["kept"] == 4
+
+
+@given(st.lists(st.tuples(st.sampled_from("xy"), st.floats(0, 1))), st.integers(1, 100))
+def test_no_dropped_question_is_harder_than_a_kept_one(rows, percent):
+    questions = [Scored(number, *row, lot="") for number, row in enumerate(rows)]
+    kept = hardest(questions, percent / 100)
+    for category in "xy":
+        members = [question for question in questions if question.category == category]
+        chosen = sorted((q.difficulty for q in members if q.id in kept), reverse=True)
+        ranked = sorted((q.difficulty for q in members), reverse=True)
+        assert chosen == ranked[: math.ceil(len(members) * percent / 100)]

@@ -1,0 +1,59 @@
+"""The product as a user has it: real processes, on a home of their own."""
+
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+
+from tests.support import Outcome
+
+
+class Product:
+    def __init__(self, folder, command=(sys.executable, "-m", "benchwright")):
+        self.folder, self.home, self.command = folder, folder / "home", command
+        self.environment = {**os.environ, "BENCHWRIGHT_HOME": str(self.home)}
+        self.processes = []
+
+    def start(self, *arguments, **options):
+        process = subprocess.Popen(
+            [*self.command, *map(str, arguments)],
+            cwd=self.folder,
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            text=True,
+            **options,
+        )
+        self.processes.append(process)
+        return process
+
+    def run(self, *arguments, status=0):
+        process = self.start(*arguments, stderr=subprocess.PIPE)
+        outcome = Outcome(*process.communicate(timeout=480))
+        assert process.returncode == status, outcome
+        assert "Traceback" not in outcome.err
+        return outcome
+
+    def serve(self, command="serve"):
+        """Start the server on a free port, and return what it announces."""
+        announced = json.loads(self.start(command, "--port", 0, "--json").stdout.readline())
+        self.environment["BENCHWRIGHT_URL"] = announced["url"]
+        return announced
+
+    def sql(self, statement):
+        with closing(sqlite3.connect(self.home / "benchwright.sqlite3", timeout=30)) as database:
+            return database.execute(statement).fetchall()
+
+    def wait_for(self, statement):
+        deadline = time.monotonic() + 240
+        while not self.sql(statement)[0][0]:
+            assert time.monotonic() < deadline, statement
+            time.sleep(0.05)
+
+    def stop(self):
+        for process in self.processes:
+            process.kill()
+            process.wait()
+            process.stdout.close()

@@ -1,0 +1,164 @@
+import json
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+expect.set_options(timeout=120_000)
+
+LOG = """id,question,category
+1,Why is the sky blue?,Science
+2,WHY is the sky blue,Science
+3,What is two plus two?,Science
+"""
+ANSWERS = """question_id,model_id,answer
+1,a,Oceans reflect.
+1,b,Dust.
+3,a,Four.
+3,b,four
+"""
+
+
+@pytest.fixture
+def join(product, browser):
+    """Add an account, and return a browser window in which it has followed its invitation."""
+    product.run("init", "p")
+    url, problems = product.serve()["url"], []
+
+    def open_window(name, role, **options):
+        added = product.run("user", "add", name, "--project", "p", "--role", role, "--json").json
+        page = browser.new_page(base_url=url, **options)
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on(
+            "console", lambda message: message.type == "error" and problems.append(message.text)
+        )
+        page.on(
+            "request", lambda sent: sent.url.startswith((url, "data:")) or problems.append(sent.url)
+        )
+        page.goto(added["invite_url"])
+        for box in page.locator("[type=password]").all():
+            box.fill("plum-orchard-91")
+        page.keyboard.press("Enter")
+        page.locator(".tile").click()
+        return page
+
+    yield open_window
+    assert problems == []
+
+
+def go(page, stage):
+    page.get_by_role("navigation", name="Stages").get_by_role("link", name=stage).click()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def upload(page, name, text):
+    page.get_by_label("Files").set_input_files(
+        {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
+    )
+    press(page, "Upload")
+
+
+def test_three_people_go_from_an_upload_to_a_downloaded_release(product, join):
+    cora, ann, ben = join("cora", "curator"), join("ann", "annotator"), join("ben", "annotator")
+    done = expect(cora.locator(".job.done")).to_contain_text
+
+    cora.get_by_role("link", name="Upload a log").click()
+    upload(cora, "log.csv", LOG)
+    done("Added 3")
+    go(cora, "Dedup")
+    press(cora, "Find duplicates")
+    done("Merged: 1")
+    go(cora, "Difficulty")
+    cora.get_by_role("link", name="Record answers").click()
+    upload(cora, "answers.csv", ANSWERS)
+    done("New answers 4")
+    go(cora, "Difficulty")
+    for model in "ab":
+        cora.get_by_label(model, exact=True).check()
+    press(cora, "Find the hard questions")
+    done("Kept 1, dropped as easy 1")
+    expect(cora.get_by_text("Panel disagreement")).to_be_visible()
+    go(cora, "Route")
+    press(cora, "Make tasks")
+    done("Routed: 1")
+
+    # Her page has been open all along.
+    expect(ann.locator("#count-write")).to_have_text("1")
+    go(ann, "Write")
+    press(ann, "Start")
+    expect(ann.get_by_role("heading", level=1)).to_have_text("Why is the sky blue?")
+    ann.get_by_label("Reference answer").fill("Scattering.")
+    ann.get_by_label("URL").fill("example.org/sky")
+    ann.get_by_label("Quote").fill("Short waves scatter most.")
+    ann.keyboard.press("Control+Enter")
+    expect(ann.get_by_role("alert")).to_contain_text("must begin with")
+    ann.get_by_label("URL").fill("https://example.org/sky")
+    press(ann, "Submit")
+    expect(ann.get_by_text("Nothing here for you now")).to_be_visible()
+
+    go(ben, "Verify")
+    press(ben, "Start")
+    ben.get_by_label("Comment").fill("Name the effect.")
+    ben.keyboard.press("Control+Enter")
+    expect(ben.get_by_role("button", name="Send back")).to_be_focused()
+    press(ben, "Send back")
+
+    go(ann, "Write")
+    press(ann, "Start")
+    expect(ann.get_by_text("Name the effect.")).to_be_visible()
+    expect(ann.get_by_label("Reference answer")).to_have_value("Scattering.")
+    ann.get_by_label("Reference answer").fill("Rayleigh scattering.\n<b>瑞利散射</b>")
+    press(ann, "Add evidence")
+    ann.get_by_label("Quote").last.fill("Optics, chapter 4.")
+    press(ann, "Submit")
+
+    go(ben, "Verify")
+    press(ben, "Start")
+    expect(ben.get_by_text("<b>瑞利散射</b>")).to_be_visible()
+    press(ben, "Accept")
+
+    go(cora, "Sets")
+    cora.get_by_label("Name").fill("first")
+    press(cora, "Make a set")
+    press(cora, "Approve")
+    cora.get_by_label("Version").fill("1.0")
+    press(cora, "Cut the release")
+    with cora.expect_download() as download:
+        cora.get_by_role("link", name="Download").click()
+    with zipfile.ZipFile(download.value.path()) as archive:
+        archive.extractall(product.folder)
+
+    assert product.run("verify", "p-1.0", "--json").json["sha256"] == cora.inner_text("#sha256")
+    assert json.loads((product.folder / "p-1.0/p-1.0.jsonl").read_bytes()) == {
+        "question_id": 1,
+        "category": "Science",
+        "subcategory": "",
+        "question": "Why is the sky blue?",
+        "reference": "Rayleigh scattering.\n<b>瑞利散射</b>",
+        "evidences": [
+            {"url": "https://example.org/sky", "quote": "Short waves scatter most."},
+            {"url": "", "quote": "Optics, chapter 4."},
+        ],
+    }
+
+
+def test_pages_fit_a_phone_in_chinese_and_the_theme_is_kept(product, join):
+    (product.folder / "log.csv").write_text(f"question,category\n{'x' * 300},{'y' * 150}\n")
+    product.run("ingest", "p", "log.csv")
+    product.run("route", "p")
+    page = join("cora", "curator", viewport={"width": 375, "height": 700}, locale="zh-CN")
+    expect(page.get_by_role("link", name="概览")).to_be_visible()
+    paths = page.locator(".side a").evaluate_all("links => links.map(link => link.href)")
+    for path in [*paths, "/p/p/queries/1/", "/p/p/queries/1/edit/", "/account/"]:
+        page.goto(path)
+        assert page.locator("html").evaluate("root => root.scrollWidth") == 375, path
+
+    page.locator(".menu summary").click()
+    page.locator("[data-theme-switch]").click()
+    page.reload()
+    expect(page.locator("html")).to_have_css("color-scheme", "dark")
+    page.goto("/api/v1/docs/")
+    expect(page.get_by_text("/tasks/next/").first).to_be_visible()

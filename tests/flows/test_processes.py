@@ -1,0 +1,123 @@
+import json
+import signal
+import socket
+import sys
+from urllib.request import Request, urlopen
+
+ROWS = 20_000
+
+
+def big_log(product):
+    log = product.folder / "big.jsonl"
+    log.write_text("".join(json.dumps({"question": f"Q {n % 500}"}) + "\n" for n in range(ROWS)))
+    return log
+
+
+def assert_read_once(product):
+    assert product.sql("SELECT count(*), count(DISTINCT line) FROM curation_query") == [
+        (ROWS, ROWS)
+    ]
+    assert product.sql("SELECT read, added FROM curation_source") == [(ROWS, ROWS)]
+
+
+def test_a_killed_servers_job_finishes_after_a_restart(product):
+    product.run("init", "p")
+    token = product.run("user", "add", "root", "--admin", "--json").json["token"]
+    part = 'Content-Disposition: form-data; name="files"; filename="big.jsonl"'
+    body = f"--edge\r\n{part}\r\n\r\n{big_log(product).read_text()}\r\n--edge--\r\n"
+    headers = {
+        "Authorization": f"Token {token}",
+        "Content-Type": "multipart/form-data; boundary=edge",
+    }
+    url = product.serve()["url"]
+    assert url.startswith("http://127.0.0.1:")
+    urlopen(Request(f"{url}/api/v1/projects/p/ingest/", body.encode(), headers)).close()
+    product.wait_for("SELECT count(*) FROM curation_query")
+    product.stop()
+    assert product.sql("SELECT state FROM benchwright_job") == [("running",)]
+
+    product.serve()
+    product.wait_for("SELECT state = 'done' FROM benchwright_job")
+    assert product.sql("SELECT attempts FROM benchwright_job") == [(2,)]
+    assert_read_once(product)
+
+
+def test_a_killed_run_finishes_with_no_question_asked_twice(product):
+    log = product.folder / "log.jsonl"
+    rows = [{"question": f"What comes after {n}?", "reference": f"{n + 1}"} for n in range(300)]
+    log.write_text("\n".join(map(json.dumps, rows)))
+    product.run("init", "p")
+    product.run("model", "add", "t5", "--local", "google/flan-t5-small", "--max-tokens", 8)
+    call = ("run", "p", log, "--models", "t5", "--json")
+    product.start(*call)
+    product.wait_for("SELECT count(*) FROM curation_answer")
+    product.stop()
+    answered = product.sql("SELECT id, created_at FROM curation_answer")
+    assert len(answered) < 300
+
+    assert product.run(*call).json["routed"] == 150
+    answers = product.sql("SELECT id, created_at FROM curation_answer")
+    assert (len(answers), answers[: len(answered)]) == (300, answered)
+    assert product.sql("SELECT count(*), sum(state = 'done') FROM benchwright_job") == [(6, 6)]
+
+
+def test_ctrl_c_cancels_a_job_that_can_be_resumed(product):
+    product.run("init", "p")
+    # A test run in the background has SIGINT ignored, and a child would inherit that.
+    process = product.start(
+        "ingest",
+        "p",
+        big_log(product),
+        "--json",
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    product.wait_for("SELECT count(*) FROM curation_query")
+    process.send_signal(signal.SIGINT)
+    assert "job resume 1" in json.loads(process.communicate()[0])["error"]
+    product.run("job", "resume", 1)
+    assert_read_once(product)
+
+
+def test_a_port_in_use_gets_one_sentence(product):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        for command in ("serve", "demo"):
+            error = product.run(command, "--port", port, status=1).err
+            assert error == f"Error: Port {port} is in use; choose another with --port.\n"
+    assert product.sql("SELECT count(*) FROM benchwright_project") == [(0,)]
+
+
+def test_a_model_that_cannot_be_downloaded_gets_one_sentence(product):
+    product.environment["HF_HUB_OFFLINE"] = "1"
+    product.run("model", "add", "m", "--local", "nobody/nothing")
+    error = product.run("model", "test", "m", status=1).err
+    assert error.startswith("Error: The model nobody/nothing cannot be downloaded")
+    assert error.count("\n") == 1
+
+
+def test_help_and_verify_make_no_home_and_a_wrong_call_exits_with_2(product):
+    assert "difficulty" in product.run("--help").out
+    product.run("ingest", "--help")
+    product.run("verify", product.folder, status=1)
+    assert "did you mean 'ingest'" in product.run("injest", status=2).err
+    product.run("ingest", status=2)
+    assert not product.home.exists()
+
+
+def test_the_home_flag_goes_anywhere_and_the_key_is_private(product):
+    product.run("--home", "one", "init", "p")
+    product.run("status", "--home=one", "p")
+    product.run("init", "p", "--home", "two")
+    keys = [product.folder / home / "secret_key" for home in ("one", "two")]
+    assert keys[0].read_text() != keys[1].read_text()
+    assert keys[0].stat().st_mode & 0o077 == 0
+    assert "home folder" in product.run("init", "p", "--home", keys[0], status=1).err
+
+
+def test_light_commands_do_not_load_torch(product):
+    product.run("init", "p")
+    product.command = (sys.executable, "-X", "importtime", "-m", "benchwright")
+    for call in (["--help"], ["queries", "p"]):
+        imported = product.run(*call).err
+        assert "django.db" in imported
+        assert not any(name in imported for name in (" torch", " sklearn"))

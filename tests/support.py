@@ -1,0 +1,83 @@
+import json
+from dataclasses import dataclass
+
+from django.test import Client
+
+from benchwright.access import COMMAND_LINE
+from benchwright.accounts.actions import add_user
+from benchwright.jobs.runner import drive
+from benchwright.models import Job, Role
+
+
+@dataclass
+class Outcome:
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def rows(self):
+        return [json.loads(line) for line in self.out.split("\n") if line]
+
+
+class Person:
+    """An account with a browser session and an API token."""
+
+    def __init__(self, name, project=None, role=Role.ANNOTATOR, admin=False):
+        credentials = add_user(COMMAND_LINE, name, project=project, role=role, admin=admin)
+        self.user, self.token = credentials.user, credentials.token
+        self.pages = Client()
+        self.pages.force_login(self.user)
+        self.client = Client(headers={"Authorization": f"Token {self.token}"})
+
+    def call(self, method, path, status, body=None, **options):
+        response = getattr(self.client, method)(f"/api/v1/{path}", body, **options)
+        assert response.status_code == status, response.content
+        return response.json() if response.content else None
+
+    def get(self, path, status=200):
+        return self.call("get", path, status)
+
+    def post(self, path, expect=200, /, **body):
+        return self.call("post", path, expect, body, content_type="application/json")
+
+    def patch(self, path, expect=200, /, **body):
+        return self.call("patch", path, expect, body, content_type="application/json")
+
+    def upload(self, path, file, expect=202, /, **fields):
+        with file.open("rb") as opened:
+            return self.call("post", path, expect, {"files": opened, **fields})
+
+    def next(self, **wish):
+        response = self.client.post("/api/v1/projects/p/tasks/next/", wish)
+        assert response.status_code in (200, 204), response.content
+        return response.json() if response.status_code == 200 else None
+
+    def submit(self, task, expect=200, /, **body):
+        return self.post(f"tasks/{task['id']}/submit/", expect, **body)
+
+    def page(self, path, form=None, status=200):
+        """The page's text; with `form`, the page that posting it leads to."""
+        if form is None:
+            response = self.pages.get(path, follow=True)
+        else:
+            response = self.pages.post(path, form, follow=True, headers={"Referer": "/p/p/"})
+        assert response.status_code == status
+        return response.text
+
+
+def finish_jobs():
+    """Do a worker's part, and return the newest job that was waiting."""
+    return [drive(job) for job in Job.objects.active().order_by("pk")][-1]
+
+
+def item(number, **fields):
+    return {
+        "id": f"q{number}",
+        "question": f"What is {number} squared?",
+        "reference": f"{number**2}",
+        **fields,
+    }
