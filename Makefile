@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint messages
+.PHONY: install demo test test-demo lint messages
 
 install: .venv/installed
 
@@ -15,7 +15,10 @@ demo: install
 	$(BIN)/benchwright demo $(ARGS)
 
 test: install
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -m 'not demo' $(ARGS)
+
+test-demo: install
+	$(BIN)/pytest -m demo
 
 lint: install
 	$(BIN)/ruff check

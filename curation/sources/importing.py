@@ -81,10 +81,14 @@ def import_files(lease: Lease, importer: Importer[T], limit: int | None = None) 
                         "columns": reading.columns,
                     },
                 )
-            lease.begin("reading", subject=source.name, total=reading.lines)
+            # Progress is in lines, whose number is known, unless a limit on rows comes first.
+            by_rows = limit is not None and limit < reading.lines
+            total = limit if limit and by_rows else reading.lines
+            lease.begin("reading", subject=source.name, total=total)
             # A resumed job parses the rows that it has done again, to count their occurrences.
             for chunk in chunked(islice(reading, source.read, limit)):
-                with lease.commit(advance=chunk[-1].line - lease.job.done):
+                reached = source.read + len(chunk) if by_rows else chunk[-1].line
+                with lease.commit(advance=reached - lease.job.done):
                     _save_chunk(source, chunk, importer)
         limit = None if limit is None else limit - source.read
         if source.rejected:

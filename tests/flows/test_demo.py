@@ -3,11 +3,13 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).parents[2]
 
 
+@pytest.mark.demo
 def test_the_demo_runs_from_a_wheel_with_work_waiting_at_each_human_step(product, browser):
     build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "-d", product.folder]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)

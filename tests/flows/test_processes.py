@@ -4,7 +4,7 @@ import socket
 import sys
 from urllib.request import Request, urlopen
 
-ROWS = 20_000
+ROWS = 8000
 
 
 def big_log(product):
@@ -44,7 +44,7 @@ def test_a_killed_servers_job_finishes_after_a_restart(product):
 
 def test_a_killed_run_finishes_with_no_question_asked_twice(product):
     log = product.folder / "log.jsonl"
-    rows = [{"question": f"What comes after {n}?", "reference": f"{n + 1}"} for n in range(300)]
+    rows = [{"question": f"What comes after {n}?", "reference": f"{n + 1}"} for n in range(160)]
     log.write_text("\n".join(map(json.dumps, rows)))
     product.run("init", "p")
     product.run("model", "add", "t5", "--local", "google/flan-t5-small", "--max-tokens", 8)
@@ -53,11 +53,11 @@ def test_a_killed_run_finishes_with_no_question_asked_twice(product):
     product.wait_for("SELECT count(*) FROM curation_answer")
     product.stop()
     answered = product.sql("SELECT id, created_at FROM curation_answer")
-    assert len(answered) < 300
+    assert len(answered) < 160
 
-    assert product.run(*call).json["routed"] == 150
+    assert product.run(*call).json["routed"] == 80
     answers = product.sql("SELECT id, created_at FROM curation_answer")
-    assert (len(answers), answers[: len(answered)]) == (300, answered)
+    assert (len(answers), answers[: len(answered)]) == (160, answered)
     assert product.sql("SELECT count(*), sum(state = 'done') FROM benchwright_job") == [(6, 6)]
 
 

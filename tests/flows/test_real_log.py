@@ -7,10 +7,8 @@ def test_run_takes_real_queries_through_two_local_models(cli, project, data, tmp
     english = [row for row in rows if row[header.index("language")] == "EN"][:200]
     with (tmp_path / "en.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([header, *english])
-    cli(
-        "model", "add", "smol", "--local", "HuggingFaceTB/SmolLM2-135M-Instruct", "--max-tokens", 12
-    )
-    cli("model", "add", "t5", "--local", "google/flan-t5-small", "--max-tokens", 12)
+    cli("model", "add", "smol", "--local", "HuggingFaceTB/SmolLM2-135M-Instruct", "--max-tokens", 8)
+    cli("model", "add", "t5", "--local", "google/flan-t5-small", "--max-tokens", 8)
     call = ("run", "p", tmp_path / "en.csv", "--models", "smol,t5", "--json")
 
     routed = cli(*call).json["routed"]

@@ -51,7 +51,7 @@ if (editor) {
 
   document.addEventListener("keydown", (event) => {
     // While an input method is composing, Enter belongs to it.
-    if (event.key !== "Enter" || event.isComposing) return;
+    if (event.key !== "Enter" || event.isComposing || event.keyCode === 229) return;
     const button = editor.querySelector("[data-shortcut]");
     if (!(event.ctrlKey || event.metaKey)) {
       // Enter in the URL box would submit half-written work.
