@@ -43,6 +43,9 @@ class Task(models.Model):
     )
     skipped_by = models.ManyToManyField(User, related_name="+")
 
+    written = models.ForeignKey(
+        Revision, models.RESTRICT, null=True, related_name="+", help_text="What a write task gave."
+    )
     submission = models.CharField(max_length=32, blank=True, help_text="A hash, to know a repeat.")
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True)
@@ -51,7 +54,11 @@ class Task(models.Model):
 
     class Meta:
         ordering = ["id"]
-        indexes = [models.Index(fields=["project", "state", "-priority", "id"])]
+        indexes = [
+            models.Index(fields=["project", "state", "-priority", "id"]),
+            models.Index(fields=["project", "state", "kind", "-priority", "id"]),
+            models.Index(fields=["holder", "state"]),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["query"], condition=models.Q(state="open"), name="one_open_task"

@@ -9,6 +9,7 @@ _PROJECT = [
     path("ingest/run/", routing.run_page, name="run"),
     path("route/", routing.route_page, name="route"),
     path("queries/<int:id>/edit/", editing.edit, name="edit_query"),
+    path("findings/<int:id>/replace/", editing.replace, name="replace_finding"),
     *(path(f"{kind}/", tasks.queue, {"kind": kind}, name=kind.value) for kind in TaskKind),
     *(
         path(f"{kind}/<int:id>/", tasks.editor, {"kind": kind}, name=f"{kind}_task")

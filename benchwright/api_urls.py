@@ -10,6 +10,7 @@ urlpatterns = [
     path("tokens/", accounts.Tokens.as_view()),
     path("tokens/<int:id>/", accounts.Token.as_view()),
     path("users/", accounts.Users.as_view()),
+    path("users/<str:name>/disable/", accounts.DisableUser.as_view()),
     path("models/", llm.LanguageModels.as_view()),
     path("models/<path:name>/", llm.LanguageModelDetail.as_view()),
     path("projects/<str:slug>/", projects.ProjectDetail.as_view()),

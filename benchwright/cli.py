@@ -11,7 +11,8 @@ from benchwright import __version__, home
 _OVERVIEW = {
     "Start": ["demo", "serve", "worker", "init", "user", "model"],
     "From a log to tasks": ["run", "ingest", "dedup", "classify", "record", "difficulty", "route"],
-    "Look and overrule": ["status", "queries", "query", "pair", "job"],
+    "Look and overrule": ["status", "queries", "query", "pair", "source", "job"],
+    "Personal data": ["rules", "purge", "erase"],
     "Release": ["set", "release", "export", "verify"],
 }
 _PRODUCT_COMMANDS = [name for names in _OVERVIEW.values() for name in names]
@@ -63,13 +64,14 @@ def _take_home(arguments: list[str]) -> list[str]:
 def _print_overview() -> None:
     from django.core.management import get_commands, load_command_class
 
-    print("usage: benchwright [--home DIR] COMMAND ...\n")
-    print("Turn a log of real user queries into a verified, versioned LLM benchmark.")
+    lines = ["usage: benchwright [--home DIR] COMMAND ...", ""]
+    lines += ["Turn a log of real user queries into a verified, versioned LLM benchmark."]
     for heading, names in _OVERVIEW.items():
-        print(f"\n{heading}:")
-        for name in names:
-            print(f"  {name:<12}{load_command_class(get_commands()[name], name).help}")
-    print(f"\n`benchwright COMMAND --help` lists the options. Data lives in {home.locate()}.")
+        lines += ["", f"{heading}:"]
+        lines += [f"  {n:<12}{load_command_class(get_commands()[n], n).help}" for n in names]
+    lines += ["", f"`benchwright COMMAND --help` lists the options. Data lives in {home.locate()}."]
+    # In one write, so that `| head` cannot close the pipe halfway.
+    sys.stdout.write("\n".join(lines) + "\n")
 
 
 def _wrong_call(message: str) -> NoReturn:

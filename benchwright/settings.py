@@ -88,7 +88,9 @@ DATABASES = {
             # A deferred transaction that reads and then writes fails at once, whatever the timeout.
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
-            "init_command": "PRAGMA journal_mode=WAL",
+            # Erasure needs what is deleted to be overwritten. Large imports need the cache.
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON; PRAGMA "
+            "cache_size=-65536",
         },
     }
 }

@@ -23,6 +23,7 @@ urlpatterns = [
     path("account/", accounts.account, name="account"),
     path("account/tokens/<int:id>/revoke/", accounts.revoke_token, name="revoke_token"),
     path("users/", accounts.users, name="users"),
+    path("users/disable/", accounts.disable, name="disable_user"),
     path("models/", llm.models, name="models"),
     path("models/<path:name>/remove/", llm.remove, name="remove_model"),
     path("p/<str:slug>/counts/", ui.counts, name="counts"),

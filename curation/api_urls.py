@@ -3,6 +3,7 @@ from django.urls import include, path
 from curation.classify import api as classify
 from curation.dedup import api as dedup
 from curation.difficulty import api as difficulty
+from curation.privacy import api as privacy
 from curation.projects import api as projects
 from curation.queries import api as queries
 from curation.sources import api as sources
@@ -12,6 +13,11 @@ _PROJECT = [
     path("record/", sources.Record.as_view()),
     path("sources/", sources.Sources.as_view()),
     path("queries/", queries.Queries.as_view()),
+    path("queries/drop/", queries.DropQueries.as_view()),
+    path("queries/restore/", queries.RestoreQueries.as_view()),
+    path("rules/", privacy.Rules.as_view()),
+    path("purge/", privacy.Purge.as_view()),
+    path("findings/", privacy.Findings.as_view()),
     path("dedup/", dedup.Dedup.as_view()),
     path("pairs/", dedup.Pairs.as_view()),
     path("classify/", classify.Classify.as_view()),
@@ -25,5 +31,10 @@ urlpatterns = [
     path("sources/<int:id>/rejections/", sources.Rejections.as_view()),
     path("queries/<int:id>/drop/", queries.DropQuery.as_view()),
     path("queries/<int:id>/restore/", queries.RestoreQuery.as_view()),
+    path("sources/<int:id>/rejections/download/", sources.DownloadRejections.as_view()),
+    path("sources/<int:id>/undo/", sources.UndoImport.as_view()),
+    path("queries/<int:id>/original/", privacy.QueryOriginal.as_view()),
+    path("queries/<int:id>/erase/", privacy.EraseQuery.as_view()),
+    path("findings/<int:id>/dismiss/", privacy.DismissFinding.as_view()),
     path("pairs/<int:id>/decide/", dedup.DecidePair.as_view()),
 ]

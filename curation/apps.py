@@ -13,7 +13,8 @@ class CurationConfig(AppConfig):
         from curation.ingest import job as ingest
         from curation.navigation import ENTRIES
         from curation.record import job as record
+        from curation.sources import undoing
 
-        for job in (ingest, dedup, classify, record, difficulty):
+        for job in (ingest, dedup, classify, record, difficulty, undoing):
             registry.register(job.KIND)
         navigation.register(*ENTRIES)

@@ -8,25 +8,38 @@ from typing import Any
 from benchwright.command import positive
 from benchwright.judging import builtin
 from curation.difficulty.actions import DEFAULT_KEEP
+from curation.ingest.parsing import FIELDS
 
-LOG_OPTIONS = ("column", "encoding", "limit")
-PANEL_OPTIONS = ("models", "judge", "keep", "sample")
+LOG_OPTIONS = ("column", "map", "encoding", "plain", "all_turns", "limit")
 
 
 def add_file_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", help="JSONL, JSON or CSV; - is stdin")
+    parser.add_argument(
+        "files", nargs="+", metavar="FILE", help="in any supported format; - is stdin"
+    )
     parser.add_argument("--encoding", default="", metavar="E", help="default: detected")
 
 
 def add_log_arguments(parser: ArgumentParser) -> None:
     add_file_arguments(parser)
     parser.add_argument("--column", default="", metavar="C", help="the one that holds the question")
+    parser.add_argument(
+        "--map",
+        action="append",
+        default=[],
+        metavar="FIELD=COLUMN",
+        help=f"for {', '.join(FIELDS)}; no column leaves the field out",
+    )
+    parser.add_argument("--plain", action="store_true", help="each line is a question")
+    parser.add_argument(
+        "--all-turns", action="store_true", help="take each user turn of a chat, not just the first"
+    )
     parser.add_argument("--limit", type=positive, metavar="N", help="read only the first N rows")
 
 
 def add_panel_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--models", required=True, type=_names, metavar="A,B,C", help="added or recorded models"
+        "--models", required=True, type=names, metavar="A,B,C", help="added or recorded models"
     )
     parser.add_argument(
         "--judge", default=builtin.NAME, metavar="J", help="builtin (default), or a recorded rater"
@@ -38,14 +51,14 @@ def add_panel_arguments(parser: ArgumentParser) -> None:
         metavar="SHARE",
         help="of each category (default: %(default)s)",
     )
-    parser.add_argument("--sample", type=positive, metavar="N", help="ask about N queries only")
+    parser.add_argument("--sample", type=positive, metavar="N", help="score N queries only")
 
 
 def pick(options: Mapping[str, Any], *names: str) -> dict[str, Any]:
     return {name: options[name] for name in names}
 
 
-def _names(value: str) -> list[str]:
+def names(value: str) -> list[str]:
     return [name.strip() for name in value.split(",") if name.strip()]
 
 

@@ -6,7 +6,7 @@ from django.db.models import Count
 
 from benchwright.models import Project
 from curation.models import Reason, SourceKind, Stage
-from curation.models.queries import MERGED, UNROUTED
+from curation.models.queries import NOT_DISTINCT, UNROUTED
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Funnel:
 
     @property
     def distinct(self) -> int:
-        return self.added - sum(self.dropped_by_reason[reason] for reason in MERGED)
+        return self.added - sum(self.dropped_by_reason[reason] for reason in NOT_DISTINCT)
 
     @property
     def routed(self) -> int:

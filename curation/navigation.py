@@ -1,7 +1,7 @@
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.ui.navigation import Count, Entry, Section
-from curation.models import Pair, SourceKind, Stage
+from curation.models import Finding, Pair, SourceKind, Stage
 
 ENTRIES = [
     Entry(
@@ -18,7 +18,21 @@ ENTRIES = [
         "ingest",
         Count(
             _("Files read"),
-            lambda project, _actor: project.sources.filter(kind=SourceKind.QUERIES).count(),
+            lambda project, _actor: project.sources.filter(
+                kind=SourceKind.QUERIES, undone_at=None
+            ).count(),
+        ),
+    ),
+    Entry(
+        15,
+        Section.CURATE,
+        _("Privacy"),
+        "privacy",
+        Count(
+            _("Flags to look at"),
+            lambda project, _actor: (
+                Finding.objects.filter(project=project, query__dropped="").open().count()
+            ),
         ),
     ),
     Entry(

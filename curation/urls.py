@@ -3,16 +3,28 @@ from django.urls import include, path
 from curation.classify import views as classify
 from curation.dedup import views as dedup
 from curation.difficulty import views as difficulty
+from curation.ingest import views as ingest
+from curation.privacy import views as privacy
 from curation.projects import views as projects
 from curation.queries import views as queries
 from curation.sources import views as sources
 
 _PROJECT = [
-    path("ingest/", sources.ingest_page, name="ingest"),
+    path("ingest/", ingest.ingest_page, name="ingest"),
+    path("ingest/preview/<str:token>/", ingest.preview, name="preview"),
+    path("ingest/rules/", privacy.rules_page, name="rules"),
+    path("ingest/<int:id>/rejected/", sources.rejections, name="rejections"),
+    path("ingest/<int:id>/undo/", sources.undo, name="undo_import"),
     path("ingest/<int:id>/", sources.source_page, name="source"),
     path("queries/", queries.queries, name="queries"),
     path("queries/<int:id>/drop/", queries.drop, name="drop_query"),
     path("queries/<int:id>/restore/", queries.restore, name="restore_query"),
+    path("queries/bulk/", queries.bulk, name="bulk"),
+    path("queries/<int:id>/original/", privacy.original, name="original"),
+    path("queries/<int:id>/erase/", privacy.erase, name="erase"),
+    path("privacy/", privacy.privacy, name="privacy"),
+    path("privacy/purge/", privacy.purge, name="purge"),
+    path("findings/<int:id>/dismiss/", privacy.dismiss, name="dismiss_finding"),
     path("dedup/", dedup.dedup_page, name="dedup"),
     path("dedup/pairs/<int:id>/", dedup.decide, name="decide_pair"),
     path("classify/", classify.classify_page, name="classify"),

@@ -7,6 +7,8 @@ from typing import Any
 
 from benchwright.errors import Refused
 from benchwright.text import canonical_json
+from exports.formats import alignbench
+from exports.formats.item import content_hash
 
 NAME = "manifest.json"
 FORMAT_VERSION = 1
@@ -33,6 +35,8 @@ def describe_files(folder: Path) -> dict[str, dict[str, Any]]:
 
 def verify(folder: Path) -> dict[str, Any]:
     """Refuse unless the folder holds exactly what its manifest lists."""
+    if folder.is_file():
+        raise Refused(f"{folder} is a file; give the exported folder, or unpack the download.")
     try:
         manifest = _read(folder / NAME)
         # Only files that are found here are opened, so a manifest cannot point outside the folder.
@@ -50,7 +54,22 @@ def verify(folder: Path) -> dict[str, Any]:
     result = {**facts, "files": [*listed, NAME], **faults}
     if named := [f"{name} is {fault}" for fault, names in faults.items() for name in names]:
         raise Refused(f"{folder} does not match its manifest: {'; '.join(named)}.", result=result)
+    if (
+        manifest.get("format") == "alignbench"
+        and _content_hash(folder, manifest) != facts["sha256"]
+    ):
+        raise Refused(f"The items in {folder} are not those of the release's hash.", result=result)
     return result
+
+
+def _content_hash(folder: Path, manifest: dict[str, Any]) -> str:
+    """Anyone can make a manifest fit changed files, but not the hash that was published."""
+    try:
+        (name,) = manifest["files"]
+        items = alignbench.read(folder, name.removesuffix(".jsonl"))
+        return content_hash(canonical_json(manifest["header"]), (item.content for item in items))
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
+        return ""
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -46,6 +46,7 @@ class Release(models.Model):
     header = models.TextField(help_text="What belongs to no one item: the taxonomy.")
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
+    withdrawn_at = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["-id"]

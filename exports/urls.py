@@ -12,6 +12,7 @@ _PROJECT = [
     path("sets/<int:id>/", sets.set_page, name="set"),
     path("sets/<int:id>/approve/", sets.approve, name="approve_set"),
     path("sets/<int:id>/items/<int:query>/remove/", sets.remove, name="remove_from_set"),
+    path("sets/<int:id>/items/", sets.add, name="add_to_set"),
     path("releases/", releases.releases, name="releases"),
     path("releases/<str:version>/", releases.release_page, name="release"),
     path("releases/<str:version>/download/", releases.download, name="download"),

@@ -1,5 +1,7 @@
 """A curator's corrections to a query, at any stage."""
 
+import re
+from collections.abc import Set
 from typing import Any
 
 from django.db import transaction
@@ -11,9 +13,13 @@ from annotation.tasks.evidence import clean_evidences
 from annotation.tasks.opening import first_kind, new_task, open_tasks
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, Refused
-from benchwright.models import Role
-from curation.models import Origin, Query, Stage
+from benchwright.models import Project, Role
+from curation.ingest.language import detect_language
+from curation.models import Finding, Origin, Query, Reason, Stage
 from curation.models.queries import UNROUTED
+from curation.privacy.actions import dismiss_finding
+from curation.queries.categories import category_names
+from curation.queries.drops import unmerge_from
 from curation.readers.columns import MAX_LABEL_CHARACTERS
 
 _LABELS = {"category", "subcategory"}
@@ -25,6 +31,8 @@ def edit_query(actor: Actor, query: Query, revision: int, **fields: Any) -> Quer
     require(actor, query.project, Role.CURATOR)
     query.refresh_from_db()
     old = query.current
+    if query.dropped == Reason.ERASED:
+        raise Conflict(_("An erased query cannot be edited."))
     if old.number != revision:
         raise Conflict(_("Someone changed this query while you were editing it."))
     if "category" in fields and fields["category"] != old.category:
@@ -39,6 +47,8 @@ def edit_query(actor: Actor, query: Query, revision: int, **fields: Any) -> Quer
     if any(len(changes[name]) > MAX_LABEL_CHARACTERS for name in changes.keys() & _LABELS):
         message = _("A category's name has at most %(most)d characters.")
         raise Refused(message % {"most": MAX_LABEL_CHARACTERS})
+    if "category" in changes:
+        _require_known(query.project, changes["category"])
     # A new label is no reason to keep an easy question or a copy.
     query.touched |= bool(changes.keys() - _LABELS)
     if changes.keys() & _LABELS:
@@ -49,19 +59,43 @@ def edit_query(actor: Actor, query: Query, revision: int, **fields: Any) -> Quer
         changes["reference_origin"] = Origin.PERSON if written else ""
     if "question" in changes:
         query.difficulty, query.difficulty_basis = None, ""
+        query.language, query.compared = detect_language(changes["question"]), False
+        unmerge_from([query.pk])
         query.stage = Stage.INGESTED if query.stage in UNROUTED else query.stage
     query.save()
     query.revise(Origin.PERSON, actor.user, **changes)
     if query.stage not in UNROUTED:
-        _start_over(query, rewritten="reference" in changes)
+        _start_over(query, changes.keys())
     audit(actor, query.project, "query.edit", query=query.pk, revision=query.current.number)
     query.refresh_from_db()
     return query
 
 
-def _start_over(query: Query, *, rewritten: bool) -> None:
+@transaction.atomic
+def replace_finding(actor: Actor, finding: Finding) -> Query:
+    """Put a placeholder where the flagged words are. It is an edit like any other."""
+    require(actor, finding.project, Role.CURATOR)
+    if not finding.placeholder:
+        raise Refused(_("This flag has no placeholder; edit the query or drop it."))
+    old = Query.objects.get(pk=finding.query_id).current
+
+    def replaced(text: str) -> str:
+        return re.sub(
+            rf"(?<![A-Za-z]){re.escape(finding.words)}(?![A-Za-z])", finding.placeholder, text
+        )
+
+    fields = {name: replaced(getattr(old, name)) for name in ("question", "reference")}
+    evidences = [{**each, "quote": replaced(each["quote"])} for each in old.evidences]
+    query = edit_query(actor, finding.query, old.number, evidences=evidences, **fields)
+    dismiss_finding(actor, finding)
+    return query
+
+
+def _start_over(query: Query, changed: Set[str]) -> None:
     old = query.tasks.filter(state=TaskState.OPEN).first()
-    if old is None or rewritten:
+    # A curator who mends disputed text has settled the dispute, and cannot judge her own words.
+    mended = old and old.kind == TaskKind.ADJUDICATE and not query.current.labels_only
+    if old is None or mended or "reference" in changed:
         task = new_task(query, first_kind(query))
     else:
         # The same work is still wanted, on the new revision.
@@ -70,3 +104,14 @@ def _start_over(query: Query, *, rewritten: bool) -> None:
         state=TaskState.CANCELLED, finished_at=timezone.now()
     )
     open_tasks([task])
+
+
+def _require_known(project: Project, category: str) -> None:
+    """With a taxonomy, a new name is far likelier a typing mistake than a new category."""
+    if (
+        category
+        and project.categories.exists()
+        and category not in (names := category_names(project))
+    ):
+        message = _("“%(name)s” is not one of this project's categories: %(known)s.")
+        raise Refused(message % {"name": category, "known": ", ".join(names[:20])})

@@ -1,16 +1,17 @@
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
 
-from annotation.editing.actions import edit_query
+from annotation.editing.actions import edit_query, replace_finding
 from annotation.tasks.forms import ReferenceForm
 from benchwright.access import Actor
 from benchwright.models import Project
 from benchwright.ui.forms import TextArea
-from benchwright.ui.pages import posted, project_page, refusals_on
+from benchwright.ui.pages import go_back, posted, project_page, refusals_on
 from curation.models import Revision
 from curation.queries.actions import find_query
 from curation.queries.categories import category_names
@@ -40,6 +41,13 @@ def edit(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpR
             return redirect("query", project.slug, id)
     context = {"query": query, "form": form, "categories": category_names(project)}
     return TemplateResponse(request, "annotation/edit.html", context)
+
+
+@require_POST
+@project_page()
+def replace(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    replace_finding(actor, get_object_or_404(project.findings, pk=id))
+    return go_back(request)
 
 
 def _as_shown(revision: Revision) -> dict[str, object]:

@@ -144,6 +144,16 @@ class Migration(migrations.Migration):
                     "skipped_by",
                     models.ManyToManyField(related_name="+", to=settings.AUTH_USER_MODEL),
                 ),
+                (
+                    "written",
+                    models.ForeignKey(
+                        help_text="What a write task gave.",
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="curation.revision",
+                    ),
+                ),
             ],
             options={
                 "ordering": ["id"],
@@ -164,6 +174,17 @@ class Migration(migrations.Migration):
                 fields=["project", "state", "-priority", "id"],
                 name="annotation__project_4012fe_idx",
             ),
+        ),
+        migrations.AddIndex(
+            model_name="task",
+            index=models.Index(
+                fields=["project", "state", "kind", "-priority", "id"],
+                name="annotation__project_b5c652_idx",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="task",
+            index=models.Index(fields=["holder", "state"], name="annotation__holder__84a455_idx"),
         ),
         migrations.AddConstraint(
             model_name="task",

@@ -12,6 +12,7 @@ from curation.sources.api import LogSerializer, UploadView
 
 class RouteSerializer(serializers.Serializer[None]):
     limit = CountField(help_text="The hardest this many, taking the categories in turn.")
+    unscored = serializers.BooleanField(default=False, help_text="Also those with no score.")
 
 
 class RunSerializer(LogSerializer, PanelSerializer):

@@ -8,34 +8,44 @@ from annotation.tasks.opening import first_kind, new_task, open_tasks
 from benchwright.chunks import chunked
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
-from benchwright.models import JobState, Project
+from benchwright.models import Project
 from curation.models import Query, Stage
+from curation.models.queries import UNROUTED
 from curation.queries.ordering import hardest_first
 
 
 def uses_difficulty(project: Project) -> bool:
     """A project that never ran `difficulty` has chosen to do without the filter."""
-    begun = project.jobs.filter(stage="difficulty").exclude(state=JobState.FAILED)
-    return project.difficulty_runs.exists() or begun.exists()
+    return project.jobs.filter(stage="difficulty").exists()
 
 
-def routable(project: Project) -> QuerySet[Query]:
-    stage = Stage.SCORED if uses_difficulty(project) else Stage.INGESTED
-    return project.queries.kept().filter(stage=stage)
+def routable(project: Project, unscored: bool = False) -> QuerySet[Query]:
+    stages = UNROUTED if unscored or not uses_difficulty(project) else [Stage.SCORED]
+    return project.queries.kept().filter(stage__in=stages)
+
+
+def held_back(project: Project) -> int:
+    """The queries that only their lack of a score keeps from being routed."""
+    return routable(project, unscored=True).count() - routable(project).count()
 
 
 def work(lease: Lease) -> dict[str, Any]:
     project, counts = lease.project, lease.job.checkpoint
     counts.update({TaskKind.WRITE.value: 0, TaskKind.VERIFY.value: 0, **counts})
-    limit = lease.options["limit"]
-    ids = hardest_first(routable(project))
+    limit, unscored = lease.options.get("limit"), lease.options.get("unscored", False)
+    if not unscored and (count := held_back(project)):
+        lease.warn(
+            f"Queries with no score were not routed: {count}. Score them, or ask for "
+            f"unscored ones too."
+        )
+    ids = hardest_first(routable(project, unscored))
     ids = ids[: None if limit is None else limit - sum(counts.values())]
     if ids and not uses_difficulty(project):
-        lease.warn("`difficulty` has not been run, so easy queries are routed too.")
+        lease.warn("Difficulty has not been run, so easy queries are routed too.")
     lease.begin("routing", total=len(ids))
     for chunk in chunked(ids):
         with lease.commit(advance=len(chunk)):
-            queries = routable(project).filter(pk__in=chunk).select_related("revision")
+            queries = routable(project, unscored).filter(pk__in=chunk).select_related("revision")
             tasks = [new_task(query, first_kind(query)) for query in queries]
             open_tasks(tasks)
             for task in tasks:

@@ -14,6 +14,7 @@ from benchwright.jobs.runner import drive
 from benchwright.models import Job, JobState
 from curation.difficulty.job import check_models
 from curation.difficulty.panel import assemble
+from curation.sources.uploads import release_uploads
 
 STAGES = ["ingest", "dedup", "classify", "difficulty", "route"]
 
@@ -41,7 +42,7 @@ def _step(lease: Lease, stage: str) -> Job:
     steps = lease.job.checkpoint
     with lease.commit():
         if stage not in steps:
-            options = {"route": {"limit": None}, **lease.options}.get(stage, {})
+            options = lease.options.get(stage, {})
             steps[stage] = start_job(lease.actor, lease.project, stage, options, lease.job).pk
         step = Job.objects.get(pk=steps[stage])
         return resume_job(lease.actor, step) if step.is_resumable else step
@@ -52,5 +53,6 @@ KIND = JobKind(
     _("Run"),
     work,
     summary=_("Every stage is done. Tasks made: %(routed)d."),
+    after=release_uploads,
     phases={"loading": _("Loading %(subject)s"), "step": _("Waiting for %(subject)s")},
 )

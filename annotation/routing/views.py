@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation.models import Task
 from annotation.routing import actions
-from annotation.routing.route_job import routable, uses_difficulty
+from annotation.routing.route_job import held_back, routable, uses_difficulty
 from benchwright.access import Actor
 from benchwright.models import Project
 from benchwright.ui.forms import CountField
@@ -20,6 +20,7 @@ class RouteForm(forms.Form):
         label=_("At most"),
         help_text=_("The hardest, taking the categories in turn. All if left empty."),
     )
+    unscored = forms.BooleanField(label=_("Also route queries that have no score"), required=False)
 
 
 @project_page()
@@ -33,6 +34,7 @@ def route_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResp
     context = {
         "form": form,
         "ready": routable(project).count(),
+        "held_back": held_back(project),
         "filtered": uses_difficulty(project),
         "page": paginate(request, tasks.select_related("query__revision", "holder")),
     }

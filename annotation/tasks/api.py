@@ -1,10 +1,10 @@
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.models import Task, TaskKind, Verdict
+from annotation.models import Task, TaskKind, TaskState, Verdict
 from annotation.tasks.queue import next_task, skip_task
 from annotation.tasks.submitting import submit_reference, submit_verdict
 from benchwright.api.fields import VerbatimField
@@ -73,7 +73,9 @@ class Tasks(ListView):
     filterset_fields = ["kind", "state"]
 
     def rows(self) -> QuerySet[Task]:
-        return self.project.tasks.select_related("revision", "query__revision", "cause", "holder")
+        # A dropped query's task is out of the queue until the query is restored.
+        tasks = self.project.tasks.filter(Q(query__dropped="") | ~Q(state=TaskState.OPEN))
+        return tasks.select_related("revision", "query__revision", "cause", "holder")
 
 
 class NextTask(ApiView):
@@ -100,8 +102,14 @@ class SubmitTask(ApiView):
         """Finish a task. A stale or lost one gets 409, and a repeat is harmless."""
         task = self.find(Task.objects.all())
         if task.kind == TaskKind.WRITE:
-            return self.answer(submit_reference(self.actor, task, **self.read(ReferenceSerializer)))
-        return self.answer(submit_verdict(self.actor, task, **self.read(VerdictSerializer)))
+            return self.answer(
+                submit_reference(
+                    self.actor, task, **self.read(ReferenceSerializer, VerdictSerializer)
+                )
+            )
+        return self.answer(
+            submit_verdict(self.actor, task, **self.read(VerdictSerializer, ReferenceSerializer))
+        )
 
 
 class SkipTask(ApiView):

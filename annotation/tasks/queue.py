@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -20,10 +20,18 @@ LEASE = timedelta(minutes=30)
 def available_tasks(actor: Actor, project: Project) -> QuerySet[Task]:
     """The open tasks that this person holds or could take."""
     user = actor.person
+    # Someone who has left the project holds nothing.
+    members = Q(pk__in=project.memberships.values("user")) | Q(is_superuser=True)
+    present = User.objects.filter(members, is_active=True)
     tasks = (
         Task.objects.filter(project=project)
         .waiting()
-        .filter(Q(holder=None) | Q(holder=user) | Q(lease_ends_at__lte=timezone.now()))
+        .filter(
+            Q(holder=None)
+            | Q(holder=user)
+            | Q(lease_ends_at__lte=timezone.now())
+            | ~Q(holder__in=present)
+        )
         .exclude(_own_work(user))
     )
     if role_in(actor, project) != Role.CURATOR:
@@ -32,8 +40,8 @@ def available_tasks(actor: Actor, project: Project) -> QuerySet[Task]:
 
 
 def _own_work(user: User) -> Q:
-    wrote = Revision.objects.filter(query=OuterRef("query"), author=user)
-    return ~Q(kind=TaskKind.WRITE) & Q(Exists(wrote))
+    wrote = Revision.objects.filter(author=user, labels_only=False)
+    return ~Q(kind=TaskKind.WRITE) & Q(query__in=wrote.values("query"))
 
 
 @dataclass(frozen=True)
@@ -67,7 +75,9 @@ def next_task(
     if kind:
         tasks = tasks.filter(kind=kind)
     # A task that was sent back is held for its author, but has no revision until it is handed out.
-    held = tasks.filter(holder=actor.person).order_by(F("revision").asc(nulls_last=True), "pk")
+    own = Task.objects.filter(holder=actor.person, state=TaskState.OPEN).order_by()
+    held = tasks.filter(pk__in=list(own.values_list("pk", flat=True)))
+    held = held.order_by(F("revision").asc(nulls_last=True), "pk")
     ranked = tasks.order_by("-priority", "pk")
     unskipped = ranked.exclude(skipped_by=actor.person)
     skipped = ranked if revisit else ranked.none()

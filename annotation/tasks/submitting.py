@@ -34,13 +34,14 @@ def submit_reference(
         raise Refused(_("The reference is empty."))
     cleaned = clean_evidences(evidences)
     if _finish(actor, task, digest(reference, cleaned)):
-        task.query.revise(
+        task.written = task.query.revise(
             Origin.PERSON,
             actor.person,
             reference=reference,
             reference_origin=Origin.PERSON,
             evidences=cleaned,
         )
+        task.save(update_fields=["written"])
         open_tasks([new_task(task.query, TaskKind.VERIFY, round=task.round)])
     return task
 

@@ -2,6 +2,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
+from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -25,7 +26,8 @@ def queue(request: HttpRequest, actor: Actor, project: Project, kind: TaskKind) 
         "kind": kind,
         "queue": survey_queue(actor, project, kind),
         "page": paginate(
-            request, done.select_related("revision", "query", "review").order_by("-finished_at")
+            request,
+            done.select_related("revision", "query", "review", "written").order_by("-finished_at"),
         ),
     }
     return TemplateResponse(request, "annotation/queue.html", context)
@@ -49,7 +51,10 @@ def editor(
                 submit_reference(actor, task, **form.cleaned_data)
             else:
                 submit_verdict(actor, task, **form.cleaned_data)
-            messages.success(request, _("Submitted."))
+            outcome = _("Submitted") if writing else form.cleaned_data["verdict"].label
+            messages.success(
+                request, f"{outcome}: {Truncator(task.content.question[:200]).chars(80)}"
+            )
             return _open_next(actor, project, kind)
     # Someone who has lost the task gets back what they typed, and sees no more of the task.
     context = {"task": task, "form": form, "held": held}

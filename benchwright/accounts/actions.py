@@ -3,16 +3,18 @@ import secrets
 from dataclasses import dataclass
 from datetime import timedelta
 
+from django.conf import settings
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxLengthValidator
 from django.db import transaction
+from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from benchwright.access import Actor, audit, require_admin
-from benchwright.errors import NotFound, Refused
+from benchwright.access import Actor, audit, require_admin, role_in
+from benchwright.errors import Conflict, Forbidden, NotFound, Refused
 from benchwright.models import ApiToken, Door, Invitation, Project, Role, User
 from benchwright.projects.actions import set_role
 
@@ -27,6 +29,12 @@ class Credentials:
     created: bool
     token: str
     invite_path: str
+
+    def invite_url(self, request: HttpRequest) -> str:
+        # Behind a proxy, the request knows neither the public host nor the scheme.
+        if settings.CSRF_TRUSTED_ORIGINS:
+            return f"{settings.BASE_URL}{self.invite_path}"
+        return request.build_absolute_uri(self.invite_path)
 
 
 def hash_secret(secret: str) -> str:
@@ -53,6 +61,8 @@ def create_account(actor: Actor, name: str) -> User:
         raise Refused(_("A user name has 1 to 150 letters, digits or @ . + - _.")) from None
     user = User.objects.filter(username=name).first()
     if user is None:
+        if twin := User.objects.filter(username__iexact=name).first():
+            raise Conflict(_("There is already an account “%(name)s”.") % {"name": twin.username})
         user = User.objects.create_user(name)
         audit(actor, None, "user.add", user=user.pk)
     return user
@@ -70,6 +80,10 @@ def add_user(
     """Create an account with no password, or give a known one the role. Rights only grow here."""
     created = not User.objects.filter(username=User.normalize_username(name)).exists()
     user = create_account(actor, name)
+    if not user.is_active:
+        user.is_active = True
+        user.save(update_fields=["is_active"])
+        audit(actor, None, "user.enable", user=user.pk)
     if admin and not user.is_superuser:
         user.is_superuser = True
         user.save(update_fields=["is_superuser"])
@@ -77,6 +91,20 @@ def add_user(
     if project and not project.memberships.filter(user=user, role=Role.CURATOR).exists():
         set_role(actor, project, user, role)
     return Credentials(user, created, create_token(actor, user), _invite(actor, user))
+
+
+@transaction.atomic
+def disable_user(actor: Actor, user: User) -> None:
+    """Take away every way in, and administrator's rights. Their work and their name stay."""
+    require_admin(actor)
+    if actor.user == user:
+        raise Refused(_("You cannot disable your own account."))
+    user.is_active = user.is_superuser = False
+    user.set_unusable_password()
+    user.save()
+    user.tokens.all().delete()
+    user.invitations.all().delete()
+    audit(actor, None, "user.disable", user=user.pk)
 
 
 @transaction.atomic
@@ -132,3 +160,11 @@ def set_password(actor: Actor, user: User, password: str) -> None:
     user.save(update_fields=["password"])
     user.invitations.all().delete()
     audit(actor, None, "user.set_password", user=user.pk)
+
+
+def curator_named(name: str, project: Project) -> Actor:
+    """For a command that acts in a person's name."""
+    actor = Actor(find_user(name), Door.COMMAND)
+    if role_in(actor, project) != Role.CURATOR:
+        raise Forbidden(f"{name} is not a curator of {project.slug}.")
+    return actor

@@ -13,10 +13,11 @@ from benchwright.models import ApiToken, Role, User
 class UserSerializer(serializers.ModelSerializer[User]):
     name = serializers.CharField(source="username")
     admin = serializers.BooleanField(source="is_superuser")
+    active = serializers.BooleanField(source="is_active")
 
     class Meta:
         model = User
-        fields = ["id", "name", "admin"]
+        fields = ["id", "name", "admin", "active"]
 
 
 class NewUserSerializer(serializers.Serializer[None]):
@@ -66,8 +67,17 @@ class Users(ListView):
         if "project" in fields:
             fields["project"] = find_project(self.actor, fields["project"])
         credentials = actions.add_user(self.actor, **fields)
-        invite_url = request.build_absolute_uri(credentials.invite_path)
+        invite_url = credentials.invite_url(request)
         return Response({"token": credentials.token, "invite_url": invite_url}, status=201)
+
+
+class DisableUser(ApiView):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, name: str) -> Response:
+        """End an account's password, tokens and sessions. Adding it again enables it."""
+        require_admin(self.actor)
+        actions.disable_user(self.actor, actions.find_user(name))
+        return Response(status=204)
 
 
 class Tokens(ListView):

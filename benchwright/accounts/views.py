@@ -66,7 +66,7 @@ def users(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             credentials = actions.add_user(actor, **form.cleaned_data)
-            invite_url = request.build_absolute_uri(credentials.invite_path)
+            invite_url = credentials.invite_url(request)
             form = UserForm()
     rows = User.objects.order_by("username").prefetch_related("memberships__project")
     context = {
@@ -76,3 +76,12 @@ def users(request: HttpRequest) -> HttpResponse:
         "invite_url": invite_url,
     }
     return render(request, "benchwright/users.html", context)
+
+
+@require_POST
+def disable(request: HttpRequest) -> HttpResponse:
+    actor = actor_of(request)
+    require_admin(actor)
+    actions.disable_user(actor, actions.find_user(request.POST.get("name", "")))
+    messages.success(request, _("The account is disabled. Adding it again gives a new link."))
+    return redirect("users")

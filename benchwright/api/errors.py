@@ -1,12 +1,22 @@
+import json
 from typing import Any
 
+from rest_framework.exceptions import ParseError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from benchwright.errors import Refused
+from benchwright.text import storable
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, RecursionError):
+        error = ParseError("The request is nested too deeply.")
     if isinstance(error, Refused):
-        return Response({**error.result, "detail": str(error)}, status=error.status)
-    return exception_handler(error, context)
+        response: Response | None = Response({**error.result, "detail": str(error)}, error.status)
+    else:
+        response = exception_handler(error, context)
+    if response:
+        # A message may repeat the input, lone surrogates and all.
+        response.data = json.loads(storable(json.dumps(response.data, ensure_ascii=False)))
+    return response

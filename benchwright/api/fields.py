@@ -1,5 +1,7 @@
+from collections.abc import Collection, Iterable
 from typing import Any
 
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from benchwright.chunks import MAX_COUNT
@@ -17,3 +19,9 @@ class VerbatimField(serializers.CharField):
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(trim_whitespace=False, allow_blank=True, **kwargs)
+
+
+def refuse_unknown(given: Iterable[str], known: Collection[str]) -> None:
+    """A misspelt `dry_run` must not run for real."""
+    if unknown := [key for key in given if key not in known]:
+        raise serializers.ValidationError({key: [_("There is no such field.")] for key in unknown})

@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
 from benchwright.access import Actor, find_project, require, visible_projects
+from benchwright.api.fields import refuse_unknown
 from benchwright.models import Door, Project, Role, User
 
 M = TypeVar("M", bound=Model)
@@ -41,9 +42,12 @@ class ApiView(GenericAPIView[Any]):
         require(self.actor, getattr(row, "project"), self.role)  # noqa: B009 (untyped on Model)
         return row
 
-    def read(self, form: type[Serializer[Any]]) -> dict[str, Any]:
+    def read(self, form: type[Serializer[Any]], *ignored: type[Serializer[Any]]) -> dict[str, Any]:
+        """The request's fields. The keys of the `ignored` forms may be there too."""
         serializer = form(data=self.request.data)
         serializer.is_valid(raise_exception=True)
+        known = {name for each in (form, *ignored) for name in each().get_fields()}
+        refuse_unknown(self.request.data, known | {"csrfmiddlewaretoken"})
         return dict(serializer.validated_data)
 
     def answer(self, value: object, status: int = 200) -> Response:
@@ -61,3 +65,9 @@ class ListView(ListModelMixin, ApiView):
 
     def get(self, request: Request, **kwargs: Any) -> Response:
         return self.list(request)
+
+
+class FileView(ApiView):
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        # A client that accepts only the file's type must not be refused for lack of a renderer.
+        return super().perform_content_negotiation(request, force=True)

@@ -71,3 +71,9 @@ def resume_job(actor: Actor, job: Job) -> Job:
     audit(actor, job.project, "job.resume", job=job.pk, stage=job.stage)
     job.refresh_from_db()
     return job
+
+
+def require_idle(project: Project, but: str = "") -> None:
+    if job := Job.objects.active().filter(project=project).exclude(stage=but).first():
+        message = _("Job %(id)d is already running %(stage)s here; wait for it or cancel it.")
+        raise Conflict(message % {"id": job.pk, "stage": job.stage})

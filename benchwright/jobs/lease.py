@@ -82,7 +82,11 @@ class Lease:
         with transaction.atomic():
             self.renew()
             yield
-            self.advance(advance, checkpoint=self.job.checkpoint, warnings=self.job.warnings)
+            # Only attempts that get nowhere count against the job, so restarts do not fail it.
+            fresh = {"attempts": 1} if advance else {}
+            self.advance(
+                advance, checkpoint=self.job.checkpoint, warnings=self.job.warnings, **fresh
+            )
 
     def begin(self, phase: str, *, total: int = 0, done: int = 0, subject: str = "") -> None:
         self.job.total, self.job.done = total, done
@@ -96,7 +100,7 @@ class Lease:
             pace = (time.monotonic() - self._phase_started) / (job.done - self._phase_base)
             left = timedelta(seconds=pace * (job.total - job.done))
             fields["expected_at"] = timezone.now() + left
-        self.renew(done=job.done, **fields)
+        self.renew(done=job.done, total=job.total, **fields)
 
     def warn(self, message: str) -> None:
         if message not in self.job.warnings:

@@ -24,6 +24,8 @@ class JobKind:
     summary: StrOrPromise
     # Templates over the phase's `subject`.
     phases: Mapping[str, StrOrPromise] = field(default_factory=dict)
+    # Tidies up once the job is done, and can no longer be resumed.
+    after: Callable[[Job], None] | None = None
 
 
 KINDS: dict[str, JobKind] = {}

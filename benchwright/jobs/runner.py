@@ -31,6 +31,8 @@ def run_job(job_id: int) -> None:
         with transaction.atomic():
             lease.finish(state, result, error)
             audit(lease.actor, lease.project, f"job.{state}", job=job_id, stage=lease.job.stage)
+        if not error and (after := KINDS[lease.job.stage].after):
+            after(lease.job)
 
 
 def _attempt(lease: Lease) -> tuple[dict[str, Any], str]:

@@ -29,7 +29,9 @@ class JobCommand(ProductCommand):
                 break
             except StageBusy as busy:
                 self.warn(f"Job {busy.job.pk} ({busy.job.stage}) is not finished; it goes first.")
-                self._follow(busy.job)
+                # Ctrl-C here gives up waiting. It must not cancel someone else's job.
+                with _progress(busy.job.pk):
+                    drive(busy.job)
         job = self._follow(job)
         for step in job.steps.filter(state=JobState.DONE).order_by("pk"):
             self.say(describe(step))

@@ -16,7 +16,12 @@ MAX_SCORE = 10.0
 _ECHO_WEIGHT = 0.1
 _NUMBER_WEIGHT = 3.0
 
-_TOKEN = re.compile(rf"(?P<number>\d+(?:,\d{{3}})*(?:\.\d+)?)|(?P<han>[{HAN}]+)|[^\W\d_{HAN}]+")
+_TOKEN = re.compile(
+    r"(?P<number>(?:(?<![\da-z)])-)?(?:\d+(?:,\d{3})*(?:\.\d+|/\d+)?|(?<![\w.])\.\d+))"
+    rf"|(?P<han>[{HAN}]+)|[^\W\d_{HAN}]+"
+)
+_CHOICE = re.compile(r"(?<![A-Za-z])[A-H](?![A-Za-z]| [a-z]{2,}(?<! is))")
+_MAX_VERDICT_CHARACTERS = 12
 _FILLER = frozenset(
     re.split(
         " ",
@@ -36,6 +41,16 @@ class Verdict:
 def against_reference(question: str, reference: str, answer: str) -> Verdict:
     """Score by the weighted share of the reference's terms that the answer has."""
     wanted, given = _weigh(reference, question), _terms(answer)
+    if given == _terms(question) != _terms(reference):
+        return _verdict(0, "Only repeats the question.")
+    if (
+        _CHOICE.fullmatch(letter := reference.strip(" .。()（）\n"))
+        and answer.strip() != reference.strip()
+    ):
+        chosen = _CHOICE.findall(answer)[:1] or [answer.strip(" .。").upper()]
+        return _verdict(chosen == [letter], f"The reference is the choice {letter}.")
+    if _negates(reference, answer):
+        return _verdict(0, "Negates the reference.")
     share = _found(wanted, given) / sum(wanted.values())
     found = len(wanted.keys() & given)
     return _verdict(share, f"Has {found} of the reference's {len(wanted)} terms.")
@@ -43,9 +58,20 @@ def against_reference(question: str, reference: str, answer: str) -> Verdict:
 
 def against_panel(question: str, answer: str, others: Sequence[str]) -> Verdict:
     """Score by agreement with the other answers. Disagreement suggests a hard question."""
+    if _terms(answer) == _terms(question):
+        return _verdict(0, "Only repeats the question.")
     own = _weigh(answer, question)
     share = fmean(_agreement(own, _weigh(other, question)) for other in others)
     return _verdict(share, f"Shares {share:.0%} of its terms with the other answers.")
+
+
+def _negates(reference: str, answer: str) -> bool:
+    """Whether a reference of a word or two is there only after a "not"."""
+    words = fold(reference).strip(" .。!")
+    if len(words) > _MAX_VERDICT_CHARACTERS:
+        return False
+    found = re.findall(rf"(不|没有?|\bnot |n't )?{re.escape(words)}", fold(answer))
+    return bool(found) and all(found) and fold(answer).strip(" .。!") != words
 
 
 def _verdict(share: float, reasons: str) -> Verdict:
@@ -78,7 +104,7 @@ def _terms(text: str) -> set[str]:
     for match in _TOKEN.finditer(fold(text)):
         token = match.group()
         if match["number"]:
-            number = token.replace(",", "")
+            number = re.sub(r"^(-?)\.", r"\g<1>0.", token.replace(",", ""))
             terms.add(number.rstrip("0").rstrip(".") if "." in number else number)
         elif match["han"]:
             # Chinese has no spaces: characters and their pairs stand in for words.

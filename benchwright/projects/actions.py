@@ -25,6 +25,8 @@ def create_project(actor: Actor, slug: str, name: str = "") -> Project:
 @transaction.atomic
 def set_role(actor: Actor, project: Project, user: User, role: Role) -> Membership:
     require(actor, project, Role.CURATOR)
+    if role != Role.CURATOR:
+        _keep_a_curator(actor, project, user)
     membership, _created = Membership.objects.update_or_create(
         project=project, user=user, defaults={"role": role}
     )
@@ -35,6 +37,15 @@ def set_role(actor: Actor, project: Project, user: User, role: Role) -> Membersh
 @transaction.atomic
 def remove_member(actor: Actor, project: Project, user: User) -> None:
     require(actor, project, Role.CURATOR)
+    _keep_a_curator(actor, project, user)
     deleted, _rows = project.memberships.filter(user=user).delete()
     if deleted:
         audit(actor, project, "member.remove", user=user.pk)
+
+
+def _keep_a_curator(actor: Actor, project: Project, leaving: User) -> None:
+    others = project.memberships.filter(role=Role.CURATOR, user__is_active=True).exclude(
+        user=leaving
+    )
+    if not (actor.is_admin or others.exists()):
+        raise Conflict(_("You are the only curator; give someone else the role first."))

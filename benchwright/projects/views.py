@@ -5,7 +5,7 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from benchwright.access import Actor
+from benchwright.access import Actor, role_in
 from benchwright.accounts.actions import find_user
 from benchwright.models import Project, Role
 from benchwright.projects import actions
@@ -35,7 +35,7 @@ def members(request: HttpRequest, actor: Actor, project: Project) -> HttpRespons
 @project_page()
 def remove_member(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
     actions.remove_member(actor, project, get_object_or_404(project.memberships, pk=id).user)
-    return redirect("members", project.slug)
+    return redirect("members", project.slug) if role_in(actor, project) else redirect("projects")
 
 
 @project_page()

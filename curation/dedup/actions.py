@@ -5,7 +5,7 @@ from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict
 from benchwright.jobs.actions import start_job
 from benchwright.models import Job, Project, Role
-from curation.models import Decision, Drop, Pair, Reason
+from curation.models import Decision, Drop, Origin, Pair, Query, Reason, Stage
 from curation.queries.drops import apply_drops
 
 
@@ -16,13 +16,13 @@ def dedup(actor: Actor, project: Project) -> Job:
 @transaction.atomic
 def decide_pair(actor: Actor, pair: Pair, decision: Decision) -> Pair:
     require(actor, pair.project, Role.CURATOR)
-    pending = Pair.objects.pending().filter(pk=pair.pk)
-    if not pending.update(decision=decision, decided_by=actor.user):
-        raise Conflict(_("This pair is already decided, or one of its queries is dropped."))
+    # While both queries are kept, a person may change their mind.
+    standing = Pair.objects.filter(pk=pair.pk, query__dropped="", match__dropped="")
+    if not standing.update(decision=decision, decided_by=actor.user):
+        raise Conflict(_("One of this pair's queries is dropped; restore it first."))
     pair.refresh_from_db()
     if decision == Decision.SAME:
-        # People's work outranks the order in which the two arrived.
-        kept, merged = sorted([pair.match, pair.query], key=lambda query: not query.touched)
+        kept, merged = sorted([pair.match, pair.query], key=_worth, reverse=True)
         drop = Drop(
             query=merged,
             reason=Reason.PARAPHRASE,
@@ -34,3 +34,9 @@ def decide_pair(actor: Actor, pair: Pair, decision: Decision) -> Pair:
         apply_drops([drop])
     audit(actor, pair.project, "pair.decide", pair=pair.pk, decision=decision)
     return pair
+
+
+def _worth(query: Query) -> tuple[bool, ...]:
+    """People's work outranks the order in which the two arrived."""
+    written = query.current.reference_origin == Origin.PERSON
+    return query.stage == Stage.VERIFIED, written, bool(query.current.reference), query.touched

@@ -10,11 +10,20 @@ from benchwright.text import HAN, digest, fold, is_chinese
 _IDLE = re.compile(
     r"(?<!\d)[\s,?!;:。、…]+(?!=)|(?<=\d)[\s,?;:。、…]++(?!\d)|\.(?!\d)|[\"'“”‘’「」\u200b\ufeff]"
 )
+# In a formula or in code, so do quotes, colons and the like: f'(2), "1"+"1", a[:n], !x.
+_FORMAL = re.compile(r"[=+*/\\^<>{}\[\]]|[a-z']\(|(?<![\w!])![a-z(]", re.ASCII)
+_IDLE_IN_FORMAL = re.compile(
+    rf"(?<!\d)\s+|\s++(?!\d)|[。、…\u200b\ufeff]|(?:(?<!\d)!|[,.?;:])+(?=\s|$|[{HAN}])|(?<=[{HAN}])[,.?!;:]+"
+)
+_STRAIGHT = str.maketrans("“”‘’", "\"\"''")
 _NUMBER = re.compile(
     r"\d+(?:[.,]\d+)*|[零〇二两三四五六七八九十百千万亿]+|(?<=[第周期])一|\b(?:two|three|four|five|six"
     r"|seven|eight|nine|ten|eleven|twelve|hundred|thousand|million|billion|first|second|third)\b"
 )
-_SYMBOL = re.compile(r"[^\w\s,.?!;:。、…\"'“”‘’「」《》【】()~—-]|[²³¹⁰-⁹½¼¾]|-(?=\s*\d)|(?<=\d)!")
+_SYMBOL = re.compile(
+    r"[^\w\s,.?!;:。、…\"'“”‘’「」《》【】()~—-]|[²³¹⁰-⁹½¼¾]|-(?=\s*\d)|(?<=\d)!"
+    r"|(?<=[a-z])['’]+(?=\s*[(=+])|(?<![\w!])!(?=[a-z(=])|(?<=\[):|:(?=\])|\"(?=\d+\"\s*[+=*])"
+)
 _NEGATION = re.compile(
     r"\b(?:not|no|never|without|cannot|dont|cant|isnt)\b|n['’]t\b|[不没无非未别]"
 )
@@ -48,8 +57,9 @@ class Difference(StrEnum):
 
 def exact_key(text: str) -> str:
     """Equal for texts that differ only in case, width, spacing and sentence punctuation."""
-    folded = fold(text)
-    return digest(" ".join(_IDLE.sub("", folded).split()) or folded.strip())
+    folded = fold(text).translate(_STRAIGHT)
+    idle = _IDLE_IN_FORMAL if _FORMAL.search(folded) else _IDLE
+    return digest(" ".join(idle.sub("", folded).split()) or folded.strip())
 
 
 def difference(one: str, other: str) -> Difference | None:

@@ -13,7 +13,7 @@ from benchwright.models import Project
 from curation import vectors
 from curation.dedup.guards import exact_key
 from curation.dedup.matching import Match, find_matches
-from curation.models import Drop, Pair, Query, Reason
+from curation.models import Drop, Origin, Pair, Query, Reason
 from curation.queries.drops import apply_drops, undo_drops
 
 
@@ -56,7 +56,7 @@ def work(lease: Lease) -> dict[str, Any]:
 def _group_copies(project: Project) -> list[list[_Entry]]:
     """Groups of exact copies. The groups, and the members of each, come best first."""
     # A query that was dropped as easy or by hand still stands for its copies.
-    rows = project.queries.unmerged().select_related("revision")
+    rows = project.queries.distinct_questions().select_related("revision")
     entries = [
         _Entry(
             not (query.compared or query.dropped == Reason.MANUAL),
@@ -114,8 +114,25 @@ def _settle(
     # A copy that was dropped as easy must leave the pool that `difficulty` takes its share of.
     undo_drops([drop.query_id for drop in drops if droppable[drop.query_id]])
     apply_drops(drops)
-    Pair.objects.bulk_create(pairs)
+    _inherit([drop.query_id for drop in drops if drop.reason == Reason.DUPLICATE])
+    # A query that is compared afresh may meet a pair that was decided before.
+    Pair.objects.bulk_create(pairs, ignore_conflicts=True)
     return drops
+
+
+def _inherit(copies: list[int]) -> None:
+    """A copy from a later log may bring the reference that the kept query lacks."""
+    for ids in chunked(copies):
+        givers = Query.objects.filter(pk__in=ids, duplicate_of__touched=False).exclude(
+            revision__reference=""
+        )
+        for copy in givers.filter(duplicate_of__revision__reference="").select_related("revision"):
+            kept, given = Query.objects.get(duplicates=copy), copy.current
+            if not kept.current.reference:
+                fields = ["reference", "reference_origin", "evidences"]
+                if given.category and kept.current.category_origin in ("", Origin.MODEL):
+                    fields += ["category", "subcategory", "category_origin", "category_confidence"]
+                kept.revise(Origin.FILE, None, **{name: getattr(given, name) for name in fields})
 
 
 KIND = JobKind(

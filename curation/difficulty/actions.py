@@ -12,6 +12,7 @@ from curation.difficulty.job import calls_needed, sample_of
 from curation.difficulty.panel import assemble, recorded_models, recorded_raters
 
 DEFAULT_KEEP = 0.5
+PANEL_OPTIONS = ("models", "judge", "keep", "sample")
 
 
 def difficulty(actor: Actor, project: Project, **how: Any) -> Job:

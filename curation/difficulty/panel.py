@@ -68,13 +68,12 @@ def find_answers(
     merged = Query.objects.filter(duplicate_of__in=prompts)
     for kept, question in merged.values_list("duplicate_of", "revision__question"):
         prompts[kept].append(digest(question))
+    answers = project.answers.filter(model__in=[member.name for member in panel]).order_by()
     stored = {
         (answer.model, answer.settings, answer.prompt_hash): answer
         for chunk in chunked({prompt for own in prompts.values() for prompt in own})
-        # By ascending id, so the newest sample is the one that stays.
-        for answer in project.answers.filter(
-            prompt_hash__in=chunk, model__in=[member.name for member in panel]
-        )
+        # Sorted here, or SQLite would scan the project's answers in order. The newest one stays.
+        for answer in sorted(answers.filter(prompt_hash__in=chunk), key=lambda answer: answer.pk)
     }
     found: dict[int, dict[str, Answer]] = {query_id: {} for query_id in prompts}
     for query_id, own in prompts.items():

@@ -26,11 +26,11 @@ def replies_to(query: Query) -> list[Rated]:
         newest[rating.model, rating.answer_id][rating.rater] = rating
     replies = [
         Rated(answer.model, answer, list(newest[answer.model, answer.pk].values()))
-        for answer in query.project.answers.filter(prompt_hash__in=prompts)
+        for answer in query.project.answers.filter(prompt_hash__in=prompts).order_by()
     ]
     replies += [
         Rated(model, None, list(ratings.values()))
         for (model, answer_id), ratings in newest.items()
         if answer_id is None
     ]
-    return sorted(replies, key=lambda reply: reply.model)
+    return sorted(replies, key=lambda reply: (reply.model, reply.answer.pk if reply.answer else 0))

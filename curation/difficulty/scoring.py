@@ -11,6 +11,7 @@ from benchwright.models import Project
 from benchwright.text import digest
 from curation.difficulty.panel import Member, find_answers
 from curation.models import Answer, Basis, Query, Rating
+from curation.models.difficulty import RECORDED
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,10 @@ def score(
     project: Project, panel: Sequence[Member], judge: str, queries: Sequence[Query]
 ) -> dict[int, Outcome]:
     """Reuses stored ratings. New ones are returned unsaved."""
-    if judge != builtin.NAME:
-        return _from_records(panel, judge, queries)
     answers = find_answers(project, panel, queries)
-    ratings = Rating.objects.filter(query__in=queries, rater=judge)
+    if judge != builtin.NAME:
+        return _from_records(panel, judge, queries, answers)
+    ratings = Rating.objects.filter(query__in=queries, rater=judge).order_by()
     stored = {(rating.query_id, rating.key): rating for rating in ratings}
     return {query.pk: _judge(query, panel, answers[query.pk], stored) for query in queries}
 
@@ -82,24 +83,36 @@ def _judge(
 
 
 def _from_records(
-    panel: Sequence[Member], judge: str, queries: Sequence[Query]
+    panel: Sequence[Member],
+    judge: str,
+    queries: Sequence[Query],
+    answers: dict[int, dict[str, Answer]],
 ) -> dict[int, Outcome]:
     ids = [query.pk for query in queries]
     owners = Query.objects.filter(Q(pk__in=ids) | Q(duplicate_of__in=ids))
-    ratings = Rating.objects.filter(
-        query__in=owners, rater=judge, model__in=[member.name for member in panel]
-    ).select_related("query__revision")
+    ratings = (
+        Rating.objects.filter(
+            query__in=owners, rater=judge, model__in=[member.name for member in panel]
+        )
+        .select_related("query__revision")
+        .order_by()
+    )
     found: dict[tuple[int, str], Rating] = {}
     # Later entries win: a query's own rating over a merged query's, and the newer over the older.
-    for rating in sorted(ratings, key=lambda rating: rating.query.duplicate_of_id is None):
+    for rating in sorted(
+        ratings, key=lambda rating: (rating.query.duplicate_of_id is None, rating.pk)
+    ):
         if rating.key == digest(rating.query.current.question):
             found[rating.query.duplicate_of_id or rating.query_id, rating.model] = rating
-    outcomes = {}
-    for query_id in ids:
-        lacking = [member.name for member in panel if (query_id, member.name) not in found]
-        outcomes[query_id] = (
-            Outcome(obstacle=f"{judge} has not rated {lacking[0]}")
-            if lacking
-            else Outcome([found[query_id, member.name] for member in panel])
-        )
-    return outcomes
+
+    def outcome(query_id: int) -> Outcome:
+        for member in panel:
+            if (query_id, member.name) not in found:
+                return Outcome(obstacle=f"{judge} has not rated {member.name}")
+            answer = answers[query_id].get(member.name)
+            # A rater's 0 for an empty reply is still a failure, not a score.
+            if answer and answer.settings == RECORDED and not member.is_gradable(answer):
+                return Outcome(obstacle=f"{member.name} gave no usable answer")
+        return Outcome([found[query_id, member.name] for member in panel])
+
+    return {query_id: outcome(query_id) for query_id in ids}

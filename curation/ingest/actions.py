@@ -1,17 +1,25 @@
-from collections.abc import Sequence
-from functools import partial
+from collections import Counter
+from collections.abc import Callable, Sequence
 from itertools import chain, islice
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from benchwright.access import Actor, require
-from benchwright.chunks import chunked
+from benchwright.errors import Refused
 from benchwright.jobs.actions import start_job
 from benchwright.models import Job, Project, Role
-from curation.ingest.job import known_fingerprints
-from curation.ingest.parsing import read_queries
-from curation.readers import Parsed
-from curation.sources.importing import accept_files, require_a_good_row
+from curation.ingest.intake import Admitted
+from curation.ingest.job import known_fingerprints, log_reader, tally
+from curation.ingest.parsing import FIELDS
+from curation.privacy.rules import cleaner_of
+from curation.readers import BadRow, Parsed
+from curation.sources.importing import accept_files, batches, excerpt_of, require_usable
 from curation.sources.uploads import Upload
+
+FIRST_ROWS = 8
+
+_SHOWN_CHARACTERS = 400
 
 
 def ingest(actor: Actor, project: Project, uploads: Sequence[Upload], **how: Any) -> Job:
@@ -20,15 +28,27 @@ def ingest(actor: Actor, project: Project, uploads: Sequence[Upload], **how: Any
 
 
 def ingest_options(
-    project: Project,
-    uploads: Sequence[Upload],
-    *,
-    column: str = "",
-    encoding: str = "",
-    limit: int | None = None,
+    project: Project, uploads: Sequence[Upload], *, limit: int | None = None, **how: Any
 ) -> dict[str, Any]:
-    files = accept_files(project, uploads, partial(read_queries, column=column, encoding=encoding))
-    return {"files": files, "column": column, "encoding": encoding, "limit": limit}
+    how = _settled(**how)
+    files = accept_files(project, uploads, log_reader(project, how))
+    return {"files": files, "how": how, "limit": limit}
+
+
+def peek(actor: Actor, project: Project, upload: Upload, **how: Any) -> dict[str, Any]:
+    """What was detected in a file, and its first rows as they would be stored."""
+    require(actor, project, Role.CURATOR)
+    reading = log_reader(project, _settled(**how))(upload.file, upload.name)
+    clean = cleaner_of(project)
+    return {
+        "name": upload.name,
+        "format": reading.format,
+        "encoding": reading.encoding,
+        "columns": reading.columns,
+        "available_columns": reading.names,
+        "warnings": reading.warnings,
+        "rows": [_shown(row, clean) for row in islice(reading, FIRST_ROWS)],
+    }
 
 
 def preview_ingest(
@@ -36,30 +56,65 @@ def preview_ingest(
     project: Project,
     uploads: Sequence[Upload],
     *,
-    column: str = "",
-    encoding: str = "",
     limit: int | None = None,
+    **how: Any,
 ) -> dict[str, Any]:
     """What `ingest` would do. Writes nothing."""
     require(actor, project, Role.CURATOR)
-    read = partial(read_queries, column=column, encoding=encoding)
+    read = log_reader(project, _settled(**how))
     for upload in uploads:
-        require_a_good_row(upload.name, read(upload.file, upload.name))
-    readings = [read(upload.file, upload.name) for upload in uploads]
-    new: set[str] = set()
-    total = good = 0
-    for chunk in chunked(islice(chain(*readings), limit)):
-        prints = [row.value.fingerprint for row in chunk if isinstance(row, Parsed)]
-        new.update(set(prints) - known_fingerprints(project, prints))
-        total, good = total + len(chunk), good + len(prints)
+        require_usable(read(upload.file, upload.name))
+    counts = Counter(read=0, added=0, known=0, rejected=0, **tally([]))
+    seen: set[int] = set()
+    rows = chain.from_iterable(read(upload.file, upload.name) for upload in uploads)
+    for chunk in batches(islice(rows, limit)):
+        good = [each.value for each in chunk if isinstance(each, Parsed)]
+        known = known_fingerprints(project, [each.row.fingerprint for each in good])
+        new = []
+        for each in good:
+            if (
+                each.row.fingerprint not in known
+                and (key := hash(each.row.fingerprint)) not in seen
+            ):
+                seen.add(key)
+                new.append(each)
+        counts.update(tally(new), read=len(chunk), added=len(new))
+        counts.update(known=len(good) - len(new), rejected=len(chunk) - len(good))
+    files = [peek(actor, project, upload, **how) for upload in uploads]
+    return {**counts, "files": files, "warnings": [w for file in files for w in file["warnings"]]}
+
+
+def _settled(
+    column: str = "",
+    map: Sequence[str] = (),
+    encoding: str = "",
+    plain: bool = False,
+    all_turns: bool = False,
+) -> dict[str, Any]:
+    """From the options that every door takes to those of the reader."""
+    columns = {}
+    for entry in map:
+        field, equals, name = entry.partition("=")
+        if not equals or field not in FIELDS:
+            message = _("A mapping is FIELD=COLUMN, where the field is one of %(fields)s.")
+            raise Refused(message % {"fields": ", ".join(FIELDS)})
+        columns[field] = name
+    if column:
+        columns["question"] = column
+    return {"columns": columns, "encoding": encoding, "plain": plain, "all_turns": all_turns}
+
+
+def _shown(each: Parsed[Admitted] | BadRow, clean: Callable[[str], str]) -> dict[str, Any]:
+    if isinstance(each, BadRow):
+        text = excerpt_of(each, clean)[:_SHOWN_CHARACTERS]
+        return {"line": each.line, "rejected": each.reason, "text": text}
+    row = each.value.row
     return {
-        "read": total,
-        "added": len(new),
-        "known": good - len(new),
-        "rejected": total - good,
-        "files": [
-            {"name": u.name, "format": r.format, "encoding": r.encoding.name, "columns": r.columns}
-            for u, r in zip(uploads, readings, strict=True)
-        ],
-        "warnings": [warning for reading in readings for warning in reading.warnings],
+        "line": each.line,
+        "source_id": row.source_id,
+        "question": row.question[:_SHOWN_CHARACTERS],
+        "category": row.category,
+        "reference": row.reference[:_SHOWN_CHARACTERS],
+        "language": each.value.language,
+        "dropped": each.value.dropped or None,
     }

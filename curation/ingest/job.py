@@ -1,70 +1,138 @@
-from collections.abc import Sequence
-from functools import partial
-from typing import Any
+import json
+from collections.abc import Callable, Mapping, Sequence
+from typing import IO, Any
 
 from django.db.models import OuterRef, Subquery
 from django.utils.translation import gettext_lazy as _
 
+from benchwright.bulk import insert
+from benchwright.chunks import chunked
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
 from benchwright.models import Project
-from curation.ingest.parsing import QueryRow, read_queries
-from curation.models import Origin, Query, Revision, Source, SourceKind
-from curation.readers import Parsed
+from curation.ingest.intake import Admitted, Intake
+from curation.ingest.parsing import LogOptions, read_queries
+from curation.models import Drop, Finding, Origin, Original, Query, Revision, Source, SourceKind
+from curation.queries.drops import apply_drops
+from curation.readers import Parsed, Reading
 from curation.sources.importing import Importer, Saved, import_files
+from curation.sources.uploads import release_uploads
 
 
 def work(lease: Lease) -> dict[str, Any]:
-    options = lease.options
-    read = partial(read_queries, column=options["column"], encoding=options["encoding"])
-    return import_files(lease, Importer(SourceKind.QUERIES, read, _save), options["limit"])
+    counts = lease.job.checkpoint
+    counts.update({"redacted": 0, "flagged": 0, "screened": 0, **counts})
+
+    def save(source: Source, rows: list[Parsed[Admitted]]) -> Saved:
+        known = known_fingerprints(lease.project, [each.value.row.fingerprint for each in rows])
+        new = [each for each in rows if each.value.row.fingerprint not in known]
+        _add(source, new)
+        for name, count in tally([each.value for each in new]).items():
+            counts[name] += count
+        return Saved(len(new))
+
+    importer = Importer(SourceKind.QUERIES, log_reader(lease.project, lease.options["how"]), save)
+    return {**import_files(lease, importer, lease.options["limit"]), **counts}
+
+
+def log_reader(
+    project: Project, how: Mapping[str, Any]
+) -> Callable[[IO[bytes], str], Reading[Admitted]]:
+    intake, options = Intake(project), LogOptions(**how)
+    return lambda file, name: read_queries(file, name, options, intake.admit)
 
 
 def known_fingerprints(project: Project, fingerprints: Sequence[str]) -> set[str]:
-    rows = project.queries.filter(fingerprint__in=fingerprints).order_by()
-    return set(rows.values_list("fingerprint", flat=True))
+    queries = project.queries.order_by().values_list("fingerprint", flat=True)
+    return {
+        known for chunk in chunked(fingerprints) for known in queries.filter(fingerprint__in=chunk)
+    }
 
 
-def _save(source: Source, rows: list[Parsed[QueryRow]]) -> Saved:
-    known = known_fingerprints(source.project, [row.value.fingerprint for row in rows])
-    new = [row for row in rows if row.value.fingerprint not in known]
-    queries = Query.objects.bulk_create(
-        Query(
-            project_id=source.project_id,
-            source_file_id=source.pk,
-            line=row.line,
-            source_id=row.value.source_id,
-            fingerprint=row.value.fingerprint,
-            metadata=row.value.metadata,
-        )
-        for row in new
+def tally(rows: Sequence[Admitted]) -> dict[str, int]:
+    return {
+        "redacted": sum(1 for row in rows if row.redacted),
+        "flagged": sum(1 for row in rows if row.findings),
+        "screened": sum(1 for row in rows if row.dropped),
+    }
+
+
+def _add(source: Source, parsed: list[Parsed[Admitted]]) -> None:
+    if not parsed:
+        return
+    admitted = [each.value for each in parsed]
+    ids = insert(
+        Query,
+        ["line", "source_id", "fingerprint", "metadata", "language", "redacted"],
+        [
+            (
+                p.line,
+                a.row.source_id,
+                a.row.fingerprint,
+                _json(a.row.metadata),
+                a.language,
+                _json(a.redacted),
+            )
+            for p, a in zip(parsed, admitted, strict=True)
+        ],
+        project_id=source.project_id,
+        source_file_id=source.pk,
     )
-    Revision.objects.bulk_create(
-        _first_revision(query, row.value) for query, row in zip(queries, new, strict=True)
+    file = Origin.FILE.value
+    revisions = insert(
+        Revision,
+        [
+            "query",
+            "question",
+            "category",
+            "subcategory",
+            "category_origin",
+            "reference",
+            "reference_origin",
+            "evidences",
+        ],
+        [
+            (
+                pk,
+                r.question,
+                r.category,
+                r.subcategory,
+                r.category and file,
+                r.reference,
+                r.reference and file,
+                _json(r.evidences),
+            )
+            for pk, r in zip(ids, (each.row for each in admitted), strict=True)
+        ],
+        origin=file,
     )
     first = Revision.objects.filter(query=OuterRef("pk"), number=1).values("pk")
-    Query.objects.filter(pk__in=[query.pk for query in queries]).update(revision=Subquery(first))
-    return Saved(len(new))
+    added = Query.objects.filter(source_file=source, pk__range=(ids[0], ids[-1]))
+    added.update(revision=Subquery(first))
 
-
-def _first_revision(query: Query, row: QueryRow) -> Revision:
-    return Revision(
-        query_id=query.pk,
-        origin=Origin.FILE,
-        question=row.question,
-        category=row.category,
-        subcategory=row.subcategory,
-        category_origin=Origin.FILE if row.category else "",
-        reference=row.reference,
-        reference_origin=Origin.FILE if row.reference else "",
-        evidences=row.evidences,
+    rows = list(zip(ids, revisions, admitted, strict=True))
+    insert(
+        Original,
+        ["query", "content"],
+        [(pk, _json(a.original)) for pk, _r, a in rows if a.original],
     )
+    findings = [(pk, revision, *finding) for pk, revision, a in rows for finding in a.findings]
+    insert(Finding, ["query", "revision", "name", "words"], findings, project_id=source.project_id)
+    apply_drops([Drop(query_id=pk, reason=a.dropped) for pk, _r, a in rows if a.dropped])
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False) if value else str(value)
 
 
 KIND = JobKind(
     "ingest",
     _("Ingest"),
     work,
-    summary=_("Rows read: %(read)d. Added %(added)d, known %(known)d, rejected %(rejected)d."),
+    summary=_(
+        "Rows read: %(read)d. Added %(added)d, known %(known)d, rejected %(rejected)d. "
+        "Of the added: redacted %(redacted)d, flagged %(flagged)d, screened out %(screened)d."
+    ),
     phases={"reading": _("Reading %(subject)s")},
+    after=release_uploads,
 )

@@ -1,35 +1,85 @@
-"""From a file's cells to a query."""
+"""From a file's cells to queries."""
 
+import hashlib
 from collections import Counter
-from contextlib import suppress
-from dataclasses import dataclass
-from typing import IO, Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import IO, Any, TypeVar
 
-from benchwright.text import digest, is_web_url, storable
-from curation.readers import Invalid, Reading, Schema, label_of, text_of
-from curation.readers.json_rows import DECODER
+from benchwright.text import canonical_json, is_web_url, storable
+from curation.ingest.chats import CHAT_COLUMNS, Chat, Turn, chat_of, find_chat
+from curation.readers import Cells, Invalid, Reading, Schema, label_of, text_of
+from curation.readers.columns import plain_name
+from curation.readers.json_rows import decode
+from curation.readers.rows import MAX_NESTING
+
+T = TypeVar("T")
+
+MAX_QUESTION_CHARACTERS = 1_000_000
+
+_SURE = [
+    *("question", "query", "prompt", "user_query", "user_question", "user_prompt", "user_input"),
+    *("user_message", "question_text", "query_text", "questions", "queries", "prompts"),
+    *(
+        "问题",
+        "提问",
+        "题目",
+        "用户问题",
+        "用户提问",
+        "用户输入",
+        "问题内容",
+        "問題",
+        "提問",
+        "題目",
+    ),
+]
+# These give way to a conversation in the same row.
+_LIKELY = ["instruction", "input", "text", "content", "message", "内容", "文本", "输入", "內容"]
 
 SCHEMA = Schema(
     aliases={
         "question": [
-            *("question", "query", "prompt", "user_query", "user_question", "user_prompt"),
-            *("question_text", "query_text", "questions", "queries", "prompts"),
-            *("问题", "提问", "题目", "問題", "text"),
+            *_SURE,
+            *(name for name in CHAT_COLUMNS if name not in ("history", "body", "request")),
+            *_LIKELY,
+            "body",
+            "request",
+            "history",
         ],
-        "id": ["question_id", "query_id", "prompt_id", "id", "uid", "编号", "序号", "編號"],
-        "category": ["category", "user_intent", "intent", "类别", "分类", "類別"],
-        "subcategory": ["subcategory", "子类别", "子类"],
+        "id": [
+            *("question_id", "query_id", "prompt_id", "custom_id", "id", "uid", "conversation_id"),
+            *("conversation_hash", "request_id", "trace_id", "编号", "序号", "編號", "序號"),
+        ],
+        "category": ["category", "user_intent", "intent", "类别", "分类", "類別", "分類"],
+        "subcategory": ["subcategory", "子类别", "子类", "子類別"],
         # Not "answer" or "response": in a log, that is what the service replied.
-        "reference": ["reference", "reference_answer", "reference_ans", "参考答案", "參考答案"],
-        "evidences": ["evidences", "evidence"],
+        "reference": [
+            *("reference", "reference_answer", "reference_ans", "参考答案", "标准答案", "參考答案"),
+        ],
+        "evidences": ["evidences", "evidence", "证据", "證據"],
     },
     required="question",
-    remedy="name the one that holds the question with --column",
+    remedy="name the one that holds the question with --column, or use --plain if each line is one",
 )
-MAX_NESTING = 32
+FIELDS = list(SCHEMA.aliases)
+
+_SURE_NAMES = {plain_name(name) for name in _SURE}
+_LIKELY_NAMES = {plain_name(name) for name in [*_LIKELY, "body", "request"]}
+# A later export of the same conversation differs in these.
+_UNSTABLE = {"update_time", "updated_at", "updatedAt"}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
+class LogOptions:
+    """How to read a log. The defaults detect everything."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    encoding: str = ""
+    plain: bool = False
+    all_turns: bool = False
+
+
+@dataclass(slots=True)
 class QueryRow:
     fingerprint: str
     source_id: str
@@ -42,40 +92,110 @@ class QueryRow:
 
 
 def read_queries(
-    file: IO[bytes], name: str, *, column: str = "", encoding: str = ""
-) -> Reading[QueryRow]:
+    file: IO[bytes], name: str, options: LogOptions, finish: Callable[[QueryRow], T]
+) -> Reading[T]:
     """Iterate over the result once: it counts how often it has seen each row."""
-    seen: Counter[str] = Counter()
+    seen: Counter[bytes] = Counter()
+    chosen = "question" in options.columns
 
-    def parse(known: dict[str, Any], others: dict[str, Any]) -> QueryRow:
-        question = text_of(known.get("question"), "question")
-        if not question.strip():
-            raise Invalid("the question is missing or empty")
-        reference = text_of(known.get("reference"), "reference")
-        content = (
-            label_of(known.get("id"), "id"),
-            question,
-            label_of(known.get("category"), "category"),
-            label_of(known.get("subcategory"), "subcategory"),
-            reference if reference.strip() else "",
-            _evidences(known.get("evidences")),
-            _clean({key: value for key, value in others.items() if value not in ("", None)}),
+    def parse(cells: Cells) -> list[T]:
+        chat, known = _chat(cells, chosen), cells.known
+        source_id = label_of(known.get("id"), "id")
+        category = label_of(known.get("category"), "category")
+        subcategory = label_of(known.get("subcategory"), "subcategory")
+        evidences = _evidences(known["evidences"]) if "evidences" in known else []
+        rows = []
+        for at in range(len(chat.turns)) if options.all_turns else [chat.main]:
+            question = storable(chat.turns[at].text)
+            if len(question) > MAX_QUESTION_CHARACTERS:
+                raise Invalid(f"the question is longer than {MAX_QUESTION_CHARACTERS:,} characters")
+            reference = _reference(known.get("reference"), chat, at)
+            metadata = _metadata(chat.turns[at], cells.others, at)
+            own = evidences if at == chat.main else []
+            stable = {key: value for key, value in metadata.items() if key not in _UNSTABLE}
+            rest = canonical_json([own, stable]) if own or stable else ""
+            content = "\0".join((source_id, question, category, subcategory, reference, rest))
+            key = hashlib.sha256(content.encode()).digest()[:12]
+            seen[key] += 1
+            fingerprint = hashlib.sha256(b"%b%d" % (key, seen[key])).hexdigest()[:32]
+            rows.append(
+                QueryRow(
+                    fingerprint,
+                    source_id,
+                    question,
+                    category,
+                    subcategory,
+                    reference,
+                    own,
+                    metadata,
+                )
+            )
+        return [finish(row) for row in rows]
+
+    schema = SCHEMA.choosing(options.columns)
+    return Reading(file, name, schema, parse, options.encoding, options.plain)
+
+
+def _chat(cells: Cells, chosen: bool) -> Chat:
+    value, column = cells.known.get("question"), cells.columns.get("question")
+    if column is None:
+        raise Invalid("the question is missing")
+    sure = plain_name(column) in _SURE_NAMES
+    if sure and isinstance(value, str) and not value.startswith("[{"):
+        return Chat([Turn(value)])
+    if not sure and (not chosen or column in CHAT_COLUMNS):
+        fields = {**cells.others, column: value}
+        # Langfuse is known by this key, which may have been taken as the id.
+        if cells.columns.get("id") == "trace_id":
+            fields["trace_id"] = cells.known["id"]
+        if chat := find_chat(fields):
+            cells.others = fields
+            return chat
+        if str(cells.others.get("role") or "user").lower() not in ("user", "human"):
+            raise Invalid("it is not a user's turn")
+    if (chat := chat_of(value)) and chat.turns:
+        return chat
+    if (
+        value is None
+        or value == []
+        or not (sure or chosen or plain_name(column) in _LIKELY_NAMES or _is_prose(value))
+    ):
+        raise Invalid(
+            "the question is missing" if value is None else "it has no user turn with text"
         )
-        key = digest(*content)
-        seen[key] += 1
-        return QueryRow(digest(key, seen[key]), *content)
+    return Chat([Turn(text_of(value, "question"))])
 
-    return Reading(file, name, SCHEMA.choosing(column), parse, encoding)
+
+def _is_prose(value: Any) -> bool:
+    return isinstance(value, str) and not value.startswith(("[", "{"))
+
+
+def _reference(value: Any, chat: Chat, at: int) -> str:
+    if isinstance(value, list) and all(isinstance(each, str) for each in value):
+        # One for each turn, as in MT-Bench, or else several that are acceptable.
+        per_turn = len(value) == len(chat.turns)
+        text = storable(value[at] if per_turn else "\n".join(value) if at == chat.main else "")
+    else:
+        text = text_of(value, "reference") if at == chat.main else ""
+    return text if text.strip() else ""
+
+
+def _metadata(turn: Turn, others: dict[str, Any], at: int) -> dict[str, Any]:
+    if not (others or turn.metadata or at):
+        return {}
+    fields = {**turn.metadata, **others, **({"turn": str(at + 1)} if at else {})}
+    return {
+        storable(key): _clean(value) for key, value in fields.items() if value not in ("", None)
+    }
 
 
 def _evidences(value: Any) -> list[dict[str, str]]:
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
         # A table holds the list as JSON, but a citation such as "[1] Smith" opens the same way.
-        with suppress(ValueError):
-            value = DECODER.decode(value)
-    items = value if isinstance(value, list) else [value]
+        decoded = decode(value)
+        value = value if decoded is None else decoded
     found = []
-    for item in items:
+    for item in value if isinstance(value, list) else [value]:
         if isinstance(item, dict):
             if item and not item.keys() & {"url", "quote"}:
                 raise Invalid("an evidence has neither “url” nor “quote”")
@@ -88,11 +208,11 @@ def _evidences(value: Any) -> list[dict[str, str]]:
     return found
 
 
-def _clean(value: Any, depth: int = 0) -> Any:
+def _clean(value: Any, depth: int = 1) -> Any:
+    if isinstance(value, str):
+        return storable(value)
     if depth > MAX_NESTING:
         raise Invalid(f"nested more than {MAX_NESTING} deep")
     if isinstance(value, dict):
         return {storable(key): _clean(item, depth + 1) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_clean(item, depth + 1) for item in value]
-    return storable(value) if isinstance(value, str) else value
+    return [_clean(item, depth + 1) for item in value] if isinstance(value, list) else value

@@ -133,6 +133,59 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Erasure",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=32)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="erasures",
+                        to="benchwright.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="IntakeRules",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("redact", models.BooleanField(default=True)),
+                (
+                    "patterns",
+                    models.JSONField(
+                        default=dict, help_text="Regular expressions, by placeholder."
+                    ),
+                ),
+                (
+                    "allowed",
+                    models.JSONField(default=list, help_text="Values that are never replaced."),
+                ),
+                ("min_length", models.PositiveIntegerField(null=True)),
+                ("max_length", models.PositiveIntegerField(null=True)),
+                ("languages", models.JSONField(default=list, help_text="Empty for all.")),
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="benchwright.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Query",
             fields=[
                 (
@@ -150,6 +203,38 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("metadata", models.JSONField(default=dict)),
+                (
+                    "language",
+                    models.CharField(
+                        choices=[
+                            ("zh", "Chinese"),
+                            ("en", "English"),
+                            ("ar", "Arabic"),
+                            ("de", "German"),
+                            ("es", "Spanish"),
+                            ("fr", "French"),
+                            ("he", "Hebrew"),
+                            ("hi", "Hindi"),
+                            ("id", "Indonesian"),
+                            ("it", "Italian"),
+                            ("ja", "Japanese"),
+                            ("ko", "Korean"),
+                            ("pt", "Portuguese"),
+                            ("ru", "Russian"),
+                            ("th", "Thai"),
+                            ("vi", "Vietnamese"),
+                            ("und", "Unknown"),
+                        ],
+                        default="und",
+                        max_length=8,
+                    ),
+                ),
+                (
+                    "redacted",
+                    models.JSONField(
+                        default=list, help_text="The kinds of data that were replaced."
+                    ),
+                ),
                 (
                     "stage",
                     models.CharField(
@@ -183,6 +268,13 @@ class Migration(migrations.Migration):
                             ("paraphrase", "Paraphrase"),
                             ("easy", "Too easy"),
                             ("manual", "Dropped by a curator"),
+                            ("empty", "Empty"),
+                            ("greeting", "Only a greeting"),
+                            ("noise", "Noise"),
+                            ("too_short", "Too short"),
+                            ("too_long", "Too long"),
+                            ("language", "Another language"),
+                            ("erased", "Erased"),
                         ],
                         max_length=16,
                     ),
@@ -198,6 +290,16 @@ class Migration(migrations.Migration):
                             ("recorded", "Recorded ratings"),
                         ],
                         max_length=16,
+                    ),
+                ),
+                (
+                    "difficulty_run",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="curation.difficultyrun",
                     ),
                 ),
                 (
@@ -293,6 +395,26 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Original",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("content", models.JSONField()),
+                (
+                    "query",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="original",
+                        to="curation.query",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Drop",
             fields=[
                 (
@@ -309,6 +431,13 @@ class Migration(migrations.Migration):
                             ("paraphrase", "Paraphrase"),
                             ("easy", "Too easy"),
                             ("manual", "Dropped by a curator"),
+                            ("empty", "Empty"),
+                            ("greeting", "Only a greeting"),
+                            ("noise", "Noise"),
+                            ("too_short", "Too short"),
+                            ("too_long", "Too long"),
+                            ("language", "Another language"),
+                            ("erased", "Erased"),
                         ],
                         max_length=16,
                     ),
@@ -384,6 +513,12 @@ class Migration(migrations.Migration):
                             ("person", "From a person"),
                         ],
                         max_length=8,
+                    ),
+                ),
+                (
+                    "labels_only",
+                    models.BooleanField(
+                        default=False, help_text="Its author wrote none of the text."
                     ),
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
@@ -517,6 +652,66 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Finding",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "name",
+                    models.CharField(
+                        choices=[
+                            ("personal_name", "May be a person's name"),
+                            ("street_address", "May be a street address"),
+                            ("truncated", "The log cut this text short"),
+                        ],
+                        max_length=32,
+                    ),
+                ),
+                ("words", models.TextField()),
+                ("dismissed_at", models.DateTimeField(null=True)),
+                (
+                    "dismissed_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="findings",
+                        to="benchwright.project",
+                    ),
+                ),
+                (
+                    "query",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="findings",
+                        to="curation.query",
+                    ),
+                ),
+                (
+                    "revision",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="curation.revision",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
             name="Source",
             fields=[
                 (
@@ -533,7 +728,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("name", models.CharField(max_length=255)),
-                ("file", models.FileField(max_length=255, upload_to="")),
                 ("format", models.CharField(max_length=16)),
                 ("encoding", models.CharField(max_length=64)),
                 (
@@ -545,6 +739,13 @@ class Migration(migrations.Migration):
                 ("known", models.PositiveBigIntegerField(default=0)),
                 ("rejected", models.PositiveBigIntegerField(default=0)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "removed",
+                    models.PositiveBigIntegerField(
+                        default=0, help_text="Of the added, by an undo."
+                    ),
+                ),
+                ("undone_at", models.DateTimeField(null=True)),
                 (
                     "job",
                     models.ForeignKey(
@@ -630,7 +831,8 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="answer",
             index=models.Index(
-                fields=["project", "settings", "model"], name="curation_an_project_6ca9af_idx"
+                fields=["project", "settings", "model", "prompt_hash"],
+                name="curation_an_project_d9bdf2_idx",
             ),
         ),
         migrations.AddConstraint(
@@ -653,6 +855,10 @@ class Migration(migrations.Migration):
                 fields=("project", "name"),
                 name="unique_category",
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="erasure",
+            constraint=models.UniqueConstraint(fields=("project", "key"), name="erased_once"),
         ),
         migrations.AddConstraint(
             model_name="pair",

@@ -1,5 +1,6 @@
 from curation.models.dedup import Decision, Pair, Vector
 from curation.models.difficulty import Answer, DifficultyRun, Rating
+from curation.models.privacy import Erasure, Finding, IntakeRules, Original
 from curation.models.queries import Basis, Drop, Origin, Query, Reason, Revision, Stage
 from curation.models.sources import Rejection, Source, SourceKind
 from curation.models.taxonomy import Category
@@ -11,7 +12,11 @@ __all__ = [
     "Decision",
     "DifficultyRun",
     "Drop",
+    "Erasure",
+    "Finding",
+    "IntakeRules",
     "Origin",
+    "Original",
     "Pair",
     "Query",
     "Rating",

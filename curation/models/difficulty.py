@@ -31,7 +31,7 @@ class Answer(models.Model):
 
     class Meta:
         ordering = ["id"]
-        indexes = [models.Index(fields=["project", "settings", "model"])]
+        indexes = [models.Index(fields=["project", "settings", "model", "prompt_hash"])]
         constraints = [
             models.UniqueConstraint(
                 fields=["project", "prompt_hash", "model", "settings", "sample"],

@@ -27,9 +27,46 @@ class Reason(models.TextChoices):
     PARAPHRASE = "paraphrase", _("Paraphrase")
     EASY = "easy", _("Too easy")
     MANUAL = "manual", _("Dropped by a curator")
+    EMPTY = "empty", _("Empty")
+    GREETING = "greeting", _("Only a greeting")
+    NOISE = "noise", _("Noise")
+    TOO_SHORT = "too_short", _("Too short")
+    TOO_LONG = "too_long", _("Too long")
+    LANGUAGE = "language", _("Another language")
+    ERASED = "erased", _("Erased")
 
 
 MERGED = [Reason.DUPLICATE, Reason.PARAPHRASE]
+SCREENED = [
+    Reason.EMPTY,
+    Reason.GREETING,
+    Reason.NOISE,
+    Reason.TOO_SHORT,
+    Reason.TOO_LONG,
+    Reason.LANGUAGE,
+]
+# A query with one of these reasons is not counted among the distinct questions.
+NOT_DISTINCT = [*SCREENED, *MERGED, Reason.ERASED]
+
+LANGUAGE_NAMES = {
+    "zh": _("Chinese"),
+    "en": _("English"),
+    "ar": _("Arabic"),
+    "de": _("German"),
+    "es": _("Spanish"),
+    "fr": _("French"),
+    "he": _("Hebrew"),
+    "hi": _("Hindi"),
+    "id": _("Indonesian"),
+    "it": _("Italian"),
+    "ja": _("Japanese"),
+    "ko": _("Korean"),
+    "pt": _("Portuguese"),
+    "ru": _("Russian"),
+    "th": _("Thai"),
+    "vi": _("Vietnamese"),
+    "und": _("Unknown"),
+}
 
 
 class Origin(models.TextChoices):
@@ -46,12 +83,15 @@ class Basis(models.TextChoices):
     RECORDED = "recorded", _("Recorded ratings")
 
 
+_LABEL_FIELDS = {"category", "subcategory", "category_origin", "category_confidence"}
+
+
 class QueryQuerySet(models.QuerySet["Query"]):
     def kept(self) -> "QueryQuerySet":
         return self.filter(dropped="")
 
-    def unmerged(self) -> "QueryQuerySet":
-        return self.exclude(dropped__in=MERGED)
+    def distinct_questions(self) -> "QueryQuerySet":
+        return self.exclude(dropped__in=NOT_DISTINCT)
 
     def uncompared(self) -> "QueryQuerySet":
         return self.contenders().filter(compared=False)
@@ -73,6 +113,8 @@ class Query(models.Model):
     source_id = models.CharField(max_length=200, blank=True)
     fingerprint = models.CharField(max_length=32, help_text="Of its content and occurrence number.")
     metadata = models.JSONField(default=dict)
+    language = models.CharField(max_length=8, choices=LANGUAGE_NAMES, default="und")
+    redacted = models.JSONField(default=list, help_text="The kinds of data that were replaced.")
     # Null only inside the transaction that makes the query and its first revision.
     revision = models.ForeignKey("Revision", models.RESTRICT, null=True, related_name="+")
 
@@ -85,6 +127,9 @@ class Query(models.Model):
 
     difficulty = models.FloatField(null=True)
     difficulty_basis = models.CharField(max_length=16, choices=Basis, blank=True)
+    difficulty_run = models.ForeignKey(
+        "DifficultyRun", models.SET_NULL, null=True, related_name="+", db_index=False
+    )
 
     objects = QueryQuerySet.as_manager()
 
@@ -109,6 +154,7 @@ class Query(models.Model):
         fields = {f.attname: getattr(old, f.attname) for f in old._meta.concrete_fields}
         fields.update(id=None, number=old.number + 1, origin=origin, **changes)
         fields.update(author_id=author.pk if author else None)
+        fields.update(labels_only=changes.keys() <= _LABEL_FIELDS)
         self.revision = Revision.objects.create(**fields)
         self.save(update_fields=["revision"])
         return self.revision
@@ -121,6 +167,7 @@ class Revision(models.Model):
     number = models.PositiveIntegerField(default=1)
     origin = models.CharField(max_length=8, choices=Origin)
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    labels_only = models.BooleanField(default=False, help_text="Its author wrote none of the text.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     question = models.TextField()

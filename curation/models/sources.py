@@ -12,8 +12,13 @@ class SourceKind(models.TextChoices):
 
 class SourceQuerySet(models.QuerySet["Source"]):
     def totals(self) -> dict[str, int]:
-        sums = self.aggregate(*(models.Sum(name) for name in COUNTS))
-        return {name: sums[f"{name}__sum"] or 0 for name in COUNTS}
+        """Rows that an undo has removed count as never read."""
+        standing = self.filter(undone_at=None)
+        sums = standing.aggregate(*(models.Sum(name) for name in (*COUNTS, "removed")))
+        totals = {name: sums[f"{name}__sum"] or 0 for name in COUNTS}
+        return totals | {
+            name: totals[name] - (sums["removed__sum"] or 0) for name in ("read", "added")
+        }
 
 
 class Source(models.Model):
@@ -24,7 +29,6 @@ class Source(models.Model):
     position = models.PositiveIntegerField(help_text="Among the job's files.")
     kind = models.CharField(max_length=16, choices=SourceKind)
     name = models.CharField(max_length=255)
-    file = models.FileField(max_length=255)
     format = models.CharField(max_length=16)
     encoding = models.CharField(max_length=64)
     columns = models.JSONField(help_text="The column that each field was read from.")
@@ -33,6 +37,8 @@ class Source(models.Model):
     known = models.PositiveBigIntegerField(default=0)
     rejected = models.PositiveBigIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
+    removed = models.PositiveBigIntegerField(default=0, help_text="Of the added, by an undo.")
+    undone_at = models.DateTimeField(null=True)
 
     objects = SourceQuerySet.as_manager()
 

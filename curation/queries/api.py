@@ -5,6 +5,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from benchwright.api.views import ApiView, ListView
+from benchwright.chunks import MAX_COUNT
 from curation.models import Query
 from curation.queries import actions
 from curation.queries.filters import QueryFilter
@@ -13,6 +14,14 @@ from curation.queries.serializers import QuerySerializer, with_relations
 
 class NoteSerializer(serializers.Serializer[None]):
     note = serializers.CharField(default="", allow_blank=True)
+
+
+class SelectionSerializer(serializers.Serializer[None]):
+    ids = serializers.ListField(child=serializers.IntegerField(min_value=1, max_value=MAX_COUNT))
+
+
+class NotedSelectionSerializer(SelectionSerializer, NoteSerializer):
+    pass
 
 
 class Queries(ListView):
@@ -43,3 +52,22 @@ class RestoreQuery(ApiView):
     def post(self, request: Request, id: int) -> Response:
         """Undo a query's drop. No rerun drops it for that reason again."""
         return self.answer(actions.restore_query(self.actor, self.find(Query.objects.all())))
+
+
+class DropQueries(ApiView):
+    @extend_schema(request=NotedSelectionSerializer, responses=dict)
+    def post(self, request: Request, slug: str) -> Response:
+        """Drop those of the queries that are kept. Answers with the count, as `dropped`."""
+        project, fields = self.project, self.read(NotedSelectionSerializer)
+        queries = actions.find_queries(project, fields["ids"])
+        return Response(
+            {"dropped": actions.drop_queries(self.actor, project, queries, fields["note"])}
+        )
+
+
+class RestoreQueries(ApiView):
+    @extend_schema(request=SelectionSerializer, responses=dict)
+    def post(self, request: Request, slug: str) -> Response:
+        """Undo the queries' drops. Answers with the count, as `restored`."""
+        queries = actions.find_queries(self.project, self.read(SelectionSerializer)["ids"])
+        return Response({"restored": actions.restore_queries(self.actor, self.project, queries)})

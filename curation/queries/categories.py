@@ -16,6 +16,7 @@ class Tally:
     kept: int = 0
     guessed: int = 0
     easy: int = 0
+    unscored: int = 0
     difficulty: float | None = None
 
 
@@ -30,11 +31,13 @@ def tally_categories(project: Project) -> list[Tally]:
             kept=Count("pk", filter=kept),
             guessed=Count("pk", filter=kept & Q(revision__category_origin=Origin.MODEL)),
             easy=Count("pk", filter=Q(dropped=Reason.EASY)),
+            unscored=Count("pk", filter=kept & Q(difficulty=None)),
             mean=Avg("difficulty", filter=kept),
         )
     )
     counts = {
-        g["revision__category"]: (g["kept"], g["guessed"], g["easy"], g["mean"]) for g in groups
+        g["revision__category"]: (g["kept"], g["guessed"], g["easy"], g["unscored"], g["mean"])
+        for g in groups
     }
     entries = {entry.name: entry for entry in project.categories.filter(parent=None)}
     others = sorted(counts.keys() - entries.keys(), key=lambda name: (not name, name))

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, Q, Subquery
 from django.utils import timezone
 
 from benchwright.access import Actor
 from benchwright.chunks import chunked
-from curation.models import Drop, Query
+from curation.models import Drop, Pair, Query
 
 
 def apply_drops(drops: Sequence[Drop]) -> None:
@@ -34,3 +34,12 @@ def undo_drops(query_ids: Sequence[int], *, overruled_by: Actor | None = None) -
             undone_by=overruled_by.user if overruled_by else None,
         )
         Query.objects.filter(pk__in=chunk).update(dropped="", duplicate_of=None)
+
+
+def unmerge_from(query_ids: Sequence[int]) -> None:
+    """These queries no longer stand for what was merged into them. Dedup will compare it afresh."""
+    merged = list(Query.objects.filter(duplicate_of__in=query_ids).values_list("pk", flat=True))
+    undo_drops(merged)
+    for chunk in chunked(merged):
+        Query.objects.filter(pk__in=chunk).update(compared=False)
+    Pair.objects.filter(Q(query__in=query_ids) | Q(match__in=query_ids), decision="").delete()

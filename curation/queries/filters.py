@@ -5,14 +5,18 @@ from django import forms
 from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from curation.models import Basis, Origin, Query, Reason, Stage
-from curation.models.queries import MERGED, UNROUTED
+from benchwright.chunks import MAX_COUNT
+from curation.models import Basis, Finding, Origin, Query, Reason, Stage
+from curation.models.queries import LANGUAGE_NAMES, NOT_DISTINCT, UNROUTED
 
 _STATES = {
     "kept": (_("Kept"), Q(dropped="")),
     "dropped": (_("Dropped"), ~Q(dropped="")),
-    "distinct": (_("Distinct"), ~Q(dropped__in=MERGED)),
+    "distinct": (_("Distinct"), ~Q(dropped__in=NOT_DISTINCT)),
     "routed": (_("Routed"), Q(dropped="") & ~Q(stage__in=UNROUTED)),
+    "scoreless": (_("Kept, with no score"), Q(dropped="", difficulty=None)),
+    "redacted": (_("Redacted"), ~Q(redacted=[])),
+    "flagged": (_("Flagged"), Q(pk__in=Finding.objects.open().values("query"))),
     "uncompared": (_("Not compared yet"), Q(dropped__in=["", Reason.EASY], compared=False)),
     "guessed": (
         _("Labelled by the classifier"),
@@ -50,7 +54,10 @@ class QueryFilter(filters.FilterSet):
     basis = filters.ChoiceFilter(
         "difficulty_basis", label=_("Scored by"), choices=Basis.choices, empty_label=_("Any")
     )
-    source = _IdFilter("source_file", label=_("File"))
+    source = _IdFilter("source_file", label=_("File"), min_value=1, max_value=MAX_COUNT)
+    language = filters.ChoiceFilter(
+        label=_("Language"), choices=list(LANGUAGE_NAMES.items()), empty_label=_("Any")
+    )
     order = filters.ChoiceFilter(
         label=_("Order"),
         choices=[(name, label) for name, (label, _key) in _ORDERS.items()],

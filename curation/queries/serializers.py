@@ -1,15 +1,24 @@
 """A query as `queries` and the API show it."""
 
+from typing import Any
+
 from django.db.models import Prefetch, QuerySet
 from rest_framework import serializers
 
-from benchwright.api.fields import VerbatimField
-from curation.models import Pair, Query
+from benchwright.api.fields import VerbatimField, refuse_unknown
+from curation.models import Finding, Pair, Query
 
 
 class EvidenceSerializer(serializers.Serializer[None]):
     url = serializers.CharField(default="", allow_blank=True)
     quote = VerbatimField(default="")
+
+    def to_internal_value(self, data: Any) -> Any:
+        evidence = super().to_internal_value(data)
+        # With neither key, it would pass for an empty row and be lost.
+        if not any(evidence.values()):
+            refuse_unknown(data, self.fields)
+        return evidence
 
 
 class QuerySerializer(serializers.ModelSerializer[Query]):
@@ -29,7 +38,7 @@ class QuerySerializer(serializers.ModelSerializer[Query]):
         fields = [
             *("id", "source_id", "question", "reference", "evidences", "category", "subcategory"),
             *("revision", "stage", "dropped", "duplicate_of", "similar_to"),
-            *("difficulty", "difficulty_basis", "flags", "metadata"),
+            *("difficulty", "difficulty_basis", "flags", "language", "redacted", "metadata"),
         ]
 
     def get_dropped(self, query: Query) -> str | None:
@@ -45,13 +54,15 @@ class QuerySerializer(serializers.ModelSerializer[Query]):
         return sorted([*(pair.match_id for pair in own), *(pair.query_id for pair in others)])
 
     def get_flags(self, query: Query) -> list[str]:
-        """The names of open checks. There are no checks on references yet."""
-        return []
+        found = getattr(query, "open_findings", None)
+        findings = Finding.objects.filter(query=query).open() if found is None else found
+        return sorted({finding.name for finding in findings})
 
 
 def with_relations(queries: QuerySet[Query]) -> QuerySet[Query]:
-    """So that a list of any length takes three statements."""
+    """So that a list of any length takes four statements."""
     return queries.select_related("revision").prefetch_related(
         Prefetch("pairs", Pair.objects.pending(), to_attr="pending"),
         Prefetch("pairs_as_match", Pair.objects.pending(), to_attr="pending_as_match"),
+        Prefetch("findings", Finding.objects.open(), to_attr="open_findings"),
     )

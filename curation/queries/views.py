@@ -1,3 +1,5 @@
+import re
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -7,8 +9,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from benchwright.access import Actor
+from benchwright.errors import Refused
 from benchwright.models import Project
-from benchwright.ui.pages import cleaned, paginate, project_page
+from benchwright.ui.pages import cleaned, go_back, paginate, project_page
+from curation.models import SourceKind
 from curation.queries import actions
 from curation.queries.categories import category_names
 from curation.queries.filters import QueryFilter
@@ -25,6 +29,7 @@ def queries(request: HttpRequest, actor: Actor, project: Project) -> HttpRespons
         "form": found.form,
         "page": paginate(request, found.qs),
         "categories": category_names(project),
+        "sources": project.sources.filter(kind=SourceKind.QUERIES, undone_at=None, added__gt=0),
     }
     return TemplateResponse(request, "curation/queries.html", context)
 
@@ -43,3 +48,27 @@ def restore(request: HttpRequest, actor: Actor, project: Project, id: int) -> Ht
     actions.restore_query(actor, actions.find_query(project, id))
     messages.success(request, _("Restored. No rerun will drop it for that reason again."))
     return redirect("query", project.slug, id)
+
+
+@require_POST
+@project_page()
+def bulk(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
+    """Act on the ticked rows, or on all that match the filters in the URL."""
+    if "everything" in request.POST:
+        found = QueryFilter(request.GET, project.queries.all())
+        # A filter that is not valid is left out, which here would widen the selection.
+        cleaned(found.form)
+        chosen = found.qs
+    elif ids := [
+        int(each) for each in request.POST.getlist("id") if re.fullmatch("[0-9]{1,18}", each)
+    ]:
+        chosen = actions.find_queries(project, ids)
+    else:
+        raise Refused(_("Tick at least one query."))
+    if "restore" in request.POST:
+        count = actions.restore_queries(actor, project, chosen)
+        messages.success(request, _("Queries restored: %(count)d.") % {"count": count})
+    else:
+        count = actions.drop_queries(actor, project, chosen, **cleaned(DropForm(request.POST)))
+        messages.success(request, _("Queries dropped: %(count)d.") % {"count": count})
+    return go_back(request)

@@ -1,7 +1,16 @@
 """Reading users' files as rows. Content decides the format, never the name."""
 
 from curation.readers.columns import Schema, label_of, text_of
-from curation.readers.reading import Parsed, Reading
+from curation.readers.reading import Cells, Parsed, Reading
 from curation.readers.rows import BadRow, Invalid
 
-__all__ = ["BadRow", "Invalid", "Parsed", "Reading", "Schema", "label_of", "text_of"]
+__all__ = [
+    "BadRow",
+    "Cells",
+    "Invalid",
+    "Parsed",
+    "Reading",
+    "Schema",
+    "label_of",
+    "text_of",
+]

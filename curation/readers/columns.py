@@ -1,8 +1,9 @@
 """Telling which of a file's columns holds what."""
 
+import dataclasses
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -13,50 +14,50 @@ MAX_LABEL_CHARACTERS = 200
 
 
 @lru_cache(maxsize=1024)
-def _plain(name: str) -> str:
-    return re.sub(r"[\s_\-*:]+", "", fold(name))
+def plain_name(name: str) -> str:
+    return re.sub(r"[\s_\-*:\u200b]+", "", fold(name))
 
 
 @dataclass(frozen=True)
 class Schema:
     """The fields that a command reads, each with the names that it goes by, likeliest first."""
 
-    aliases: dict[str, Sequence[str]]
+    aliases: Mapping[str, Sequence[str]]
     required: str
     # What to tell the user about choosing the required field.
     remedy: str
+    # The user's own choices. An empty name means that no column holds the field.
+    chosen: Mapping[str, str] = dataclasses.field(default_factory=dict)
 
-    def choosing(self, column: str) -> "Schema":
-        """The schema with the user's own choice of column for the required field."""
-        if not column:
-            return self
-        others = {
-            field: [name for name in names if _plain(name) != _plain(column)]
-            for field, names in self.aliases.items()
-        }
-        return Schema({**others, self.required: [column]}, self.required, self.remedy)
+    def choosing(self, chosen: Mapping[str, str]) -> "Schema":
+        return replace(self, chosen=chosen)
 
     def match(self, columns: Iterable[str]) -> dict[str, str]:
         """Map each field to the column that holds it."""
-        present: dict[str, str] = {}
-        for column in columns:
-            present.setdefault(_plain(column), column)
-        return {
-            field: present[found[0]]
-            for field, names in self.aliases.items()
-            if (found := [_plain(name) for name in names if _plain(name) in present])
+        exact = list(columns)
+        present = {plain_name(column): column for column in reversed(exact)}
+        found = {
+            field: name if name in exact else present[plain_name(name)]
+            for field, name in self.chosen.items()
+            if name and plain_name(name) in present
         }
+        for field, names in self.aliases.items():
+            options = (present[key] for key in map(plain_name, names) if key in present)
+            free = [column for column in options if column not in found.values()]
+            if free and field not in self.chosen:
+                found[field] = free[0]
+        return found
 
 
 def text_of(value: Any, what: str) -> str:
-    """A cell as text. The JSON reader has left numbers as they were typed."""
+    """A cell as text. The readers have left numbers as they were typed."""
+    if isinstance(value, str):
+        return storable(value)
     if value is None:
         return ""
     if isinstance(value, bool):
         return "true" if value else "false"
-    if not isinstance(value, str):
-        raise Invalid(f"the {what} is a list or an object, not text")
-    return storable(value)
+    raise Invalid(f"the {what} is a list or an object, not text")
 
 
 def label_of(value: Any, what: str) -> str:

@@ -1,59 +1,142 @@
-"""JSON Lines, and JSON arrays of objects."""
+"""JSON Lines, and JSON documents that hold a list of rows."""
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from typing import IO, Any
 
-from curation.readers.rows import MAX_ROW_CHARACTERS, BadRow, Row, Unreadable
-
-MAX_DOCUMENT_CHARACTERS = 100_000_000
+from curation.readers.decoding import flaw_in
+from curation.readers.rows import (
+    MAX_ROW_CHARACTERS,
+    TEXT,
+    BadRow,
+    Recogniser,
+    Row,
+    Rows,
+    Unreadable,
+)
 
 # Numbers stay as typed: 3.50 is not 3.5, and a 20-digit id does not pass through a float.
 DECODER = json.JSONDecoder(
     parse_int=str, parse_float=str, parse_constant=lambda name: None, strict=False
 )
-_BETWEEN = re.compile(r"[\s,\[\]]*")
+_BETWEEN = re.compile(r"[\s,\ufeff]*")
+_MEMBER = re.compile(r'\s*[{,]\s*"([^"\\]*)"\s*:\s*')
+_LIST_KEYS = {"data", "rows", "items", "records", "results", "logs", "examples", "list"}
+_LIST_KEYS |= {"queries", "questions", "prompts", "answers", "ratings"}
 
 
-def read_json_lines(lines: Iterable[str]) -> Iterator[Row | BadRow]:
+def decode(text: str) -> Any:
+    """The text's JSON value, or None if it has none."""
+    try:
+        return DECODER.decode(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def read_json_lines(lines: Iterable[str], texts: bool = False) -> Rows:
     for number, line in enumerate(lines, 1):
-        if not line.strip():
+        if line.isspace() or not line:
             continue
-        if len(line) > MAX_ROW_CHARACTERS:
-            yield BadRow(number, f"longer than {MAX_ROW_CHARACTERS:,} characters", line)
+        if flaw := flaw_in(line):
+            yield BadRow(number, flaw, line)
             continue
         try:
-            yield _row(number, DECODER.decode(line), line)
+            yield _row(number, DECODER.decode(line), line, texts)
         except json.JSONDecodeError as error:
             yield BadRow(number, f"not valid JSON at column {error.pos + 1}", line)
         except RecursionError:
             yield BadRow(number, "nested too deeply", line)
 
 
-def read_json_document(lines: Iterable[str]) -> Iterator[Row | BadRow]:
-    """An array of objects, or objects that each span several lines. Held in memory."""
-    parts, size = [], 0
-    for line in lines:
-        parts.append(line)
-        size += len(line)
-        if size > MAX_DOCUMENT_CHARACTERS:
-            raise Unreadable("is too large for one JSON document; save it as JSONL")
-    text = "".join(parts)
-    if text.lstrip().startswith("[") and not text.rstrip().endswith("]"):
-        raise Unreadable("is a JSON array that ends early")
-    number, counted, at = 1, 0, 0
-    while (between := _BETWEEN.match(text, at)) and (start := between.end()) < len(text):
-        number, counted = number + text.count("\n", counted, start), start
+def find_wrapped_list(head: str, recognised: Recogniser) -> int:
+    """Where the rows begin in a document such as `{"total": 2, "data": [...]}`, or else 0."""
+    at = start = 0
+    keys = []
+    while member := _MEMBER.match(head, at):
+        at = member.end()
+        if not start and member[1].lower() in _LIST_KEYS and head.startswith("[", at):
+            start = at
+        else:
+            keys.append(member[1])
         try:
-            value, at = DECODER.raw_decode(text, start)
-        except json.JSONDecodeError as error:
-            raise Unreadable(f"is not valid JSON at line {error.lineno}") from None
-        except RecursionError:
-            raise Unreadable(f"is nested too deeply at line {number}") from None
-        yield _row(number, value, text[start:at])
+            at = DECODER.raw_decode(head, at)[1]
+        except (ValueError, RecursionError):
+            break
+    return 0 if recognised(keys) else start
 
 
-def _row(number: int, value: object, text: str) -> Row | BadRow:
+def read_json_document(text: IO[str], start: int = 0) -> Rows:
+    """Arrays of rows, or objects that each span several lines. One row is in memory at a time."""
+    scanner = _Scanner(text, start)
+    while opening := scanner.peek():
+        if opening != "[":
+            yield scanner.row()
+            continue
+        scanner.skip()
+        while (following := scanner.peek()) != "]":
+            if not following:
+                raise Unreadable("is a JSON array that ends early")
+            yield scanner.row()
+        scanner.skip()
+        if start:
+            return
+
+
+class _Scanner:
+    def __init__(self, text: IO[str], start: int) -> None:
+        self._text, self._buffer, self._at = text, "", 0
+        self._line = 1 + text.read(start).count("\n")
+
+    def peek(self) -> str:
+        while True:
+            between = _BETWEEN.match(self._buffer, self._at)
+            self._move(between.end() if between else self._at)
+            if self._at < len(self._buffer) or not self._read_more():
+                return self._buffer[self._at : self._at + 1]
+
+    def skip(self) -> None:
+        self._at += 1
+
+    def row(self) -> Row | BadRow:
+        while True:
+            try:
+                value, end = DECODER.raw_decode(self._buffer, self._at)
+                # A number at the buffer's end may go on.
+                if end < len(self._buffer) or not self._read_more():
+                    break
+            except json.JSONDecodeError as error:
+                line = self._line + self._buffer.count("\n", self._at, error.pos)
+                if len(self._buffer) - self._at > MAX_ROW_CHARACTERS:
+                    limit = f"a row of over {MAX_ROW_CHARACTERS:,} characters"
+                    raise Unreadable(f"is not valid JSON, or has {limit}, at line {line}") from None
+                if not self._read_more():
+                    raise Unreadable(f"is not valid JSON at line {line}") from None
+            except RecursionError:
+                raise Unreadable(f"is nested too deeply at line {self._line}") from None
+        line, text = self._line, self._buffer[self._at : end]
+        self._move(end)
+        if flaw := flaw_in(text):
+            return BadRow(line, flaw, text)
+        return _row(line, value, text, texts=True)
+
+    def _move(self, to: int) -> None:
+        self._line += self._buffer.count("\n", self._at, to)
+        self._at = to
+
+    def _read_more(self) -> bool:
+        # Doubling keeps the retries on a long row linear.
+        more = self._text.read(max(256 * 1024, len(self._buffer) - self._at))
+        if more:
+            self._buffer, self._at = self._buffer[self._at :] + more, 0
+        return bool(more)
+
+
+def _row(number: int, value: object, text: str, texts: bool) -> Row | BadRow:
     if isinstance(value, dict):
-        return Row(number, value)
+        return Row(number, value, len(text))
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return Row(number, {"messages": value}, len(text))
+    if texts and text.lstrip().startswith('"'):
+        return Row(number, {TEXT: value}, len(text))
     return BadRow(number, "not a JSON object", text)

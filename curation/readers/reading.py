@@ -1,9 +1,8 @@
 """One file, from its bytes to parsed rows."""
 
 import json
-import re
 from collections import deque
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,28 +11,38 @@ from typing import IO, Any, Generic, TypeVar
 
 from benchwright.errors import Refused
 from benchwright.text import storable
-from curation.readers import json_rows, tables
 from curation.readers.columns import Schema
-from curation.readers.decoding import detect_encoding, read_lines
-from curation.readers.rows import BadRow, Invalid, Row, Unreadable
+from curation.readers.formats import detect_layout
+from curation.readers.rows import BadRow, Invalid, Row, Unreadable, Withheld
+from curation.readers.unpacking import size_of
 
 T = TypeVar("T")
 
-_HEAD_LINES = 30
 _SAMPLE_ROWS = 1000
 _NAMED_COLUMNS = 20
+_MAX_NAMES = 500
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
+class Cells:
+    """A row, split into the schema's fields and the rest. `columns` says where each field was."""
+
+    known: dict[str, Any]
+    others: dict[str, Any]
+    columns: dict[str, str]
+
+
+@dataclass(slots=True)
 class Parsed(Generic[T]):
     line: int
     value: T
+    size: int
 
 
 class Reading(Generic[T]):
     """Construction detects the encoding, format and columns, or refuses the file.
 
-    `parse` gets a row's known fields and its other cells, and may raise `Invalid`.
+    `parse` makes any number of values from a row, or raises `Invalid`.
     """
 
     def __init__(
@@ -41,101 +50,112 @@ class Reading(Generic[T]):
         file: IO[bytes],
         name: str,
         schema: Schema,
-        parse: Callable[[dict[str, Any], dict[str, Any]], T],
+        parse: Callable[[Cells], Sequence[T]],
         encoding: str = "",
+        plain: bool = False,
     ) -> None:
-        self._file, self._name, self._schema, self._parse = file, name, schema, parse
+        self._file, self.name, self._schema, self._parse = file, name, schema, parse
+        self._size = size_of(file)
+        self._paths = [column for column in schema.chosen.values() if "." in column]
         with self._refusing():
-            self.encoding = detect_encoding(file, encoding)
-            with closing(read_lines(file, self.encoding.name)) as lines:
-                head = list(islice(lines, _HEAD_LINES))
-                # Reading to the end refuses an overlong line now, not halfway through an import.
-                self.lines = len(head) + sum(1 for _line in lines)
-            self.format = _detect_format(head)
-            self._header = tables.find_header(head, self._recognised)
-            self.columns = self._map_columns()
+            self._layout = detect_layout(file, self._recognised, encoding, plain)
+            self.format, self.encoding = self._layout.format, self._layout.encoding
+            self.names = self._find_names()
+        self.columns = self._map_columns()
+        self.warnings = [storable(f"{name} {warning}.") for warning in self._layout.warnings]
 
-    @property
-    def warnings(self) -> list[str]:
-        if not self.encoding.guessed:
-            return []
-        return [
-            f"{self._name} is not UTF-8 and was read as {self.encoding.name}; "
-            "if its text looks wrong, name the right one with --encoding."
-        ]
+    def check(self) -> None:
+        """Refuse now what would stop an import halfway."""
+        if self._layout.fragile:
+            with self._refusing():
+                deque(self._layout.rows(), maxlen=0)
+
+    def share_read(self) -> float:
+        """Roughly, from 0 to 1."""
+        return self._file.tell() / self._size
 
     def __iter__(self) -> Iterator[Parsed[T] | BadRow]:
         # Rows of JSON need not have the same keys, so each set of keys is matched on its own.
         match = lru_cache(maxsize=256)(self._schema.match)
-        with self._refusing():
-            for row in self._rows():
-                yield (
-                    row if isinstance(row, BadRow) else self._parsed(row, match(tuple(row.fields)))
-                )
+        with self._refusing(), closing(self._layout.rows()) as rows:
+            for row in rows:
+                if isinstance(row, BadRow):
+                    yield row
+                    continue
+                others = self._with_paths(row.fields) if self._paths else row.fields.copy()
+                columns = match(tuple(others))
+                known = {
+                    field: others.pop(name, row.fields.get(name)) for field, name in columns.items()
+                }
+                try:
+                    values = self._parse(Cells(known, others, columns))
+                except Invalid as reason:
+                    text = "" if isinstance(reason, Withheld) else _as_text(row)
+                    where = f"sheet “{row.sheet}”: " if row.sheet else ""
+                    yield BadRow(row.line, f"{where}{reason}", text)
+                except RecursionError:
+                    yield BadRow(row.line, "nested too deeply", "")
+                else:
+                    for value in values:
+                        yield Parsed(row.line, value, row.size)
 
-    def _parsed(self, row: Row, columns: dict[str, str]) -> Parsed[T] | BadRow:
-        others = dict(row.fields)
-        known = {field: others.pop(column) for field, column in columns.items()}
-        try:
-            return Parsed(row.line, self._parse(known, others))
-        except Invalid as reason:
-            return BadRow(row.line, str(reason), json.dumps(row.fields, ensure_ascii=False))
-        except RecursionError:
-            return BadRow(row.line, "nested too deeply", "")
-
-    def _rows(self) -> Generator[Row | BadRow, None, None]:
-        with closing(read_lines(self._file, self.encoding.name)) as lines:
-            if self.format == "jsonl":
-                yield from json_rows.read_json_lines(lines)
-            elif self.format == "json":
-                yield from json_rows.read_json_document(lines)
-            else:
-                yield from tables.read_table(lines, self._header)
+    def _with_paths(self, fields: dict[str, Any]) -> dict[str, Any]:
+        nested = dict(_nested(fields))
+        return {**{path: nested[path] for path in self._paths if path in nested}, **fields}
 
     def _recognised(self, names: list[str]) -> int:
         columns = self._schema.match(names)
-        return len(columns) + (len(self._schema.aliases) if self._schema.required in columns else 0)
+        return len(columns) if self._schema.required in columns else 0
+
+    def _find_names(self) -> list[str]:
+        names = dict.fromkeys(self._layout.names or [])
+        first: Row | BadRow | None = None
+        with closing(self._layout.rows()) as rows:
+            for row in islice(rows, 1 if names else _SAMPLE_ROWS):
+                first = first or row
+                if isinstance(row, Row) and len(names) < _MAX_NAMES:
+                    names.update(dict.fromkeys(row.fields))
+                    names.update((path, None) for path, _value in _nested(row.fields))
+        if isinstance(first, BadRow) and not names:
+            raise Unreadable(f"has no readable row; line {first.line}: {first.reason}")
+        if not names or (first is None and self._recognised(list(names))):
+            raise Unreadable("has no rows")
+        return [storable(name) for name in names]
 
     def _map_columns(self) -> dict[str, str]:
-        with closing(self._rows()) as rows:
-            sample = list(islice(rows, _SAMPLE_ROWS))
-            if self.format == "json":
-                # A document has no next line to recover at, so a flaw anywhere refuses all of it.
-                deque(rows, maxlen=0)
-        names = list({name: 0 for row in sample if isinstance(row, Row) for name in row.fields})
-        if self.format == "csv":
-            names = self._header.names
-        columns = self._schema.match(names)
-        if not names and sample and isinstance(first := sample[0], BadRow):
-            raise Unreadable(f"has no readable row; line {first.line} is {first.reason}")
-        if names and self._schema.required not in columns:
-            listed = ", ".join(f"“{name[:40]}”" for name in names[:_NAMED_COLUMNS])
-            raise Unreadable(f"has the columns {listed}; {self._schema.remedy}")
-        if not sample:
-            raise Unreadable("has no rows")
-        return {field: storable(column) for field, column in columns.items()}
+        schema = self._schema
+        columns = schema.match(self.names)
+        lacking = [name for field, name in schema.chosen.items() if name and field not in columns]
+        if schema.required in columns and not lacking:
+            return columns
+        listed = ", ".join(f"“{name[:40]}”" for name in self.names[:_NAMED_COLUMNS])
+        has = (
+            "is plain text, with no header"
+            if self.format == "text"
+            else f"has the columns {listed}"
+        )
+        remedy = f"there is no column “{lacking[0]}”" if lacking else schema.remedy
+        raise Refused(f"{self.name} {has}; {remedy}.", result={"available_columns": self.names})
 
     @contextmanager
     def _refusing(self) -> Iterator[None]:
         try:
             yield
         except Unreadable as cause:
-            raise Refused(storable(f"{self._name} {cause}.")) from cause
+            raise Refused(storable(f"{self.name} {cause}.")) from cause
 
 
-def _detect_format(head: list[str]) -> str:
-    lines = [line.strip() for line in head if line.strip()]
-    if not lines:
-        raise Unreadable("is empty")
-    if re.match(r'\[\s*([{"\]]|$)', lines[0]) and not _is_object(lines[min(1, len(lines) - 1)]):
-        return "json"
-    if lines[0] in ("[", "{"):
-        return "json"
-    # A broken first row must not turn the rest into a table.
-    if lines[0].startswith("{") or sum(map(_is_object, lines)) * 2 >= len(lines):
-        return "jsonl"
-    return "csv"
+def _nested(fields: dict[str, Any], prefix: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
+    """The values inside a row's objects, under names such as `request.text`."""
+    for key, value in fields.items():
+        if prefix:
+            yield prefix + key, value
+        if isinstance(value, dict) and depth < 3:
+            yield from _nested(value, f"{prefix}{key}.", depth + 1)
 
 
-def _is_object(line: str) -> bool:
-    return line.startswith("{") and line.endswith("}")
+def _as_text(row: Row) -> str:
+    try:
+        return json.dumps(row.fields, ensure_ascii=False)
+    except RecursionError:
+        return ""

@@ -1,10 +1,14 @@
-from dataclasses import dataclass
+"""What every format is read into, and the limits on it."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, field
 from typing import Any
 
-from benchwright.text import storable
+MAX_ROW_CHARACTERS = 16_000_000
+MAX_NESTING = 32
 
-MAX_ROW_CHARACTERS = 4_000_000
-_EXCERPT = 2000
+# Scores a header's names: 0 unless the required field is among them.
+Recogniser = Callable[[list[str]], int]
 
 
 class Unreadable(Exception):
@@ -15,10 +19,17 @@ class Invalid(Exception):
     """One row cannot be used, for the reason given."""
 
 
-@dataclass(frozen=True, slots=True)
+class Withheld(Invalid):
+    """As `Invalid`, for a row whose text must not be kept even as an excerpt."""
+
+
+@dataclass(slots=True)
 class Row:
     line: int
     fields: dict[str, Any]
+    # Roughly, in characters.
+    size: int
+    sheet: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,5 +39,25 @@ class BadRow:
     text: str
 
     @property
-    def excerpt(self) -> str:
-        return storable(self.text.strip()[:_EXCERPT])
+    def size(self) -> int:
+        return len(self.text)
+
+
+Rows = Generator[Row | BadRow, None, None]
+
+# The one column of a file that is just a list of texts.
+TEXT = "text"
+
+
+@dataclass
+class Layout:
+    """What a file turned out to be. Each call of `rows` reads it from the start."""
+
+    format: str
+    rows: Callable[[], Rows]
+    encoding: str = ""
+    # None where each row has keys of its own.
+    names: list[str] | None = None
+    warnings: list[str] = field(default_factory=list)
+    # Whether a flaw anywhere spoils what follows, so that all must be tried before any is used.
+    fragile: bool = False

@@ -2,90 +2,116 @@
 
 import csv
 import re
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from curation.readers.rows import MAX_ROW_CHARACTERS, BadRow, Row
+from curation.readers.decoding import flaw_in
+from curation.readers.headers import name_columns, rate_header
+from curation.readers.rows import MAX_ROW_CHARACTERS, BadRow, Recogniser, Row, Rows
 
 DELIMITERS = ",;\t|"
+
+_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*')
+_NAME = re.compile(r"[^?？。!！]{0,40}")
 
 csv.field_size_limit(MAX_ROW_CHARACTERS)
 
 
 @dataclass(frozen=True)
 class Header:
+    # The line on which it ends: a name may have a line break in it.
     line: int
     delimiter: str
-    names: list[str]
+    cells: list[str]
     # Hand-typed files put a space after each comma, also before an opening quote.
-    padded: bool = False
+    padded: bool
+    titles: int
+    # The number of cells in each of the next rows.
+    widths: list[int]
+
+    @property
+    def names(self) -> list[str]:
+        return name_columns(self.cells)
+
+    @property
+    def heads_a_table(self) -> bool:
+        """Whether it is plainly a header, although no name is known. Prose has commas too."""
+        even = sum(width == len(self.cells) for width in self.widths) >= 0.8 * len(self.widths)
+        wordy = self.padded and any(len(cell.split()) > 2 for cell in self.cells)
+        named = self.delimiter == "\t" or all(_NAME.fullmatch(cell) for cell in self.cells)
+        enough = len(self.widths) > (2 if self.titles else 0) or not (self.titles or self.padded)
+        return len(self.cells) > 1 and even and enough and named and not wordy
 
 
-def find_header(head: Sequence[str], recognised: Callable[[list[str]], int]) -> Header:
-    """The line with the most recognised names. Titles and a `sep=` line may stand above it."""
-    declared = re.fullmatch(r'"?sep=(.)"?[,;\t]*', head[0].rstrip("\r\n"))
+def find_header(head: Sequence[str], recognised: Recogniser) -> Header | None:
+    """The line with the most known names, or else the first that plainly heads a table."""
+    declared = _SEP_LINE.fullmatch(head[0])
+    starts = [at for at, line in enumerate(head) if line.strip(f'{DELIMITERS}" \r\n')]
     candidates = [
-        _header(number, line, delimiter)
-        for number, line in enumerate(head, 1)
-        if line.strip() and not (declared and number == 1)
+        _header(head, start, delimiter, titles)
+        for titles, start in enumerate(starts[1:] if declared else starts)
         for delimiter in (declared[1] if declared else DELIMITERS)
     ]
+
+    def rating(header: Header) -> int:
+        return rate_header(header.cells, header.titles, recognised)
+
     # A row of data may hold a word such as "query" too, so the first of equals wins.
-    return max(
-        candidates or [Header(1, ",", [])],
-        key=lambda header: (recognised(header.names), -header.line, len(header.names)),
-    )
+    best = max(candidates, key=lambda h: (rating(h), -h.titles, len(h.cells)), default=None)
+    unknown = next((h for h in candidates if h.titles < 4 and h.heads_a_table), None)
+    if (
+        best
+        and rating(best)
+        and not (unknown and unknown.titles < best.titles and rating(best) < 2)
+    ):
+        return best
+    return unknown
 
 
-def _header(number: int, line: str, delimiter: str) -> Header:
-    padded = delimiter != "\t" and f"{delimiter} " in line
-    cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=padded))
-    seen: Counter[str] = Counter()
-    names = []
-    for position, cell in enumerate(cells, 1):
-        name = cell.strip() or f"column {position}"
-        seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return Header(number, delimiter, names, padded)
+def _header(head: Sequence[str], start: int, delimiter: str, titles: int) -> Header:
+    padded = delimiter != "\t" and f"{delimiter} " in head[start]
+    reader = csv.reader(head[start:], delimiter=delimiter, skipinitialspace=padded)
+    cells, line = next(reader), start + reader.line_num
+    return Header(line, delimiter, cells, padded, titles, [len(row) for row in reader if any(row)])
 
 
-def read_table(lines: Iterable[str], header: Header) -> Iterator[Row | BadRow]:
+def read_table(lines: Iterable[str], header: Header) -> Rows:
     source = _Lines(islice(enumerate(lines, 1), header.line, None))
     reader = csv.reader(
         source, delimiter=header.delimiter, skipinitialspace=header.padded, strict=True
     )
-    width = len(header.names)
+    names, width = header.names, len(header.cells)
     while True:
-        source.taken.clear()
+        source.start_record()
         try:
             cells = next(reader, None)
         except csv.Error:
             # A stray quote would swallow the rows below it, so those are read again.
-            number, line = source.give_back_all_but_first()
-            cells = line.rstrip("\r\n").split(header.delimiter)
-            if (
-                line.count('"') % 2
-                or width not in (1, len(cells))
-                or len(line) > MAX_ROW_CHARACTERS
-            ):
-                yield BadRow(number, "a quote is not closed, or a cell is too long", line)
+            line = source.give_back_all_but_first()
+            cells = [
+                cell.lstrip(" ") if header.padded else cell
+                for cell in line.rstrip("\r\n").split(header.delimiter)
+            ]
+            if line.count('"') % 2 or width not in (1, len(cells)):
+                yield BadRow(source.number, "a quote is not closed, or the row is too long", line)
                 continue
         if cells is None:
             return
-        number = source.taken[0][0]
-        if not any(cell.strip() for cell in cells):
+        text = "".join(source.taken)
+        if flaw := flaw_in(text):
+            yield BadRow(source.number, flaw, text)
+        elif not "".join(cells).strip() or cells == header.cells:
+            # Files that were joined with `cat` repeat the header.
             continue
-        if not any(cell.strip() for cell in cells[width:]):
-            yield Row(number, dict(zip(header.names, cells, strict=False)))
-            continue
-        text = "".join(line for _number, line in source.taken)
-        if width == 1:
+        elif not "".join(cells[width:]).strip():
+            yield Row(source.number, dict(zip(names, cells, strict=False)), len(text))
+        elif width == 1:
             # With one column, a comma can only be part of the text.
-            yield Row(number, {header.names[0]: text.rstrip("\r\n")})
+            yield Row(source.number, {names[0]: text.rstrip("\r\n")}, len(text))
         else:
-            yield BadRow(number, f"{len(cells)} cells under a header of {width}", text)
+            yield BadRow(source.number, f"{len(cells)} cells under a header of {width}", text)
 
 
 class _Lines:
@@ -94,15 +120,25 @@ class _Lines:
     def __init__(self, numbered: Iterator[tuple[int, str]]) -> None:
         self._numbered = numbered
         self._returned: deque[tuple[int, str]] = deque()
-        self.taken: list[tuple[int, str]] = []
+        self.start_record()
+
+    def start_record(self) -> None:
+        self.taken: list[str] = []
+        self.number = self._size = 0
 
     def __iter__(self) -> "_Lines":
         return self
 
     def __next__(self) -> str:
-        self.taken.append(self._returned.popleft() if self._returned else next(self._numbered))
-        return self.taken[-1][1]
+        if self._size > MAX_ROW_CHARACTERS:
+            raise csv.Error
+        number, line = self._returned.popleft() if self._returned else next(self._numbered)
+        self.number = self.number or number
+        self._size += len(line)
+        self.taken.append(line)
+        return line
 
-    def give_back_all_but_first(self) -> tuple[int, str]:
-        self._returned.extendleft(reversed(self.taken[1:]))
+    def give_back_all_but_first(self) -> str:
+        self._returned.extendleft(reversed(list(enumerate(self.taken, self.number))[1:]))
+        del self.taken[1:]
         return self.taken[0]

@@ -25,6 +25,6 @@ def record(
     require(actor, project, Role.CURATOR)
     if source and not project.sources.filter(kind=SourceKind.QUERIES, name=source).exists():
         raise Refused(_("No log named “%(name)s” was ingested here.") % {"name": source})
-    files = accept_files(project, uploads, partial(read_records, encoding=encoding))
+    files = accept_files(project, uploads, partial(read_records, encoding=encoding, clean=str))
     options = {"files": files, "encoding": encoding, "source": source}
     return start_job(actor, project, "record", options)

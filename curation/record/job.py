@@ -13,9 +13,11 @@ from benchwright.models import Project
 from benchwright.text import digest
 from curation.models import Answer, Basis, Query, Rating, Source, SourceKind
 from curation.models.difficulty import RECORDED
+from curation.privacy.rules import cleaner_of
 from curation.readers import BadRow, Invalid, Parsed
 from curation.record.parsing import RecordRow, read_records
 from curation.sources.importing import Importer, Saved, import_files
+from curation.sources.uploads import release_uploads
 
 
 def work(lease: Lease) -> dict[str, Any]:
@@ -35,7 +37,9 @@ def work(lease: Lease) -> dict[str, Any]:
         counts["ratings"] += len(Rating.objects.bulk_create(chunk.new_ratings))
         return Saved(added, rejected)
 
-    read = partial(read_records, encoding=lease.options["encoding"])
+    read = partial(
+        read_records, encoding=lease.options["encoding"], clean=cleaner_of(lease.project)
+    )
     try:
         return {**import_files(lease, Importer(SourceKind.RECORDS, read, save)), **counts}
     except Refused as refusal:
@@ -49,7 +53,7 @@ class _Chunk:
     def __init__(self, project: Project, source: str, rows: list[RecordRow]) -> None:
         self.new_answers: list[Answer] = []
         self.new_ratings: list[Rating] = []
-        queries = project.queries.filter(source_id__in={row.question_id for row in rows})
+        queries = project.queries.filter(source_id__in={row.question_id for row in rows}).order_by()
         if source:
             queries = queries.filter(source_file__name=source)
         self._queries: defaultdict[str, list[Query]] = defaultdict(list)
@@ -59,9 +63,10 @@ class _Chunk:
             prompts.add(digest(query.current.question))
         answers = project.answers.filter(settings=RECORDED, prompt_hash__in=prompts)
         self._answers: defaultdict[tuple[str, str], list[Answer]] = defaultdict(list)
-        for answer in answers:
+        for answer in sorted(answers.order_by(), key=lambda answer: answer.pk):
             self._answers[answer.prompt_hash, answer.model].append(answer)
-        ratings = Rating.objects.filter(query__in=queries, basis=Basis.RECORDED)
+        recorded = Rating.objects.filter(query__in=queries, basis=Basis.RECORDED).order_by()
+        ratings = sorted(recorded, key=lambda rating: rating.pk)
         self._ratings = {(r.query_id, r.key, r.model, r.rater): r for r in ratings}
 
     def add(self, row: RecordRow) -> bool:
@@ -70,20 +75,18 @@ class _Chunk:
         before = len(self.new_answers) + len(self.new_ratings)
         samples = self._answers[prompt, row.model]
         answer = samples[-1] if samples else None
-        if row.answer is not None:
-            answer = next((sample for sample in samples if sample.text == row.answer), None)
-            if answer is None:
-                answer = Answer(
-                    project_id=query.project_id,
-                    prompt_hash=prompt,
-                    model=row.model,
-                    settings=RECORDED,
-                    sample=len(samples),
-                    status=Status.OK if row.answer.strip() else Status.EMPTY,
-                    text=row.answer,
-                )
-                samples.append(answer)
-                self.new_answers.append(answer)
+        if row.answer is not None and (answer is None or answer.text != row.answer):
+            answer = Answer(
+                project_id=query.project_id,
+                prompt_hash=prompt,
+                model=row.model,
+                settings=RECORDED,
+                sample=len(samples),
+                status=Status.OK if row.answer.strip() else Status.EMPTY,
+                text=row.answer,
+            )
+            samples.append(answer)
+            self.new_answers.append(answer)
         if row.rating:
             key = (query.pk, prompt, row.model, row.rating.rater)
             old = self._ratings.get(key)
@@ -119,5 +122,6 @@ KIND = JobKind(
         "Rows read: %(read)d. New answers %(answers)d, new ratings %(ratings)d, "
         "known %(known)d, rejected %(rejected)d."
     ),
+    after=release_uploads,
     phases={"reading": _("Reading %(subject)s")},
 )

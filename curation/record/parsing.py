@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -10,12 +11,12 @@ from curation.readers import Invalid, Reading, Schema, label_of, text_of
 
 SCHEMA = Schema(
     aliases={
-        "question_id": ["question_id", "query_id"],
-        "model_id": ["model_id", "model"],
-        "answer": ["answer", "response"],
-        "rater": ["rater"],
-        "score": ["score"],
-        "max_score": ["max_score"],
+        "question_id": ["question_id", "query_id", "问题编号", "编号"],
+        "model_id": ["model_id", "model", "模型"],
+        "answer": ["answer", "response", "回答"],
+        "rater": ["rater", "评分者"],
+        "score": ["score", "分数", "评分"],
+        "max_score": ["max_score", "满分"],
     },
     required="question_id",
     remedy="it needs question_id and model_id, with answer, or with rater and score",
@@ -40,11 +41,14 @@ class RecordRow:
     rating: Score | None
 
 
-def read_records(file: IO[bytes], name: str, *, encoding: str = "") -> Reading[RecordRow]:
-    return Reading(file, name, SCHEMA, _parse, encoding)
+def read_records(
+    file: IO[bytes], name: str, *, encoding: str, clean: Callable[[str], str]
+) -> Reading[RecordRow]:
+    """`clean` redacts the answers, which may repeat what their questions said."""
+    return Reading(file, name, SCHEMA, lambda cells: [_parse(cells.known, clean)], encoding)
 
 
-def _parse(known: dict[str, Any], others: dict[str, Any]) -> RecordRow:
+def _parse(known: dict[str, Any], clean: Callable[[str], str]) -> RecordRow:
     cells = {
         field: label_of(known.get(field), field) for field in SCHEMA.aliases.keys() - {"answer"}
     }
@@ -52,7 +56,7 @@ def _parse(known: dict[str, Any], others: dict[str, Any]) -> RecordRow:
         if not cells[field]:
             raise Invalid(f"{field} is missing")
     rating = _rating(cells) if cells["rater"] or cells["score"] else None
-    answer = text_of(known["answer"], "answer") if "answer" in known else None
+    answer = clean(text_of(known["answer"], "answer")) if "answer" in known else None
     if rating is None and answer is None:
         raise Invalid("it has neither an answer nor a rater and a score")
     # In a table of both, a rating's row has an empty answer cell. That is no empty reply.

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from django.http import StreamingHttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
@@ -8,12 +9,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from benchwright.api.fields import CountField
-from benchwright.api.views import ListView
+from benchwright.api.views import FileView, ListView
 from benchwright.jobs.api import JobSerializer, JobView
 from curation.ingest.actions import ingest, preview_ingest
 from curation.models import Rejection, Source
 from curation.models.sources import COUNTS
 from curation.record.actions import record
+from curation.sources.rejections import download_rejections
+from curation.sources.undoing import undo_import
 from curation.sources.uploads import Upload, from_request
 
 
@@ -29,6 +32,11 @@ class _FilesSerializer(serializers.Serializer[None]):
 
 class LogSerializer(_FilesSerializer):
     column = serializers.CharField(default="", allow_blank=True)
+    map = serializers.ListField(
+        child=serializers.CharField(), default=list, help_text="Each is FIELD=COLUMN."
+    )
+    plain = serializers.BooleanField(default=False, help_text="Each line is a question.")
+    all_turns = serializers.BooleanField(default=False, help_text="Take each user turn of a chat.")
     limit = CountField(help_text="Read only this many rows.")
 
 
@@ -45,7 +53,17 @@ class RecordSerializer(_FilesSerializer):
 class SourceSerializer(serializers.ModelSerializer[Source]):
     class Meta:
         model = Source
-        fields = ["id", "kind", "name", "format", "encoding", "columns", *COUNTS, "created_at"]
+        fields = [
+            "id",
+            "kind",
+            "name",
+            "format",
+            "encoding",
+            "columns",
+            *COUNTS,
+            "created_at",
+            "undone_at",
+        ]
 
 
 class RejectionSerializer(serializers.ModelSerializer[Rejection]):
@@ -93,3 +111,17 @@ class Rejections(ListView):
 
     def rows(self) -> QuerySet[Rejection]:
         return self.find(Source.objects.all()).rejections.all()
+
+
+class DownloadRejections(FileView):
+    @extend_schema(responses={(200, "text/csv"): str})
+    def get(self, request: Request, id: int) -> StreamingHttpResponse:
+        """The rejected rows as CSV, redacted."""
+        return download_rejections(self.find(Source.objects.all()))
+
+
+class UndoImport(JobView):
+    @extend_schema(request=None, responses={202: JobSerializer})
+    def post(self, request: Request, id: int) -> Response:
+        """Remove a log's queries. If a person has worked on any, the answer is 409."""
+        return self.answer(undo_import(self.actor, self.find(Source.objects.all())), 202)

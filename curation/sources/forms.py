@@ -21,28 +21,50 @@ class _UploadsField(forms.FileField):
         return from_request([clean_one(file) for file in data or [None]])
 
 
-class _FilesForm(forms.Form):
+class UploadForm(forms.Form):
     # An empty file is refused by the reader, in the same words at every door.
     uploads = _UploadsField(
-        label=_("Files"), help_text=_("JSONL, JSON or CSV."), allow_empty_file=True
+        label=_("Files"),
+        help_text=_("JSONL, JSON, CSV, TSV, xlsx, Parquet or plain text, gzipped or not."),
+        allow_empty_file=True,
     )
+
+
+class _EncodingForm(forms.Form):
     encoding = forms.CharField(
-        label=_("Encoding"), required=False, help_text=_("Detected if left empty (--encoding).")
-    )
-
-
-class LogForm(_FilesForm):
-    column = forms.CharField(
-        label=_("Question column"),
+        label=_("Encoding"),
         required=False,
-        help_text=_("Detected if left empty (--column)."),
+        widget=forms.Select(
+            choices=[
+                ("", _("Detected")),
+                ("utf-8", "UTF-8"),
+                ("gb18030", "GB18030, GBK"),
+                ("cp950", "Big5"),
+                ("cp1252", "Windows-1252"),
+                ("utf-16-le", "UTF-16 LE"),
+                ("utf-16-be", "UTF-16 BE"),
+            ]
+        ),
     )
+
+
+class ReadingForm(_EncodingForm):
     limit = CountField(label=_("Read only the first rows"), help_text=_("All if left empty."))
+    all_turns = forms.BooleanField(
+        label=_("Take each user turn of a chat, not just the first"), required=False
+    )
+    plain = forms.BooleanField(label=_("Each line is a question"), required=False)
 
-    field_order = ["uploads", "column", "encoding", "limit"]
+
+class LogForm(ReadingForm, UploadForm):
+    column = forms.CharField(
+        label=_("Question column"), required=False, help_text=_("Detected if left empty.")
+    )
+
+    field_order = ["uploads", "column"]
 
 
-class RecordForm(_FilesForm):
+class RecordForm(_EncodingForm, UploadForm):
     source = forms.ChoiceField(label=_("The log that the ids are from"), required=False)
 
     def __init__(self, project: Project, **kwargs: Any) -> None:

@@ -1,24 +1,31 @@
 """Taking stored files in, a chunk at a time, with every row accounted for."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import IO, Any, Generic, TypeVar
 
-from django.core.files.storage import default_storage
-
-from benchwright.chunks import chunked
+from benchwright.bulk import insert
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.models import Project
+from benchwright.text import storable
 from curation.models import Rejection, Source, SourceKind
 from curation.models.sources import COUNTS
+from curation.privacy.rules import cleaner_of
 from curation.readers import BadRow, Parsed, Reading
-from curation.sources.uploads import Upload, store
+from curation.sources.uploads import Upload, from_storage, store
 
 T = TypeVar("T")
 
+CHUNK_ROWS = 4000
+# What a spreadsheet's cell holds.
+EXCERPT_CHARACTERS = 32_000
+
+_CHUNK_CHARACTERS = 8_000_000
 _NAMED_REJECTIONS = 3
+_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 
 
 @dataclass(frozen=True)
@@ -42,11 +49,12 @@ def accept_files(
     if not uploads:
         raise Refused("No file was given.")
     for upload in uploads:
-        require_a_good_row(upload.name, read(upload.file, upload.name))
-    return [{"name": upload.name[:255], "path": store(project, upload)} for upload in uploads]
+        require_usable(read(upload.file, upload.name))
+    return [store(project, upload) for upload in uploads]
 
 
-def require_a_good_row(name: str, reading: Reading[T]) -> None:
+def require_usable(reading: Reading[T]) -> None:
+    reading.check()
     first, count = None, 0
     for row in reading:
         if isinstance(row, Parsed):
@@ -54,68 +62,97 @@ def require_a_good_row(name: str, reading: Reading[T]) -> None:
         first, count = first or row, count + 1
     assert first is not None
     raise Refused(
-        f"No row of {name} can be used; line {first.line}: {first.reason}.",
+        f"No row of {reading.name} can be used; line {first.line}: {first.reason}.",
         result={"read": count, "added": 0, "known": 0, "rejected": count},
     )
+
+
+def batches(rows: Iterable[Parsed[T] | BadRow]) -> Iterator[list[Parsed[T] | BadRow]]:
+    """Chunks that are bounded in rows and in text, so that long rows do not fill the memory."""
+    chunk: list[Parsed[T] | BadRow] = []
+    size = 0
+    for row in rows:
+        chunk.append(row)
+        size += row.size
+        if len(chunk) == CHUNK_ROWS or size > _CHUNK_CHARACTERS:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
+
+
+def excerpt_of(row: BadRow, clean: Callable[[str], str]) -> str:
+    # In broken JSON, an escape's digits would hide the phone number that follows it.
+    text = _ESCAPE.sub(
+        lambda match: chr(int(match[1], 16)), row.text.strip()[: 2 * EXCERPT_CHARACTERS]
+    )
+    return clean(storable(text))[:EXCERPT_CHARACTERS]
 
 
 def import_files(lease: Lease, importer: Importer[T], limit: int | None = None) -> dict[str, Any]:
     for position, entry in enumerate(lease.options["files"]):
         if limit == 0:
             break
-        with default_storage.open(entry["path"]) as file:
-            lease.begin("reading", subject=entry["name"])
-            reading = importer.read(file, entry["name"])
-            with lease.commit():
-                for warning in reading.warnings:
-                    lease.warn(warning)
-                source, _created = lease.job.sources.get_or_create(
-                    position=position,
-                    defaults={
-                        "project": lease.project,
-                        "kind": importer.kind,
-                        "name": entry["name"],
-                        "file": entry["path"],
-                        "format": reading.format,
-                        "encoding": reading.encoding.name,
-                        "columns": reading.columns,
-                    },
-                )
-            # Progress is in lines, whose number is known, unless a limit on rows comes first.
-            by_rows = limit is not None and limit < reading.lines
-            total = limit if limit and by_rows else reading.lines
-            lease.begin("reading", subject=source.name, total=total)
-            # A resumed job parses the rows that it has done again, to count their occurrences.
-            for chunk in chunked(islice(reading, source.read, limit)):
-                reached = source.read + len(chunk) if by_rows else chunk[-1].line
-                with lease.commit(advance=reached - lease.job.done):
-                    _save_chunk(source, chunk, importer)
+        with from_storage([entry]) as (upload,):
+            source = _import_file(lease, importer, upload, position, limit)
         limit = None if limit is None else limit - source.read
         if source.rejected:
             lease.warn(_describe_rejections(source))
-    result = lease.job.sources.totals()
+    sources = lease.job.sources.order_by("position")
+    result = {**lease.job.sources.totals(), "sources": [source.pk for source in sources]}
     if result["rejected"] == result["read"]:
         first = Rejection.objects.filter(source__job=lease.job)[0]
         raise Refused(f"Every row was rejected; line {first.line}: {first.reason}.", result=result)
     return result
 
 
-def _save_chunk(source: Source, chunk: list[Parsed[T] | BadRow], importer: Importer[T]) -> None:
-    saved = importer.save(source, [row for row in chunk if isinstance(row, Parsed)])
-    bad = [*(row for row in chunk if isinstance(row, BadRow)), *saved.rejected]
-    Rejection.objects.bulk_create(
-        Rejection(source=source, line=row.line, reason=row.reason, excerpt=row.excerpt)
-        for row in sorted(bad, key=lambda row: row.line)
-    )
-    source.read += len(chunk)
+def _import_file(
+    lease: Lease, importer: Importer[T], upload: Upload, position: int, limit: int | None
+) -> Source:
+    lease.begin("reading", subject=upload.name)
+    reading, clean = importer.read(upload.file, upload.name), cleaner_of(lease.project)
+    with lease.commit():
+        for warning in reading.warnings:
+            lease.warn(warning)
+        source, _created = lease.job.sources.get_or_create(
+            position=position,
+            defaults={
+                "project": lease.project,
+                "kind": importer.kind,
+                "name": upload.name,
+                "format": reading.format,
+                "encoding": reading.encoding,
+                "columns": reading.columns,
+            },
+        )
+    if source.removed or source.undone_at:
+        raise Refused(f"The import of {source.name} was undone; upload the file again.")
+    lease.begin("reading", subject=source.name, done=source.read)
+    # A resumed job parses the rows that it has done again, to count their occurrences.
+    for chunk in batches(islice(reading, source.read, limit)):
+        good = [row for row in chunk if isinstance(row, Parsed)]
+        bad = [
+            replace(row, text=excerpt_of(row, clean)) for row in chunk if isinstance(row, BadRow)
+        ]
+        expected = round((source.read + len(chunk)) / min(1, max(0.0001, reading.share_read())))
+        lease.job.total = min(expected, limit or expected)
+        with lease.commit(advance=len(chunk)):
+            _save_chunk(source, importer.save(source, good), len(good), bad)
+    return source
+
+
+def _save_chunk(source: Source, saved: Saved, parsed: int, bad: list[BadRow]) -> None:
+    rejected = sorted((row.line, row.reason, row.text) for row in [*bad, *saved.rejected])
+    insert(Rejection, ["line", "reason", "excerpt"], rejected, source_id=source.pk)
+    source.read += parsed + len(bad)
     source.added += saved.added
-    source.rejected += len(bad)
-    source.known += len(chunk) - saved.added - len(bad)
+    source.rejected += len(rejected)
+    source.known += parsed - saved.added - len(saved.rejected)
     source.save(update_fields=COUNTS)
 
 
 def _describe_rejections(source: Source) -> str:
     named = [f"line {r.line}: {r.reason}" for r in source.rejections.all()[:_NAMED_REJECTIONS]]
     if source.rejected > len(named):
-        named.append("the file's page lists the rest")
+        named.append("the file's page and `source rejections` list the rest")
     return f"{source.name}: {source.rejected} of {source.read} rows rejected ({'; '.join(named)})."

@@ -7,16 +7,26 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
+from django.utils import timezone
+from django.utils.translation import gettext as _
 
-from benchwright.errors import Refused
-from benchwright.models import Project
+from benchwright.errors import NotFound, Refused
+from benchwright.models import Job, Project
 from benchwright.text import storable
+from curation.readers.unpacking import MAX_BYTES, size_of
+
+# How long a file waits for a preview to be confirmed, or a stopped import to be resumed.
+KEPT_FOR = timedelta(days=7)
+
+# A stored file's `name` and `path`, as a job's options hold them.
+Stored = dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -49,19 +59,69 @@ def from_paths(paths: Sequence[str]) -> Iterator[list[Upload]]:
         yield uploads
 
 
-def store(project: Project, upload: Upload) -> str:
+@contextmanager
+def from_storage(files: Sequence[Stored]) -> Iterator[list[Upload]]:
+    with ExitStack() as stack:
+        uploads = []
+        for entry in files:
+            try:
+                file = stack.enter_context(default_storage.open(entry["path"]))
+            except FileNotFoundError:
+                raise NotFound(_("%(name)s is no longer held; upload it again.") % entry) from None
+            uploads.append(Upload(entry["name"], cast(IO[bytes], file.file)))
+        yield uploads
+
+
+def store(project: Project, upload: Upload) -> Stored:
     """Keep the file where any worker can read it. The same bytes get the same path."""
+    if size_of(upload.file) > MAX_BYTES:
+        raise Refused(f"{upload.name} holds more than {MAX_BYTES // 1024**3} GB; split it.")
     upload.file.seek(0)
     sha256, size = hashlib.sha256(), 0
     while block := upload.file.read(1024**2):
         sha256.update(block)
         size += len(block)
-    path = f"uploads/{project.pk}/{sha256.hexdigest()}"
+    path = f"{_folder(project)}/{sha256.hexdigest()}"
     try:
-        if default_storage.exists(path) and default_storage.size(path) == size:
-            return path
+        cutoff = timezone.now() - KEPT_FOR
+        old = (
+            p for p in _held(project) if p != path and default_storage.get_modified_time(p) < cutoff
+        )
+        discard(project, [{"path": each} for each in old])
         # A shorter file there is from a copy that was killed or is still going on. The storage
         # then picks another name.
-        return default_storage.save(path, File(upload.file))
+        if not (default_storage.exists(path) and default_storage.size(path) == size):
+            path = default_storage.save(path, File(upload.file))
     except OSError as error:
         raise Refused(f"Cannot store {upload.name}: {error.strerror}.") from error
+    return {"name": upload.name[:255], "path": path}
+
+
+def release_uploads(job: Job) -> None:
+    """A file holds the rows unredacted, so it goes as soon as they are in."""
+    discard(job.project, _files_of(job))
+
+
+def discard(project: Project, files: Sequence[Stored]) -> None:
+    needed = {entry["path"] for job in project.jobs.active() for entry in _files_of(job)}
+    for entry in files:
+        if entry["path"] not in needed:
+            default_storage.delete(entry["path"])
+
+
+def delete_uploads(project: Project) -> None:
+    discard(project, [{"path": path} for path in _held(project)])
+
+
+def _files_of(job: Job) -> list[Stored]:
+    return list(job.options.get("ingest", job.options).get("files", []))
+
+
+def _held(project: Project) -> list[str]:
+    folder = _folder(project)
+    names = default_storage.listdir(folder)[1] if default_storage.exists(folder) else []
+    return [f"{folder}/{name}" for name in names]
+
+
+def _folder(project: Project) -> str:
+    return f"uploads/{project.pk}"

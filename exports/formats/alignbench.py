@@ -1,7 +1,7 @@
 """AlignBench's JSON Lines."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from exports.formats.item import Item
@@ -16,3 +16,9 @@ def write(items: Iterable[Item], folder: Path, stem: str) -> None:
         for item in items:
             row = json.dumps({name: getattr(item, name) for name in _FIELDS}, ensure_ascii=False)
             file.write(row.translate(_LINE_BREAKS) + "\n")
+
+
+def read(folder: Path, stem: str) -> Iterator[Item]:
+    with (folder / f"{stem}.jsonl").open("rb") as file:
+        for line in file:
+            yield Item(kind="open", payload={}, **json.loads(line))

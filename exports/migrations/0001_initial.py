@@ -96,6 +96,7 @@ class Migration(migrations.Migration):
                     models.TextField(help_text="What belongs to no one item: the taxonomy."),
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("withdrawn_at", models.DateTimeField(null=True)),
                 (
                     "created_by",
                     models.ForeignKey(

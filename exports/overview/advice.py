@@ -102,7 +102,11 @@ def _for_curator(actor: Actor, project: Project, funnel: Funnel) -> Iterator[Adv
     if ungathered:
         yield gather
     if waiting:
-        yield advise(_("The open tasks are for other people to do."), _("See the tasks"), "route")
+        yield advise(
+            _("The open tasks need other people, as nobody verifies their own work."),
+            _("See the tasks"),
+            "route",
+        )
     if stages[Stage.INGESTED] or stages[Stage.UNSCORED]:
         yield score
     yield advise(

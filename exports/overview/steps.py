@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from benchwright.models import Project
 from curation.funnel import Funnel
 from curation.models import Reason, Stage
-from curation.models.queries import MERGED, UNROUTED
+from curation.models.queries import NOT_DISTINCT, UNROUTED
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def steps_of(project: Project, funnel: Funnel) -> list[Step]:
     with_people = at(Stage.WRITE, Stage.VERIFY, Stage.ADJUDICATE)
     return [
         Step(_("Read"), funnel.read, files, unused),
-        Step(_("Added"), funnel.added, rows(), dropped(*MERGED)),
+        Step(_("Added"), funnel.added, rows(), dropped(*NOT_DISTINCT)),
         Step(
             _("Distinct"),
             funnel.distinct,

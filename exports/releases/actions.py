@@ -1,20 +1,18 @@
-import hashlib
 import re
-from collections.abc import Iterable
-from dataclasses import asdict
 from itertools import count
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
-from benchwright.chunks import CHUNK, chunked_rows
+from benchwright.chunks import CHUNK, chunked
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.models import Project, Role
 from benchwright.text import canonical_json
 from curation.classify.taxonomy import dump_taxonomy
 from curation.models import Query
 from exports.formats import Item
+from exports.formats.item import content_hash
 from exports.models import QuestionSet, Release, ReleaseItem
 from exports.sets.actions import require_ready
 
@@ -54,14 +52,6 @@ def cut_release(actor: Actor, question_set: QuestionSet, version: str) -> Releas
     return release
 
 
-def content_hash(header: str, contents: Iterable[str]) -> str:
-    """Of the content alone: not of the version, the time or the people."""
-    sha256 = hashlib.sha256(f"{header}\n".encode())
-    for content in contents:
-        sha256.update(f"{content}\n".encode())
-    return sha256.hexdigest()
-
-
 def _snapshot(question_set: QuestionSet) -> list[ReleaseItem]:
     """A query keeps the id of its earlier releases, and no id is ever given to another."""
     earlier = ReleaseItem.objects.filter(release__project=question_set.project)
@@ -69,8 +59,8 @@ def _snapshot(question_set: QuestionSet) -> list[ReleaseItem]:
     fresh = count(max(ids.values(), default=0) + 1)
     items = [
         _item(query, ids.get(query.pk) or next(fresh))
-        for chunk in chunked_rows(question_set.queries.select_related("revision"))
-        for query in chunk
+        for chunk in chunked(list(question_set.queries.values_list("pk", flat=True)))
+        for query in Query.objects.filter(pk__in=chunk).select_related("revision")
     ]
     return sorted(items, key=lambda item: int(item.question_id))
 
@@ -89,7 +79,7 @@ def _item(query: Query, question_id: int) -> ReleaseItem:
     )
     return ReleaseItem(
         question_id=str(question_id),
-        content=canonical_json(asdict(item)),
+        content=item.content,
         query_id=query.pk,
         revision_id=revision.pk,
     )

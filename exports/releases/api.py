@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.db.models import QuerySet
 from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
@@ -8,7 +6,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from benchwright.api.views import ApiView, ListView
+from benchwright.api.views import ApiView, FileView, ListView
 from curation.queries.serializers import EvidenceSerializer
 from exports.models import Release, ReleaseItem
 from exports.releases.actions import cut_release, find_release
@@ -22,7 +20,7 @@ class ReleaseSerializer(serializers.ModelSerializer[Release]):
 
     class Meta:
         model = Release
-        fields = ["version", "set", "items", "sha256", "created_at"]
+        fields = ["version", "set", "items", "sha256", "created_at", "withdrawn_at"]
 
 
 class NewReleaseSerializer(serializers.Serializer[None]):
@@ -70,12 +68,8 @@ class ReleaseItems(ListView):
         return find_release(self.project, self.kwargs["version"]).items.all()
 
 
-class Download(ApiView):
+class Download(FileView):
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def get(self, request: Request, slug: str, version: str) -> FileResponse:
         """What `export` writes, as a zip archive."""
         return download_release(self.actor, find_release(self.project, version))
-
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        # A client that accepts only application/zip must not be refused for lack of a renderer.
-        return super().perform_content_negotiation(request, force=True)

@@ -1,23 +1,26 @@
 """Writing a release to a folder or an archive."""
 
+import json
 import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterator
+from contextlib import ExitStack
 from filecmp import cmpfiles
 from itertools import chain
 from pathlib import Path
 
 from django.http import FileResponse
+from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
 from benchwright.chunks import chunked_rows
-from benchwright.errors import Refused
+from benchwright.errors import Conflict, Refused
 from benchwright.models import Role
 from exports import manifest
 from exports.formats import DEFAULT_FORMAT, FORMATS
+from exports.formats.item import content_hash
 from exports.models import Release, ReleaseItem
-from exports.releases.actions import content_hash
 
 
 def export_release(
@@ -25,6 +28,8 @@ def export_release(
 ) -> list[str]:
     """Write into a new or empty folder, all or nothing. Returns the files' names."""
     require(actor, release.project, Role.CURATOR)
+    if release.withdrawn_at:
+        raise Conflict(_("Version %(version)s is withdrawn.") % {"version": release.version})
     try:
         out = out.resolve()
         # Staged on the same file system, so that the last step is a rename.
@@ -52,9 +57,11 @@ def export_release(
 
 def download_release(actor: Actor, release: Release) -> FileResponse:
     """The exported folder as a zip archive, with the same bytes each time."""
-    archive = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(archive, "w") as zipped:
-        for name in export_release(actor, release, Path(folder)):
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        names = export_release(actor, release, Path(folder))
+        archive = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+        zipped = stack.enter_context(zipfile.ZipFile(archive, "w"))
+        for name in names:
             # ZipInfo's default date is fixed, where `write` would take the file's own.
             entry = zipfile.ZipInfo(f"{_stem(release)}/{name}")
             entry.compress_type, entry.external_attr = zipfile.ZIP_DEFLATED, 0o644 << 16
@@ -76,6 +83,7 @@ def _write(release: Release, folder: Path, format: str) -> list[str]:
         "format": format,
         "items": release.size,
         "sha256": release.sha256,
+        "header": json.loads(release.header),
     }
     manifest.write_manifest(folder, facts)
     # The manifest goes last, so a folder that has one is whole.

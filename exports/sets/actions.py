@@ -6,7 +6,7 @@ from benchwright.access import Actor, audit, require
 from benchwright.chunks import chunked
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.models import Project, Role
-from curation.models import Query, Stage
+from curation.models import Pair, Query, Stage
 from curation.queries.ordering import hardest_first
 from exports.models import QuestionSet
 from exports.sets.standing import Standing, standing_of
@@ -43,6 +43,20 @@ def create_set(actor: Actor, project: Project, name: str, size: int | None = Non
         question_set.queries.add(*chunk)
     audit(actor, project, "set.create", set=question_set.pk, items=len(ids))
     return question_set
+
+
+@transaction.atomic
+def add_to_set(actor: Actor, question_set: QuestionSet, query_id: int) -> None:
+    require(actor, question_set.project, Role.CURATOR)
+    if not verified_queries(question_set.project).filter(pk=query_id).exists():
+        raise Refused(_("This project has no verified query %(id)d.") % {"id": query_id})
+    question_set.queries.add(query_id)
+    audit(actor, question_set.project, "set.add_query", set=question_set.pk, query=query_id)
+
+
+def undecided_pairs(question_set: QuestionSet) -> int:
+    """Pairs of its queries that may be one question."""
+    return Pair.objects.pending().filter(query__sets=question_set, match__sets=question_set).count()
 
 
 @transaction.atomic

@@ -23,9 +23,23 @@ class SetSerializer(serializers.ModelSerializer[QuestionSet]):
         help_text="The queries that were edited or dropped since they joined.",
     )
 
+    undecided_pairs = serializers.SerializerMethodField()
+
     class Meta:
         model = QuestionSet
-        fields = ["id", "name", "items", "approved", "content_hash", "unready", "created_at"]
+        fields = [
+            "id",
+            "name",
+            "items",
+            "approved",
+            "content_hash",
+            "unready",
+            "undecided_pairs",
+            "created_at",
+        ]
+
+    def get_undecided_pairs(self, question_set: QuestionSet) -> int:
+        return actions.undecided_pairs(question_set)
 
     def to_representation(self, instance: QuestionSet) -> dict[str, object]:
         instance.standing = standing_of(instance)  # type: ignore[attr-defined]
@@ -85,6 +99,12 @@ class SetItems(ListView):
 
 class SetItem(ApiView):
     serializer_class = QuerySerializer
+
+    @extend_schema(request=None, responses={204: None})
+    def put(self, request: Request, id: int, query: int) -> Response:
+        """Put a verified query into the set."""
+        actions.add_to_set(self.actor, self.find(QuestionSet.objects.all()), query)
+        return Response(status=204)
 
     def delete(self, request: Request, id: int, query: int) -> Response:
         """Take a query out of the set."""

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from benchwright.access import Actor
 from benchwright.models import Project
 from benchwright.ui.forms import CountField
-from benchwright.ui.pages import go_back, paginate, posted, project_page, refusals_on
+from benchwright.ui.pages import cleaned, go_back, paginate, posted, project_page, refusals_on
 from exports.releases.actions import cut_release
 from exports.sets import actions
 from exports.sets.standing import standing_of
@@ -22,6 +22,10 @@ class SetForm(forms.Form):
         label=_("At most"),
         help_text=_("The hardest, taking the categories in turn. All if left empty."),
     )
+
+
+class ItemForm(forms.Form):
+    query = forms.IntegerField()
 
 
 class ReleaseForm(forms.Form):
@@ -60,6 +64,7 @@ def set_page(request: HttpRequest, actor: Actor, project: Project, id: int) -> H
         "set": question_set,
         "standing": standing,
         "form": form,
+        "undecided": actions.undecided_pairs(question_set),
         "balance": balance.order_by("-size", "revision__category"),
         "page": paginate(request, queries.select_related("revision")),
     }
@@ -81,4 +86,12 @@ def remove(
 ) -> HttpResponse:
     actions.remove_from_set(actor, get_object_or_404(project.sets, pk=id), query)
     messages.success(request, _("Query %(id)d is out of the set.") % {"id": query})
+    return go_back(request)
+
+
+@require_POST
+@project_page()
+def add(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    question_set = get_object_or_404(project.sets, pk=id)
+    actions.add_to_set(actor, question_set, cleaned(ItemForm(request.POST))["query"])
     return go_back(request)

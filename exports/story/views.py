@@ -6,6 +6,7 @@ from benchwright.access import Actor
 from benchwright.models import Project
 from benchwright.ui.pages import PAGE_SIZE, project_page
 from curation.difficulty.replies import replies_to
+from curation.models import Finding, Original
 from curation.queries.actions import find_query
 from exports.story.events import events_of
 
@@ -18,6 +19,8 @@ def story(request: HttpRequest, actor: Actor, project: Project, id: int) -> Http
         "drop": query.drops.filter(undone_at=None).first(),
         "task": query.tasks.filter(state=TaskState.OPEN).first(),
         "duplicates": query.duplicates.select_related("revision")[:PAGE_SIZE],
+        "findings": Finding.objects.filter(query=query).open(),
+        "has_original": Original.objects.filter(query=query).exists(),
         "replies": replies_to(query),
         "events": events_of(query),
     }

@@ -1,3 +1,4 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -38,7 +39,7 @@ def test_one_writes_and_another_verifies_blind(query, ann, ben):
     assert "because you worked on the text" in ann.page("/p/p/verify/")
     task = ben.next()
     assert (task["reference"], task["evidences"]) == ("  Scattering.\n", EVIDENCES)
-    assert "ann" not in [*task.values(), *ben.page(f"/p/p/verify/{task['id']}/").split()]
+    assert not re.search(r"\bann\b", str(task) + ben.page(f"/p/p/verify/{task['id']}/"))
     ann.submit(task, 409, verdict="accept")
     ben.submit(task, verdict="accept")
     assert stage(query) == "verified"
@@ -86,6 +87,9 @@ def test_a_repeat_is_harmless_and_a_second_thought_is_refused(query, ann):
         {"reference": " "},
         {"verdict": "accept"},
         {"reference": "a\0"},
+        {"reference": "A.", "evidence": EVIDENCES},
+        {"reference": "A.", "evidences": [{"link": "https://example.org/"}]},
+        {"reference": "A.", "\ud800": 1},
         {"reference": "A.", "evidences": [{"url": "javascript:alert(1)", "quote": "q"}]},
         {"reference": "A.", "evidences": [{"url": "https://example.org/"}]},
         {"reference": "A.", "evidences": "none"},
@@ -157,3 +161,30 @@ def test_racing_annotators_never_get_the_same_task(load, cli, project):
         shares = pool.map(work, [Person(f"a{number}", project) for number in range(6)])
         done = [task for share in shares for task in share]
     assert len(done) == len(set(done)) == 40
+
+
+def test_a_curators_corrections_strand_no_task(query, ann, ben, cora):
+    cora.patch(f"queries/{query.pk}/", revision=1, category="Physics")
+    ann.submit(ann.next(), reference="Scattering.")
+    cora.submit(cora.next(), verdict="reject", comment="A typo in the question.")
+    cora.patch(f"queries/{query.pk}/", revision=3, question="Why is the daytime sky blue?")
+    assert ben.next()["kind"] == "verify"
+
+
+def test_someone_who_has_left_holds_nothing(query, ann, ben, cora):
+    task = ann.next()
+    cora.call("delete", "projects/p/members/ann/", 204)
+    assert ben.next()["id"] == task["id"]
+
+
+def test_an_author_can_read_what_they_submitted(query, ann):
+    ann.submit(ann.next(), reference="Rayleigh scattering.")
+    assert "Rayleigh scattering." in ann.page("/p/p/write/")
+
+
+def test_a_category_outside_the_taxonomy_is_refused(query, project, cli):
+    project.categories.create(name="Mathematics")
+    assert (
+        "Mathematics"
+        in cli("query", "edit", "p", query.pk, "--category", "Matematics", status=1).err
+    )

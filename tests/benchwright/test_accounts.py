@@ -90,3 +90,20 @@ def test_the_audit_trail_names_the_door_and_holds_no_text(load, cli, cora):
         ("query.restore", "cora", "page"),
     }
     assert "secret" not in str(events)
+
+
+def test_a_disabled_account_has_no_way_in_until_it_is_added_again(ann, cli):
+    cli("user", "disable", "ann")
+    assert "Sign in" in ann.page("/p/p/")
+    cli("user", "add", "ann")
+    assert User.objects.get().is_active
+    ann.get("me/", 401)
+    assert "Sign in" in ann.page("/p/p/")
+
+
+def test_names_that_differ_only_in_case_are_refused(ann, cli):
+    assert "“ann”" in cli("user", "add", "Ann", status=1).err
+
+
+def test_the_last_curator_cannot_leave(cora):
+    cora.call("delete", "projects/p/members/cora/", 409)

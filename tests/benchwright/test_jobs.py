@@ -11,7 +11,8 @@ from tests.support import finish_jobs, item
 
 
 @pytest.fixture
-def job(cora, file):
+def job(cora, file, monkeypatch):
+    monkeypatch.setattr("curation.sources.importing.CHUNK_ROWS", 500)
     return cora.upload("projects/p/ingest/", file([item(number) for number in range(1200)]))
 
 

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -48,3 +49,18 @@ def test_any_text_gets_a_score_on_the_scale(question, one, other):
     assert 0 <= against_reference(question, one, other).score <= 10
     assert 0 <= against_panel(question, one, [other]).score <= 10
     assert against_reference(question, one, one).score == 10
+
+
+@pytest.mark.parametrize(
+    ("reference", "right", "wrong"),
+    [
+        ("-5", "x = -5", "5"),
+        ("1/2", "It is 1/2.", "2/1"),
+        ("0.5", ".5", "5"),
+        ("正确", "这句话正确。", "不正确"),
+        ("A", "A is right.", "The answer is B, a planet"),
+        ("9.9", "9.9", "Which is larger, 9.11 or 9.9?"),
+    ],
+)
+def test_short_references(reference, right, wrong):
+    assert scores("Which is larger, 9.11 or 9.9?", reference, right, wrong) == [10, 0]

@@ -42,9 +42,15 @@ def paths(project, verified, load, cli, cora, file):
     cli("set", "approve", "p", MARKUP, "--as", "cora")
     cli("release", "p", "1.0", "--set", MARKUP)
     task = cora.next()["id"]
+    with file([row], MARKUP).open("rb") as log:
+        preview = cora.pages.post("/p/p/ingest/", {"uploads": log})
+    finding = project.findings.create(
+        query=query, revision=query.current, name="truncated", words=MARKUP
+    )
     ids = {
         "queries": query.pk,
         "pairs": Pair.objects.create(project=project, query=other, match=query, score=1).pk,
+        "findings": finding.pk,
         "jobs": project.jobs.first().pk,
         "sets": project.sets.get().pk,
         "members": project.memberships.first().pk,
@@ -53,6 +59,7 @@ def paths(project, verified, load, cli, cora, file):
     }
     names = {
         "<str:slug>": "p",
+        "<str:token>": preview.url.split("/")[-2],
         "<str:version>": "1.0",
         "<str:name>": "ann",
         "<int:query>": query.pk,

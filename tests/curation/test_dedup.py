@@ -19,6 +19,11 @@ LOOSE = ("What is the best way to learn English?", "What is the best method to s
         ("1 2", "12", False),
         ("a+b", "a-b", False),
         ("5!", "5", False),
+        ("find f'(2)", "find f(2)", False),
+        ('"1"+"1"', "1+1", False),
+        ("what is a[:n]", "what is a[n:]", False),
+        ("if !x then", "if x then", False),
+        ("若x+1=3，求x。", "若 x + 1 = 3, 求 x", True),
         ("???", "!!!", False),
     ],
 )
@@ -35,6 +40,7 @@ def test_exact_copies(one, other, same):
         ("flights to Oslo", "flights to Bergen", "name"),
         ("convert miles into metres", "convert metres into miles", "order"),
         ("what does 😀 mean", "what does 😭 mean", "symbol"),
+        ("if f(x)=x, find f'(2)", "if f(x)=x, find f(2)", "symbol"),
         ("what is love", "什么是爱", "language"),
         (ONE, PARAPHRASE, None),
     ],
@@ -105,7 +111,7 @@ def test_a_person_decides_an_unsure_pair(load, cli, cora, project, decision, kep
     assert [row["similar_to"] for row in cli("queries", "p").rows] == [[second.pk], [first.pk]]
     (pair,) = cora.get("projects/p/pairs/")["results"]
     cora.page(f"/p/p/dedup/pairs/{pair['id']}/", {"decision": decision})
-    cora.post(f"pairs/{pair['id']}/decide/", 409, decision=decision)
+    cora.post(f"pairs/{pair['id']}/decide/", 409 if kept == 1 else 200, decision=decision)
     assert cli("dedup", "p", "--json").json["to_review"] == 0
     assert project.queries.kept().count() == kept
 
@@ -123,3 +129,38 @@ def test_the_model_is_a_setting(load, cli, settings, tmp_path):
     load(ONE, PARAPHRASE)
     settings.EMBEDDING_MODEL = str(tmp_path)
     assert f"{tmp_path} cannot be" in cli("dedup", "p", status=1).err
+
+
+def test_a_later_copy_gives_its_reference_to_the_kept_query(load, cli, project):
+    load(ONE)
+    cli("dedup", "p")
+    load({"question": ONE, "reference": "Practise.", "category": "Code"})
+    cli("dedup", "p")
+    kept = project.queries.kept().get().current
+    assert (kept.reference, kept.category) == ("Practise.", "Code")
+
+
+def test_of_a_pair_the_verified_query_stays(load, cli, ann, project):
+    bare, full = load(ONE, {"question": ONE, "reference": "Practise."})
+    cli("route", "p")
+    ann.next(kind="write")
+    ann.submit(ann.next(kind="verify"), verdict="accept")
+    cli("dedup", "p")
+    cli("pair", "same", "p", bare.pk, full.pk)
+    assert project.queries.kept().get() == full
+
+
+def test_a_new_wording_lets_go_of_the_old_ones_copies(load, cli, project):
+    kept, _copy = load(ONE, ONE)
+    cli("dedup", "p")
+    cli("query", "edit", "p", kept.pk, "--question", "Who wrote Hamlet?")
+    assert cli("dedup", "p", "--json").json["merged"] == 0
+    assert project.queries.kept().count() == 2
+
+
+def test_a_screened_out_query_stands_for_nothing(load, cli, project):
+    cli("rules", "p", "--max-length", 5)
+    load(ONE)
+    cli("rules", "p", "--max-length", 0)
+    load({"question": ONE, "id": "2"})
+    assert cli("dedup", "p", "--json").json["merged"] == 0

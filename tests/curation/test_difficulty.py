@@ -147,3 +147,52 @@ def test_no_dropped_question_is_harder_than_a_kept_one(rows, percent):
         chosen = sorted((q.difficulty for q in members if q.id in kept), reverse=True)
         ranked = sorted((q.difficulty for q in members), reverse=True)
         assert chosen == ranked[: math.ceil(len(members) * percent / 100)]
+
+
+def test_a_sample_touches_only_its_own_queries(four, cli):
+    assert sum(run(cli, "--sample", 1)) == 1
+    assert [difficulty for difficulty, _dropped in standing(cli)].count(None) == 3
+    run(cli)
+    before = standing(cli)
+    run(cli, "--sample", 1)
+    assert standing(cli) == before
+
+
+def test_a_panel_that_cannot_score_leaves_earlier_scores(four, cli, file):
+    run(cli)
+    before = standing(cli)
+    cli("record", "p", file([{"question_id": "q5", "model_id": "c", "answer": "no"}]))
+    assert cli("difficulty", "p", "--models", "c", "--json").json["unscored"] == 3
+    assert standing(cli) == before
+
+
+def test_a_raters_zero_for_an_empty_reply_is_no_score(load, record, cli, file):
+    load(item(2))
+    record(q2=[""])
+    cli("record", "p", file([{"question_id": "q2", "model_id": "a", "rater": "h", "score": 0}]))
+    assert (
+        "no usable answer" in cli("difficulty", "p", "--models", "a", "--judge", "h", status=1).err
+    )
+
+
+def test_the_newest_record_counts(load, record, cli):
+    load(item(2))
+    for answer in ("4", "no", "4"):
+        record(q2=[answer, "4"])
+    run(cli)
+    assert standing(cli) == [(0, None)]
+
+
+def test_after_a_failed_run_nothing_is_routed_unless_a_person_asks(load, cli, tmp_path):
+    load(item(2))
+    cli("model", "add", "hollow", "--local", tmp_path)
+    cli("difficulty", "p", "--models", "hollow", status=1)
+    assert "no score were not routed: 1" in cli("route", "p").err
+    assert cli("route", "p", "--unscored", "--json").json["routed"] == 1
+
+
+def test_a_misspelt_key_runs_nothing(four, cora, project):
+    assert "dry-run" in cora.post(
+        "projects/p/difficulty/", 400, **{"models": ["a"], "dry-run": True}
+    )
+    assert not project.jobs.active().exists()

@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 from django.conf import settings
 
@@ -40,6 +42,8 @@ def test_a_row_brings_its_fields_along(load, cli):
         "difficulty": None,
         "difficulty_basis": None,
         "flags": [],
+        "language": "en",
+        "redacted": [],
     }
 
 
@@ -63,7 +67,7 @@ def test_the_limit_spans_files_and_a_dry_run_writes_nothing(cli, project, file):
         ("a,b\n1,2\n", "“a”, “b”; name the one that holds the question with --column"),
         ('{"question": \n', "line 1"),
         ('[{"question": "a"},', "ends early"),
-        ('{"question": ""}', "missing or empty"),
+        ('{"question": null}', "question is missing"),
         (b"PK\x03\x04", "Excel"),
         (b"\x1f\x8b\x08", "gzip"),
     ],
@@ -82,13 +86,62 @@ def test_a_missing_file_or_project_is_named(cli, project, file, tmp_path):
     cli("ingest", "p", file(["a"]), "--limit", 0, status=2)
 
 
-def test_upload_by_page(cora, file):
-    with file("a,b\n1,2\n").open("rb") as log:
-        assert "has the columns" in cora.page("/p/p/ingest/", {"uploads": log})
-        log.seek(0)
-        cora.page("/p/p/ingest/", {"uploads": log, "column": "b"})
+def test_the_page_previews_and_lets_the_mapping_be_changed(cora, file, project):
     assert "required" in cora.page("/p/p/ingest/", {})
-    assert finish_jobs().result["added"] == 1
+    with file("a,b\nMaths,Mail x@example.org\n").open("rb") as log:
+        preview = cora.pages.post("/p/p/ingest/", {"uploads": log}).url
+    assert "has the columns" in cora.page(preview)
+    mapping = {"question": "=b", "category": "=a"}
+    assert "Mail [EMAIL]" in cora.page(preview, mapping)
+    assert not project.jobs.exists()
+    cora.page(preview, {**mapping, "import": ""})
+    finish_jobs()
+    assert project.queries.get().current.category == "Maths"
+    assert "upload it again" in cora.page(preview, status=404)
+
+
+def test_a_dry_run_shows_what_was_detected(cli, project, file):
+    log = file("编号;问题;备注\n007;北京今天的天气怎么样？;x\n".encode("gbk"))
+    call = ("ingest", "p", log, "--dry-run", "--map", "category=备注")
+    (found,) = cli(*call, "--json").json["files"]
+    assert (found["format"], found["encoding"]) == ("csv", "gb18030")
+    assert found["columns"] == {"id": "编号", "question": "问题", "category": "备注"}
+    outcome = cli(*call)
+    assert "北京今天的天气怎么样？" in outcome.out
+    assert "--encoding" in outcome.err
+    assert "no column “nope”" in cli("ingest", "p", log, "--map", "reference=nope", status=1).err
+
+
+def test_rejected_rows_download_redacted_and_as_text(cli, project, file, cora):
+    cli("ingest", "p", file('{"question": "a"}\n=HYPERLINK(1)\n{"question": "\\u53f713812345678\n'))
+    source = project.sources.get().pk
+    response = cora.client.get(f"/api/v1/sources/{source}/rejections/download/")
+    _header, *rows = csv.reader(response.getvalue().decode("utf-8-sig").splitlines())
+    assert [(row[0], row[2]) for row in rows] == [
+        ("2", "'=HYPERLINK(1)"),
+        ("3", '{"question": "号[PHONE]'),
+    ]
+    assert "'=HYPERLINK(1)" in cli("source", "rejections", "p", source).out
+
+
+def test_an_undone_import_leaves_no_trace_in_the_funnel(load, cli, project, file):
+    first = load("Why is ice slippery?", "Hi", {"id": "no question"})
+    load("WHY is ice slippery")
+    cli("dedup", "p")
+    cli("route", "p")
+    assert cli("source", "undo", "p", first[0].source_file_id, "--json").json["removed"] == 2
+    status = cli("status", "p", "--json").json
+    assert (counts(status), status["kept"], status["routed"]) == ((1, 1, 0, 0), 1, 0)
+    again = load("Why is ice slippery?")[-1]
+    assert again.pk > first[-1].pk + 1
+
+
+def test_an_import_that_a_person_has_worked_on_stays(load, cli, ann, cora, project):
+    query, _other = load("Why?", "How?")
+    cli("route", "p")
+    ann.next()
+    assert "worked on" in cora.post(f"sources/{query.source_file_id}/undo/", 409)["detail"]
+    assert project.queries.count() == 2
 
 
 def test_upload_by_api(cora, file):
@@ -100,7 +153,12 @@ def test_upload_by_api(cora, file):
 
 @pytest.mark.parametrize(
     ("name", "rows"),
-    [("queries/urs.csv", 1846), ("queries/arena-hard.jsonl", 500), ("alignbench/v1.1.jsonl", 683)],
+    [
+        ("queries/urs.csv", 1846),
+        ("queries/arena-hard.jsonl", 500),
+        ("queries/sharegpt-zh.jsonl", 100),
+        ("queries/openai-messages.json", 40),
+    ],
 )
 def test_real_logs_go_in_whole(cli, project, data, name, rows):
     assert counts(cli("ingest", "p", data / name, "--json").json) == (rows, rows, 0, 0)

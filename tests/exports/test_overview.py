@@ -6,7 +6,7 @@ from tests.support import finish_jobs, item
 
 
 def test_the_funnel_adds_up_and_each_count_links_to_its_rows(load, cli, file, project, ann, cora):
-    load(*map(item, range(1, 9)), item(1, id="copy"), "No answers", "")
+    load(*map(item, range(1, 9)), item(1, id="copy"), "No answers", {"id": "no question"}, "Hello!")
     load(item(1))
     cli("dedup", "p")
     cli(
@@ -20,8 +20,8 @@ def test_the_funnel_adds_up_and_each_count_links_to_its_rows(load, cli, file, pr
 
     status = cli("status", "p", "--json").json
     assert status == ann.get("projects/p/status/")
-    assert [status[key] for key in ("read", "added", "known", "rejected")] == [12, 10, 1, 1]
-    assert [status[key] for key in ("kept", "dropped", "routed", "verified")] == [5, 5, 3, 1]
+    assert [status[key] for key in ("read", "added", "known", "rejected")] == [13, 11, 1, 1]
+    assert [status[key] for key in ("kept", "dropped", "routed", "verified")] == [5, 6, 3, 1]
     steps = steps_of(project, funnel_of(project))
     assert [step.onward for step in steps[:-1]] == [step.count for step in steps[1:]]
     for link in [*steps[1:], *(part for step in steps[1:] for part in step.rest)]:
@@ -56,9 +56,3 @@ def test_the_front_page_leads_a_curator_down_the_road(cora, ann, ben, load, cli,
     assert advice() == "Review the set"
     cli("set", "approve", "p", "s", "--as", "cora")
     assert advice() == "Cut a release"
-
-
-def test_search_takes_wildcards_as_text(load, cora):
-    load("Is 100% enough?", "Is 100 enough?")
-    assert cora.get("projects/p/queries/?q=0%25")["count"] == 1
-    cora.get("projects/p/queries/?stage=nowhere", 400)

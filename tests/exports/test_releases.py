@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+from exports.manifest import write_manifest
 from exports.models import ReleaseItem
 from tests.support import item
 
@@ -147,3 +148,23 @@ def test_a_damaged_release_is_not_exported(out, cli, tmp_path):
     ReleaseItem.objects.first().delete()
     assert "its hash" in cli("export", "p", "1.0", "--out", tmp_path / "a" / "b", status=1).err
     assert not (tmp_path / "a").exists()
+
+
+def test_a_manifest_made_to_fit_changed_items_does_not_pass(out, cli):
+    items = out / "p-1.0.jsonl"
+    items.write_bytes(items.read_bytes().replace(b'"4"', b'"5"'))
+    facts = json.loads((out / "manifest.json").read_bytes())
+    del facts["manifest_sha256"]
+    write_manifest(out, facts)
+    assert "release's hash" in cli("verify", out, status=1).err
+
+
+def test_a_query_can_be_taken_out_and_put_back(queries, cli):
+    for verb, size in (("remove", 2), ("add", 3)):
+        assert cli("set", verb, "p", "s", queries[0].pk, "--json").json["items"] == size
+
+
+def test_a_set_with_an_undecided_pair_warns(verified, cli):
+    verified(item(2), item(2, id="copy"))
+    cli("dedup", "p")
+    assert "may be one question: 1" in cli("set", "create", "p", "s").err

@@ -67,6 +67,8 @@ def test_three_people_go_from_an_upload_to_a_downloaded_release(product, join):
 
     cora.get_by_role("link", name="Upload a log").click()
     upload(cora, "log.csv", LOG)
+    expect(cora.get_by_role("cell", name="What is two plus two?")).to_be_visible()
+    press(cora, "Import")
     done("Added 3")
     go(cora, "Dedup")
     press(cora, "Find duplicates")
@@ -93,6 +95,10 @@ def test_three_people_go_from_an_upload_to_a_downloaded_release(product, join):
     ann.get_by_label("Reference answer").fill("Scattering.")
     ann.get_by_label("URL").fill("example.org/sky")
     ann.get_by_label("Quote").fill("Short waves scatter most.")
+    ann.once("dialog", lambda leaving: leaving.accept())
+    ann.reload()
+    expect(ann.get_by_label("Quote")).to_have_value("Short waves scatter most.")
+    expect(ann.get_by_role("button", name="Submit")).to_be_enabled()
     ann.keyboard.press("Control+Enter")
     expect(ann.get_by_role("alert")).to_contain_text("must begin with")
     ann.get_by_label("URL").fill("https://example.org/sky")
@@ -102,6 +108,7 @@ def test_three_people_go_from_an_upload_to_a_downloaded_release(product, join):
     go(ben, "Verify")
     press(ben, "Start")
     ben.get_by_label("Comment").fill("Name the effect.")
+    expect(ben.get_by_role("button", name="Accept")).to_be_enabled()
     ben.keyboard.press("Control+Enter")
     expect(ben.get_by_role("button", name="Send back")).to_be_focused()
     press(ben, "Send back")
@@ -152,7 +159,13 @@ def test_pages_fit_a_phone_in_chinese_and_the_theme_is_kept(product, join):
     page = join("cora", "curator", viewport={"width": 375, "height": 700}, locale="zh-CN")
     expect(page.get_by_role("link", name="概览")).to_be_visible()
     paths = page.locator(".side a").evaluate_all("links => links.map(link => link.href)")
-    for path in [*paths, "/p/p/queries/1/", "/p/p/queries/1/edit/", "/account/"]:
+    for path in [
+        *paths,
+        "/p/p/queries/1/",
+        "/p/p/queries/1/edit/",
+        "/p/p/ingest/rules/",
+        "/account/",
+    ]:
         page.goto(path)
         assert page.locator("html").evaluate("root => root.scrollWidth") == 375, path
 

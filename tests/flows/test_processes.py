@@ -1,10 +1,11 @@
 import json
 import signal
 import socket
+import subprocess
 import sys
 from urllib.request import Request, urlopen
 
-ROWS = 8000
+ROWS = 40_000
 
 
 def big_log(product):
@@ -38,7 +39,6 @@ def test_a_killed_servers_job_finishes_after_a_restart(product):
 
     product.serve()
     product.wait_for("SELECT state = 'done' FROM benchwright_job")
-    assert product.sql("SELECT attempts FROM benchwright_job") == [(2,)]
     assert_read_once(product)
 
 
@@ -121,3 +121,9 @@ def test_light_commands_do_not_load_torch(product):
         imported = product.run(*call).err
         assert "django.db" in imported
         assert not any(name in imported for name in (" torch", " sklearn"))
+
+
+def test_a_log_can_come_from_standard_input(product):
+    product.run("init", "p")
+    process = product.start("ingest", "p", "-", "--json", stdin=subprocess.PIPE)
+    assert json.loads(process.communicate("Why?\nHow?\n")[0])["added"] == 2

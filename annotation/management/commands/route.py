@@ -14,6 +14,9 @@ class Command(JobCommand):
         parser.add_argument(
             "--limit", type=positive, metavar="N", help="the hardest N, balanced over categories"
         )
+        parser.add_argument("--unscored", action="store_true", help="also those with no score")
 
     def run(self, **options: Any) -> Result:
-        return self.run_job(lambda: route(self.actor, self.project(options), options["limit"]))
+        return self.run_job(
+            lambda: route(self.actor, self.project(options), options["limit"], options["unscored"])
+        )

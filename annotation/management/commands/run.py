@@ -5,6 +5,7 @@ from annotation.routing.actions import run
 from benchwright.command import Result
 from benchwright.jobs.terminal import JobCommand
 from curation import arguments
+from curation.difficulty.actions import PANEL_OPTIONS
 from curation.sources.uploads import from_paths
 
 
@@ -18,6 +19,6 @@ class Command(JobCommand):
 
     def run(self, **options: Any) -> Result:
         project = self.project(options)
-        how = arguments.pick(options, *arguments.LOG_OPTIONS, *arguments.PANEL_OPTIONS)
+        how = arguments.pick(options, *arguments.LOG_OPTIONS, *PANEL_OPTIONS)
         with from_paths(options["files"]) as uploads:
             return self.run_job(lambda: run(self.actor, project, uploads, **how))

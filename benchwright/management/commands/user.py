@@ -3,22 +3,31 @@ from typing import Any
 
 from django.conf import settings
 
-from benchwright.accounts.actions import INVITATION_LIFETIME, add_user
+from benchwright.accounts.actions import INVITATION_LIFETIME, add_user, disable_user, find_user
 from benchwright.command import ProductCommand, Result
 from benchwright.models import Role
 
 
 class Command(ProductCommand):
-    help = "Add an account, or give a known one a role."
+    help = "Add an account, give a known one a role, or disable it."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        (add,) = self.add_verbs(parser, add="print an API token and a link to set a password")
+        add, disable = self.add_verbs(
+            parser,
+            add="print an API token and a link to set a password",
+            disable="end its password, tokens and sessions",
+        )
+        disable.add_argument("name", metavar="NAME")
         add.add_argument("name", metavar="NAME")
         add.add_argument("--project", metavar="P")
         add.add_argument("--role", choices=Role.values, help="default: annotator")
         add.add_argument("--admin", action="store_true", help="also manages accounts and models")
 
     def run(self, **options: Any) -> Result:
+        if options["verb"] == "disable":
+            disable_user(self.actor, find_user(options["name"]))
+            self.say(f"Disabled {options['name']}. `user add` enables the account again.")
+            return {"name": options["name"]}
         if options["role"] and not options["project"]:
             self.wrong_call("--role needs --project.")
         credentials = add_user(
@@ -33,4 +42,6 @@ class Command(ProductCommand):
         if not self.as_json:
             self.say(f"Set a password (one use, {INVITATION_LIFETIME.days} days): {invite_url}")
             self.say(f"API token (shown only now): {credentials.token}")
+            if not settings.CSRF_TRUSTED_ORIGINS:
+                self.say("If the server is at another address, put it in BENCHWRIGHT_URL.")
         return {"name": name, "token": credentials.token, "invite_url": invite_url}

@@ -23,44 +23,9 @@ for (const time of document.querySelectorAll("time")) {
   time.textContent = localTime.format(new Date(time.dateTime));
 }
 
-document.addEventListener("click", (event) => {
-  const rows = event.target.closest("[data-rows]");
-  const add = rows?.querySelector("[data-add-row]");
-  const clear = (row) => row.querySelectorAll("input, textarea").forEach((box) => (box.value = ""));
-  if (event.target === add) {
-    const row = rows.firstElementChild.cloneNode(true);
-    clear(row);
-    add.before(row);
-    row.querySelector("input").focus();
-  } else if (event.target.matches("[data-remove-row]")) {
-    const row = event.target.parentElement;
-    // One row always stays, as the pattern for new ones.
-    if (rows.querySelectorAll("[data-remove-row]").length > 1) row.remove();
-    else clear(row);
-    add.focus();
-  }
+document.querySelector("[data-tick-all]")?.addEventListener("change", (event) => {
+  for (const box of document.querySelectorAll("[form=bulk]")) box.checked = event.target.checked;
 });
 
-const editor = document.querySelector("[data-editor]");
-if (editor) {
-  let unsaved = "unsaved" in editor.dataset;
-  editor.addEventListener("input", () => (unsaved = true));
-  editor.addEventListener("submit", () => (unsaved = false));
-  addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
-  editor.querySelector("textarea").focus({ preventScroll: true });
-
-  document.addEventListener("keydown", (event) => {
-    // While an input method is composing, Enter belongs to it.
-    if (event.key !== "Enter" || event.isComposing || event.keyCode === 229) return;
-    const button = editor.querySelector("[data-shortcut]");
-    if (!(event.ctrlKey || event.metaKey)) {
-      // Enter in the URL box would submit half-written work.
-      if (event.target.matches("[data-rows] input")) event.preventDefault();
-    } else if (button && !event.repeat) {
-      event.preventDefault();
-      // Someone who has typed an objection does not mean to accept: offer to send it back.
-      if (button.value === "accept" && editor.comment.value.trim()) button.nextElementSibling.focus();
-      else button.click();
-    }
-  });
-}
+// A page that shows a new secret is the answer to a POST, which a reload must not repeat.
+if (document.querySelector(".secret")) history.replaceState(null, "", location.href);

@@ -3,8 +3,8 @@ from typing import Any
 
 from benchwright.command import Result
 from benchwright.jobs.terminal import JobCommand
-from curation.arguments import PANEL_OPTIONS, add_panel_arguments, pick
-from curation.difficulty.actions import difficulty, preview_difficulty
+from curation.arguments import add_panel_arguments, pick
+from curation.difficulty.actions import PANEL_OPTIONS, difficulty, preview_difficulty
 
 
 class Command(JobCommand):

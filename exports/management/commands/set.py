@@ -1,11 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from benchwright.access import Actor, role_in
-from benchwright.accounts.actions import find_user
+from benchwright.accounts.actions import curator_named
 from benchwright.command import ProductCommand, Result, positive
-from benchwright.errors import Forbidden
-from benchwright.models import Door, Role
 from exports.sets import actions
 from exports.sets.api import SetSerializer
 
@@ -14,9 +11,10 @@ class Command(ProductCommand):
     help = "Gather verified queries into a set, and approve it."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        create, remove, approve = verbs = self.add_verbs(
+        create, add, remove, approve = verbs = self.add_verbs(
             parser,
             create="gather verified queries",
+            add="put one query in",
             remove="take one query out",
             approve="approve the set as it stands",
         )
@@ -26,7 +24,8 @@ class Command(ProductCommand):
         create.add_argument(
             "--size", type=positive, metavar="N", help="the hardest N, balanced over categories"
         )
-        remove.add_argument("id", type=positive, metavar="ID")
+        for verb in (add, remove):
+            verb.add_argument("id", type=positive, metavar="ID")
         approve.add_argument("--as", dest="user", required=True, metavar="USER", help="a curator")
 
     def run(self, **options: Any) -> Result:
@@ -37,16 +36,16 @@ class Command(ProductCommand):
                 self.warn(
                     f"Fewer than {options['size']} queries are verified; the set has them all."
                 )
-        elif options["verb"] == "remove":
+        elif options["verb"] in ("add", "remove"):
             question_set = actions.find_set(project, name)
-            actions.remove_from_set(self.actor, question_set, options["id"])
+            change = actions.add_to_set if options["verb"] == "add" else actions.remove_from_set
+            change(self.actor, question_set, options["id"])
         else:
             question_set = actions.find_set(project, name)
-            approver = Actor(find_user(options["user"]), Door.COMMAND)
-            if role_in(approver, project) != Role.CURATOR:
-                raise Forbidden(f"{options['user']} is not a curator of {project.slug}.")
-            actions.approve_set(approver, question_set)
+            actions.approve_set(curator_named(options["user"], project), question_set)
         result = SetSerializer(question_set).data
+        if count := result["undecided_pairs"]:
+            self.warn(f"Pairs in this set that may be one question: {count}; see `pair --help`.")
         standing = "approved" if result["approved"] else "not approved"
         self.say(f"The set {name} is {standing}. Items: {result['items']}.")
         return result

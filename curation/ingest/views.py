@@ -1,0 +1,109 @@
+"""Uploading a log, and looking at what was detected before it is imported."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+from django.core import signing
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.utils.translation import gettext_lazy as _
+
+from benchwright.access import Actor
+from benchwright.errors import Refused
+from benchwright.models import Project
+from benchwright.ui.pages import paginate, posted, project_page, refusals_on
+from curation.ingest.actions import ingest, peek
+from curation.models import Reason, SourceKind
+from curation.sources.forms import ReadingForm, UploadForm
+from curation.sources.uploads import Upload, discard, from_storage, store
+
+# Column names are prefixed in the form, as any text can be one.
+_COLUMN, _NONE = "=", "none"
+_LABELS = {
+    "question": _("Question"),
+    "id": _("Id in the file"),
+    "category": _("Category"),
+    "subcategory": _("Subcategory"),
+    "reference": _("Reference answer"),
+    "evidences": _("Evidence"),
+}
+
+
+class MappingForm(ReadingForm):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        for field, label in _LABELS.items():
+            self.fields[field] = forms.CharField(
+                label=label, required=False, strip=False, widget=forms.Select
+            )
+        self.order_fields(_LABELS)
+
+    def how(self) -> dict[str, Any]:
+        values = dict(getattr(self, "cleaned_data", {}))
+        chosen = {field: values.pop(field, "") for field in _LABELS}
+        values["map"] = [
+            f"{field}{'=' if column == _NONE else column}"
+            for field, column in chosen.items()
+            if column
+        ]
+        return values
+
+    def offer(self, names: Sequence[str], detected: dict[str, str]) -> None:
+        for field in _LABELS:
+            found = "" if self[field].value() else detected.get(field, "—")
+            self.fields[field].widget.choices = [
+                ("", f"{_('Detected')}{found and ': '}{found}"),
+                *([] if field == "question" else [(_NONE, _("No column"))]),
+                *((_COLUMN + name, name[:60]) for name in names),
+            ]
+
+
+@project_page()
+def ingest_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
+    form = UploadForm(**posted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            files = [store(project, upload) for upload in form.cleaned_data["uploads"]]
+            token = signing.dumps(files, salt=f"preview {project.pk}", compress=True)
+            return redirect("preview", project.slug, token)
+    page = paginate(request, project.sources.filter(kind=SourceKind.QUERIES))
+    job = project.jobs.filter(stage__in=["ingest", "undo"]).first()
+    return TemplateResponse(
+        request, "curation/ingest.html", {"form": form, "page": page, "job": job}
+    )
+
+
+@project_page()
+def preview(request: HttpRequest, actor: Actor, project: Project, token: str) -> HttpResponse:
+    try:
+        files = signing.loads(token, salt=f"preview {project.pk}")
+    except signing.BadSignature:
+        raise Http404 from None
+    if "discard" in request.POST:
+        discard(project, files)
+        return redirect("ingest", project.slug)
+    form = MappingForm(**posted(request))
+    with from_storage(files) as uploads:
+        if form.is_valid() and "import" in request.POST:
+            with refusals_on(form):
+                ingest(actor, project, uploads, **form.how())
+                return redirect("ingest", project.slug)
+        how = {name: value for name, value in form.how().items() if name != "limit"}
+        peeks = [_peek(actor, project, upload, how) for upload in uploads]
+    names = {name: None for each in peeks for name in each["available_columns"]}
+    form.offer(list(names), peeks[0].get("columns", {}))
+    context = {"form": form, "files": peeks, "usable": not any("error" in each for each in peeks)}
+    return TemplateResponse(request, "curation/preview.html", context)
+
+
+def _peek(actor: Actor, project: Project, upload: Upload, how: dict[str, Any]) -> dict[str, Any]:
+    try:
+        found = peek(actor, project, upload, **how)
+    except Refused as refusal:
+        names = refusal.result.get("available_columns", [])
+        return {"name": upload.name, "error": str(refusal), "available_columns": names}
+    for row in found["rows"]:
+        row["dropped"] = Reason(row["dropped"]).label if row.get("dropped") else ""
+    return found

@@ -1,0 +1,45 @@
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from benchwright.access import Actor, audit, require
+from benchwright.errors import NotFound
+from benchwright.jobs.actions import require_idle
+from benchwright.models import Project, Role
+from curation.models import Finding, Original, Query
+from curation.privacy.erasure import scrub_journal
+from curation.sources.uploads import delete_uploads
+
+
+@transaction.atomic
+def view_original(actor: Actor, query: Query) -> dict[str, Any]:
+    """The fields that redaction changed, as the file had them. Each look is recorded."""
+    require(actor, query.project, Role.CURATOR)
+    original = Original.objects.filter(query=query).first()
+    if original is None:
+        message = _("Query %(id)d has no original: nothing was replaced, or it was purged.")
+        raise NotFound(message % {"id": query.pk})
+    audit(actor, query.project, "query.view_original", query=query.pk)
+    return dict(original.content)
+
+
+@transaction.atomic
+def purge_originals(actor: Actor, project: Project) -> int:
+    """Delete the originals, and any uploads that are still held. There is no undo."""
+    require(actor, project, Role.CURATOR)
+    require_idle(project)
+    count, _rows = Original.objects.filter(query__project=project).delete()
+    audit(actor, project, "originals.purge", originals=count)
+    transaction.on_commit(lambda: delete_uploads(project))
+    transaction.on_commit(scrub_journal)
+    return count
+
+
+@transaction.atomic
+def dismiss_finding(actor: Actor, finding: Finding) -> None:
+    require(actor, finding.project, Role.CURATOR)
+    standing = Finding.objects.filter(pk=finding.pk, dismissed_at=None)
+    if standing.update(dismissed_at=timezone.now(), dismissed_by=actor.user):
+        audit(actor, finding.project, "finding.dismiss", query=finding.query_id, check=finding.name)

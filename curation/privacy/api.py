@@ -1,0 +1,96 @@
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from benchwright.api.views import ApiView, ListView
+from benchwright.chunks import MAX_COUNT
+from curation.models import Finding, IntakeRules, Query
+from curation.privacy import actions
+from curation.privacy.erasure import erase_query
+from curation.privacy.rules import configure
+
+_LENGTH = {"min_value": 1, "max_value": MAX_COUNT, "allow_null": True, "required": False}
+
+
+class RulesSerializer(serializers.ModelSerializer[IntakeRules]):
+    patterns = serializers.DictField(child=serializers.CharField(), required=False)
+    allowed = serializers.ListField(child=serializers.CharField(), required=False)
+    languages = serializers.ListField(child=serializers.CharField(), required=False)
+
+    class Meta:
+        model = IntakeRules
+        fields = ["redact", "patterns", "allowed", "min_length", "max_length", "languages"]
+        extra_kwargs = {"min_length": _LENGTH, "max_length": _LENGTH}
+
+
+class FindingSerializer(serializers.ModelSerializer[Finding]):
+    class Meta:
+        model = Finding
+        fields = ["id", "query", "name", "words"]
+
+
+class PurgedSerializer(serializers.Serializer[None]):
+    originals = serializers.IntegerField()
+
+
+class ErasedSerializer(serializers.Serializer[None]):
+    queries = serializers.ListField(child=serializers.IntegerField())
+    withdrawn = serializers.ListField(child=serializers.CharField())
+
+
+class Rules(ApiView):
+    serializer_class = RulesSerializer
+
+    def get(self, request: Request, slug: str) -> Response:
+        """The project's redaction settings and its filters."""
+        return self.answer(IntakeRules.of(self.project))
+
+    def patch(self, request: Request, slug: str) -> Response:
+        """Changes apply to what is imported from now on."""
+        return self.answer(configure(self.actor, self.project, **self.read(RulesSerializer)))
+
+
+class Purge(ApiView):
+    serializer_class = PurgedSerializer
+
+    @extend_schema(request=None)
+    def post(self, request: Request, slug: str) -> Response:
+        """Delete the project's originals. There is no undo."""
+        return self.answer({"originals": actions.purge_originals(self.actor, self.project)})
+
+
+class QueryOriginal(ApiView):
+    @extend_schema(responses=dict)
+    def get(self, request: Request, id: int) -> Response:
+        """The fields that redaction changed, as the file had them. The audit trail records this."""
+        original = actions.view_original(self.actor, self.find(Query.objects.all()))
+        return Response(original, headers={"Cache-Control": "no-store"})
+
+
+class EraseQuery(ApiView):
+    serializer_class = ErasedSerializer
+
+    @extend_schema(request=None)
+    def post(self, request: Request, id: int) -> Response:
+        """Blank the query and its copies everywhere, and withdraw releases that hold them."""
+        return self.answer(erase_query(self.actor, self.find(Query.objects.all())))
+
+
+class Findings(ListView):
+    """Open flags, such as words that may be a name."""
+
+    serializer_class = FindingSerializer
+    queryset = Finding.objects.none()
+    filterset_fields = ["name"]
+
+    def rows(self) -> QuerySet[Finding]:
+        return Finding.objects.filter(project=self.project).open()
+
+
+class DismissFinding(ApiView):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, id: int) -> Response:
+        actions.dismiss_finding(self.actor, self.find(Finding.objects.all()))
+        return Response(status=204)

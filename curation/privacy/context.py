@@ -1,0 +1,121 @@
+"""What the words around a match say about it."""
+
+import re
+from dataclasses import dataclass
+
+# Stands in for text that is already replaced, so that no detector reads "[PHONE]" as a cue.
+MASK, PHONE_MASK = "\ue000", "\ue001"
+
+_REACH = 80
+# A full stop after a short word, as in "Dr." or "no.", does not end a sentence.
+_SENTENCE_END = re.compile(r"[!?。;]|(?<=[a-z\d]{4})\.\s|\n\s*\n")
+_MATHS = re.compile(
+    r"\b(?:primes?|factori[sz]\w+|factors? of|divi[ds]\w+|multipl(?:y|ied|e of)|times(?= \d)"
+    r"|plus|minus|sum of"
+    r"|square[d ]|root of|modulo|mod|remainder|digits of|integers?|binary|hexadecimal"
+    r"|sequence|equation"
+    r"|calculate|gcd|lcm|scientific notation|in words|round(?:ed)?(?= \d| to)|sort|median"
+    r"|average)\b"
+    r"|质数|素数|因数|因子|倍数|整除|除以|乘以|加上|减去|等于|平方|立方|余数|整数|进制|数列|方程|计算(?!机)"
+    r"|求和|四舍五入|科学[计记]数|读作|怎么读|位数|排序|平均",
+    re.IGNORECASE,
+)
+_OPERATOR_BEFORE = re.compile(r"(?:[=×÷^<>$€£¥√]|[\d)]\s?[-+*/x%乘除加减]|\s[+*/%])\s?\(?$")
+_OPERATOR_AFTER = re.compile(r"\)?\s?(?:[=×÷^%]|[+*/x乘除加减]\s?\(?\d|\s?-\s\d)")
+_UNIT = re.compile(
+    r"\s?(?:[元块万亿人个台部次米克吨秒年]|美元|公里|千米|字节|毫秒|(?:dollars|euros|yuan|usd|rmb|people|users|units"
+    r"|times|bytes|bits|[kmg]b|ms|seconds|years|km|met(?:er|re)s|miles|kg|hz|rows|views)\b)",
+    re.IGNORECASE,
+)
+_OTHER_LABEL = re.compile(
+    r"(?:\b(?:order|invoice|tracking|serial|isbn|issn|doi|imei|sku|part|ticket|timestamp|epoch|seed"
+    r"|version|build|error|code|population|budget|revenue|price|total|size|created|time|tokens)"
+    r"|订单|单号|运单|快递|流水|序列|条形?码|时间戳|版本|错误码?|编号|人口|预算|金额|价格|总额)"
+    r"(?:\W|number|no|id|is|was|of|at|[号码是为有约]){0,5}$",
+    re.IGNORECASE,
+)
+_CODE_LINE = re.compile(
+    r"[;{}]\s*$|^\s*(?:def|return|int|long|var|let|const|print|assert)\b|\w\(\S*$|=\s*[\[({]"
+)
+
+
+@dataclass(slots=True)
+class Spot:
+    """A match, with the rest of its sentence."""
+
+    text: str
+    start: int
+    end: int
+
+    @property
+    def value(self) -> str:
+        return self.text[self.start : self.end]
+
+    @property
+    def digits(self) -> str:
+        return "".join(filter(str.isdigit, self.value))
+
+    @property
+    def before(self) -> str:
+        return _SENTENCE_END.split(self.text[max(0, self.start - _REACH) : self.start])[-1]
+
+    @property
+    def after(self) -> str:
+        return _SENTENCE_END.split(self.text[self.end : self.end + _REACH])[0]
+
+    def follows(self, cue: re.Pattern[str], reach: int = 50) -> bool:
+        """Whether the cue stands before it, with no other number between."""
+        return bool(cue.search(re.split(r"\d{3}", self.before)[-1][-reach:]))
+
+    def is_called(self, cue: re.Pattern[str]) -> bool:
+        named_after = re.match(
+            r"\W{0,2}(?:is (?:my|his|her|our|their|the) |[这就]?是).{0,24}", self.after
+        )
+        return not self.is_quantity and (
+            self.follows(cue) or bool(named_after and cue.search(named_after[0]))
+        )
+
+    @property
+    def is_quantity(self) -> bool:
+        """Whether it has a unit or a currency, or is labelled as some other kind of number."""
+        before = self.before
+        return bool(
+            _UNIT.match(self.after)
+            or before.rstrip().endswith(("$", "€", "£", "¥", "￥"))
+            or _OTHER_LABEL.search(before[-30:])
+        )
+
+    @property
+    def is_operand(self) -> bool:
+        return bool(_OPERATOR_BEFORE.search(self.before[-6:]) or _OPERATOR_AFTER.match(self.after))
+
+    @property
+    def in_code(self) -> bool:
+        text, start = self.text, self.start
+        line = text[max(0, start - _REACH) : start].rpartition("\n")[2]
+        rest = text[self.end : self.end + _REACH].partition("\n")[0]
+        fenced = text.count("```", max(0, start - 20_000), start) % 2
+        return bool(
+            fenced or line.count("`") % 2 or _CODE_LINE.search(line) or rest.endswith((";", "{"))
+        )
+
+    @property
+    def is_just_a_number(self) -> bool:
+        """Whether maths, code or a label explains it. A cue for personal data outranks this."""
+        if self.is_quantity or self.is_operand or _MATHS.search(f"{self.before} {self.after}"):
+            return True
+        # In code, a number in quotes is data, and a bare one is arithmetic.
+        return self.in_code and self.text[self.start - 1 : self.start] not in ("'", '"')
+
+
+def cue(pattern: str) -> re.Pattern[str]:
+    """`\\b` does not fire beside Chinese or an underscore, so here it means "no Latin letter"."""
+    edge = r"(?:(?<![a-z])(?=[a-z])|(?<=[a-z])(?![a-z]))"
+    return re.compile(pattern.replace(r"\b", edge), re.IGNORECASE)
+
+
+def number(pattern: str) -> re.Pattern[str]:
+    """The pattern, where it is not part of a longer number, a decimal, a word or an id."""
+    return re.compile(
+        rf"(?<![\dA-Za-z_])(?<!\d\.)(?<![\dA-Fa-f]{{4}}-)(?:{pattern})(?![\dA-Za-z_]|\.\d|-[\dA-Fa-f]{{3}})"
+    )

@@ -1,0 +1,130 @@
+"""Erasing a query's text everywhere. Each later app registers what it must blank."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from django.db import connection, transaction
+from django.db.models import Q
+
+from benchwright.access import Actor, audit, require
+from benchwright.chunks import chunked, chunked_rows
+from benchwright.jobs.actions import require_idle
+from benchwright.models import Project, Role
+from benchwright.text import digest
+from curation.models import (
+    Drop,
+    Erasure,
+    Finding,
+    Original,
+    Query,
+    Rating,
+    Reason,
+    Rejection,
+    Revision,
+)
+from curation.privacy.keys import erasure_key
+from curation.queries.drops import apply_drops, undo_drops, unmerge_from
+from curation.sources.uploads import delete_uploads
+
+# Called inside the transaction, with some of the ids. Returns the versions that it withdrew.
+Eraser = Callable[[Actor, list[int]], list[str]]
+
+_ERASERS: dict[str, Eraser] = {}
+
+
+def register(eraser: Eraser) -> None:
+    _ERASERS[eraser.__module__] = eraser
+
+
+@dataclass(frozen=True)
+class Erased:
+    queries: list[int]
+    withdrawn: list[str]
+
+
+def copies_of(query: Query) -> list[int]:
+    """The query and its exact copies, merged or not: they hold the same words."""
+    head = query.duplicate_of_id if query.dropped == Reason.DUPLICATE else query.pk
+    merged = Query.objects.filter(Q(pk=head) | Q(duplicate_of=head, dropped=Reason.DUPLICATE))
+    ids = {query.pk, *merged.values_list("pk", flat=True)}
+    keys = {
+        erasure_key(text) for text in query.revisions.values_list("question", flat=True) if text
+    }
+    revisions = Revision.objects.filter(query__project=query.project_id).only("query", "question")
+    for chunk in chunked_rows(revisions, 5000):
+        ids.update(row.query_id for row in chunk if erasure_key(row.question) in keys)
+    return sorted(ids)
+
+
+def erase_query(actor: Actor, query: Query) -> Erased:
+    """Blank the query and its copies, and block their import. There is no undo."""
+    project = query.project
+    require(actor, project, Role.CURATOR)
+    # Outside the transaction, as it reads every revision.
+    ids = copies_of(query)
+    with transaction.atomic():
+        # A running stage holds the text in memory, and would write it back.
+        require_idle(project)
+        withdrawn = set()
+        for chunk in chunked(ids):
+            for eraser in _ERASERS.values():
+                withdrawn.update(eraser(actor, chunk))
+            _blank(project, chunk)
+            _drop(actor, chunk)
+        audit(actor, project, "query.erase", query=query.pk, copies=len(ids) - 1)
+    delete_uploads(project)
+    scrub_journal()
+    return Erased(ids, sorted(withdrawn))
+
+
+def scrub_journal() -> None:
+    """SQLite zeroes what is deleted, but its write-ahead log keeps earlier copies of the pages."""
+    with connection.cursor() as cursor:
+        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _blank(project: Project, ids: list[int]) -> None:
+    revisions, originals = (
+        Revision.objects.filter(query__in=ids),
+        Original.objects.filter(query__in=ids),
+    )
+    questions = set(revisions.values_list("question", flat=True))
+    questions |= {
+        content.get("question", "") for content in originals.values_list("content", flat=True)
+    }
+    questions = {question for question in questions if question.strip()}
+    keys = [Erasure(project=project, key=erasure_key(question)) for question in questions]
+    Erasure.objects.bulk_create(keys, ignore_conflicts=True)
+
+    hashes = [digest(question) for question in questions]
+    project.vectors.filter(text_hash__in=hashes).delete()
+    Rating.objects.filter(query__in=ids).delete()
+    answers = project.answers.filter(prompt_hash__in=hashes)
+    # A paraphrase that was merged with it may have been scored on these answers.
+    Rating.objects.filter(answer__in=answers).delete()
+    answers.delete()
+    for question in questions:
+        opening = question.strip()[:200]
+        forms = {opening, json.dumps(opening, ensure_ascii=False)[1:-1], opening.replace('"', '""')}
+        for form in forms:
+            rejections = Rejection.objects.filter(source__project=project, excerpt__contains=form)
+            rejections.update(excerpt="")
+    originals.delete()
+    Finding.objects.filter(query__in=ids).delete()
+    Drop.objects.filter(query__in=ids).update(note="")
+    revisions.update(question="", reference="", evidences=[], payload={})
+    Query.objects.filter(pk__in=ids).update(
+        source_id="", metadata={}, redacted=[], difficulty=None, difficulty_basis=""
+    )
+
+
+def _drop(actor: Actor, ids: list[int]) -> None:
+    fresh = Query.objects.filter(pk__in=ids).exclude(dropped=Reason.ERASED)
+    ids = list(fresh.values_list("pk", flat=True))
+    undo_drops(ids)
+    # Other people's paraphrases are their own questions again.
+    unmerge_from(ids)
+    apply_drops(
+        [Drop(query_id=pk, reason=Reason.ERASED, by_machine=False, user=actor.user) for pk in ids]
+    )

@@ -1,0 +1,108 @@
+"""E-mail addresses, IP addresses, keys and passwords."""
+
+import ipaddress
+import re
+from collections.abc import Iterator
+
+from benchwright.text import HAN
+from curation.privacy.context import Spot, cue
+
+_DOMAIN = re.compile(
+    r"@(?:[A-Za-z\d][A-Za-z\d-]{0,62}[.。]){0,5}?(?:[A-Za-z\d][A-Za-z\d-]{0,62}\.){1,6}([A-Za-z]{2,24})(?![A-Za-z\d_(])"
+)
+_MAILBOX = re.compile(rf"(?:[A-Za-z\dÀ-ÿ_][A-Za-z\dÀ-ÿ._%+'-]*|[{HAN}]{{1,3}})$")
+_FILE_TYPES = re.compile("png|jpe?g|gif|svg|webp|js|ts|css|json|py|txt|html|service|git|pdf")
+_MAIL_ENDINGS = re.compile("com|org|net|edu|gov|info|biz|[a-z]{2}")
+
+_IPV4 = re.compile(r"(?<![\dA-Za-z_])(?<![\dA-Za-z]\.)(?:\d{1,3}\.){3}\d{1,3}(?![\dA-Za-z_]|\.\d)")
+_IPV6 = re.compile(r"(?<![\dA-Za-z])[23fF][\dA-Fa-f]{3}(?::[\dA-Fa-f]{0,4}){2,7}(?![\dA-Za-z:])")
+_IP_CUE = cue(r"\b(?:ip|ipv4|address|addr|host|server|ssh|ping)\b|地址|服务器|主机|://|@")
+_VERSION = cue(
+    r"(?:\b(?:version|ver|v|release|build|firmware|section|chapter|clause|oid|(?:upgrad"
+    r"|updat)\w+ (?:from|to))\b|版本|固件|升级到|[=>~]=|第|[a-z][/-])(?:\W|is|[号是为]){0,4}$"
+)
+_NETWORKING = cue(r"\b(?:subnet\w*|netmask|mask|cidr|gateway)\b|子网|掩码|网段|网关")
+_PUBLIC_RESOLVERS = {"8.8.8.8", "8.8.4.4", "1.1.1.1", "114.114.114.114", "223.5.5.5"}
+
+_KEY = re.compile(
+    r"(?<![A-Za-z\d])(?:sk-(?=[\w-]{0,80}[\dA-Z])[\w-]{16,}|[sr]k_(?:live|test)_\w{10,}|(?:AKIA|ASIA)[A-Z\d]{16}"
+    r"|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[abeprs]-[\w-]{10,}|AIza[\w-]{30,}"
+    r"|(?:hf|gsk|npm)_[A-Za-z\d]{28,}|bw_[\w-]{43}|LTAI\w{12,}|AKID\w{28,}|SG\.[\w-]{20,}\.[\w-]{20,}"
+    r"|eyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w-]{8,})"
+    r"|-----BEGIN [A-Z ]*PRIVATE KEY-----(?:[A-Za-z\d+/=]{16,}|\s|\\n)+(?:[A-Za-z\d+/=]*(?:\s"
+    r"|\\n)*-----END [A-Z ]*PRIVATE KEY-----)?",
+    re.ASCII,
+)
+_NAMED_KEY = re.compile(
+    r"(?:(?:key|token|secret|密钥|令牌)[\"']?(?:\s{0,3}[:=是为]|\s+is)?\s{0,3}[\"'`]?"
+    r"|Bearer |Basic )"
+    r"(?<![A-Za-z])([\w+/=.~-]{16,})(?![\w+/=.~(-])",
+    re.ASCII | re.IGNORECASE,
+)
+_URL_PASSWORD = re.compile(
+    r"://[^\s:/@]{0,100}:(?!\d+[/?])([^\s/]{1,200})@(?=[\w\[])|[?&;](?:password|passwd|pwd|pass)=([^\s&;#\"'<>]+)",
+    re.IGNORECASE,
+)
+_TOLD_PASSWORD = re.compile(
+    r"(?:(?<![?&])pass(?:word|wd)|密[码碼])[\"']?(?:\s{0,3}[:=是为]|\s+is:?)\s{0,3}[\"'`]?((?=[!-~]{0,40}\d)[\w!@#$%^&*+.-]{5,63}[\w!@#$%^&*+])(?![\w.]*[\w(\[])",
+    re.ASCII | re.IGNORECASE,
+)
+_STAND_IN = re.compile(r"^[$%{<]|your|xxxx|\*\*\*|\ue000", re.IGNORECASE)
+
+
+def find_emails(text: str) -> Iterator[Spot]:
+    # From the @ outwards: searching for the mailbox first takes quadratic time on a long word.
+    for domain in _DOMAIN.finditer(text):
+        mailbox = _MAILBOX.search(text, max(0, domain.start() - 64), domain.start())
+        if mailbox is None or mailbox[0] == "git" or _FILE_TYPES.fullmatch(domain[1].lower()):
+            continue
+        spot = Spot(text, mailbox.start(), domain.end())
+        # In code, `weights@x.data` is a product of matrices.
+        if _MAIL_ENDINGS.fullmatch(domain[1].lower()) or not (spot.in_code or spot.is_operand):
+            yield spot
+
+
+def find_ip_addresses(text: str) -> Iterator[Spot]:
+    for match in (*_IPV4.finditer(text), *_IPV6.finditer(text)):
+        try:
+            address = ipaddress.ip_address(match[0])
+        except ValueError:
+            continue
+        spot = Spot(text, *match.span())
+        nobodys = address.is_loopback or address.is_multicast or match[0].startswith(("0.", "255."))
+        is_network = re.match(r"/\d", spot.after) and match[0].endswith((".0", "::"))
+        if (
+            nobodys
+            or is_network
+            or match[0] in _PUBLIC_RESOLVERS
+            or _VERSION.search(spot.before[-30:])
+        ):
+            continue
+        # A private address is part of the question in code or in an exercise on subnets.
+        local = match[0].startswith(("10.", "192.168.", "172.")) and address.is_private
+        if local and (spot.in_code or _NETWORKING.search(f"{spot.before} {spot.after}")):
+            continue
+        like_a_version = address.version == 4 and (
+            max(address.packed) < 30 or address.packed[3] == 0
+        )
+        if not like_a_version or local or spot.follows(_IP_CUE):
+            yield spot
+
+
+def find_keys(text: str) -> Iterator[Spot]:
+    for match in _KEY.finditer(text):
+        if not re.search("your|xxxx", match[0], re.IGNORECASE):
+            yield Spot(text, match.start(), match.start() + len(match[0].rstrip()))
+    for match in _NAMED_KEY.finditer(text):
+        value = match[1].rstrip(".")
+        # A key mixes letters and digits, where a variable's name has a digit or two at most.
+        mixed = sum(map(str.isdigit, value)) > 2 and sum(map(str.isalpha, value)) > 2
+        if mixed and not _STAND_IN.search(value):
+            yield Spot(text, match.start(1), match.start(1) + len(value))
+
+
+def find_passwords(text: str) -> Iterator[Spot]:
+    for match in (*_URL_PASSWORD.finditer(text), *_TOLD_PASSWORD.finditer(text)):
+        spot = Spot(text, *match.span(match.lastindex or 0))
+        if not _STAND_IN.search(spot.value):
+            yield spot

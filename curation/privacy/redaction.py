@@ -1,0 +1,127 @@
+"""Replacing personal data with typed placeholders."""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import partial
+from typing import Any
+
+import regex
+
+from curation.privacy import identifiers, online, phones
+from curation.privacy.context import MASK, PHONE_MASK, Spot
+
+Detector = Callable[[str], Iterator[Spot]]
+
+PLACEHOLDER = re.compile(r"\[[A-Z][A-Z_]{1,39}\]")
+PATTERN_SECONDS = 2
+
+# One character for one, so that a position in the folded text is a position in the text.
+_FOLD = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_FOLD |= dict.fromkeys(map(ord, "\u3000\xa0\u202f\u2009"), 0x20) | dict.fromkeys(
+    map(ord, "‐‑‒–—−"), 0x2D
+)
+
+_DIGITS = re.compile(r"\d(?:[ ./()-]{0,3}\d){5}")
+_SECRET_WORD = re.compile(r"[A-Za-z\d_+/=.~-]{16}")
+# In order of precedence, each behind a quick test that most texts fail.
+_DETECTORS: list[tuple[str, re.Pattern[str], Detector]] = [
+    ("PASSWORD", re.compile(r"://|[Pp](?:ass|wd)|PASS|PWD|密[码碼]"), online.find_passwords),
+    ("API_KEY", _SECRET_WORD, online.find_keys),
+    ("EMAIL", re.compile("@"), online.find_emails),
+    ("IBAN", re.compile(r"[A-Za-z]{2}\d\d"), identifiers.find_ibans),
+    ("IP_ADDRESS", re.compile(r"\d\.\d+\.\d|[\dA-Fa-f]:[\dA-Fa-f]*:"), online.find_ip_addresses),
+    ("ID_NUMBER", _DIGITS, identifiers.find_resident_ids),
+    ("CARD", _DIGITS, identifiers.find_cards),
+    ("SSN", _DIGITS, identifiers.find_ssns),
+    ("PASSPORT", re.compile(r"\d\d"), identifiers.find_passports),
+    ("PLATE", re.compile(r"[A-Za-z][·•. -]?\d|\d[ -]?[A-Z]"), identifiers.find_plates),
+    ("PHONE", _DIGITS, phones.find_phones),
+]
+# Whatever is found has a digit, an @ or an =, or is a long key.
+_ANY_SIGN = re.compile(r"[\d@＠=＝]|[A-Za-z_-]{19}")
+
+
+class PatternTooSlow(Exception):
+    pass
+
+
+class Redactor:
+    """`patterns` are a project's own, by placeholder. `allowed` values are never replaced."""
+
+    def __init__(self, patterns: Mapping[str, str], allowed: Collection[str] = ()) -> None:
+        anything = re.compile("")
+        own = [
+            (name, anything, partial(_find_own, name, regex.compile(text)))
+            for name, text in patterns.items()
+        ]
+        self._detectors: list[tuple[str, re.Pattern[str], Detector]] = [*own, *_DETECTORS]
+        self._has_own = bool(own)
+        self._allowed = {_comparable(value) for value in allowed}
+
+    def redact(self, text: str, found: set[str], label: str = "") -> str:
+        """Adds the kinds that it replaced to `found`. `label` is the name of the text's field."""
+        if not (self._has_own or _ANY_SIGN.search(text)):
+            return text
+        lead = f"{label}: " if label else ""
+        # A replacement can bring a cue within reach of the next number, as in a list of phones.
+        while spans := [span for span in self._find(lead + text) if span[0] >= len(lead)]:
+            parts, at = [], 0
+            for start, end, kind in sorted(spans):
+                parts += [text[at : start - len(lead)], f"[{kind}]"]
+                at = end - len(lead)
+                found.add(kind)
+            text = "".join([*parts, text[at:]])
+        return text
+
+    def redact_value(self, value: Any, found: set[str], label: str = "") -> Any:
+        """Any JSON value. Keys are redacted too, and say what their values are."""
+        if isinstance(value, str):
+            return self.redact(value, found, label)
+        if isinstance(value, list):
+            return [self.redact_value(item, found, label) for item in value]
+        if isinstance(value, dict):
+            return {
+                self.redact(key, found): self.redact_value(item, found, _as_words(key))
+                for key, item in value.items()
+            }
+        return value
+
+    def _find(self, text: str) -> list[tuple[int, int, str]]:
+        folded = text if text.isascii() else text.translate(_FOLD)
+        folded = PLACEHOLDER.sub(lambda match: _mask(match[0][1:-1]) * len(match[0]), folded)
+        spans = []
+        for kind, sign, detect in self._detectors:
+            if not sign.search(folded):
+                continue
+            parts, at = [], 0
+            for spot in sorted(detect(folded), key=lambda spot: (spot.start, -spot.end)):
+                value = spot.value
+                if spot.start >= at and value and MASK not in value and PHONE_MASK not in value:
+                    if _comparable(value) not in self._allowed:
+                        spans.append((spot.start, spot.end, kind))
+                    parts += [folded[at : spot.start], _mask(kind) * len(value)]
+                    at = spot.end
+            folded = "".join([*parts, folded[at:]])
+        return spans
+
+
+def _mask(kind: str) -> str:
+    return PHONE_MASK if kind == "PHONE" else MASK
+
+
+def _comparable(value: str) -> str:
+    return re.sub(r"[\s()-]", "", value.translate(_FOLD).lower())
+
+
+def _as_words(key: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", key[-60:])
+
+
+def _find_own(name: str, pattern: "regex.Pattern[str]", text: str) -> Iterator[Spot]:
+    # Between placeholders, so that a greedy pattern cannot run into one and be discarded.
+    try:
+        for stretch in re.finditer(f"[^{MASK}{PHONE_MASK}]+", text):
+            for match in pattern.finditer(text, *stretch.span(), timeout=PATTERN_SECONDS):
+                yield Spot(text, *match.span())
+    except TimeoutError:
+        raise PatternTooSlow(f"the project's pattern {name} takes too long on it") from None

@@ -1,0 +1,125 @@
+"""Telling a file's format from its content."""
+
+import io
+import re
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from itertools import islice
+from typing import IO
+
+from curation.readers import json_rows, tables
+from curation.readers.decoding import flaw_in, open_text, read_lines
+from curation.readers.encodings import detect_encoding
+from curation.readers.headers import HEAD_ROWS, titles_warning
+from curation.readers.parquet import parquet_layout
+from curation.readers.rows import TEXT, BadRow, Layout, Recogniser, Row, Rows, Unreadable
+from curation.readers.unpacking import blocks, unpacked
+from curation.readers.workbooks import workbook_layout
+
+_HEAD_CHARACTERS = 256 * 1024
+_NOT_TEXT = {
+    b"\xd0\xcf\x11\xe0": "an old or encrypted Office document; save it as xlsx or CSV",
+    b"%PDF-": "a PDF, not a log",
+    b"SQLite format 3": "a database; export the table as CSV",
+    b"\x28\xb5\x2f\xfd": "packed with zstd; unpack it first",
+    b"\xfd7zXZ": "packed with xz; unpack it first",
+    b"BZh91AY": "packed with bzip2; unpack it first",
+    b"\x1f\x8b": "gzipped twice; unpack it first",
+}
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+
+
+def detect_layout(file: IO[bytes], recognised: Recogniser, encoding: str, plain: bool) -> Layout:
+    with unpacked(file) as stream:
+        magic = stream.read(512)
+    if magic.startswith(b"PK\x03\x04"):
+        return workbook_layout(file, recognised)
+    if magic.startswith(b"PAR1"):
+        return parquet_layout(file)
+    for start, kind in _NOT_TEXT.items():
+        if magic.startswith(start):
+            raise Unreadable(f"is {kind}")
+    if magic[257:263] in (b"ustar\0", b"ustar "):
+        raise Unreadable("is a tar archive; unpack it first")
+    found = detect_encoding(blocks(file), encoding)
+    layout = _text_layout(file, found.name, recognised, plain)
+    layout.encoding = found.name
+    if found.guessed:
+        hint = "if its text looks wrong, name the right encoding with --encoding"
+        layout.warnings.append(f"is not plainly UTF-8 and was read as {found.name}; {hint}")
+    return layout
+
+
+def _text_layout(file: IO[bytes], encoding: str, recognised: Recogniser, plain: bool) -> Layout:
+    def by_lines(read: Callable[[Iterable[str]], Rows]) -> Callable[[], Rows]:
+        def rows() -> Rows:
+            with closing(read_lines(file, encoding)) as lines:
+                yield from read(lines)
+
+        return rows
+
+    def document(start: int) -> Layout:
+        def rows() -> Rows:
+            with open_text(file, encoding) as text:
+                yield from json_rows.read_json_document(text, start)
+
+        return Layout("json", rows, fragile=True)
+
+    with open_text(file, encoding) as text:
+        marked = text.read(_HEAD_CHARACTERS)
+    head = marked.removeprefix("\ufeff")
+    lines = list(islice(io.StringIO(head, newline=""), 2 * HEAD_ROWS))
+    filled = [line.strip() for line in head.split("\n", 1000)[:1000] if line.strip()][:HEAD_ROWS]
+    if not filled:
+        raise Unreadable("is empty")
+    if len(_CONTROL.findall(head)) > 20 + len(head) / 20:
+        raise Unreadable("is not text")
+    text_list = Layout("text", by_lines(_read_texts), names=[TEXT])
+    if plain:
+        return text_list
+
+    first, whole = filled[0], json_rows.decode(filled[0])
+    one_a_line = whole is not None and len(filled) > 1
+    if (
+        re.match(r'\[\s*([{\["\]]|$)', first)
+        and not one_a_line
+        and (whole is not None or not _is_prose(first))
+    ):
+        return document(0)
+    if re.match(r"""\{\s*(["'}]|$)""", first) and not one_a_line:
+        if start := json_rows.find_wrapped_list(head, recognised):
+            return document(start + len(marked) - len(head))
+        if first == "{" or (
+            len(filled) > 1 and first.endswith((",", "[", "{")) and filled[1][0] == '"'
+        ):
+            return document(0)
+    # A broken first row must not turn the rest into a table.
+    objects = sum(bool(re.fullmatch(r'\[?\{\s*".*\}\]?', line)) for line in filled)
+    if re.match(r"""\{\s*["'}]""", first) or objects * 2 >= len(filled):
+        return Layout("jsonl", by_lines(json_rows.read_json_lines))
+    if header := tables.find_header(lines, recognised):
+        return Layout(
+            "tsv" if header.delimiter == "\t" else "csv",
+            by_lines(lambda lines: tables.read_table(lines, header)),
+            names=header.names,
+            warnings=titles_warning(header.titles, header.line),
+        )
+    if all(line[0] == '"' and json_rows.decode(line) is not None for line in filled):
+        return Layout("jsonl", by_lines(lambda lines: json_rows.read_json_lines(lines, texts=True)))
+    return text_list
+
+
+def _is_prose(line: str) -> bool:
+    """As in `["a", "b"] is a list, right?`."""
+    try:
+        return line[json_rows.DECODER.raw_decode(line)[1] :].lstrip()[:1].isalpha()
+    except (ValueError, RecursionError):
+        return False
+
+
+def _read_texts(lines: Iterable[str]) -> Rows:
+    for number, line in enumerate(lines, 1):
+        if flaw := flaw_in(line):
+            yield BadRow(number, flaw, line)
+        elif line.strip():
+            yield Row(number, {TEXT: line.rstrip("\r\n")}, len(line))

@@ -1,0 +1,35 @@
+"""Finding the header among a table's first rows."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from curation.readers.rows import Recogniser
+
+HEAD_ROWS = 30
+
+_MAX_NAME_CHARACTERS = 100
+# In a list of questions, a later line that just says "question" is one of them.
+_MAX_TITLES_ABOVE_ONE_COLUMN = 3
+
+
+def name_columns(cells: Sequence[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    names = []
+    for position, cell in enumerate(cells, 1):
+        name = cell.strip() or f"column {position}"
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return names
+
+
+def rate_header(cells: Sequence[str], titles: int, recognised: Recogniser) -> int:
+    """How much the cells look like the wanted header, with so many non-empty rows above them."""
+    if len(cells) == 1 and titles > _MAX_TITLES_ABOVE_ONE_COLUMN:
+        return 0
+    if titles and any(len(cell) > _MAX_NAME_CHARACTERS for cell in cells):
+        return 0
+    return recognised(name_columns(cells))
+
+
+def titles_warning(titles: int, line: int) -> list[str]:
+    return [f"has its header on line {line}; the text above it was not read"] if titles else []
