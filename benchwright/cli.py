@@ -1,6 +1,7 @@
 """The entry point of `benchwright` and `manage.py`."""
 
 import difflib
+import io
 import os
 import sys
 from typing import NoReturn
@@ -19,6 +20,10 @@ _PRODUCT_COMMANDS = [name for names in _OVERVIEW.values() for name in names]
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # JSON for another program is UTF-8, whatever the locale says.
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     arguments = _take_home(sys.argv[1:])
     if arguments == ["--version"]:
         print(__version__)

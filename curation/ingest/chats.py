@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from benchwright.text import fold
 from curation.readers import Invalid
 from curation.readers.json_rows import decode
 
@@ -72,7 +73,7 @@ def _role(message: Any) -> str:
     if not isinstance(message, dict):
         return ""
     role = message.get("role") or message.get("from") or _object(message.get("author")).get("role")
-    return role.lower() if isinstance(role, str) else ""
+    return fold(role).strip() if isinstance(role, str) else ""
 
 
 def _text(content: Any) -> str:

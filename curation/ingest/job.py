@@ -32,7 +32,10 @@ def work(lease: Lease) -> dict[str, Any]:
         return Saved(len(new))
 
     importer = Importer(SourceKind.QUERIES, log_reader(lease.project, lease.options["how"]), save)
-    return {**import_files(lease, importer, lease.options["limit"]), **counts}
+    result = {**import_files(lease, importer, lease.options["limit"]), **counts}
+    if result["screened"] == result["added"] > 0:
+        lease.warn("Every new row was screened out; check the column and the project's rules.")
+    return result
 
 
 def log_reader(

@@ -26,6 +26,8 @@ _NOT_TEXT = {
     b"BZh91AY": "packed with bzip2; unpack it first",
     b"\x1f\x8b": "gzipped twice; unpack it first",
 }
+# A code fence or comments, above a JSON document that spans several lines.
+_ABOVE_JSON = re.compile(r"\s*(?:(?:```|//|#).*\n\s*)+(?=\[\s*[{\"]|\{\s*\n)")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 
 
@@ -68,6 +70,8 @@ def _text_layout(file: IO[bytes], encoding: str, recognised: Recogniser, plain: 
     with open_text(file, encoding) as text:
         marked = text.read(_HEAD_CHARACTERS)
     head = marked.removeprefix("\ufeff")
+    if not plain and (preamble := _ABOVE_JSON.match(head)):
+        return document(preamble.end() + len(marked) - len(head))
     lines = list(islice(io.StringIO(head, newline=""), 2 * HEAD_ROWS))
     filled = [line.strip() for line in head.split("\n", 1000)[:1000] if line.strip()][:HEAD_ROWS]
     if not filled:
@@ -122,4 +126,4 @@ def _read_texts(lines: Iterable[str]) -> Rows:
         if flaw := flaw_in(line):
             yield BadRow(number, flaw, line)
         elif line.strip():
-            yield Row(number, {TEXT: line.rstrip("\r\n")}, len(line))
+            yield Row(number, {TEXT: line.rstrip()}, len(line))

@@ -69,7 +69,7 @@ def find_wrapped_list(head: str, recognised: Recogniser) -> int:
 def read_json_document(text: IO[str], start: int = 0) -> Rows:
     """Arrays of rows, or objects that each span several lines. One row is in memory at a time."""
     scanner = _Scanner(text, start)
-    while opening := scanner.peek():
+    while (opening := scanner.peek()) not in ("", "`"):
         if opening != "[":
             yield scanner.row()
             continue

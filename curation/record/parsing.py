@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from benchwright.judging import builtin
+from benchwright.text import fold
 from curation.readers import Invalid, Reading, Schema, label_of, text_of
 
 SCHEMA = Schema(
@@ -78,6 +79,7 @@ def _rating(cells: dict[str, str]) -> Score:
 
 
 def _number(text: str, what: str) -> float:
+    text = fold(text)
     # "7,5" can only be a decimal comma; "7,500" could be either, and is refused.
     spelled = text.replace(",", ".") if re.fullmatch(r"\d+,\d{1,2}", text) else text
     try:

@@ -59,6 +59,7 @@ def parquet(rows, **options):
         '{\n "question": "a, b"\n}\n{\n "question": "c"\n}',
         '{"total": 2, "data": [{"question": "a, b"}, {"question": "c"}], "next": null}',
         '["a, b", "c"]',
+        '```json\n[\n {\n  "question": "a, b"\n }, {"question": "c"}\n]\n```\n',
         '"a, b"\n"c"\n',
         'id,question\n1,"a, b"\n,\n2,c\n',
         'id,question\n1,"a, b"\n\ufeffid,question\n2,c\n',
