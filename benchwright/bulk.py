@@ -1,6 +1,7 @@
 """Inserting many rows. `bulk_create` spends most of its time on Python objects."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 from django.db import connection
@@ -9,29 +10,39 @@ from django.db.models import Model
 from benchwright.chunks import chunked
 
 
+def next_ids(model: type[Model], count: int) -> range:
+    """Ids for rows that this transaction will insert.
+
+    Nobody else can take them, as SQLite has one writer at a time.
+    """
+    assert connection.in_atomic_block
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT max(seq) FROM sqlite_sequence WHERE name = %s", [model._meta.db_table]
+        )
+        last = cursor.fetchone()[0] or 0
+    return range(last + 1, last + 1 + count)
+
+
 def insert(
     model: type[Model], names: Sequence[str], rows: Sequence[Sequence[Any]], **same: Any
-) -> list[int]:
-    """Returns the ids. `rows` hold values as the database takes them: JSON as text, keys as ids.
+) -> None:
+    """`rows` hold values as the database takes them: JSON as text, and keys as ids.
 
     Fields that are not in `names` are the same for all rows: as in `same`, or else their default.
     """
+    if not rows:
+        return
     meta, quote, sample = model._meta, connection.ops.quote_name, model(**same)
-    fields = {field.name: field for field in meta.concrete_fields if not field.primary_key}
+    fields = {field.name: field for field in meta.concrete_fields}
     varying = [fields.pop(name) for name in names]
+    fields.pop("id", None)
     constants = [f.get_db_prep_save(f.pre_save(sample, True), connection) for f in fields.values()]
-    columns = ", ".join(quote(str(field.column)) for field in [*fields.values(), *varying])
+    columns = [quote(str(field.column)) for field in [*fields.values(), *varying]]
+    start = f"INSERT INTO {quote(meta.db_table)} ({', '.join(columns)}) SELECT "
+    start += "%s, " * len(constants) + "*"
     marks = f"({', '.join(['%s'] * len(names))})"
-    selected = "%s, " * len(constants) + "*"
-    ids: list[int] = []
     with connection.cursor() as cursor:
         for chunk in chunked(rows):
-            cursor.execute(
-                f"INSERT INTO {quote(meta.db_table)} ({columns}) "
-                f"SELECT {selected} FROM (VALUES {', '.join([marks] * len(chunk))}) AS given "
-                "RETURNING id",
-                [*constants, *(value for row in chunk for value in row)],
-            )
-            # Ids rise in the order of the rows, but RETURNING does not promise to list them so.
-            ids += sorted(row[0] for row in cursor.fetchall())
-    return ids
+            statement = f"{start} FROM (VALUES {', '.join([marks] * len(chunk))})"
+            cursor.execute(statement, [*constants, *chain.from_iterable(chunk)])

@@ -1,6 +1,7 @@
 """The entry point of `benchwright` and `manage.py`."""
 
 import difflib
+import gc
 import io
 import os
 import sys
@@ -34,6 +35,8 @@ def main() -> None:
     from django.core.management import execute_from_command_line, get_commands
 
     django.setup()
+    # Stages hold thousands of rows at a time, which by default are scanned again and again.
+    gc.set_threshold(50_000)
     if arguments in ([], ["help"], ["--help"], ["-h"]):
         _print_overview()
         return

@@ -79,6 +79,15 @@ TEMPLATES = [
 ]
 FORM_RENDERER = "benchwright.ui.forms.Renderer"
 
+_PRAGMAS = [
+    "journal_mode=WAL",
+    # For erasure: what is deleted is overwritten, and no text spills into temporary files.
+    "secure_delete=ON",
+    "temp_store=MEMORY",
+    # For large imports, whose chunks write the same index pages again and again.
+    "cache_size=-65536",
+    "wal_autocheckpoint=20000",
+]
 DATABASES = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
@@ -88,9 +97,7 @@ DATABASES = {
             # A deferred transaction that reads and then writes fails at once, whatever the timeout.
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
-            # Erasure needs what is deleted to be overwritten. Large imports need the cache.
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON; PRAGMA "
-            "cache_size=-65536",
+            "init_command": ";".join(f"PRAGMA {pragma}" for pragma in _PRAGMAS),
         },
     }
 }

@@ -12,6 +12,8 @@ _HAN = re.compile(f"[{HAN}]")
 _LATIN_WORD = re.compile("[A-Za-z]+")
 # NFKC would also turn x² into x2 and ① into 1, so only the full-width ASCII block is folded.
 _WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 0x20}
+_CANONICAL = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"))
+_WIDE = re.compile("[\uff01-\uff5e\u3000]+")
 
 
 def is_storable(text: str) -> bool:
@@ -30,7 +32,8 @@ def printable(text: str) -> str:
 
 def fold(text: str) -> str:
     """Remove differences of case and character width."""
-    return text.translate(_WIDTH).lower()
+    # Most text has a wide character or two at most, and `translate` looks up every one.
+    return _WIDE.sub(lambda wide: wide[0].translate(_WIDTH), text).lower()
 
 
 def is_chinese(text: str) -> bool:
@@ -38,7 +41,7 @@ def is_chinese(text: str) -> bool:
 
 
 def canonical_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, sort_keys=True, separators=(",", ":"))
+    return _CANONICAL.encode(value)
 
 
 def digest(*parts: object) -> str:

@@ -2,11 +2,11 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import IO, Any
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import F
+from django.db.models.expressions import RawSQL
 from django.utils.translation import gettext_lazy as _
 
-from benchwright.bulk import insert
-from benchwright.chunks import chunked
+from benchwright.bulk import insert, next_ids
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
 from benchwright.models import Project
@@ -17,6 +17,21 @@ from curation.queries.drops import apply_drops
 from curation.readers import Parsed, Reading
 from curation.sources.importing import Importer, Saved, import_files
 from curation.sources.uploads import release_uploads
+
+_FILE = Origin.FILE.value
+_QUERY_FIELDS = [
+    "id",
+    "line",
+    "source_id",
+    "fingerprint",
+    "metadata",
+    "language",
+    "redacted",
+]
+_REVISION_FIELDS = [
+    *("id", "query", "question", "category", "subcategory", "category_origin"),
+    *("reference", "reference_origin", "evidences"),
+]
 
 
 def work(lease: Lease) -> dict[str, Any]:
@@ -47,9 +62,9 @@ def log_reader(
 
 def known_fingerprints(project: Project, fingerprints: Sequence[str]) -> set[str]:
     queries = project.queries.order_by().values_list("fingerprint", flat=True)
-    return {
-        known for chunk in chunked(fingerprints) for known in queries.filter(fingerprint__in=chunk)
-    }
+    # As one parameter: the ORM takes longer to prepare thousands than SQLite to look them up.
+    wanted = RawSQL("SELECT value FROM json_each(%s)", [json.dumps(fingerprints)])
+    return set(queries.filter(fingerprint__in=wanted))
 
 
 def tally(rows: Sequence[Admitted]) -> dict[str, int]:
@@ -61,67 +76,29 @@ def tally(rows: Sequence[Admitted]) -> dict[str, int]:
 
 
 def _add(source: Source, parsed: list[Parsed[Admitted]]) -> None:
-    if not parsed:
-        return
-    admitted = [each.value for each in parsed]
-    ids = insert(
-        Query,
-        ["line", "source_id", "fingerprint", "metadata", "language", "redacted"],
-        [
-            (
-                p.line,
-                a.row.source_id,
-                a.row.fingerprint,
-                _json(a.row.metadata),
-                a.language,
-                _json(a.redacted),
-            )
-            for p, a in zip(parsed, admitted, strict=True)
-        ],
-        project_id=source.project_id,
-        source_file_id=source.pk,
-    )
-    file = Origin.FILE.value
-    revisions = insert(
-        Revision,
-        [
-            "query",
-            "question",
-            "category",
-            "subcategory",
-            "category_origin",
-            "reference",
-            "reference_origin",
-            "evidences",
-        ],
-        [
-            (
-                pk,
-                r.question,
-                r.category,
-                r.subcategory,
-                r.category and file,
-                r.reference,
-                r.reference and file,
-                _json(r.evidences),
-            )
-            for pk, r in zip(ids, (each.row for each in admitted), strict=True)
-        ],
-        origin=file,
-    )
-    first = Revision.objects.filter(query=OuterRef("pk"), number=1).values("pk")
-    added = Query.objects.filter(source_file=source, pk__range=(ids[0], ids[-1]))
-    added.update(revision=Subquery(first))
-
-    rows = list(zip(ids, revisions, admitted, strict=True))
-    insert(
-        Original,
-        ["query", "content"],
-        [(pk, _json(a.original)) for pk, _r, a in rows if a.original],
-    )
-    findings = [(pk, revision, *finding) for pk, revision, a in rows for finding in a.findings]
-    insert(Finding, ["query", "revision", "name", "words"], findings, project_id=source.project_id)
-    apply_drops([Drop(query_id=pk, reason=a.dropped) for pk, _r, a in rows if a.dropped])
+    ids, revision_ids = next_ids(Query, len(parsed)), next_ids(Revision, len(parsed))
+    queries, revisions, originals, findings, drops = [], [], [], [], []
+    for pk, revision, each in zip(ids, revision_ids, parsed, strict=True):
+        admitted, row = each.value, each.value.row
+        place = (pk, each.line, row.source_id, row.fingerprint)
+        queries.append((*place, _json(row.metadata), admitted.language, _json(admitted.redacted)))
+        labels = (row.category, row.subcategory, row.category and _FILE)
+        answer = (row.reference, row.reference and _FILE, _json(row.evidences))
+        revisions.append((revision, pk, row.question, *labels, *answer))
+        if admitted.original:
+            originals.append((pk, _json(admitted.original)))
+        if admitted.findings:
+            findings += [(pk, revision, *finding) for finding in admitted.findings]
+        if admitted.dropped:
+            drops.append(Drop(query_id=pk, reason=admitted.dropped))
+    project = source.project_id
+    insert(Query, _QUERY_FIELDS, queries, project_id=project, source_file_id=source.pk)
+    insert(Revision, _REVISION_FIELDS, revisions, origin=_FILE)
+    added = Query.objects.filter(pk__gte=ids.start, pk__lt=ids.stop)
+    added.update(revision=F("pk") + (revision_ids.start - ids.start))
+    insert(Original, ["query", "content"], originals)
+    insert(Finding, ["query", "revision", "name", "words"], findings, project_id=project)
+    apply_drops(drops)
 
 
 def _json(value: object) -> str:

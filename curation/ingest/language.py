@@ -25,6 +25,7 @@ _ANY_SCRIPT = re.compile(f"[{''.join(_SCRIPTS.values())}]")
 _RARER_SCRIPT = re.compile(f"[{''.join(list(_SCRIPTS.values())[1:])}]")
 # A request in Chinese, whatever is pasted after it.
 _OPENING = re.compile(rf"\s*(?:[{HAN}]{{5}}|[请請帮幫把将將翻][{HAN}])")
+_NOT_CHINESE = re.compile(f"[A-Za-z{''.join(list(_SCRIPTS.values())[1:])}]")
 _WORD = re.compile("[a-zà-öø-ÿơưăđạ-ỹ]+")
 # Words that are common in one language only, and are not keywords of programming languages.
 _SMALL_WORDS = {
@@ -49,6 +50,8 @@ def detect_language(text: str) -> str:
     if len(text) > _LOOKED_AT:
         # The request stands before or after what was pasted.
         text = f"{text[: _LOOKED_AT // 2]} {text[-_LOOKED_AT // 2 :]}"
+    if not text.isascii() and not _NOT_CHINESE.search(text):
+        return "zh" if _SCRIPT["zh"].search(text) else UNKNOWN
     words = _WORD.findall(text.lower())
     if not text.isascii() and (letters := len(_ANY_SCRIPT.findall(text))):
         english = sum(map(_SMALL["en"].__contains__, words))

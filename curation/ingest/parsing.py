@@ -1,7 +1,6 @@
 """From a file's cells to queries."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import IO, Any, TypeVar
@@ -95,29 +94,30 @@ def read_queries(
     file: IO[bytes], name: str, options: LogOptions, finish: Callable[[QueryRow], T]
 ) -> Reading[T]:
     """Iterate over the result once: it counts how often it has seen each row."""
-    seen: Counter[bytes] = Counter()
+    seen: dict[bytes, int] = {}
     chosen = "question" in options.columns
 
     def parse(cells: Cells) -> list[T]:
         chat, known = _chat(cells, chosen), cells.known
-        source_id = label_of(known.get("id"), "id")
-        category = label_of(known.get("category"), "category")
-        subcategory = label_of(known.get("subcategory"), "subcategory")
+        source_id = label_of(known["id"], "id") if "id" in known else ""
+        category = label_of(known["category"], "category") if "category" in known else ""
+        subcategory = (
+            label_of(known["subcategory"], "subcategory") if "subcategory" in known else ""
+        )
         evidences = _evidences(known["evidences"]) if "evidences" in known else []
         rows = []
         for at in range(len(chat.turns)) if options.all_turns else [chat.main]:
             question = storable(chat.turns[at].text)
             if len(question) > MAX_QUESTION_CHARACTERS:
                 raise Invalid(f"the question is longer than {MAX_QUESTION_CHARACTERS:,} characters")
-            reference = _reference(known.get("reference"), chat, at)
+            reference = _reference(known["reference"], chat, at) if "reference" in known else ""
             metadata = _metadata(chat.turns[at], cells.others, at)
             own = evidences if at == chat.main else []
-            stable = {key: value for key, value in metadata.items() if key not in _UNSTABLE}
-            rest = canonical_json([own, stable]) if own or stable else ""
+            rest = _stable_json(own, metadata) if own or metadata else ""
             content = "\0".join((source_id, question, category, subcategory, reference, rest))
-            key = hashlib.sha256(content.encode()).digest()[:12]
-            seen[key] += 1
-            fingerprint = hashlib.sha256(b"%b%d" % (key, seen[key])).hexdigest()[:32]
+            key = hashlib.blake2s(content.encode(), digest_size=12).digest()
+            seen[key] = occurrence = seen.get(key, 0) + 1
+            fingerprint = f"{key.hex()}{occurrence:08x}"
             rows.append(
                 QueryRow(
                     fingerprint,
@@ -134,6 +134,10 @@ def read_queries(
 
     schema = SCHEMA.choosing(options.columns)
     return Reading(file, name, schema, parse, options.encoding, options.plain)
+
+
+def _stable_json(evidences: list[dict[str, str]], metadata: dict[str, Any]) -> str:
+    return canonical_json([evidences, {k: v for k, v in metadata.items() if k not in _UNSTABLE}])
 
 
 def _chat(cells: Cells, chosen: bool) -> Chat:

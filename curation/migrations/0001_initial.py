@@ -305,6 +305,7 @@ class Migration(migrations.Migration):
                 (
                     "duplicate_of",
                     models.ForeignKey(
+                        db_index=False,
                         null=True,
                         on_delete=django.db.models.deletion.RESTRICT,
                         related_name="duplicates",
@@ -560,6 +561,7 @@ class Migration(migrations.Migration):
                 (
                     "author",
                     models.ForeignKey(
+                        db_index=False,
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
@@ -569,6 +571,7 @@ class Migration(migrations.Migration):
                 (
                     "query",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="revisions",
                         to="curation.query",
@@ -870,6 +873,14 @@ class Migration(migrations.Migration):
                 condition=models.Q(("undone_at", None)), fields=("query",), name="one_standing_drop"
             ),
         ),
+        migrations.AddIndex(
+            model_name="revision",
+            index=models.Index(
+                condition=models.Q(("author__isnull", False)),
+                fields=["author"],
+                name="written_revisions",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="revision",
             constraint=models.UniqueConstraint(fields=("query", "number"), name="linear_history"),
@@ -908,6 +919,14 @@ class Migration(migrations.Migration):
             model_name="query",
             index=models.Index(
                 fields=["project", "source_id"], name="curation_qu_project_039b65_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="query",
+            index=models.Index(
+                condition=models.Q(("duplicate_of__isnull", False)),
+                fields=["duplicate_of"],
+                name="merged_queries",
             ),
         ),
         migrations.AddConstraint(

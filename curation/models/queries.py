@@ -123,7 +123,9 @@ class Query(models.Model):
     touched = models.BooleanField(default=False, help_text="Protects it from machine drops.")
     # These two repeat the standing Drop, so that lists and counts need no join.
     dropped = models.CharField(max_length=16, choices=Reason, blank=True)
-    duplicate_of = models.ForeignKey("self", models.RESTRICT, null=True, related_name="duplicates")
+    duplicate_of = models.ForeignKey(
+        "self", models.RESTRICT, null=True, related_name="duplicates", db_index=False
+    )
 
     difficulty = models.FloatField(null=True)
     difficulty_basis = models.CharField(max_length=16, choices=Basis, blank=True)
@@ -141,6 +143,12 @@ class Query(models.Model):
         indexes = [
             models.Index(fields=["project", "dropped", "stage"]),
             models.Index(fields=["project", "source_id"]),
+            # Partial, here and for revisions, so that an import has fewer indexes to write.
+            models.Index(
+                fields=["duplicate_of"],
+                condition=models.Q(duplicate_of__isnull=False),
+                name="merged_queries",
+            ),
         ]
 
     @property
@@ -163,10 +171,10 @@ class Query(models.Model):
 class Revision(models.Model):
     """A snapshot of a query's content. Append-only."""
 
-    query = models.ForeignKey(Query, models.CASCADE, related_name="revisions")
+    query = models.ForeignKey(Query, models.CASCADE, related_name="revisions", db_index=False)
     number = models.PositiveIntegerField(default=1)
     origin = models.CharField(max_length=8, choices=Origin)
-    author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
     labels_only = models.BooleanField(default=False, help_text="Its author wrote none of the text.")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -184,6 +192,13 @@ class Revision(models.Model):
     class Meta:
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["query", "number"], name="linear_history")]
+        indexes = [
+            models.Index(
+                fields=["author"],
+                condition=models.Q(author__isnull=False),
+                name="written_revisions",
+            )
+        ]
 
 
 class Drop(models.Model):

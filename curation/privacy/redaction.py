@@ -39,6 +39,8 @@ _DETECTORS: list[tuple[str, re.Pattern[str], Detector]] = [
 ]
 # Whatever is found has a digit, an @ or an =, or is a long key.
 _ANY_SIGN = re.compile(r"[\d@＠=＝]|[A-Za-z_-]{19}")
+# A few digits with no Latin letter or other number about, as in most short questions.
+_LONE_NUMBER = re.compile(r"[^\dA-Za-zＡ-ｚ@＠=＝码碼]*\d{1,4}[^\dA-Za-zＡ-ｚ@＠=＝]*")
 
 
 class PatternTooSlow(Exception):
@@ -60,7 +62,7 @@ class Redactor:
 
     def redact(self, text: str, found: set[str], label: str = "") -> str:
         """Adds the kinds that it replaced to `found`. `label` is the name of the text's field."""
-        if not (self._has_own or _ANY_SIGN.search(text)):
+        if not self._has_own and (not _ANY_SIGN.search(text) or _LONE_NUMBER.fullmatch(text)):
             return text
         lead = f"{label}: " if label else ""
         # A replacement can bring a cue within reach of the next number, as in a list of phones.

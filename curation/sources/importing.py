@@ -19,7 +19,7 @@ from curation.sources.uploads import Upload, from_storage, store
 
 T = TypeVar("T")
 
-CHUNK_ROWS = 4000
+CHUNK_ROWS = 8000
 # What a spreadsheet's cell holds.
 EXCERPT_CHARACTERS = 32_000
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from urllib.request import Request, urlopen
 
-ROWS = 40_000
+ROWS = 60_000
 
 
 def big_log(product):
