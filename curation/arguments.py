@@ -10,7 +10,7 @@ from benchwright.judging import builtin
 from curation.difficulty.actions import DEFAULT_KEEP
 from curation.ingest.parsing import FIELDS
 
-LOG_OPTIONS = ("column", "map", "encoding", "plain", "all_turns", "limit")
+LOG_OPTIONS = ("column", "map", "encoding", "plain", "no_header", "all_turns", "limit")
 
 
 def add_file_arguments(parser: ArgumentParser) -> None:
@@ -29,6 +29,9 @@ def add_log_arguments(parser: ArgumentParser) -> None:
         default=[],
         metavar="FIELD=COLUMN",
         help=f"for {', '.join(FIELDS)}; no column leaves the field out",
+    )
+    parser.add_argument(
+        "--no-header", action="store_true", help="columns go by number, as in --column 2"
     )
     parser.add_argument("--plain", action="store_true", help="each line is a question")
     parser.add_argument(

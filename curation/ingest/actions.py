@@ -89,6 +89,7 @@ def _settled(
     map: Sequence[str] = (),
     encoding: str = "",
     plain: bool = False,
+    no_header: bool = False,
     all_turns: bool = False,
 ) -> dict[str, Any]:
     """From the options that every door takes to those of the reader."""
@@ -101,7 +102,12 @@ def _settled(
         columns[field] = name
     if column:
         columns["question"] = column
-    return {"columns": columns, "encoding": encoding, "plain": plain, "all_turns": all_turns}
+    if no_header:
+        columns = {
+            field: f"column {name}" if name.isdecimal() else name for field, name in columns.items()
+        }
+    hints = {"encoding": encoding, "plain": plain, "no_header": no_header}
+    return {"columns": columns, "all_turns": all_turns, **hints}
 
 
 def _shown(each: Parsed[Admitted] | BadRow, clean: Callable[[str], str]) -> dict[str, Any]:

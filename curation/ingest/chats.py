@@ -1,6 +1,9 @@
 """Finding what the user said in a row of a chat log."""
 
+import ast
+import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +13,7 @@ from curation.readers.json_rows import decode
 
 Fields = dict[str, Any]
 
+_MAX_LITERAL_CHARACTERS = 200_000
 _USERS = {"user", "human", "prompter", "用户"}
 _TEXT_PARTS = {None, "text", "input_text", "audio_transcription"}
 _TURN_METADATA = ("language", "timestamp", "create_time")
@@ -50,6 +54,10 @@ def _decoded(value: Any) -> Any:
     """Tables and some exports hold JSON in a string."""
     if isinstance(value, str) and value.startswith(("[", "{", '"')):
         decoded = decode(value)
+        if decoded is None and value.startswith("[{'") and len(value) < _MAX_LITERAL_CHARACTERS:
+            # pandas writes a list into a cell as Python prints it.
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                decoded = decode(json.dumps(ast.literal_eval(value)))
         return value if decoded is None else decoded
     return value
 
@@ -117,7 +125,11 @@ def _alpaca(value: Any, fields: Fields) -> Chat | None:
     history = _decoded(fields.get("history"))
     pairs = history if isinstance(history, list) else []
     earlier = [Turn(text) for pair in pairs if isinstance(pair, list) and (text := _text(pair[:1]))]
-    query = "\n".join(filter(None, [fields["instruction"], _text(fields.get("input"))]))
+    query = "\n".join(
+        filter(
+            None, [fields["instruction"], _text(fields.get("input") or fields.pop("context", ""))]
+        )
+    )
     return Chat([*earlier, Turn(query)], main=len(earlier))
 
 

@@ -41,6 +41,8 @@ def work(lease: Lease) -> dict[str, Any]:
     def save(source: Source, rows: list[Parsed[Admitted]]) -> Saved:
         known = known_fingerprints(lease.project, [each.value.row.fingerprint for each in rows])
         new = [each for each in rows if each.value.row.fingerprint not in known]
+        if new and all(each.value.row.question.strip().isdecimal() for each in new):
+            lease.warn(f"The questions in {source.name} are bare numbers; check the column.")
         _add(source, new)
         for name, count in tally([each.value for each in new]).items():
             counts[name] += count

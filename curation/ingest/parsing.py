@@ -7,7 +7,7 @@ from typing import IO, Any, TypeVar
 
 from benchwright.text import canonical_json, is_web_url, storable
 from curation.ingest.chats import CHAT_COLUMNS, Chat, Turn, chat_of, find_chat
-from curation.readers import Cells, Invalid, Reading, Schema, label_of, text_of
+from curation.readers import Cells, Hints, Invalid, Reading, Schema, label_of, text_of
 from curation.readers.columns import plain_name
 from curation.readers.json_rows import decode
 from curation.readers.rows import MAX_NESTING
@@ -26,6 +26,7 @@ _SURE = [
         "用户问题",
         "用户提问",
         "用户输入",
+        "用户输入内容",
         "问题内容",
         "問題",
         "提問",
@@ -58,7 +59,8 @@ SCHEMA = Schema(
         "evidences": ["evidences", "evidence", "证据", "證據"],
     },
     required="question",
-    remedy="name the one that holds the question with --column, or use --plain if each line is one",
+    remedy="name the one that holds the question with --column, adding --no-header if that line is "
+    "data, or use --plain if each line is a question",
 )
 FIELDS = list(SCHEMA.aliases)
 
@@ -75,6 +77,7 @@ class LogOptions:
     columns: Mapping[str, str] = field(default_factory=dict)
     encoding: str = ""
     plain: bool = False
+    no_header: bool = False
     all_turns: bool = False
 
 
@@ -133,7 +136,9 @@ def read_queries(
         return [finish(row) for row in rows]
 
     schema = SCHEMA.choosing(options.columns)
-    return Reading(file, name, schema, parse, options.encoding, options.plain)
+    return Reading(
+        file, name, schema, parse, Hints(options.encoding, options.plain, options.no_header)
+    )
 
 
 def _stable_json(evidences: list[dict[str, str]], metadata: dict[str, Any]) -> str:
@@ -145,6 +150,8 @@ def _chat(cells: Cells, chosen: bool) -> Chat:
     if column is None:
         raise Invalid("the question is missing")
     sure = plain_name(column) in _SURE_NAMES
+    # Beside a conversation, a `prompt` is the system's, or repeats the first turn.
+    sure = sure and not (column == "prompt" and not chosen and cells.others.get("messages"))
     if sure and isinstance(value, str) and not value.startswith("[{"):
         return Chat([Turn(value)])
     if not sure and (not chosen or column in CHAT_COLUMNS):

@@ -10,28 +10,29 @@ _REACH = 80
 # A full stop after a short word, as in "Dr." or "no.", does not end a sentence.
 _SENTENCE_END = re.compile(r"[!?。;]|(?<=[a-z\d]{4})\.\s|\n\s*\n")
 _MATHS = re.compile(
-    r"\b(?:primes?|factori[sz]\w+|factors? of|divi[ds]\w+|multipl(?:y|ied|e of)|times(?= \d)"
-    r"|plus|minus|sum of"
-    r"|square[d ]|root of|modulo|mod|remainder|digits of|integers?|binary|hexadecimal"
-    r"|sequence|equation"
-    r"|calculate|gcd|lcm|scientific notation|in words|round(?:ed)?(?= \d| to)|sort|median"
-    r"|average)\b"
-    r"|质数|素数|因数|因子|倍数|整除|除以|乘以|加上|减去|等于|平方|立方|余数|整数|进制|数列|方程|计算(?!机)"
-    r"|求和|四舍五入|科学[计记]数|读作|怎么读|位数|排序|平均",
+    r"\b(?:primes?|factor(?:s|i[sz]\w+)?|divi[ds]\w+|multipl(?:y|ied|e of)|times(?= \d)|plus|minus"
+    r"|sum of|squared?|root of|modulo|mod|remainder|digits of|integers?|binary|hexadecimal"
+    r"|sequence|equation|calculate|compute|evaluate|simplify|gcd|lcm|scientific notation|in words"
+    r"|round(?:ed)?(?= \d| to)|sort|median|average|is (?:even|odd))\b"
+    r"|质数|素数|因数|因子|倍数|整除|除以|乘以|加上|减去|等于|平方|立方|余数|整数|进制|数列|方程"
+    r"|计算(?!机)|求和|四舍五入|科学[计记]数|读作|怎么读|大写|位数|排序|平均",
     re.IGNORECASE,
 )
 _OPERATOR_BEFORE = re.compile(r"(?:[=×÷^<>$€£¥√]|[\d)]\s?[-+*/x%乘除加减]|\s[+*/%])\s?\(?$")
 _OPERATOR_AFTER = re.compile(r"\)?\s?(?:[=×÷^%]|[+*/x乘除加减]\s?\(?\d|\s?-\s\d)")
+# After a space, a Chinese unit may as well open a word, as in 台州 or 元旦.
 _UNIT = re.compile(
-    r"\s?(?:[元块万亿人个台部次米克吨秒年]|美元|公里|千米|字节|毫秒|(?:dollars|euros|yuan|usd|rmb|people|users|units"
-    r"|times|bytes|bits|[kmg]b|ms|seconds|years|km|met(?:er|re)s|miles|kg|hz|rows|views)\b)",
+    r"[元块万亿人个台部次米克吨秒年]| [元块万亿人个台部次米克吨秒年](?!\w)|\s?(?:美元|公里"
+    r"|千米|字节|毫秒)"
+    r"|\s?(?:dollars|euros|yuan|usd|rmb|people|users|units|times|bytes|bits|[kmg]b|ms|seconds"
+    r"|years|km|met(?:er|re)s|miles|kg|hz|rows|views)\b",
     re.IGNORECASE,
 )
 _OTHER_LABEL = re.compile(
     r"(?:\b(?:order|invoice|tracking|serial|isbn|issn|doi|imei|sku|part|ticket|timestamp|epoch|seed"
     r"|version|build|error|code|population|budget|revenue|price|total|size|created|time|tokens)"
-    r"|订单|单号|运单|快递|流水|序列|条形?码|时间戳|版本|错误码?|编号|人口|预算|金额|价格|总额)"
-    r"(?:\W|number|no|id|is|was|of|at|[号码是为有约]){0,5}$",
+    r"|订单|单号|运单|快递|流水|序列|条形?码|时间戳|版本|错误码?|编号|人口|预算|金额|价格|总额"
+    r"|营收|收入|利润|彩票|中奖|开奖)(?:\W|number|no|id|is|was|of|at|[号码是为有约]){0,5}$",
     re.IGNORECASE,
 )
 _CODE_LINE = re.compile(
@@ -82,8 +83,12 @@ class Spot:
         return bool(
             _UNIT.match(self.after)
             or before.rstrip().endswith(("$", "€", "£", "¥", "￥"))
-            or _OTHER_LABEL.search(before[-30:])
+            or self.is_labelled_otherwise
         )
+
+    @property
+    def is_labelled_otherwise(self) -> bool:
+        return bool(_OTHER_LABEL.search(self.before[-30:]))
 
     @property
     def is_operand(self) -> bool:

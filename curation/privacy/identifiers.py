@@ -50,7 +50,7 @@ _PLATE = re.compile(
 )
 _PLATE_CUE = cue(
     r"(?:\b(?:licen[sc]e|number|registration|car)[ _]?plate|\bplate(?= n)|\b(?:car"
-    r"|vehicle) reg\w*|[车車]牌)"
+    r"|vehicle)(?:'s)? reg\w*|[车車]牌)"
     r"(?:\W|number|no|is|was|reads|[号码號碼是为為]){0,6}$"
 )
 

@@ -18,8 +18,8 @@ _IPV4 = re.compile(r"(?<![\dA-Za-z_])(?<![\dA-Za-z]\.)(?:\d{1,3}\.){3}\d{1,3}(?!
 _IPV6 = re.compile(r"(?<![\dA-Za-z])[23fF][\dA-Fa-f]{3}(?::[\dA-Fa-f]{0,4}){2,7}(?![\dA-Za-z:])")
 _IP_CUE = cue(r"\b(?:ip|ipv4|address|addr|host|server|ssh|ping)\b|地址|服务器|主机|://|@")
 _VERSION = cue(
-    r"(?:\b(?:version|ver|v|release|build|firmware|section|chapter|clause|oid|(?:upgrad"
-    r"|updat)\w+ (?:from|to))\b|版本|固件|升级到|[=>~]=|第|[a-z][/-])(?:\W|is|[号是为]){0,4}$"
+    r"(?:\b(?:version|ver|v|release|build|firmware|driver|section|chapter|clause|oid"
+    r"|(?:upgrad|updat)\w+)\b|版本|固件|驱动|升级到|[=>~]=|第|[a-z][/-])(?:\W|is|to|from|[号是为]){0,4}$"
 )
 _NETWORKING = cue(r"\b(?:subnet\w*|netmask|mask|cidr|gateway)\b|子网|掩码|网段|网关")
 _PUBLIC_RESOLVERS = {"8.8.8.8", "8.8.4.4", "1.1.1.1", "114.114.114.114", "223.5.5.5"}
@@ -34,7 +34,7 @@ _KEY = re.compile(
     re.ASCII,
 )
 _NAMED_KEY = re.compile(
-    r"(?:(?:key|token|secret|密钥|令牌)[\"']?(?:\s{0,3}[:=是为]|\s+is)?\s{0,3}[\"'`]?"
+    r"(?:(?:key|token|secret|appid|密钥|令牌)[\"']?(?:\s{0,3}[:=是为]|\s+is)?\s{0,3}[\"'`]?"
     r"|Bearer |Basic )"
     r"(?<![A-Za-z])([\w+/=.~-]{16,})(?![\w+/=.~(-])",
     re.ASCII | re.IGNORECASE,
@@ -47,7 +47,10 @@ _TOLD_PASSWORD = re.compile(
     r"(?:(?<![?&])pass(?:word|wd)|密[码碼])[\"']?(?:\s{0,3}[:=是为]|\s+is:?)\s{0,3}[\"'`]?((?=[!-~]{0,40}\d)[\w!@#$%^&*+.-]{5,63}[\w!@#$%^&*+])(?![\w.]*[\w(\[])",
     re.ASCII | re.IGNORECASE,
 )
-_STAND_IN = re.compile(r"^[$%{<]|your|xxxx|\*\*\*|\ue000", re.IGNORECASE)
+_STAND_IN = re.compile(
+    r"^[$%{<]|^(?:sha|aes|base|md|utf|argon)-?\d+$|^[a-z]+_[a-z]+_[a-z]+_|your|xxxx|\*\*\*|\ue000",
+    re.IGNORECASE,
+)
 
 
 def find_emails(text: str) -> Iterator[Spot]:

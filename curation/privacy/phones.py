@@ -8,6 +8,7 @@ from curation.privacy.context import PHONE_MASK, Spot, cue, number
 _INTERNATIONAL = re.compile(
     r"(?<![\dA-Za-z)])(?:\(?\+|(?<![.,])00(?=[1-9]\d{0,2}[ -]))[1-9](?:[ .()/-]{0,3}\d){6,17}"
 )
+_COORDINATE = re.compile(r"\+\d{1,3}\.\d{2,6}(?![\d.])")
 _MOBILE = number(r"(?:86[ -]?)?1[3-9]\d[ .-]?\d{4}[ .-]?\d{4}|1[3-9]\d{2}[ -]\d{3}[ -]\d{4}")
 _LANDLINE = number(r"(?:\(0(?:10|2\d|[3-9]\d\d)\) ?|0(?:10|2\d|[3-9]\d\d)[ -]?)\d{3,4}[ -]?\d{4}")
 _AMERICAN = number(r"(?:1[ .-])?(?:\([2-9]\d\d\) ?\d{3}[ .-]|[2-9]\d\d([.-])\d{3}\1)\d{4}")
@@ -15,31 +16,36 @@ _AMERICAN = number(r"(?:1[ .-])?(?:\([2-9]\d\d\) ?\d{3}[ .-]|[2-9]\d\d([.-])\d{3
 _LOCAL = re.compile(
     r"(?<![\d_])(?<!\d[.,:])\+?(?:\(\d{1,5}\)[ -]?)?\d+(?:(?:[ ./-]| - | ?\(\d{1,4}\) ?)\d+){0,7}"
 )
-_DATE = re.compile(
+# Dates, spans of years, decimals, round amounts and ranges of prices.
+_NOT_DIALLED = re.compile(
     r"(?:(?:19|20)\d\d([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:19|20)?\d\d)(?: \d\d?)?"
     r"|(?:19|20)\d\d ?[-/ ] ?(?:19|20)?\d\d|\d+\.\d{1,2}|[1-9]\d{0,2}(?:[ .]?000)+"
+    r"|[1-9]\d{0,2}(?:00|99) ?- ?[1-9]\d{0,2}(?:00|99)"
 )
 
-_DEVICE = r"(?:tele|cell ?)?phones?|mobile|cell|landline|hotline|whatsapp|fax"
+_DEVICE = r"(?:tele|cell ?)?phones?|mobile|landline|hotline|whatsapp|fax"
 # These name a number wherever in the sentence it then stands.
 _NAMED = cue(
-    rf"\b(?:{_DEVICE}|contact|home|work|office)[ _-]?(?:numbers?\b|no\b|num\b|#)|\b(?:tel|fax"
-    rf"|mob|telephone)\b"
-    r"|(?:手[机機]|[电電][话話]|联系|聯[絡繫])[号號]|联系(?:电话|方式)|聯[絡繫](?:電話|方式)|座[机機]|[传傳]真|固话|致[电電]"
-    r"|[拨撥]打|回[电電]|打[电電][话話]|打[给給]"
+    rf"\b(?:{_DEVICE}|cell|contact|home|work|office)[ _-]?(?:numbers?\b|no\b|num\b|#)"
+    r"|\b(?:tel|fax|mob|telephone)\b|(?:手[机機]|[电電][话話]|联系|聯[絡繫])[号號]|联系(?:电话|方式)"
+    r"|聯[絡繫](?:電話|方式)|座[机機]|[传傳]真|固话|致[电電]|[拨撥]打|回[电電]|打[电電][话話]|打[给給]"
 )
+_OWNED = r"(?:my|his|her|our|their) (?:new )?(?:number|cell)"
+_TO_CALL = r"call(?:s|ed|ing)?|ring|rang|dial(?:l?ed|l?ing)?|text(?:ed)?|phoned?|whatsapp|sms"
+_TO_REACH = rf"{_TO_CALL}|reach(?:ed|able)?|contact(?:ed)?"
 # These have other meanings, so the number must follow closely.
 _MENTIONED = cue(
-    rf"(?:\b(?:{_DEVICE}|ph|(?:my|his|her|our|their) (?:new )?number)\b|手[机機]|[电電][话話]"
-    rf"|号码|號碼|热线|联系我?|[请請][打拨撥])"
-    r"(?:[\W_]|is|are|was|s|now|at|on|changed|to|[是为為换改成了]){0,8}$"
-    r"|\b(?:call(?:s|ed|ing)?|ring|rang|dial(?:l?ed|l?ing)?|text(?:ed)?|phoned?|reach(?:ed)?|contact|sms)\b"
-    r"(?:[ :]+(?:me|us|him|her|them|back|now|this|the|number|from))*[ :]+$"
-    r"|\b(?:call(?:ed)?|ring|dial|text|phone|reach(?:ed|able)?|contact"
-    r"(?:ed)?)\b[^\d(=]{0,40}\b(?:at|on):? $"
+    rf"(?:\b(?:{_DEVICE}|ph|cell(?=:)|{_OWNED})\b|手[机機]|[电電][话話]|号码|號碼|热线|联系我?"
+    r"|[请請事就以接][打拨撥])(?:[\W_]|is|are|was|s|now|at|on|changed|to|[号號是为為换改成了]){0,8}$"
+    rf"|\b(?:{_TO_REACH})\b(?:[ :]+(?:me|us|him|her|them|back|now|this|the|number|from))*[ :]+$"
+    rf"|\b(?:{_TO_REACH})\b[^\d(=]{{0,40}}\b(?:at|on):? $"
     rf"|{PHONE_MASK}(?:[ ,/、或和者]|or|and){{1,5}}$"
 )
-_NEARBY = cue(rf"\b(?:{_DEVICE}|call|ring|dial)\b|手[机機]|[电電][话話]|[拨撥打]")
+_NAMED_AFTER = re.compile(
+    r" is (?:my|his|her|our|the) (?:\w+ )?(?:phone|mobile|cell|number)|是.{0,5}(?:手机|电话)"
+)
+_NEARBY = cue(rf"\b(?:{_DEVICE}|call|ring|dial)\b|手[机機]|[电電][话話]|[拨撥打]|话费")
+_GLUED = re.compile(r"(?<=[A-Za-z])(?<![Tt]el)(?<!hone)(?<![Ff]ax)")
 
 
 def find_phones(text: str) -> Iterator[Spot]:
@@ -50,43 +56,47 @@ def find_phones(text: str) -> Iterator[Spot]:
         ):
             yield spot
     for pattern in (_MOBILE, _LANDLINE, _AMERICAN):
-        for match in pattern.finditer(text):
-            spot = Spot(text, *match.span())
-            is_bits = set(spot.digits) <= {"0", "1"}
-            if _is_called_a_phone(spot) or not (is_bits or spot.is_just_a_number):
-                yield spot
+        spots = (Spot(text, *match.span()) for match in pattern.finditer(text))
+        yield from filter(_is_phone_by_form, spots)
     for match in _LOCAL.finditer(text):
-        if match.end() - match.start() < 5:
-            continue
-        spot = Spot(text, *match.span())
-        while (
-            len(spot.digits) > 15 and (cut := max(spot.value.rfind(" "), spot.value.rfind("/"))) > 0
-        ):
-            spot.end = spot.start + cut
-        in_word = re.search("[A-Za-z]$", spot.before) and not re.search(
-            r"(?i)(?:tel|phone|fax)$", spot.before
-        )
         if (
-            6 <= len(spot.digits) <= 15
-            and not in_word
-            and not _DATE.fullmatch(spot.value)
+            len(match[0]) > 5
+            and (spot := _local_number(text, *match.span()))
             and _is_called_a_phone(spot)
         ):
             yield spot
 
 
+def _is_phone_by_form(spot: Spot) -> bool:
+    """The form is telling, so only other evidence can speak against it."""
+    if spot.digits.endswith("000000") or set(spot.digits) <= {"0", "1"}:
+        return _is_called_a_phone(spot)
+    if _MENTIONED.search(spot.before) and not spot.is_labelled_otherwise:
+        return True
+    near = _NEARBY.search(f"{spot.before} {spot.after}") and not spot.is_quantity
+    return bool(near or not spot.is_just_a_number or _is_called_a_phone(spot))
+
+
+def _local_number(text: str, start: int, end: int) -> Spot | None:
+    spot = Spot(text, start, end)
+    while len(spot.digits) > 15 and (cut := max(map(spot.value.rfind, " /"))) > 0:
+        spot.end = start + cut
+    # Part of a model's name, such as "A1234567" or "14 2024 256G".
+    in_word = _GLUED.match(text, start) or re.match(r"(?!x\d|ext)[A-Za-z]", spot.after)
+    fits = 6 <= len(spot.digits) <= 15 and not in_word and not _NOT_DIALLED.fullmatch(spot.value)
+    return spot if fits else None
+
+
 def _is_called_a_phone(spot: Spot) -> bool:
     if spot.is_quantity:
         return False
-    if _MENTIONED.search(spot.before) or spot.is_called(_NAMED):
+    if spot.is_called(_NAMED) or _NAMED_AFTER.match(spot.after):
         return True
+    if _MENTIONED.search(spot.before):
+        return len(spot.digits) > 7 or not spot.is_just_a_number
     # No quantity starts with a zero or a bracket.
     dialled = spot.value[0] in "0(+" and not spot.value.startswith("0.") and len(spot.digits) > 7
-    named_after = re.match(
-        r" is (?:my|his|her|our|the) (?:\w+ )?(?:phone|mobile|cell|number)|是.{0,5}(?:手机|电话)",
-        spot.after,
-    )
-    return bool(named_after or (dialled and _NEARBY.search(f"{spot.before} {spot.after}")))
+    return bool(dialled and _NEARBY.search(f"{spot.before} {spot.after}"))
 
 
 def _longest_number(text: str, start: int, end: int) -> Spot | None:
@@ -97,7 +107,7 @@ def _longest_number(text: str, start: int, end: int) -> Spot | None:
     possible = None
     for stop in reversed(ends):
         spot = Spot(text, start, stop)
-        if text[stop : stop + 1].isdigit():
+        if re.match(r"\.?\d", text[stop : stop + 2]) or _COORDINATE.match(text, start):
             continue
         try:
             parsed = phonenumbers.parse(f"+{spot.digits.lstrip('0')}")

@@ -7,6 +7,7 @@ from typing import Any
 
 import regex
 
+from benchwright.text import HAN
 from curation.privacy import identifiers, online, phones
 from curation.privacy.context import MASK, PHONE_MASK, Spot
 
@@ -41,6 +42,18 @@ _DETECTORS: list[tuple[str, re.Pattern[str], Detector]] = [
 _ANY_SIGN = re.compile(r"[\d@＠=＝]|[A-Za-z_-]{19}")
 # A few digits with no Latin letter or other number about, as in most short questions.
 _LONE_NUMBER = re.compile(r"[^\dA-Za-zＡ-ｚ@＠=＝码碼]*\d{1,4}[^\dA-Za-zＡ-ｚ@＠=＝]*")
+
+
+_FIELDS = {
+    "NAME": (
+        re.compile(r"(?i)(?:(?:full|first|last|real|user|customer) ?)?name|姓名|名字|联系人"),
+        re.compile(rf"[A-Z][a-zà-ÿ]+(?:[ '-][A-Z][a-zà-ÿ]*){{0,3}}|[{HAN}]{{2,4}}"),
+    ),
+    "ADDRESS": (
+        re.compile(r"(?i)(?:(?:street|home|postal|shipping) ?)?address|(?:收货|家庭)?[地住]址"),
+        re.compile(rf"(?!\[)(?=.*\d)(?=.*[ {HAN}])[^@]{{6,200}}"),
+    ),
+}
 
 
 class PatternTooSlow(Exception):
@@ -78,6 +91,13 @@ class Redactor:
     def redact_value(self, value: Any, found: set[str], label: str = "") -> Any:
         """Any JSON value. Keys are redacted too, and say what their values are."""
         if isinstance(value, str):
+            if (
+                label
+                and (kind := _kind_of_field(label, value))
+                and _comparable(value) not in self._allowed
+            ):
+                found.add(kind)
+                return f"[{kind}]"
             return self.redact(value, found, label)
         if isinstance(value, list):
             return [self.redact_value(item, found, label) for item in value]
@@ -105,6 +125,16 @@ class Redactor:
                     at = spot.end
             folded = "".join([*parts, folded[at:]])
         return spans
+
+
+def _kind_of_field(label: str, value: str) -> str:
+    """Names and addresses cannot be told in prose, but can where a whole field is called one."""
+    fits = (
+        kind
+        for kind, (name, form) in _FIELDS.items()
+        if name.fullmatch(label) and form.fullmatch(value)
+    )
+    return next(fits, "")
 
 
 def _mask(kind: str) -> str:

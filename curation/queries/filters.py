@@ -66,7 +66,10 @@ class QueryFilter(filters.FilterSet):
     )
 
     def search(self, queries: QuerySet[Query], name: str, text: str) -> QuerySet[Query]:
-        found = Q(revision__question__icontains=text) | Q(revision__reference__icontains=text)
+        """Each word, anywhere in the question or the reference."""
+        found = Q()
+        for word in text.split()[:20]:
+            found &= Q(revision__question__icontains=word) | Q(revision__reference__icontains=word)
         return queries.filter(found | Q(source_id=text))
 
     def in_state(self, queries: QuerySet[Query], name: str, state: str) -> QuerySet[Query]:

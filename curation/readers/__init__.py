@@ -2,11 +2,12 @@
 
 from curation.readers.columns import Schema, label_of, text_of
 from curation.readers.reading import Cells, Parsed, Reading
-from curation.readers.rows import BadRow, Invalid
+from curation.readers.rows import BadRow, Hints, Invalid
 
 __all__ = [
     "BadRow",
     "Cells",
+    "Hints",
     "Invalid",
     "Parsed",
     "Reading",

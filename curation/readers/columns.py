@@ -15,7 +15,7 @@ MAX_LABEL_CHARACTERS = 200
 
 @lru_cache(maxsize=1024)
 def plain_name(name: str) -> str:
-    return re.sub(r"[\s_\-*:\u200b]+", "", fold(name))
+    return re.sub(r"[\s_\-*:\u200b]+|\((?:必填|选填|required|optional)\)", "", fold(name))
 
 
 @dataclass(frozen=True)

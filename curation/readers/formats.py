@@ -12,7 +12,7 @@ from curation.readers.decoding import flaw_in, open_text, read_lines
 from curation.readers.encodings import detect_encoding
 from curation.readers.headers import HEAD_ROWS, titles_warning
 from curation.readers.parquet import parquet_layout
-from curation.readers.rows import TEXT, BadRow, Layout, Recogniser, Row, Rows, Unreadable
+from curation.readers.rows import TEXT, BadRow, Hints, Layout, Recogniser, Row, Rows, Unreadable
 from curation.readers.unpacking import blocks, unpacked
 from curation.readers.workbooks import workbook_layout
 
@@ -31,11 +31,11 @@ _ABOVE_JSON = re.compile(r"\s*(?:(?:```|//|#).*\n\s*)+(?=\[\s*[{\"]|\{\s*\n)")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 
 
-def detect_layout(file: IO[bytes], recognised: Recogniser, encoding: str, plain: bool) -> Layout:
+def detect_layout(file: IO[bytes], recognised: Recogniser, hints: Hints) -> Layout:
     with unpacked(file) as stream:
         magic = stream.read(512)
     if magic.startswith(b"PK\x03\x04"):
-        return workbook_layout(file, recognised)
+        return workbook_layout(file, recognised, hints)
     if magic.startswith(b"PAR1"):
         return parquet_layout(file)
     for start, kind in _NOT_TEXT.items():
@@ -43,8 +43,8 @@ def detect_layout(file: IO[bytes], recognised: Recogniser, encoding: str, plain:
             raise Unreadable(f"is {kind}")
     if magic[257:263] in (b"ustar\0", b"ustar "):
         raise Unreadable("is a tar archive; unpack it first")
-    found = detect_encoding(blocks(file), encoding)
-    layout = _text_layout(file, found.name, recognised, plain)
+    found = detect_encoding(blocks(file), hints.encoding)
+    layout = _text_layout(file, found.name, recognised, hints)
     layout.encoding = found.name
     if found.guessed:
         hint = "if its text looks wrong, name the right encoding with --encoding"
@@ -52,7 +52,7 @@ def detect_layout(file: IO[bytes], recognised: Recogniser, encoding: str, plain:
     return layout
 
 
-def _text_layout(file: IO[bytes], encoding: str, recognised: Recogniser, plain: bool) -> Layout:
+def _text_layout(file: IO[bytes], encoding: str, recognised: Recogniser, hints: Hints) -> Layout:
     def by_lines(read: Callable[[Iterable[str]], Rows]) -> Callable[[], Rows]:
         def rows() -> Rows:
             with closing(read_lines(file, encoding)) as lines:
@@ -70,7 +70,7 @@ def _text_layout(file: IO[bytes], encoding: str, recognised: Recogniser, plain: 
     with open_text(file, encoding) as text:
         marked = text.read(_HEAD_CHARACTERS)
     head = marked.removeprefix("\ufeff")
-    if not plain and (preamble := _ABOVE_JSON.match(head)):
+    if not hints.plain and (preamble := _ABOVE_JSON.match(head)):
         return document(preamble.end() + len(marked) - len(head))
     lines = list(islice(io.StringIO(head, newline=""), 2 * HEAD_ROWS))
     filled = [line.strip() for line in head.split("\n", 1000)[:1000] if line.strip()][:HEAD_ROWS]
@@ -79,8 +79,10 @@ def _text_layout(file: IO[bytes], encoding: str, recognised: Recogniser, plain: 
     if len(_CONTROL.findall(head)) > 20 + len(head) / 20:
         raise Unreadable("is not text")
     text_list = Layout("text", by_lines(_read_texts), names=[TEXT])
-    if plain:
+    if hints.plain:
         return text_list
+    if re.match(r"(?i)<(?:!doctype html|html|table|\?xml)[^>]*>\s*<", head.lstrip()):
+        raise Unreadable("is HTML or XML; save it as xlsx or CSV")
 
     first, whole = filled[0], json_rows.decode(filled[0])
     one_a_line = whole is not None and len(filled) > 1
@@ -101,15 +103,18 @@ def _text_layout(file: IO[bytes], encoding: str, recognised: Recogniser, plain: 
     objects = sum(bool(re.fullmatch(r'\[?\{\s*".*\}\]?', line)) for line in filled)
     if re.match(r"""\{\s*["'}]""", first) or objects * 2 >= len(filled):
         return Layout("jsonl", by_lines(json_rows.read_json_lines))
-    if header := tables.find_header(lines, recognised):
-        return Layout(
-            "tsv" if header.delimiter == "\t" else "csv",
-            by_lines(lambda lines: tables.read_table(lines, header)),
-            names=header.names,
-            warnings=titles_warning(header.titles, header.line),
-        )
-    if all(line[0] == '"' and json_rows.decode(line) is not None for line in filled):
+    header = (
+        tables.without_header(lines) if hints.no_header else tables.find_header(lines, recognised)
+    )
+    if not header and all(line[0] == '"' and json_rows.decode(line) is not None for line in filled):
         return Layout("jsonl", by_lines(lambda lines: json_rows.read_json_lines(lines, texts=True)))
+    if table := header or tables.quoted_texts(lines):
+        return Layout(
+            "tsv" if table.delimiter == "\t" else "csv",
+            by_lines(lambda lines: tables.read_table(lines, table)),
+            names=table.names,
+            warnings=titles_warning(table.titles, table.line),
+        )
     return text_list
 
 

@@ -8,8 +8,6 @@ from curation.readers.rows import Recogniser
 HEAD_ROWS = 30
 
 _MAX_NAME_CHARACTERS = 100
-# In a list of questions, a later line that just says "question" is one of them.
-_MAX_TITLES_ABOVE_ONE_COLUMN = 3
 
 
 def name_columns(cells: Sequence[str]) -> list[str]:
@@ -22,9 +20,11 @@ def name_columns(cells: Sequence[str]) -> list[str]:
     return names
 
 
-def rate_header(cells: Sequence[str], titles: int, recognised: Recogniser) -> int:
+def rate_header(cells: Sequence[str], titles: int, line: int, recognised: Recogniser) -> int:
     """How much the cells look like the wanted header, with so many non-empty rows above them."""
-    if len(cells) == 1 and titles > _MAX_TITLES_ABOVE_ONE_COLUMN:
+    # In a list of questions, a later line that just says "question" is one of them. Several
+    # titles would be set off by an empty row.
+    if len(cells) == 1 and titles > (3 if line > titles + 1 else 1):
         return 0
     if titles and any(len(cell) > _MAX_NAME_CHARACTERS for cell in cells):
         return 0

@@ -13,7 +13,7 @@ from benchwright.errors import Refused
 from benchwright.text import storable
 from curation.readers.columns import Schema
 from curation.readers.formats import detect_layout
-from curation.readers.rows import BadRow, Invalid, Row, Unreadable, Withheld
+from curation.readers.rows import BadRow, Hints, Invalid, Row, Unreadable, Withheld
 from curation.readers.unpacking import size_of
 
 T = TypeVar("T")
@@ -51,14 +51,13 @@ class Reading(Generic[T]):
         name: str,
         schema: Schema,
         parse: Callable[[Cells], Sequence[T]],
-        encoding: str = "",
-        plain: bool = False,
+        hints: Hints,
     ) -> None:
         self._file, self.name, self._schema, self._parse = file, name, schema, parse
         self._size = size_of(file)
         self._paths = [column for column in schema.chosen.values() if "." in column]
         with self._refusing():
-            self._layout = detect_layout(file, self._recognised, encoding, plain)
+            self._layout = detect_layout(file, self._recognised, hints)
             self.format, self.encoding = self._layout.format, self._layout.encoding
             self.names = self._find_names()
         self.columns = self._map_columns()

@@ -49,6 +49,15 @@ Rows = Generator[Row | BadRow, None, None]
 TEXT = "text"
 
 
+@dataclass(frozen=True)
+class Hints:
+    """What the user has said about a file. The rest is detected."""
+
+    encoding: str = ""
+    plain: bool = False
+    no_header: bool = False
+
+
 @dataclass
 class Layout:
     """What a file turned out to be. Each call of `rows` reads it from the start."""

@@ -4,12 +4,12 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from curation.readers.decoding import flaw_in
 from curation.readers.headers import name_columns, rate_header
-from curation.readers.rows import MAX_ROW_CHARACTERS, BadRow, Recogniser, Row, Rows
+from curation.readers.rows import MAX_ROW_CHARACTERS, TEXT, BadRow, Recogniser, Row, Rows
 
 DELIMITERS = ",;\t|"
 
@@ -40,7 +40,9 @@ class Header:
         """Whether it is plainly a header, although no name is known. Prose has commas too."""
         even = sum(width == len(self.cells) for width in self.widths) >= 0.8 * len(self.widths)
         wordy = self.padded and any(len(cell.split()) > 2 for cell in self.cells)
-        named = self.delimiter == "\t" or all(_NAME.fullmatch(cell) for cell in self.cells)
+        # A form's export has questions as its names, but prose has a space after each comma.
+        rigid = not self.padded and len(self.widths) > 1 and set(self.widths) == {len(self.cells)}
+        named = rigid or self.delimiter == "\t" or all(_NAME.fullmatch(cell) for cell in self.cells)
         enough = len(self.widths) > (2 if self.titles else 0) or not (self.titles or self.padded)
         return len(self.cells) > 1 and even and enough and named and not wordy
 
@@ -56,7 +58,7 @@ def find_header(head: Sequence[str], recognised: Recogniser) -> Header | None:
     ]
 
     def rating(header: Header) -> int:
-        return rate_header(header.cells, header.titles, recognised)
+        return rate_header(header.cells, header.titles, header.line, recognised)
 
     # A row of data may hold a word such as "query" too, so the first of equals wins.
     best = max(candidates, key=lambda h: (rating(h), -h.titles, len(h.cells)), default=None)
@@ -68,6 +70,26 @@ def find_header(head: Sequence[str], recognised: Recogniser) -> Header | None:
     ):
         return best
     return unknown
+
+
+def without_header(head: Sequence[str]) -> Header:
+    """Columns named by position, for the delimiter that splits the first rows most evenly."""
+
+    def evenness(header: Header) -> int:
+        return header.widths.count(len(header.cells)) + 1 if len(header.cells) > 1 else 0
+
+    start = next((at for at, line in enumerate(head) if line.strip()), 0)
+    first = max((_header(head, start, delimiter, 0) for delimiter in "\t,;|"), key=evenness)
+    names = [""] * len(first.cells) if evenness(first) else [TEXT]
+    return replace(
+        first, line=0, cells=names, delimiter=first.delimiter if evenness(first) else ","
+    )
+
+
+def quoted_texts(head: Sequence[str]) -> Header | None:
+    """A list of texts as a spreadsheet saves it, in quotes where they have a comma or a break."""
+    quoted = re.search(r'^"(?:[^"]|"")*?(?:[,\n]|"")(?:[^"]|"")*+"\r?$', "".join(head)[:5000], re.M)
+    return Header(0, ",", [TEXT], False, 0, []) if quoted else None
 
 
 def _header(head: Sequence[str], start: int, delimiter: str, titles: int) -> Header:
@@ -102,7 +124,7 @@ def read_table(lines: Iterable[str], header: Header) -> Rows:
         text = "".join(source.taken)
         if flaw := flaw_in(text):
             yield BadRow(source.number, flaw, text)
-        elif not "".join(cells).strip() or cells == header.cells:
+        elif not "".join(cells).strip() or (header.line and cells == header.cells):
             # Files that were joined with `cat` repeat the header.
             continue
         elif not "".join(cells[width:]).strip():

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import IO, Any
 
 from curation.readers.headers import HEAD_ROWS, name_columns, rate_header, titles_warning
-from curation.readers.rows import Layout, Recogniser, Row, Rows, Unreadable
+from curation.readers.rows import TEXT, Hints, Layout, Recogniser, Row, Rows, Unreadable
 from curation.readers.unpacking import require_size, seekable, size_of
 
 # A workbook's strings are all held in memory.
@@ -19,7 +19,7 @@ MAX_WORKBOOK_BYTES = 1024**3
 _ESCAPE = re.compile("_x(00[01][0-9A-F])_")
 
 
-def workbook_layout(file: IO[bytes], recognised: Recogniser) -> Layout:
+def workbook_layout(file: IO[bytes], recognised: Recogniser, hints: Hints) -> Layout:
     headers: dict[str, tuple[int, list[str]]] = {}
     unknown: dict[str, list[str]] = {}
     notes = []
@@ -28,8 +28,16 @@ def workbook_layout(file: IO[bytes], recognised: Recogniser) -> Layout:
             head = list(islice(_filled_rows(sheet), HEAD_ROWS))
             if not head:
                 continue
-            ratings = [rate_header(cells, at, recognised) for at, (_line, cells) in enumerate(head)]
-            if max(ratings) and sheet.sheet_state == "visible":
+            ratings = [
+                rate_header(cells, at, line, recognised) for at, (line, cells) in enumerate(head)
+            ]
+            width, visible = (
+                max(len(cells) for _line, cells in head),
+                sheet.sheet_state == "visible",
+            )
+            if visible and (hints.plain or hints.no_header):
+                headers[sheet.title] = 0, [TEXT] if hints.plain or width == 1 else [""] * width
+            elif visible and max(ratings):
                 titles = ratings.index(max(ratings))
                 headers[sheet.title] = head[titles]
                 notes += titles_warning(titles, head[titles][0])

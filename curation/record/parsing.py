@@ -8,7 +8,7 @@ from typing import IO, Any
 
 from benchwright.judging import builtin
 from benchwright.text import fold
-from curation.readers import Invalid, Reading, Schema, label_of, text_of
+from curation.readers import Hints, Invalid, Reading, Schema, label_of, text_of
 
 SCHEMA = Schema(
     aliases={
@@ -46,7 +46,7 @@ def read_records(
     file: IO[bytes], name: str, *, encoding: str, clean: Callable[[str], str]
 ) -> Reading[RecordRow]:
     """`clean` redacts the answers, which may repeat what their questions said."""
-    return Reading(file, name, SCHEMA, lambda cells: [_parse(cells.known, clean)], encoding)
+    return Reading(file, name, SCHEMA, lambda cells: [_parse(cells.known, clean)], Hints(encoding))
 
 
 def _parse(known: dict[str, Any], clean: Callable[[str], str]) -> RecordRow:

@@ -35,6 +35,7 @@ class LogSerializer(_FilesSerializer):
     map = serializers.ListField(
         child=serializers.CharField(), default=list, help_text="Each is FIELD=COLUMN."
     )
+    no_header = serializers.BooleanField(default=False, help_text="Columns go by number.")
     plain = serializers.BooleanField(default=False, help_text="Each line is a question.")
     all_turns = serializers.BooleanField(default=False, help_text="Take each user turn of a chat.")
     limit = CountField(help_text="Read only this many rows.")

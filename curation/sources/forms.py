@@ -53,6 +53,7 @@ class ReadingForm(_EncodingForm):
     all_turns = forms.BooleanField(
         label=_("Take each user turn of a chat, not just the first"), required=False
     )
+    no_header = forms.BooleanField(label=_("The table has no header"), required=False)
     plain = forms.BooleanField(label=_("Each line is a question"), required=False)
 
 

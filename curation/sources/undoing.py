@@ -33,7 +33,9 @@ def undo_import(actor: Actor, source: Source) -> Job:
 
 def _require_untouched(queries: QuerySet[Query]) -> None:
     decided = Pair.objects.exclude(decision="")
-    by_people = Drop.objects.filter(Q(by_machine=False) | Q(overruled=True))
+    by_people = Drop.objects.filter(
+        Q(by_machine=False, undone_at=None) | Q(by_machine=True, overruled=True)
+    )
     worked = queries.filter(
         Q(touched=True)
         | Q(pk__in=Revision.objects.filter(query__in=queries, origin=Origin.PERSON).values("query"))

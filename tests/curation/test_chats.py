@@ -76,6 +76,8 @@ SHAPES = {
         "input": json.dumps({"messages": MESSAGES}),
     },
     "litellm": {"messages": {}, "proxy_server_request": {"messages": MESSAGES}},
+    "beside a system prompt": {"prompt": "Be brief.", "messages": MESSAGES},
+    "pandas": {"messages": repr(MESSAGES)},
     "a list as the prompt": {"prompt": MESSAGES},
 }
 

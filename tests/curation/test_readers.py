@@ -79,7 +79,7 @@ def test_prose_with_commas_or_brackets_is_not_a_table():
     for lines in (
         ["Hello, how do I boil an egg?", "If it rains, what then?", "Thanks, and why?"],
         ["[1] is a list?", "{x} is a set?"],
-        ["Why?", "How?", "When?", "Where?", "question", "Who?"],
+        ["Why?", "How?", "question", "Who?"],
     ):
         assert questions("\n".join(lines)) == lines
     assert questions("a,b\nc,d", plain=True) == ["a,b", "c,d"]
@@ -257,3 +257,21 @@ def test_any_bytes_are_read_or_refused(start, rest):
     except Refused as refusal:
         outcome = str(refusal).startswith("log ")
     assert outcome
+
+
+def test_a_table_with_unknown_or_no_names_is_refused_until_a_column_is_chosen():
+    form = "Time,What would you like to ask?\n1 May,Why?\n2 May,How?\n"
+    bare = "1,Why?,a\n2,How?,b\n3,Who?,c\n"
+    for content in (form, bare, workbook([["Why?"], ["How?"]])):
+        with pytest.raises(Refused, match="--column"):
+            read(content)
+    assert questions(bare, no_header=True, columns={"question": "column 2"}) == [
+        "Why?",
+        "How?",
+        "Who?",
+    ]
+    assert questions(workbook([["Why?"], ["How?"]]), plain=True) == ["Why?", "How?"]
+
+
+def test_a_list_that_a_spreadsheet_saved_keeps_its_cells_whole():
+    assert questions('Why?\n"one\ntwo"\n"a ""b"", c"\n') == ["Why?", "one\ntwo", 'a "b", c']

@@ -27,6 +27,11 @@ CAUGHT = {
         "<0412 345 678> is my phone number",
         "My phone number has changed, the new one is <98765 43210>",
         "Phones: <2345 6789> or <2345 6790>",
+        "电话<13812345678> 台州市椒江区",
+        "手机号<13812345678>米女士",
+        "<13812345678>/<13987654321>都打不通",
+        "有事打<6552 9988>找王老师",
+        "WhatsApp me on <98765 43210> for the list.",
         "请拨打<28881234>",
     ],
     "ID_NUMBER": [
@@ -69,6 +74,12 @@ HARMLESS = [
     "The phone sold 12000000 units, and the phone costs 1299999",
     "这款手机销量达到了12345678",
     "Why is the call stack 1048576 deep?",
+    "手机 2000-3000 有什么推荐，小米手机14 2024 256G多少钱",
+    "Compute 123-45-6789. Factor 4111111111111111.",
+    "GDP grew by 13500000000, 彩票号码 03 12 18 25 31 33",
+    "Cell 1234567 is empty. My number is 123456, guess if it is even.",
+    "Where is +40.7128 -74.0060? I updated the driver to 31.0.15.46",
+    "The key is customer_order_id_2024_v2 and my password is sha256 hashed",
     "call foo(12345678)",
     "long n = 13812345678;",
     "timestamp 1700000000000 and max int 2147483647",
@@ -110,8 +121,18 @@ def test_a_project_adds_patterns_and_allows_values():
 
 
 def test_a_fields_name_says_what_its_value_is():
-    value = {"userPhone": "5551234567", "count": "5551234567", "to": [{"a@example.org": None}]}
-    redacted = {"userPhone": "[PHONE]", "count": "5551234567", "to": [{"[EMAIL]": None}]}
+    value = {
+        "name": "Dana Whitfield",
+        "userPhone": "5551234567",
+        "count": "5551234567",
+        "to": [{"a@example.org": None}],
+    }
+    redacted = {
+        "name": "[NAME]",
+        "userPhone": "[PHONE]",
+        "count": "5551234567",
+        "to": [{"[EMAIL]": None}],
+    }
     assert Redactor({}).redact_value(value, set()) == redacted
 
 
