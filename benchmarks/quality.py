@@ -1,6 +1,6 @@
-"""How well dedup, classify and the builtin judge agree with people.
+"""How well redaction, dedup, classify and the builtin judge do on public data.
 
-BENCHWRIGHT_TEST_DATA=DIR .venv/bin/python benchmarks/quality.py [dedup] [classify] [judge]
+BENCHWRIGHT_TEST_DATA=DIR .venv/bin/python benchmarks/quality.py [privacy] [dedup] [...]
 """
 
 import csv
@@ -22,6 +22,8 @@ from curation.classify.classifier import Example, Labeller
 from curation.dedup.guards import exact_key
 from curation.dedup.matching import find_matches
 from curation.difficulty.selection import Scored, hardest
+from curation.ingest.language import detect_language
+from curation.privacy.redaction import Redactor
 
 DATA = Path(os.environ["BENCHWRIGHT_TEST_DATA"])
 PAIRS = 2500
@@ -31,6 +33,27 @@ PANEL = ["GPT3.5", "chatglm", "xunfei"]
 def rows(name):
     with (gzip.open if name.endswith(".gz") else open)(DATA / name, "rt", encoding="utf-8") as file:
         return [json.loads(line) for line in file]
+
+
+def privacy():
+    redactor = Redactor({})
+    cases = [redactor.redact(row["text"], set()) for row in rows("privacy/cases.jsonl")]
+    caught = sum("[" in text and not any(sign in text for sign in "@0123456789") for text in cases)
+    print(f"Cases caught: {caught} of {len(cases)}")
+    for name, field in [
+        ("alignbench/v1.1.jsonl", "question"),
+        ("queries/arena-hard.jsonl", "prompt"),
+        ("queries/short-250k.jsonl.gz", "question"),
+    ]:
+        texts = [row[field] for row in rows(name)]
+        changed = sum(redactor.redact(text, set()) != text for text in texts)
+        print(f"{name}: {changed} of {len(texts)} changed")
+    with (DATA / "queries/urs.csv").open(encoding="utf-8-sig", newline="") as file:
+        codes = {"CN": "zh", "EN": "en"}
+        same = [
+            detect_language(r["question"]) == codes[r["language"]] for r in csv.DictReader(file)
+        ]
+    print(f"Language as URS labels it: {np.mean(same):.3f}")
 
 
 def dedup():
@@ -125,6 +148,6 @@ def judge():
 
 
 if __name__ == "__main__":
-    measures = {measure.__name__: measure for measure in (dedup, classify, judge)}
+    measures = {measure.__name__: measure for measure in (privacy, dedup, classify, judge)}
     for name in sys.argv[1:] or measures:
         measures[name]()

@@ -16,17 +16,19 @@ from benchwright.errors import Conflict, Refused
 from benchwright.models import Project, Role
 from curation.ingest.language import detect_language
 from curation.models import Finding, Origin, Query, Reason, Stage
-from curation.models.queries import UNROUTED
+from curation.models.queries import MERGED, UNROUTED
 from curation.privacy.actions import dismiss_finding
 from curation.queries.categories import category_names
-from curation.queries.drops import unmerge_from
+from curation.queries.drops import undo_drops, unmerge_from
 from curation.readers.columns import MAX_LABEL_CHARACTERS
 
 _LABELS = {"category", "subcategory"}
 
 
 @transaction.atomic
-def edit_query(actor: Actor, query: Query, revision: int, **fields: Any) -> Query:
+def edit_query(
+    actor: Actor, query: Query, revision: int, same_meaning: bool = False, **fields: Any
+) -> Query:
     """Change the content of revision number `revision`. The edit voids its verification."""
     require(actor, query.project, Role.CURATOR)
     query.refresh_from_db()
@@ -57,10 +59,13 @@ def edit_query(actor: Actor, query: Query, revision: int, **fields: Any) -> Quer
         written = bool(changes["reference"].strip())
         changes["reference"] = changes["reference"] if written else ""
         changes["reference_origin"] = Origin.PERSON if written else ""
-    if "question" in changes:
+    if "question" in changes and not same_meaning:
         query.difficulty, query.difficulty_basis = None, ""
         query.language, query.compared = detect_language(changes["question"]), False
         unmerge_from([query.pk])
+        if query.dropped in MERGED:
+            undo_drops([query.pk])
+            query.dropped, query.duplicate_of = "", None
         query.stage = Stage.INGESTED if query.stage in UNROUTED else query.stage
     query.save()
     query.revise(Origin.PERSON, actor.user, **changes)
@@ -73,7 +78,7 @@ def edit_query(actor: Actor, query: Query, revision: int, **fields: Any) -> Quer
 
 @transaction.atomic
 def replace_finding(actor: Actor, finding: Finding) -> Query:
-    """Put a placeholder where the flagged words are. It is an edit like any other."""
+    """Put a placeholder where the flagged words are. Its merged copies stay merged."""
     require(actor, finding.project, Role.CURATOR)
     if not finding.placeholder:
         raise Refused(_("This flag has no placeholder; edit the query or drop it."))
@@ -86,7 +91,9 @@ def replace_finding(actor: Actor, finding: Finding) -> Query:
 
     fields = {name: replaced(getattr(old, name)) for name in ("question", "reference")}
     evidences = [{**each, "quote": replaced(each["quote"])} for each in old.evidences]
-    query = edit_query(actor, finding.query, old.number, evidences=evidences, **fields)
+    query = edit_query(
+        actor, finding.query, old.number, same_meaning=True, evidences=evidences, **fields
+    )
     dismiss_finding(actor, finding)
     return query
 

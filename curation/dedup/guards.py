@@ -13,7 +13,8 @@ _IDLE = re.compile(
 # In a formula or in code, so do quotes, colons and the like: f'(2), "1"+"1", a[:n], !x.
 _FORMAL = re.compile(r"[=+*/\\^<>{}\[\]]|[a-z']\(|(?<![\w!])![a-z(]", re.ASCII)
 _IDLE_IN_FORMAL = re.compile(
-    rf"(?<!\d)\s+|\s++(?!\d)|[。、…\u200b\ufeff]|(?:(?<!\d)!|[,.?;:])+(?=\s|$|[{HAN}])|(?<=[{HAN}])[,.?!;:]+"
+    rf"(?<!\d)\s+|\s++(?!\d)|[。、…\u200b\ufeff]|(?:(?<!\d)!|[,.?;:]){1, 20}+(?=\s|$|[{HAN}])|"
+    rf"(?<=[{HAN}])[,.?!;:]+"
 )
 _STRAIGHT = str.maketrans("“”‘’", "\"\"''")
 _NUMBER = re.compile(

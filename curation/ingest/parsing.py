@@ -153,6 +153,9 @@ def _chat(cells: Cells, chosen: bool) -> Chat:
     # Beside a conversation, a `prompt` is the system's, or repeats the first turn.
     sure = sure and not (column == "prompt" and not chosen and cells.others.get("messages"))
     if sure and isinstance(value, str) and not value.startswith("[{"):
+        for name in ("messages", "conversations", "conversation"):
+            if isinstance(cells.others.get(name), list):
+                del cells.others[name]
         return Chat([Turn(value)])
     if not sure and (not chosen or column in CHAT_COLUMNS):
         fields = {**cells.others, column: value}

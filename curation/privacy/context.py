@@ -32,7 +32,7 @@ _OTHER_LABEL = re.compile(
     r"(?:\b(?:order|invoice|tracking|serial|isbn|issn|doi|imei|sku|part|ticket|timestamp|epoch|seed"
     r"|version|build|error|code|population|budget|revenue|price|total|size|created|time|tokens)"
     r"|订单|单号|运单|快递|流水|序列|条形?码|时间戳|版本|错误码?|编号|人口|预算|金额|价格|总额"
-    r"|营收|收入|利润|彩票|中奖|开奖)(?:\W|number|no|id|is|was|of|at|[号码是为有约]){0,5}$",
+    r"|营收|收入|利润|彩票|中奖|开奖)(?:\W|number|no|id|is|was|of|[号码是为有约]){0,5}$",
     re.IGNORECASE,
 )
 _CODE_LINE = re.compile(
@@ -72,7 +72,7 @@ class Spot:
         named_after = re.match(
             r"\W{0,2}(?:is (?:my|his|her|our|their|the) |[这就]?是).{0,24}", self.after
         )
-        return not self.is_quantity and (
+        return not self.is_labelled_otherwise and (
             self.follows(cue) or bool(named_after and cue.search(named_after[0]))
         )
 

@@ -5,13 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from django.db import connection, transaction
-from django.db.models import Q
+from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
 from benchwright.chunks import chunked, chunked_rows
+from benchwright.errors import Conflict
 from benchwright.jobs.actions import require_idle
 from benchwright.models import Project, Role
 from benchwright.text import digest
+from curation.dedup.guards import exact_key
 from curation.models import (
     Drop,
     Erasure,
@@ -45,15 +47,15 @@ class Erased:
 
 def copies_of(query: Query) -> list[int]:
     """The query and its exact copies, merged or not: they hold the same words."""
-    head = query.duplicate_of_id if query.dropped == Reason.DUPLICATE else query.pk
-    merged = Query.objects.filter(Q(pk=head) | Q(duplicate_of=head, dropped=Reason.DUPLICATE))
-    ids = {query.pk, *merged.values_list("pk", flat=True)}
-    keys = {
-        erasure_key(text) for text in query.revisions.values_list("question", flat=True) if text
-    }
+    texts = [text for text in query.revisions.values_list("question", flat=True) if text]
+    ids, keys = {query.pk}, {key(text) for text in texts for key in (erasure_key, exact_key)}
     revisions = Revision.objects.filter(query__project=query.project_id).only("query", "question")
     for chunk in chunked_rows(revisions, 5000):
-        ids.update(row.query_id for row in chunk if erasure_key(row.question) in keys)
+        ids.update(
+            row.query_id
+            for row in chunk
+            if keys & {erasure_key(row.question), exact_key(row.question)}
+        )
     return sorted(ids)
 
 
@@ -82,6 +84,13 @@ def scrub_journal() -> None:
     """SQLite zeroes what is deleted, but its write-ahead log keeps earlier copies of the pages."""
     with connection.cursor() as cursor:
         cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        busy = cursor.fetchone()[0]
+    if busy:
+        message = _(
+            "It is deleted, but a long read kept the database's log from being cleared; "
+            "repeat this to clear it."
+        )
+        raise Conflict(message)
 
 
 def _blank(project: Project, ids: list[int]) -> None:

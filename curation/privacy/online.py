@@ -36,7 +36,7 @@ _KEY = re.compile(
 _NAMED_KEY = re.compile(
     r"(?:(?:key|token|secret|appid|密钥|令牌)[\"']?(?:\s{0,3}[:=是为]|\s+is)?\s{0,3}[\"'`]?"
     r"|Bearer |Basic )"
-    r"(?<![A-Za-z])([\w+/=.~-]{16,})(?![\w+/=.~(-])",
+    r"(?<![A-Za-z])([\w+/=.~-]{16,1000}+)(?![\w+/=.~(-])",
     re.ASCII | re.IGNORECASE,
 )
 _URL_PASSWORD = re.compile(

@@ -10,6 +10,7 @@ _INTERNATIONAL = re.compile(
 )
 _COORDINATE = re.compile(r"\+\d{1,3}\.\d{2,6}(?![\d.])")
 _MOBILE = number(r"(?:86[ -]?)?1[3-9]\d[ .-]?\d{4}[ .-]?\d{4}|1[3-9]\d{2}[ -]\d{3}[ -]\d{4}")
+_WECHAT = re.compile(r"(?<=[VvWw][Xx])1[3-9]\d{9}(?!\d)")
 _LANDLINE = number(r"(?:\(0(?:10|2\d|[3-9]\d\d)\) ?|0(?:10|2\d|[3-9]\d\d)[ -]?)\d{3,4}[ -]?\d{4}")
 _AMERICAN = number(r"(?:1[ .-])?(?:\([2-9]\d\d\) ?\d{3}[ .-]|[2-9]\d\d([.-])\d{3}\1)\d{4}")
 # Any country's local form: groups of digits, the first perhaps in brackets.
@@ -30,6 +31,7 @@ _NAMED = cue(
     r"|\b(?:tel|fax|mob|telephone)\b|(?:手[机機]|[电電][话話]|联系|聯[絡繫])[号號]|联系(?:电话|方式)"
     r"|聯[絡繫](?:電話|方式)|座[机機]|[传傳]真|固话|致[电電]|[拨撥]打|回[电電]|打[电電][话話]|打[给給]"
 )
+_LISTED = re.compile("(?:[ ,/、或和者\n]|or|and){1,5}")
 _OWNED = r"(?:my|his|her|our|their) (?:new )?(?:number|cell)"
 _TO_CALL = r"call(?:s|ed|ing)?|ring|rang|dial(?:l?ed|l?ing)?|text(?:ed)?|phoned?|whatsapp|sms"
 _TO_REACH = rf"{_TO_CALL}|reach(?:ed|able)?|contact(?:ed)?"
@@ -39,7 +41,7 @@ _MENTIONED = cue(
     r"|[请請事就以接][打拨撥])(?:[\W_]|is|are|was|s|now|at|on|changed|to|[号號是为為换改成了]){0,8}$"
     rf"|\b(?:{_TO_REACH})\b(?:[ :]+(?:me|us|him|her|them|back|now|this|the|number|from))*[ :]+$"
     rf"|\b(?:{_TO_REACH})\b[^\d(=]{{0,40}}\b(?:at|on):? $"
-    rf"|{PHONE_MASK}(?:[ ,/、或和者]|or|and){{1,5}}$"
+    rf"|{PHONE_MASK}{_LISTED.pattern}$"
 )
 _NAMED_AFTER = re.compile(
     r" is (?:my|his|her|our|the) (?:\w+ )?(?:phone|mobile|cell|number)|是.{0,5}(?:手机|电话)"
@@ -55,16 +57,16 @@ def find_phones(text: str) -> Iterator[Spot]:
             _is_called_a_phone(spot) or not (spot.is_operand or re.search(r"\d $", spot.before))
         ):
             yield spot
-    for pattern in (_MOBILE, _LANDLINE, _AMERICAN):
+    for pattern in (_MOBILE, _WECHAT, _LANDLINE, _AMERICAN):
         spots = (Spot(text, *match.span()) for match in pattern.finditer(text))
         yield from filter(_is_phone_by_form, spots)
+    last = None
     for match in _LOCAL.finditer(text):
-        if (
-            len(match[0]) > 5
-            and (spot := _local_number(text, *match.span()))
-            and _is_called_a_phone(spot)
-        ):
-            yield spot
+        if len(match[0]) > 5 and (spot := _local_number(text, *match.span())):
+            listed = last and _LISTED.fullmatch(text, last.end, spot.start) and not spot.is_quantity
+            if listed or _is_called_a_phone(spot):
+                last = spot
+                yield spot
 
 
 def _is_phone_by_form(spot: Spot) -> bool:

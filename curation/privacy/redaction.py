@@ -22,6 +22,7 @@ _FOLD |= dict.fromkeys(map(ord, "\u3000\xa0\u202f\u2009"), 0x20) | dict.fromkeys
     map(ord, "‐‑‒–—−"), 0x2D
 )
 
+_ESCAPE = re.compile(r"\\[nrt]")
 _DIGITS = re.compile(r"\d(?:[ ./()-]{0,3}\d){5}")
 _SECRET_WORD = re.compile(r"[A-Za-z\d_+/=.~-]{16}")
 # In order of precedence, each behind a quick test that most texts fail.
@@ -102,14 +103,20 @@ class Redactor:
         if isinstance(value, list):
             return [self.redact_value(item, found, label) for item in value]
         if isinstance(value, dict):
-            return {
-                self.redact(key, found): self.redact_value(item, found, _as_words(key))
-                for key, item in value.items()
-            }
+            redacted: dict[str, Any] = {}
+            for key, item in value.items():
+                name = self.redact(key, found)
+                # Two addresses as keys become one placeholder, and both values must stay.
+                name = f"{name} ({len(redacted) + 1})" if name in redacted else name
+                meaning = label if key in ("value", "number") else _as_words(key)
+                redacted[name] = self.redact_value(item, found, meaning)
+            return redacted
         return value
 
     def _find(self, text: str) -> list[tuple[int, int, str]]:
         folded = text if text.isascii() else text.translate(_FOLD)
+        # In pasted JSON or code, the letter of an escape is no part of the word after it.
+        folded = _ESCAPE.sub("  ", folded)
         folded = PLACEHOLDER.sub(lambda match: _mask(match[0][1:-1]) * len(match[0]), folded)
         spans = []
         for kind, sign, detect in self._detectors:

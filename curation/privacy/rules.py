@@ -91,5 +91,5 @@ def _flaw_in(pattern: str) -> str:
         return _("it is too large")
     try:
         return _("it matches empty text") if regex.compile(pattern).fullmatch("") else ""
-    except (regex.error, RecursionError, OverflowError) as error:
+    except (regex.error, ValueError, KeyError, RecursionError, OverflowError) as error:
         return str(error)

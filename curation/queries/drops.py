@@ -39,6 +39,10 @@ def undo_drops(query_ids: Sequence[int], *, overruled_by: Actor | None = None) -
 def unmerge_from(query_ids: Sequence[int]) -> None:
     """These queries no longer stand for what was merged into them. Dedup will compare it afresh."""
     merged = list(Query.objects.filter(duplicate_of__in=query_ids).values_list("pk", flat=True))
+    # Or into one of them first, and through it into another.
+    merged += Drop.objects.filter(match__in=query_ids, undone_at=None).values_list(
+        "query", flat=True
+    )
     undo_drops(merged)
     for chunk in chunked(merged):
         Query.objects.filter(pk__in=chunk).update(compared=False)

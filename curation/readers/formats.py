@@ -60,10 +60,10 @@ def _text_layout(file: IO[bytes], encoding: str, recognised: Recogniser, hints: 
 
         return rows
 
-    def document(start: int) -> Layout:
+    def document(start: int, wrapped: bool = False) -> Layout:
         def rows() -> Rows:
             with open_text(file, encoding) as text:
-                yield from json_rows.read_json_document(text, start)
+                yield from json_rows.read_json_document(text, start, wrapped)
 
         return Layout("json", rows, fragile=True)
 
@@ -94,7 +94,7 @@ def _text_layout(file: IO[bytes], encoding: str, recognised: Recogniser, hints: 
         return document(0)
     if re.match(r"""\{\s*(["'}]|$)""", first) and not one_a_line:
         if start := json_rows.find_wrapped_list(head, recognised):
-            return document(start + len(marked) - len(head))
+            return document(start + len(marked) - len(head), wrapped=True)
         if first == "{" or (
             len(filled) > 1 and first.endswith((",", "[", "{")) and filled[1][0] == '"'
         ):

@@ -20,7 +20,7 @@ from curation.readers.rows import (
 DECODER = json.JSONDecoder(
     parse_int=str, parse_float=str, parse_constant=lambda name: None, strict=False
 )
-_BETWEEN = re.compile(r"[\s,\ufeff]*")
+_BETWEEN = re.compile(r"(?:[\s,\ufeff]++|```\w*)*+")
 _MEMBER = re.compile(r'\s*[{,]\s*"([^"\\]*)"\s*:\s*')
 _LIST_KEYS = {"data", "rows", "items", "records", "results", "logs", "examples", "list"}
 _LIST_KEYS |= {"queries", "questions", "prompts", "answers", "ratings"}
@@ -66,10 +66,10 @@ def find_wrapped_list(head: str, recognised: Recogniser) -> int:
     return 0 if recognised(keys) else start
 
 
-def read_json_document(text: IO[str], start: int = 0) -> Rows:
+def read_json_document(text: IO[str], start: int = 0, wrapped: bool = False) -> Rows:
     """Arrays of rows, or objects that each span several lines. One row is in memory at a time."""
     scanner = _Scanner(text, start)
-    while (opening := scanner.peek()) not in ("", "`"):
+    while opening := scanner.peek():
         if opening != "[":
             yield scanner.row()
             continue
@@ -79,8 +79,10 @@ def read_json_document(text: IO[str], start: int = 0) -> Rows:
                 raise Unreadable("is a JSON array that ends early")
             yield scanner.row()
         scanner.skip()
-        if start:
-            return
+        if wrapped:
+            scanner.leave_object()
+            if scanner.peek():
+                raise Unreadable("holds several JSON documents; save each as a file of its own")
 
 
 class _Scanner:
@@ -97,6 +99,15 @@ class _Scanner:
 
     def skip(self) -> None:
         self._at += 1
+
+    def leave_object(self) -> None:
+        """Pass over the members that follow the rows."""
+        while (following := self.peek()) not in ("}", ""):
+            if following == ":":
+                self.skip()
+            else:
+                self.row()
+        self._at += len(following)
 
     def row(self) -> Row | BadRow:
         while True:

@@ -13,7 +13,8 @@ from curation.readers.rows import MAX_ROW_CHARACTERS, TEXT, BadRow, Recogniser, 
 
 DELIMITERS = ",;\t|"
 
-_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*')
+_SEP_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*\s*')
+_MAX_RETRIED_LINES = 200
 _NAME = re.compile(r"[^?？。!！]{0,40}")
 
 csv.field_size_limit(MAX_ROW_CHARACTERS)
@@ -43,7 +44,7 @@ class Header:
         # A form's export has questions as its names, but prose has a space after each comma.
         rigid = not self.padded and len(self.widths) > 1 and set(self.widths) == {len(self.cells)}
         named = rigid or self.delimiter == "\t" or all(_NAME.fullmatch(cell) for cell in self.cells)
-        enough = len(self.widths) > (2 if self.titles else 0) or not (self.titles or self.padded)
+        enough = len(self.widths) > (1 if self.titles else 0) or not (self.titles or self.padded)
         return len(self.cells) > 1 and even and enough and named and not wordy
 
 
@@ -58,6 +59,9 @@ def find_header(head: Sequence[str], recognised: Recogniser) -> Header | None:
     ]
 
     def rating(header: Header) -> int:
+        if header.titles and header.padded and not header.heads_a_table:
+            # A sentence further down that happens to have ", text," in it.
+            return 0
         return rate_header(header.cells, header.titles, header.line, recognised)
 
     # A row of data may hold a word such as "query" too, so the first of equals wins.
@@ -152,7 +156,10 @@ class _Lines:
         return self
 
     def __next__(self) -> str:
-        if self._size > MAX_ROW_CHARACTERS:
+        # Were each returned line free to swallow the rest again, the time would be quadratic.
+        if self._size > MAX_ROW_CHARACTERS or (
+            self._returned and len(self.taken) > _MAX_RETRIED_LINES
+        ):
             raise csv.Error
         number, line = self._returned.popleft() if self._returned else next(self._numbered)
         self.number = self.number or number

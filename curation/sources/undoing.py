@@ -14,7 +14,18 @@ from benchwright.jobs.actions import require_idle, start_job
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
 from benchwright.models import Job, Role
-from curation.models import Drop, Finding, Origin, Pair, Query, Revision, Source, SourceKind
+from curation.models import (
+    Basis,
+    Drop,
+    Finding,
+    Origin,
+    Pair,
+    Query,
+    Rating,
+    Revision,
+    Source,
+    SourceKind,
+)
 from curation.queries.drops import unmerge_from
 
 
@@ -38,6 +49,7 @@ def _require_untouched(queries: QuerySet[Query]) -> None:
     )
     worked = queries.filter(
         Q(touched=True)
+        | Q(pk__in=Rating.objects.filter(query__in=queries, basis=Basis.RECORDED).values("query"))
         | Q(pk__in=Revision.objects.filter(query__in=queries, origin=Origin.PERSON).values("query"))
         | Q(pk__in=by_people.filter(query__in=queries).values("query"))
         | Q(pk__in=decided.filter(query__in=queries).values("query"))

@@ -110,6 +110,13 @@ def test_a_flag_is_replaced_or_dismissed(load, cli, cora):
     assert rows == [("My name is [NAME]. Write my CV.", []), ("Who is Mr. Darcy?", [])]
 
 
+def test_replacing_a_name_does_not_bring_its_copies_back(load, cli, cora, project):
+    load(*["My name is Dana Whitfield. Write my CV."] * 2)
+    cli("dedup", "p")
+    cora.post(f"findings/{project.findings.first().pk}/replace/")
+    assert project.queries.kept().get().current.question == "My name is [NAME]. Write my CV."
+
+
 def test_rules_by_command_page_and_api(load, cli, cora):
     cli("rules", "p", "--pattern", r"staff=EMP-\d+", "--allow", PHONE)
     assert load(f"Is EMP-7 on {PHONE}?")[0].current.question == f"Is [STAFF] on {PHONE}?"
@@ -139,3 +146,24 @@ def test_a_runaway_pattern_rejects_the_row_and_keeps_none_of_it(load, cli, proje
     cli("rules", "p", "--pattern", "SLOW=(a|aa)+$")
     assert len(load("Why?", "a" * 60 + "!")) == 1
     assert project.sources.get().rejections.get().excerpt == ""
+
+
+@pytest.fixture
+def chain(load, cli):
+    """A question, a paraphrase that a person merged into it, and a copy of that paraphrase."""
+    queries = load("What is the best way to learn English?")
+    for source_id in "bc":
+        queries = load({"id": source_id, "question": "What is the best method to study English?"})
+    cli("dedup", "p")
+    cli("pair", "same", "p", queries[0].pk, queries[1].pk)
+    return queries
+
+
+def test_erasing_a_copy_spares_the_paraphrase_that_it_was_merged_into(chain, cli, project):
+    assert cli("erase", "p", chain[2].pk, "--json").json["queries"] == [chain[1].pk, chain[2].pk]
+    assert project.queries.kept().get() == chain[0]
+
+
+def test_editing_a_merged_query_into_another_question_brings_it_back(chain, cli, project):
+    cli("query", "edit", "p", chain[2].pk, "--question", "Who wrote Hamlet?")
+    assert list(project.queries.kept()) == [chain[0], chain[2]]

@@ -78,6 +78,7 @@ def test_content_decides_the_format(content):
 def test_prose_with_commas_or_brackets_is_not_a_table():
     for lines in (
         ["Hello, how do I boil an egg?", "If it rains, what then?", "Thanks, and why?"],
+        ["Why?", "Which of title, content, and body?", "Name one, please, now"],
         ["[1] is a list?", "{x} is a set?"],
         ["Why?", "How?", "question", "Who?"],
     ):
@@ -275,3 +276,10 @@ def test_a_table_with_unknown_or_no_names_is_refused_until_a_column_is_chosen():
 
 def test_a_list_that_a_spreadsheet_saved_keeps_its_cells_whole():
     assert questions('Why?\n"one\ntwo"\n"a ""b"", c"\n') == ["Why?", "one\ntwo", 'a "b", c']
+
+
+def test_a_second_document_is_not_passed_over():
+    page = json.dumps({"data": [{"question": "a"}], "next": {"page": 2}}, indent=1)
+    assert questions(page) == ["a"]
+    with pytest.raises(Refused, match="several JSON documents"):
+        read(page + page)
