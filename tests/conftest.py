@@ -3,7 +3,9 @@ import os
 from pathlib import Path
 
 import pytest
+from django.contrib.contenttypes.management import create_contenttypes
 from django.core.management import execute_from_command_line
+from django.db.models.signals import post_migrate
 from hypothesis import settings as hypothesis_settings
 
 from benchwright.access import COMMAND_LINE
@@ -13,6 +15,9 @@ from tests.support import Outcome, Person
 
 hypothesis_settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 hypothesis_settings.load_profile("seeded")
+# Django's permission rows are not used, and making them again after each test is slow.
+post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
+post_migrate.disconnect(create_contenttypes)
 
 
 @pytest.hookimpl(wrapper=True)

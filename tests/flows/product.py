@@ -15,6 +15,8 @@ class Product:
     def __init__(self, folder, command=(sys.executable, "-m", "benchwright")):
         self.folder, self.home, self.command = folder, folder / "home", command
         self.environment = {**os.environ, "BENCHWRIGHT_HOME": str(self.home)}
+        # Or each of the many short processes would compile the product again.
+        self.environment.pop("PYTHONDONTWRITEBYTECODE", None)
         self.processes = []
 
     def start(self, *arguments, **options):
