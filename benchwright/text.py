@@ -11,7 +11,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _HAN = re.compile(f"[{HAN}]")
 _LATIN_WORD = re.compile("[A-Za-z]+")
 # NFKC would also turn x² into x2 and ① into 1, so only the full-width ASCII block is folded.
-_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 0x20}
+WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 0x20}
 _CANONICAL = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"))
 _WIDE = re.compile("[\uff01-\uff5e\u3000]+")
 
@@ -33,7 +33,7 @@ def printable(text: str) -> str:
 def fold(text: str) -> str:
     """Remove differences of case and character width."""
     # Most text has a wide character or two at most, and `translate` looks up every one.
-    return _WIDE.sub(lambda wide: wide[0].translate(_WIDTH), text).lower()
+    return _WIDE.sub(lambda wide: wide[0].translate(WIDTH), text).lower()
 
 
 def is_chinese(text: str) -> bool:

@@ -10,10 +10,14 @@ from benchwright.errors import Conflict
 from benchwright.models import Job, JobState, Project, Role
 
 
+def _in_the_way(job: Job) -> str:
+    message = _("Job %(id)d is already running %(stage)s here; wait for it or cancel it.")
+    return message % {"id": job.pk, "stage": job.stage}
+
+
 class StageBusy(Conflict):
     def __init__(self, job: Job) -> None:
-        message = _("Job %(id)d is already running %(stage)s here; wait for it or cancel it.")
-        super().__init__(message % {"id": job.pk, "stage": job.stage})
+        super().__init__(_in_the_way(job))
         self.job = job
 
 
@@ -75,5 +79,4 @@ def resume_job(actor: Actor, job: Job) -> Job:
 
 def require_idle(project: Project, but: str = "") -> None:
     if job := Job.objects.active().filter(project=project).exclude(stage=but).first():
-        message = _("Job %(id)d is already running %(stage)s here; wait for it or cancel it.")
-        raise Conflict(message % {"id": job.pk, "stage": job.stage})
+        raise Conflict(_in_the_way(job))

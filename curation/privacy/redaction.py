@@ -7,7 +7,7 @@ from typing import Any
 
 import regex
 
-from benchwright.text import HAN
+from benchwright.text import HAN, WIDTH
 from curation.privacy import identifiers, online, phones
 from curation.privacy.context import MASK, PHONE_MASK, Spot
 
@@ -17,10 +17,8 @@ PLACEHOLDER = re.compile(r"\[[A-Z][A-Z_]{1,39}\]")
 PATTERN_SECONDS = 2
 
 # One character for one, so that a position in the folded text is a position in the text.
-_FOLD = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-_FOLD |= dict.fromkeys(map(ord, "\u3000\xa0\u202f\u2009"), 0x20) | dict.fromkeys(
-    map(ord, "‐‑‒–—−"), 0x2D
-)
+_FOLD = WIDTH | dict.fromkeys(map(ord, "\xa0\u202f\u2009"), 0x20)
+_FOLD |= dict.fromkeys(map(ord, "‐‑‒–—−"), 0x2D)
 
 _ESCAPE = re.compile(r"\\[nrt]")
 _DIGITS = re.compile(r"\d(?:[ ./()-]{0,3}\d){5}")

@@ -74,13 +74,13 @@ def from_storage(files: Sequence[Stored]) -> Iterator[list[Upload]]:
 
 def store(project: Project, upload: Upload) -> Stored:
     """Keep the file where any worker can read it. The same bytes get the same path."""
-    if size_of(upload.file) > MAX_BYTES:
+    size = size_of(upload.file)
+    if size > MAX_BYTES:
         raise Refused(f"{upload.name} holds more than {MAX_BYTES // 1024**3} GB; split it.")
     upload.file.seek(0)
-    sha256, size = hashlib.sha256(), 0
+    sha256 = hashlib.sha256()
     while block := upload.file.read(1024**2):
         sha256.update(block)
-        size += len(block)
     path = f"{_folder(project)}/{sha256.hexdigest()}"
     try:
         cutoff = timezone.now() - KEPT_FOR
