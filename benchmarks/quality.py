@@ -1,38 +1,26 @@
-"""How well redaction, dedup, classify and the builtin judge do on public data.
+"""How well redaction, classify and the builtin judge do on public data.
 
-BENCHWRIGHT_TEST_DATA=DIR .venv/bin/python benchmarks/quality.py [privacy] [dedup] [...]
+BENCHWRIGHT_TEST_DATA=DIR .venv/bin/python benchmarks/quality.py [privacy] [classify] [...]
 """
 
 import csv
-import gzip
-import json
-import os
 import sys
 from collections import defaultdict
-from pathlib import Path
 
 import numpy as np
+from public_data import DATA, rows
 from scipy.stats import pearsonr
-from sklearn.model_selection import StratifiedKFold
 
 from benchwright.embedding import encoder
 from benchwright.judging import builtin
 from benchwright.settings import EMBEDDING_MODEL
-from curation.classify.classifier import Example, Labeller
-from curation.dedup.guards import exact_key
-from curation.dedup.matching import find_matches
+from curation.classify.classifier import Example
+from curation.classify.validation import cross_validate
 from curation.difficulty.selection import Scored, hardest
 from curation.ingest.language import detect_language
 from curation.privacy.redaction import Redactor
 
-DATA = Path(os.environ["BENCHWRIGHT_TEST_DATA"])
-PAIRS = 2500
 PANEL = ["GPT3.5", "chatglm", "xunfei"]
-
-
-def rows(name):
-    with (gzip.open if name.endswith(".gz") else open)(DATA / name, "rt", encoding="utf-8") as file:
-        return [json.loads(line) for line in file]
 
 
 def privacy():
@@ -56,42 +44,12 @@ def privacy():
     print(f"Language as URS labels it: {np.mean(same):.3f}")
 
 
-def dedup():
-    model = encoder(EMBEDDING_MODEL)
-    for name in ("lcqmc", "qqp", "oppo"):
-        # The thresholds were chosen on the even rows.
-        pairs = rows(f"pairs/{name}.jsonl")[1::2][:PAIRS]
-        texts = [pair[side] for pair in pairs for side in "ab"]
-        vectors, whole = model.encode(texts), model.reads_whole(texts)
-        picked = defaultdict(list)
-        for at in range(0, len(texts), 2):
-            two = slice(at, at + 2)
-            (match,) = find_matches(texts[two], vectors[two], whole[two], 1)
-            exact = exact_key(texts[at]) == exact_key(texts[at + 1])
-            picked["merged"].append(exact or bool(match and match.merge))
-            picked["merged or asked"].append(exact or bool(match))
-            picked["cosine 0.90"].append(vectors[at] @ vectors[at + 1] >= 0.9)
-        same = np.array([pair["same"] for pair in pairs])
-        for rule, chosen in picked.items():
-            hits = same[np.array(chosen)]
-            print(
-                f"{name}, {rule}: precision {hits.mean():.2f}, recall {hits.sum() / same.sum():.2f}"
-            )
-
-
 def classify():
     items = rows("alignbench/v1.1.jsonl")
     examples = [Example(item["question"], item["category"]) for item in items]
     vectors = encoder(EMBEDDING_MODEL).encode([example.text for example in examples])
-    folds, right = StratifiedKFold(5, shuffle=True, random_state=0), 0
-    for train, test in folds.split(vectors, [example.category for example in examples]):
-        labeller = Labeller([examples[row] for row in train], vectors[train])
-        labels = labeller.label([examples[row].text for row in test], vectors[test])
-        right += sum(
-            examples[row].category == label.category
-            for row, label in zip(test, labels, strict=True)
-        )
-    print(f"AlignBench, five-fold accuracy: {right / len(examples):.2f}")
+    right = cross_validate(examples, vectors, range(len(examples)))
+    print(f"AlignBench, five-fold accuracy: {np.mean(right):.3f}")
 
 
 def judge():
@@ -148,6 +106,6 @@ def judge():
 
 
 if __name__ == "__main__":
-    measures = {measure.__name__: measure for measure in (privacy, dedup, classify, judge)}
+    measures = {measure.__name__: measure for measure in (privacy, classify, judge)}
     for name in sys.argv[1:] or measures:
         measures[name]()

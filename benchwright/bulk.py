@@ -1,13 +1,20 @@
-"""Inserting many rows. `bulk_create` spends most of its time on Python objects."""
+"""Inserting and finding many rows. `bulk_create` spends most of its time on Python objects."""
 
+import json
 from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
 from django.db import connection
 from django.db.models import Model
+from django.db.models.expressions import RawSQL
 
 from benchwright.chunks import chunked
+
+
+def among(values: Sequence[int] | Sequence[str]) -> RawSQL:
+    """For an `in` lookup. The ORM takes longer to prepare thousands than SQLite to look them up."""
+    return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(values)])
 
 
 def next_ids(model: type[Model], count: int) -> range:

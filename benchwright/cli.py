@@ -1,5 +1,6 @@
 """The entry point of `benchwright` and `manage.py`."""
 
+import atexit
 import difflib
 import gc
 import io
@@ -13,7 +14,8 @@ from benchwright import __version__, home
 _OVERVIEW = {
     "Start": ["demo", "serve", "worker", "init", "user", "model"],
     "From a log to tasks": ["run", "ingest", "dedup", "classify", "record", "difficulty", "route"],
-    "Look and overrule": ["status", "queries", "query", "pair", "source", "job"],
+    "Look and overrule": ["status", "queries", "query", "pair", "cluster", "source", "job"],
+    "Categories": ["taxonomy", "label", "topic"],
     "Personal data": ["rules", "purge", "erase"],
     "Release": ["set", "release", "export", "verify"],
 }
@@ -36,7 +38,9 @@ def main() -> None:
 
     django.setup()
     # Stages hold thousands of rows at a time, which by default are scanned again and again.
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
+    # Nor is a last scan of everything, on the way out, worth half a second.
+    atexit.register(gc.freeze)
     if arguments in ([], ["help"], ["--help"], ["-h"]):
         _print_overview()
         return

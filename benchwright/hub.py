@@ -2,31 +2,61 @@
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TypeVar
 
 from benchwright.errors import Refused
 
 T = TypeVar("T")
 
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 # transformers patches torch globally while it builds a model, so loads must not overlap.
 _loading = threading.Lock()
 
 
 def load(name: str, loader: Callable[[bool], T]) -> T:
     """Call `loader(local_files_only)`, cache first, so that a cached model needs no hub."""
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    with _loading:
+    with _loading, refusing(name):
         from transformers.utils import logging
 
         logging.set_verbosity_error()
         logging.disable_progress_bar()
         try:
+            return loader(True)
+        except Exception:
+            return loader(False)
+
+
+def files(name: str, wanted: Sequence[str]) -> list[Path] | None:
+    """Paths of a model's files, cache first. None if the model lacks one of them."""
+    if Path(name).is_dir():
+        paths = [Path(name, each) for each in wanted]
+        return paths if all(path.is_file() for path in paths) else None
+    with refusing(name):
+        from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+
+        paths = []
+        for each in wanted:
             try:
-                return loader(True)
-            except Exception:
-                return loader(False)
-        # Each layer below has errors of its own, for no network, no such model or a bad file.
-        except Exception as error:
-            cause = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
-            raise Refused(f"The model {name} cannot be downloaded or loaded: {cause}.") from error
+                found = try_to_load_from_cache(name, each) or hf_hub_download(name, each)
+            except (errors.EntryNotFoundError, errors.HfHubHTTPError):
+                return None
+            # The cache also remembers that a file does not exist.
+            if not isinstance(found, str):
+                return None
+            paths.append(Path(found))
+        return paths
+
+
+@contextmanager
+def refusing(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Refused:
+        raise
+    # Each layer below has errors of its own, for no network, no such model or a bad file.
+    except Exception as error:
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
+        raise Refused(f"The model {name} cannot be downloaded or loaded: {cause}.") from error

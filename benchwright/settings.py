@@ -147,6 +147,7 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
     "ENUM_NAME_OVERRIDES": {
+        "Decision": "curation.models.dedup.Decision",
         "JobState": "benchwright.models.jobs.JobState",
         "QueryStage": "curation.models.queries.Stage",
         "Origin": "curation.models.queries.Origin",

@@ -8,7 +8,7 @@ HAN = "\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0002ffff"
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_HAN = re.compile(f"[{HAN}]")
+_HAN = re.compile(f"[{HAN}]+")
 _LATIN_WORD = re.compile("[A-Za-z]+")
 # NFKC would also turn x² into x2 and ① into 1, so only the full-width ASCII block is folded.
 WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 0x20}
@@ -37,7 +37,9 @@ def fold(text: str) -> str:
 
 
 def is_chinese(text: str) -> bool:
-    return len(_HAN.findall(text)) * 2 > len(_LATIN_WORD.findall(text))
+    if text.isascii():
+        return False
+    return len("".join(_HAN.findall(text))) * 2 > len(_LATIN_WORD.findall(text))
 
 
 def canonical_json(value: object) -> str:
@@ -52,3 +54,9 @@ def digest(*parts: object) -> str:
 def is_web_url(text: str) -> bool:
     """Whether the text is safe to use as a link."""
     return bool(re.fullmatch(r"https?://[^\s/?#]+\S*", text.strip(), re.IGNORECASE))
+
+
+def opening(text: str, length: int = 60) -> str:
+    """On one line, for a table in the terminal."""
+    line = " ".join(text[: 10 * length].split())
+    return line if len(line) <= length else f"{line[: length - 1]}…"

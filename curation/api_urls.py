@@ -7,6 +7,7 @@ from curation.privacy import api as privacy
 from curation.projects import api as projects
 from curation.queries import api as queries
 from curation.sources import api as sources
+from curation.topics import api as topics
 
 _PROJECT = [
     path("ingest/", sources.Ingest.as_view()),
@@ -20,8 +21,15 @@ _PROJECT = [
     path("findings/", privacy.Findings.as_view()),
     path("dedup/", dedup.Dedup.as_view()),
     path("pairs/", dedup.Pairs.as_view()),
+    path("pairs/agreement/", dedup.Agreement.as_view()),
+    path("queries/split/", dedup.SplitCluster.as_view()),
+    path("overlaps/", dedup.Overlaps.as_view()),
+    path("queries/unsure/", classify.Unsure.as_view()),
+    path("queries/label/", classify.LabelQueries.as_view()),
     path("classify/", classify.Classify.as_view()),
     path("taxonomy/", classify.Taxonomy.as_view()),
+    path("taxonomy/rename/", classify.RenameCategory.as_view()),
+    path("topics/", topics.Topics.as_view()),
     path("difficulty/", difficulty.Difficulty.as_view()),
 ]
 
@@ -37,4 +45,9 @@ urlpatterns = [
     path("queries/<int:id>/erase/", privacy.EraseQuery.as_view()),
     path("findings/<int:id>/dismiss/", privacy.DismissFinding.as_view()),
     path("pairs/<int:id>/decide/", dedup.DecidePair.as_view()),
+    path("pairs/<int:id>/reopen/", dedup.ReopenPair.as_view()),
+    path("queries/<int:id>/keep/", dedup.LeadCluster.as_view()),
+    path("topics/<int:id>/label/", topics.LabelTopic.as_view()),
+    path("topics/<int:id>/drop/", topics.DropTopic.as_view()),
+    path("topics/<int:id>/restore/", topics.RestoreTopic.as_view()),
 ]

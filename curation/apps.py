@@ -14,7 +14,8 @@ class CurationConfig(AppConfig):
         from curation.navigation import ENTRIES
         from curation.record import job as record
         from curation.sources import undoing
+        from curation.topics import job as topics
 
-        for job in (ingest, dedup, classify, record, difficulty, undoing):
+        for job in (ingest, dedup, classify, topics, record, difficulty, undoing):
             registry.register(job.KIND)
         navigation.register(*ENTRIES)

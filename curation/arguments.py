@@ -7,10 +7,14 @@ from typing import Any
 
 from benchwright.command import positive
 from benchwright.judging import builtin
+from curation.classify.taxonomy import BUILT_IN, parse_taxonomy
 from curation.difficulty.actions import DEFAULT_KEEP
 from curation.ingest.parsing import FIELDS
+from curation.sources.uploads import from_paths
 
 LOG_OPTIONS = ("column", "map", "encoding", "plain", "no_header", "all_turns", "limit")
+LABEL_OPTIONS = ("category", "subcategory", "create")
+TAXONOMY = "|".join([*BUILT_IN, "FILE"])
 
 
 def add_file_arguments(parser: ArgumentParser) -> None:
@@ -55,6 +59,20 @@ def add_panel_arguments(parser: ArgumentParser) -> None:
         help="of each category (default: %(default)s)",
     )
     parser.add_argument("--sample", type=positive, metavar="N", help="score N queries only")
+
+
+def add_label_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--category", required=True, metavar="NAME")
+    parser.add_argument("--subcategory", default="", metavar="NAME")
+    parser.add_argument("--create", action="store_true", help="add the category to the taxonomy")
+
+
+def read_taxonomy(argument: str | None) -> Any:
+    """A built-in taxonomy's name as it is, or the JSON in the file of that name."""
+    if argument is None or argument in BUILT_IN:
+        return argument
+    with from_paths([argument]) as (upload,):
+        return parse_taxonomy(upload.file.read(), upload.name)
 
 
 def pick(options: Mapping[str, Any], *names: str) -> dict[str, Any]:

@@ -31,7 +31,10 @@ ENTRIES = [
         Count(
             _("Flags to look at"),
             lambda project, _actor: (
-                Finding.objects.filter(project=project, query__dropped="").open().count()
+                Finding.objects.filter(project=project, query__dropped="")
+                .of_intake()
+                .open()
+                .count()
             ),
         ),
     ),
@@ -52,6 +55,7 @@ ENTRIES = [
         "classify",
         Count(_("Uncategorised"), lambda project, _actor: project.queries.uncategorised().count()),
     ),
+    Entry(35, Section.CURATE, _("Topics"), "topics"),
     Entry(
         40,
         Section.CURATE,

@@ -1,5 +1,6 @@
 from django.urls import include, path
 
+from curation.classify import taxonomy_views as taxonomy
 from curation.classify import views as classify
 from curation.dedup import views as dedup
 from curation.difficulty import views as difficulty
@@ -8,6 +9,7 @@ from curation.privacy import views as privacy
 from curation.projects import views as projects
 from curation.queries import views as queries
 from curation.sources import views as sources
+from curation.topics import views as topics
 
 _PROJECT = [
     path("ingest/", ingest.ingest_page, name="ingest"),
@@ -27,7 +29,20 @@ _PROJECT = [
     path("findings/<int:id>/dismiss/", privacy.dismiss, name="dismiss_finding"),
     path("dedup/", dedup.dedup_page, name="dedup"),
     path("dedup/pairs/<int:id>/", dedup.decide, name="decide_pair"),
+    path("dedup/pairs/<int:id>/reopen/", dedup.reopen, name="reopen_pair"),
+    path("dedup/clusters/", dedup.clusters_page, name="clusters"),
+    path("dedup/clusters/<int:id>/", dedup.cluster_page, name="cluster"),
+    path("dedup/overlaps/", dedup.overlaps_page, name="overlaps"),
     path("classify/", classify.classify_page, name="classify"),
+    path("classify/teach/", classify.labelling_page, name="labelling"),
+    path("queries/<int:id>/label/", classify.label, name="label_query"),
+    path("classify/taxonomy/", taxonomy.taxonomy_page, name="taxonomy"),
+    path("classify/taxonomy/download/", taxonomy.download, name="download_taxonomy"),
+    path("classify/taxonomy/add/", taxonomy.add, name="add_category"),
+    path("classify/taxonomy/<int:id>/", taxonomy.edit, name="category"),
+    path("classify/taxonomy/<int:id>/add/", taxonomy.add, name="add_subcategory"),
+    path("topics/", topics.topics_page, name="topics"),
+    path("topics/<int:id>/", topics.topic_page, name="topic"),
     path("difficulty/", difficulty.difficulty_page, name="difficulty"),
     path("difficulty/record/", sources.record_page, name="record"),
 ]

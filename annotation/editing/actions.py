@@ -5,6 +5,7 @@ from collections.abc import Set
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -13,14 +14,13 @@ from annotation.tasks.evidence import clean_evidences
 from annotation.tasks.opening import first_kind, new_task, open_tasks
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, Refused
-from benchwright.models import Project, Role
+from benchwright.models import Role
 from curation.ingest.language import detect_language
-from curation.models import Finding, Origin, Query, Reason, Stage
+from curation.models import Decision, Finding, Origin, Pair, Query, Reason, Stage
 from curation.models.queries import MERGED, UNROUTED
 from curation.privacy.actions import dismiss_finding
-from curation.queries.categories import category_names
+from curation.queries.categories import require_label
 from curation.queries.drops import undo_drops, unmerge_from
-from curation.readers.columns import MAX_LABEL_CHARACTERS
 
 _LABELS = {"category", "subcategory"}
 
@@ -46,11 +46,8 @@ def edit_query(
         return query
     if not changes.get("question", old.question).strip():
         raise Refused(_("The question is empty."))
-    if any(len(changes[name]) > MAX_LABEL_CHARACTERS for name in changes.keys() & _LABELS):
-        message = _("A category's name has at most %(most)d characters.")
-        raise Refused(message % {"most": MAX_LABEL_CHARACTERS})
-    if "category" in changes:
-        _require_known(query.project, changes["category"])
+    if changes.keys() & _LABELS:
+        require_label(query.project, changes.get("category", ""), changes.get("subcategory", ""))
     # A new label is no reason to keep an easy question or a copy.
     query.touched |= bool(changes.keys() - _LABELS)
     if changes.keys() & _LABELS:
@@ -64,6 +61,7 @@ def edit_query(
         query.language, query.compared = detect_language(changes["question"]), False
         unmerge_from([query.pk])
         if query.dropped in MERGED:
+            Pair.objects.filter(Q(query=query) | Q(match=query), decision=Decision.SAME).delete()
             undo_drops([query.pk])
             query.dropped, query.duplicate_of = "", None
         query.stage = Stage.INGESTED if query.stage in UNROUTED else query.stage
@@ -111,14 +109,3 @@ def _start_over(query: Query, changed: Set[str]) -> None:
         state=TaskState.CANCELLED, finished_at=timezone.now()
     )
     open_tasks([task])
-
-
-def _require_known(project: Project, category: str) -> None:
-    """With a taxonomy, a new name is far likelier a typing mistake than a new category."""
-    if (
-        category
-        and project.categories.exists()
-        and category not in (names := category_names(project))
-    ):
-        message = _("“%(name)s” is not one of this project's categories: %(known)s.")
-        raise Refused(message % {"name": category, "known": ", ".join(names[:20])})

@@ -1,5 +1,6 @@
 """What all pages share."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
@@ -72,8 +73,15 @@ def cleaned(form: forms.BaseForm) -> dict[str, Any]:
     return form.cleaned_data
 
 
-def paginate(request: HttpRequest, rows: QuerySet[M]) -> "Page[M]":
-    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+def paginate(request: HttpRequest, rows: QuerySet[M], size: int = PAGE_SIZE) -> "Page[M]":
+    return Paginator(rows, size).get_page(request.GET.get("page"))
+
+
+def ticked_ids(request: HttpRequest, name: str = "id", *, required: bool = True) -> list[int]:
+    ids = [int(each) for each in request.POST.getlist(name) if re.fullmatch("[0-9]{1,18}", each)]
+    if required and not ids:
+        raise Refused(_("Tick at least one query."))
+    return ids
 
 
 def go_back(request: HttpRequest) -> HttpResponse:

@@ -1,19 +1,68 @@
+from dataclasses import asdict
+
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from benchwright.api.views import ApiView
+from benchwright.api.views import ApiView, ListView
 from benchwright.jobs.api import JobSerializer, JobView
 from benchwright.models import Role
+from curation.classify import editing, labelling
 from curation.classify.actions import classify
 from curation.classify.taxonomy import TaxonomySerializer, dump_taxonomy
+from curation.models import Query
+from curation.queries.actions import find_queries
+from curation.queries.api import SelectionSerializer
+from curation.queries.serializers import QuerySerializer, with_relations
+
+
+class _PlaceSerializer(serializers.Serializer[None]):
+    category = serializers.CharField()
+    subcategory = serializers.CharField(default="", allow_blank=True)
+
+
+class LabelSerializer(_PlaceSerializer):
+    create = serializers.BooleanField(  # type: ignore[assignment]
+        default=False, help_text="Add the category, if the taxonomy lacks it."
+    )
+
+
+class LabelSelectionSerializer(SelectionSerializer, LabelSerializer):
+    pass
+
+
+class RenameSerializer(_PlaceSerializer):
+    to = serializers.CharField()
 
 
 class Classify(JobView):
     @extend_schema(request=None, responses={202: JobSerializer})
     def post(self, request: Request, slug: str) -> Response:
-        """Give unlabelled queries a category."""
+        """Give unlabelled queries a category. The job's result has the cross-validated accuracy."""
         return self.answer(classify(self.actor, self.project), 202)
+
+
+class Unsure(ListView):
+    """The queries to label next: those that the classifier is least sure of come first."""
+
+    serializer_class = QuerySerializer
+    queryset = Query.objects.none()
+
+    def rows(self) -> QuerySet[Query]:
+        return with_relations(labelling.least_sure(self.project))
+
+
+class LabelQueries(ApiView):
+    @extend_schema(request=LabelSelectionSerializer, responses=dict)
+    def post(self, request: Request, slug: str) -> Response:
+        """Set or confirm a category. After each ten labels, the classifier learns again."""
+        project, fields = self.project, self.read(LabelSelectionSerializer)
+        queries = find_queries(project, fields.pop("ids"))
+        done = labelling.label_queries(self.actor, project, queries, **fields)
+        labelling.learn_when_due(self.actor, project)
+        return Response(asdict(done))
 
 
 class Taxonomy(ApiView):
@@ -23,3 +72,18 @@ class Taxonomy(ApiView):
     def get(self, request: Request, slug: str) -> Response:
         """The project's categories, in the form that `init --taxonomy` reads."""
         return Response(dump_taxonomy(self.project))
+
+    def put(self, request: Request, slug: str) -> Response:
+        """Replace the taxonomy. Queries keep their labels. For curators."""
+        editing.load_taxonomy(self.actor, self.project, request.data)
+        return Response(dump_taxonomy(self.project))
+
+
+class RenameCategory(ApiView):
+    @extend_schema(request=RenameSerializer, responses=TaxonomySerializer)
+    def post(self, request: Request, slug: str) -> Response:
+        """Rename a category or a subcategory, in the taxonomy and on its queries."""
+        project, fields = self.project, self.read(RenameSerializer)
+        name = fields.pop("to")
+        editing.save_category(self.actor, editing.find_category(project, **fields), name)
+        return Response(dump_taxonomy(project))

@@ -91,7 +91,7 @@ class _Classifier:
         if margins.ndim == 1:
             margins = np.column_stack([-margins, margins])
         shares = softmax(_SHARPNESS * margins, axis=1)
-        return [(self._names[row.argmax()], round(float(row.max()), 3)) for row in shares]
+        return [(self._names[row.argmax()], round(float(row.max()), 2)) for row in shares]
 
     def _features(self, texts: Sequence[str], vectors: Vectors) -> object:
         from scipy import sparse

@@ -1,3 +1,4 @@
+from collections import Counter, defaultdict
 from typing import Any
 
 from django.db.models import QuerySet
@@ -6,11 +7,16 @@ from django.utils.translation import gettext_lazy as _
 from benchwright.chunks import chunked
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
+from benchwright.models import Project
 from curation import vectors
 from curation.classify.classifier import Example, Label, Labeller
-from curation.models import Origin, Query
+from curation.classify.validation import cross_validate
+from curation.dedup.folding import exact_key
+from curation.models import Origin, Query, Revision
 
 MAX_EXAMPLES = 20_000
+# Fewer labels say nothing about accuracy, and more would only take longer.
+MIN_TESTED, MAX_TESTED = 10, 2000
 
 
 def work(lease: Lease) -> dict[str, Any]:
@@ -18,13 +24,21 @@ def work(lease: Lease) -> dict[str, Any]:
     counts = lease.job.checkpoint
     counts.setdefault("classified", 0)
     targets = list(_unlabelled(lease).values_list("pk", "revision__question"))
-    examples = _examples(lease) if targets else []
-    if len({example.category for example in examples}) > 1:
+    described = _descriptions(lease.project)
+    one_by_one, by_topic = _labels(lease, bool(described))
+    examples = [*described, *one_by_one, *by_topic][: len(described) + MAX_EXAMPLES]
+    can_learn = len({example.category for example in examples}) > 1
+    if targets and can_learn:
         _label(lease, examples, targets)
     elif targets:
         lease.warn("There is no taxonomy and there are not two labels to learn from.")
+    tested = one_by_one[:MAX_TESTED] if can_learn and len(one_by_one) >= MIN_TESTED else []
     uncategorised = lease.project.queries.contenders().filter(revision__category="")
-    return {**counts, "uncategorised": uncategorised.count()}
+    return {
+        **counts,
+        "uncategorised": uncategorised.count(),
+        **_accuracy(lease, tested, described + by_topic[:MAX_TESTED]),
+    }
 
 
 def _unlabelled(lease: Lease) -> QuerySet[Query]:
@@ -32,30 +46,58 @@ def _unlabelled(lease: Lease) -> QuerySet[Query]:
     return queries.filter(touched=False, revision__category_origin__in=["", Origin.MODEL])
 
 
-def _examples(lease: Lease) -> list[Example]:
-    """The taxonomy's descriptions and examples, and the queries that people have labelled."""
-    project = lease.project
-    examples = [
+def _descriptions(project: Project) -> list[Example]:
+    return [
         Example(text, *((entry.parent.name, entry.name) if entry.parent else (entry.name, "")))
         for entry in project.categories.select_related("parent")
         for text in [f"{entry.name} {entry.label} {entry.description}", *entry.examples]
     ]
+
+
+def _labels(lease: Lease, has_taxonomy: bool) -> tuple[list[Example], list[Example]]:
+    """What a file or a person gave to single queries, and what a person gave to whole topics."""
+    project = lease.project
     labelled = project.queries.filter(revision__category_origin__in=[Origin.FILE, Origin.PERSON])
-    if examples:
+    labelled = labelled.exclude(revision__category="").exclude(revision__question="")
+    if has_taxonomy:
         names = project.categories.filter(parent=None).values("name")
         if outside := labelled.exclude(revision__category__in=names).count():
             lease.warn(f"Queries with a label outside the taxonomy, which they keep: {outside}.")
         labelled = labelled.filter(revision__category__in=names)
-    # Fingerprints are hashes, so this order samples evenly and is the same in each run.
-    rows = labelled.order_by("fingerprint").values_list(
-        "revision__question", "revision__category", "revision__subcategory"
+    # People's labels come first. Fingerprints are hashes, so they sample evenly and repeatably.
+    rows = labelled.order_by("-revision__category_origin", "fingerprint").values_list(
+        *("duplicate_of", "pk", "revision__category_confidence"),
+        *("revision__question", "revision__category", "revision__subcategory"),
     )
-    return examples + [Example(*row) for row in rows[:MAX_EXAMPLES]]
+    found: tuple[list[Example], list[Example]] = [], []
+    # A duplicate in another fold would give the answer away.
+    seen: set[object] = set()
+    for kept, pk, confidence, *fields in rows[: 2 * MAX_EXAMPLES]:
+        if seen.isdisjoint(keys := {kept or pk, exact_key(fields[0])}):
+            seen |= keys
+            found[confidence is not None].append(Example(*fields))
+    return found
+
+
+def _accuracy(lease: Lease, tested: list[Example], others: list[Example]) -> dict[str, Any]:
+    if not tested:
+        return {"accuracy": None, "tested": 0, "categories": {}}
+    examples = tested + others
+    matrix = vectors.embed(lease, [example.text for example in examples])
+    lease.begin("testing")
+    right = cross_validate(examples, matrix, range(len(tested)))
+    labels = Counter(example.category for example in tested)
+    found = Counter(example.category for example, hit in zip(tested, right, strict=True) if hit)
+    return {
+        "accuracy": round(sum(right) / len(right), 3),
+        "tested": len(tested),
+        "categories": {name: {"tested": n, "right": found[name]} for name, n in labels.items()},
+    }
 
 
 def _label(lease: Lease, examples: list[Example], targets: list[tuple[int, str]]) -> None:
     texts = [example.text for example in examples] + [text for _id, text in targets]
-    matrix = vectors.embed(lease, texts).vectors
+    matrix = vectors.embed(lease, texts)
     lease.begin("learning")
     labeller = Labeller(examples, matrix[: len(examples)])
     lease.begin("labelling", total=len(targets))
@@ -65,23 +107,30 @@ def _label(lease: Lease, examples: list[Example], targets: list[tuple[int, str]]
         by_id = {target[0]: label for (_row, target), label in zip(chunk, labels, strict=True)}
         with lease.commit(advance=len(chunk)):
             # Read again: a person may have reached the query since.
-            for query in _unlabelled(lease).filter(pk__in=by_id).select_related("revision"):
-                lease.job.checkpoint["classified"] += _apply(query, by_id[query.pk])
+            queries = _unlabelled(lease).filter(pk__in=by_id).select_related("revision")
+            lease.job.checkpoint["classified"] += _apply(list(queries), by_id)
 
 
-def _apply(query: Query, label: Label) -> bool:
-    old = query.current
-    if (old.category, old.subcategory) == (label.category, label.subcategory):
-        return False
-    query.revise(
-        Origin.MODEL,
-        None,
-        category=label.category,
-        subcategory=label.subcategory,
-        category_origin=Origin.MODEL,
-        category_confidence=label.confidence,
-    )
-    return True
+def _apply(queries: list[Query], labels: dict[int, Label]) -> int:
+    changed, unchanged = 0, defaultdict(list)
+    for query in queries:
+        old, label = query.current, labels[query.pk]
+        if (old.category, old.subcategory) != (label.category, label.subcategory):
+            changed += 1
+            query.revise(
+                Origin.MODEL,
+                None,
+                category=label.category,
+                subcategory=label.subcategory,
+                category_origin=Origin.MODEL,
+                category_confidence=label.confidence,
+            )
+        elif old.category_confidence != label.confidence:
+            unchanged[label.confidence].append(old.pk)
+    # How sure the classifier is now is no change of content, so it makes no revision.
+    for confidence, revisions in unchanged.items():
+        Revision.objects.filter(pk__in=revisions).update(category_confidence=confidence)
+    return changed
 
 
 KIND = JobKind(
@@ -89,5 +138,10 @@ KIND = JobKind(
     _("Classify"),
     work,
     summary=_("Given a category: %(classified)d. Still without one: %(uncategorised)d."),
-    phases={**vectors.PHASES, "learning": _("Learning"), "labelling": _("Labelling")},
+    phases={
+        **vectors.PHASES,
+        "learning": _("Learning"),
+        "labelling": _("Labelling"),
+        "testing": _("Measuring accuracy"),
+    },
 )

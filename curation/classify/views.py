@@ -1,12 +1,21 @@
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
+from django.views.decorators.http import require_POST
 
 from benchwright.access import Actor
-from benchwright.models import Project
-from benchwright.ui.pages import project_page
+from benchwright.models import JobState, Project
+from benchwright.ui.pages import cleaned, go_back, paginate, project_page
+from curation.classify import labelling
 from curation.classify.actions import classify
+from curation.classify.forms import LabelForm, label_value
+from curation.classify.job import MIN_TESTED
+from curation.queries.actions import find_queries
 from curation.queries.categories import tally_categories
+
+_KEYS = "123456789"
 
 
 @project_page()
@@ -14,6 +23,49 @@ def classify_page(request: HttpRequest, actor: Actor, project: Project) -> HttpR
     if request.method == "POST":
         classify(actor, project)
         return redirect("classify", project.slug)
-    tallies = tally_categories(project)
-    context = {"tallies": tallies, "most": max((tally.kept for tally in tallies), default=0)}
+    tallies, result = tally_categories(project), _last_result(project)
+    scores = result.get("categories", {})
+    context = {
+        "tallies": [(tally, scores.get(tally.name)) for tally in tallies],
+        "most": max((tally.kept for tally in tallies), default=0),
+        "result": result,
+        "needed": MIN_TESTED,
+    }
     return TemplateResponse(request, "curation/classify.html", context)
+
+
+@project_page()
+def labelling_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
+    page = paginate(request, labelling.least_sure(project), 1)
+    form = LabelForm(project)
+    labels = dict(project.categories.filter(parent=None).values_list("name", "label"))
+    context: dict[str, Any] = {
+        "page": page,
+        "query": page[0] if page else None,
+        "form": form,
+        "choices": [
+            (key, label_value(name), name, labels.get(name, ""))
+            for key, name in zip(_KEYS, form.names, strict=False)
+        ],
+        "result": _last_result(project),
+        "needed": MIN_TESTED,
+        "every": labelling.LEARN_EVERY,
+    }
+    if page and (guess := page[0].current).category in form.names:
+        value = label_value(guess.category, guess.subcategory)
+        context["guess"] = value if value in dict(form.choices) else label_value(guess.category)
+    return TemplateResponse(request, "curation/labelling.html", context)
+
+
+@require_POST
+@project_page()
+def label(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    query = find_queries(project, [id])
+    labelling.label_queries(actor, project, query, **cleaned(LabelForm(project, data=request.POST)))
+    labelling.learn_when_due(actor, project)
+    return go_back(request)
+
+
+def _last_result(project: Project) -> dict[str, Any]:
+    job = project.jobs.filter(stage="classify", state=JobState.DONE).first()
+    return dict(job.result) if job else {}

@@ -1,16 +1,59 @@
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
-from benchwright.errors import Conflict
-from benchwright.jobs.actions import start_job
+from benchwright.errors import Conflict, Refused
+from benchwright.jobs.actions import StageBusy, start_job
 from benchwright.models import Job, Project, Role
-from curation.models import Decision, Drop, Origin, Pair, Query, Reason, Stage
-from curation.queries.drops import apply_drops
+from curation.dedup.clusters import merge_by_hand, worth
+from curation.dedup.overlaps import read_outside
+from curation.dedup.review import opinion_on
+from curation.ingest.actions import reading_options
+from curation.models import Decision, DedupRules, Drop, Pair
+from curation.queries.drops import undo_drops
+from curation.sources.importing import accept_files
+from curation.sources.uploads import Upload
 
 
-def dedup(actor: Actor, project: Project) -> Job:
-    return start_job(actor, project, "dedup", {})
+def dedup(
+    actor: Actor,
+    project: Project,
+    *,
+    fast: bool = False,
+    merge_translations: bool | None = None,
+    against: Sequence[Upload] = (),
+    **how: Any,
+) -> Job:
+    """`merge_translations` is remembered. `how` is the way to read the files in `against`."""
+    require(actor, project, Role.CURATOR)
+    options: dict[str, Any] = {"fast": True} if fast else {}
+    if against:
+        if len({upload.name for upload in against}) < len(against):
+            raise Refused(_("Two of the files have the same name; rename one."))
+        options["how"] = reading_options(**how)
+        options["files"] = accept_files(project, against, partial(read_outside, how=options["how"]))
+    with transaction.atomic():
+        if merge_translations is not None:
+            _set_translations(actor, project, merge_translations)
+        return start_job(actor, project, "dedup", options)
+
+
+def _set_translations(actor: Actor, project: Project, merge: bool) -> None:
+    rules = DedupRules.of(project)
+    if rules.merge_translations == merge:
+        return
+    if running := Job.objects.active().filter(project=project, stage="dedup").first():
+        raise StageBusy(running)
+    rules.merge_translations = merge
+    rules.save()
+    # So that the next full run compares everything by the new rule.
+    project.queries.contenders().update(skimmed=True)
+    audit(actor, project, "dedup.rules", merge_translations=merge)
 
 
 @transaction.atomic
@@ -18,25 +61,31 @@ def decide_pair(actor: Actor, pair: Pair, decision: Decision) -> Pair:
     require(actor, pair.project, Role.CURATOR)
     # While both queries are kept, a person may change their mind.
     standing = Pair.objects.filter(pk=pair.pk, query__dropped="", match__dropped="")
-    if not standing.update(decision=decision, decided_by=actor.user):
+    if not standing.update(
+        decision=decision,
+        decided_by=actor.user,
+        decided_at=timezone.now(),
+        guess=opinion_on(pair).guess,
+    ):
         raise Conflict(_("One of this pair's queries is dropped; restore it first."))
     pair.refresh_from_db()
     if decision == Decision.SAME:
-        kept, merged = sorted([pair.match, pair.query], key=_worth, reverse=True)
-        drop = Drop(
-            query=merged,
-            reason=Reason.PARAPHRASE,
-            match=kept,
-            score=pair.score,
-            by_machine=False,
-            user=actor.user,
-        )
-        apply_drops([drop])
+        kept, merged = sorted([pair.match, pair.query], key=worth, reverse=True)
+        merge_by_hand(actor, [merged], kept, pair.score)
     audit(actor, pair.project, "pair.decide", pair=pair.pk, decision=decision)
     return pair
 
 
-def _worth(query: Query) -> tuple[bool, ...]:
-    """People's work outranks the order in which the two arrived."""
-    written = query.current.reference_origin == Origin.PERSON
-    return query.stage == Stage.VERIFIED, written, bool(query.current.reference), query.touched
+@transaction.atomic
+def reopen_pair(actor: Actor, pair: Pair) -> Pair:
+    """Take a decision back, with the merge that it made."""
+    require(actor, pair.project, Role.CURATOR)
+    decided = Pair.objects.filter(pk=pair.pk).exclude(decision="")
+    if not decided.update(decision="", decided_by=None, decided_at=None, guess=""):
+        raise Conflict(_("This pair has not been decided."))
+    both = [pair.query_id, pair.match_id]
+    merges = Drop.objects.filter(query__in=both, match__in=both, by_machine=False, undone_at=None)
+    undo_drops(list(merges.values_list("query", flat=True)))
+    audit(actor, pair.project, "pair.reopen", pair=pair.pk)
+    pair.refresh_from_db()
+    return pair

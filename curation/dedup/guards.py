@@ -1,107 +1,145 @@
-"""What makes two texts the same question, and what keeps similar ones apart."""
+"""What keeps two texts apart, however close their vectors are."""
 
 import re
 from collections import Counter
-from enum import StrEnum
+from itertools import combinations, pairwise
 
-from benchwright.text import HAN, digest, fold, is_chinese
+from benchwright.text import HAN
+from curation.dedup.differences import Difference
+from curation.dedup.facts import plain_difference
+from curation.dedup.lexicon import CONTRASTS
+from curation.dedup.wording import Wording
+from curation.dedup.words import ASKING, segment, term, units
 
-# Beside digits these signs carry meaning: 3.14, 1,000, 3:2, .5, 5!, and `1 2` is not `12`.
-_IDLE = re.compile(
-    r"(?<!\d)[\s,?!;:。、…]+(?!=)|(?<=\d)[\s,?;:。、…]++(?!\d)|\.(?!\d)|[\"'“”‘’「」\u200b\ufeff]"
+# Beyond this many words or Chinese characters, one change hardly moves a vector.
+_SHORT = 40
+# A paraphrase may add this many words. More make it another request.
+_MAX_ADDED = 2
+
+_JOINING = {"and", "or", "vs", "versus", *"和与跟及或还"}
+_NO_PIVOT = {"the", "a", "an"}
+_TOWARDS = {"to", "into", "in", "as", "for", *"到至去往给成为转换变译飞"}
+# 猫追狗 is not 猫被狗追, nor "what causes it" "what is caused by it".
+_REVERSING = re.compile(r"\b(?:than|before|after|against)\b|(?<=e[dn]) by\b|被|比(?![较赛例如])")
+_DIRECTED = {*"从到至比被转换译"}
+_PERSON = {**dict.fromkeys(["i", "me", "我"], "i"), **dict.fromkeys(["you", "你", "您"], "you")}
+# In a question about words, a synonym is another word.
+_ABOUT_WORDS = re.compile(
+    r"\b(?:mean|translat|spell|synonym|antonym|rhyme|pronounc|defin|say\b|word)"
+    "|翻译|意思|怎么[说写读]|[近反同]义词|造句|组词|拼音"
 )
-# In a formula or in code, so do quotes, colons and the like: f'(2), "1"+"1", a[:n], !x.
-_FORMAL = re.compile(r"[=+*/\\^<>{}\[\]]|[a-z']\(|(?<![\w!])![a-z(]", re.ASCII)
-_IDLE_IN_FORMAL = re.compile(
-    rf"(?<!\d)\s+|\s++(?!\d)|[。、…\u200b\ufeff]|(?:(?<!\d)!|[,.?;:]){1, 20}+(?=\s|$|[{HAN}])|"
-    rf"(?<=[{HAN}])[,.?!;:]+"
-)
-_STRAIGHT = str.maketrans("“”‘’", "\"\"''")
-_NUMBER = re.compile(
-    r"\d+(?:[.,]\d+)*|[零〇二两三四五六七八九十百千万亿]+|(?<=[第周期])一|\b(?:two|three|four|five|six"
-    r"|seven|eight|nine|ten|eleven|twelve|hundred|thousand|million|billion|first|second|third)\b"
-)
-_SYMBOL = re.compile(
-    r"[^\w\s,.?!;:。、…\"'“”‘’「」《》【】()~—-]|[²³¹⁰-⁹½¼¾]|-(?=\s*\d)|(?<=\d)!"
-    r"|(?<=[a-z])['’]+(?=\s*[(=+])|(?<![\w!])!(?=[a-z(=])|(?<=\[):|:(?=\])|\"(?=\d+\"\s*[+=*])"
-)
-_NEGATION = re.compile(
-    r"\b(?:not|no|never|without|cannot|dont|cant|isnt)\b|n['’]t\b|[不没无非未别]"
-)
-_NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
-_TOKEN = re.compile(rf"[{HAN}]|[^\W{HAN}]+")
-_ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|es|e|s)$")
-# Words that a paraphrase may add, drop or swap freely.
-_LIGHT = frozenset(
-    re.split(
-        " ",
-        "a about an any are be can could did do does for i in is it me my of on one please s "
-        "should some tell that the there this to was what whats which would you your "
-        "的 了 吗 呢 啊 呀 吧 是 有 我 你 请 问 一 下 个 些 这 那 什 么 怎 样 如 何 哪 啥 咋 "
-        "可 以 能 要 会 才 都 和 与 跟",
-    )
-)
+_WHY = {"why", "为"}
+_KNOWN_SCRIPT = re.compile(f"[a-z0-9{HAN}]+")
 
 
-class Difference(StrEnum):
-    """A reason not to merge two texts, however close their vectors are."""
-
-    LANGUAGE = "language"
-    NUMBER = "number"
-    SYMBOL = "symbol"
-    NEGATION = "negation"
-    NAME = "name"
-    ORDER = "order"
-    WORDS = "words"
-    LENGTH = "length"
-
-
-def exact_key(text: str) -> str:
-    """Equal for texts that differ only in case, width, spacing and sentence punctuation."""
-    folded = fold(text).translate(_STRAIGHT)
-    idle = _IDLE_IN_FORMAL if _FORMAL.search(folded) else _IDLE
-    return digest(" ".join(idle.sub("", folded).split()) or folded.strip())
-
-
-def difference(one: str, other: str) -> Difference | None:
-    a, b = fold(one), fold(other)
-    if is_chinese(a) != is_chinese(b):
-        return Difference.LANGUAGE
-    if _NUMBER.findall(a) != _NUMBER.findall(b):
-        return Difference.NUMBER
-    if _SYMBOL.findall(a) != _SYMBOL.findall(b):
-        return Difference.SYMBOL
-    if len(_NEGATION.findall(a)) != len(_NEGATION.findall(b)):
+def difference(one: Wording, other: Wording) -> Difference | None:
+    """The first reason not to merge the two."""
+    if plain := plain_difference(one.facts, other.facts):
+        return plain
+    if one.negated() != other.negated():
         return Difference.NEGATION
-    if _lacks_a_name(one, b) or _lacks_a_name(other, a):
+    if _lacks_a_name(one, other) or _lacks_a_name(other, one):
         return Difference.NAME
-    if _swaps_two_parts(_TOKEN.findall(a), _TOKEN.findall(b)):
+    if one.numbers() != other.numbers():
         return Difference.ORDER
-    if _content_words(a) != _content_words(b):
-        return Difference.WORDS
-    return None
+    if max(len(one.content), len(other.content)) > _SHORT:
+        return None if one.words == other.words else Difference.LENGTH
+    if _reverses(one, other):
+        return Difference.ORDER
+    return Difference.WORDS if _replaces(one, other) else None
 
 
-def _lacks_a_name(text: str, folded_other: str) -> bool:
-    return any(fold(name) not in folded_other for name in _NAME.findall(text))
+def may_translate(one: Wording, other: Wording) -> bool:
+    """What can be checked across languages. A direction cannot, so a text with one is asked."""
+    chinese, foreign = (one, other) if one.facts.chinese else (other, one)
+    latin = {word for word in chinese.words if word.isascii() and word.isalpha()}
+    return (
+        one.numbers() == other.numbers()
+        and len(one.negated()) == len(other.negated())
+        and len(foreign.content) <= _SHORT
+        and latin.issubset(foreign.words)
+        and _DIRECTED.isdisjoint(chinese.letters)
+    )
 
 
-def _content_words(folded: str) -> set[str]:
-    words = (word for word in _TOKEN.findall(folded) if word not in _LIGHT)
-    return {_ENDING.sub("", word) for word in words}
-
-
-def _swaps_two_parts(one: list[str], other: list[str]) -> bool:
-    """Whether two words trade places around a third, as in "from A to B" and "from B to A"."""
-    counts, other_counts = Counter(one), Counter(other)
-    shared = [w for w in one if counts[w] == other_counts[w] == 1]
-    # Such a swap leaves three of the shared words in reverse order. Moving a phrase does not.
-    highest = highest_after_a_fall = -1
-    for position in map(other.index, shared):
-        if position < highest_after_a_fall:
+def _lacks_a_name(one: Wording, other: Wording) -> bool:
+    if quotes := other.quotes():
+        text = "".join(segment(one.tidied))
+        if any(quote not in text for quote in quotes):
             return True
-        if position < highest:
-            highest_after_a_fall = position
-        else:
-            highest = position
+    missing, content = other.names().difference(one.words), set(one.content)
+    return any(not units(name) or not content.issuperset(units(name)) for name in missing)
+
+
+def _replaces(one: Wording, other: Wording) -> bool:
+    """Whether each has a word that the other lacks. Opposites have vectors as close as synonyms."""
+    a, b = set(one.content), set(other.content)
+    # Nothing is known of an added word in another script: it may be a negation.
+    if (a - b and b - a) or not all(map(_KNOWN_SCRIPT.fullmatch, added := a ^ b)):
+        return True
+    own, others = set(one.words) - set(other.words), set(other.words) - set(one.words)
+    if sum(not added.isdisjoint(units(word)) for word in own | others) > _MAX_ADDED:
+        return True
+    # "Why is it blue?" is not "Is it blue?", and 红烧牛肉 is not 红烧肉.
+    if added & _WHY or (len(added) == 1 and any(added < set(units(w)) for w in own | others)):
+        return True
+    if not (own and others):
+        return False
+    if _ABOUT_WORDS.search(one.tidied) or _ABOUT_WORDS.search(other.tidied):
+        subjects = [{w for w in words if term(w) not in {"", *ASKING}} for words in (own, others)]
+        if all(subjects) and set("".join(subjects[0])) != set("".join(subjects[1])):
+            return True
+    for groups in CONTRASTS:
+        here, there = (
+            {at for at, group in enumerate(groups) if not group.isdisjoint(each.words)}
+            for each in (one, other)
+        )
+        if here - there and there - here:
+            return True
     return False
+
+
+def _reverses(one: Wording, other: Wording) -> bool:
+    if _REVERSING.findall(one.tidied) != _REVERSING.findall(other.tidied):
+        return True
+    # "Flights to Oslo" are not "flights from Oslo".
+    if ("from" in one.words) != ("from" in other.words) and "to" in one.words + other.words:
+        return True
+    persons = [[_PERSON[x] for x in each.letters if x in _PERSON] for each in (one, other)]
+    if persons[0] != persons[1] and sorted(persons[0]) == sorted(persons[1]):
+        return True
+    # 牛奶 and 奶牛; milk chocolate and chocolate milk.
+    if any(word[::-1] in other.words for word in set(one.words) - set(other.words) if word[1:]):
+        return True
+    if not one.facts.chinese and _compounds(one) & {(y, x) for x, y in _compounds(other) if x != y}:
+        return True
+    return _swaps_around_a_pivot(one, other)
+
+
+def _swaps_around_a_pivot(one: Wording, other: Wording) -> bool:
+    """As in "from A to B" and "from B to A". Moving a phrase to the front is no such thing."""
+    a, b = ([_PERSON.get(letter, letter) for letter in each.letters] for each in (one, other))
+    # "I" and "you" are light words, but it matters who does what to whom.
+    counts, other_counts = (
+        Counter(each.content + [_PERSON[letter] for letter in each.letters if letter in _PERSON])
+        for each in (one, other)
+    )
+    places = sorted(
+        (a.index(unit), b.index(unit))
+        for unit in counts
+        if counts[unit] == other_counts[unit] and unit in a and unit in b
+    )
+    no_pivot = _NO_PIVOT | {unit for unit in counts if counts[unit] > 1}
+    for (first_a, first_b), (second_a, second_b) in combinations(places, 2):
+        if first_b > second_b:
+            here, there = set(a[first_a + 1 : second_a]), set(b[second_b + 1 : first_b])
+            if here & _JOINING and there & _JOINING:
+                continue
+            if (here & there) - no_pivot or (here & _TOWARDS and there & _TOWARDS):
+                return True
+    return False
+
+
+def _compounds(wording: Wording) -> set[tuple[str, str]]:
+    terms = ["" if word.endswith("ly") else term(word) for word in wording.words]
+    return {pair for pair in pairwise(terms) if all(pair)}

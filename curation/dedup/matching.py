@@ -1,67 +1,95 @@
-"""Deciding, for each new text, whether to merge it, ask a person, or keep it."""
+"""Deciding, for each text, whether to merge it, ask a person, or keep it."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from benchwright.embedding import Vectors
-from curation.dedup.guards import Difference, difference
+from curation.dedup.comparing import Comparer, Link, Method
+from curation.dedup.thresholds import LIKELY
 
-# Cosines, chosen for the default model on the even rows of LCQMC and QQP.
-ASK_AT = 0.90
-MERGE_AT = 0.92
-MERGE_OTHER_WORDS_AT = 0.985
-# In a long text one changed word hardly moves the vector, so the vector cannot vouch for it.
-MAX_OTHER_WORDS_BYTES = 100
-
-_CANDIDATES = 10
-_BLOCK_CELLS = 2**24
-_BLOCK_ROWS = 1000
-_PLAINLY_DIFFERENT = {Difference.LANGUAGE, Difference.NUMBER, Difference.SYMBOL}
+# A text is put to a person with at most this many of those that rank above it.
+_MAX_ASKED = 3
 
 
 @dataclass(frozen=True)
-class Match:
-    index: int
-    score: float
-    merge: bool
-    difference: Difference | None
+class Matches:
+    """In each link, `first` is kept and is the better representative."""
+
+    merges: list[Link]
+    asks: list[Link]
 
 
 def find_matches(
-    texts: Sequence[str], vectors: Vectors, read_whole: Sequence[bool], settled: int
-) -> Iterator[Match | None]:
-    """Yield an outcome for each text after the first `settled`, which are all kept.
+    texts: Sequence[str],
+    method: Method,
+    *,
+    new: Sequence[int] | None = None,
+    fixed: Collection[int] = (),
+    apart: Collection[tuple[int, int]] = (),
+) -> Matches:
+    """Texts come best representative first, and none is an exact copy of another.
 
-    Texts come best representative first. Each is compared only with earlier ones that were kept,
-    so there are no chains. The search is exact, in blocks that bound its memory.
+    Only pairs with a `new` text are compared. A `fixed` text is never merged into another, and
+    the pairs in `apart`, lower index first, are known to differ.
     """
-    kept = np.ones(len(texts), dtype=bool)
-    rows = max(1, min(_BLOCK_ROWS, _BLOCK_CELLS // max(1, len(texts))))
-    for start in range(settled, len(texts), rows):
-        block = vectors[start : start + rows] @ vectors[: start + rows].T
-        for index, scores in enumerate(block, start):
-            near = np.flatnonzero((scores[:index] >= ASK_AT) & kept[:index])
-            nearest = near[np.argsort(-scores[near], kind="stable")[:_CANDIDATES]].tolist()
-            matches = [
-                _judge(texts, read_whole, index, other, min(1.0, float(scores[other])))
-                for other in nearest
-            ]
-            open_matches = [m for m in matches if m.difference not in _PLAINLY_DIFFERENT]
-            best = max(open_matches, key=lambda match: (match.merge, match.score), default=None)
-            kept[index] = not (best and best.merge)
-            yield best
+    comparer, everyone = Comparer(texts, method), np.arange(len(texts))
+    seekers = everyone if new is None else np.array(new, np.int64)
+    links = {(link.first, link.second): link for link in comparer.search(seekers, everyone)}
+    merges = _merges(comparer, links, fixed, apart)
+    # A text's neighbours may all have been merged into one that the search did not pair it with.
+    kept_as = {second: link.first for second, link in merges.items()}
+    is_new = set(seekers.tolist())
+    across = {(kept_as.get(a, a), kept_as.get(b, b)) for a, b in links}
+    missed = [
+        (a, b)
+        for a, b in across
+        if a != b and (min(a, b), max(a, b)) not in links and (a in is_new or b in is_new)
+    ]
+    if missed:
+        more = comparer.compare(*np.array(missed).T)
+        links |= {(link.first, link.second): link for link in more}
+        merges = _merges(comparer, links, fixed, apart)
+    asks, asked = [], Counter[int]()
+    for link in sorted(links.values(), key=_likeliest_first):
+        both_kept = link.first not in merges and link.second not in merges
+        if both_kept and (link.first, link.second) not in apart and asked[link.second] < _MAX_ASKED:
+            asked[link.second] += 1
+            asks.append(link)
+    return Matches(list(merges.values()), asks)
 
 
-def _judge(
-    texts: Sequence[str], read_whole: Sequence[bool], index: int, other: int, score: float
-) -> Match:
-    found = difference(texts[index], texts[other])
-    if found in (None, Difference.WORDS) and not (read_whole[index] and read_whole[other]):
-        found = Difference.LENGTH
-    short = max(len(texts[i].encode()) for i in (index, other)) <= MAX_OTHER_WORDS_BYTES
-    merge = (found is None and score >= MERGE_AT) or (
-        found == Difference.WORDS and short and score >= MERGE_OTHER_WORDS_AT
-    )
-    return Match(other, round(score, 4), merge, found)
+def _merges(
+    comparer: Comparer,
+    links: dict[tuple[int, int], Link],
+    fixed: Collection[int],
+    apart: Collection[tuple[int, int]],
+) -> dict[int, Link]:
+    """Each text goes to its likeliest match among those kept before it, so there are no chains."""
+    merges: dict[int, Link] = {}
+    for link in sorted((link for link in links.values() if link.close), key=_likeliest_first):
+        first, second = pair = link.first, link.second
+        free = first not in merges and second not in merges and second not in fixed
+        if free and pair not in apart and comparer.guards_allow(*pair):
+            merges[second] = link
+    return merges
+
+
+def _likeliest_first(link: Link) -> tuple[int, float, int]:
+    return link.second, -link.score, link.first
+
+
+def find_overlaps(own: Sequence[str], outside: Sequence[str], method: Method) -> list[Link]:
+    """For each of the `own` texts, its best match among the others, if it has a likely one.
+
+    `second` is an index into `outside`, and `close` says that dedup would merge the two.
+    """
+    comparer, rows = Comparer([*own, *outside], method), np.arange(len(own) + len(outside))
+    best: dict[int, Link] = {}
+    for first, second, score, close in comparer.search(rows[: len(own)], rows[len(own) :]):
+        link = Link(first, second - len(own), score, close and comparer.guards_allow(first, second))
+        old = best.get(first)
+        if score >= LIKELY and (old is None or (link.close, score) > (old.close, old.score)):
+            best[first] = link
+    return list(best.values())

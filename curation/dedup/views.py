@@ -1,16 +1,43 @@
 from django import forms
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from benchwright.access import Actor
 from benchwright.models import Project
-from benchwright.ui.pages import cleaned, go_back, paginate, project_page
-from curation.dedup import actions
+from benchwright.ui.pages import (
+    cleaned,
+    go_back,
+    paginate,
+    posted,
+    project_page,
+    refusals_on,
+    ticked_ids,
+)
+from curation.dedup import actions, clusters, review
 from curation.dedup.marking import mark_differences
+from curation.dedup.overlaps import open_overlaps
 from curation.funnel import funnel_of
-from curation.models import Decision, Pair
+from curation.models import Decision, DedupRules, Drop
+from curation.queries.actions import find_query
+from curation.sources.forms import EncodingForm, UploadForm
+
+# The page is loaded again after each decision.
+_PAIRS_SHOWN = 10
+
+
+class DedupForm(forms.Form):
+    fast = forms.BooleanField(label=_("Fast: skip the transformer, and merge less"), required=False)
+    merge_translations = forms.BooleanField(label=_("Merge translations"), required=False)
+
+
+class AgainstForm(EncodingForm, UploadForm):
+    column = forms.CharField(
+        label=_("Question column"), required=False, help_text=_("Detected if left empty.")
+    )
 
 
 class DecisionForm(forms.Form):
@@ -20,16 +47,25 @@ class DecisionForm(forms.Form):
 @project_page()
 def dedup_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
     if request.method == "POST":
-        actions.dedup(actor, project)
+        actions.dedup(actor, project, **cleaned(DedupForm(request.POST)))
         return redirect("dedup", project.slug)
-    pending = Pair.objects.filter(project=project).pending()
-    page = paginate(request, pending.select_related("query__revision", "match__revision"))
+    page = paginate(request, review.pending_pairs(project), _PAIRS_SHOWN)
+    decided = project.pairs.filter(decided_by=actor.user).exclude(guess="")
     context = {
+        "form": DedupForm(
+            initial={"merge_translations": DedupRules.of(project).merge_translations}
+        ),
         "page": page,
         "pairs": [
-            (pair, *mark_differences(pair.match.current.question, pair.query.current.question))
+            (
+                pair,
+                review.opinion_on(pair),
+                *mark_differences(pair.match.current.question, pair.query.current.question),
+            )
             for pair in page
         ],
+        "last": decided.order_by("-decided_at").first(),
+        "agreement": review.agreement_in(project),
         "funnel": funnel_of(project),
         "new": project.queries.uncompared().count(),
     }
@@ -42,3 +78,59 @@ def decide(request: HttpRequest, actor: Actor, project: Project, id: int) -> Htt
     pair = get_object_or_404(project.pairs, pk=id)
     actions.decide_pair(actor, pair, **cleaned(DecisionForm(request.POST)))
     return go_back(request)
+
+
+@require_POST
+@project_page()
+def reopen(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    actions.reopen_pair(actor, get_object_or_404(project.pairs, pk=id))
+    return go_back(request)
+
+
+@project_page()
+def clusters_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
+    context = {"page": paginate(request, clusters.clusters_of(project))}
+    return TemplateResponse(request, "curation/clusters.html", context)
+
+
+@project_page()
+def cluster_page(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    query = find_query(project, id)
+    if request.method == "POST":
+        if chosen := ticked_ids(request, "lead", required=False):
+            head = clusters.make_representative(actor, find_query(project, chosen[0]))
+            messages.success(request, _("This query now stands for the cluster."))
+        else:
+            head = clusters.split_cluster(actor, project, ticked_ids(request))
+            message = _("Split off; query %(id)d stands for them. No rerun merges them back.")
+            messages.success(request, message % {"id": head.pk})
+            head = query
+        return redirect("cluster", project.slug, head.pk)
+    head = query.duplicate_of or query
+    # Paraphrases first: they are what may be wrong.
+    page = paginate(request, clusters.members_of(head).order_by("-dropped", "pk"))
+    drops = {d.query_id: d for d in Drop.objects.filter(query__in=list(page), undone_at=None)}
+    members = [
+        (
+            each,
+            drops.get(each.pk),
+            mark_differences(head.current.question, each.current.question)[1],
+        )
+        for each in page
+    ]
+    context = {"head": head, "page": page, "members": members}
+    return TemplateResponse(request, "curation/cluster.html", context)
+
+
+@project_page()
+def overlaps_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
+    form = AgainstForm(**posted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            how = dict(form.cleaned_data)
+            actions.dedup(actor, project, against=how.pop("uploads"), **how)
+            return redirect("overlaps", project.slug)
+    page = paginate(request, open_overlaps(project))
+    rows = [(o, *mark_differences(o.finding.query.current.question, o.text)) for o in page]
+    context = {"form": form, "page": page, "overlaps": rows}
+    return TemplateResponse(request, "curation/overlaps.html", context)

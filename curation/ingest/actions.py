@@ -30,7 +30,7 @@ def ingest(actor: Actor, project: Project, uploads: Sequence[Upload], **how: Any
 def ingest_options(
     project: Project, uploads: Sequence[Upload], *, limit: int | None = None, **how: Any
 ) -> dict[str, Any]:
-    how = _settled(**how)
+    how = reading_options(**how)
     files = accept_files(project, uploads, log_reader(project, how))
     return {"files": files, "how": how, "limit": limit}
 
@@ -38,7 +38,7 @@ def ingest_options(
 def peek(actor: Actor, project: Project, upload: Upload, **how: Any) -> dict[str, Any]:
     """What was detected in a file, and its first rows as they would be stored."""
     require(actor, project, Role.CURATOR)
-    reading = log_reader(project, _settled(**how))(upload.file, upload.name)
+    reading = log_reader(project, reading_options(**how))(upload.file, upload.name)
     clean = cleaner_of(project)
     return {
         "name": upload.name,
@@ -61,7 +61,7 @@ def preview_ingest(
 ) -> dict[str, Any]:
     """What `ingest` would do. Writes nothing."""
     require(actor, project, Role.CURATOR)
-    read = log_reader(project, _settled(**how))
+    read = log_reader(project, reading_options(**how))
     for upload in uploads:
         require_usable(read(upload.file, upload.name))
     counts = Counter(read=0, added=0, known=0, rejected=0, **tally([]))
@@ -84,7 +84,7 @@ def preview_ingest(
     return {**counts, "files": files, "warnings": [w for file in files for w in file["warnings"]]}
 
 
-def _settled(
+def reading_options(
     column: str = "",
     map: Sequence[str] = (),
     encoding: str = "",

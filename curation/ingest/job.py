@@ -3,10 +3,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import IO, Any
 
 from django.db.models import F
-from django.db.models.expressions import RawSQL
 from django.utils.translation import gettext_lazy as _
 
-from benchwright.bulk import insert, next_ids
+from benchwright.bulk import among, insert, next_ids
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
 from benchwright.models import Project
@@ -64,9 +63,7 @@ def log_reader(
 
 def known_fingerprints(project: Project, fingerprints: Sequence[str]) -> set[str]:
     queries = project.queries.order_by().values_list("fingerprint", flat=True)
-    # As one parameter: the ORM takes longer to prepare thousands than SQLite to look them up.
-    wanted = RawSQL("SELECT value FROM json_each(%s)", [json.dumps(fingerprints)])
-    return set(queries.filter(fingerprint__in=wanted))
+    return set(queries.filter(fingerprint__in=among(fingerprints)))
 
 
 def tally(rows: Sequence[Admitted]) -> dict[str, int]:

@@ -1,15 +1,17 @@
-from curation.models.dedup import Decision, Pair, Vector
+from curation.models.dedup import Decision, DedupRules, Overlap, Pair, Vector
 from curation.models.difficulty import Answer, DifficultyRun, Rating
 from curation.models.privacy import Erasure, Finding, IntakeRules, Original
 from curation.models.queries import Basis, Drop, Origin, Query, Reason, Revision, Stage
 from curation.models.sources import Rejection, Source, SourceKind
 from curation.models.taxonomy import Category
+from curation.models.topics import Placing, Topic
 
 __all__ = [
     "Answer",
     "Basis",
     "Category",
     "Decision",
+    "DedupRules",
     "DifficultyRun",
     "Drop",
     "Erasure",
@@ -17,7 +19,9 @@ __all__ = [
     "IntakeRules",
     "Origin",
     "Original",
+    "Overlap",
     "Pair",
+    "Placing",
     "Query",
     "Rating",
     "Reason",
@@ -26,5 +30,6 @@ __all__ = [
     "Source",
     "SourceKind",
     "Stage",
+    "Topic",
     "Vector",
 ]

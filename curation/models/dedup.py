@@ -2,8 +2,19 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.models import Project, User
-from curation.dedup.guards import Difference
+from curation.models.privacy import Finding
 from curation.models.queries import Query
+
+
+class DedupRules(models.Model):
+    """A project without this row has the defaults."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="+")
+    merge_translations = models.BooleanField(default=False)
+
+    @classmethod
+    def of(cls, project: Project) -> "DedupRules":
+        return cls.objects.filter(project=project).first() or cls(project=project)
 
 
 class Vector(models.Model):
@@ -13,7 +24,6 @@ class Vector(models.Model):
     model = models.CharField(max_length=500)
     text_hash = models.CharField(max_length=32)
     data = models.BinaryField(help_text="Little-endian float16.")
-    read_whole = models.BooleanField(help_text="Whether the text fitted the model's window.")
 
     class Meta:
         constraints = [
@@ -34,24 +44,40 @@ class PairQuerySet(models.QuerySet["Pair"]):
 class Pair(models.Model):
     """Two queries that may be one question. Both go on down the road until a person decides."""
 
-    DIFFERENCES = {
-        Difference.NEGATION.value: _("One has a negation that the other lacks."),
-        Difference.NAME.value: _("A name differs."),
-        Difference.ORDER.value: _("Words have traded places."),
-        Difference.WORDS.value: _("Some words differ."),
-        Difference.LENGTH.value: _("Too long for the model to read whole."),
-    }
-
     project = models.ForeignKey(Project, models.CASCADE, related_name="pairs")
     query = models.ForeignKey(Query, models.CASCADE, related_name="pairs")
     match = models.ForeignKey(Query, models.CASCADE, related_name="pairs_as_match")
-    score = models.FloatField()
-    difference = models.CharField(max_length=16, choices=DIFFERENCES, blank=True)
+    score = models.FloatField(help_text="How likely the two are to be one question.")
     decision = models.CharField(max_length=16, choices=Decision, blank=True)
     decided_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    decided_at = models.DateTimeField(null=True)
+    guess = models.CharField(
+        max_length=16, choices=Decision, blank=True, help_text="The machine's, when it was decided."
+    )
 
     objects = PairQuerySet.as_manager()
 
     class Meta:
         ordering = ["-score", "id"]
         constraints = [models.UniqueConstraint(fields=["query", "match"], name="asked_once")]
+
+
+class Closeness(models.TextChoices):
+    COPY = "copy", _("Exact copy")
+    PARAPHRASE = "paraphrase", _("Paraphrase")
+    SIMILAR = "similar", _("Similar")
+
+
+class Overlap(models.Model):
+    """The row of an outside file that a flagged query matches."""
+
+    finding = models.OneToOneField(Finding, models.CASCADE, related_name="overlap")
+    file = models.CharField(max_length=255)
+    line = models.PositiveBigIntegerField()
+    source_id = models.CharField(max_length=200, blank=True)
+    text = models.TextField(help_text="Redacted as the project's own rows are.")
+    closeness = models.CharField(max_length=16, choices=Closeness)
+    score = models.FloatField()
+
+    class Meta:
+        ordering = ["-score", "id"]

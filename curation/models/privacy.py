@@ -4,6 +4,8 @@ from django.utils.translation import gettext_lazy as _
 from benchwright.models import Project, User
 from curation.models.queries import Query, Revision
 
+OVERLAP = "overlap"
+
 
 class IntakeRules(models.Model):
     """What `ingest` does to a project's rows. A project without this row has the defaults."""
@@ -46,6 +48,10 @@ class FindingQuerySet(models.QuerySet["Finding"]):
         in_reference = models.Q(query__revision__reference__contains=words)
         return self.filter(in_question | in_reference, dismissed_at=None)
 
+    def of_intake(self) -> "FindingQuerySet":
+        """Overlaps have a page of their own."""
+        return self.exclude(name=OVERLAP)
+
 
 class Finding(models.Model):
     """Words in a query that a check wants a person to look at."""
@@ -54,6 +60,7 @@ class Finding(models.Model):
         "personal_name": _("May be a person's name"),
         "street_address": _("May be a street address"),
         "truncated": _("The log cut this text short"),
+        OVERLAP: _("Also in another file"),
     }
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="findings")

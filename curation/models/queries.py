@@ -120,6 +120,7 @@ class Query(models.Model):
 
     stage = models.CharField(max_length=16, choices=Stage, default=Stage.INGESTED)
     compared = models.BooleanField(default=False, help_text="Whether dedup has seen it.")
+    skimmed = models.BooleanField(default=False, help_text="A full dedup should look again.")
     touched = models.BooleanField(default=False, help_text="Protects it from machine drops.")
     # These two repeat the standing Drop, so that lists and counts need no join.
     dropped = models.CharField(max_length=16, choices=Reason, blank=True)
@@ -207,7 +208,9 @@ class Drop(models.Model):
     query = models.ForeignKey(Query, models.CASCADE, related_name="drops")
     reason = models.CharField(max_length=16, choices=Reason)
     match = models.ForeignKey(Query, models.RESTRICT, null=True, related_name="+")
-    score = models.FloatField(null=True, help_text="The similarity, or the difficulty.")
+    score = models.FloatField(
+        null=True, help_text="The likelihood of the match, or the difficulty."
+    )
     note = models.TextField(blank=True)
     by_machine = models.BooleanField(default=True)
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")

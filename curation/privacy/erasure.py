@@ -12,13 +12,15 @@ from benchwright.chunks import chunked, chunked_rows
 from benchwright.errors import Conflict
 from benchwright.jobs.actions import require_idle
 from benchwright.models import Project, Role
-from benchwright.text import digest
-from curation.dedup.guards import exact_key
+from benchwright.text import digest, fold
+from curation.dedup.folding import exact_key
 from curation.models import (
     Drop,
     Erasure,
     Finding,
     Original,
+    Overlap,
+    Placing,
     Query,
     Rating,
     Reason,
@@ -119,6 +121,9 @@ def _blank(project: Project, ids: list[int]) -> None:
         for form in forms:
             rejections = Rejection.objects.filter(source__project=project, excerpt__contains=form)
             rejections.update(excerpt="")
+    _forget_keywords(project, questions)
+    _forget_matches(project, questions)
+    Placing.objects.filter(query__in=ids).delete()
     originals.delete()
     Finding.objects.filter(query__in=ids).delete()
     Drop.objects.filter(query__in=ids).update(note="")
@@ -126,6 +131,21 @@ def _blank(project: Project, ids: list[int]) -> None:
     Query.objects.filter(pk__in=ids).update(
         source_id="", metadata={}, redacted=[], difficulty=None, difficulty_basis=""
     )
+
+
+def _forget_matches(project: Project, questions: set[str]) -> None:
+    """An outside file's copy of the words may be kept as another query's match."""
+    keys = {key(text) for text in questions for key in (erasure_key, exact_key)}
+    for chunk in chunked_rows(Overlap.objects.filter(finding__project=project)):
+        same = [o.finding_id for o in chunk if keys & {erasure_key(o.text), exact_key(o.text)}]
+        Finding.objects.filter(pk__in=same).delete()
+
+
+def _forget_keywords(project: Project, questions: set[str]) -> None:
+    words = fold(" ".join(questions))
+    for topic in project.topics.all():
+        topic.keywords = [keyword for keyword in topic.keywords if keyword not in words]
+        topic.save(update_fields=["keywords"])
 
 
 def _drop(actor: Actor, ids: list[int]) -> None:

@@ -48,6 +48,7 @@ class RulesForm(forms.Form):
 def privacy(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
     findings = (
         Finding.objects.filter(project=project)
+        .of_intake()
         .open()
         .filter(query__dropped="")
         .select_related("query__revision")

@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 
 from django.db.models import Avg, Count, Q
+from django.utils.translation import gettext as _
 
+from benchwright.errors import Refused
 from benchwright.models import Project
 from curation.models import Category, Origin, Reason
+from curation.readers.columns import MAX_LABEL_CHARACTERS
 
 
 @dataclass(frozen=True)
@@ -45,4 +48,22 @@ def tally_categories(project: Project) -> list[Tally]:
 
 
 def category_names(project: Project) -> list[str]:
-    return [tally.name for tally in tally_categories(project) if tally.name]
+    """The taxonomy's, in its own order, and then other labels."""
+    names = list(project.categories.filter(parent=None).values_list("name", flat=True))
+    used = project.queries.contenders().order_by().values_list("revision__category", flat=True)
+    return names + sorted(set(used.distinct()) - {"", *names})
+
+
+def require_label(project: Project, category: str, subcategory: str = "") -> None:
+    """With a taxonomy, a new name is far likelier a typing mistake than a new category."""
+    if max(len(category), len(subcategory)) > MAX_LABEL_CHARACTERS:
+        message = _("A category's name has at most %(most)d characters.")
+        raise Refused(message % {"most": MAX_LABEL_CHARACTERS})
+    entry = project.categories.filter(parent=None, name=category).first()
+    if entry:
+        name, names = subcategory, [child.name for child in entry.subcategories.all()]
+    else:
+        name, names = category, category_names(project) if project.categories.exists() else []
+    if name and names and name not in names:
+        message = _("“%(name)s” is not one of this project's categories: %(known)s.")
+        raise Refused(message % {"name": name, "known": ", ".join(names[:20])})

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from django.db.models import OuterRef, Q, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from benchwright.access import Actor
 from benchwright.chunks import chunked
-from curation.models import Drop, Pair, Query
+from curation.models import Decision, Drop, Pair, Query
 
 
 def apply_drops(drops: Sequence[Drop]) -> None:
@@ -34,6 +35,19 @@ def undo_drops(query_ids: Sequence[int], *, overruled_by: Actor | None = None) -
             undone_by=overruled_by.user if overruled_by else None,
         )
         Query.objects.filter(pk__in=chunk).update(dropped="", duplicate_of=None)
+    _take_back_followers(query_ids)
+
+
+def _take_back_followers(query_ids: Sequence[int]) -> None:
+    """What followed a query into a merge comes out of it with that query."""
+    match = Drop.objects.filter(query=OuterRef("pk"), undone_at=None)
+    leader = match.annotate(leader=Coalesce("match__duplicate_of", "match")).values("leader")
+    for chunk in chunked(query_ids):
+        standing = Drop.objects.filter(match__in=chunk, undone_at=None)
+        followers = list(standing.values_list("query", flat=True))
+        for ids in chunked(followers):
+            Query.objects.filter(pk__in=ids).update(duplicate_of=Subquery(leader))
+        _take_back_followers(followers)
 
 
 def unmerge_from(query_ids: Sequence[int]) -> None:
@@ -46,4 +60,8 @@ def unmerge_from(query_ids: Sequence[int]) -> None:
     undo_drops(merged)
     for chunk in chunked(merged):
         Query.objects.filter(pk__in=chunk).update(compared=False)
+        # What was found the same as the old wording is an open question again.
+        Pair.objects.filter(
+            Q(query__in=chunk) | Q(match__in=chunk), decision=Decision.SAME
+        ).delete()
     Pair.objects.filter(Q(query__in=query_ids) | Q(match__in=query_ids), decision="").delete()

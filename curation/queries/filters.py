@@ -7,7 +7,9 @@ from django.utils.translation import gettext_lazy as _
 
 from benchwright.chunks import MAX_COUNT
 from curation.models import Basis, Finding, Origin, Query, Reason, Stage
+from curation.models.privacy import OVERLAP
 from curation.models.queries import LANGUAGE_NAMES, NOT_DISTINCT, UNROUTED
+from curation.queries.copies import COPIES
 
 _STATES = {
     "kept": (_("Kept"), Q(dropped="")),
@@ -17,6 +19,10 @@ _STATES = {
     "scoreless": (_("Kept, with no score"), Q(dropped="", difficulty=None)),
     "redacted": (_("Redacted"), ~Q(redacted=[])),
     "flagged": (_("Flagged"), Q(pk__in=Finding.objects.open().values("query"))),
+    "overlap": (
+        _("Also in another file"),
+        Q(pk__in=Finding.objects.filter(name=OVERLAP).open().values("query")),
+    ),
     "uncompared": (_("Not compared yet"), Q(dropped__in=["", Reason.EASY], compared=False)),
     "guessed": (
         _("Labelled by the classifier"),
@@ -26,6 +32,7 @@ _STATES = {
 _ORDERS = {
     "hardest": (_("Hardest first"), F("difficulty").desc(nulls_last=True)),
     "easiest": (_("Easiest first"), F("difficulty").asc(nulls_last=True)),
+    "asked": (_("Most asked first"), COPIES.desc()),
     "unsure": (
         _("Least sure category first"),
         F("revision__category_confidence").asc(nulls_last=True),
@@ -55,6 +62,8 @@ class QueryFilter(filters.FilterSet):
         "difficulty_basis", label=_("Scored by"), choices=Basis.choices, empty_label=_("Any")
     )
     source = _IdFilter("source_file", label=_("File"), min_value=1, max_value=MAX_COUNT)
+    topic = _IdFilter("placings__topic", label=_("Topic"), min_value=1, max_value=MAX_COUNT)
+    duplicate_of = _IdFilter(label=_("Merged into"), min_value=1, max_value=MAX_COUNT)
     language = filters.ChoiceFilter(
         label=_("Language"), choices=list(LANGUAGE_NAMES.items()), empty_label=_("Any")
     )

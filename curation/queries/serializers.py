@@ -7,6 +7,7 @@ from rest_framework import serializers
 
 from benchwright.api.fields import VerbatimField, refuse_unknown
 from curation.models import Finding, Pair, Query
+from curation.queries.copies import with_copies
 
 
 class EvidenceSerializer(serializers.Serializer[None]):
@@ -31,13 +32,14 @@ class QuerySerializer(serializers.ModelSerializer[Query]):
     dropped = serializers.SerializerMethodField()
     difficulty_basis = serializers.SerializerMethodField()
     similar_to = serializers.SerializerMethodField()
+    copies = serializers.SerializerMethodField(help_text="Itself, and those merged into it.")
     flags = serializers.SerializerMethodField()
 
     class Meta:
         model = Query
         fields = [
             *("id", "source_id", "question", "reference", "evidences", "category", "subcategory"),
-            *("revision", "stage", "dropped", "duplicate_of", "similar_to"),
+            *("revision", "stage", "dropped", "duplicate_of", "similar_to", "copies"),
             *("difficulty", "difficulty_basis", "flags", "language", "redacted", "metadata"),
         ]
 
@@ -53,6 +55,9 @@ class QuerySerializer(serializers.ModelSerializer[Query]):
         others = query.pairs_as_match.pending() if pairs[1] is None else pairs[1]
         return sorted([*(pair.match_id for pair in own), *(pair.query_id for pair in others)])
 
+    def get_copies(self, query: Query) -> int:
+        return getattr(query, "copies", None) or query.duplicates.count() + 1
+
     def get_flags(self, query: Query) -> list[str]:
         found = getattr(query, "open_findings", None)
         findings = Finding.objects.filter(query=query).open() if found is None else found
@@ -61,8 +66,12 @@ class QuerySerializer(serializers.ModelSerializer[Query]):
 
 def with_relations(queries: QuerySet[Query]) -> QuerySet[Query]:
     """So that a list of any length takes four statements."""
-    return queries.select_related("revision").prefetch_related(
-        Prefetch("pairs", Pair.objects.pending(), to_attr="pending"),
-        Prefetch("pairs_as_match", Pair.objects.pending(), to_attr="pending_as_match"),
-        Prefetch("findings", Finding.objects.open(), to_attr="open_findings"),
+    return (
+        with_copies(queries)
+        .select_related("revision")
+        .prefetch_related(
+            Prefetch("pairs", Pair.objects.pending(), to_attr="pending"),
+            Prefetch("pairs_as_match", Pair.objects.pending(), to_attr="pending_as_match"),
+            Prefetch("findings", Finding.objects.open(), to_attr="open_findings"),
+        )
     )

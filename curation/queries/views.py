@@ -1,5 +1,3 @@
-import re
-
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -9,12 +7,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from benchwright.access import Actor
-from benchwright.errors import Refused
 from benchwright.models import Project
-from benchwright.ui.pages import cleaned, go_back, paginate, project_page
+from benchwright.ui.pages import cleaned, go_back, paginate, project_page, ticked_ids
 from curation.models import SourceKind
 from curation.queries import actions
 from curation.queries.categories import category_names
+from curation.queries.copies import with_copies
 from curation.queries.filters import QueryFilter
 
 
@@ -24,7 +22,7 @@ class DropForm(forms.Form):
 
 @project_page()
 def queries(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
-    found = QueryFilter(request.GET, project.queries.select_related("revision"))
+    found = QueryFilter(request.GET, with_copies(project.queries.select_related("revision")))
     context = {
         "form": found.form,
         "page": paginate(request, found.qs),
@@ -59,12 +57,8 @@ def bulk(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
         # A filter that is not valid is left out, which here would widen the selection.
         cleaned(found.form)
         chosen = found.qs
-    elif ids := [
-        int(each) for each in request.POST.getlist("id") if re.fullmatch("[0-9]{1,18}", each)
-    ]:
-        chosen = actions.find_queries(project, ids)
     else:
-        raise Refused(_("Tick at least one query."))
+        chosen = actions.find_queries(project, ticked_ids(request))
     if "restore" in request.POST:
         count = actions.restore_queries(actor, project, chosen)
         messages.success(request, _("Queries restored: %(count)d.") % {"count": count})

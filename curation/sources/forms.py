@@ -30,7 +30,7 @@ class UploadForm(forms.Form):
     )
 
 
-class _EncodingForm(forms.Form):
+class EncodingForm(forms.Form):
     encoding = forms.CharField(
         label=_("Encoding"),
         required=False,
@@ -48,7 +48,7 @@ class _EncodingForm(forms.Form):
     )
 
 
-class ReadingForm(_EncodingForm):
+class ReadingForm(EncodingForm):
     limit = CountField(label=_("Read only the first rows"), help_text=_("All if left empty."))
     all_turns = forms.BooleanField(
         label=_("Take each user turn of a chat, not just the first"), required=False
@@ -65,7 +65,7 @@ class LogForm(ReadingForm, UploadForm):
     field_order = ["uploads", "column"]
 
 
-class RecordForm(_EncodingForm, UploadForm):
+class RecordForm(EncodingForm, UploadForm):
     source = forms.ChoiceField(label=_("The log that the ids are from"), required=False)
 
     def __init__(self, project: Project, **kwargs: Any) -> None:

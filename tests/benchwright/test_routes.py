@@ -8,7 +8,6 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver
 
-from curation.models import Pair
 from tests.support import item
 
 MARKUP = '<img src=x onerror="alert(1)">'
@@ -41,6 +40,8 @@ def paths(project, verified, load, cli, cora, file):
     cli("set", "create", "p", MARKUP)
     cli("set", "approve", "p", MARKUP, "--as", "cora")
     cli("release", "p", "1.0", "--set", MARKUP)
+    cli("dedup", "p", "--fast", "--against", file([row], MARKUP))
+    cli("topic", "find", "p")
     task = cora.next()["id"]
     with file([row], MARKUP).open("rb") as log:
         preview = cora.pages.post("/p/p/ingest/", {"uploads": log})
@@ -48,8 +49,10 @@ def paths(project, verified, load, cli, cora, file):
         query=query, revision=query.current, name="truncated", words=MARKUP
     )
     ids = {
-        "queries": query.pk,
-        "pairs": Pair.objects.create(project=project, query=other, match=query, score=1).pk,
+        **dict.fromkeys(["queries", "clusters"], query.pk),
+        "topics": project.topics.first().pk,
+        "taxonomy": project.categories.create(name=MARKUP, description=MARKUP).pk,
+        "pairs": project.pairs.get_or_create(query=other, match=query, defaults={"score": 1})[0].pk,
         "findings": finding.pk,
         "jobs": project.jobs.first().pk,
         "sets": project.sets.get().pk,
@@ -116,6 +119,7 @@ def test_lists_cost_the_same_however_long_they_are(load, cli, cora):
     lists = [
         f"/p/p/{name}/" for name in ("queries", "route", "ingest", "audit", "jobs", "classify")
     ]
+    lists += [f"/p/p/{name}/" for name in ("dedup", "dedup/clusters", "classify/teach")]
     lists += [f"/api/v1/projects/p/{name}/" for name in ("queries", "tasks", "audit-trail", "jobs")]
 
     def costs(*numbers):

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from benchwright.models import Project
+from benchwright.models import Job, Project
+from tests.support import finish_jobs, item
 
 LABELLED = [
     {"question": question, "category": category}
@@ -67,3 +68,104 @@ def test_a_taxonomy_from_the_api_can_start_another_project(cli, root, file):
 def test_a_bad_taxonomy_makes_no_project(cli, file, content, cause):
     assert cause in cli("init", "p", "--taxonomy", file(content), status=1).err
     assert not Project.objects.exists()
+
+
+def test_the_least_sure_query_is_asked_first_and_the_answer_is_kept(load, cli, cora):
+    *_known, sure, unsure = load(*LABELLED, "How do I sort a list in Java?", "Is it far to Oslo?")
+    cli("classify", "p")
+    listed = cli("label", "next", "p", "--json").json["queries"]
+    assert [row["id"] for row in listed] == [unsure.pk, sure.pk]
+    assert "Oslo" in cora.page("/p/p/classify/teach/")
+    cora.page(f"/p/p/queries/{unsure.pk}/label/", {"new": "Travel"})
+    cora.post("projects/p/queries/label/", ids=[sure.pk], category="Code")
+    assert cora.get("projects/p/queries/unsure/")["results"] == []
+    load("Is it far to Bergen?")
+    cli("classify", "p")
+    assert categories(cli)[-3:] == ["Code", "Travel", "Travel"]
+
+
+def test_ten_labels_start_a_run_that_shows_its_accuracy(load, cora):
+    foods = ["rice", "pasta", "beans", "fish", "lentils"]
+    tools = ["Python", "Java", "Rust", "Go"]
+    ids = [
+        query.pk
+        for query in load(
+            *(f"How long do I cook {food}?" for food in foods),
+            *(f"Fix this {tool} function." for tool in tools),
+            "Where is Oslo?",
+        )
+    ]
+    cora.post("projects/p/queries/label/", ids=ids[:5], category="Cooking")
+    cora.post("projects/p/queries/label/", ids=ids[5:9], category="Code")
+    assert not Job.objects.active().exists()
+    cora.post("projects/p/queries/label/", ids=ids[9:], category="Travel")
+    result = finish_jobs().result
+    # A category's only label cannot be guessed while it is held out.
+    assert (result["accuracy"], result["categories"]["Travel"]) == (0.9, {"tested": 1, "right": 0})
+    assert "<b>90%</b>" in cora.page("/p/p/classify/")
+
+
+def test_copies_do_not_flatter_the_accuracy(load, cli):
+    load(*LABELLED * 5)
+    assert cli("classify", "p", "--json").json["accuracy"] is None
+
+
+@pytest.mark.parametrize(
+    ("label", "cause"),
+    [
+        (["数学"], "not one of"),
+        (["数学计算", "--subcategory", "代数"], "初等数学"),
+        ([" "], "Choose"),
+    ],
+)
+def test_a_label_outside_the_taxonomy_is_refused(load, cli, label, cause):
+    (query,) = load("Why?")
+    cli("taxonomy", "load", "p", "alignbench")
+    assert cause in cli("label", "set", "p", query.pk, "--category", *label, status=1).err
+
+
+def test_the_taxonomy_is_edited_on_its_page(cora, project):
+    cora.page(
+        "/p/p/classify/taxonomy/add/", {"name": "Food", "examples": "Boil an egg\r\n\r\nBake"}
+    )
+    food = project.categories.get()
+    cora.page(f"/p/p/classify/taxonomy/{food.pk}/add/", {"name": "Soup"})
+    assert "already has" in cora.page("/p/p/classify/taxonomy/add/", {"name": "Food"})
+    (dumped,) = json.loads(cora.page("/p/p/classify/taxonomy/download/"))["categories"]
+    assert dumped["examples"] == ["Boil an egg", "Bake"]
+    assert dumped["subcategories"][0]["name"] == "Soup"
+    cora.page(f"/p/p/classify/taxonomy/{food.pk}/", {"delete": ""})
+    assert not project.categories.exists()
+    cora.page("/p/p/classify/taxonomy/", {"taxonomy": "alignbench"})
+    assert project.categories.filter(parent=None).count() == 8
+
+
+def test_a_bad_taxonomy_leaves_the_old_one(cli, cora, ann, project):
+    cli("taxonomy", "load", "p", "alignbench")
+    before = cli("taxonomy", "show", "p").json
+    twice = {"categories": [{"name": "a"}, {"name": "a"}]}
+    cora.call("put", "projects/p/taxonomy/", 400, twice, content_type="application/json")
+    ann.call(
+        "put", "projects/p/taxonomy/", 403, {"categories": []}, content_type="application/json"
+    )
+    assert cora.get("projects/p/taxonomy/") == before
+
+
+def test_queries_follow_a_new_name_and_stay_verified(verified, cli, cora, project):
+    cli("taxonomy", "load", "p", "alignbench")
+    verified(item(1, category="专业能力", subcategory="音乐"))
+    cli("taxonomy", "rename", "p", "专业能力", "音乐", "--to", "Music")
+    cora.post("projects/p/taxonomy/rename/", category="专业能力", to="Knowledge")
+    (row,) = cli("queries", "p").rows
+    assert (row["category"], row["subcategory"], row["stage"]) == ("Knowledge", "Music", "verified")
+    cora.post("projects/p/queries/label/", 409, ids=[row["id"]], category="数学计算")
+
+
+def test_the_built_in_taxonomy_is_alignbenchs_and_is_learnt_well(cli, project, data):
+    cli("taxonomy", "load", "p", "alignbench")
+    cli("ingest", "p", data / "alignbench/v1.1.jsonl")
+    entries = project.categories.exclude(parent=None).values_list("parent__name", "name")
+    assert set(entries) == {
+        (row["category"], row["subcategory"]) for row in cli("queries", "p").rows
+    }
+    assert cli("classify", "p", "--json").json["accuracy"] >= 0.76

@@ -175,3 +175,45 @@ def test_pages_fit_a_phone_in_chinese_and_the_theme_is_kept(product, join):
     expect(page.locator("html")).to_have_css("color-scheme", "dark")
     page.goto("/api/v1/docs/")
     expect(page.get_by_text("/tasks/next/").first).to_be_visible()
+
+
+def test_a_curator_reviews_pairs_labels_and_topics_by_keyboard(join, product, tmp_path):
+    questions = ["Who wrote Hamlet?", "Who is the author of Hamlet?"]
+    questions += ["北京到上海的高铁要多久", "上海到北京的高铁要多久"]
+    (tmp_path / "log.txt").write_text("\n".join(questions), encoding="utf-8")
+    page = join("cora", "curator")
+    product.run("taxonomy", "load", "p", "alignbench")
+    product.run("ingest", "p", tmp_path / "log.txt")
+    go(page, "Dedup")
+    press(page, "Find duplicates")
+    pairs, current = page.locator(".pair"), page.locator(".pair.current")
+
+    def type_key(key, pairs_left):
+        with page.expect_navigation():
+            page.keyboard.press(key)
+        expect(pairs).to_have_count(pairs_left)
+
+    expect(current.locator("mark").first).to_be_visible()
+    top, below = (pair.locator(".lead").first.inner_text() for pair in pairs.all())
+    page.keyboard.press("j")
+    expect(current).to_contain_text(below)
+    current.dispatch_event("keydown", {"key": "s", "isComposing": True})
+    type_key("d", 1)
+    expect(current).to_contain_text(top)
+    type_key("s", 0)
+    expect(page.locator("#agreement")).to_contain_text("/ 2")
+    type_key("u", 1)
+    expect(current).to_contain_text(top)
+
+    go(page, "Classify")
+    page.get_by_role("link", name="Teach the classifier").click()
+    page.wait_for_load_state()
+    type_key("2", 0)
+    expect(page.get_by_text("a person: 3")).to_be_visible()
+
+    go(page, "Topics")
+    page.get_by_label("How many?").fill("2")
+    press(page, "Find topics")
+    page.locator(".map a", has_text="hamlet").click()
+    press(page, "Drop the topic (2)")
+    expect(page.get_by_text("Queries dropped: 2.")).to_be_visible()

@@ -49,6 +49,11 @@ def percent_of(part: float, whole: float) -> str:
 
 
 @register.filter
+def percent(share: float) -> str:
+    return f"{share:.0%}"
+
+
+@register.filter
 def language_of(text: str) -> str:
     """For the `lang` attribute, which picks the font and the screen reader's voice."""
     return "zh-Hans" if is_chinese(text[:500]) else "en"

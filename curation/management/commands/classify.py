@@ -13,4 +13,7 @@ class Command(JobCommand):
         parser.add_argument("project", metavar="PROJECT")
 
     def run(self, **options: Any) -> Result:
-        return self.run_job(lambda: classify(self.actor, self.project(options)))
+        result = self.run_job(lambda: classify(self.actor, self.project(options)))
+        if result["tested"]:
+            self.say(f"Five-fold accuracy: {result['accuracy']:.0%}, on {result['tested']} labels.")
+        return result

@@ -2,9 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from benchwright.command import ProductCommand, Result
+from curation.arguments import TAXONOMY, read_taxonomy
 from curation.classify.actions import init_project
-from curation.classify.taxonomy import BUILT_IN, parse_taxonomy
-from curation.sources.uploads import from_paths
 
 
 class Command(ProductCommand):
@@ -13,15 +12,10 @@ class Command(ProductCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project", metavar="PROJECT")
         parser.add_argument("--name", default="", help="the title on its pages")
-        parser.add_argument(
-            "--taxonomy", metavar="|".join([*BUILT_IN, "FILE"]), help="its categories"
-        )
+        parser.add_argument("--taxonomy", metavar=TAXONOMY, help="its categories")
 
     def run(self, **options: Any) -> Result:
-        taxonomy = options["taxonomy"]
-        if taxonomy and taxonomy not in BUILT_IN:
-            with from_paths([taxonomy]) as (upload,):
-                taxonomy = parse_taxonomy(upload.file.read(), upload.name)
+        taxonomy = read_taxonomy(options["taxonomy"] or None)
         project = init_project(
             self.actor, options["project"], name=options["name"], taxonomy=taxonomy
         )

@@ -1,0 +1,7 @@
+"""Turning text into vectors: quickly by a model's token table, or well by the whole model."""
+
+from benchwright.embedding.encoder import Encoder, encoder
+from benchwright.embedding.table import TokenTable
+from benchwright.embedding.vectors import Vectors, normalise
+
+__all__ = ["Encoder", "TokenTable", "Vectors", "encoder", "normalise"]

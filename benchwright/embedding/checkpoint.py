@@ -1,0 +1,63 @@
+"""Reading a plain BERT sentence encoder from its files. Importing torch alone takes longer."""
+
+import json
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchwright import hub
+from benchwright.embedding.vectors import Vectors
+
+TOKEN_TABLE = "embeddings.word_embeddings.weight"
+
+_SETTINGS = ["modules.json", "config.json", "sentence_bert_config.json", "1_Pooling/config.json"]
+_WEIGHTS, _TOKENIZER = "model.safetensors", "tokenizer.json"
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    config: dict[str, Any]
+    weights: dict[str, Vectors]
+    tokenizer: Path
+    window: int
+
+
+def open_checkpoint(name: str) -> Checkpoint | None:
+    """None for any other kind of model, which is left to sentence-transformers."""
+    settings = hub.files(name, _SETTINGS)
+    if settings is None:
+        return None
+    try:
+        modules, config, sentence, pooling = (json.loads(path.read_bytes()) for path in settings)
+        modes = [key for key, on in pooling.items() if key.startswith("pooling_mode") and on]
+        plain = (
+            [module["type"].rpartition(".")[2] for module in modules][:3]
+            in (["Transformer", "Pooling"], ["Transformer", "Pooling", "Normalize"])
+            and (config["model_type"], config["hidden_act"]) == ("bert", "gelu")
+            and config.get("position_embedding_type", "absolute") == "absolute"
+            and (modes == ["pooling_mode_mean_tokens"] or pooling.get("pooling_mode") == "mean")
+            and not sentence.get("do_lower_case")
+        )
+        files = hub.files(name, [_WEIGHTS, _TOKENIZER]) if plain else None
+        if files is None or TOKEN_TABLE not in (weights := _map_weights(files[0])):
+            return None
+        return Checkpoint(config, weights, files[1], int(sentence["max_seq_length"]))
+    # If the files are damaged, sentence-transformers will say how.
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return None
+
+
+def _map_weights(path: Path) -> dict[str, Vectors]:
+    """The safetensors library would copy the token table, of which a log needs a small part."""
+    data = np.asarray(np.memmap(path, mode="r"))
+    start = 8 + int.from_bytes(data[:8].tobytes(), "little")
+    return {
+        name: np.frombuffer(
+            data, "<f4", math.prod(entry["shape"]), start + entry["data_offsets"][0]
+        ).reshape(entry["shape"])
+        for name, entry in json.loads(data[8:start].tobytes()).items()
+        if entry.get("dtype") == "F32"
+    }

@@ -1,0 +1,52 @@
+"""What a paraphrase cannot change: the numbers, the symbols and the language."""
+
+import re
+from typing import NamedTuple
+
+from benchwright.text import HAN, is_chinese
+from curation.dedup.differences import Difference
+from curation.dedup.folding import skeleton
+from curation.dedup.numbers import numbers_in
+
+# Most texts are words and sentence punctuation alone.
+_NOT_PROSE = re.compile(rf"[^a-z{HAN} ,.?。、]")
+_SYMBOL = re.compile(
+    r"[^\w\s,.()《》〈〉【】~—·-]|_|~(?=[a-z])|[²³¹⁰-⁹₀-₉¼-¾⅐-⅞①-⑳]"
+    # A minus, but not the hyphen of e-mail or covid-19.
+    r"|(?<![a-z]{2})(?<!-)-(?= *(?:[\d(]|[a-z](?![a-z])))|(?<= )--?(?=[a-z])"
+)
+_OPERATOR = re.compile(r"[-+*/^=<>×÷√≤≥≠%\[]")
+_SPELT_OPERATOR = re.compile(
+    r"\b(?:plus|minus|negative|divided|squared|cubed|root|factorial)\b"
+    r"|[加减乘除负](?=以? *[\d(一二三四五六七八九十])|平方|立方|根号"
+)
+_FORMULA = re.compile(r"(?<![a-z])[a-z](?![a-z])|\d+|[-+*/^=<>×÷√≤≥≠%()\[\],]")
+_LETTER_IN_PROSE = re.compile(r"\b[ai](?= [a-z]{2})|(?<=[a-z]{2} )s(?= )")
+_EITHER = re.compile(rf"(?<=[a-z{HAN}]{{2}}) ?[/&] ?(?=[a-z{HAN}]{{2}})")
+
+
+class Facts(NamedTuple):
+    # Sorted: their order is a matter for the other guards.
+    numbers: tuple[str, ...]
+    symbols: tuple[str, ...]
+    chinese: bool
+
+
+def facts_of(tidied: str) -> Facts:
+    prose = not _NOT_PROSE.search(tidied)
+    text = tidied if prose else skeleton(tidied)
+    numbers = numbers_in(text)
+    symbols = [] if prose else _SYMBOL.findall(_EITHER.sub(" ", text))
+    spelt = _SPELT_OPERATOR.findall(text) if numbers else []
+    if spelt or any(map(_OPERATOR.match, symbols)):
+        # In a formula, brackets, variables and their order count too.
+        symbols += spelt + ([] if prose else _FORMULA.findall(_LETTER_IN_PROSE.sub("", text)))
+    return Facts(tuple(sorted(numbers)), tuple(symbols), is_chinese(tidied))
+
+
+def plain_difference(one: Facts, other: Facts) -> Difference | None:
+    if one.numbers != other.numbers:
+        return Difference.NUMBER
+    if one.symbols != other.symbols:
+        return Difference.SYMBOL
+    return Difference.LANGUAGE if one.chinese != other.chinese else None

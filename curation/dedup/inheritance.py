@@ -1,0 +1,36 @@
+"""What a kept query takes over from those that are merged into it, unless people worked on it."""
+
+from collections.abc import Iterator, Sequence
+
+from django.db.models import Q
+
+from benchwright.chunks import chunked
+from curation.models import Origin, Query, Revision
+
+_LABEL = ["category", "subcategory", "category_origin", "category_confidence"]
+
+
+def inherit_references(copies: Sequence[int]) -> None:
+    """A copy from a later log may bring the reference that the kept query lacks."""
+    useful = Q(duplicate_of__revision__reference="") & ~Q(revision__reference="")
+    for kept, given in _givers(copies, useful):
+        if not kept.current.reference:
+            fields = ["reference", "reference_origin", "evidences"]
+            if given.category and kept.current.category_origin in ("", Origin.MODEL):
+                fields += _LABEL
+            kept.revise(Origin.FILE, None, **{name: getattr(given, name) for name in fields})
+
+
+def inherit_labels(merged: Sequence[int]) -> None:
+    """A person's label must not disappear behind a guess."""
+    for kept, given in _givers(merged, Q(revision__category_origin=Origin.PERSON)):
+        if kept.current.category_origin != Origin.PERSON:
+            kept.revise(Origin.PERSON, None, **{name: getattr(given, name) for name in _LABEL})
+
+
+def _givers(merged: Sequence[int], useful: Q) -> Iterator[tuple[Query, Revision]]:
+    for ids in chunked(merged):
+        givers = Query.objects.filter(useful, pk__in=ids, duplicate_of__touched=False)
+        for giver in givers.select_related("revision"):
+            # Read afresh: an earlier giver may have changed it.
+            yield Query.objects.get(duplicates=giver), giver.current

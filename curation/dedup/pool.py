@@ -1,0 +1,112 @@
+"""Reading a project's queries for dedup: in groups of exact copies, best representative first."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
+
+from django.db.models import Q
+from django.db.models.functions import Coalesce, Substr
+
+from benchwright.models import Project
+from curation.dedup.folding import exact_key
+from curation.models import Drop, Origin, Pair, Reason, Stage
+from curation.models.queries import MERGED
+
+# A decision holds for whichever queries now stand for the two.
+_SIDES = Coalesce("query__duplicate_of", "query"), Coalesce("match__duplicate_of", "match")
+_LABEL_RANK: dict[str, int] = {Origin.PERSON: 0, Origin.FILE: 1}
+
+
+class Entry(NamedTuple):
+    # In order of preference as a representative: the lowest comes first.
+    untouched: bool
+    # Whether the machine may merge it into another.
+    loose: bool
+    unseen: bool
+    lacks_reference: bool
+    # 0 for a person's label, 1 for a file's, and 2 for a guess or none.
+    label: int
+    id: int
+    # Whether this run compares it.
+    new: bool
+    dropped: bool
+    revision: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Pool:
+    groups: list[list[Entry]]
+    # Pairs of ids that a person has decided or parted.
+    apart: set[frozenset[int]]
+    # By group, the group that a person has merged an earlier copy of it into.
+    merged_before: dict[int, int]
+
+
+def read_pool(project: Project, *, fast: bool) -> Pool:
+    keyed: defaultdict[str, list[Entry]] = defaultdict(list)
+    for entry in sorted(_entries(project, fast)):
+        keyed[exact_key(entry.text)].append(entry)
+    merged = project.queries.filter(duplicate_of__isnull=False)
+    copies = Counter(merged.values_list("duplicate_of", flat=True))
+
+    def rank(key: str) -> tuple[int, ...]:
+        head = (group := keyed[key])[0]
+        bare = all(entry.lacks_reference for entry in group)
+        demand = len(group) + copies.get(head.id, 0)
+        return head.untouched, head.loose, bare, head.unseen, head.label, -demand, head.id
+
+    keys = sorted(keyed, key=rank)
+    by_key = {key: at for at, key in enumerate(keys)}
+    by_id = {keyed[key][0].id: at for key, at in by_key.items()}
+    by_people = Drop.objects.filter(
+        query__project=project, reason=Reason.PARAPHRASE, by_machine=False, undone_at=None
+    )
+    merged_before = {
+        by_key[key]: by_id[kept]
+        for text, kept in by_people.values_list("query__revision__question", "query__duplicate_of")
+        if (key := exact_key(text)) in by_key and kept in by_id
+    }
+    return Pool([keyed[key] for key in keys], decided_pairs(project), merged_before)
+
+
+def _entries(project: Project, fast: bool) -> list[Entry]:
+    pinned = _pinned(project)
+    # A query that was dropped as easy or by hand still stands for its copies.
+    rows = project.queries.distinct_questions().values_list(
+        *("pk", "touched", "compared", "skimmed", "dropped", "stage", "revision"),
+        *("revision__question", "revision__category_origin", Substr("revision__reference", 1, 1)),
+    )
+    entries = []
+    for pk, touched, compared, skimmed, dropped, stage, revision, text, origin, answer in rows:
+        by_hand = dropped == Reason.MANUAL
+        unseen = not (compared or by_hand)
+        # Once a query has been scored or routed, a newcomer does not take its place.
+        settled = touched or by_hand or pk in pinned or (compared and stage != Stage.INGESTED)
+        new = unseen or (skimmed and not fast and not by_hand)
+        rank = not touched, not settled, unseen, not answer, _LABEL_RANK.get(origin, 2), pk
+        entries.append(Entry(*rank, new, bool(dropped), revision, text))
+    return entries
+
+
+def _pinned(project: Project) -> set[int]:
+    """What a person restored, chose or decided on, and what would take paraphrases along."""
+    drops = Drop.objects.filter(query__project=project, reason__in=MERGED)
+    leading = drops.filter(Q(reason=Reason.PARAPHRASE) | Q(by_machine=False), undone_at=None)
+    decided = Pair.objects.filter(project=project).exclude(decision="")
+    return {
+        *chain.from_iterable(decided.values_list(*_SIDES)),
+        *drops.filter(overruled=True, query__compared=True).values_list("query", flat=True),
+        *leading.values_list("query__duplicate_of", flat=True),
+    }
+
+
+def decided_pairs(project: Project) -> set[frozenset[int]]:
+    decided = Pair.objects.filter(project=project).exclude(decision="")
+    undone = Drop.objects.filter(
+        query__project=project, overruled=True, match__isnull=False, query__compared=True
+    )
+    pairs = [*decided.values_list(*_SIDES), *undone.values_list(*_SIDES)]
+    pairs += decided.values_list("query", "match")
+    return {frozenset(pair) for pair in pairs if pair[0] != pair[1]}

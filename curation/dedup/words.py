@@ -1,0 +1,74 @@
+"""A text as words, in Chinese or in any language that uses spaces."""
+
+import re
+from functools import lru_cache
+
+import rjieba
+
+from benchwright.text import HAN
+from curation.dedup.lexicon import LIGHT, SYNONYM, plain_phrases
+from curation.dedup.numbers import in_digits
+
+HAS_HAN = re.compile(f"[{HAN}]").search
+
+_WORD = re.compile(r"[^\W_]+")
+_RUN = re.compile(rf"([{HAN}]+)|([^\W_{HAN}]+)")
+_PLURAL = re.compile(r"(?:(?<=[a-z]{2})ies|(?<=ss|sh|ch)es|(?<=[a-z]{2}[a-hj-rtv-z])s)$")
+_ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|e)$")
+_SHORT = re.compile("[^aeiou]*[aeiou][^aeiouwxy]")
+_DOUBLED = re.compile(r"([bdgmnpt])\1$")
+
+
+def segment(tidied: str) -> list[str]:
+    if not HAS_HAN(tidied):
+        return _WORD.findall(tidied)
+    words: list[str] = []
+    for chinese, other in _RUN.findall(tidied):
+        # Without guessing at new words, which cuts the same phrase differently in two texts.
+        words += rjieba.cut(chinese, False) if chinese else [other]
+    return words
+
+
+def words_of(tidied: str) -> list[str]:
+    """With the usual ways to put a question made alike."""
+    return segment(plain_phrases(tidied))
+
+
+@lru_cache(maxsize=2**16)
+def term(word: str) -> str:
+    """What the word's forms and synonyms share. Empty for a word that says nothing."""
+    if word in LIGHT:
+        return ""
+    word = in_digits(word)
+    if not word.isascii():
+        return SYNONYM.get(word, word)
+    stem = _stem(word)
+    return _SAME_STEM.get(stem, stem)
+
+
+def _stem(word: str) -> str:
+    """Inflections only: a real stemmer takes "university" for "universe"."""
+    singular = _PLURAL.sub(lambda ending: "y" if ending[0] == "ies" else "", word)
+    stem = _ENDING.sub("", singular)
+    # As in Porter's rules, one short syllable keeps its e: "plane" and "planing", but "planning".
+    if stem != singular and _SHORT.fullmatch(stem):
+        return f"{stem}e"
+    return stem if stem == singular else _DOUBLED.sub(r"\1", stem)
+
+
+_SAME_STEM = {_stem(word): _stem(first) for word, first in SYNONYM.items()}
+
+
+@lru_cache(maxsize=2**16)
+def units(word: str) -> tuple[str, ...]:
+    """The term, in pieces that do not depend on where a segmenter cut: Chinese by character."""
+    found = term(word)
+    if HAS_HAN(found):
+        return tuple(in_digits(letter) for letter in found if letter not in "的了吗呢啊呀吧个是")
+    return (found,) if found else ()
+
+
+ASKING = {
+    *map(term, ["what", "how", "why", "when", "where", "who", "whom", "whose"]),
+    *("什么", "怎么", "为什么", "哪里", "何时", "谁", "多少", "怎么办"),
+}

@@ -1,0 +1,83 @@
+from argparse import ArgumentParser
+from dataclasses import asdict
+from typing import Any
+
+from benchwright.command import Result, positive
+from benchwright.jobs.terminal import JobCommand
+from benchwright.models import Project
+from benchwright.text import opening
+from curation.arguments import LABEL_OPTIONS, add_label_arguments, pick
+from curation.models import Topic
+from curation.topics import actions
+from curation.topics.serializers import TopicSerializer
+from curation.topics.summary import summarise, summary_of
+
+_SHOWN = 20
+
+
+class Command(JobCommand):
+    help = "Cluster the kept queries by subject, and label or drop a topic."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        find, _list, show, label, drop, restore = verbs = self.add_verbs(
+            parser,
+            find="cluster the kept queries afresh",
+            list="the topics of the last run",
+            show="a topic's most typical queries",
+            label="label its queries, but for those that people labelled or worked on",
+            drop="drop its queries, but for those that people worked on",
+            restore="undo that drop",
+        )
+        for verb in verbs:
+            verb.add_argument("project", metavar="PROJECT")
+        find.add_argument("--count", type=positive, metavar="N", help="default: by the log's size")
+        for verb in (show, label, drop, restore):
+            verb.add_argument("id", type=positive, metavar="ID")
+        add_label_arguments(label)
+
+    def run(self, **options: Any) -> Result:
+        project, verb = self.project(options), options["verb"]
+        if verb == "find":
+            result = self.run_job(
+                lambda: actions.find_topics(self.actor, project, options["count"])
+            )
+            return {**result, **self._list(project)}
+        if verb == "list":
+            return self._list(project)
+        topic = actions.find_topic(project, options["id"])
+        if verb == "show":
+            return self._show(topic)
+        if verb == "label":
+            done = actions.label_topic(self.actor, topic, **pick(options, *LABEL_OPTIONS))
+            self.say(f"Labelled: {done.labelled}. Left as people had them: {done.left_alone}.")
+            return asdict(done)
+        key, act = {
+            "drop": ("dropped", actions.drop_topic),
+            "restore": ("restored", actions.restore_topic),
+        }[verb]
+        count = act(self.actor, topic)
+        self.say(f"Queries {key}: {count}.")
+        return {key: count}
+
+    def _list(self, project: Project) -> Result:
+        summaries = summarise(project)
+        rows = [
+            (
+                *(each.topic.pk, each.kept, ", ".join(each.topic.keywords), each.category),
+                f"{each.fit:.0%}{' (poor)' if each.poor_fit else ''}" if each.category else "",
+            )
+            for each in summaries
+        ]
+        if rows:
+            self.table(["Id", "Kept", "Keywords", "Main category", "Fit"], rows)
+        else:
+            self.say("There are no topics; `topic find` makes them from the kept queries.")
+        return {"topics": TopicSerializer(summaries, many=True).data}  # type: ignore[arg-type]
+
+    def _show(self, topic: Topic) -> Result:
+        rows = list(actions.queries_in(topic).values_list("pk", "dropped", "revision__question"))
+        self.say(f"{', '.join(topic.keywords)}; queries: {len(rows)}.")
+        shown = [(pk, dropped or "kept", opening(text)) for pk, dropped, text in rows[:_SHOWN]]
+        self.table(["Id", "State", "Question"], shown)
+        summary = TopicSerializer(summary_of(topic)).data  # type: ignore[arg-type]
+        return {**summary, "queries": [row[0] for row in rows]}

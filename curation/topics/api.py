@@ -1,0 +1,66 @@
+from dataclasses import asdict
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from benchwright.api.fields import CountField
+from benchwright.api.views import ApiView
+from benchwright.jobs.api import JobSerializer, JobView
+from curation.classify.api import LabelSerializer
+from curation.classify.labelling import learn_when_due
+from curation.models import Topic
+from curation.topics import actions
+from curation.topics.serializers import TopicSerializer
+from curation.topics.summary import summarise
+
+
+class TopicsSerializer(serializers.Serializer[None]):
+    topics = TopicSerializer(many=True)
+
+
+class FindTopicsSerializer(serializers.Serializer[None]):
+    count = CountField(help_text="By default, it grows with the number of queries.")
+
+
+class Topics(JobView):
+    @extend_schema(responses=TopicsSerializer)
+    def get(self, request: Request, slug: str) -> Response:
+        """The topics of the last run, the largest first. `queries/?topic=ID` opens one."""
+        return Response(TopicsSerializer({"topics": summarise(self.project)}).data)  # type: ignore[arg-type]
+
+    @extend_schema(request=FindTopicsSerializer, responses={202: JobSerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """Cluster the kept queries afresh."""
+        project, options = self.project, self.read(FindTopicsSerializer)
+        return self.answer(actions.find_topics(self.actor, project, **options), 202)
+
+
+class _TopicView(ApiView):
+    def topic(self) -> Topic:
+        return self.find(Topic.objects.filter(ready=True))
+
+
+class LabelTopic(_TopicView):
+    @extend_schema(request=LabelSerializer, responses=dict)
+    def post(self, request: Request, id: int) -> Response:
+        """Label its kept queries. Answers with `labelled` and `left_alone`."""
+        topic = self.topic()
+        done = actions.label_topic(self.actor, topic, **self.read(LabelSerializer))
+        learn_when_due(self.actor, topic.project)
+        return Response(asdict(done))
+
+
+class DropTopic(_TopicView):
+    @extend_schema(request=None, responses=dict)
+    def post(self, request: Request, id: int) -> Response:
+        """Drop those that nobody has worked on. Answers with the count, as `dropped`."""
+        return Response({"dropped": actions.drop_topic(self.actor, self.topic())})
+
+
+class RestoreTopic(_TopicView):
+    @extend_schema(request=None, responses=dict)
+    def post(self, request: Request, id: int) -> Response:
+        """Undo the topic's drop. Answers with the count, as `restored`."""
+        return Response({"restored": actions.restore_topic(self.actor, self.topic())})

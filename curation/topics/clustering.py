@@ -1,0 +1,80 @@
+"""Grouping texts by subject, and naming the groups."""
+
+import math
+import re
+import warnings
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from benchwright.embedding import Vectors, normalise
+from curation.dedup.folding import tidy
+from curation.dedup.words import ASKING, segment, term
+
+_KEYWORDS = 6
+_SAMPLE = 20_000
+# A long prompt's subject is in its opening.
+_READ_CHARACTERS = 400
+_PLACEHOLDER = re.compile(r"\[[A-Z_0-9]+\]")
+
+
+@dataclass(frozen=True)
+class Cluster:
+    rows: list[int]
+    closeness: list[float]
+    centre: Vectors
+    keywords: list[str]
+
+
+def cluster(texts: Sequence[str], vectors: Vectors, count: int) -> list[Cluster]:
+    """At most `count` clusters, the largest first. The same input gives the same clusters."""
+    from sklearn.cluster import KMeans
+    from sklearn.exceptions import ConvergenceWarning
+
+    sample = vectors[np.random.default_rng(0).permutation(len(vectors))[:_SAMPLE]]
+    with warnings.catch_warnings():
+        # It warns if there are fewer distinct texts than clusters, which leaves some empty.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        means = KMeans(min(count, len(sample)), n_init=3, max_iter=50, random_state=0).fit(sample)
+    centres = normalise(means.cluster_centers_.astype(np.float32))
+    cosines = vectors @ centres.T
+    homes = cosines.argmax(axis=1)
+    used = [home for home, _size in Counter(homes.tolist()).most_common()]
+    members = [np.flatnonzero(homes == home).tolist() for home in used]
+    names = _keywords([[texts[row] for row in rows] for rows in members])
+    return [
+        Cluster(rows, cosines[rows, home].astype(float).round(3).tolist(), centres[home], keywords)
+        for home, rows, keywords in zip(used, members, names, strict=True)
+    ]
+
+
+def _keywords(groups: list[list[str]]) -> list[list[str]]:
+    """Words that many of a group's texts have and few others do, in whatever language."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    def telling(text: str) -> list[str]:
+        words = segment(tidy(_PLACEHOLDER.sub(" ", text[:_READ_CHARACTERS])))
+        return [
+            word
+            for word in dict.fromkeys(words)
+            if 1 < len(word) <= 20
+            and word not in ENGLISH_STOP_WORDS
+            and term(word) not in {"", *ASKING}
+            and not term(word)[0].isdigit()
+        ]
+
+    counts = [Counter(word for text in group for word in telling(text)) for group in groups]
+    overall = Counter[str]()
+    for counted in counts:
+        overall.update(counted)
+    names = []
+    for counted in counts:
+        weight = {word: n * math.sqrt(n / overall[word]) for word, n in counted.items()}
+        # One form of each word.
+        best: dict[str, str] = {}
+        for word in sorted(weight, key=lambda word: -weight[word]):
+            best.setdefault(term(word), word)
+        names.append(list(best.values())[:_KEYWORDS])
+    return names

@@ -1,0 +1,58 @@
+from typing import Any
+
+import numpy as np
+from django.utils.translation import gettext_lazy as _
+
+from benchwright.bulk import insert
+from benchwright.chunks import chunked
+from benchwright.jobs.lease import Lease
+from benchwright.jobs.registry import JobKind
+from curation import vectors
+from curation.models import Placing, Query
+from curation.topics import layout
+
+_USUAL_MOST = 40
+
+
+def work(lease: Lease) -> dict[str, Any]:
+    """Cluster the kept queries afresh. The old topics stay until the new ones are whole."""
+    topics = lease.project.topics
+    rows = list(lease.project.queries.kept().values_list("pk", "revision__question"))
+    with lease.commit():
+        topics.filter(ready=False).delete()
+    if rows:
+        _fill(lease, [pk for pk, _text in rows], [text for _pk, text in rows])
+    with lease.commit():
+        topics.filter(ready=True).delete()
+        count = topics.update(ready=True)
+    return {"topics": count, "queries": len(rows)}
+
+
+def _fill(lease: Lease, ids: list[int], texts: list[str]) -> None:
+    from curation.topics.clustering import cluster
+
+    matrix = vectors.embed(lease, texts)
+    lease.begin("clustering")
+    count = lease.options.get("count") or min(_USUAL_MOST, round((len(ids) / 2) ** 0.5))
+    clusters = cluster(texts, matrix, count)
+    places = layout.place(
+        np.array([each.centre for each in clusters]), [len(each.rows) for each in clusters]
+    )
+    lease.begin("saving", total=len(ids))
+    for each, (x, y) in zip(clusters, places, strict=True):
+        with lease.commit(advance=len(each.rows)):
+            topic = lease.project.topics.create(keywords=each.keywords, x=x, y=y)
+            for chunk in chunked(zip((ids[row] for row in each.rows), each.closeness, strict=True)):
+                # An import may have been undone meanwhile.
+                left = set(Query.objects.filter(pk__in=dict(chunk)).values_list("pk", flat=True))
+                placings = [row for row in chunk if row[0] in left]
+                insert(Placing, ["query", "closeness"], placings, topic_id=topic.pk)
+
+
+KIND = JobKind(
+    "topics",
+    _("Topics"),
+    work,
+    summary=_("Topics: %(topics)d, of %(queries)d kept queries."),
+    phases={**vectors.PHASES, "clustering": _("Clustering"), "saving": _("Saving")},
+)
