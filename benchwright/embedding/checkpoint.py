@@ -15,6 +15,8 @@ TOKEN_TABLE = "embeddings.word_embeddings.weight"
 
 _SETTINGS = ["modules.json", "config.json", "sentence_bert_config.json", "1_Pooling/config.json"]
 _WEIGHTS, _TOKENIZER = "model.safetensors", "tokenizer.json"
+# Not read here. Without it in the cache, transformers would build the wrong tokenizer, unwarned.
+_TOKENIZER_SETTINGS = "tokenizer_config.json"
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ def open_checkpoint(name: str) -> Checkpoint | None:
             and (modes == ["pooling_mode_mean_tokens"] or pooling.get("pooling_mode") == "mean")
             and not sentence.get("do_lower_case")
         )
-        files = hub.files(name, [_WEIGHTS, _TOKENIZER]) if plain else None
+        files = hub.files(name, [_WEIGHTS, _TOKENIZER, _TOKENIZER_SETTINGS]) if plain else None
         if files is None or TOKEN_TABLE not in (weights := _map_weights(files[0])):
             return None
         return Checkpoint(config, weights, files[1], int(sentence["max_seq_length"]))
