@@ -5,7 +5,7 @@ from curation.dedup import job
 from tests.support import finish_jobs
 
 ONE, PARAPHRASE = "How do I learn Python quickly?", "How can I quickly learn Python?"
-LOOSE = ("Who wrote Hamlet?", "Who is the author of Hamlet?")
+LOOSE = ("Who wrote the play Hamlet?", "Who is the author of the play Hamlet?")
 
 
 def kept_as(project):
@@ -21,7 +21,9 @@ def embedded(monkeypatch):
 
 
 def test_a_drop_keeps_its_match_and_score(load, cli, cora):
-    kept, _copy, paraphrase, _other = load(ONE, ONE.upper(), PARAPHRASE, "Who wrote Hamlet?")
+    kept, _copy, paraphrase, _other = load(
+        ONE, ONE.upper(), PARAPHRASE, "Who wrote the play Hamlet?"
+    )
     assert cli("dedup", "p", "--json").json["merged"] == 2
     rows = [(row["dropped"], row["duplicate_of"]) for row in cli("queries", "p").rows]
     assert rows == [(None, None), ("duplicate", kept.pk), ("paraphrase", kept.pk), (None, None)]
@@ -111,7 +113,7 @@ def test_of_a_pair_the_verified_query_stays(load, cli, ann, project):
 def test_a_new_wording_lets_go_of_the_old_ones_copies(load, cli, project):
     kept, _copy = load(ONE, ONE)
     cli("dedup", "p")
-    cli("query", "edit", "p", kept.pk, "--question", "Who wrote Hamlet?")
+    cli("query", "edit", "p", kept.pk, "--question", "Who wrote the play Hamlet?")
     assert cli("dedup", "p", "--json").json["merged"] == 0
     assert project.queries.kept().count() == 2
 

@@ -39,6 +39,7 @@ def test_a_row_brings_its_fields_along(load, cli):
         "dropped": None,
         "duplicate_of": None,
         "similar_to": [],
+        "copies": 1,
         "difficulty": None,
         "difficulty_basis": None,
         "flags": [],

@@ -7,14 +7,14 @@ from tests.support import finish_jobs
 OWN = [
     "Why is the sky blue?",
     "How do I learn Python quickly?",
-    "Who wrote Hamlet?",
+    "Who wrote the play Hamlet?",
     "What is 2+2?",
 ]
 OUTSIDE = [
     "What is 2+3?",
     {"question": "WHY is the sky blue", "id": "b7"},
     "How can I quickly learn Python?",
-    "Who is the author of Hamlet?",
+    "Who is the author of the play Hamlet?",
 ]
 
 
@@ -70,17 +70,17 @@ def test_a_bad_file_is_refused_before_anything_is_merged(load, cli, file, projec
 
 def test_rows_that_cannot_be_read_are_counted(load, cli, file):
     load(*OWN)
-    other = file('{"question": "Who wrote Hamlet?"}\n{broken\n', "other.jsonl")
+    other = file('{"question": "Who wrote the play Hamlet?"}\n{broken\n', "other.jsonl")
     result = cli("dedup", "p", "--against", other, "--json").json
     assert result["overlaps"] == 1
     assert "could not be checked: 1 (line 2" in result["warnings"][0]
 
 
 def test_erased_words_are_not_kept_as_another_querys_match(load, cli, file, cora):
-    erased, _similar = load("Who wrote Hamlet?", "Who is the author of Hamlet?")
-    other = file(["WHO wrote Hamlet"], "other.jsonl")
+    erased, _similar = load("Who wrote the play Hamlet?", "Who is the author of the play Hamlet?")
+    other = file(["WHO wrote the play Hamlet"], "other.jsonl")
     assert cli("dedup", "p", "--against", other, "--json").json["overlaps"] == 2
     cora.post(f"queries/{erased.pk}/erase/")
     assert not Overlap.objects.exists()
-    cli("dedup", "p", "--against", file(["Who wrote Hamlet?"], "other.jsonl"))
+    cli("dedup", "p", "--against", file(["Who wrote the play Hamlet?"], "other.jsonl"))
     assert not Overlap.objects.exists()

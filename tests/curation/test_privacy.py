@@ -62,6 +62,7 @@ def test_erasure_reaches_everywhere_and_blocks_the_import(
         *load(secret, item(2), {**secret, "id": "3"}),
         load({**secret, "id": [4]}, item(2)),
     )
+    cli("classify", "p")
     cli("dedup", "p")
     cli("record", "p", file([{"question_id": "1", "model_id": "a", "answer": "The quokka does."}]))
     cli("route", "p")
@@ -151,9 +152,9 @@ def test_a_runaway_pattern_rejects_the_row_and_keeps_none_of_it(load, cli, proje
 @pytest.fixture
 def chain(load, cli):
     """A question, a paraphrase that a person merged into it, and a copy of that paraphrase."""
-    queries = load("What is the best way to learn English?")
+    queries = load("Who wrote the play Hamlet?")
     for source_id in "bc":
-        queries = load({"id": source_id, "question": "What is the best method to study English?"})
+        queries = load({"id": source_id, "question": "Who is the author of the play Hamlet?"})
     cli("dedup", "p")
     cli("pair", "same", "p", queries[0].pk, queries[1].pk)
     return queries
@@ -165,5 +166,5 @@ def test_erasing_a_copy_spares_the_paraphrase_that_it_was_merged_into(chain, cli
 
 
 def test_editing_a_merged_query_into_another_question_brings_it_back(chain, cli, project):
-    cli("query", "edit", "p", chain[2].pk, "--question", "Who wrote Hamlet?")
+    cli("query", "edit", "p", chain[2].pk, "--question", "Why is the sky blue?")
     assert list(project.queries.kept()) == [chain[0], chain[2]]

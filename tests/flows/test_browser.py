@@ -178,7 +178,7 @@ def test_pages_fit_a_phone_in_chinese_and_the_theme_is_kept(product, join):
 
 
 def test_a_curator_reviews_pairs_labels_and_topics_by_keyboard(join, product, tmp_path):
-    questions = ["Who wrote Hamlet?", "Who is the author of Hamlet?"]
+    questions = ["Who wrote the play Hamlet?", "Who is the author of the play Hamlet?"]
     questions += ["北京到上海的高铁要多久", "上海到北京的高铁要多久"]
     (tmp_path / "log.txt").write_text("\n".join(questions), encoding="utf-8")
     page = join("cora", "curator")
