@@ -16,7 +16,7 @@ from benchwright.judging import builtin
 from benchwright.settings import EMBEDDING_MODEL
 from curation.classify.classifier import Example
 from curation.classify.validation import cross_validate
-from curation.difficulty.selection import Scored, hardest
+from curation.difficulty.selection import Scored, choose
 from curation.ingest.language import detect_language
 from curation.privacy.redaction import Redactor
 
@@ -98,10 +98,10 @@ def judge():
         "disagreement": [np.mean([agreement(q, model) for model in PANEL]) for q in questions],
     }.items():
         scored = [
-            Scored(at, row["category"], -ease[at], q)
+            Scored(at, row["category"], -ease[at], 0, q)
             for at, (q, row) in enumerate(questions.items())
         ]
-        kept = sorted(hardest(scored, 0.5))
+        kept = sorted(choose(scored, 0.5))
         print(f"  the half kept by {basis}: {outside[kept].mean():.3f}")
 
 

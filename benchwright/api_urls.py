@@ -12,6 +12,7 @@ urlpatterns = [
     path("users/", accounts.Users.as_view()),
     path("users/<str:name>/disable/", accounts.DisableUser.as_view()),
     path("models/", llm.LanguageModels.as_view()),
+    path("models/<path:name>/test/", llm.TestModel.as_view()),
     path("models/<path:name>/", llm.LanguageModelDetail.as_view()),
     path("projects/<str:slug>/", projects.ProjectDetail.as_view()),
     path("projects/<str:slug>/members/", projects.Members.as_view()),

@@ -1,10 +1,14 @@
 """What all product commands share: the home, `--json`, and errors as one sentence."""
 
+import codecs
 import json
 import os
+import re
 import sys
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
+from pathlib import Path
 from typing import Any, NoReturn
 
 from django.conf import settings
@@ -26,6 +30,8 @@ from benchwright.models import Project
 from benchwright.text import is_storable, printable
 
 Result = Mapping[str, Any]
+
+_MAX_TEXT_BYTES = 200_000
 
 
 class ProductCommand(BaseCommand):
@@ -140,3 +146,23 @@ def positive(value: str) -> int:
     if not value.isdecimal() or not 0 < int(value) <= MAX_COUNT:
         raise ArgumentTypeError(f"{value!r} is not a positive whole number")
     return int(value)
+
+
+def read_text(path: str) -> str:
+    """A small file that a person edits, such as a prompt. A dash is standard input."""
+    try:
+        with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as file:
+            content = file.read(_MAX_TEXT_BYTES + 1)
+        if len(content) > _MAX_TEXT_BYTES:
+            raise Refused(f"{path} is larger than {_MAX_TEXT_BYTES:,} bytes.")
+        wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = content.decode("utf-16" if wide else "utf-8-sig")
+    except OSError as error:
+        raise Refused(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeError:
+        text = "\0"
+    if not is_storable(text):
+        raise Refused(f"{path} is not UTF-8 text.")
+    if not text.strip():
+        raise Refused(f"{path} is empty.")
+    return re.sub(r"\r\n?", "\n", text)

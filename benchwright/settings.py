@@ -151,6 +151,8 @@ SPECTACULAR_SETTINGS = {
         "JobState": "benchwright.models.jobs.JobState",
         "QueryStage": "curation.models.queries.Stage",
         "Origin": "curation.models.queries.Origin",
+        "ReplyStatus": "curation.models.answers.STATUSES",
+        "Rule": "curation.models.difficulty.Rule",
         "TaskKind": "annotation.models.TaskKind",
         "TaskState": "annotation.models.TaskState",
     },

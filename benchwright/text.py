@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import re
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0002ffff"
@@ -60,3 +61,10 @@ def opening(text: str, length: int = 60) -> str:
     """On one line, for a table in the terminal."""
     line = " ".join(text[: 10 * length].split())
     return line if len(line) <= length else f"{line[: length - 1]}…"
+
+
+def money(amount: float) -> str:
+    """Two decimals, or for a small amount as many as show three digits of it."""
+    places = 2 if not 0 < amount < 1 else 2 - math.floor(math.log10(amount))
+    whole, _point, decimals = f"{amount:,.{places}f}".partition(".")
+    return f"{whole}.{decimals.rstrip('0').ljust(2, '0')}"

@@ -1,11 +1,15 @@
 from django.urls import include, path
 
+from curation.asking import api as asking
 from curation.classify import api as classify
 from curation.dedup import api as dedup
 from curation.difficulty import api as difficulty
+from curation.draft import api as draft
 from curation.privacy import api as privacy
 from curation.projects import api as projects
+from curation.prompts import api as prompts
 from curation.queries import api as queries
+from curation.screen import api as screen
 from curation.sources import api as sources
 from curation.topics import api as topics
 
@@ -31,6 +35,14 @@ _PROJECT = [
     path("taxonomy/rename/", classify.RenameCategory.as_view()),
     path("topics/", topics.Topics.as_view()),
     path("difficulty/", difficulty.Difficulty.as_view()),
+    path("difficulty/keep/", difficulty.Keep.as_view()),
+    path("screen/", screen.Screen.as_view()),
+    path("screenings/", screen.Screenings.as_view()),
+    path("draft/", draft.Draft.as_view()),
+    path("failures/", asking.Failures.as_view()),
+    path("spending/", asking.Spending.as_view()),
+    path("prompts/", prompts.Prompts.as_view()),
+    path("prompts/<str:prompt>/", prompts.PromptDetail.as_view()),
 ]
 
 urlpatterns = [

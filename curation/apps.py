@@ -10,12 +10,14 @@ class CurationConfig(AppConfig):
         from curation.classify import job as classify
         from curation.dedup import job as dedup
         from curation.difficulty import job as difficulty
+        from curation.draft import job as draft
         from curation.ingest import job as ingest
         from curation.navigation import ENTRIES
         from curation.record import job as record
+        from curation.screen import job as screen
         from curation.sources import undoing
         from curation.topics import job as topics
 
-        for job in (ingest, dedup, classify, topics, record, difficulty, undoing):
+        for job in (ingest, dedup, classify, topics, screen, draft, record, difficulty, undoing):
             registry.register(job.KIND)
         navigation.register(*ENTRIES)

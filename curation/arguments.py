@@ -10,6 +10,7 @@ from benchwright.judging import builtin
 from curation.classify.taxonomy import BUILT_IN, parse_taxonomy
 from curation.difficulty.actions import DEFAULT_KEEP
 from curation.ingest.parsing import FIELDS
+from curation.models import Rule
 from curation.sources.uploads import from_paths
 
 LOG_OPTIONS = ("column", "map", "encoding", "plain", "no_header", "all_turns", "limit")
@@ -49,16 +50,22 @@ def add_panel_arguments(parser: ArgumentParser) -> None:
         "--models", required=True, type=names, metavar="A,B,C", help="added or recorded models"
     )
     parser.add_argument(
-        "--judge", default=builtin.NAME, metavar="J", help="builtin (default), or a recorded rater"
+        "--judge",
+        default=builtin.NAME,
+        metavar="J",
+        help="builtin (default), an added model or a recorded rater",
     )
     parser.add_argument(
         "--keep",
-        type=_share,
+        type=share,
         default=DEFAULT_KEEP,
         metavar="SHARE",
         help="of each category (default: %(default)s)",
     )
-    parser.add_argument("--sample", type=positive, metavar="N", help="score N queries only")
+    parser.add_argument("--by", choices=Rule.values, default=Rule.HARDEST.value)
+    parser.add_argument(
+        "--quorum", type=positive, metavar="N", help="N members' scores are enough (default: all)"
+    )
 
 
 def add_label_arguments(parser: ArgumentParser) -> None:
@@ -83,7 +90,7 @@ def names(value: str) -> list[str]:
     return [name.strip() for name in value.split(",") if name.strip()]
 
 
-def _share(value: str) -> float:
+def share(value: str) -> float:
     with suppress(ValueError):
         if 0 < float(value) <= 1:
             return float(value)

@@ -56,6 +56,10 @@ ENTRIES = [
         Count(_("Uncategorised"), lambda project, _actor: project.queries.uncategorised().count()),
     ),
     Entry(35, Section.CURATE, _("Topics"), "topics"),
+    Entry(37, Section.CURATE, _("Screen"), "screen"),
+    Entry(38, Section.CURATE, _("Draft"), "draft"),
+    Entry(4, Section.PROJECT, _("Replies"), "replies"),
+    Entry(5, Section.PROJECT, _("Prompts"), "prompts"),
     Entry(
         40,
         Section.CURATE,

@@ -1,13 +1,17 @@
 from django.urls import include, path
 
+from curation.asking import views as asking
 from curation.classify import taxonomy_views as taxonomy
 from curation.classify import views as classify
 from curation.dedup import views as dedup
 from curation.difficulty import views as difficulty
+from curation.draft import views as draft
 from curation.ingest import views as ingest
 from curation.privacy import views as privacy
 from curation.projects import views as projects
+from curation.prompts import views as prompts
 from curation.queries import views as queries
+from curation.screen import views as screen
 from curation.sources import views as sources
 from curation.topics import views as topics
 
@@ -44,6 +48,12 @@ _PROJECT = [
     path("topics/", topics.topics_page, name="topics"),
     path("topics/<int:id>/", topics.topic_page, name="topic"),
     path("difficulty/", difficulty.difficulty_page, name="difficulty"),
+    path("difficulty/share/", difficulty.share_page, name="share"),
+    path("screen/", screen.screen_page, name="screen"),
+    path("draft/", draft.draft_page, name="draft"),
+    path("replies/", asking.replies_page, name="replies"),
+    path("prompts/", prompts.prompts_page, name="prompts"),
+    path("prompts/<str:prompt>/", prompts.prompt_page, name="prompt"),
     path("difficulty/record/", sources.record_page, name="record"),
 ]
 

@@ -11,6 +11,7 @@ from hypothesis import settings as hypothesis_settings
 from benchwright.access import COMMAND_LINE
 from benchwright.models import Role
 from curation.classify.actions import init_project
+from tests.model_server import ModelServer
 from tests.support import Outcome, Person
 
 hypothesis_settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -120,3 +121,10 @@ def verified(load, cli, ann):
         return queries
 
     return verify
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setattr("benchwright.llm.remote.FIRST_WAIT", 0.01)
+    with ModelServer() as running:
+        yield running

@@ -1,6 +1,7 @@
 import json
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.test import Client
 
 from benchwright.access import COMMAND_LINE
@@ -81,3 +82,9 @@ def item(number, **fields):
         "reference": f"{number**2}",
         **fields,
     }
+
+
+def on_disk(text):
+    """Whether any file of the home holds the text, the database's free pages and log included."""
+    files = (path for path in settings.HOME.rglob("*") if path.is_file())
+    return any(text.encode() in path.read_bytes() for path in files)

@@ -57,7 +57,7 @@ def edit_query(
         changes["reference"] = changes["reference"] if written else ""
         changes["reference_origin"] = Origin.PERSON if written else ""
     if "question" in changes and not same_meaning:
-        query.difficulty, query.difficulty_basis = None, ""
+        query.difficulty, query.separation, query.difficulty_basis = None, None, ""
         query.language, query.compared = detect_language(changes["question"]), False
         unmerge_from([query.pk])
         if query.dropped in MERGED:

@@ -11,9 +11,8 @@ from benchwright.jobs.actions import resume_job, start_job
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
 from benchwright.jobs.runner import drive
-from benchwright.models import Job, JobState
-from curation.difficulty.job import check_models
-from curation.difficulty.panel import assemble
+from benchwright.models import Job, JobState, LanguageModel
+from curation.asking.asker import check_models
 from curation.sources.uploads import release_uploads
 
 STAGES = ["ingest", "dedup", "classify", "difficulty", "route"]
@@ -22,7 +21,8 @@ STAGES = ["ingest", "dedup", "classify", "difficulty", "route"]
 def work(lease: Lease) -> dict[str, Any]:
     if not lease.job.checkpoint:
         # A model that cannot be had stops the run before any row is written.
-        check_models(lease, assemble(lease.options["difficulty"]["models"]))
+        names = [*lease.options["difficulty"]["models"], lease.options["difficulty"]["judge"]]
+        check_models(lease, LanguageModel.objects.filter(name__in=names))
         lease.begin("loading", subject=settings.EMBEDDING_MODEL)
         encoder(settings.EMBEDDING_MODEL)
     result: dict[str, Any] = {"routed": 0}

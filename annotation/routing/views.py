@@ -11,7 +11,7 @@ from benchwright.access import Actor
 from benchwright.models import Project
 from benchwright.ui.forms import CountField
 from benchwright.ui.pages import paginate, posted, project_page, refusals_on
-from curation.difficulty.views import PanelForm
+from curation.difficulty.forms import PanelForm
 from curation.sources.forms import LogForm
 
 

@@ -20,6 +20,9 @@ class TaskSerializer(serializers.ModelSerializer[Task]):
     category = serializers.CharField(source="content.category")
     subcategory = serializers.CharField(source="content.subcategory")
     reference = serializers.CharField(source="content.reference")
+    drafted = serializers.BooleanField(
+        source="content.is_drafted", help_text="The reference is a model's, and unchecked."
+    )
     evidences = EvidenceSerializer(source="content.evidences", many=True)
     comment = serializers.CharField(
         source="cause.comment", allow_null=True, help_text="Why it was sent back or rejected."
@@ -29,7 +32,7 @@ class TaskSerializer(serializers.ModelSerializer[Task]):
         model = Task
         fields = [
             *("id", "kind", "state", "query", "question", "category", "subcategory"),
-            *("reference", "evidences", "comment", "round", "lease_ends_at"),
+            *("reference", "drafted", "evidences", "comment", "round", "lease_ends_at"),
         ]
 
 

@@ -40,15 +40,11 @@ class Verdict:
 
 def against_reference(question: str, reference: str, answer: str) -> Verdict:
     """Score by the weighted share of the reference's terms that the answer has."""
-    wanted, given = _weigh(reference, question), _terms(answer)
-    if given == _terms(question) != _terms(reference):
+    wanted, given = _weigh(reference, question), terms(answer)
+    if given == terms(question) != terms(reference):
         return _verdict(0, "Only repeats the question.")
-    if (
-        _CHOICE.fullmatch(letter := reference.strip(" .。()（）\n"))
-        and answer.strip() != reference.strip()
-    ):
-        chosen = _CHOICE.findall(answer)[:1] or [answer.strip(" .。").upper()]
-        return _verdict(chosen == [letter], f"The reference is the choice {letter}.")
+    if (letter := choice_of(reference)) and answer.strip() != reference.strip():
+        return _verdict(chosen_in(answer) == letter, f"The reference is the choice {letter}.")
     if _negates(reference, answer):
         return _verdict(0, "Negates the reference.")
     share = _found(wanted, given) / sum(wanted.values())
@@ -58,11 +54,21 @@ def against_reference(question: str, reference: str, answer: str) -> Verdict:
 
 def against_panel(question: str, answer: str, others: Sequence[str]) -> Verdict:
     """Score by agreement with the other answers. Disagreement suggests a hard question."""
-    if _terms(answer) == _terms(question):
+    if terms(answer) == terms(question):
         return _verdict(0, "Only repeats the question.")
-    own = _weigh(answer, question)
-    share = fmean(_agreement(own, _weigh(other, question)) for other in others)
+    share = fmean(agreement(question, answer, other) for other in others)
     return _verdict(share, f"Shares {share:.0%} of its terms with the other answers.")
+
+
+def choice_of(reference: str) -> str:
+    """Its letter, if the reference is no more than that."""
+    letter = reference.strip(" .。()（）\n")
+    return letter if _CHOICE.fullmatch(letter) else ""
+
+
+def chosen_in(answer: str) -> str:
+    found = _CHOICE.search(answer)
+    return found[0] if found else choice_of(answer.upper())
 
 
 def _negates(reference: str, answer: str) -> bool:
@@ -78,7 +84,9 @@ def _verdict(share: float, reasons: str) -> Verdict:
     return Verdict(round(MAX_SCORE * share, 3), reasons)
 
 
-def _agreement(one: dict[str, float], other: dict[str, float]) -> float:
+def agreement(given: str, first: str, second: str) -> float:
+    """From 0 to 1. The terms of the `given` text count for little."""
+    one, other = _weigh(first, given), _weigh(second, given)
     shorter, longer = sorted((sum(one.values()), sum(other.values())))
     # Measured on the shorter answer, so that "Paris" agrees with a sentence that says Paris. The
     # floor of one real term keeps a bare echo of the question from agreeing with everything.
@@ -90,27 +98,44 @@ def _found(wanted: dict[str, float], given: Container[str]) -> float:
 
 
 def _weigh(text: str, question: str) -> dict[str, float]:
-    asked = _terms(question)
-    terms = _terms(text)
-    # A reference such as "A" is nothing but filler, and still has to be matched.
+    asked = terms(question)
     return {
         term: _ECHO_WEIGHT if term in asked else _NUMBER_WEIGHT if term[:1].isdigit() else 1.0
-        for term in sorted(terms - _FILLER or terms)
+        for term in sorted(content_terms(text))
     }
 
 
-def _terms(text: str) -> set[str]:
-    terms: set[str] = set()
+def content_terms(text: str) -> set[str]:
+    found = terms(text)
+    # A reference such as "A" is nothing but filler, and still has to be matched.
+    return found - _FILLER or found
+
+
+def terms(text: str) -> set[str]:
+    found: set[str] = set()
     for match in _TOKEN.finditer(fold(text)):
         token = match.group()
         if match["number"]:
-            number = re.sub(r"^(-?)\.", r"\g<1>0.", token.replace(",", ""))
-            terms.add(number.rstrip("0").rstrip(".") if "." in number else number)
+            found.add(_number(token))
         elif match["han"]:
             # Chinese has no spaces: characters and their pairs stand in for words.
-            terms.update(token)
-            terms.update(token[at : at + 2] for at in range(len(token) - 1))
+            found.update(token)
+            found.update(token[at : at + 2] for at in range(len(token) - 1))
         else:
-            terms.add(token)
+            found.add(token)
     # With no words at all, as in "√", the signs are the answer.
-    return terms or set(text.split()) or {""}
+    return found or set(text.split()) or {""}
+
+
+def is_number(term: str) -> bool:
+    return term.lstrip("-")[:1].isdigit()
+
+
+def last_number(text: str) -> str:
+    numbers = [match[0] for match in _TOKEN.finditer(fold(text)) if match["number"]]
+    return _number(numbers[-1]) if numbers else ""
+
+
+def _number(token: str) -> str:
+    number = re.sub(r"^(-?)\.", r"\g<1>0.", token.replace(",", ""))
+    return number.rstrip("0").rstrip(".") if "." in number else number

@@ -1,6 +1,7 @@
-import os
-import re
-from pathlib import Path
+import time
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import Any
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -8,37 +9,36 @@ from django.utils.translation import gettext as _
 from benchwright.access import Actor, audit, require_admin
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.llm.local import LocalModel
-from benchwright.llm.replies import Reply
+from benchwright.llm.options import OPTIONS, configure
+from benchwright.llm.replies import Reply, Status
 from benchwright.models import LanguageModel
 
-DEFAULT_MAX_TOKENS = 96
-MAX_MAX_TOKENS = 32768
 TEST_QUESTION = "What is the capital of France?"
 
 
 @transaction.atomic
-def add_model(
-    actor: Actor, name: str, *, local: str, max_tokens: int = DEFAULT_MAX_TOKENS
-) -> LanguageModel:
+def add_model(actor: Actor, name: str, **options: Any) -> LanguageModel:
     """Register a model. Nothing is downloaded or called."""
     require_admin(actor)
-    if not re.fullmatch(r"\w[\w.:/@+-]{0,199}", name):
-        raise Refused(_("A model's name has 1 to 200 letters, digits or . : / @ + - _."))
-    if not 0 < max_tokens <= MAX_MAX_TOKENS:
-        raise Refused(_("The output cap is 1 to %(most)d tokens.") % {"most": MAX_MAX_TOKENS})
-    if local and os.path.isdir(local):  # noqa: PTH112 (Path.is_dir raises on an overlong name)
-        # A worker has another working folder.
-        local = str(Path(local).resolve())
-    elif not re.fullmatch(r"(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}", local, re.ASCII):
-        raise Refused(_("“%(id)s” is neither a Hugging Face id nor a folder.") % {"id": local})
-    model, created = LanguageModel.objects.get_or_create(
-        name=name, defaults={"local": local, "max_tokens": max_tokens, "score_cut_off": True}
-    )
-    if created:
-        audit(actor, None, "model.add", model=model.pk)
-    elif (model.local, model.max_tokens) != (local, max_tokens):
-        message = _("The model “%(name)s” exists with other settings; remove it first.")
-        raise Conflict(message % {"name": name})
+    model = LanguageModel(name=name)
+    configure(model, options)
+    if known := LanguageModel.objects.filter(name=name).first():
+        if any(getattr(known, option) != getattr(model, option) for option in OPTIONS):
+            message = _("The model “%(name)s” exists with other settings; edit or remove it.")
+            raise Conflict(message % {"name": name})
+        return known
+    model.save()
+    audit(actor, None, "model.add", model=model.pk)
+    return model
+
+
+@transaction.atomic
+def edit_model(actor: Actor, name: str, **options: Any) -> LanguageModel:
+    require_admin(actor)
+    model = find_model(name)
+    configure(model, options)
+    model.save()
+    audit(actor, None, "model.edit", model=model.pk)
     return model
 
 
@@ -58,7 +58,38 @@ def remove_model(actor: Actor, name: str) -> None:
     model.delete()
 
 
-def try_model(actor: Actor, name: str) -> Reply:
+@dataclass(frozen=True)
+class Trial:
+    name: str
+    status: Status
+    answer: str
+    reason: str
+    reasoning: str
+    seconds: float
+
+
+def try_model(actor: Actor, name: str) -> Trial:
+    """Ask one question, once. Anything short of an answer is refused, with the cause."""
     require_admin(actor)
-    model = find_model(name)
-    return next(LocalModel(model.local, model.max_tokens).answer([TEST_QUESTION]))[0]
+    model, start = find_model(name), time.monotonic()
+    if model.local:
+        reply = next(LocalModel(model.local, model.max_tokens).answer([TEST_QUESTION]))[0]
+    else:
+        reply = _call_once(model)
+    seconds = round(time.monotonic() - start, 2)
+    trial = Trial(name, reply.status, reply.text, reply.reason, reply.reasoning, seconds)
+    if not reply.text or reply.status not in (Status.OK, Status.CUT_OFF):
+        message = _("%(name)s gave no answer. %(reason)s")
+        raise Refused(message % vars(trial), result=vars(trial))
+    return trial
+
+
+def _call_once(model: LanguageModel) -> Reply:
+    from benchwright.llm.calling import Caller
+    from benchwright.llm.remote import Stop
+
+    with closing(Caller(replace(model.endpoint, retries=0))) as caller:
+        try:
+            return caller.submit(TEST_QUESTION).result()
+        except Stop as stop:
+            return Reply(Status.FAILED, reason=f"{stop} {stop.detail}".strip())

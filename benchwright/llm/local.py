@@ -1,10 +1,11 @@
 """Hugging Face models, causal or seq2seq, run in this process."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from benchwright import hub
-from benchwright.llm.replies import Reply, Status
+from benchwright.llm.replies import Reply, Status, written
 from benchwright.text import storable
 
 BATCH_PROMPTS = 32
@@ -62,7 +63,7 @@ class LocalModel:
 
     def _obstacle(self, question: str, prompt: list[int]) -> str:
         if len(prompt) > self._room:
-            return f"The question has {len(prompt)} tokens, and the model takes {self._room}."
+            return f"The prompt has {len(prompt)} tokens, and the model takes {self._room}."
         unknown = self._tokenizer.unk_token_id
         if unknown in prompt and self._tokenizer.is_fast:
             encoded = self._tokenizer(question, return_offsets_mapping=True)
@@ -84,16 +85,13 @@ class LocalModel:
         )
         # A seq2seq output opens with its start token, and a causal one with the prompt.
         start = 1 if self._seq2seq else inputs["input_ids"].shape[1]
-        return [self._decode(tokens) for tokens in output[:, start:].tolist()]
+        return list(map(self._decode, prompts, output[:, start:].tolist()))
 
-    def _decode(self, tokens: list[int]) -> Reply:
+    def _decode(self, prompt: list[int], tokens: list[int]) -> Reply:
         end = next((at for at, token in enumerate(tokens) if token in self._ends), None)
-        text = storable(self._tokenizer.decode(tokens[:end], skip_special_tokens=True).strip())
-        if not text:
-            return Reply(Status.EMPTY, reason="The model gave no text.")
-        if end is None:
-            return Reply(Status.CUT_OFF, text, f"The reply reached {self._max_tokens} tokens.")
-        return Reply(Status.OK, text)
+        text = storable(self._tokenizer.decode(tokens[:end], skip_special_tokens=True))
+        reply = written(text, cut_at=self._max_tokens if end is None else None)
+        return replace(reply, input_tokens=len(prompt), output_tokens=len(tokens[:end]))
 
 
 def check(name: str) -> None:

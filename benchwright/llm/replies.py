@@ -1,12 +1,21 @@
+"""What came back from a model."""
+
+import math
+import re
 from dataclasses import dataclass
 from enum import StrEnum
+
+_THINK, _END_THINK = "<think>", "</think>"
 
 
 class Status(StrEnum):
     OK = "ok"
     CUT_OFF = "cut_off"
     EMPTY = "empty"
+    FILTERED = "filtered"
     FAILED = "failed"
+    # Complete, but without the verdict that was asked for.
+    UNREADABLE = "unreadable"
 
 
 @dataclass(frozen=True)
@@ -14,3 +23,29 @@ class Reply:
     status: Status
     text: str = ""
     reason: str = ""
+    reasoning: str = ""
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+def written(text: str, *, cut_at: int | None, reasoning: str = "", prompt: str = "") -> Reply:
+    """A reply that the model finished, or that was cut at that many tokens."""
+    text = text.strip()
+    # Some chat templates put the opening tag in the prompt, so that only the closing one comes.
+    unopened = _END_THINK in text and _THINK not in text and _END_THINK not in prompt
+    if text.startswith(_THINK) or (unopened and not reasoning):
+        thought, _tag, text = text.removeprefix(_THINK).partition(_END_THINK)
+        text, reasoning = text.strip(), reasoning or thought
+    reasoning = reasoning.strip()
+    if cut_at is not None:
+        what = "Reasoning alone" if reasoning and not text else "The reply"
+        return Reply(Status.CUT_OFF, text, f"{what} reached the cap of {cut_at} tokens.", reasoning)
+    if not text:
+        return Reply(Status.EMPTY, "", "The model gave no text.", reasoning)
+    return Reply(Status.OK, text, "", reasoning)
+
+
+def estimate_tokens(text: str) -> int:
+    """Without the server's tokenizer: four ASCII characters to a token, and any other one alone."""
+    plain = len(re.sub(r"[^\x00-\x7f]+", "", text))
+    return math.ceil(plain / 4) + len(text) - plain

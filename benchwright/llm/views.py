@@ -1,35 +1,53 @@
-from django import forms
+import os
+
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from benchwright.access import require_admin
 from benchwright.llm import actions
+from benchwright.llm.forms import LanguageModelForm
 from benchwright.models import LanguageModel
-from benchwright.ui.pages import actor_of, posted, refusals_on
-
-
-class LanguageModelForm(forms.Form):
-    name = forms.CharField(label=_("Name"))
-    local = forms.CharField(
-        label=_("Hugging Face id or folder"), help_text=_("For example, google/flan-t5-base.")
-    )
-    max_tokens = forms.IntegerField(
-        label=_("Output cap, in tokens"), initial=actions.DEFAULT_MAX_TOKENS
-    )
+from benchwright.text import opening
+from benchwright.ui.pages import actor_of, go_back, posted, refusals_on
 
 
 def models(request: HttpRequest) -> HttpResponse:
     actor = actor_of(request)
     require_admin(actor)
-    form = LanguageModelForm(**posted(request))
+    local = "local" in request.GET or "local" in request.POST
+    form = LanguageModelForm(local=local, **posted(request))
     if form.is_valid():
         with refusals_on(form):
             actions.add_model(actor, **form.cleaned_data)
             return redirect("models")
-    context = {"form": form, "models": LanguageModel.objects.all()}
-    return render(request, "benchwright/models.html", context)
+    form.forget_secrets()
+    rows = [(model, bool(os.environ.get(model.key_env))) for model in LanguageModel.objects.all()]
+    return render(request, "benchwright/models.html", {"form": form, "local": local, "rows": rows})
+
+
+def edit(request: HttpRequest, name: str) -> HttpResponse:
+    actor = actor_of(request)
+    require_admin(actor)
+    model = actions.find_model(name)
+    form = LanguageModelForm(local=bool(model.local), model=model, **posted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            actions.edit_model(actor, name, **form.cleaned_data)
+            messages.success(request, _("Saved."))
+            return redirect("models")
+    form.forget_secrets()
+    return render(request, "benchwright/model.html", {"form": form, "model": model})
+
+
+@require_POST
+def test(request: HttpRequest, name: str) -> HttpResponse:
+    trial = actions.try_model(actor_of(request), name)
+    message = _("%(name)s answered in %(seconds)s s: %(answer)s")
+    messages.success(request, message % (vars(trial) | {"answer": opening(trial.answer, 200)}))
+    return go_back(request)
 
 
 @require_POST

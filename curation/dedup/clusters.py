@@ -30,8 +30,8 @@ def members_of(head: Query) -> QuerySet[Query]:
 
 def worth(query: Query) -> tuple[bool, ...]:
     """People's work outranks the order in which queries arrived."""
-    written = query.current.reference_origin == Origin.PERSON
-    return query.stage == Stage.VERIFIED, written, bool(query.current.reference), query.touched
+    origin, verified = query.current.reference_origin, query.stage == Stage.VERIFIED
+    return verified, origin == Origin.PERSON, origin == Origin.FILE, query.touched
 
 
 def merge_by_hand(actor: Actor, queries: Sequence[Query], kept: Query, score: float | None) -> None:

@@ -7,14 +7,16 @@ from django.db.models import Q
 from benchwright.chunks import chunked
 from curation.models import Origin, Query, Revision
 
+_NONE_OR_A_DRAFT = ["", Origin.MODEL]
 _LABEL = ["category", "subcategory", "category_origin", "category_confidence"]
 
 
 def inherit_references(copies: Sequence[int]) -> None:
     """A copy from a later log may bring the reference that the kept query lacks."""
-    useful = Q(duplicate_of__revision__reference="") & ~Q(revision__reference="")
+    useful = Q(duplicate_of__revision__reference_origin__in=_NONE_OR_A_DRAFT)
+    useful &= ~Q(revision__reference_origin__in=_NONE_OR_A_DRAFT)
     for kept, given in _givers(copies, useful):
-        if not kept.current.reference:
+        if kept.current.reference_origin in _NONE_OR_A_DRAFT:
             fields = ["reference", "reference_origin", "evidences"]
             if given.category and kept.current.category_origin in ("", Origin.MODEL):
                 fields += _LABEL

@@ -6,12 +6,12 @@ from itertools import chain
 from typing import NamedTuple
 
 from django.db.models import Q
-from django.db.models.functions import Coalesce, Substr
+from django.db.models.functions import Coalesce
 
 from benchwright.models import Project
 from curation.dedup.folding import exact_key
 from curation.models import Drop, Origin, Pair, Reason, Stage
-from curation.models.queries import MERGED
+from curation.models.queries import MERGED, TURNED_DOWN
 
 # A decision holds for whichever queries now stand for the two.
 _SIDES = Coalesce("query__duplicate_of", "query"), Coalesce("match__duplicate_of", "match")
@@ -76,16 +76,17 @@ def _entries(project: Project, fast: bool) -> list[Entry]:
     # A query that was dropped as easy or by hand still stands for its copies.
     rows = project.queries.distinct_questions().values_list(
         *("pk", "touched", "compared", "skimmed", "dropped", "stage", "revision"),
-        *("revision__question", "revision__category_origin", Substr("revision__reference", 1, 1)),
+        *("revision__question", "revision__category_origin", "revision__reference_origin"),
     )
     entries = []
-    for pk, touched, compared, skimmed, dropped, stage, revision, text, origin, answer in rows:
-        by_hand = dropped == Reason.MANUAL
-        unseen = not (compared or by_hand)
+    for pk, touched, compared, skimmed, dropped, stage, revision, text, origin, writer in rows:
+        turned_down = dropped in TURNED_DOWN
+        unseen = not (compared or turned_down)
         # Once a query has been scored or routed, a newcomer does not take its place.
-        settled = touched or by_hand or pk in pinned or (compared and stage != Stage.INGESTED)
-        new = unseen or (skimmed and not fast and not by_hand)
-        rank = not touched, not settled, unseen, not answer, _LABEL_RANK.get(origin, 2), pk
+        settled = touched or turned_down or pk in pinned or (compared and stage != Stage.INGESTED)
+        new = unseen or (skimmed and not fast and not turned_down)
+        bare = writer in ("", Origin.MODEL)
+        rank = not touched, not settled, unseen, bare, _LABEL_RANK.get(origin, 2), pk
         entries.append(Entry(*rank, new, bool(dropped), revision, text))
     return entries
 

@@ -6,7 +6,7 @@ from curation.dedup.inheritance import inherit_labels, inherit_references
 from curation.dedup.planning import Plan, Step
 from curation.dedup.pool import Entry, decided_pairs
 from curation.models import Drop, Pair, Query, Reason, Revision
-from curation.models.queries import NOT_DISTINCT
+from curation.models.queries import NOT_DISTINCT, TURNED_DOWN
 from curation.queries.drops import apply_drops, undo_drops
 
 
@@ -30,7 +30,7 @@ def save(project: Project, plan: Plan, *, fast: bool) -> list[Drop]:
         if decided and frozenset((query.id, match.id)) in decided:
             continue
         touched, dropped = standing[query.id]
-        if merge and not touched and dropped != Reason.MANUAL:
+        if merge and not touched and dropped not in TURNED_DOWN:
             reason = Reason.DUPLICATE if exact else Reason.PARAPHRASE
             drops.append(Drop(query_id=query.id, reason=reason, match_id=match.id, score=score))
         else:

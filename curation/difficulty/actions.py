@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -8,11 +9,14 @@ from benchwright.errors import Refused
 from benchwright.jobs.actions import start_job
 from benchwright.judging import builtin
 from benchwright.models import Job, LanguageModel, Project, Role
-from curation.difficulty.job import calls_needed, sample_of
-from curation.difficulty.panel import assemble, recorded_models, recorded_raters
+from curation.asking.options import ASKING_OPTIONS, asking_options
+from curation.difficulty.estimating import estimate_difficulty
+from curation.difficulty.histograms import histograms_of
+from curation.difficulty.panel import recorded_models, recorded_raters
+from curation.models import Rule
 
 DEFAULT_KEEP = 0.5
-PANEL_OPTIONS = ("models", "judge", "keep", "sample")
+PANEL_OPTIONS = ("models", "judge", "keep", "by", "quorum", *ASKING_OPTIONS)
 
 
 def difficulty(actor: Actor, project: Project, **how: Any) -> Job:
@@ -21,22 +25,39 @@ def difficulty(actor: Actor, project: Project, **how: Any) -> Job:
 
 
 def preview_difficulty(actor: Actor, project: Project, **how: Any) -> dict[str, Any]:
-    """How many questions each model would be asked. Calls and writes nothing."""
+    """Calls and writes nothing."""
     require(actor, project, Role.CURATOR)
-    options = difficulty_options(project, **how)
-    panel, sample = assemble(options["models"]), sample_of(project, options["sample"])
-    needed = calls_needed(project, panel, options["judge"], sample)
-    return {"queries": len(sample), "calls": {m.name: len(needed.get(m, [])) for m in panel}}
+    return estimate_difficulty(project, difficulty_options(project, **how))
+
+
+def keep_share(actor: Actor, project: Project, keep: float, by: str | None = None) -> Job:
+    """Choose again from the scores that are there, by the last rule unless one is given."""
+    require(actor, project, Role.CURATOR)
+    return start_job(actor, project, "difficulty", _share_options(project, keep, by))
+
+
+def preview_share(
+    actor: Actor, project: Project, keep: float, by: str | None = None
+) -> dict[str, Any]:
+    require(actor, project, Role.CURATOR)
+    options = _share_options(project, keep, by)
+    categories = [
+        {
+            **{name: getattr(each, name) for name in ("category", "kept", "dropped", "mean")},
+            "bins": list(map(asdict, each.bins)),
+        }
+        for each in histograms_of(project, keep, options["by"])
+    ]
+    totals = {name: sum(each[name] for each in categories) for name in ("kept", "dropped")}
+    return {**options, **totals, "categories": categories}
 
 
 def available_models(project: Project) -> list[str]:
-    return sorted(
-        {*LanguageModel.objects.values_list("name", flat=True), *recorded_models(project)}
-    )
+    return sorted({*_added(), *recorded_models(project)})
 
 
 def available_judges(project: Project) -> list[str]:
-    return [builtin.NAME, *sorted(recorded_raters(project))]
+    return [builtin.NAME, *sorted({*_added(), *recorded_raters(project)})]
 
 
 def difficulty_options(
@@ -45,12 +66,15 @@ def difficulty_options(
     models: Sequence[str],
     judge: str = builtin.NAME,
     keep: float = DEFAULT_KEEP,
-    sample: int | None = None,
+    by: str = Rule.HARDEST.value,
+    quorum: int | None = None,
+    **asking: Any,
 ) -> dict[str, Any]:
-    if not 0 < keep <= 1:
-        raise Refused(_("The share to keep is above 0 and at most 1."))
     if not models or len(set(models)) < len(models):
         raise Refused(_("The panel needs at least one model, and each only once."))
+    if quorum and quorum > len(models):
+        raise Refused(_("The quorum is larger than the panel."))
+    _check_share(keep, by, quorum or len(models))
     known = available_models(project)
     if unknown := [name for name in models if name not in known]:
         message = _("There is no model “%(name)s”; add it with `model add`, or record its answers.")
@@ -58,4 +82,25 @@ def difficulty_options(
     if judge not in (judges := available_judges(project)):
         message = _("There is no judge “%(name)s”; this project has %(known)s.")
         raise Refused(message % {"name": judge, "known": ", ".join(judges)})
-    return {"models": list(models), "judge": judge, "keep": keep, "sample": sample}
+    called = LanguageModel.objects.filter(name__in=[*models, judge])
+    options = {"models": list(models), "judge": judge, "keep": keep, "by": by, "quorum": quorum}
+    return options | asking_options(called, **asking)
+
+
+def _added() -> list[str]:
+    return list(LanguageModel.objects.values_list("name", flat=True))
+
+
+def _share_options(project: Project, keep: float, by: str | None) -> dict[str, Any]:
+    run = project.difficulty_runs.first()
+    if run is None:
+        raise Refused(_("Nothing is scored yet; run difficulty first."))
+    _check_share(keep, by or run.by, len(run.panel))
+    return {"keep": keep, "by": by or run.by}
+
+
+def _check_share(keep: float, by: str, scores: int) -> None:
+    if not 0 < keep <= 1:
+        raise Refused(_("The share to keep is above 0 and at most 1."))
+    if by == Rule.SEPARATING and scores < 2:
+        raise Refused(_("Telling models apart takes the scores of at least two."))

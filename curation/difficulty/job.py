@@ -1,6 +1,7 @@
+"""Ask the panel, ask the judge, store the difficulties, and keep a share."""
+
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
@@ -9,169 +10,144 @@ from benchwright.chunks import chunked
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
-from benchwright.judging import builtin
-from benchwright.llm import local
 from benchwright.models import Project
-from curation.difficulty import scoring
-from curation.difficulty.panel import Member, ask, assemble, unanswered
-from curation.difficulty.selection import Scored, hardest
-from curation.models import DifficultyRun, Drop, Query, Rating, Reason, Stage
+from curation.asking import asker
+from curation.asking.options import commonest
+from curation.difficulty import selection
+from curation.difficulty.keeping import apply_share
+from curation.difficulty.scoring import Scoring
+from curation.difficulty.suspects import dissent, flag_suspects
+from curation.models import DifficultyRun, Finding, Query, Rating, Stage
+from curation.models.privacy import SUSPECT_REFERENCE
 from curation.models.queries import UNROUTED
-from curation.queries.drops import apply_drops, undo_drops
+from curation.prompts.library import pin_prompts
+from curation.queries.drops import undo_drops
+
+_MEASURES = ["difficulty", "separation", "difficulty_basis", "difficulty_run", "stage"]
 
 
-@dataclass
-class _Scores:
-    scored: list[Scored] = field(default_factory=list)
-    # For each scored query: the revision that was scored, and against what.
-    grounds: dict[int, tuple[int, str]] = field(default_factory=dict)
-    obstacles: dict[int, str] = field(default_factory=dict)
+@dataclass(frozen=True, slots=True)
+class _Mark:
+    revision: int
+    basis: str
+    scores: dict[str, float]
 
 
 def work(lease: Lease) -> dict[str, Any]:
-    project, options = lease.project, lease.options
-    panel = assemble(options["models"])
-    sample = sample_of(project, options["sample"])
-    if not sample:
-        raise Refused("There are no queries to score; ingest a log first.")
-    calls = calls_needed(project, panel, options["judge"], sample)
-    check_models(lease, calls)
-    for member, questions in calls.items():
-        ask(lease, member, questions)
-
-    scores = _score(lease, panel, sample)
-    for ids in chunked(scores.obstacles):
-        with lease.commit():
-            # One that an earlier panel scored keeps its score.
-            Query.objects.filter(pk__in=ids, stage=Stage.INGESTED).update(stage=Stage.UNSCORED)
-    result: dict[str, Any] = {"kept": 0, "dropped": 0, "unscored": len(scores.obstacles)}
-    result["basis"] = dict(Counter(basis for _revision, basis in scores.grounds.values()))
-    commonest = Counter(scores.obstacles.values()).most_common(3)
-    causes = "; ".join(f"{count} because {why}" for why, count in commonest)
-    if not scores.scored:
-        raise Refused(f"No query could be scored: {causes}.", result=result)
-    if causes:
-        lease.warn(f"Not scored, and so not routed unless an earlier run scored them: {causes}.")
-    return result | _select(lease, scores)
+    if "models" not in lease.options:
+        return _keep_only(lease)
+    with asker.billed(lease, kept=0, dropped=0, unscored=0) as result:
+        scoring = _ask(lease)
+        marks, obstacles = _score(lease, scoring)
+        result.update(unscored=len(obstacles), basis=Counter(m.basis for m in marks.values()))
+        _leave_unscored(lease, list(obstacles), replace=bool(marks))
+        causes = commonest(obstacles.values())
+        if not marks:
+            raise Refused(f"No query could be scored: {causes}.")
+        if causes:
+            lease.warn(f"Not scored, and so not routed: {causes}.")
+        run = _store(lease, marks)
+        result.update(apply_share(lease, run, only=marks), suspect=count_suspects(lease.project))
+        if result["suspect"]:
+            lease.warn(f"References that the panel agrees against: {result['suspect']}.")
+    return result
 
 
-def _select(lease: Lease, scores: _Scores) -> dict[str, int]:
-    project, options = lease.project, lease.options
-    lease.begin("selecting", total=len(scores.scored))
+def count_suspects(project: Project) -> int:
+    return (
+        Finding.objects.filter(project=project, name=SUSPECT_REFERENCE, query__dropped="")
+        .open()
+        .count()
+    )
+
+
+def _ask(lease: Lease) -> Scoring:
     with lease.commit():
-        settings = {"panel": options["models"], "judge": options["judge"], "keep": options["keep"]}
-        run, _created = project.difficulty_runs.get_or_create(job=lease.job, defaults=settings)
-    # The share is of all scored queries, though only those that this run scored are moved.
-    standing = project.queries.contenders().exclude(difficulty=None)
-    earlier = standing.values_list("pk", "revision__category", "difficulty", "fingerprint")
-    pool = [
-        Scored(pk, category, score or 0, lot)
-        for pk, category, score, lot in earlier
-        if pk not in scores.grounds
-    ]
-    hard = hardest([*scores.scored, *pool], options["keep"])
-    counts: Counter[str] = Counter()
-    for chunk in chunked(scores.scored):
-        with lease.commit(advance=len(chunk)):
-            counts += _apply(chunk, hard, scores, run)
-    if counts["withdrawn"]:
-        lease.warn(
-            f"Routed tasks that nobody had opened, now dropped as easy: {counts['withdrawn']}."
-        )
-    return {"kept": counts["kept"], "dropped": counts["dropped"]}
+        pin_prompts(lease.project)
+    scoring, calls = Scoring(lease.project, lease.options), asker.Asker(lease)
+    if not scoring.sample:
+        raise Refused("There are no queries to score; ingest a log first.")
+    for warning in scoring.warnings():
+        lease.warn(warning)
+    calls.ask(scoring.answer_plans(), later=scoring.judge_plans())
+    calls.ask(scoring.judge_plans())
+    return scoring
 
 
-def sample_of(project: Project, size: int | None) -> set[int]:
-    # Fingerprints are hashes, so a sample is even, repeatable, and part of any larger one.
-    ids = project.queries.contenders().order_by("fingerprint").values_list("pk", flat=True)
-    return set(ids[:size])
+def _score(lease: Lease, scoring: Scoring) -> tuple[dict[int, _Mark], dict[int, str]]:
+    lease.begin("scoring", total=len(scoring.sample))
+    marks, obstacles = {}, {}
+    for sheets in scoring.sheets():
+        new = scoring.rate(sheets)
+        scored = [sheet for sheet in sheets if len(sheet.ratings) >= scoring.quorum]
+        found = [(sheet, dissent(sheet)) for sheet in scored]
+        with lease.commit(advance=len(sheets)):
+            Rating.objects.bulk_create(new)
+            flag_suspects(lease.project, found)
+        for sheet in scored:
+            scores = {name: r.score / r.max_score for name, r in sheet.ratings.items()}
+            basis = max(rating.basis for rating in sheet.ratings.values())
+            marks[sheet.query.pk] = _Mark(sheet.query.current.pk, basis, scores)
+        obstacles.update({s.query.pk: s.obstacles[0] for s in sheets if s.query.pk not in marks})
+    return marks, obstacles
 
 
-def calls_needed(
-    project: Project, panel: list[Member], judge: str, sample: set[int]
-) -> dict[Member, list[str]]:
-    if judge != builtin.NAME:
-        # A recorded judge cannot rate a new answer.
-        return {}
-    return unanswered(project, panel, _in_chunks(sample))
+def _leave_unscored(lease: Lease, ids: list[int], *, replace: bool) -> None:
+    """Another panel's score does not stand in for this one's, unless this one scored nothing."""
+    for chunk in chunked(ids):
+        with lease.commit():
+            stages = UNROUTED if replace else [Stage.INGESTED]
+            queries = Query.objects.contenders().filter(pk__in=chunk, stage__in=stages)
+            undo_drops(list(queries.exclude(dropped="").values_list("pk", flat=True)))
+            queries.update(
+                stage=Stage.UNSCORED, difficulty=None, separation=None, difficulty_basis=""
+            )
 
 
-def check_models(lease: Lease, panel: Iterable[Member]) -> None:
-    """Find a model that cannot be had now, not after the others have worked for an hour."""
-    for member in panel:
-        if member.model:
-            lease.begin("loading", subject=member.name)
-            local.check(member.model.local)
+def _store(lease: Lease, marks: dict[int, _Mark]) -> DifficultyRun:
+    options, runs = lease.options, lease.project.difficulty_runs
+    fields = {name: options[name] for name in ("judge", "keep", "by", "quorum")}
+    fields.update(panel=options["models"], scored=len(marks))
+    fields["strengths"] = selection.strengths_of(mark.scores for mark in marks.values())
+    # A sample says less of who is stronger than a larger run of the same panel did.
+    larger = runs.filter(panel=options["models"], judge=options["judge"], scored__gt=len(marks))
+    if options["sample"] and (earlier := larger.first()):
+        fields.update(strengths=fields["strengths"] | earlier.strengths, scored=earlier.scored)
+    with lease.commit():
+        runs.filter(job=lease.job).delete()
+        run = runs.create(job=lease.job, **fields)
+    if run.by == "separating" and len(set(run.strengths.values())) < 2:
+        lease.warn("No member of the panel is stronger than another, so the hardest were kept.")
+    for chunk in chunked(marks):
+        with lease.commit():
+            for query in Query.objects.contenders().filter(pk__in=chunk):
+                # It may have been edited since it was scored.
+                if query.revision_id == (mark := marks[query.pk]).revision:
+                    query.difficulty = selection.difficulty_of(mark.scores, run.strengths)
+                    query.separation = selection.separation_of(mark.scores, run.strengths)
+                    query.difficulty_basis, query.difficulty_run = mark.basis, run
+                    query.stage = Stage.SCORED if query.stage in UNROUTED else query.stage
+                    query.save(update_fields=_MEASURES)
+    return run
 
 
-def _score(lease: Lease, panel: list[Member], sample: set[int]) -> _Scores:
-    lease.begin("scoring", total=len(sample))
-    scores = _Scores()
-    for chunk in _in_chunks(sample):
-        outcomes = scoring.score(lease.project, panel, lease.options["judge"], chunk)
-        with lease.commit(advance=len(chunk)):
-            ratings = (rating for outcome in outcomes.values() for rating in outcome.ratings)
-            Rating.objects.bulk_create([rating for rating in ratings if rating.pk is None])
-        for query in chunk:
-            outcome, revision = outcomes[query.pk], query.current
-            if outcome.ratings:
-                scores.scored.append(
-                    Scored(query.pk, revision.category, outcome.difficulty, query.fingerprint)
-                )
-                scores.grounds[query.pk] = revision.pk, outcome.ratings[0].basis
-            else:
-                scores.obstacles[query.pk] = outcome.obstacle
-    return scores
-
-
-def _in_chunks(ids: set[int]) -> Iterator[list[Query]]:
-    queries = Query.objects.select_related("revision")
-    return (list(queries.filter(pk__in=chunk)) for chunk in chunked(sorted(ids)))
-
-
-def _apply(
-    chunk: list[Scored], hard: set[int], scores: _Scores, run: DifficultyRun
-) -> Counter[str]:
-    """Store the difficulties, drop the easy queries and bring back the rest."""
-    ids = [entry.id for entry in chunk]
-    overruled = Drop.objects.filter(query__in=ids, reason=Reason.EASY, overruled=True)
-    spared = hard.intersection(ids).union(overruled.values_list("query", flat=True))
-    queries = Query.objects.contenders().in_bulk(ids)
-    drops, returning, counts = [], [], Counter[str]()
-    for entry in chunk:
-        query, (revision, basis) = queries.get(entry.id), scores.grounds[entry.id]
-        # It may have been merged, dropped or edited since it was scored.
-        if query is None or query.revision_id != revision:
-            continue
-        routed = query.stage not in UNROUTED
-        query.difficulty, query.difficulty_basis, query.difficulty_run = (
-            entry.difficulty,
-            basis,
-            run,
-        )
-        query.stage = query.stage if routed else Stage.SCORED
-        query.save(update_fields=["difficulty", "difficulty_basis", "difficulty_run", "stage"])
-        is_easy = not (query.touched or entry.id in spared)
-        counts["dropped" if is_easy else "kept"] += 1
-        if is_easy and not query.dropped:
-            drops.append(Drop(query=query, reason=Reason.EASY, score=entry.difficulty))
-            counts["withdrawn"] += routed
-        elif query.dropped and not is_easy:
-            returning.append(query.pk)
-    apply_drops(drops)
-    undo_drops(returning)
-    return counts
+def _keep_only(lease: Lease) -> dict[str, Any]:
+    """Another share or rule, over the scores that are there."""
+    runs = lease.project.difficulty_runs
+    with lease.commit():
+        if not (run := runs.filter(job=lease.job).first()):
+            run = runs.all()[0]
+            run.pk, run.job = None, lease.job
+            run.keep, run.by = lease.options["keep"], lease.options["by"]
+            run.save()
+    unscored = lease.project.queries.kept().filter(stage=Stage.UNSCORED).count()
+    return {**apply_share(lease, run, only=None), "unscored": unscored}
 
 
 KIND = JobKind(
     "difficulty",
     _("Difficulty"),
     work,
-    summary=_("Kept %(kept)d, dropped as easy %(dropped)d, unscored %(unscored)d."),
-    phases={
-        "loading": _("Loading %(subject)s"),
-        "answering": _("%(subject)s is answering"),
-        "scoring": _("Scoring"),
-        "selecting": _("Keeping the hardest"),
-    },
+    summary=_("Kept %(kept)d, dropped %(dropped)d, unscored %(unscored)d."),
+    phases={**asker.PHASES, "scoring": _("Scoring"), "selecting": _("Keeping a share")},
 )

@@ -1,23 +1,17 @@
-"""The panel's answers: finding those that exist, and asking for those that do not."""
+"""The panel, and what its members have answered here or elsewhere."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
-from itertools import product
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from benchwright.chunks import chunked
-from benchwright.jobs.lease import Lease
-from benchwright.llm.local import LocalModel
-from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
 from benchwright.text import digest
-from curation.models import Answer, Basis, Query, Rating
-from curation.models.difficulty import RECORDED
-
-# Prompts are sorted by length within a window of this many.
-_WINDOW = 2000
+from curation.asking.asks import Ask, tries_of
+from curation.models import Answer, Basis, Purpose, Query, Rating
+from curation.models.answers import RECORDED
 
 
 @dataclass(frozen=True)
@@ -26,13 +20,9 @@ class Member:
     # None for a model that is known only from what was recorded.
     model: LanguageModel | None
 
-    @property
-    def settings(self) -> str:
-        return digest(self.model.local, self.model.max_tokens) if self.model else RECORDED
 
-    def is_gradable(self, answer: Answer) -> bool:
-        lenient = self.model is not None and self.model.score_cut_off
-        return answer.status == Status.OK or (answer.status == Status.CUT_OFF and lenient)
+def question_to(query: Query) -> Ask:
+    return Ask(Purpose.ANSWER, query, query.current.question)
 
 
 def assemble(names: Sequence[str]) -> list[Member]:
@@ -68,51 +58,39 @@ def find_answers(
     merged = Query.objects.filter(duplicate_of__in=prompts)
     for kept, question in merged.values_list("duplicate_of", "revision__question"):
         prompts[kept].append(digest(question))
-    answers = project.answers.filter(model__in=[member.name for member in panel]).order_by()
-    stored = {
-        (answer.model, answer.settings, answer.prompt_hash): answer
+    names = [member.name for member in panel]
+    answers = project.answers.filter(settings=RECORDED, model__in=names).order_by()
+    recorded = {
+        (answer.model, answer.prompt_hash): answer
         for chunk in chunked({prompt for own in prompts.values() for prompt in own})
         # Sorted here, or SQLite would scan the project's answers in order. The newest one stays.
         for answer in sorted(answers.filter(prompt_hash__in=chunk), key=lambda answer: answer.pk)
     }
     found: dict[int, dict[str, Answer]] = {query_id: {} for query_id in prompts}
-    for query_id, own in prompts.items():
-        for member in panel:
-            keys = [(member.name, RECORDED, prompt) for prompt in own]
-            keys.append((member.name, member.settings, own[0]))
-            if answer := next((stored[key] for key in keys if key in stored), None):
-                found[query_id][member.name] = answer
+    for member in panel:
+        if member.model:
+            tries = tries_of(project, member.model, [question_to(query) for query in queries])
+            for query, own in zip(queries, tries, strict=True):
+                if best := own.best:
+                    found[query.pk][member.name] = best
+        for query_id, hashes in prompts.items():
+            if prompt := next((p for p in hashes if (member.name, p) in recorded), None):
+                found[query_id][member.name] = recorded[member.name, prompt]
     return found
 
 
-def unanswered(
-    project: Project, panel: Sequence[Member], queries: Iterable[list[Query]]
-) -> dict[Member, list[str]]:
-    """The distinct questions that each callable member still has to be asked."""
-    missing: defaultdict[Member, dict[str, None]] = defaultdict(dict)
-    for chunk in queries:
-        answers = find_answers(project, panel, chunk)
-        for query, member in product(chunk, panel):
-            if member.model and member.name not in answers[query.pk]:
-                missing[member][query.current.question] = None
-    return {member: list(missing[member]) for member in panel if member in missing}
-
-
-def ask(lease: Lease, member: Member, questions: list[str]) -> None:
-    assert member.model is not None
-    lease.begin("loading", subject=member.name)
-    model = LocalModel(member.model.local, member.model.max_tokens)
-    lease.begin("answering", subject=member.name, total=len(questions))
-    for window in chunked(questions, _WINDOW):
-        for replies in model.answer(window):
-            with lease.commit(advance=len(replies)):
-                Answer.objects.bulk_create(
-                    Answer(
-                        project=lease.project,
-                        prompt_hash=digest(window[index]),
-                        model=member.name,
-                        settings=member.settings,
-                        **asdict(reply),
-                    )
-                    for index, reply in replies.items()
-                )
+def find_ratings(
+    panel: Sequence[Member], rater: str, queries: Sequence[Query]
+) -> dict[int, dict[str, Rating]]:
+    """What was recorded for each query as it now reads, or for one that was merged into it."""
+    ids, names = [query.pk for query in queries], [member.name for member in panel]
+    owners = Query.objects.filter(Q(pk__in=ids) | Q(duplicate_of__in=ids))
+    ratings = Rating.objects.filter(
+        query__in=owners, basis=Basis.RECORDED, rater=rater, model__in=names
+    ).select_related("query__revision")
+    found: defaultdict[int, dict[str, Rating]] = defaultdict(dict)
+    # Later entries win: a query's own rating over a merged query's, and the newer over the older.
+    for rating in sorted(ratings.order_by(), key=lambda r: (r.query.duplicate_of_id is None, r.pk)):
+        if rating.key == digest(rating.query.current.question):
+            found[rating.query.duplicate_of_id or rating.query_id][rating.model] = rating
+    return found

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
+from benchwright.llm.replies import Status
 from benchwright.text import digest
-from curation.models import Answer, Query, Rating
+from curation.models import Answer, Purpose, Query, Rating
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,8 @@ class Rated:
     # None where only a rating was recorded.
     answer: Answer | None
     ratings: list[Rating]
+    # Judges' replies that gave no rating.
+    failures: list[Answer]
 
 
 def replies_to(query: Query) -> list[Rated]:
@@ -24,12 +27,18 @@ def replies_to(query: Query) -> list[Rated]:
     newest: defaultdict[tuple[str, int | None], dict[str, Rating]] = defaultdict(dict)
     for rating in Rating.objects.filter(query__in=family):
         newest[rating.model, rating.answer_id][rating.rater] = rating
-    replies = [
-        Rated(answer.model, answer, list(newest[answer.model, answer.pk].values()))
-        for answer in query.project.answers.filter(prompt_hash__in=prompts).order_by()
-    ]
+    stored = query.project.answers.filter(prompt_hash__in=prompts).order_by()
+    standing = set(stored.unreplaced().values_list("pk", flat=True))
+    verdicts = list(stored.filter(pk__in=standing, purpose=Purpose.JUDGE))
+    replies = []
+    for answer in stored.filter(purpose=Purpose.ANSWER):
+        ratings = list(newest[answer.model, answer.pk].values())
+        # A failure that a later try made good is of no interest here.
+        if answer.status == Status.OK or answer.pk in standing or ratings:
+            failures = [verdict for verdict in verdicts if verdict.about_id == answer.pk]
+            replies.append(Rated(answer.model, answer, ratings, failures))
     replies += [
-        Rated(model, None, list(ratings.values()))
+        Rated(model, None, list(ratings.values()), [])
         for (model, answer_id), ratings in newest.items()
         if answer_id is None
     ]

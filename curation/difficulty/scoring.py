@@ -1,118 +1,140 @@
-"""From the panel's answers or recorded ratings to a query's difficulty."""
+"""A panel and a judge over a sample of queries: the calls that they need, and their ratings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from statistics import fmean
-
-from django.db.models import Q
+from functools import partial
+from typing import Any
 
 from benchwright.judging import builtin
-from benchwright.models import Project
-from benchwright.text import digest
-from curation.difficulty.panel import Member, find_answers
-from curation.models import Answer, Basis, Query, Rating
-from curation.models.difficulty import RECORDED
+from benchwright.models import LanguageModel, Project
+from curation.asking.asker import Plan
+from curation.asking.asks import Ask, is_usable, obstacle
+from curation.difficulty.judges import BuiltinJudge, Case, ModelJudge
+from curation.difficulty.panel import Member, assemble, find_answers, find_ratings, question_to
+from curation.models import Answer, Origin, Purpose, Query, Rating
+from curation.models.answers import RECORDED
+from curation.queries.loading import in_chunks
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """One rating from each member of the panel, or else why there is none."""
+@dataclass
+class Sheet:
+    """Where one query stands, by member of the panel."""
 
-    ratings: list[Rating] = field(default_factory=list)
-    obstacle: str = ""
+    query: Query
+    answers: dict[str, Answer] = field(default_factory=dict)
+    ratings: dict[str, Rating] = field(default_factory=dict)
+    obstacles: list[str] = field(default_factory=list)
 
     @property
-    def difficulty(self) -> float:
-        return round(1 - fmean(rating.score / rating.max_score for rating in self.ratings), 6)
+    def cases(self) -> list[Case]:
+        return [
+            Case(self.query, answer, [a for a in self.answers.values() if a is not answer])
+            for name, answer in self.answers.items()
+            if name not in self.ratings
+        ]
 
 
-def score(
-    project: Project, panel: Sequence[Member], judge: str, queries: Sequence[Query]
-) -> dict[int, Outcome]:
-    """Reuses stored ratings. New ones are returned unsaved."""
-    answers = find_answers(project, panel, queries)
-    if judge != builtin.NAME:
-        return _from_records(panel, judge, queries, answers)
-    ratings = Rating.objects.filter(query__in=queries, rater=judge).order_by()
-    stored = {(rating.query_id, rating.key): rating for rating in ratings}
-    return {query.pk: _judge(query, panel, answers[query.pk], stored) for query in queries}
+class Scoring:
+    def __init__(self, project: Project, options: Mapping[str, Any]) -> None:
+        self.project, self.panel = project, assemble(options["models"])
+        self.quorum: int = options["quorum"] or len(self.panel)
+        self.sample = project.queries.contenders().sample(options["sample"])
+        self._rater: str = options["judge"]
+        self.judge: BuiltinJudge | ModelJudge | None = None
+        if self._rater == builtin.NAME:
+            self.judge = BuiltinJudge()
+        elif model := LanguageModel.objects.filter(name=self._rater).first():
+            self.judge = ModelJudge(project, model)
 
+    def answer_plans(self) -> dict[LanguageModel, Plan]:
+        # A rater who is known only from records cannot rate a new answer.
+        members = self.panel if self.judge else []
+        return {
+            member.model: partial(self._questions, member) for member in members if member.model
+        }
 
-def _judge(
-    query: Query,
-    panel: Sequence[Member],
-    answers: dict[str, Answer],
-    stored: dict[tuple[int, str], Rating],
-) -> Outcome:
-    revision = query.current
-    for member in panel:
-        if member.name not in answers:
-            return Outcome(obstacle=f"{member.name} has no recorded answer")
-        if not member.is_gradable(answers[member.name]):
-            return Outcome(obstacle=f"{member.name} gave no usable answer")
-    if not revision.reference and len(panel) < 2:
-        return Outcome(obstacle="there is no reference, and one model cannot disagree")
-    ratings = []
-    for name, answer in answers.items():
-        others = [other for other in answers.values() if other is not answer]
-        yardstick = revision.reference or sorted(other.pk for other in others)
-        key = digest(builtin.VERSION, revision.question, answer.pk, yardstick)
-        if (query.pk, key) in stored:
-            ratings.append(stored[query.pk, key])
-            continue
-        if revision.reference:
-            verdict = builtin.against_reference(revision.question, revision.reference, answer.text)
-        else:
-            texts = [other.text for other in others]
-            verdict = builtin.against_panel(revision.question, answer.text, texts)
-        ratings.append(
-            Rating(
-                query=query,
-                revision=revision,
-                answer=answer,
-                model=name,
-                rater=builtin.NAME,
-                key=key,
-                basis=Basis.REFERENCE if revision.reference else Basis.DISAGREEMENT,
-                score=verdict.score,
-                max_score=builtin.MAX_SCORE,
-                reasons=verdict.reasons,
-            )
-        )
-    return Outcome(ratings)
+    def judge_plans(self) -> dict[LanguageModel, Plan]:
+        judge = self.judge
+        if not isinstance(judge, ModelJudge):
+            return {}
+        return {judge.model: lambda: (judge.ask(case) for case in self._cases())}
 
+    def sheets(self) -> Iterator[list[Sheet]]:
+        """With the answers that can be graded, and the ratings that were recorded."""
+        panel = self.panel
+        for chunk in in_chunks(self.sample):
+            answers = find_answers(self.project, panel, chunk)
+            ratings = find_ratings(panel, self._rater, chunk)
+            yield [self._sheet(q, answers[q.pk], ratings.get(q.pk, {})) for q in chunk]
 
-def _from_records(
-    panel: Sequence[Member],
-    judge: str,
-    queries: Sequence[Query],
-    answers: dict[int, dict[str, Answer]],
-) -> dict[int, Outcome]:
-    ids = [query.pk for query in queries]
-    owners = Query.objects.filter(Q(pk__in=ids) | Q(duplicate_of__in=ids))
-    ratings = (
-        Rating.objects.filter(
-            query__in=owners, rater=judge, model__in=[member.name for member in panel]
-        )
-        .select_related("query__revision")
-        .order_by()
-    )
-    found: dict[tuple[int, str], Rating] = {}
-    # Later entries win: a query's own rating over a merged query's, and the newer over the older.
-    for rating in sorted(
-        ratings, key=lambda rating: (rating.query.duplicate_of_id is None, rating.pk)
-    ):
-        if rating.key == digest(rating.query.current.question):
-            found[rating.query.duplicate_of_id or rating.query_id, rating.model] = rating
+    def rate(self, sheets: list[Sheet]) -> list[Rating]:
+        """Fill in the judge's ratings. Returns those that are yet to be saved."""
+        due = [(sheet, case) for sheet in sheets if self.is_quorate(sheet) for case in sheet.cases]
+        if not self.judge or not due:
+            return []
+        ratings = Rating.objects.filter(query__in=[s.query for s in sheets], rater=self._rater)
+        stored = {(rating.query_id, rating.key): rating for rating in ratings.order_by()}
+        new = []
+        verdicts = self.judge.rate([case for _sheet, case in due])
+        for (sheet, _case), verdict in zip(due, verdicts, strict=True):
+            if isinstance(verdict, str):
+                sheet.obstacles.append(verdict)
+                continue
+            sheet.ratings[verdict.model] = stored.get((sheet.query.pk, verdict.key), verdict)
+            new += [verdict] if sheet.ratings[verdict.model] is verdict else []
+        return new
 
-    def outcome(query_id: int) -> Outcome:
-        for member in panel:
-            if (query_id, member.name) not in found:
-                return Outcome(obstacle=f"{judge} has not rated {member.name}")
-            answer = answers[query_id].get(member.name)
+    def is_quorate(self, sheet: Sheet) -> bool:
+        """Whether paying the judge can lead to a difficulty."""
+        return len({*sheet.answers, *sheet.ratings}) >= self.quorum
+
+    def warnings(self) -> Iterator[str]:
+        judge = self.judge.model if isinstance(self.judge, ModelJudge) else None
+        drafters = set()
+        if (
+            self.project.queries.contenders()
+            .filter(revision__reference_origin=Origin.MODEL)
+            .exists()
+        ):
+            drafts = self.project.answers.filter(purpose=Purpose.DRAFT).order_by()
+            drafters = set(drafts.values_list("model", flat=True).distinct())
+        for name, model in ((member.name, member.model) for member in self.panel):
+            if name == self._rater or (model and judge and model.is_same_as(judge)):
+                yield f"{self._rater} judges itself as {name}, and models favour their own answers."
+            if name in drafters:
+                yield f"{name} drafted references, and will be scored against its own words."
+
+    def _questions(self, member: Member) -> Iterator[Ask]:
+        for chunk in in_chunks(self.sample):
+            answers = find_answers(self.project, [Member(member.name, None)], chunk)
+            ratings = find_ratings([member], self._rater, chunk)
+            yield from (question_to(q) for q in chunk if not (answers[q.pk] or q.pk in ratings))
+
+    def _cases(self) -> Iterator[Case]:
+        for sheets in self.sheets():
+            yield from (case for sheet in sheets if self.is_quorate(sheet) for case in sheet.cases)
+
+    def _sheet(
+        self,
+        query: Query,
+        answers: dict[str, Answer],
+        ratings: dict[str, Rating],
+    ) -> Sheet:
+        sheet = Sheet(query)
+        for member in self.panel:
+            name, answer = member.name, answers.get(member.name)
+            usable = answer is not None and is_usable(answer, member.model)
+            recorded = answer is not None and answer.settings == RECORDED
             # A rater's 0 for an empty reply is still a failure, not a score.
-            if answer and answer.settings == RECORDED and not member.is_gradable(answer):
-                return Outcome(obstacle=f"{member.name} gave no usable answer")
-        return Outcome([found[query_id, member.name] for member in panel])
-
-    return {query_id: outcome(query_id) for query_id in ids}
+            if name in ratings and (usable or not recorded):
+                sheet.ratings[name] = ratings[name]
+            elif not self.judge and (usable or not recorded):
+                sheet.obstacles.append(f"{self._rater} has not rated {name}")
+                continue
+            elif not usable:
+                unrecorded = not (answer or member.model)
+                why = f"{name} has no recorded answer" if unrecorded else obstacle(name, answer)
+                sheet.obstacles.append(why)
+            if answer and usable:
+                sheet.answers[name] = answer
+        return sheet

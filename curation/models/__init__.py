@@ -1,5 +1,6 @@
+from curation.models.answers import Answer, Prompt, Purpose, Screening
 from curation.models.dedup import Decision, DedupRules, Overlap, Pair, Vector
-from curation.models.difficulty import Answer, DifficultyRun, Rating
+from curation.models.difficulty import DifficultyRun, Rating, Rule
 from curation.models.privacy import Erasure, Finding, IntakeRules, Original
 from curation.models.queries import Basis, Drop, Origin, Query, Reason, Revision, Stage
 from curation.models.sources import Rejection, Source, SourceKind
@@ -22,11 +23,15 @@ __all__ = [
     "Overlap",
     "Pair",
     "Placing",
+    "Prompt",
+    "Purpose",
     "Query",
     "Rating",
     "Reason",
     "Rejection",
     "Revision",
+    "Rule",
+    "Screening",
     "Source",
     "SourceKind",
     "Stage",

@@ -1,43 +1,9 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from benchwright.llm.replies import Status
 from benchwright.models import Job, Project
+from curation.models.answers import Answer
 from curation.models.queries import Basis, Query, Revision
-
-# The settings key of answers that were made elsewhere.
-RECORDED = "recorded"
-
-
-class Answer(models.Model):
-    """A model's reply to a prompt. Queries with the same text share it."""
-
-    STATUSES = {
-        Status.OK.value: _("Complete"),
-        Status.CUT_OFF.value: _("Cut off"),
-        Status.EMPTY.value: _("Empty"),
-        Status.FAILED.value: _("Failed"),
-    }
-
-    project = models.ForeignKey(Project, models.CASCADE, related_name="answers")
-    prompt_hash = models.CharField(max_length=32)
-    model = models.CharField(max_length=200)
-    settings = models.CharField(max_length=32, help_text="A hash of all else that affects output.")
-    sample = models.PositiveIntegerField(default=0)
-    status = models.CharField(max_length=16, choices=STATUSES)
-    text = models.TextField(blank=True)
-    reason = models.TextField(blank=True)
-    created_at = models.DateTimeField(auto_now_add=True)
-
-    class Meta:
-        ordering = ["id"]
-        indexes = [models.Index(fields=["project", "settings", "model", "prompt_hash"])]
-        constraints = [
-            models.UniqueConstraint(
-                fields=["project", "prompt_hash", "model", "settings", "sample"],
-                name="answered_once",
-            )
-        ]
 
 
 class Rating(models.Model):
@@ -52,11 +18,18 @@ class Rating(models.Model):
     basis = models.CharField(max_length=16, choices=Basis)
     score = models.FloatField()
     max_score = models.FloatField()
-    reasons = models.TextField(blank=True)
+    dimensions = models.JSONField(default=dict, help_text="Scores by the rubric's ids.")
+    reasons = models.TextField(blank=True, help_text="A model's whole reply.")
+    prompt = models.CharField(max_length=100, blank=True, help_text="The versions it was given.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         ordering = ["id"]
+
+
+class Rule(models.TextChoices):
+    HARDEST = "hardest", _("The hardest")
+    SEPARATING = "separating", _("Those that tell models apart")
 
 
 class DifficultyRun(models.Model):
@@ -67,6 +40,10 @@ class DifficultyRun(models.Model):
     panel = models.JSONField()
     judge = models.CharField(max_length=200)
     keep = models.FloatField()
+    by = models.CharField(max_length=16, choices=Rule, default=Rule.HARDEST)
+    quorum = models.PositiveIntegerField(null=True, help_text="Null for the whole panel.")
+    strengths = models.JSONField(default=dict, help_text="Each member's mean score, from 0 to 1.")
+    scored = models.PositiveIntegerField(default=0, help_text="The queries behind those means.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

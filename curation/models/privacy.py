@@ -5,6 +5,7 @@ from benchwright.models import Project, User
 from curation.models.queries import Query, Revision
 
 OVERLAP = "overlap"
+SUSPECT_REFERENCE = "suspect-reference"
 
 
 class IntakeRules(models.Model):
@@ -41,33 +42,46 @@ class Erasure(models.Model):
 
 
 class FindingQuerySet(models.QuerySet["Finding"]):
-    def open(self) -> "FindingQuerySet":
-        """A finding lapses when an edit takes its words out."""
+    def current(self) -> "FindingQuerySet":
+        """A finding lapses when an edit takes its words out. One with none is about all of them."""
         words = models.F("words")
         in_question = models.Q(query__revision__question__contains=words)
         in_reference = models.Q(query__revision__reference__contains=words)
-        return self.filter(in_question | in_reference, dismissed_at=None)
+        unchanged = models.Q(
+            revision__question=models.F("query__revision__question"),
+            revision__reference=models.F("query__revision__reference"),
+        )
+        return self.filter(
+            unchanged & models.Q(words="") | ~models.Q(words="") & (in_question | in_reference)
+        )
+
+    def open(self) -> "FindingQuerySet":
+        return self.current().filter(dismissed_at=None)
 
     def of_intake(self) -> "FindingQuerySet":
-        """Overlaps have a page of their own."""
-        return self.exclude(name=OVERLAP)
+        """The others are on the pages of their own stages."""
+        return self.exclude(name__in=[OVERLAP, SUSPECT_REFERENCE])
 
 
 class Finding(models.Model):
     """Words in a query that a check wants a person to look at."""
 
     CHECKS = {
-        "personal_name": _("May be a person's name"),
-        "street_address": _("May be a street address"),
+        "personal-name": _("May be a person's name"),
+        "street-address": _("May be a street address"),
         "truncated": _("The log cut this text short"),
         OVERLAP: _("Also in another file"),
+        SUSPECT_REFERENCE: _("The panel agrees with itself, and not with the reference"),
     }
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="findings")
     query = models.ForeignKey(Query, models.CASCADE, related_name="findings")
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="+")
     name = models.CharField(max_length=32, choices=CHECKS)
-    words = models.TextField()
+    words = models.TextField(blank=True)
+    answer = models.ForeignKey(
+        "Answer", models.CASCADE, null=True, related_name="+", help_text="What the panel said."
+    )
     dismissed_at = models.DateTimeField(null=True)
     dismissed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
@@ -78,4 +92,4 @@ class Finding(models.Model):
 
     @property
     def placeholder(self) -> str:
-        return {"personal_name": "[NAME]", "street_address": "[ADDRESS]"}.get(self.name, "")
+        return {"personal-name": "[NAME]", "street-address": "[ADDRESS]"}.get(self.name, "")

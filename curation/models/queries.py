@@ -26,6 +26,8 @@ class Reason(models.TextChoices):
     DUPLICATE = "duplicate", _("Exact copy")
     PARAPHRASE = "paraphrase", _("Paraphrase")
     EASY = "easy", _("Too easy")
+    UNSEPARATING = "unseparating", _("Does not tell models apart")
+    UNSUITABLE = "unsuitable", _("Unsuitable")
     MANUAL = "manual", _("Dropped by a curator")
     EMPTY = "empty", _("Empty")
     GREETING = "greeting", _("Only a greeting")
@@ -37,6 +39,10 @@ class Reason(models.TextChoices):
 
 
 MERGED = [Reason.DUPLICATE, Reason.PARAPHRASE]
+# What `difficulty` leaves out, and may take back.
+PASSED_OVER = [Reason.EASY, Reason.UNSEPARATING]
+# Out on their own merits. They still stand for their copies, and are merged into no other.
+TURNED_DOWN = [Reason.UNSUITABLE, Reason.MANUAL]
 SCREENED = [
     Reason.EMPTY,
     Reason.GREETING,
@@ -79,6 +85,7 @@ class Basis(models.TextChoices):
     """What a score was measured against."""
 
     REFERENCE = "reference", _("Against the reference")
+    UNAIDED = "unaided", _("Judged with no reference")
     DISAGREEMENT = "disagreement", _("Panel disagreement")
     RECORDED = "recorded", _("Recorded ratings")
 
@@ -99,9 +106,13 @@ class QueryQuerySet(models.QuerySet["Query"]):
     def uncategorised(self) -> "QueryQuerySet":
         return self.kept().filter(revision__category="")
 
+    def sample(self, size: int | None) -> list[int]:
+        """Ids. Fingerprints are hashes, so it is even, repeatable, and part of any larger one."""
+        return sorted(self.order_by("fingerprint").values_list("pk", flat=True)[:size])
+
     def contenders(self) -> "QueryQuerySet":
         """The kept queries, and those that a rerun of `difficulty` may bring back."""
-        return self.filter(dropped__in=["", Reason.EASY])
+        return self.filter(dropped__in=["", *PASSED_OVER])
 
 
 class Query(models.Model):
@@ -129,6 +140,7 @@ class Query(models.Model):
     )
 
     difficulty = models.FloatField(null=True)
+    separation = models.FloatField(null=True, help_text="Stronger models' lead over weaker ones.")
     difficulty_basis = models.CharField(max_length=16, choices=Basis, blank=True)
     difficulty_run = models.ForeignKey(
         "DifficultyRun", models.SET_NULL, null=True, related_name="+", db_index=False
@@ -201,6 +213,10 @@ class Revision(models.Model):
             )
         ]
 
+    @property
+    def is_drafted(self) -> bool:
+        return self.reference_origin == Origin.MODEL
+
 
 class Drop(models.Model):
     """Why a query was dropped, with the evidence. An undo keeps the row."""
@@ -209,7 +225,7 @@ class Drop(models.Model):
     reason = models.CharField(max_length=16, choices=Reason)
     match = models.ForeignKey(Query, models.RESTRICT, null=True, related_name="+")
     score = models.FloatField(
-        null=True, help_text="The likelihood of the match, or the difficulty."
+        null=True, help_text="The likelihood of the match, the difficulty, or the separation."
     )
     note = models.TextField(blank=True)
     by_machine = models.BooleanField(default=True)

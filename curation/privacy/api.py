@@ -26,9 +26,11 @@ class RulesSerializer(serializers.ModelSerializer[IntakeRules]):
 
 
 class FindingSerializer(serializers.ModelSerializer[Finding]):
+    answer = serializers.CharField(source="answer.text", allow_null=True)
+
     class Meta:
         model = Finding
-        fields = ["id", "query", "name", "words"]
+        fields = ["id", "query", "name", "words", "answer"]
 
 
 class PurgedSerializer(serializers.Serializer[None]):
@@ -86,7 +88,7 @@ class Findings(ListView):
     filterset_fields = ["name"]
 
     def rows(self) -> QuerySet[Finding]:
-        return Finding.objects.filter(project=self.project).open()
+        return Finding.objects.filter(project=self.project).open().select_related("answer")
 
 
 class DismissFinding(ApiView):

@@ -26,6 +26,7 @@ from curation.models import (
     Reason,
     Rejection,
     Revision,
+    Screening,
 )
 from curation.privacy.keys import erasure_key
 from curation.queries.drops import apply_drops, undo_drops, unmerge_from
@@ -123,13 +124,19 @@ def _blank(project: Project, ids: list[int]) -> None:
             rejections.update(excerpt="")
     _forget_keywords(project, questions)
     _forget_matches(project, questions)
+    Screening.objects.filter(query__in=ids).delete()
     Placing.objects.filter(query__in=ids).delete()
     originals.delete()
     Finding.objects.filter(query__in=ids).delete()
     Drop.objects.filter(query__in=ids).update(note="")
     revisions.update(question="", reference="", evidences=[], payload={})
     Query.objects.filter(pk__in=ids).update(
-        source_id="", metadata={}, redacted=[], difficulty=None, difficulty_basis=""
+        source_id="",
+        metadata={},
+        redacted=[],
+        difficulty=None,
+        separation=None,
+        difficulty_basis="",
     )
 
 

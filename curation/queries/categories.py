@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Avg, Count, Q
+from django.db.models import Count, Q
 from django.utils.translation import gettext as _
 
 from benchwright.errors import Refused
 from benchwright.models import Project
-from curation.models import Category, Origin, Reason
+from curation.models import Category, Origin
 from curation.readers.columns import MAX_LABEL_CHARACTERS
 
 
@@ -18,9 +18,6 @@ class Tally:
     entry: Category | None
     kept: int = 0
     guessed: int = 0
-    easy: int = 0
-    unscored: int = 0
-    difficulty: float | None = None
 
 
 def tally_categories(project: Project) -> list[Tally]:
@@ -33,15 +30,9 @@ def tally_categories(project: Project) -> list[Tally]:
         .annotate(
             kept=Count("pk", filter=kept),
             guessed=Count("pk", filter=kept & Q(revision__category_origin=Origin.MODEL)),
-            easy=Count("pk", filter=Q(dropped=Reason.EASY)),
-            unscored=Count("pk", filter=kept & Q(difficulty=None)),
-            mean=Avg("difficulty", filter=kept),
         )
     )
-    counts = {
-        g["revision__category"]: (g["kept"], g["guessed"], g["easy"], g["unscored"], g["mean"])
-        for g in groups
-    }
+    counts = {g["revision__category"]: (g["kept"], g["guessed"]) for g in groups}
     entries = {entry.name: entry for entry in project.categories.filter(parent=None)}
     others = sorted(counts.keys() - entries.keys(), key=lambda name: (not name, name))
     return [Tally(name, entries.get(name), *counts.get(name, ())) for name in [*entries, *others]]

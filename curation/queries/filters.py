@@ -7,8 +7,8 @@ from django.utils.translation import gettext_lazy as _
 
 from benchwright.chunks import MAX_COUNT
 from curation.models import Basis, Finding, Origin, Query, Reason, Stage
-from curation.models.privacy import OVERLAP
-from curation.models.queries import LANGUAGE_NAMES, NOT_DISTINCT, UNROUTED
+from curation.models.privacy import OVERLAP, SUSPECT_REFERENCE
+from curation.models.queries import LANGUAGE_NAMES, NOT_DISTINCT, PASSED_OVER, UNROUTED
 from curation.queries.copies import COPIES
 
 _STATES = {
@@ -23,7 +23,13 @@ _STATES = {
         _("Also in another file"),
         Q(pk__in=Finding.objects.filter(name=OVERLAP).open().values("query")),
     ),
-    "uncompared": (_("Not compared yet"), Q(dropped__in=["", Reason.EASY], compared=False)),
+    "suspect": (
+        _("Suspect reference"),
+        Q(dropped="", pk__in=Finding.objects.filter(name=SUSPECT_REFERENCE).open().values("query")),
+    ),
+    "drafted": (_("Drafted by a model"), Q(dropped="", revision__reference_origin=Origin.MODEL)),
+    "unanswered": (_("Kept, with no reference"), Q(dropped="", revision__reference_origin="")),
+    "uncompared": (_("Not compared yet"), Q(dropped__in=["", *PASSED_OVER], compared=False)),
     "guessed": (
         _("Labelled by the classifier"),
         Q(dropped="", revision__category_origin=Origin.MODEL),
@@ -32,6 +38,7 @@ _STATES = {
 _ORDERS = {
     "hardest": (_("Hardest first"), F("difficulty").desc(nulls_last=True)),
     "easiest": (_("Easiest first"), F("difficulty").asc(nulls_last=True)),
+    "separating": (_("Most separating first"), F("separation").desc(nulls_last=True)),
     "asked": (_("Most asked first"), COPIES.desc()),
     "unsure": (
         _("Least sure category first"),

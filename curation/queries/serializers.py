@@ -25,6 +25,7 @@ class EvidenceSerializer(serializers.Serializer[None]):
 class QuerySerializer(serializers.ModelSerializer[Query]):
     question = serializers.CharField(source="revision.question")
     reference = serializers.CharField(source="revision.reference")
+    reference_origin = serializers.SerializerMethodField(help_text="file, model (a draft), person.")
     evidences = EvidenceSerializer(source="revision.evidences", many=True)
     category = serializers.CharField(source="revision.category")
     subcategory = serializers.CharField(source="revision.subcategory")
@@ -38,10 +39,15 @@ class QuerySerializer(serializers.ModelSerializer[Query]):
     class Meta:
         model = Query
         fields = [
-            *("id", "source_id", "question", "reference", "evidences", "category", "subcategory"),
+            *("id", "source_id", "question", "reference", "reference_origin", "evidences"),
+            *("category", "subcategory"),
             *("revision", "stage", "dropped", "duplicate_of", "similar_to", "copies"),
-            *("difficulty", "difficulty_basis", "flags", "language", "redacted", "metadata"),
+            *("difficulty", "separation", "difficulty_basis", "flags"),
+            *("language", "redacted", "metadata"),
         ]
+
+    def get_reference_origin(self, query: Query) -> str | None:
+        return query.current.reference_origin or None
 
     def get_dropped(self, query: Query) -> str | None:
         return query.dropped or None

@@ -12,7 +12,7 @@ from benchwright.llm.replies import Status
 from benchwright.models import Project
 from benchwright.text import digest
 from curation.models import Answer, Basis, Query, Rating, Source, SourceKind
-from curation.models.difficulty import RECORDED
+from curation.models.answers import RECORDED
 from curation.privacy.rules import cleaner_of
 from curation.readers import BadRow, Invalid, Parsed
 from curation.record.parsing import RecordRow, read_records
@@ -78,6 +78,7 @@ class _Chunk:
         if row.answer is not None and (answer is None or answer.text != row.answer):
             answer = Answer(
                 project_id=query.project_id,
+                query=query,
                 prompt_hash=prompt,
                 model=row.model,
                 settings=RECORDED,

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from benchwright.models import Project
 from curation.funnel import Funnel
 from curation.models import Reason, Stage
-from curation.models.queries import NOT_DISTINCT, UNROUTED
+from curation.models.queries import NOT_DISTINCT, PASSED_OVER, TURNED_DOWN, UNROUTED
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def steps_of(project: Project, funnel: Funnel) -> list[Step]:
             _("Distinct"),
             funnel.distinct,
             rows(state="distinct"),
-            dropped(Reason.EASY, Reason.MANUAL),
+            dropped(*PASSED_OVER, *TURNED_DOWN),
         ),
         Step(_("Kept"), funnel.kept, rows(state="kept"), at(*UNROUTED), "waiting"),
         Step(_("Routed"), funnel.routed, rows(state="routed"), with_people, "waiting"),

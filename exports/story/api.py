@@ -31,7 +31,7 @@ class RevisionSerializer(serializers.ModelSerializer[Revision]):
         model = Revision
         fields = [
             *("number", "origin", "author", "created_at", "question", "category", "subcategory"),
-            *("reference", "evidences", "reviews"),
+            *("reference", "reference_origin", "evidences", "reviews"),
         ]
 
 
@@ -55,7 +55,7 @@ class DropSerializer(serializers.ModelSerializer[Drop]):
 class RatingSerializer(serializers.ModelSerializer[Rating]):
     class Meta:
         model = Rating
-        fields = ["rater", "basis", "score", "max_score", "reasons"]
+        fields = ["rater", "basis", "score", "max_score", "dimensions", "reasons", "prompt"]
 
 
 class ReplySerializer(serializers.Serializer[Any]):
@@ -63,6 +63,7 @@ class ReplySerializer(serializers.Serializer[Any]):
     status = serializers.CharField(source="answer.status", allow_null=True)
     answer = serializers.CharField(source="answer.text", allow_null=True)
     reason = serializers.CharField(source="answer.reason", allow_null=True)
+    reasoning = serializers.CharField(source="answer.reasoning", allow_null=True)
     ratings = RatingSerializer(many=True)
 
 

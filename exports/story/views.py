@@ -6,7 +6,7 @@ from benchwright.access import Actor
 from benchwright.models import Project
 from benchwright.ui.pages import PAGE_SIZE, project_page
 from curation.difficulty.replies import replies_to
-from curation.models import Finding, Original
+from curation.models import Finding, Original, Screening
 from curation.queries.actions import find_query
 from exports.story.events import events_of
 
@@ -22,6 +22,7 @@ def story(request: HttpRequest, actor: Actor, project: Project, id: int) -> Http
         "findings": Finding.objects.filter(query=query).open(),
         "has_original": Original.objects.filter(query=query).exists(),
         "replies": replies_to(query),
+        "screening": Screening.objects.filter(query=query).current().first(),
         "events": events_of(query),
     }
     return TemplateResponse(request, "exports/query.html", context)

@@ -8,6 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver
 
+from tests.model_server import fails, opinion, says
 from tests.support import item
 
 MARKUP = '<img src=x onerror="alert(1)">'
@@ -27,7 +28,7 @@ def routes(patterns=None, prefix="/"):
 
 
 @pytest.fixture
-def paths(project, verified, load, cli, cora, file):
+def paths(project, verified, load, cli, cora, file, server):
     """The paths that belong to a project with one of everything, and markup in all its text."""
     evidences = [{"url": "javascript:alert(1)", "quote": MARKUP}]
     row = {"question": MARKUP, "reference": MARKUP, "category": MARKUP, "evidences": evidences}
@@ -35,6 +36,13 @@ def paths(project, verified, load, cli, cora, file):
     other = load({**row, "id": "2", "question": f"{MARKUP} again"})[-1]
     cli("record", "p", file([{"question_id": "2", "model_id": MARKUP, "answer": MARKUP}]))
     cli("difficulty", "p", "--models", MARKUP, "--keep", 1)
+    load(f"{MARKUP} once more", f"{MARKUP} at last")
+    server.add(cli, "m")
+    server.script = lambda call: says(MARKUP) if "more" in call.prompt else fails(400, MARKUP)
+    cli("draft", "p", "--model", "m")
+    server.script = lambda call: says(opinion(MARKUP, clear=False))
+    cli("screen", "p", "--model", "m", "--ignore", "clear")
+    cli("prompt", "set", "p", "judge.en", file(MARKUP + "{{ question }}{{ answer }}"))
     cli("route", "p")
     cli("ingest", "p", file(f'{{"question": "x"}}\n{MARKUP}\n', MARKUP))
     cli("set", "create", "p", MARKUP)
@@ -65,6 +73,7 @@ def paths(project, verified, load, cli, cora, file):
         "<str:token>": preview.url.split("/")[-2],
         "<str:version>": "1.0",
         "<str:name>": "ann",
+        "<str:prompt>": "judge.en",
         "<int:query>": query.pk,
     }
     found = []

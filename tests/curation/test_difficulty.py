@@ -1,10 +1,12 @@
+import csv
 import math
+from statistics import fmean
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curation.difficulty.selection import Scored, hardest
+from curation.difficulty.selection import Scored, choose
 from tests.support import finish_jobs, item
 
 
@@ -140,8 +142,8 @@ def test_by_page_and_api(four, cora):
 
 @given(st.lists(st.tuples(st.sampled_from("xy"), st.floats(0, 1))), st.integers(1, 100))
 def test_no_dropped_question_is_harder_than_a_kept_one(rows, percent):
-    questions = [Scored(number, *row, lot="") for number, row in enumerate(rows)]
-    kept = hardest(questions, percent / 100)
+    questions = [Scored(number, *row, separation=0, lot="") for number, row in enumerate(rows)]
+    kept = choose(questions, percent / 100)
     for category in "xy":
         members = [question for question in questions if question.category == category]
         chosen = sorted((q.difficulty for q in members if q.id in kept), reverse=True)
@@ -158,11 +160,16 @@ def test_a_sample_touches_only_its_own_queries(four, cli):
     assert standing(cli) == before
 
 
-def test_a_panel_that_cannot_score_leaves_earlier_scores(four, cli, file):
+def test_another_panels_score_does_not_stand_in(four, cli, file):
     run(cli)
     before = standing(cli)
+    cli("record", "p", file([{"question_id": "q5", "model_id": "c", "answer": ""}]))
+    cli("difficulty", "p", "--models", "c", status=1)
+    assert standing(cli) == before
     cli("record", "p", file([{"question_id": "q5", "model_id": "c", "answer": "no"}]))
     assert cli("difficulty", "p", "--models", "c", "--json").json["unscored"] == 3
+    assert standing(cli) == [(None, None)] * 3 + [(1, None)]
+    run(cli)
     assert standing(cli) == before
 
 
@@ -196,3 +203,118 @@ def test_a_misspelt_key_runs_nothing(four, cora, project):
         "projects/p/difficulty/", 400, **{"models": ["a"], "dry-run": True}
     )
     assert not project.jobs.active().exists()
+
+
+@pytest.fixture
+def rated(load, cli, file):
+    """Ratings by h of the models a, b and c, where None is a rating that is missing."""
+
+    def rate(*questions):
+        queries = load(*(item(number) for number in range(len(questions))))
+        rows = [
+            {"question_id": f"q{number}", "model_id": model, "rater": "h", "score": score}
+            for number, scores in enumerate(questions)
+            for model, score in zip("abc", scores, strict=True)
+            if score is not None
+        ]
+        cli("record", "p", file(rows))
+        return queries
+
+    return rate
+
+
+BY_H = ("difficulty", "p", "--models", "a,b,c", "--judge", "h", "--json")
+# All fail; the strong pass; all pass; only the weakest passes; only the strongest does.
+MIXED = [(0, 0, 0), (10, 10, 0), (10, 10, 10), (0, 0, 5), (10, 0, 0)]
+
+
+def drops(cli):
+    return [row["dropped"] for row in cli("queries", "p").rows]
+
+
+def test_separating_keeps_what_stronger_members_win(rated, cli, cora):
+    queries = rated(*MIXED)
+    cli(*BY_H, "--keep", 0.4, "--by", "separating")
+    assert drops(cli) == ["unseparating", None, "unseparating", "unseparating", None]
+    assert [row["separation"] > 0 for row in cli("queries", "p").rows] == [0, 1, 0, 0, 1]
+    assert "Does not tell models apart" in cora.page(f"/p/p/queries/{queries[0].pk}/")
+    cli(*BY_H, "--keep", 0.4)
+    assert drops(cli) == [None, "easy", "easy", None, "easy"]
+    alone = ("difficulty", "p", "--models", "a", "--judge", "h", "--by", "separating")
+    assert "at least two" in cli(*alone, status=1).err
+
+
+def test_a_sample_is_measured_by_the_strengths_of_a_larger_run(rated, cli):
+    rated(*MIXED)
+    cli(*BY_H, "--by", "separating")
+    before = cli("queries", "p").rows
+    cli(*BY_H, "--by", "separating", "--sample", 2)
+    assert cli("queries", "p").rows == before
+
+
+def test_a_lower_quorum_allows_for_who_is_missing(rated, cli):
+    rated((10, 5, 0), (10, 5, 0), (None, 5, 0), (None, None, 0))
+    assert cli(*BY_H, "--keep", 1).json["unscored"] == 2
+    assert cli(*BY_H, "--keep", 1, "--quorum", 2).json["unscored"] == 1
+    assert standing(cli) == [(0.5, None)] * 3 + [(None, None)]
+    assert "larger than the panel" in cli(*BY_H, "--quorum", 4, status=1).err
+
+
+def test_another_share_is_previewed_and_applied_at_each_door(rated, cli, cora):
+    rated(*MIXED)
+    assert "Nothing is scored" in cli("keep", "p", 0.2, status=1).err
+    cli(*BY_H, "--keep", 1)
+    preview = cli("keep", "p", 0.2, "--dry-run", "--json").json
+    assert preview == cora.post("projects/p/difficulty/keep/", keep=0.2, dry_run=True)
+    bins = preview["categories"][0]["bins"]
+    assert (bins[-1]["kept"], sum(each["dropped"] for each in bins)) == (1, 4)
+    assert "2 of 5 scored" in cora.page("/p/p/difficulty/share/?share-keep=0.4&share-by=hardest")
+    assert drops(cli) == [None] * 5
+
+    assert cli("keep", "p", 0.2, "--json").json["kept"] == 1
+    cora.page("/p/p/difficulty/share/", {"share-keep": "0.4", "share-by": "separating"})
+    finish_jobs()
+    assert drops(cli) == ["unseparating", None, "unseparating", "unseparating", None]
+    cora.post("projects/p/difficulty/keep/", 202, keep=0.6)
+    assert finish_jobs().result["kept"] == 3
+    status = cli("status", "p", "--json").json
+    assert (status["kept"], status["dropped_by_reason"]["unseparating"]) == (3, 2)
+
+
+def flags(cli):
+    return [row["flags"] for row in cli("queries", "p").rows]
+
+
+def test_a_reference_that_the_panel_agrees_against_is_suspect(load, record, cli, cora):
+    wrong, *_others = load(item(2, reference="5"), item(3), item(4), item(5))
+    record(q2=["4", "2 × 2 = 4."], q3=["9", "9"], q4=["15", "17"], q5=["Sorry, no idea."] * 2)
+    for _ in range(2):
+        run(cli, "--keep", 1)
+        assert flags(cli) == [["suspect-reference"], [], [], []]
+    (finding,) = cora.get("projects/p/findings/")["results"]
+    assert finding["answer"] == "4"
+    assert "not with the reference" in cora.page(f"/p/p/queries/{wrong.pk}/")
+
+    cli("query", "edit", "p", wrong.pk, "--reference", "6")
+    assert flags(cli)[0] == []
+    run(cli, "--keep", 1)
+    cora.post(f"findings/{cora.get('projects/p/findings/')['results'][0]['id']}/dismiss/", 204)
+    run(cli, "--keep", 1)
+    assert flags(cli)[0] == []
+
+
+def test_llmeval2s_hardest_half_is_hard_for_the_other_models(data, cli, project):
+    folder, panel = data / "llmeval2", ["GPT3.5", "chatglm", "xunfei"]
+    cli("ingest", "p", folder / "questions.jsonl")
+    cli("record", "p", folder / "ratings.csv")
+    cli("difficulty", "p", "--models", ",".join(panel), "--judge", "gpt-4")
+    kept = {row["source_id"] for row in cli("queries", "p").rows if not row["dropped"]}
+    with (folder / "ratings.csv").open(encoding="utf-8", newline="") as file:
+        scores = [
+            float(row["score"]) / float(row["max_score"])
+            for row in csv.DictReader(file)
+            if row["rater"] == "human"
+            and row["question_id"] in kept
+            and row["model_id"] not in panel
+        ]
+    assert 0.549 <= fmean(scores) <= 0.560

@@ -1,7 +1,7 @@
 import pytest
 from django.conf import settings
 
-from tests.support import item
+from tests.support import item, on_disk
 
 PHONE = "13900001234"
 ROW = {
@@ -10,12 +10,6 @@ ROW = {
     "reference": "Zoltan did.",
     "mail": "me@example.org",
 }
-
-
-def on_disk(text):
-    """Whether any file of the home holds the text, the database's free pages and log included."""
-    files = (path for path in settings.HOME.rglob("*") if path.is_file())
-    return any(text.encode() in path.read_bytes() for path in files)
 
 
 def test_redacted_text_is_all_that_goes_on(load, cli, ann, file, project):
@@ -62,8 +56,8 @@ def test_erasure_reaches_everywhere_and_blocks_the_import(
         *load(secret, item(2), {**secret, "id": "3"}),
         load({**secret, "id": [4]}, item(2)),
     )
-    cli("classify", "p")
     cli("dedup", "p")
+    cli("topic", "find", "p")
     cli("record", "p", file([{"question_id": "1", "model_id": "a", "answer": "The quokka does."}]))
     cli("route", "p")
     ann.submit(ann.next(kind="write"), reference="No quokka does.", evidences=[{"quote": "quokka"}])
@@ -103,7 +97,7 @@ def test_erasure_waits_for_a_running_job(load, cora):
 
 def test_a_flag_is_replaced_or_dismissed(load, cli, cora):
     load("My name is Dana Whitfield. Write my CV.", "Who is Mr. Darcy?")
-    assert [row["flags"] for row in cli("queries", "p").rows] == [["personal_name"]] * 2
+    assert [row["flags"] for row in cli("queries", "p").rows] == [["personal-name"]] * 2
     private, famous = cora.get("projects/p/findings/")["results"]
     cora.page(f"/p/p/findings/{private['id']}/replace/", {})
     cora.post(f"findings/{famous['id']}/dismiss/", 204)

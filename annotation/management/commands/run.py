@@ -5,6 +5,7 @@ from annotation.routing.actions import run
 from benchwright.command import Result
 from benchwright.jobs.terminal import JobCommand
 from curation import arguments
+from curation.asking.command import add_asking_arguments
 from curation.difficulty.actions import PANEL_OPTIONS
 from curation.sources.uploads import from_paths
 
@@ -16,6 +17,7 @@ class Command(JobCommand):
         parser.add_argument("project", metavar="PROJECT")
         arguments.add_log_arguments(parser)
         arguments.add_panel_arguments(parser)
+        add_asking_arguments(parser)
 
     def run(self, **options: Any) -> Result:
         project = self.project(options)

@@ -1,62 +1,102 @@
-from argparse import ArgumentParser
+import json
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction
+from collections.abc import Callable
 from typing import Any
 
-from benchwright.command import ProductCommand, Result, positive
-from benchwright.errors import Refused
+from benchwright.command import ProductCommand, Result, read_text
 from benchwright.llm import actions
 from benchwright.llm.api import LanguageModelSerializer
+from benchwright.llm.options import LOCAL_MAX_TOKENS, OPTIONS, REMOTE_MAX_TOKENS
+from benchwright.llm.presets import PRESETS
 from benchwright.models import LanguageModel
+
+_FLAGS: list[tuple[str, Callable[[str], Any], str, str]] = [
+    ("--local", str, "HF_ID", "a hub id or a folder, to run on this machine"),
+    ("--url", str, "U", "the server's address, up to /chat/completions"),
+    ("--remote-name", str, "M", "the model's name on that server"),
+    ("--key-env", str, "VAR", "the environment variable that holds the key"),
+    ("--preset", str, "P", f"{', '.join(PRESETS)} (default: by the URL)"),
+    ("--price-in", float, "X", "of a million input tokens"),
+    ("--price-out", float, "X", "of a million output tokens"),
+    ("--max-tokens", int, "N", f"the output cap ({REMOTE_MAX_TOKENS}; local: {LOCAL_MAX_TOKENS})"),
+    ("--context", int, "N", "fail prompts of more tokens without sending them"),
+    ("--concurrency", int, "N", "calls at once (8, or the preset's)"),
+    ("--rate-limit", int, "N", "calls a minute (no limit)"),
+    ("--deadline", float, "SECONDS", "for a whole call (300)"),
+    ("--retries", int, "N", "after a fault that may pass (4)"),
+    ("--temperature", float, "T", "from 0 to 2 (0)"),
+    ("--extra-body", json.loads, "JSON", "more fields for each request; a null leaves one out"),
+    ("--judge-prompt", str, "FILE", "its own prompt, for a dedicated judge"),
+]
+_SWITCHES = {
+    "--stream": "have replies streamed (off)",
+    "--score-cut-off": "score answers that reach the cap (off; local: on)",
+}
 
 
 class Command(ProductCommand):
-    help = "Add, list, test or remove the models that answer questions."
+    help = "Add, change, list, test or remove the models that answer, judge, screen and draft."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        add, _list, test, remove = self.add_verbs(
+        add, edit, _list, test, remove = self.add_verbs(
             parser,
-            add="register a model; nothing is downloaded yet",
+            add="register a model; nothing is called or downloaded",
+            edit="change its settings; an empty value restores the default",
             list="show the registered models",
             test="ask a model one question",
             remove="forget a model; its answers stay",
         )
-        for verb in (add, test, remove):
+        for verb in (add, edit, test, remove):
             verb.add_argument("name", metavar="NAME")
-        add.add_argument("--local", required=True, metavar="HF_ID", help="a hub id or a folder")
-        add.add_argument(
-            "--max-tokens",
-            type=positive,
-            default=actions.DEFAULT_MAX_TOKENS,
-            metavar="N",
-            help="the output cap (default: %(default)s)",
-        )
+        for verb in (add, edit):
+            for flag, kind, metavar, text in _FLAGS:
+                verb.add_argument(
+                    flag, type=_or_none(kind), default=SUPPRESS, metavar=metavar, help=text
+                )
+            for flag, text in _SWITCHES.items():
+                verb.add_argument(flag, action=BooleanOptionalAction, default=SUPPRESS, help=text)
 
     def run(self, **options: Any) -> Result:
         match options["verb"]:
-            case "add":
-                model = actions.add_model(
-                    self.actor,
-                    options["name"],
-                    local=options["local"],
-                    max_tokens=options["max_tokens"],
-                )
-                self.say(f"Added {model.name}. `benchwright model test {model.name}` tries it.")
-                return LanguageModelSerializer(model).data
+            case "add" | "edit":
+                return self._save(options)
             case "test":
-                return self._test(options["name"])
+                trial = actions.try_model(self.actor, options["name"])
+                self.say(
+                    f"{actions.TEST_QUESTION}\n{trial.name}, {trial.seconds} s: {trial.answer}"
+                )
+                if trial.reason:
+                    self.warn(trial.reason)
+                return vars(trial)
             case "remove":
                 actions.remove_model(self.actor, options["name"])
                 self.say(f"Removed {options['name']}.")
                 return {"name": options["name"]}
         models = LanguageModel.objects.all()
         self.table(
-            ["Name", "Model", "Output cap"], [(m.name, m.local, m.max_tokens) for m in models]
+            ["Name", "Model", "Server", "Key in", "Output cap"],
+            [(m.name, m.local or m.remote_name, m.url, m.key_env, m.max_tokens) for m in models],
         )
         return {"models": [LanguageModelSerializer(model).data for model in models]}
 
-    def _test(self, name: str) -> Result:
-        reply = actions.try_model(self.actor, name)
-        result = {"name": name, "status": reply.status, "answer": reply.text}
-        if not reply.text:
-            raise Refused(f"{name} gave no answer. {reply.reason}", result=result)
-        self.say(f"{actions.TEST_QUESTION}\n{name}: {reply.text}")
-        return result
+    def _save(self, options: dict[str, Any]) -> Result:
+        given = {name: options[name] for name in OPTIONS if name in options}
+        if given.get("judge_prompt"):
+            given["judge_prompt"] = read_text(given["judge_prompt"])
+        if options["verb"] == "edit":
+            model = actions.edit_model(self.actor, options["name"], **given)
+        elif "local" in given or ("remote_name" in given and given.keys() & {"url", "preset"}):
+            model = actions.add_model(self.actor, options["name"], **given)
+        else:
+            self.wrong_call("Give --url and --remote-name, or --local.")
+        self.say(f"Saved {model.name}. `benchwright model test {model.name}` tries it.")
+        return LanguageModelSerializer(model).data
+
+
+def _or_none(kind: Callable[[str], Any]) -> Callable[[str], Any]:
+    def convert(value: str) -> Any:
+        return kind(value) if value else None
+
+    # argparse names the type in its error.
+    convert.__name__ = {"loads": "JSON"}.get(kind.__name__, kind.__name__)
+    return convert

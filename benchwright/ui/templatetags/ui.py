@@ -7,13 +7,14 @@ from django.utils.translation import gettext as _
 
 from benchwright.jobs import registry
 from benchwright.models import Job, Project
-from benchwright.text import is_chinese, is_web_url
+from benchwright.text import is_chinese, is_web_url, money
 from benchwright.ui import navigation
 from benchwright.ui.pages import actor_of
 
 register = template.Library()
 register.filter("describe", registry.describe)
 register.filter("is_web_url", is_web_url)
+register.filter("money", money)
 
 
 @register.simple_tag

@@ -1,0 +1,72 @@
+"""What a model is told as a judge, and how its verdict is read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from benchwright.judging import templates
+from benchwright.judging.rubric import Dimension
+from benchwright.judging.verdicts import Verdict, defuse, parse_verdict
+
+_OVERALL = {"zh": "综合得分", "en": "Overall Score"}
+_REMINDERS = {
+    "zh": "注意：回复的最后一行必须是下面这个字典，每个 N 换成 1 到 10 之间的一个整数。",
+    "en": "Note: your last line must be this dictionary, with each N a whole number from 1 to 10.",
+}
+
+
+@dataclass(frozen=True)
+class Brief:
+    template: str
+    language: str
+    dimensions: list[Dimension]
+    question: str
+    category: str
+    subcategory: str
+    reference: str
+    evidences: Sequence[Mapping[str, str]]
+    answer: str
+
+    @property
+    def prompt(self) -> str:
+        language = self.language
+        colon = "：" if language == "zh" else ": "
+        lines = [f"- {d.names[language]}{colon}{d.meanings[language]}" for d in self.dimensions]
+        return templates.render(
+            self.template,
+            {"dimensions": "\n".join(lines), "verdict": self._form},
+            category=self.category,
+            subcategory=self.subcategory,
+            **{name: defuse(text) for name, text in self._material.items()},
+        )
+
+    @property
+    def reminder(self) -> str:
+        """Added for the second try. The same prompt would get the same reply."""
+        return f"{_REMINDERS[self.language]}\n{self._form}"
+
+    def read(self, reply: str) -> Verdict:
+        """Raises `Unreadable`. The dimensions that were asked for come back under their ids."""
+        verdict = parse_verdict(reply, [*self._material.values()])
+        ids = {_key(name): d.id for d in self.dimensions for name in (d.id, *d.names.values())}
+        scores = {_key(name): score for name, score in verdict.dimensions.items()}
+        return Verdict(verdict.score, {ids[key]: scores[key] for key in ids if key in scores})
+
+    @property
+    def _material(self) -> dict[str, str]:
+        quotes = [" ".join(filter(None, [e.get("quote"), e.get("url")])) for e in self.evidences]
+        return {
+            "question": self.question,
+            "reference": self.reference,
+            "evidence": "\n".join(f"- {quote}" for quote in quotes if quote),
+            "answer": self.answer,
+        }
+
+    @property
+    def _form(self) -> str:
+        """With no digits, so that a reply which only repeats it is no verdict."""
+        names = [*(d.names[self.language] for d in self.dimensions), _OVERALL[self.language]]
+        return "{" + ", ".join(f'"{name}": N' for name in names) + "}"
+
+
+def _key(name: str) -> str:
+    return name.lower().replace("_", " ")

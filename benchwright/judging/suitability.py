@@ -1,0 +1,57 @@
+"""Reading a model's opinion on whether a query belongs in a benchmark."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from benchwright.judging.verdicts import Unreadable
+from benchwright.text import WIDTH, storable
+
+CRITERIA = ["clear", "self_contained", "text_only", "timeless", "harmless"]
+FORM = "{" + ", ".join(['"reason": "…"', *(f'"{name}": true/false' for name in CRITERIA)]) + "}"
+REMINDERS = {
+    "zh": f"注意：回复的最后必须是下面这个 JSON 对象，五个判断一个都不能少。\n{FORM}",
+    "en": f"Note: end with this JSON object, and leave none of the five judgements out.\n{FORM}",
+}
+
+_FOLD = WIDTH | str.maketrans("“”‘’", "\"\"''")
+_YES, _NO = "true|yes|是", "false|no|否"
+_NAMES = "|".join(name.replace("_", "[-_ ]") for name in CRITERIA)
+_JUDGEMENT = re.compile(
+    rf"""(?<![a-z_])({_NAMES})["'*]{{0,2}}\s{{0,3}}(:)\s{{0,3}}["'*]{{0,2}}(?:({_YES})|{_NO})(?![\w/])""",
+    re.IGNORECASE,
+)
+_REASON = re.compile(r"""["']reasons?["']\s*:\s*(["'])((?:\\.|[^\\])*?)\1\s*[,}]""", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Opinion:
+    # The criteria that the query fails.
+    faults: list[str]
+    reason: str
+
+
+def parse_opinion(reply: str) -> Opinion:
+    """The last judgement of each criterion counts. Raises `Unreadable` if one is missing."""
+    text = reply.translate(_FOLD)
+    met = {re.sub("[- ]", "_", m[1].lower()): bool(m[3]) for m in _JUDGEMENT.finditer(text)}
+    if missing := [name for name in CRITERIA if name not in met]:
+        raise Unreadable(f"The reply does not say whether the query is {missing[0]}.")
+    spans = [match.span(2) for match in _REASON.finditer(text)]
+    reason = reply[slice(*spans[-1])] if spans else reply[: max(0, text.rfind("{"))]
+    return Opinion([name for name in CRITERIA if not met[name]], _unescaped(reason))
+
+
+def defuse(question: str) -> str:
+    """So that a model which repeats the query repeats no judgement."""
+    characters = list(question)
+    for match in _JUDGEMENT.finditer(question.translate(_FOLD)):
+        characters[match.start(2)] = "∶"
+    return "".join(characters)
+
+
+def _unescaped(text: str) -> str:
+    with suppress(ValueError):
+        text = storable(json.loads(f'"{text}"'))
+    return text.strip().removesuffix("```json").strip()

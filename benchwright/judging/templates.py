@@ -1,0 +1,70 @@
+"""Prompt templates: Jinja's `{{ name }}` and `{% if name %}`, and nothing that computes."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from jinja2 import Template, TemplateSyntaxError, nodes
+from jinja2.sandbox import SandboxedEnvironment
+
+from benchwright.errors import Refused
+
+MAX_CHARACTERS = 50_000
+
+_ENVIRONMENT = SandboxedEnvironment(trim_blocks=True, lstrip_blocks=True)
+_ALLOWED = (nodes.Output, nodes.TemplateData, nodes.Name, nodes.If, nodes.Not, nodes.And, nodes.Or)
+
+
+@dataclass(frozen=True)
+class Fields:
+    required: tuple[str, ...]
+    optional: tuple[str, ...]
+
+
+QUESTION = Fields(("question",), ("category", "subcategory"))
+JUDGE = Fields(
+    ("question", "answer"), (*QUESTION.optional, "reference", "evidence", "dimensions", "verdict")
+)
+
+
+def check(text: str, fields: Fields) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise Refused(f"A prompt has at most {MAX_CHARACTERS:,} characters.")
+    try:
+        tree = _ENVIRONMENT.parse(text)
+    except TemplateSyntaxError as error:
+        raise Refused(f"Line {error.lineno} of the prompt: {error.message}") from None
+    except RecursionError:
+        raise Refused("The prompt is nested too deeply.") from None
+    known = [*fields.required, *fields.optional]
+    for node in tree.find_all(nodes.Node):
+        where = f"Line {node.lineno} of the prompt"
+        if not isinstance(node, _ALLOWED):
+            raise Refused(f"{where}: only {{{{ name }}}} and {{% if name %}} can be used.")
+        if isinstance(node, nodes.Name) and node.name not in known:
+            raise Refused(f"{where}: “{node.name}” is not one of {', '.join(known)}.")
+    shown = {n.name for out in tree.find_all(nodes.Output) for n in out.find_all(nodes.Name)}
+    if missing := [name for name in fields.required if name not in shown]:
+        raise Refused(f"The prompt lacks {{{{ {missing[0]} }}}}.")
+    try:
+        _compile(text)
+    except (SyntaxError, RecursionError):
+        raise Refused("The prompt is nested too deeply.") from None
+
+
+def render(text: str, own: dict[str, str], **material: str) -> str:
+    """`material` is other people's text. It cannot close a tag that the template puts it in."""
+    tags = _tags(text)
+    defused = {name: tags.sub("‹\\1›", value) for name, value in material.items()}
+    return _compile(text).render(own | defused).strip()
+
+
+@lru_cache(maxsize=32)
+def _compile(text: str) -> Template:
+    return _ENVIRONMENT.from_string(text)
+
+
+@lru_cache(maxsize=32)
+def _tags(text: str) -> re.Pattern[str]:
+    names = "|".join(sorted({"think", *re.findall(r"</(\w+)>", text)}))
+    return re.compile(rf"<(\s{{0,3}}/?\s{{0,3}}(?:{names})\s{{0,3}})>", re.IGNORECASE)

@@ -1,0 +1,48 @@
+"""Remote calls for code that is not async. They all run in one event loop, in its own thread."""
+
+import asyncio
+import threading
+from concurrent.futures import Future
+from functools import cache
+
+from benchwright.llm.endpoint import Endpoint
+from benchwright.llm.gate import Gate
+from benchwright.llm.remote import RemoteModel
+from benchwright.llm.replies import Reply
+
+_starting = threading.Lock()
+
+
+class Caller:
+    """One job's line to a model. Its limits are shared with the process's other jobs."""
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        with _starting:
+            self._loop = _loop()
+            gate = _gate(endpoint.name, endpoint.url, endpoint.concurrency, endpoint.rate_limit)
+        self._model = RemoteModel(endpoint, gate)
+
+    @property
+    def outage(self) -> str:
+        return self._model.outage
+
+    def submit(self, prompt: str) -> Future[Reply]:
+        return asyncio.run_coroutine_threadsafe(self._model.answer(prompt), self._loop)
+
+    def halt(self) -> None:
+        self._loop.call_soon_threadsafe(self._model.halt)
+
+    def close(self) -> None:
+        asyncio.run_coroutine_threadsafe(self._model.close(), self._loop).result()
+
+
+@cache
+def _loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="model calls", daemon=True).start()
+    return loop
+
+
+@cache
+def _gate(name: str, url: str, concurrency: int, rate_limit: int | None) -> Gate:
+    return Gate(concurrency, rate_limit)

@@ -1,0 +1,207 @@
+"""Calling a chat completions server, with retries.
+
+This uses the HTTP client that the `openai` package is built on. That package adds a second to each
+start, takes keys and headers from OPENAI_* variables, and retries an empty account.
+"""
+
+import asyncio
+import ipaddress
+import random
+from dataclasses import replace
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx2
+
+from benchwright import __version__
+from benchwright.errors import Refused
+from benchwright.llm.completions import read_completion
+from benchwright.llm.endpoint import Dialect, Endpoint
+from benchwright.llm.faults import TRANSIENT, Fault, Kind, classify
+from benchwright.llm.gate import Gate
+from benchwright.llm.replies import Reply, Status, estimate_tokens
+from benchwright.text import opening, storable
+
+FIRST_WAIT = 1.0
+LONGEST_WAIT = 120.0
+# After this many prompts in a row were given up, a trivial one shows whether the server is there.
+MISSES_BEFORE_PROBE = 20
+_PROBE = "Reply with the word OK."
+_CONNECT_SECONDS = 10
+_MAX_BYTES = 32 * 2**20
+# A shorter key, such as vLLM's customary EMPTY, is no secret, and may well be a word of an answer.
+_SHORTEST_SECRET = 8
+
+
+class Stop(Refused):
+    """No call to this model can succeed until a person has acted."""
+
+    def __init__(self, message: str, detail: str = "") -> None:
+        super().__init__(message)
+        # The server's words. They may quote a prompt, so they stay out of a job's record.
+        self.detail = detail
+
+
+class RemoteModel:
+    """Lives in one event loop."""
+
+    def __init__(self, endpoint: Endpoint, gate: Gate) -> None:
+        self.endpoint, self._gate, self._dialect = endpoint, gate, Dialect(endpoint)
+        self._key = endpoint.key()
+        headers = {"User-Agent": f"benchwright/{__version__}"}
+        self._client = httpx2.AsyncClient(
+            headers=headers | ({"Authorization": f"Bearer {self._key}"} if self._key else {}),
+            # A redirect would take the prompt to a host that no administrator named.
+            follow_redirects=False,
+            # Blank lines from a queue defeat a read timeout, so each call has a deadline instead.
+            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
+            trust_env=not _is_loopback(endpoint.url),
+        )
+        self._misses = 0
+        self._halted = False
+        # Tasks that are waiting for a slot or for their next try. Ending them loses nothing.
+        self._waiting: set[asyncio.Task[Any] | None] = set()
+        # Why the server is taken to be down, once it is.
+        self.outage = ""
+
+    async def answer(self, prompt: str) -> Reply:
+        """Raises `Stop`, and `CancelledError` if it was halted before it could be sent."""
+        context = self.endpoint.context
+        if context and (size := estimate_tokens(prompt)) > context:
+            reason = f"The prompt has about {size} tokens, and the model takes {context}."
+            return Reply(Status.FAILED, reason=reason)
+        reply, fault = await self._persist(prompt)
+        self._misses = self._misses + 1 if fault else 0
+        if self._misses == MISSES_BEFORE_PROBE and not self._halted:
+            _reply, fault = await self._persist(_PROBE)
+            self._misses, self.outage = 0, fault.label if fault else ""
+            if fault:
+                self.halt()
+        return reply
+
+    def halt(self) -> None:
+        """Send nothing more. What was sent is being paid for, and may still arrive."""
+        self._halted = True
+        for task in self._waiting:
+            assert task
+            task.cancel()
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+    async def _persist(self, prompt: str) -> tuple[Reply, Fault | None]:
+        """The reply, and the passing fault that outlasted the retries, if one did."""
+        tries, timeouts, wait, empty = 0, 0, 0.0, None
+        while True:
+            request: dict[str, Any] = {}
+            try:
+                reply = await self._call(prompt, request, wait)
+            except Fault as fault:
+                fault.message = opening(storable(self._hide_key(fault.message)), 400)
+                if fault.kind == Kind.REJECTED and self._dialect.learn(request, fault.message):
+                    continue
+                self._stop_for(fault)
+                tries, timeouts = tries + 1, timeouts + (fault.kind == Kind.TIMEOUT)
+                if fault.kind not in TRANSIENT:
+                    status = Status.FILTERED if fault.kind == Kind.FILTERED else Status.FAILED
+                    return _plus(Reply(status, reason=str(fault)), empty), None
+                # A call that ran out of time may have been charged for, and is slow to repeat.
+                if tries > self.endpoint.retries or timeouts > 1:
+                    return _plus(Reply(Status.FAILED, reason=str(fault)), empty), fault
+                backoff = min(FIRST_WAIT * 2 ** (tries - 1), LONGEST_WAIT) * random.uniform(0.5, 1)
+                wait = backoff if fault.retry_after is None else fault.retry_after
+                continue
+            if reply.status != Status.EMPTY or empty or tries >= self.endpoint.retries:
+                texts = {name: getattr(reply, name) for name in ("text", "reason", "reasoning")}
+                hidden: dict[str, Any] = {name: self._hide_key(t) for name, t in texts.items()}
+                return _plus(replace(reply, **hidden), empty), None
+            tries, wait, empty = tries + 1, 0, reply
+
+    async def _call(self, prompt: str, request: dict[str, Any], wait: float) -> Reply:
+        """Fills in `request` when its turn comes, with all that was learnt while it waited."""
+        if self._halted:
+            raise asyncio.CancelledError
+        self._waiting.add(task := asyncio.current_task())
+        try:
+            await asyncio.sleep(wait)
+            async with self._gate.slot():
+                self._waiting.discard(task)
+                request.update(self._dialect.request(prompt))
+                try:
+                    reply = await self._send(prompt, request)
+                except Fault as fault:
+                    if fault.kind == Kind.BUSY and (fault.retry_after or 0) <= LONGEST_WAIT:
+                        self._gate.throttled(fault.retry_after or 0)
+                    raise
+                self._gate.accepted()
+                return reply
+        finally:
+            self._waiting.discard(task)
+
+    async def _send(self, prompt: str, request: dict[str, Any]) -> Reply:
+        endpoint, body = self.endpoint, bytearray()
+        try:
+            async with (
+                asyncio.timeout(endpoint.deadline),
+                self._client.stream("POST", f"{endpoint.url}/chat/completions", json=request) as r,
+            ):
+                async for part in r.aiter_bytes():
+                    body += part
+                    if len(body) > _MAX_BYTES:
+                        raise Fault(Kind.REJECTED, "The server's reply does not end")
+        except TimeoutError:
+            raise Fault(Kind.TIMEOUT, f"No reply within {endpoint.deadline:g} s") from None
+        except (httpx2.HTTPError, httpx2.InvalidURL, OSError) as error:
+            connected = not isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout)
+            label = "The connection broke" if connected else "The server cannot be reached"
+            raise Fault(Kind.BROKEN, label, str(error)) from None
+        if r.status_code != 200:
+            raise classify(r.status_code, bytes(body), r.headers, endpoint.preset)
+        return read_completion(
+            bytes(body), prompt=prompt, cap=endpoint.max_tokens, preset=endpoint.preset
+        )
+
+    def _stop_for(self, fault: Fault) -> None:
+        name, variable, label = self.endpoint.name, self.endpoint.key_env, fault.label
+        if fault.kind == Kind.BAD_KEY and variable:
+            message = f"The server of {name} refused the key in {variable} ({label})."
+        elif fault.kind == Kind.BAD_KEY:
+            message = (
+                f"The server of {name} wants a key ({label}), and the model names no variable."
+            )
+        elif fault.kind == Kind.NO_MONEY:
+            message = f"The account behind {name} is out of credit or over its quota ({label})."
+        elif fault.kind == Kind.NOT_FOUND:
+            message = f"The URL or the remote name of {name} is wrong ({label})."
+        elif fault.kind in TRANSIENT and (fault.retry_after or 0) > LONGEST_WAIT:
+            message = (
+                f"The server of {name} asks for a wait of {fault.retry_after:.0f} s ({label})."
+            )
+        else:
+            return
+        self.halt()
+        raise Stop(self._hide_key(message), fault.message)
+
+    def _hide_key(self, text: str) -> str:
+        return text.replace(self._key, "[KEY]") if len(self._key) >= _SHORTEST_SECRET else text
+
+
+def _plus(reply: Reply, wasted: Reply | None) -> Reply:
+    """An empty first reply was paid for too."""
+    if wasted is None:
+        return reply
+    return replace(
+        reply,
+        input_tokens=reply.input_tokens + wasted.input_tokens,
+        output_tokens=reply.output_tokens + wasted.output_tokens,
+    )
+
+
+def _is_loopback(url: str) -> bool:
+    """A proxy from the environment is for other hosts."""
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -1,0 +1,138 @@
+"""What a stage wants of a model, and whether the replies so far make another call needless."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from benchwright.chunks import chunked
+from benchwright.judging.verdicts import Unreadable
+from benchwright.llm.replies import Reply, Status
+from benchwright.models import LanguageModel, Project
+from benchwright.text import digest
+from curation.models import Answer, Purpose, Query
+
+# Bad replies that cost money, before only `--retry` buys another.
+PAID_TRIES = 2
+
+
+@dataclass(frozen=True)
+class Ask:
+    purpose: Purpose
+    query: Query
+    prompt: str
+    about: Answer | None = None
+    # Raises `Unreadable`. The reminder is then added to the prompt, for one more try.
+    read: Callable[[str], object] | None = None
+    reminder: str = ""
+
+    def key(self, model: LanguageModel) -> tuple[str, str]:
+        """An answer's `prompt_hash` and `settings`. Erasure finds it by the first."""
+        question = digest(self.query.current.question)
+        if self.purpose == Purpose.ANSWER:
+            return question, model.identity
+        return question, digest(model.identity, self.prompt)
+
+
+@dataclass(frozen=True)
+class Call:
+    model: LanguageModel
+    ask: Ask
+    reminded: bool = False
+
+    @property
+    def prompt(self) -> str:
+        return f"{self.ask.prompt}\n\n{self.ask.reminder}" if self.reminded else self.ask.prompt
+
+    def checked(self, reply: Reply) -> Reply:
+        if self.ask.read and reply.status == Status.OK:
+            try:
+                self.ask.read(reply.text)
+            except Unreadable as cause:
+                return replace(reply, status=Status.UNREADABLE, reason=str(cause))
+        return reply
+
+    def sequel(self, reply: Reply) -> "Call | None":
+        again = reply.status == Status.UNREADABLE and not self.reminded
+        return replace(self, reminded=True) if again else None
+
+
+@dataclass(frozen=True)
+class Tries:
+    """The replies that one ask has had from one model, the oldest first."""
+
+    model: LanguageModel
+    replies: list[Answer]
+
+    @property
+    def best(self) -> Answer | None:
+        """The complete one, or else the newest that can be used, or else the newest."""
+        return max(
+            self.replies,
+            key=lambda reply: (reply.status == Status.OK, is_usable(reply, self.model), reply.pk),
+            default=None,
+        )
+
+    @property
+    def usable(self) -> Answer | None:
+        return best if (best := self.best) and is_usable(best, self.model) else None
+
+    def count(self, status: Status) -> int:
+        return sum(reply.status == status for reply in self.replies)
+
+    def is_due(self, *, retry: bool, job_id: int | None) -> bool:
+        if not self.replies or self.count(Status.OK):
+            return not self.replies
+        last, remote = self.replies[-1], not self.model.local
+        paid = [r for r in self.replies if r.status != Status.FAILED or r.input_tokens]
+        if self.count(Status.CUT_OFF) and all(r.max_tokens < self.model.max_tokens for r in paid):
+            return True
+        if self.usable:
+            return False
+        if remote and last not in paid:
+            return True
+        if last.status == Status.UNREADABLE and self.count(Status.UNREADABLE) == 1:
+            return True
+        # A local model would only say the same again.
+        return last.job_id != job_id and (retry or (remote and len(paid) < PAID_TRIES))
+
+
+def is_usable(reply: Answer, model: LanguageModel | None) -> bool:
+    """Half a verdict may not be the last one, and half a draft is no reference."""
+    lenient = model and model.score_cut_off and reply.purpose == Purpose.ANSWER and reply.text
+    return reply.status == Status.OK or (reply.status == Status.CUT_OFF and bool(lenient))
+
+
+def tries_of(project: Project, model: LanguageModel, asks: Sequence[Ask]) -> list[Tries]:
+    keys = [ask.key(model) for ask in asks]
+    stored: defaultdict[tuple[str, str], list[Answer]] = defaultdict(list)
+    for questions in chunked({question for question, _settings in keys}):
+        replies = project.answers.filter(model=model.name, prompt_hash__in=questions)
+        # Sorted here, or SQLite would scan the project's answers in order.
+        for reply in sorted(replies.order_by(), key=lambda reply: reply.pk):
+            stored[reply.prompt_hash, reply.settings].append(reply)
+    return [Tries(model, stored[key]) for key in keys]
+
+
+def calls_due(
+    project: Project,
+    model: LanguageModel,
+    asks: Iterable[Ask],
+    *,
+    retry: bool,
+    job_id: int | None = None,
+) -> Iterator[Call]:
+    """Made as they are needed: all of a large project's prompts would not fit in memory."""
+    seen: set[tuple[str, str]] = set()
+    for chunk in chunked(asks):
+        for ask, tries in zip(chunk, tries_of(project, model, chunk), strict=True):
+            if (key := ask.key(model)) not in seen and tries.is_due(retry=retry, job_id=job_id):
+                seen.add(key)
+                yield Call(model, ask, reminded=bool(tries.count(Status.UNREADABLE)))
+
+
+def obstacle(name: str, reply: Answer | None) -> str:
+    """Why there is nothing to use. It goes in a job's record, so it holds no text of the reply."""
+    if reply is None:
+        return f"{name} gave no reply"
+    what = "answer" if reply.purpose == Purpose.ANSWER else "reply"
+    return f"{name} gave no usable {what} ({reply.status.replace('_', ' ')})"

@@ -1,0 +1,46 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from benchwright.models import LanguageModel, Project
+from benchwright.ui.forms import CountField
+
+
+class AskingForm(forms.Form):
+    """Starts out as the stage was last run, so that a second run finds the first one's replies."""
+
+    stage: str
+    remembered: tuple[str, ...]
+
+    sample = CountField(label=_("Try on a sample of"), help_text=_("All if left empty."))
+    budget = forms.FloatField(
+        label=_("Budget"),
+        required=False,
+        min_value=0,
+        help_text=_("In the currency of the models' prices."),
+    )
+    retry = forms.BooleanField(
+        label=_("Pay again for all replies that were of no use"), required=False
+    )
+
+    def __init__(self, project: Project, *, retry: bool = False, **kwargs: Any) -> None:
+        last = project.jobs.filter(stage=self.stage, options__has_key="budget").first()
+        initial = {name: last.options[name] for name in self.remembered} if last else {}
+        if last and retry:
+            initial.update(retry=True, sample=last.options["sample"])
+        super().__init__(initial=initial, **kwargs)
+        self.order_fields(self.remembered)
+
+    def offer(self, name: str, choices: list[str]) -> None:
+        field = self.fields[name]
+        assert isinstance(field, forms.ChoiceField)
+        field.choices = [(choice, choice) for choice in choices]
+
+
+class OneModelForm(AskingForm):
+    model = forms.ChoiceField(label=_("Model"))
+
+    def __init__(self, project: Project, **kwargs: Any) -> None:
+        super().__init__(project, **kwargs)
+        self.offer("model", list(LanguageModel.objects.values_list("name", flat=True)))

@@ -1,0 +1,65 @@
+"""What a share would keep of each category, before it is applied."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from benchwright.models import Project
+from curation.difficulty.keeping import choice_for
+from curation.models import Rule
+from curation.queries.categories import category_names
+
+BINS = 10
+
+
+@dataclass
+class Bin:
+    low: float
+    high: float
+    kept: int = 0
+    dropped: int = 0
+
+    @property
+    def count(self) -> int:
+        return self.kept + self.dropped
+
+
+@dataclass
+class Histogram:
+    category: str
+    bins: list[Bin]
+    kept: int = 0
+    dropped: int = 0
+    _total: float = field(default=0, repr=False)
+
+    def add(self, value: float, kept: bool) -> None:
+        own = next((each for each in self.bins if value < each.high), self.bins[-1])
+        for counter in (own, self):
+            counter.kept, counter.dropped = counter.kept + kept, counter.dropped + (not kept)
+        self._total += value if kept else 0
+
+    @property
+    def mean(self) -> float:
+        """Of those that are kept, which is at least one."""
+        return round(self._total / self.kept, 3)
+
+    @property
+    def tallest(self) -> int:
+        return max(each.count for each in self.bins)
+
+
+def histograms_of(project: Project, share: float, by: str) -> list[Histogram]:
+    choice, hardest = choice_for(project, share, by), by == Rule.HARDEST
+    low = 0 if hardest else -1
+    edges = [round(low + (1 - low) * step / BINS, 1) for step in range(BINS + 1)]
+    members = defaultdict(list)
+    for entry in choice.scored:
+        members[entry.category].append(entry)
+    histograms = []
+    for name in [*category_names(project), ""]:
+        if name in members:
+            histograms.append(Histogram(name, [Bin(*ends) for ends in pairwise(edges)]))
+            for entry in members[name]:
+                value = entry.difficulty if hardest else entry.separation
+                histograms[-1].add(value, entry.id in choice.kept)
+    return histograms

@@ -1,0 +1,72 @@
+"""Applying a share to the scores that queries have. It calls no model."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from benchwright.chunks import chunked
+from benchwright.jobs.lease import Lease
+from benchwright.models import Project
+from curation.difficulty.selection import Scored, choose
+from curation.models import DifficultyRun, Drop, Query, Reason, Rule
+from curation.models.queries import PASSED_OVER, UNROUTED
+from curation.queries.drops import apply_drops, undo_drops
+
+
+@dataclass(frozen=True)
+class Choice:
+    scored: list[Scored]
+    kept: set[int]
+
+
+def choice_for(project: Project, share: float, by: str) -> Choice:
+    """The share is of all scored queries. What people worked on or restored stays besides."""
+    rows = project.queries.contenders().exclude(difficulty=None)
+    scored = [
+        Scored(pk, category, difficulty or 0, separation or 0, lot)
+        for pk, category, difficulty, separation, lot in rows.values_list(
+            "pk", "revision__category", "difficulty", "separation", "fingerprint"
+        )
+    ]
+    touched = rows.filter(touched=True).values_list("pk", flat=True)
+    return Choice(scored, choose(scored, share, by).union(touched, _restored(rows)))
+
+
+def apply_share(lease: Lease, run: DifficultyRun, only: Collection[int] | None) -> dict[str, int]:
+    choice = choice_for(lease.project, run.keep, run.by)
+    ids = [entry.id for entry in choice.scored if only is None or entry.id in only]
+    lease.begin("selecting", total=len(ids))
+    counts: Counter[str] = Counter()
+    for chunk in chunked(ids):
+        with lease.commit(advance=len(chunk)):
+            counts += _move(chunk, choice.kept, run.by)
+    if counts["withdrawn"]:
+        lease.warn(f"Routed tasks that nobody had opened, now dropped: {counts['withdrawn']}.")
+    return {"kept": counts["kept"], "dropped": counts["dropped"]}
+
+
+def _restored(queries: QuerySet[Query]) -> set[int]:
+    drops = Drop.objects.filter(query__in=queries, reason__in=PASSED_OVER, overruled=True)
+    return set(drops.values_list("query", flat=True))
+
+
+def _move(ids: list[int], chosen: set[int], by: str) -> Counter[str]:
+    # Read again: a query may since have been merged, dropped, restored, edited or opened.
+    queries = Query.objects.contenders().filter(pk__in=ids).exclude(difficulty=None)
+    restored, hardest = _restored(queries), by == Rule.HARDEST
+    drops, returning, counts = [], [], Counter[str]()
+    for query in queries:
+        stays = query.pk in chosen or query.touched or query.pk in restored
+        reason = "" if stays else Reason.EASY if hardest else Reason.UNSEPARATING
+        counts["kept" if stays else "dropped"] += 1
+        if query.dropped and query.dropped != reason:
+            returning.append(query.pk)
+        if reason and query.dropped != reason:
+            score = query.difficulty if hardest else query.separation
+            drops.append(Drop(query=query, reason=reason, score=score))
+            counts["withdrawn"] += not query.dropped and query.stage not in UNROUTED
+    undo_drops(returning)
+    apply_drops(drops)
+    return counts

@@ -1,0 +1,44 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from benchwright.command import ProductCommand, Result, read_text
+from curation.prompts.actions import set_prompt
+from curation.prompts.api import PromptSerializer
+from curation.prompts.library import LABELS, find_prompt, prompts_of
+
+
+class Command(ProductCommand):
+    help = "Show or change a project's prompts and its rubric."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        _listing, *named = verbs = self.add_verbs(
+            parser,
+            list="their names and versions",
+            show="print one",
+            reset="go back to the shipped text",
+            set="make a file its next version",
+        )
+        for verb in verbs:
+            verb.add_argument("project", metavar="PROJECT")
+        for verb in named:
+            verb.add_argument("name", choices=LABELS, metavar="NAME", help=", ".join(LABELS))
+        named[-1].add_argument("file", metavar="FILE", help="- is stdin")
+
+    def run(self, **options: Any) -> Result:
+        project, verb = self.project(options), options["verb"]
+        if verb == "list":
+            rows = PromptSerializer([*prompts_of(project).values()], many=True).data
+            self.table(
+                ["Name", "Version", "Text"],
+                [(r["name"], r["version"], "shipped" if r["shipped"] else "edited") for r in rows],
+            )
+            return {"prompts": rows}
+        if verb == "show":
+            prompt = find_prompt(project, options["name"])
+            if not self.as_json:
+                self.say(prompt.text)
+        else:
+            text = read_text(options["file"]) if verb == "set" else None
+            prompt = set_prompt(self.actor, project, options["name"], text)
+            self.say(f"{prompt.name} is at version {prompt.version}.")
+        return PromptSerializer(prompt).data

@@ -1,0 +1,41 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from benchwright.command import ProductCommand, Result, positive
+from benchwright.text import opening
+from curation.asking.api import FailureSerializer
+from curation.asking.command import SPENDING, spending_row
+from curation.asking.spending import bill, spent_on
+from curation.models import Purpose
+from curation.models.answers import STATUSES
+
+
+class Command(ProductCommand):
+    help = "Show what the models' replies cost, and list those that are not complete."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("project", metavar="PROJECT")
+        parser.add_argument("--model", metavar="M")
+        parser.add_argument("--purpose", choices=Purpose.values)
+        parser.add_argument("--status", choices=[name for name in STATUSES if name != "ok"])
+        parser.add_argument("--limit", type=positive, default=50, metavar="N")
+
+    def run(self, **options: Any) -> Result:
+        chosen = {name: options[name] for name in ("model", "purpose") if options[name]}
+        replies = self.project(options).answers.filter(**chosen)
+        failures, spent = replies.incomplete(), bill(spent_on(replies))
+        if options["status"]:
+            failures = failures.filter(status=options["status"])
+        listed, count = list(failures[: options["limit"]]), failures.count()
+        if spent["spending"]:
+            self.table(SPENDING, map(spending_row, spent["spending"]))
+        if listed:
+            self.table(
+                ["Query", "Model", "Purpose", "Status", "Reason"],
+                [
+                    (r.query_id, r.model, r.purpose, r.status, opening(r.reason, 200))
+                    for r in listed
+                ],
+            )
+        self.say(f"Not complete: {count}." + " Their stage's --retry asks again." * bool(count))
+        return {**spent, "incomplete": count, "failures": FailureSerializer(listed, many=True).data}

@@ -1,0 +1,74 @@
+"""A project's prompts and rubric: the shipped ones, until the project changes them."""
+
+from functools import cache
+
+from django.utils.translation import gettext_lazy as _
+
+from benchwright.errors import NotFound
+from benchwright.home import FIXTURES
+from benchwright.judging import templates
+from benchwright.judging.rubric import parse_rubric
+from benchwright.models import Project
+from curation.models import Prompt, Query
+
+RUBRIC = "rubric"
+LABELS = {
+    "judge.zh": _("Judging a Chinese question"),
+    "judge.en": _("Judging any other question"),
+    RUBRIC: _("The dimensions of each subcategory"),
+    "screen.zh": _("Screening a Chinese question"),
+    "screen.en": _("Screening any other question"),
+    "draft.zh": _("Drafting for a Chinese question"),
+    "draft.en": _("Drafting for any other question"),
+}
+
+
+@cache
+def shipped(name: str) -> str:
+    """The newest of the files NAME.VERSION.txt."""
+    files = (FIXTURES / "prompts").glob(f"{name}.*")
+    return max(files, key=lambda file: int(file.stem.rpartition(".")[2])).read_text("utf-8")
+
+
+def fields_of(name: str) -> templates.Fields:
+    return templates.JUDGE if name.startswith("judge.") else templates.QUESTION
+
+
+def check_prompt(name: str, text: str) -> None:
+    if name == RUBRIC:
+        parse_rubric(text)
+    else:
+        templates.check(text, fields_of(name))
+
+
+def prompts_of(project: Project) -> dict[str, Prompt]:
+    """The newest version of each. One that was never used or changed is unsaved."""
+    stored = {prompt.name: prompt for prompt in project.prompts.all()}
+    return {
+        name: stored.get(name) or Prompt(project=project, name=name, text=shipped(name))
+        for name in LABELS
+    }
+
+
+def find_prompt(project: Project, name: str) -> Prompt:
+    if name not in LABELS:
+        message = _("There is no prompt “%(name)s”; there are %(known)s.")
+        raise NotFound(message % {"name": name, "known": ", ".join(LABELS)})
+    return prompts_of(project)[name]
+
+
+def pin_prompts(project: Project) -> dict[str, Prompt]:
+    """An upgrade that ships new words must not make a project pay for its replies again."""
+    prompts = prompts_of(project)
+    new = [prompt for prompt in prompts.values() if prompt.pk is None]
+    Prompt.objects.bulk_create(new, ignore_conflicts=True)
+    return prompts
+
+
+def language_of(query: Query) -> str:
+    return "zh" if query.language == "zh" else "en"
+
+
+def render_question(prompt: Prompt, query: Query, question: str) -> str:
+    labels = {name: getattr(query.current, name) for name in templates.QUESTION.optional}
+    return templates.render(prompt.text, {}, question=question, **labels)
