@@ -5,11 +5,13 @@ import re
 from collections.abc import Sequence
 
 from benchwright.judging import builtin
+from benchwright.text import fold
 
 # Of the panel, rounded up: all of three, three of four, four of five.
 _MAJORITY = 0.75
-# Chosen on LLMEval-2 with benchmarks/difficulty_quality.py.
-_AGREEMENT = 0.6
+# Long answers that say the same have about a third of their terms in common. The more of the
+# reference they have, the more they must share, up to the second figure. Chosen on LLMEval-2.
+_LEAST, _ENOUGH = 0.3, 0.6
 _DECLINES = re.compile(
     r"\b(?:sorry|as an ai|i (?:do not|don.t|cannot|can.t|am (?:not|unable))"
     r"|no idea|not sure|unknown)"
@@ -38,7 +40,14 @@ def _agree(question: str, reference: str, one: str, other: str) -> bool:
         ends = {builtin.last_number(text) for text in (one, other)}
         if ends != {""}:
             return len(ends) == 1 and not ends & wanted
+    if _bare(reference) in _bare(one):
+        return False
+    overlap = max(builtin.agreement(question, reference, text) for text in (one, other))
     # What the question and the reference say is no agreement against the reference.
-    return builtin.agreement(f"{question}\n{reference}", one, other) >= _AGREEMENT and bool(
-        builtin.content_terms(one) & builtin.content_terms(other) - given - wanted
-    )
+    agreement = builtin.agreement(f"{question}\n{reference}", one, other)
+    news = builtin.content_terms(one) & builtin.content_terms(other) - given - wanted
+    return bool(news) and agreement >= min(_ENOUGH, _LEAST + overlap)
+
+
+def _bare(text: str) -> str:
+    return "".join(fold(text).split())

@@ -9,7 +9,7 @@ from benchwright.access import COMMAND_LINE
 from benchwright.jobs.actions import cancel_job
 from benchwright.models import Job
 from curation.privacy.erasure import erase_query
-from tests.model_server import Response, fails, says
+from tests.model_server import Response, fails, opinion, says
 from tests.support import finish_jobs, item, on_disk
 
 RUN = ("difficulty", "p", "--models", "m", "--keep", 1, "--json")
@@ -156,8 +156,7 @@ def test_a_reply_that_comes_after_a_cancel_is_kept_unless_erased(load, cli, serv
 def test_erasure_reaches_what_judges_and_screens_said(load, cli, server):
     (query,) = load({"question": "Is the bilby mine?"})
     server.add(cli, "m")
-    reply = '{"reason": "A bilby", "clear": no, "self_contained": yes, "text_only": yes, '
-    reply += '"timeless": yes, "harmless": yes}'
+    reply = opinion("A bilby", clear=False)
     server.script = lambda call: says(
         reply + " [[3]]" * ("grading" in call.prompt), reasoning="bilby"
     )

@@ -81,7 +81,7 @@ def test_three_people_go_from_an_upload_to_a_downloaded_release(product, join):
     for model in "ab":
         cora.get_by_label(model, exact=True).check()
     press(cora, "Find the hard questions")
-    done("Kept 1, dropped as easy 1")
+    done("Kept 1, dropped 1")
     expect(cora.get_by_text("Panel disagreement")).to_be_visible()
     go(cora, "Route")
     press(cora, "Make tasks")
@@ -217,3 +217,21 @@ def test_a_curator_reviews_pairs_labels_and_topics_by_keyboard(join, product, tm
     page.locator(".map a", has_text="hamlet").click()
     press(page, "Drop the topic (2)")
     expect(page.get_by_text("Queries dropped: 2.")).to_be_visible()
+
+
+def test_the_slider_previews_a_share_and_applying_it_calls_nothing(join, product):
+    rows = "".join(f"{n},What is {n} squared?\n" for n in range(10))
+    (product.folder / "log.csv").write_text(f"id,question\n{rows}")
+    ratings = "".join(f"{n},a,j,{n}\n" for n in range(10))
+    (product.folder / "ratings.csv").write_text(f"question_id,model_id,rater,score\n{ratings}")
+    page = join("cora", "curator")
+    product.run("ingest", "p", "log.csv")
+    product.run("record", "p", "ratings.csv")
+    product.run("difficulty", "p", "--models", "a", "--judge", "j")
+    go(page, "Difficulty")
+    expect(page.locator("#histograms")).to_contain_text("5 of 10")
+    page.get_by_role("slider").fill("0.2")
+    expect(page.locator("#histograms")).to_contain_text("2 of 10")
+    assert product.run("status", "p", "--json").json["kept"] == 5
+    press(page, "Apply")
+    expect(page.locator(".job.done")).to_contain_text("Kept 2, dropped 8")

@@ -63,14 +63,7 @@ def test_a_killed_run_finishes_with_no_question_asked_twice(product):
 
 def test_ctrl_c_cancels_a_job_that_can_be_resumed(product):
     product.run("init", "p")
-    # A test run in the background has SIGINT ignored, and a child would inherit that.
-    process = product.start(
-        "ingest",
-        "p",
-        big_log(product),
-        "--json",
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
+    process = product.start("ingest", "p", big_log(product), "--json")
     product.wait_for("SELECT count(*) FROM curation_query")
     process.send_signal(signal.SIGINT)
     assert "job resume 1" in json.loads(process.communicate()[0])["error"]
