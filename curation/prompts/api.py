@@ -27,6 +27,7 @@ class NewPromptSerializer(serializers.Serializer[None]):
 
 
 class Prompts(ApiView):
+    queryset = Prompt.objects.none()
     pagination_class = None
 
     @extend_schema(operation_id="projects_prompts_list", responses=PromptSerializer(many=True))

@@ -42,6 +42,8 @@ def test_a_row_brings_its_fields_along(load, cli):
         "copies": 1,
         "difficulty": None,
         "difficulty_basis": None,
+        "separation": None,
+        "reference_origin": "file",
         "flags": [],
         "language": "en",
         "redacted": [],

@@ -146,7 +146,7 @@ def test_a_runaway_pattern_rejects_the_row_and_keeps_none_of_it(load, cli, proje
 @pytest.fixture
 def chain(load, cli):
     """A question, a paraphrase that a person merged into it, and a copy of that paraphrase."""
-    queries = load("Who wrote the play Hamlet?")
+    queries = load({"question": "Who wrote the play Hamlet?", "reference": "Shakespeare."})
     for source_id in "bc":
         queries = load({"id": source_id, "question": "Who is the author of the play Hamlet?"})
     cli("dedup", "p")
