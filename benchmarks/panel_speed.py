@@ -44,10 +44,11 @@ def measure(count, judge, concurrency):
         seconds = time.perf_counter() - start
     assert not result["unscored"], result
     calls = len(server.calls) - len(refused)
+    calling = server.calls[-1].at + SECONDS - server.calls[0].at
+    rates = [f"{calls / t:.0f} a second ({calls / t / POSSIBLE:.0%})" for t in (calling, seconds)]
     print(
-        f"Judge {judge}, --concurrency {concurrency}: {calls} calls in {seconds:.1f} s, "
-        f"{calls / seconds:.0f} a second, {calls / seconds / POSSIBLE:.0%} of the possible; "
-        f"{len(refused)} refused"
+        f"Judge {judge}, --concurrency {concurrency}: {calls} calls, {len(refused)} refused. "
+        f"First call to last: {rates[0]}. Whole command: {rates[1]}."
     )
 
 

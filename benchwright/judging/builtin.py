@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from statistics import fmean
 
 from benchwright.text import HAN, fold
@@ -105,13 +106,15 @@ def _weigh(text: str, question: str) -> dict[str, float]:
     }
 
 
-def content_terms(text: str) -> set[str]:
+def content_terms(text: str) -> frozenset[str]:
     found = terms(text)
     # A reference such as "A" is nothing but filler, and still has to be matched.
     return found - _FILLER or found
 
 
-def terms(text: str) -> set[str]:
+# One question's texts are compared with each other many times over.
+@lru_cache(maxsize=64)
+def terms(text: str) -> frozenset[str]:
     found: set[str] = set()
     for match in _TOKEN.finditer(fold(text)):
         token = match.group()
@@ -124,7 +127,7 @@ def terms(text: str) -> set[str]:
         else:
             found.add(token)
     # With no words at all, as in "√", the signs are the answer.
-    return found or set(text.split()) or {""}
+    return frozenset(found or text.split() or [""])
 
 
 def is_number(term: str) -> bool:

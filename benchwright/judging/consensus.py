@@ -24,9 +24,10 @@ def consensus(question: str, reference: str, answers: Sequence[str]) -> str | No
     """The shortest of the answers that agree with each other and not with the reference."""
     # Declining in the same words says nothing about the reference.
     serious = sorted((text for text in answers if not _DECLINES.search(text[:80])), key=len)
-    for answer in serious:
+    needed = max(2, math.ceil(_MAJORITY * len(answers)))
+    for answer in serious if len(serious) >= needed else []:
         agreeing = [other for other in serious if _agree(question, reference, answer, other)]
-        if len(agreeing) >= max(2, math.ceil(_MAJORITY * len(answers))):
+        if len(agreeing) >= needed:
             return answer
     return None
 

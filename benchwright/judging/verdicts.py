@@ -30,6 +30,8 @@ _NAMED = re.compile(
 _BRACKETED = re.compile(
     rf"(?:(?:{_OVERALL}|{_PLAIN}){_COLON})?(?P<open>\[)\\?\[{_VALUE}{_GAP}分?\]\\?\]", re.IGNORECASE
 )
+# Every verdict has one of these, and they are far quicker to look for.
+_SIGN = re.compile(r"score|rating|overall|分|\[\\?\[", re.IGNORECASE)
 _PAIR = re.compile(rf'"(?P<name>[^"\n]{{1,60}})"{_GAP}:{_GAP}{_VALUE}')
 _CLAUSE_START = re.compile(r"(?:^|[\n.。!?;,{|(])[\s*_#>`-]*(?:(?:my|the|so|因此|所以)\s*)?$", re.I)
 _LONGEST_DICTIONARY = 2000
@@ -70,6 +72,8 @@ def parse_verdict(reply: str, graded: Sequence[str] = ()) -> Verdict:
 def defuse(text: str) -> str:
     """Change one sign of anything like a verdict, so that a judge who repeats it gives none."""
     folded, characters = text.translate(_FOLD), list(text)
+    if not _SIGN.search(folded):
+        return text
     for match in _NAMED.finditer(folded):
         if match["overall"] or match["quote"] or match["colon"] == ":":
             characters[match.start("colon")] = "∶" if match["colon"] == ":" else "꞊"

@@ -18,6 +18,8 @@ from curation.asking.storing import store_replies
 # How long a job that is stopping waits for the calls that it has already sent.
 GRACE_SECONDS = 20.0
 _LOOK_UP_SECONDS = 1
+# Replies that arrive together share a commit. One each would keep the calls waiting.
+_GATHER_SECONDS = 0.04
 
 
 @dataclass
@@ -75,7 +77,8 @@ class Switchboard:
         return bool(self._open)
 
     def _collect(self) -> int:
-        done = wait(self._open, _LOOK_UP_SECONDS, FIRST_COMPLETED).done
+        wait(self._open, _LOOK_UP_SECONDS, FIRST_COMPLETED)
+        done = wait(self._open, _GATHER_SECONDS).done
         replies = {}
         for future in done:
             if future.cancelled():
