@@ -1,5 +1,6 @@
 from django.utils.translation import gettext_lazy as _
 
+from annotation.audit.job import count_flagged
 from annotation.models import TaskKind
 from annotation.routing.route_job import routable
 from annotation.tasks.queue import available_tasks
@@ -26,4 +27,16 @@ ENTRIES = [
     _queue(10, TaskKind.WRITE, Role.ANNOTATOR),
     _queue(20, TaskKind.VERIFY, Role.ANNOTATOR),
     _queue(30, TaskKind.ADJUDICATE, Role.CURATOR),
+    Entry(40, Section.ANNOTATE, _("New question"), "questions", role=Role.ANNOTATOR),
+    Entry(
+        50,
+        Section.ANNOTATE,
+        _("Checks"),
+        "checks",
+        Count(_("References to look at"), lambda project, _actor: count_flagged(project)),
+    ),
+    Entry(60, Section.ANNOTATE, _("Tasks"), "tasks"),
+    Entry(70, Section.ANNOTATE, _("Progress"), "progress"),
+    Entry(20, Section.PROJECT, _("Members"), "members"),
+    Entry(25, Section.PROJECT, _("Policy"), "policy"),
 ]

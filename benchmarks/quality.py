@@ -1,4 +1,4 @@
-"""How well redaction, classify and the builtin judge do on public data.
+"""How well redaction, classify, the evidence checks and the builtin judge do on public data.
 
 BENCHWRIGHT_TEST_DATA=DIR .venv/bin/python benchmarks/quality.py [privacy] [classify] [...]
 """
@@ -11,6 +11,8 @@ import numpy as np
 from public_data import DATA, rows
 from scipy.stats import pearsonr
 
+from annotation.checks.base import Item
+from annotation.checks.evidence import EvidenceConflict, EvidenceWeak
 from benchwright.embedding import encoder
 from benchwright.judging import builtin
 from benchwright.settings import EMBEDDING_MODEL
@@ -50,6 +52,22 @@ def classify():
     vectors = encoder(EMBEDDING_MODEL).encode([example.text for example in examples])
     right = cross_validate(examples, vectors, range(len(examples)))
     print(f"AlignBench, five-fold accuracy: {np.mean(right):.3f}")
+
+
+def evidence():
+    items = {row["question_id"]: row for row in rows("alignbench/v1.1.jsonl")}
+    doubted = set()
+    for number, row in items.items():
+        item = Item(row["question"], row["reference"], row["evidences"] or [])
+        if [*EvidenceConflict().find(item), *EvidenceWeak().find(item)]:
+            doubted.add(number)
+    cited = sum(bool(row["evidences"]) for row in items.values())
+    print(f"References with evidence that are flagged: {len(doubted)} of {cited}")
+    labelled = defaultdict(set)
+    for row in rows("alignbench/evidence-labels.jsonl"):
+        labelled[row["label"]].add(row["question_id"])
+    for label, numbers in sorted(labelled.items()):
+        print(f"  labelled {label}: {len(numbers & doubted)} of {len(numbers)}")
 
 
 def judge():
@@ -106,6 +124,6 @@ def judge():
 
 
 if __name__ == "__main__":
-    measures = {measure.__name__: measure for measure in (privacy, classify, judge)}
+    measures = {measure.__name__: measure for measure in (privacy, classify, evidence, judge)}
     for name in sys.argv[1:] or measures:
         measures[name]()

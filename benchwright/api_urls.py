@@ -6,7 +6,7 @@ from benchwright.llm import api as llm
 from benchwright.projects import api as projects
 
 urlpatterns = [
-    path("me/", accounts.Me.as_view()),
+    path("me/", accounts.Me.as_view(), name="me"),
     path("tokens/", accounts.Tokens.as_view()),
     path("tokens/<int:id>/", accounts.Token.as_view()),
     path("users/", accounts.Users.as_view()),
@@ -15,8 +15,6 @@ urlpatterns = [
     path("models/<path:name>/test/", llm.TestModel.as_view()),
     path("models/<path:name>/", llm.LanguageModelDetail.as_view()),
     path("projects/<str:slug>/", projects.ProjectDetail.as_view()),
-    path("projects/<str:slug>/members/", projects.Members.as_view()),
-    path("projects/<str:slug>/members/<str:name>/", projects.Member.as_view()),
     path("projects/<str:slug>/audit-trail/", projects.AuditTrail.as_view()),
     path("projects/<str:slug>/jobs/", jobs.Jobs.as_view()),
     path("jobs/<int:id>/", jobs.JobDetail.as_view()),

@@ -11,6 +11,5 @@ class BenchwrightConfig(AppConfig):
         active = Count(_("Jobs under way"), lambda project, _actor: project.jobs.active().count())
         register(
             Entry(10, Section.PROJECT, _("Jobs"), "jobs", active),
-            Entry(20, Section.PROJECT, _("Members"), "members"),
             Entry(30, Section.PROJECT, _("Audit trail"), "audit"),
         )

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NoReturn
@@ -69,7 +69,7 @@ class ProductCommand(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         self.as_json = options.get("json", False)
         try:
-            if any(isinstance(value, str) and not is_storable(value) for value in options.values()):
+            if not all(map(is_storable, _texts(options.values()))):
                 raise Refused("An argument is not valid text in this terminal's encoding.")
             if self.needs_home:
                 prepare_home()
@@ -118,6 +118,15 @@ class ProductCommand(BaseCommand):
         if self.as_json:
             self.print_json({**result, "error": message})
         sys.exit(status)
+
+
+def _texts(values: Iterable[Any]) -> Iterator[str]:
+    """Lists of files are left out: a path need not be valid text."""
+    for value in values:
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, list):
+            yield from (text for pair in value if isinstance(pair, list) for text in pair)
 
 
 def _add_common_flags(parser: ArgumentParser) -> None:

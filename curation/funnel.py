@@ -17,6 +17,8 @@ class Funnel:
     added: int
     known: int
     rejected: int
+    # The questions that members wrote. They count as read and added too.
+    written: int
     dropped_by_reason: dict[str, int]
     kept_by_stage: dict[str, int]
 
@@ -47,4 +49,6 @@ def funnel_of(project: Project) -> Funnel:
     groups = project.queries.order_by().values_list("dropped", "stage").annotate(Count("pk"))
     for reason, stage, count in groups:
         (dropped if reason else kept)[reason or stage] += count
+    written = project.queries.filter(written=True).count()
+    rows.update(written=written, read=rows["read"] + written, added=rows["added"] + written)
     return Funnel(**rows, dropped_by_reason=dropped, kept_by_stage=kept)

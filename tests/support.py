@@ -48,6 +48,9 @@ class Person:
     def patch(self, path, expect=200, /, **body):
         return self.call("patch", path, expect, body, content_type="application/json")
 
+    def put(self, path, expect=200, /, **body):
+        return self.call("put", path, expect, body, content_type="application/json")
+
     def upload(self, path, file, expect=202, /, **fields):
         with file.open("rb") as opened:
             return self.call("post", path, expect, {"files": opened, **fields})

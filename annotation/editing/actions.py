@@ -1,28 +1,24 @@
 """A curator's corrections to a query, at any stage."""
 
 import re
-from collections.abc import Set
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from annotation.audit.recheck import queue_recheck
+from annotation.checks.inspector import Inspector, keep_findings
+from annotation.editing.revising import add_revision, find_revision, restoring, text_of
 from annotation.models import TaskKind, TaskState
 from annotation.tasks.evidence import clean_evidences
 from annotation.tasks.opening import first_kind, new_task, open_tasks
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, Refused
 from benchwright.models import Role
-from curation.ingest.language import detect_language
-from curation.models import Decision, Finding, Origin, Pair, Query, Reason, Stage
-from curation.models.queries import MERGED, UNROUTED
+from curation.models import Finding, Origin, Query, Reason, Revision
+from curation.models.queries import UNROUTED
 from curation.privacy.actions import dismiss_finding
-from curation.queries.categories import require_label
-from curation.queries.drops import undo_drops, unmerge_from
-
-_LABELS = {"category", "subcategory"}
 
 
 @transaction.atomic
@@ -30,47 +26,28 @@ def edit_query(
     actor: Actor, query: Query, revision: int, same_meaning: bool = False, **fields: Any
 ) -> Query:
     """Change the content of revision number `revision`. The edit voids its verification."""
-    require(actor, query.project, Role.CURATOR)
-    query.refresh_from_db()
-    old = query.current
-    if query.dropped == Reason.ERASED:
-        raise Conflict(_("An erased query cannot be edited."))
-    if old.number != revision:
-        raise Conflict(_("Someone changed this query while you were editing it."))
+    old = _current(actor, query, revision)
     if "category" in fields and fields["category"] != old.category:
         fields.setdefault("subcategory", "")
     if fields.get("evidences", old.evidences) != old.evidences:
         fields["evidences"] = clean_evidences(fields["evidences"])
     changes = {name: value for name, value in fields.items() if value != getattr(old, name)}
-    if not changes:
-        return query
-    if not changes.get("question", old.question).strip():
-        raise Refused(_("The question is empty."))
-    if changes.keys() & _LABELS:
-        require_label(query.project, changes.get("category", ""), changes.get("subcategory", ""))
-    # A new label is no reason to keep an easy question or a copy.
-    query.touched |= bool(changes.keys() - _LABELS)
-    if changes.keys() & _LABELS:
-        changes.update(category_origin=Origin.PERSON, category_confidence=None)
     if "reference" in changes:
         written = bool(changes["reference"].strip())
         changes["reference"] = changes["reference"] if written else ""
         changes["reference_origin"] = Origin.PERSON if written else ""
-    if "question" in changes and not same_meaning:
-        query.difficulty, query.separation, query.difficulty_basis = None, None, ""
-        query.language, query.compared = detect_language(changes["question"]), False
-        unmerge_from([query.pk])
-        if query.dropped in MERGED:
-            Pair.objects.filter(Q(query=query) | Q(match=query), decision=Decision.SAME).delete()
-            undo_drops([query.pk])
-            query.dropped, query.duplicate_of = "", None
-        query.stage = Stage.INGESTED if query.stage in UNROUTED else query.stage
-    query.save()
-    query.revise(Origin.PERSON, actor.user, **changes)
-    if query.stage not in UNROUTED:
-        _start_over(query, changes.keys())
-    audit(actor, query.project, "query.edit", query=query.pk, revision=query.current.number)
-    query.refresh_from_db()
+    if changes:
+        _apply(actor, query, changes, same_meaning)
+    return query
+
+
+@transaction.atomic
+def restore_revision(actor: Actor, query: Query, revision: int, number: int) -> Query:
+    """Make revision `number`'s text the newest, in the place of revision `revision`'s."""
+    current, earlier = _current(actor, query, revision), find_revision(query, number)
+    if text_of(earlier) == text_of(current):
+        raise Conflict(_("The query has that very text now."))
+    _apply(actor, query, restoring(earlier))
     return query
 
 
@@ -96,15 +73,41 @@ def replace_finding(actor: Actor, finding: Finding) -> Query:
     return query
 
 
-def _start_over(query: Query, changed: Set[str]) -> None:
+def _current(actor: Actor, query: Query, number: int) -> Revision:
+    require(actor, query.project, Role.CURATOR)
+    query.refresh_from_db()
+    if query.dropped == Reason.ERASED:
+        raise Conflict(_("An erased query cannot be edited."))
+    if query.current.number != number:
+        raise Conflict(_("Someone changed this query while you were editing it."))
+    return query.current
+
+
+def _apply(actor: Actor, query: Query, changes: dict[str, Any], same_meaning: bool = False) -> None:
+    old, new = query.current, add_revision(actor.user, query, changes, same_meaning)
+    if query.stage not in UNROUTED:
+        _start_over(query, rewritten=new.reference != old.reference)
+    audit(actor, query.project, "query.edit", query=query.pk, revision=new.number)
+    if new.reference:
+        inspector = Inspector(query.project)
+        keep_findings(actor, query, inspector.inspect(query, new), {})
+        if new.evidences and not new.labels_only:
+            queue_recheck(inspector.policy)
+    query.refresh_from_db()
+
+
+def _start_over(query: Query, rewritten: bool) -> None:
     old = query.tasks.filter(state=TaskState.OPEN).first()
     # A curator who mends disputed text has settled the dispute, and cannot judge her own words.
     mended = old and old.kind == TaskKind.ADJUDICATE and not query.current.labels_only
-    if old is None or mended or "reference" in changed:
+    if old is None or mended or rewritten:
         task = new_task(query, first_kind(query))
     else:
         # The same work is still wanted, on the new revision.
         task = new_task(query, TaskKind(old.kind), round=old.round, cause=old.cause)
+    if old and old.kind == task.kind == TaskKind.WRITE:
+        # Their draft is waiting for them there.
+        task.holder, task.lease_ends_at = old.holder, old.lease_ends_at
     query.tasks.filter(state=TaskState.OPEN).update(
         state=TaskState.CANCELLED, finished_at=timezone.now()
     )

@@ -10,7 +10,7 @@ from annotation.routing.route_job import held_back, routable, uses_difficulty
 from benchwright.access import Actor
 from benchwright.models import Project
 from benchwright.ui.forms import CountField
-from benchwright.ui.pages import paginate, posted, project_page, refusals_on
+from benchwright.ui.pages import posted, project_page, refusals_on
 from curation.difficulty.forms import PanelForm
 from curation.sources.forms import LogForm
 
@@ -30,13 +30,12 @@ def route_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResp
         with refusals_on(form):
             actions.route(actor, project, **form.cleaned_data)
             return redirect("route", project.slug)
-    tasks = Task.objects.filter(project=project).waiting().order_by("-priority", "pk")
     context = {
         "form": form,
         "ready": routable(project).count(),
         "held_back": held_back(project),
         "filtered": uses_difficulty(project),
-        "page": paginate(request, tasks.select_related("query__revision", "holder")),
+        "waiting": Task.objects.filter(project=project).waiting().count(),
     }
     return TemplateResponse(request, "annotation/route.html", context)
 

@@ -1,99 +1,107 @@
-from django.db.models import Q, QuerySet
+"""An annotator's side of the tasks."""
+
+from typing import Any
+
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.models import Task, TaskKind, TaskState, Verdict
-from annotation.tasks.queue import next_task, skip_task
-from annotation.tasks.submitting import submit_reference, submit_verdict
+from annotation.models import Task, TaskKind
+from annotation.tasks import queue, submitting
+from annotation.tasks.desk import Desk, desk_for
+from annotation.tasks.own_answers import give_own_answer
+from annotation.tasks.serializers import (
+    AlertSerializer,
+    DeskSerializer,
+    ReceiptSerializer,
+    ReferenceSerializer,
+    TaskSerializer,
+    TypedSerializer,
+    VerdictSerializer,
+)
+from benchwright.access import find_project
 from benchwright.api.fields import VerbatimField
-from benchwright.api.views import ApiView, ListView
+from benchwright.api.views import ApiView
 from benchwright.models import Role
-from curation.queries.serializers import EvidenceSerializer
+from curation.privacy.api import ReasonSerializer
 
 
-class TaskSerializer(serializers.ModelSerializer[Task]):
-    """Names nobody: verification is blind."""
-
-    question = serializers.CharField(source="content.question")
-    category = serializers.CharField(source="content.category")
-    subcategory = serializers.CharField(source="content.subcategory")
-    reference = serializers.CharField(source="content.reference")
-    drafted = serializers.BooleanField(
-        source="content.is_drafted", help_text="The reference is a model's, and unchecked."
-    )
-    evidences = EvidenceSerializer(source="content.evidences", many=True)
-    comment = serializers.CharField(
-        source="cause.comment", allow_null=True, help_text="Why it was sent back or rejected."
-    )
-
-    class Meta:
-        model = Task
-        fields = [
-            *("id", "kind", "state", "query", "question", "category", "subcategory"),
-            *("reference", "drafted", "evidences", "comment", "round", "lease_ends_at"),
-        ]
-
-
-class HeldTaskSerializer(TaskSerializer):
-    """A curator's view of a task."""
-
-    holder = serializers.CharField(source="holder.username", allow_null=True)
-
-    class Meta(TaskSerializer.Meta):
-        fields = [*TaskSerializer.Meta.fields, "holder", "finished_at"]
-
-
-class ReceiptSerializer(serializers.ModelSerializer[Task]):
-    class Meta:
-        model = Task
-        fields = ["id", "kind", "state", "query"]
-
-
-class WishSerializer(serializers.Serializer[None]):
+class KindSerializer(serializers.Serializer[None]):
     kind = serializers.ChoiceField(TaskKind.choices, required=False)
+
+
+class WishSerializer(KindSerializer):
     revisit = serializers.BooleanField(
         default=False, help_text="If there is no other task, offer one that you skipped."
     )
 
 
-class ReferenceSerializer(serializers.Serializer[None]):
-    reference = VerbatimField()
-    evidences = EvidenceSerializer(many=True, default=list)
+class OwnAnswerSerializer(serializers.Serializer[None]):
+    answer = VerbatimField()
 
 
-class VerdictSerializer(serializers.Serializer[None]):
-    verdict = serializers.ChoiceField(Verdict.choices)
-    comment = VerbatimField(default="")
-
-
-class Tasks(ListView):
-    """All tasks and who holds them, for curators."""
-
-    serializer_class = HeldTaskSerializer
-    queryset = Task.objects.none()
-    filterset_fields = ["kind", "state"]
-
-    def rows(self) -> QuerySet[Task]:
-        # A dropped query's task is out of the queue until the query is restored.
-        tasks = self.project.tasks.filter(Q(query__dropped="") | ~Q(state=TaskState.OPEN))
-        return tasks.select_related("revision", "query__revision", "cause", "holder")
-
-
-class NextTask(ApiView):
+class TaskView(ApiView):
     role = Role.ANNOTATOR
+
+    @property
+    def task(self) -> Task:
+        return self.find(Task.objects.select_related("project", "revision", "query"))
+
+
+class NextTask(TaskView):
     serializer_class = TaskSerializer
 
     @extend_schema(request=WishSerializer, responses={200: TaskSerializer, 204: None})
     def post(self, request: Request, slug: str) -> Response:
         """Take a task, under a lease. Asking again returns the same one, and renews the lease."""
-        task = next_task(self.actor, self.project, **self.read(WishSerializer))
-        return self.answer(task) if task else Response(status=204)
+        # The action checks the role.
+        project = find_project(self.actor, slug)
+        task = queue.next_task(self.actor, project, **self.read(WishSerializer))
+        return self.answer(Desk(self.actor, task)) if task else Response(status=204)
 
 
-class SubmitTask(ApiView):
-    role = Role.ANNOTATOR
+class QueueDetail(TaskView):
+    @extend_schema(parameters=[KindSerializer], responses={200: dict})
+    def get(self, request: Request, slug: str) -> Response:
+        """The waiting tasks, counted by why you can or cannot take them."""
+        project, wish = self.project, KindSerializer(data=request.query_params)
+        wish.is_valid(raise_exception=True)
+        found = queue.survey_queue(self.actor, project, **wish.validated_data)
+        return Response({"available": found.available, **vars(found)})
+
+
+class TaskDetail(TaskView):
+    serializer_class = DeskSerializer
+
+    def get(self, request: Request, id: int) -> Response:
+        """All that the editor shows of a task that is yours."""
+        return self.answer(desk_for(self.actor, self.task))
+
+
+class CheckTask(TaskView):
+    queryset = Task.objects.none()
+    pagination_class = None
+
+    @extend_schema(request=TypedSerializer, responses=AlertSerializer(many=True))
+    def post(self, request: Request, id: int) -> Response:
+        """Run the checks on a reference, and store nothing."""
+        alerts: Any = desk_for(self.actor, self.task).alerts(self.read(TypedSerializer))
+        return Response(AlertSerializer(alerts, many=True).data)
+
+
+class AnswerTask(TaskView):
+    serializer_class = TaskSerializer
+
+    @extend_schema(request=OwnAnswerSerializer)
+    def post(self, request: Request, id: int) -> Response:
+        """Give your own answer as a verifier, and see the reference."""
+        task = self.task
+        give_own_answer(self.actor, task, **self.read(OwnAnswerSerializer))
+        return self.answer(Desk(self.actor, task))
+
+
+class SubmitTask(TaskView):
     serializer_class = ReceiptSerializer
 
     @extend_schema(
@@ -103,23 +111,27 @@ class SubmitTask(ApiView):
     )
     def post(self, request: Request, id: int) -> Response:
         """Finish a task. A stale or lost one gets 409, and a repeat is harmless."""
-        task = self.find(Task.objects.all())
+        task = self.task
         if task.kind == TaskKind.WRITE:
-            return self.answer(
-                submit_reference(
-                    self.actor, task, **self.read(ReferenceSerializer, VerdictSerializer)
-                )
-            )
-        return self.answer(
-            submit_verdict(self.actor, task, **self.read(VerdictSerializer, ReferenceSerializer))
-        )
+            given = self.read(ReferenceSerializer, VerdictSerializer)
+            return self.answer(submitting.submit_reference(self.actor, task, **given))
+        given = self.read(VerdictSerializer, ReferenceSerializer)
+        return self.answer(submitting.submit_verdict(self.actor, task, **given))
 
 
-class SkipTask(ApiView):
-    role = Role.ANNOTATOR
-
-    @extend_schema(request=None, responses={204: None})
+class SkipTask(TaskView):
+    @extend_schema(request=ReasonSerializer, responses={204: None})
     def post(self, request: Request, id: int) -> Response:
         """Give a task back for someone else."""
-        skip_task(self.actor, self.find(Task.objects.all()))
+        queue.skip_task(self.actor, self.task, **self.read(ReasonSerializer))
         return Response(status=204)
+
+
+class ReportTask(TaskView):
+    serializer_class = ReceiptSerializer
+
+    @extend_schema(request=ReasonSerializer)
+    def post(self, request: Request, id: int) -> Response:
+        """Tell a curator that the question cannot be answered, and why."""
+        task = self.task
+        return self.answer(submitting.report_task(self.actor, task, **self.read(ReasonSerializer)))

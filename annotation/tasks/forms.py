@@ -3,12 +3,13 @@ from typing import Any
 
 from django import forms
 from django.utils.datastructures import MultiValueDict
-from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
+from annotation.checks.catalogue import CHECKS
 from annotation.models import Verdict
+from annotation.models.tasks import VERDICTS
 from benchwright.text import storable
-from benchwright.ui.forms import TextArea
+from benchwright.ui.forms import CountField, TextArea
 
 
 class _EvidenceRows(forms.Widget):
@@ -24,14 +25,33 @@ class _EvidenceRows(forms.Widget):
     def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> Any:
         assert isinstance(data, MultiValueDict)
         return [
-            {"url": storable(url), "quote": storable(quote).replace("\r\n", "\n")}
+            {"url": storable(url).strip(), "quote": storable(quote).replace("\r\n", "\n")}
             for url, quote in zip(data.getlist("url"), data.getlist("quote"), strict=False)
+            if url or quote
         ]
 
 
-class ReferenceForm(forms.Form):
+class _Dismissals(forms.Widget):
+    """Each alert has its own input, named after its check."""
+
+    def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> Any:
+        given = {check: data.get(f"{name}-{check}", "") for check in CHECKS}
+        return {check: storable(reason) for check, reason in given.items() if reason}
+
+
+class _Collected(forms.Field):
+    def clean(self, value: Any) -> Any:
+        return value
+
+
+class ItemForm(forms.Form):
+    question = TextArea(label=_("Question"), required=False)
+    category = forms.CharField(
+        label=_("Category"), required=False, widget=forms.TextInput({"list": "categories"})
+    )
+    subcategory = forms.CharField(label=_("Subcategory"), required=False)
     reference = TextArea(label=_("Reference answer"), rows=7, required=False)
-    evidences = forms.Field(
+    evidences = _Collected(
         label=_("Evidence"),
         required=False,
         widget=_EvidenceRows,
@@ -39,13 +59,31 @@ class ReferenceForm(forms.Form):
     )
 
 
-class _Buttons(forms.HiddenInput):
-    """The value comes from the button that was pressed, so there is nothing to render."""
+class ReferenceForm(ItemForm):
+    started_from = forms.CharField(required=False, widget=forms.HiddenInput)
+    dismiss = _Collected(required=False, widget=_Dismissals)
 
-    def render(self, *args: Any, **kwargs: Any) -> SafeString:
-        return SafeString()
+    def clean(self) -> dict[str, Any]:
+        """A field that was not sent is not being corrected."""
+        unsent = {"question", "category", "subcategory"} - set(self.data)
+        return {name: value for name, value in self.cleaned_data.items() if name not in unsent}
 
 
 class VerdictForm(forms.Form):
-    verdict = forms.TypedChoiceField(choices=Verdict.choices, coerce=Verdict, widget=_Buttons)
+    verdict = forms.TypedChoiceField(choices=VERDICTS, coerce=Verdict)
     comment = TextArea(label=_("Comment"), required=False, help_text=_("Needed unless you accept."))
+    dismiss = _Collected(required=False, widget=_Dismissals)
+    version = CountField()
+
+
+class OwnAnswerForm(forms.Form):
+    answer = TextArea(
+        label=_("Your own answer"),
+        rows=5,
+        required=False,
+        help_text=_("The gist is enough. Once you see the reference, you cannot change it."),
+    )
+
+
+class ReasonForm(forms.Form):
+    reason = forms.CharField(required=False)

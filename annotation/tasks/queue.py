@@ -4,62 +4,68 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Case, Count, Q, QuerySet, Value, When
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotation.models import Task, TaskKind, TaskState
-from benchwright.access import Actor, audit, require, role_in
+from annotation.models import Skip, Task, TaskKind, TaskState
+from annotation.tasks import eligibility
+from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict
-from benchwright.models import Project, Role, User
-from curation.models import Query, Revision
+from benchwright.models import Membership, Project, Role
+from curation.models import Query
 
 LEASE = timedelta(minutes=30)
 
 
 def available_tasks(actor: Actor, project: Project) -> QuerySet[Task]:
     """The open tasks that this person holds or could take."""
-    user = actor.person
-    # Someone who has left the project holds nothing.
-    members = Q(pk__in=project.memberships.values("user")) | Q(is_superuser=True)
-    present = User.objects.filter(members, is_active=True)
-    tasks = (
-        Task.objects.filter(project=project)
-        .waiting()
-        .filter(
-            Q(holder=None)
-            | Q(holder=user)
-            | Q(lease_ends_at__lte=timezone.now())
-            | ~Q(holder__in=present)
-        )
-        .exclude(_own_work(user))
+    return _available(eligibility.membership_of(actor, project))
+
+
+def _available(member: Membership) -> QuerySet[Task]:
+    tasks = Task.objects.filter(project=member.project_id).waiting()
+    return tasks.filter(
+        eligibility.free_for(member), eligibility.allowed(member), eligibility.in_areas(member)
     )
-    if role_in(actor, project) != Role.CURATOR:
-        tasks = tasks.exclude(kind=TaskKind.ADJUDICATE)
-    return tasks
-
-
-def _own_work(user: User) -> Q:
-    wrote = Revision.objects.filter(author=user, labels_only=False)
-    return ~Q(kind=TaskKind.WRITE) & Q(query__in=wrote.values("query"))
 
 
 @dataclass(frozen=True)
 class Queue:
-    """The waiting tasks of one kind, as one person sees them."""
+    """The waiting tasks as one person sees them, each under the first reason that fits it."""
 
-    available: int
-    sent_back: int
-    own: int
+    own_work: int
+    judged_already: int
+    for_curators: int
+    other_areas: int
     held_by_others: int
+    skipped: int
+    reserved: int
+    fresh: int
+
+    @property
+    def available(self) -> int:
+        return self.skipped + self.reserved + self.fresh
 
 
-def survey_queue(actor: Actor, project: Project, kind: TaskKind) -> Queue:
-    waiting = Task.objects.filter(project=project, kind=kind).waiting()
-    available = available_tasks(actor, project).filter(kind=kind)
-    count, own = available.count(), waiting.filter(_own_work(actor.person)).count()
-    sent_back = available.filter(kind=TaskKind.WRITE, holder=actor.person, cause__isnull=False)
-    return Queue(count, sent_back.count(), own, waiting.count() - count - own)
+def survey_queue(actor: Actor, project: Project, kind: str = "") -> Queue:
+    member, user = eligibility.membership_of(actor, project), actor.person.pk
+    areas = eligibility.in_areas(member)
+    reasons = {
+        "own_work": eligibility.own_work(user),
+        "judged_already": eligibility.judged_already(user),
+        "for_curators": Q(kind=TaskKind.ADJUDICATE) if member.role != Role.CURATOR else None,
+        "other_areas": ~areas if areas else None,
+        "held_by_others": ~eligibility.free_for(member),
+        "reserved": Q(holder=user),
+        "skipped": _skipped_by(user),
+    }
+    cases = [When(test, then=Value(name)) for name, test in reasons.items() if test]
+    waiting = Task.objects.filter(Q(kind=kind) if kind else Q(), project=project).waiting()
+    groups = (
+        waiting.annotate(why=Case(*cases, default=Value("fresh"))).order_by().values_list("why")
+    )
+    return Queue(**dict.fromkeys([*reasons, "fresh"], 0) | dict(groups.annotate(Count("pk"))))
 
 
 @transaction.atomic
@@ -70,41 +76,61 @@ def next_task(
 
     With `revisit`, a task that they skipped is offered when there is no other.
     """
-    require(actor, project, Role.ANNOTATOR)
-    tasks = available_tasks(actor, project).select_related("query")
-    if kind:
-        tasks = tasks.filter(kind=kind)
-    # A task that was sent back is held for its author, but has no revision until it is handed out.
-    own = Task.objects.filter(holder=actor.person, state=TaskState.OPEN).order_by()
-    held = tasks.filter(pk__in=list(own.values_list("pk", flat=True)))
-    held = held.order_by(F("revision").asc(nulls_last=True), "pk")
-    ranked = tasks.order_by("-priority", "pk")
-    unskipped = ranked.exclude(skipped_by=actor.person)
-    skipped = ranked if revisit else ranked.none()
-    while task := held.first() or unskipped.first() or skipped.first():
-        # Of two people who found the same task, the row count says who won.
-        unchanged = Task.objects.filter(
-            pk=task.pk, state=task.state, holder=task.holder_id, lease_ends_at=task.lease_ends_at
-        )
-        if unchanged.update(
-            holder=actor.person,
-            lease_ends_at=timezone.now() + LEASE,
-            revision=task.query.revision_id,
-        ):
-            if task.holder_id != actor.person.pk or task.revision_id is None:
-                Query.objects.filter(pk=task.query_id).update(touched=True)
-                audit(actor, project, "task.take", task=task.pk, query=task.query_id)
-            task.refresh_from_db()
+    user = actor.person
+    tasks = _available(eligibility.membership_of(actor, project)).select_related("query__revision")
+    tasks = (tasks.filter(kind=kind) if kind else tasks).order_by("-priority", "pk")
+    own = Task.objects.filter(holder=user, state=TaskState.OPEN).order_by()
+    held = dict(own.values_list("pk", "revision"))
+    # A task that was sent back or assigned has no revision until it is handed out.
+    choices = [
+        *(tasks.filter(pk__in=ids) for ids in ([pk for pk in held if held[pk]], [*held]) if ids),
+        tasks.exclude(_skipped_by(user.pk)),
+        *([tasks] if revisit else []),
+    ]
+    while task := next((task for each in choices for task in each[:1]), None):
+        if _take(actor, project, task):
             return task
     return None
 
 
+def _take(actor: Actor, project: Project, task: Task) -> bool:
+    now, theirs = timezone.now(), task.holder_id == actor.person.pk
+    again = theirs and task.revision_id is not None
+    # Opening a task that is reserved for days does not shorten that.
+    ends = max(now + LEASE, (theirs and task.lease_ends_at) or now)
+    # Of two people who found the same task, the row count says who won.
+    unchanged = Task.objects.filter(
+        pk=task.pk, state=task.state, holder=task.holder_id, lease_ends_at=task.lease_ends_at
+    )
+    fields = {"holder": actor.person, "lease_ends_at": ends, "revision": task.query.current}
+    fields["taken_at"] = task.taken_at if again else now
+    if not unchanged.update(**fields):
+        return False
+    if not again:
+        if not task.query.touched:
+            Query.objects.filter(pk=task.query_id).update(touched=True)
+        audit(actor, project, "task.take", task=task.pk, query=task.query_id)
+    for name, value in {**fields, "project": project}.items():
+        setattr(task, name, value)
+    return True
+
+
+def renew_lease(actor: Actor, task: Task) -> None:
+    ends = timezone.now() + LEASE
+    held = Task.objects.filter(pk=task.pk, state=TaskState.OPEN, holder=actor.person)
+    held.filter(lease_ends_at__lt=ends).update(lease_ends_at=ends)
+
+
 @transaction.atomic
-def skip_task(actor: Actor, task: Task) -> None:
-    """Give the task back for someone else."""
+def skip_task(actor: Actor, task: Task, reason: str = "") -> None:
+    """Give the task back for someone else. What was typed for it is kept."""
     require(actor, task.project, Role.ANNOTATOR)
     held = Task.objects.filter(pk=task.pk, state=TaskState.OPEN, holder=actor.person)
     if not held.update(holder=None, lease_ends_at=None, revision=None):
         raise Conflict(_("You do not hold this task."))
-    task.skipped_by.add(actor.person)
+    Skip.objects.create(task=task, user=actor.person, reason=reason.strip())
     audit(actor, task.project, "task.skip", task=task.pk, query=task.query_id)
+
+
+def _skipped_by(user_id: int) -> Q:
+    return Q(pk__in=Skip.objects.filter(user=user_id).values("task"))

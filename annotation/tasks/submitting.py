@@ -1,84 +1,130 @@
-"""Finishing tasks, and what follows from each outcome."""
+"""Finishing tasks."""
 
-from collections.abc import Mapping, Sequence
-from datetime import timedelta
+from collections.abc import Mapping
+from typing import Any
 
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotation.models import Review, Task, TaskKind, TaskState, Verdict
-from annotation.tasks.evidence import clean_evidences
+from annotation.audit.recheck import queue_recheck
+from annotation.checks.inspector import Inspector, keep_findings
+from annotation.editing.revising import add_revision, find_revision, restoring, text_of
+from annotation.models import Autosave, Policy, Review, Task, TaskKind, TaskState, Verdict
+from annotation.tasks.composing import compose
 from annotation.tasks.opening import new_task, open_tasks
+from annotation.tasks.outcomes import act_on
+from annotation.tasks.own_answers import autosave_of
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, Refused
 from benchwright.models import Role
 from benchwright.text import digest
-from curation.models import Origin, Stage
-from curation.queries.actions import drop_query
-
-# After this long, a task that was sent back to its author is open to anyone.
-AUTHOR_LEASE = timedelta(days=3)
-MAX_ROUNDS = 3
+from curation.models import Query
 
 
-@transaction.atomic
 def submit_reference(
-    actor: Actor, task: Task, reference: str, evidences: Sequence[Mapping[str, str]] = ()
+    actor: Actor, task: Task, reference: str, dismiss: Mapping[str, str] | None = None, **given: Any
 ) -> Task:
+    """`given` may hold evidences, corrections to the question and its labels, and started_from."""
     require(actor, task.project, Role.ANNOTATOR)
     if task.kind != TaskKind.WRITE:
         raise Refused(_("This task takes a verdict, not a reference."))
     if not reference.strip():
         raise Refused(_("The reference is empty."))
-    cleaned = clean_evidences(evidences)
-    if _finish(actor, task, digest(reference, cleaned)):
-        task.written = task.query.revise(
-            Origin.PERSON,
-            actor.person,
-            reference=reference,
-            reference_origin=Origin.PERSON,
-            evidences=cleaned,
-        )
-        task.save(update_fields=["written"])
-        open_tasks([new_task(task.query, TaskKind.VERIFY, round=task.round)])
+    _require_holder(actor, task)
+    # Before the transaction, which would keep every other writer waiting.
+    inspector, (content, changes) = Inspector(task.project), compose(task, reference, **given)
+    findings = inspector.inspect(task.query, content)
+    with transaction.atomic():
+        if _finish(actor, task, digest(changes)):
+            inspector.refuse_blocked(findings, dismiss or {})
+            task.written = add_revision(actor.user, task.query, changes)
+            task.save(update_fields=["written"])
+            keep_findings(actor, task.query, findings, dismiss or {})
+            open_tasks([new_task(task.query, TaskKind.VERIFY, round=task.round)])
+            if content.evidences:
+                queue_recheck(inspector.policy)
     return task
 
 
-@transaction.atomic
-def submit_verdict(actor: Actor, task: Task, verdict: Verdict, comment: str = "") -> Task:
+def submit_verdict(
+    actor: Actor,
+    task: Task,
+    verdict: Verdict,
+    comment: str = "",
+    dismiss: Mapping[str, str] | None = None,
+    version: int | None = None,
+) -> Task:
+    """An adjudicator can accept an earlier `version`, by its revision's number."""
     adjudicating = task.kind == TaskKind.ADJUDICATE
     require(actor, task.project, Role.CURATOR if adjudicating else Role.ANNOTATOR)
     if task.kind == TaskKind.WRITE:
         raise Refused(_("This task takes a reference, not a verdict."))
     if verdict != Verdict.ACCEPT and not comment.strip():
         raise Refused(_("Say in a comment what is wrong."))
-    if _finish(actor, task, digest(verdict, comment)):
-        review = Review.objects.create(
-            task=task,
-            revision=task.content,
-            reviewer=actor.person,
-            verdict=verdict,
-            comment=comment,
-        )
-        _act_on(actor, task, review)
+    if version and not adjudicating:
+        raise Refused(_("Only an adjudicator can choose a version."))
+    _require_holder(actor, task)
+    accepting = verdict == Verdict.ACCEPT
+    content = find_revision(task.query, version) if version and accepting else task.content
+    if accepting and (content.is_drafted or not content.reference.strip()):
+        raise Refused(_("Nobody has written a reference yet; send it to be written, or drop it."))
+    inspector = Inspector(task.project)
+    findings = inspector.inspect(task.query, content)
+    with transaction.atomic():
+        own_answer = autosave_of(actor, task).own_answer
+        if _finish(actor, task, digest(verdict, comment, version)):
+            if inspector.policy.answer_first and not (adjudicating or own_answer):
+                raise Conflict(_("Answer the question on your own first."))
+            inspector.refuse_blocked(findings if accepting else [], dismiss or {})
+            if text_of(content) != text_of(task.content):
+                # The words stay their author's; the curator only chose them.
+                add_revision(content.author, task.query, restoring(content))
+            keep_findings(actor, task.query, findings, dismiss or {})
+            act_on(
+                actor, inspector.policy, task, _review(actor, task, verdict, comment, own_answer)
+            )
     return task
 
 
-def _finish(actor: Actor, task: Task, submission: str) -> bool:
+@transaction.atomic
+def report_task(actor: Actor, task: Task, reason: str) -> Task:
+    """Tell a curator that the question cannot be answered."""
+    require(actor, task.project, Role.ANNOTATOR)
+    if task.kind == TaskKind.ADJUDICATE:
+        raise Refused(_("This task is a curator's already; drop the query instead."))
+    if not reason.strip():
+        raise Refused(_("Say why the question cannot be answered."))
+    _require_holder(actor, task)
+    if _finish(actor, task, digest(Verdict.UNANSWERABLE, reason), keep_autosave=True):
+        act_on(
+            actor, Policy.of(task.project), task, _review(actor, task, Verdict.UNANSWERABLE, reason)
+        )
+    return task
+
+
+def _require_holder(actor: Actor, task: Task) -> None:
+    if task.holder_id != actor.person.pk or task.revision_id is None:
+        raise Conflict(_("You do not hold this task; its lease may have passed to someone else."))
+
+
+def _finish(actor: Actor, task: Task, submission: str, keep_autosave: bool = False) -> bool:
     """Close the task. False if this very submission has closed it already."""
     # A lease that ran out still serves, as long as nobody else has taken the task.
-    held = Task.objects.filter(pk=task.pk, holder=actor.person, revision__isnull=False)
-    fresh = held.filter(state=TaskState.OPEN, revision=F("query__revision"))
-    closed = fresh.update(state=TaskState.DONE, submission=submission, finished_at=timezone.now())
-    task.refresh_from_db()
-    task.query.refresh_from_db()
-    if closed:
-        audit(actor, task.project, f"task.{task.kind}", task=task.pk, query=task.query_id)
+    held = Task.objects.filter(pk=task.pk, holder=actor.person, revision=task.revision_id)
+    # The query is read again inside the transaction, as the caller will write to it.
+    query = Query.objects.select_related("revision").get(pk=task.query_id)
+    query.project, task.query = task.project, query
+    fresh = held.filter(state=TaskState.OPEN, revision=query.revision_id)
+    if fresh.update(state=TaskState.DONE, submission=submission, finished_at=timezone.now()):
+        task.state = TaskState.DONE
+        if not keep_autosave:
+            Autosave.objects.filter(query=query, user=actor.person, kind=task.kind).delete()
+        action = "report" if keep_autosave else task.kind
+        audit(actor, task.project, f"task.{action}", task=task.pk, query=task.query_id)
         return True
-    if not held.exists():
-        raise Conflict(_("You do not hold this task; its lease may have passed to someone else."))
+    task.refresh_from_db()
+    _require_holder(actor, task)
     if task.state != TaskState.DONE:
         raise Conflict(_("The query was changed after you were given this task."))
     if task.submission != submission:
@@ -86,19 +132,8 @@ def _finish(actor: Actor, task: Task, submission: str) -> bool:
     return False
 
 
-def _act_on(actor: Actor, task: Task, review: Review) -> None:
-    query, adjudicating = task.query, task.kind == TaskKind.ADJUDICATE
-    if review.verdict == Verdict.ACCEPT:
-        query.stage = Stage.VERIFIED
-        query.save(update_fields=["stage"])
-    elif review.verdict == Verdict.REVISE and (adjudicating or task.round < MAX_ROUNDS):
-        writing = query.tasks.filter(kind=TaskKind.WRITE, state=TaskState.DONE).last()
-        rewrite = new_task(query, TaskKind.WRITE, round=task.round + 1, cause=review)
-        if writing and query.project.memberships.filter(user=writing.holder).exists():
-            rewrite.holder, rewrite.lease_ends_at = writing.holder, timezone.now() + AUTHOR_LEASE
-        open_tasks([rewrite])
-    else:
-        # Also after a curator's rejection: if the drop is undone, the query needs a way on.
-        open_tasks([new_task(query, TaskKind.ADJUDICATE, round=task.round, cause=review)])
-        if adjudicating and not query.dropped:
-            drop_query(actor, query, review.comment)
+def _review(actor: Actor, task: Task, verdict: Verdict, comment: str, own: str = "") -> Review:
+    fields = {"verdict": verdict, "comment": comment, "own_answer": own}
+    return Review.objects.create(
+        task=task, revision=task.query.current, reviewer=actor.person, **fields
+    )

@@ -1,18 +1,22 @@
+"""The queue of each kind of task, and leaving a task."""
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
-from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from annotation.models import TaskKind, TaskState
-from annotation.tasks.forms import ReferenceForm, VerdictForm
+from annotation.autosave.actions import discard
+from annotation.models import Autosave, TaskKind, TaskState
+from annotation.tasks.eligibility import membership_of
+from annotation.tasks.forms import ReasonForm
 from annotation.tasks.queue import next_task, skip_task, survey_queue
-from annotation.tasks.submitting import submit_reference, submit_verdict
+from annotation.tasks.submitting import report_task
+from annotation.team.areas import LANGUAGES
 from benchwright.access import Actor, require
 from benchwright.models import Project, Role
-from benchwright.ui.pages import paginate, posted, project_page, refusals_on
+from benchwright.ui.pages import PAGE_SIZE, cleaned, go_back, paginate, project_page
 
 
 @project_page(Role.ANNOTATOR)
@@ -20,11 +24,15 @@ def queue(request: HttpRequest, actor: Actor, project: Project, kind: TaskKind) 
     if kind == TaskKind.ADJUDICATE:
         require(actor, project, Role.CURATOR)
     if request.method == "POST":
-        return _open_next(actor, project, kind, revisit=True)
+        return open_next(actor, project, kind, revisit=True)
     done = project.tasks.filter(kind=kind, holder=actor.person, state=TaskState.DONE)
+    drafts = Autosave.objects.filter(query__project=project, user=actor.person, kind=kind)
+    member = membership_of(actor, project)
     context = {
         "kind": kind,
         "queue": survey_queue(actor, project, kind),
+        "areas": [*member.areas, *(LANGUAGES[code] for code in member.languages)],
+        "drafts": drafts.exclude(content={})[:PAGE_SIZE],
         "page": paginate(
             request,
             done.select_related("revision", "query", "review", "written").order_by("-finished_at"),
@@ -33,43 +41,26 @@ def queue(request: HttpRequest, actor: Actor, project: Project, kind: TaskKind) 
     return TemplateResponse(request, "annotation/queue.html", context)
 
 
+@require_POST
 @project_page(Role.ANNOTATOR)
-def editor(
-    request: HttpRequest, actor: Actor, project: Project, kind: TaskKind, id: int
-) -> HttpResponse:
-    task = get_object_or_404(project.tasks, pk=id, kind=kind)
-    held = task.holder == actor.person and task.revision is not None
-    if request.method != "POST" and not (held and task.state == TaskState.OPEN):
-        messages.info(request, _("That task is finished, or is no longer yours."))
-        return redirect(kind.value, project.slug)
-    writing = kind == TaskKind.WRITE
-    start = {"reference": task.content.reference, "evidences": task.content.evidences}
-    form = (ReferenceForm if writing else VerdictForm)(initial=start, **posted(request))
-    if form.is_valid():
-        with refusals_on(form):
-            if writing:
-                submit_reference(actor, task, **form.cleaned_data)
-            else:
-                submit_verdict(actor, task, **form.cleaned_data)
-            outcome = _("Submitted") if writing else form.cleaned_data["verdict"].label
-            messages.success(
-                request, f"{outcome}: {Truncator(task.content.question[:200]).chars(80)}"
-            )
-            return _open_next(actor, project, kind)
-    # Someone who has lost the task gets back what they typed, and sees no more of the task.
-    context = {"task": task, "form": form, "held": held}
-    return TemplateResponse(request, f"annotation/{'write' if writing else 'review'}.html", context)
+def skip(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    task, given = get_object_or_404(project.tasks, pk=id), cleaned(ReasonForm(request.POST))
+    if "report" in request.POST:
+        report_task(actor, task, **given)
+        messages.success(request, _("Reported. A curator will decide."))
+    else:
+        skip_task(actor, task, **given)
+    return open_next(actor, project, TaskKind(task.kind))
 
 
 @require_POST
 @project_page(Role.ANNOTATOR)
-def skip(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
-    task = get_object_or_404(project.tasks, pk=id)
-    skip_task(actor, task)
-    return _open_next(actor, project, TaskKind(task.kind))
+def discard_draft(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    discard(Autosave.objects.filter(pk=id, user=actor.person, query__project=project))
+    return go_back(request)
 
 
-def _open_next(
+def open_next(
     actor: Actor, project: Project, kind: TaskKind, revisit: bool = False
 ) -> HttpResponse:
     task = next_task(actor, project, kind, revisit=revisit)

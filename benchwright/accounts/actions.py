@@ -31,10 +31,14 @@ class Credentials:
     invite_path: str
 
     def invite_url(self, request: HttpRequest) -> str:
-        # Behind a proxy, the request knows neither the public host nor the scheme.
-        if settings.CSRF_TRUSTED_ORIGINS:
-            return f"{settings.BASE_URL}{self.invite_path}"
-        return request.build_absolute_uri(self.invite_path)
+        return public_url(request, self.invite_path)
+
+
+def public_url(request: HttpRequest, path: str) -> str:
+    # Behind a proxy, the request knows neither the public host nor the scheme.
+    if settings.CSRF_TRUSTED_ORIGINS:
+        return f"{settings.BASE_URL}{path}"
+    return request.build_absolute_uri(path)
 
 
 def hash_secret(secret: str) -> str:
@@ -53,19 +57,24 @@ def find_user(name: str) -> User:
 def create_account(actor: Actor, name: str) -> User:
     """The account of that name. A new one has no password, no token and no role."""
     require_admin(actor)
+    user = User.objects.filter(username=User.normalize_username(name)).first()
+    if user is None:
+        user = new_account(name)
+        audit(actor, None, "user.add", user=user.pk)
+    return user
+
+
+def new_account(name: str) -> User:
+    """The caller checks the right to make one, and writes the audit row."""
     name = User.normalize_username(name)
     try:
         UnicodeUsernameValidator()(name)
         MaxLengthValidator(150)(name)
     except ValidationError:
         raise Refused(_("A user name has 1 to 150 letters, digits or @ . + - _.")) from None
-    user = User.objects.filter(username=name).first()
-    if user is None:
-        if twin := User.objects.filter(username__iexact=name).first():
-            raise Conflict(_("There is already an account “%(name)s”.") % {"name": twin.username})
-        user = User.objects.create_user(name)
-        audit(actor, None, "user.add", user=user.pk)
-    return user
+    if twin := User.objects.filter(username__iexact=name).first():
+        raise Conflict(_("There is already an account “%(name)s”.") % {"name": twin.username})
+    return User.objects.create_user(name)
 
 
 @transaction.atomic

@@ -14,6 +14,15 @@ class CountField(serializers.IntegerField):
         super().__init__(min_value=1, max_value=MAX_COUNT, default=None, allow_null=True, **kwargs)
 
 
+class NamesField(serializers.ListField):
+    """Optional."""
+
+    child = serializers.CharField()
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(required=False, max_length=1000, **kwargs)
+
+
 class VerbatimField(serializers.CharField):
     """Text as it was sent: indentation can be part of an answer."""
 

@@ -22,6 +22,7 @@ class Fields:
 
 
 QUESTION = Fields(("question",), ("category", "subcategory"))
+CLAIMS = Fields(("reference", "evidence"), ("question",))
 JUDGE = Fields(
     ("question", "answer"), (*QUESTION.optional, "reference", "evidence", "dimensions", "verdict")
 )

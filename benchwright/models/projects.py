@@ -25,6 +25,8 @@ class Membership(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=16, choices=Role)
+    areas = models.JSONField(default=list, help_text="Categories or subcategories. Empty for all.")
+    languages = models.JSONField(default=list, help_text="Empty for all.")
 
     class Meta:
         ordering = ["user__username"]

@@ -4,13 +4,15 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.models import LanguageModel, Project
-from benchwright.ui.forms import CountField
+from benchwright.ui.forms import CountField, offer
 
 
 class AskingForm(forms.Form):
     """Starts out as the stage was last run, so that a second run finds the first one's replies."""
 
     stage: str
+    # The name of its page's URL and of its template, where they are not the stage's.
+    page = template = ""
     remembered: tuple[str, ...]
 
     sample = CountField(label=_("Try on a sample of"), help_text=_("All if left empty."))
@@ -33,9 +35,8 @@ class AskingForm(forms.Form):
         self.order_fields(self.remembered)
 
     def offer(self, name: str, choices: list[str]) -> None:
-        field = self.fields[name]
-        assert isinstance(field, forms.ChoiceField)
-        field.choices = [(choice, choice) for choice in choices]
+        none = [] if self.fields[name].required else [("", _("None"))]
+        offer(self, name, [*none, *((choice, choice) for choice in choices)])
 
 
 class OneModelForm(AskingForm):

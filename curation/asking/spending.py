@@ -16,7 +16,13 @@ from curation.models import Answer, Purpose
 from curation.models.answers import RECORDED
 
 # Guesses at a reply's tokens, for a model that has not yet given one.
-_USUAL_OUTPUT = {Purpose.ANSWER: 400, Purpose.JUDGE: 500, Purpose.SCREEN: 100, Purpose.DRAFT: 300}
+_USUAL_OUTPUT = {
+    Purpose.ANSWER: 400,
+    Purpose.JUDGE: 500,
+    Purpose.SCREEN: 100,
+    Purpose.DRAFT: 300,
+    Purpose.CLAIMS: 300,
+}
 # What a chat template adds to a prompt.
 _FRAME_TOKENS = 10
 

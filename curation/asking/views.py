@@ -12,9 +12,9 @@ from benchwright.text import storable
 from benchwright.ui.pages import paginate, posted, project_page, refusals_on
 from curation.asking.forms import AskingForm
 from curation.asking.spending import Spend, spent_on
-from curation.models import Answer, Purpose
+from curation.models import Answer
 
-_STAGES = {Purpose.SCREEN.value: "screen", Purpose.DRAFT.value: "draft"}
+_STAGES = {"screen": "screen", "draft": "draft", "claims": "checks"}
 
 
 def stage_page(
@@ -32,10 +32,10 @@ def stage_page(
         with refusals_on(form):
             if "dry_run" not in request.POST:
                 start(actor, project, **form.cleaned_data)
-                return redirect(kind.stage, project.slug)
+                return redirect(kind.page or kind.stage, project.slug)
             result = estimate(actor, project, **form.cleaned_data)
             shown = {"estimate": result, "spends": [Spend(**row) for row in result["spending"]]}
-    template = f"curation/{kind.stage}.html"
+    template = kind.template or f"curation/{kind.stage}.html"
     return TemplateResponse(request, template, {"form": form, **shown, **context()})
 
 

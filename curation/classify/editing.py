@@ -1,5 +1,6 @@
 """Changing a project's taxonomy. Queries keep their labels, but follow a new name."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.db import transaction
@@ -12,6 +13,9 @@ from benchwright.models import Project, Role
 from curation.classify.taxonomy import built_in_taxonomy, store_taxonomy
 from curation.models import Category, Revision
 from curation.readers.columns import MAX_LABEL_CHARACTERS
+
+# Later apps add what must follow a new name. Each is given the project, the old name and the new.
+FOLLOWERS: set[Callable[[Project, str, str], None]] = set()
 
 
 @transaction.atomic
@@ -70,4 +74,6 @@ def _rename_labels(actor: Actor, entry: Category, name: str) -> None:
         count = labelled.update(subcategory=name)
     else:
         count = revisions.filter(category=entry.name).update(category=name)
+    for follow in FOLLOWERS:
+        follow(entry.project, entry.name, name)
     audit(actor, entry.project, "taxonomy.rename", old=entry.name, new=name, revisions=count)

@@ -20,7 +20,10 @@ def inherit_references(copies: Sequence[int]) -> None:
             fields = ["reference", "reference_origin", "evidences"]
             if given.category and kept.current.category_origin in ("", Origin.MODEL):
                 fields += _LABEL
-            kept.revise(Origin.FILE, None, **{name: getattr(given, name) for name in fields})
+            # Whoever wrote it must not be asked to verify it under the kept query's id.
+            writing = given.query.revisions.filter(labels_only=False).last() or given
+            taken = {name: getattr(given, name) for name in fields}
+            kept.revise(Origin(given.reference_origin), writing.author, **taken)
 
 
 def inherit_labels(merged: Sequence[int]) -> None:

@@ -12,7 +12,7 @@ from curation.dedup.folding import exact_key
 from curation.ingest.parsing import LogOptions, QueryRow, read_queries
 from curation.models import Finding, Overlap, Query
 from curation.models.dedup import Closeness
-from curation.models.privacy import OVERLAP
+from curation.models.findings import OVERLAP
 from curation.privacy.keys import erasure_key
 from curation.privacy.rules import cleaner_of
 from curation.readers import Parsed, Reading

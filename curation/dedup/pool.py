@@ -23,6 +23,8 @@ class Entry(NamedTuple):
     untouched: bool
     # Whether the machine may merge it into another.
     loose: bool
+    # A real user's question must not disappear behind a member's.
+    written: bool
     unseen: bool
     lacks_reference: bool
     # 0 for a person's label, 1 for a file's, and 2 for a guess or none.
@@ -55,7 +57,16 @@ def read_pool(project: Project, *, fast: bool) -> Pool:
         head = (group := keyed[key])[0]
         bare = all(entry.lacks_reference for entry in group)
         demand = len(group) + copies.get(head.id, 0)
-        return head.untouched, head.loose, bare, head.unseen, head.label, -demand, head.id
+        return (
+            head.untouched,
+            head.loose,
+            head.written,
+            bare,
+            head.unseen,
+            head.label,
+            -demand,
+            head.id,
+        )
 
     keys = sorted(keyed, key=rank)
     by_key = {key: at for at, key in enumerate(keys)}
@@ -75,18 +86,19 @@ def _entries(project: Project, fast: bool) -> list[Entry]:
     pinned = _pinned(project)
     # A query that was dropped as easy or by hand still stands for its copies.
     rows = project.queries.distinct_questions().values_list(
-        *("pk", "touched", "compared", "skimmed", "dropped", "stage", "revision"),
+        *("pk", "touched", "compared", "skimmed", "dropped", "stage", "written", "revision"),
         *("revision__question", "revision__category_origin", "revision__reference_origin"),
     )
     entries = []
-    for pk, touched, compared, skimmed, dropped, stage, revision, text, origin, writer in rows:
+    for pk, touched, compared, skimmed, dropped, stage, written, *content in rows:
+        revision, text, origin, writer = content
         turned_down = dropped in TURNED_DOWN
         unseen = not (compared or turned_down)
         # Once a query has been scored or routed, a newcomer does not take its place.
         settled = touched or turned_down or pk in pinned or (compared and stage != Stage.INGESTED)
         new = unseen or (skimmed and not fast and not turned_down)
         bare = writer in ("", Origin.MODEL)
-        rank = not touched, not settled, unseen, bare, _LABEL_RANK.get(origin, 2), pk
+        rank = not touched, not settled, written, unseen, bare, _LABEL_RANK.get(origin, 2), pk
         entries.append(Entry(*rank, new, bool(dropped), revision, text))
     return entries
 

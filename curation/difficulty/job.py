@@ -18,7 +18,7 @@ from curation.difficulty.keeping import apply_share
 from curation.difficulty.scoring import Scoring
 from curation.difficulty.suspects import dissent, flag_suspects
 from curation.models import DifficultyRun, Finding, Query, Rating, Stage
-from curation.models.privacy import SUSPECT_REFERENCE
+from curation.models.findings import SUSPECT_REFERENCE
 from curation.models.queries import UNROUTED
 from curation.prompts.library import pin_prompts
 from curation.queries.drops import undo_drops

@@ -6,7 +6,7 @@ from benchwright.judging.consensus import consensus
 from benchwright.models import Project
 from curation.difficulty.scoring import Sheet
 from curation.models import Answer, Finding
-from curation.models.privacy import SUSPECT_REFERENCE
+from curation.models.findings import SUSPECT_REFERENCE
 
 # An answer that the judge finds better than this does not contradict the reference.
 FAILING = 0.5

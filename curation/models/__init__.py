@@ -1,7 +1,8 @@
 from curation.models.answers import Answer, Prompt, Purpose, Screening
 from curation.models.dedup import Decision, DedupRules, Overlap, Pair, Vector
 from curation.models.difficulty import DifficultyRun, Rating, Rule
-from curation.models.privacy import Erasure, Finding, IntakeRules, Original
+from curation.models.findings import Finder, Finding
+from curation.models.privacy import Erasure, IntakeRules, Original
 from curation.models.queries import Basis, Drop, Origin, Query, Reason, Revision, Stage
 from curation.models.sources import Rejection, Source, SourceKind
 from curation.models.taxonomy import Category
@@ -16,6 +17,7 @@ __all__ = [
     "DifficultyRun",
     "Drop",
     "Erasure",
+    "Finder",
     "Finding",
     "IntakeRules",
     "Origin",

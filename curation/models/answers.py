@@ -14,6 +14,7 @@ class Purpose(models.TextChoices):
     JUDGE = "judge", _("Judging")
     SCREEN = "screen", _("Screening")
     DRAFT = "draft", _("Drafting")
+    CLAIMS = "claims", _("Reading evidence")
 
 
 STATUSES = {

@@ -2,7 +2,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.models import Project, User
-from curation.models.privacy import Finding
+from curation.models.findings import Finding
 from curation.models.queries import Query
 
 

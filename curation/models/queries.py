@@ -90,6 +90,11 @@ class Basis(models.TextChoices):
     RECORDED = "recorded", _("Recorded ratings")
 
 
+_STARTS = {
+    "draft": _("Started from the model's draft"),
+    "model": _("Started from the answer of %(name)s"),
+    "revision": _("Started from revision %(name)s"),
+}
 _LABEL_FIELDS = {"category", "subcategory", "category_origin", "category_confidence"}
 
 
@@ -120,6 +125,7 @@ class Query(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="queries")
     source_file = models.ForeignKey(Source, models.RESTRICT, null=True, related_name="queries")
+    written = models.BooleanField(default=False, help_text="By a member, and not from a log.")
     line = models.PositiveBigIntegerField(null=True)
     source_id = models.CharField(max_length=200, blank=True)
     fingerprint = models.CharField(max_length=32, help_text="Of its content and occurrence number.")
@@ -162,6 +168,9 @@ class Query(models.Model):
                 condition=models.Q(duplicate_of__isnull=False),
                 name="merged_queries",
             ),
+            models.Index(
+                fields=["project"], condition=models.Q(written=True), name="written_queries"
+            ),
         ]
 
     @property
@@ -173,7 +182,8 @@ class Query(models.Model):
         """Append a revision with the changes, and make it the current one."""
         old = self.current
         fields = {f.attname: getattr(old, f.attname) for f in old._meta.concrete_fields}
-        fields.update(id=None, number=old.number + 1, origin=origin, **changes)
+        fields.update(id=None, number=old.number + 1, origin=origin, started_from="")
+        fields.update({"verbatim": False} if "reference" in changes else {}, **changes)
         fields.update(author_id=author.pk if author else None)
         fields.update(labels_only=changes.keys() <= _LABEL_FIELDS)
         self.revision = Revision.objects.create(**fields)
@@ -189,6 +199,9 @@ class Revision(models.Model):
     origin = models.CharField(max_length=8, choices=Origin)
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
     labels_only = models.BooleanField(default=False, help_text="Its author wrote none of the text.")
+    started_from = models.CharField(
+        max_length=255, blank=True, help_text="draft, model:NAME or revision:NUMBER."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     question = models.TextField()
@@ -200,6 +213,7 @@ class Revision(models.Model):
     payload = models.JSONField(default=dict, help_text="What the item's kind needs besides.")
     reference = models.TextField(blank=True)
     reference_origin = models.CharField(max_length=8, choices=Origin, blank=True)
+    verbatim = models.BooleanField(default=False, help_text="A person gave a model's very words.")
     evidences = models.JSONField(default=list, help_text="A list of {url, quote}.")
 
     class Meta:
@@ -216,6 +230,11 @@ class Revision(models.Model):
     @property
     def is_drafted(self) -> bool:
         return self.reference_origin == Origin.MODEL
+
+    @property
+    def start_label(self) -> str:
+        kind, _colon, name = self.started_from.partition(":")
+        return str(_STARTS[kind]) % {"name": name} if kind else ""
 
 
 class Drop(models.Model):

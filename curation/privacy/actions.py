@@ -5,7 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
-from benchwright.errors import NotFound
+from benchwright.errors import NotFound, Refused
 from benchwright.jobs.actions import require_idle
 from benchwright.models import Project, Role
 from curation.models import Finding, Original, Query
@@ -38,8 +38,10 @@ def purge_originals(actor: Actor, project: Project) -> int:
 
 
 @transaction.atomic
-def dismiss_finding(actor: Actor, finding: Finding) -> None:
+def dismiss_finding(actor: Actor, finding: Finding, reason: str = "") -> None:
     require(actor, finding.project, Role.CURATOR)
+    if finding.finder and not reason.strip():
+        raise Refused(_("Say why the check does not apply."))
     standing = Finding.objects.filter(pk=finding.pk, dismissed_at=None)
-    if standing.update(dismissed_at=timezone.now(), dismissed_by=actor.user):
+    if standing.update(dismissed_at=timezone.now(), dismissed_by=actor.user, reason=reason.strip()):
         audit(actor, finding.project, "finding.dismiss", query=finding.query_id, check=finding.name)

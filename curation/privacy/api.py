@@ -30,7 +30,11 @@ class FindingSerializer(serializers.ModelSerializer[Finding]):
 
     class Meta:
         model = Finding
-        fields = ["id", "query", "name", "words", "answer"]
+        fields = ["id", "query", "name", "finder", "words", "marks", "note", "answer"]
+
+
+class ReasonSerializer(serializers.Serializer[None]):
+    reason = serializers.CharField(default="", allow_blank=True)
 
 
 class PurgedSerializer(serializers.Serializer[None]):
@@ -85,14 +89,16 @@ class Findings(ListView):
 
     serializer_class = FindingSerializer
     queryset = Finding.objects.none()
-    filterset_fields = ["name"]
+    filterset_fields = ["name", "finder"]
 
     def rows(self) -> QuerySet[Finding]:
         return Finding.objects.filter(project=self.project).open().select_related("answer")
 
 
 class DismissFinding(ApiView):
-    @extend_schema(request=None, responses={204: None})
+    @extend_schema(request=ReasonSerializer, responses={204: None})
     def post(self, request: Request, id: int) -> Response:
-        actions.dismiss_finding(self.actor, self.find(Finding.objects.all()))
+        """Close a flag. One that a check of the reference raised needs a reason."""
+        finding = self.find(Finding.objects.all())
+        actions.dismiss_finding(self.actor, finding, **self.read(ReasonSerializer))
         return Response(status=204)

@@ -74,7 +74,7 @@ class Redactor:
 
     def redact(self, text: str, found: set[str], label: str = "") -> str:
         """Adds the kinds that it replaced to `found`. `label` is the name of the text's field."""
-        if not self._has_own and (not _ANY_SIGN.search(text) or _LONE_NUMBER.fullmatch(text)):
+        if self._is_harmless(text):
             return text
         lead = f"{label}: " if label else ""
         # A replacement can bring a cue within reach of the next number, as in a list of phones.
@@ -86,6 +86,12 @@ class Redactor:
                 found.add(kind)
             text = "".join([*parts, text[at:]])
         return text
+
+    def finds(self, text: str) -> list[tuple[str, str]]:
+        """The kind and the words of what `redact` would replace first."""
+        if self._is_harmless(text):
+            return []
+        return [(kind, text[start:end]) for start, end, kind in sorted(self._find(text))]
 
     def redact_value(self, value: Any, found: set[str], label: str = "") -> Any:
         """Any JSON value. Keys are redacted too, and say what their values are."""
@@ -110,6 +116,9 @@ class Redactor:
                 redacted[name] = self.redact_value(item, found, meaning)
             return redacted
         return value
+
+    def _is_harmless(self, text: str) -> bool:
+        return not (self._has_own or (_ANY_SIGN.search(text) and not _LONE_NUMBER.fullmatch(text)))
 
     def _find(self, text: str) -> list[tuple[int, int, str]]:
         folded = text if text.isascii() else text.translate(_FOLD)

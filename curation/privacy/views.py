@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from benchwright.access import Actor
 from benchwright.models import Project
+from benchwright.text import storable
 from benchwright.ui.forms import CountField, TextArea
 from benchwright.ui.pages import go_back, paginate, posted, project_page, refusals_on
 from curation.models import Finding, IntakeRules, Original
@@ -120,7 +121,9 @@ def erase(request: HttpRequest, actor: Actor, project: Project, id: int) -> Http
 @require_POST
 @project_page()
 def dismiss(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
-    actions.dismiss_finding(actor, get_object_or_404(project.findings, pk=id))
+    actions.dismiss_finding(
+        actor, get_object_or_404(project.findings, pk=id), storable(request.POST.get("reason", ""))
+    )
     return go_back(request)
 
 

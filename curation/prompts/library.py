@@ -20,6 +20,8 @@ LABELS = {
     "screen.en": _("Screening any other question"),
     "draft.zh": _("Drafting for a Chinese question"),
     "draft.en": _("Drafting for any other question"),
+    "claims.zh": _("Reading a Chinese reference against its evidence"),
+    "claims.en": _("Reading any other reference against its evidence"),
 }
 
 
@@ -31,7 +33,8 @@ def shipped(name: str) -> str:
 
 
 def fields_of(name: str) -> templates.Fields:
-    return templates.JUDGE if name.startswith("judge.") else templates.QUESTION
+    own = {"judge": templates.JUDGE, "claims": templates.CLAIMS}
+    return own.get(name.partition(".")[0], templates.QUESTION)
 
 
 def check_prompt(name: str, text: str) -> None:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from benchwright.chunks import MAX_COUNT
 from curation.models import Basis, Finding, Origin, Query, Reason, Stage
-from curation.models.privacy import OVERLAP, SUSPECT_REFERENCE
+from curation.models.findings import OVERLAP, SUSPECT_REFERENCE
 from curation.models.queries import LANGUAGE_NAMES, NOT_DISTINCT, PASSED_OVER, UNROUTED
 from curation.queries.copies import COPIES
 
@@ -17,6 +17,8 @@ _STATES = {
     "distinct": (_("Distinct"), ~Q(dropped__in=NOT_DISTINCT)),
     "routed": (_("Routed"), Q(dropped="") & ~Q(stage__in=UNROUTED)),
     "scoreless": (_("Kept, with no score"), Q(dropped="", difficulty=None)),
+    "real": (_("From a log"), Q(written=False)),
+    "written": (_("Written by a member"), Q(written=True)),
     "redacted": (_("Redacted"), ~Q(redacted=[])),
     "flagged": (_("Flagged"), Q(pk__in=Finding.objects.open().values("query"))),
     "overlap": (
@@ -45,6 +47,15 @@ _ORDERS = {
         F("revision__category_confidence").asc(nulls_last=True),
     ),
 }
+
+
+def has_words(text: str, path: str = "") -> Q:
+    """Each word anywhere in the question or the reference, or the whole as the file's id."""
+    found = Q()
+    for word in text.split()[:20]:
+        fields = (f"{path}revision__{name}__icontains" for name in ("question", "reference"))
+        found &= Q(*((field, word) for field in fields), _connector=Q.OR)
+    return found | Q((f"{path}source_id", text))
 
 
 class _IdFilter(filters.Filter):
@@ -82,11 +93,7 @@ class QueryFilter(filters.FilterSet):
     )
 
     def search(self, queries: QuerySet[Query], name: str, text: str) -> QuerySet[Query]:
-        """Each word, anywhere in the question or the reference."""
-        found = Q()
-        for word in text.split()[:20]:
-            found &= Q(revision__question__icontains=word) | Q(revision__reference__icontains=word)
-        return queries.filter(found | Q(source_id=text))
+        return queries.filter(has_words(text))
 
     def in_state(self, queries: QuerySet[Query], name: str, state: str) -> QuerySet[Query]:
         return queries.filter(_STATES[state][1])

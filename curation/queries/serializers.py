@@ -43,7 +43,7 @@ class QuerySerializer(serializers.ModelSerializer[Query]):
             *("category", "subcategory"),
             *("revision", "stage", "dropped", "duplicate_of", "similar_to", "copies"),
             *("difficulty", "separation", "difficulty_basis", "flags"),
-            *("language", "redacted", "metadata"),
+            *("written", "language", "redacted", "metadata"),
         ]
 
     def get_reference_origin(self, query: Query) -> str | None:

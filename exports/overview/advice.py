@@ -32,7 +32,9 @@ def next_step(actor: Actor, project: Project, funnel: Funnel) -> Advice:
             _(
                 "No task is open to you now. New ones come when a curator routes more queries, "
                 "or a colleague writes a reference."
-            )
+            ),
+            _("See why"),
+            reverse("write", args=[project.slug]),
         )
         return next(_tasks(actor, project, TaskKind.VERIFY, TaskKind.WRITE), idle)
     return next(_for_curator(actor, project, funnel))
@@ -96,7 +98,7 @@ def _for_curator(actor: Actor, project: Project, funnel: Funnel) -> Iterator[Adv
             _("Tasks are waiting, and writing and verifying take two people."),
             _("Add members"),
             "members",
-            f"user add NAME --project {slug}",
+            f"member invite {slug}",
         )
     yield from _tasks(actor, project, TaskKind.VERIFY, TaskKind.WRITE)
     if ungathered:
@@ -105,7 +107,8 @@ def _for_curator(actor: Actor, project: Project, funnel: Funnel) -> Iterator[Adv
         yield advise(
             _("The open tasks need other people, as nobody verifies their own work."),
             _("See the tasks"),
-            "route",
+            "tasks",
+            f"task list {slug}",
         )
     if stages[Stage.INGESTED] or stages[Stage.UNSCORED]:
         yield score

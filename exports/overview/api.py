@@ -18,6 +18,7 @@ class StatusSerializer(serializers.Serializer[None]):
     added = serializers.IntegerField()
     known = serializers.IntegerField()
     rejected = serializers.IntegerField()
+    written = serializers.IntegerField(help_text="Of the added: by members, not from a log.")
     kept = serializers.IntegerField()
     dropped = serializers.IntegerField()
     routed = serializers.IntegerField()

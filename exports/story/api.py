@@ -5,34 +5,15 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.comments.actions import is_verifying, thread_of
+from annotation.comments.api import RemarkSerializer
 from annotation.editing.actions import edit_query
-from annotation.models import Review
+from annotation.tasks.serializers import RevisionSerializer
 from benchwright.api.fields import VerbatimField
 from benchwright.api.views import ApiView
 from curation.difficulty.replies import replies_to
-from curation.models import Drop, Query, Rating, Revision
+from curation.models import Drop, Query, Rating
 from curation.queries.serializers import EvidenceSerializer, QuerySerializer
-
-
-class ReviewSerializer(serializers.ModelSerializer[Review]):
-    reviewer = serializers.CharField(source="reviewer.username")
-
-    class Meta:
-        model = Review
-        fields = ["reviewer", "verdict", "comment", "created_at"]
-
-
-class RevisionSerializer(serializers.ModelSerializer[Revision]):
-    author = serializers.CharField(source="author.username", allow_null=True)
-    evidences = EvidenceSerializer(many=True)
-    reviews = ReviewSerializer(many=True)
-
-    class Meta:
-        model = Revision
-        fields = [
-            *("number", "origin", "author", "created_at", "question", "category", "subcategory"),
-            *("reference", "reference_origin", "evidences", "reviews"),
-        ]
 
 
 class DropSerializer(serializers.ModelSerializer[Drop]):
@@ -68,13 +49,27 @@ class ReplySerializer(serializers.Serializer[Any]):
 
 
 class StorySerializer(QuerySerializer):
-    revisions = RevisionSerializer(many=True)
+    revisions = serializers.SerializerMethodField(help_text="Empty while you are its verifier.")
+    comments = serializers.SerializerMethodField()
     drops = DropSerializer(many=True)
     answers = serializers.SerializerMethodField()
     releases = serializers.SerializerMethodField()
 
     class Meta(QuerySerializer.Meta):
-        fields = [*QuerySerializer.Meta.fields, "revisions", "drops", "answers", "releases"]
+        fields = [
+            *QuerySerializer.Meta.fields,
+            *("revisions", "comments", "drops", "answers", "releases"),
+        ]
+
+    @extend_schema_field(RevisionSerializer(many=True))
+    def get_revisions(self, query: Query) -> Any:
+        blind = is_verifying(self.context["view"].actor, query)
+        return [] if blind else RevisionSerializer(query.revisions.all(), many=True).data
+
+    @extend_schema_field(RemarkSerializer(many=True))
+    def get_comments(self, query: Query) -> Any:
+        thread = thread_of(self.context["view"].actor, query, named=True)
+        return [RemarkSerializer(remark).data for remark in thread]
 
     @extend_schema_field(ReplySerializer(many=True))
     def get_answers(self, query: Query) -> Any:

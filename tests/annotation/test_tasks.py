@@ -1,26 +1,12 @@
 import re
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from django.db import connection
 from django.utils import timezone
 
 from annotation.models import Task
-from tests.support import Person, item
-
-EVIDENCES = [{"url": "https://example.org/sky", "quote": "Short waves scatter most."}]
-
-
-@pytest.fixture
-def query(load, cli):
-    (query,) = load("Why is the sky blue?")
-    cli("route", "p")
-    return query
-
-
-def stage(query):
-    query.refresh_from_db()
-    return query.dropped or query.stage
+from tests.annotation.conftest import EVIDENCES, stage
+from tests.model_server import says
+from tests.support import item, on_disk
 
 
 def test_route_sends_a_files_reference_to_verify_and_the_rest_to_write(load, cli):
@@ -90,7 +76,9 @@ def test_a_repeat_is_harmless_and_a_second_thought_is_refused(query, ann):
         {"reference": "A.", "evidence": EVIDENCES},
         {"reference": "A.", "evidences": [{"link": "https://example.org/"}]},
         {"reference": "A.", "\ud800": 1},
-        {"reference": "A.", "evidences": [{"url": "javascript:alert(1)", "quote": "q"}]},
+        {"reference": "A.", "started_from": "draft"},
+        {"reference": "A.", "question": " "},
+        {"reference": "A.", "dismiss": {"no-such-check": "Why not."}},
         {"reference": "A.", "evidences": [{"url": "https://example.org/"}]},
         {"reference": "A.", "evidences": "none"},
     ],
@@ -146,23 +134,6 @@ def test_an_edit_voids_the_verification_and_its_editor_cannot_verify(verified, c
     assert ann.next()["reference"] == "Four"
 
 
-def test_racing_annotators_never_get_the_same_task(load, cli, project):
-    load(*(f"Question {number}" for number in range(40)))
-    cli("route", "p")
-
-    def work(person):
-        done = []
-        while task := person.next(kind="write"):
-            done.append(person.submit(task, reference="A.")["id"])
-        connection.close()
-        return done
-
-    with ThreadPoolExecutor(6) as pool:
-        shares = pool.map(work, [Person(f"a{number}", project) for number in range(6)])
-        done = [task for share in shares for task in share]
-    assert len(done) == len(set(done)) == 40
-
-
 def test_a_curators_corrections_strand_no_task(query, ann, ben, cora):
     cora.patch(f"queries/{query.pk}/", revision=1, category="Physics")
     ann.submit(ann.next(), reference="Scattering.")
@@ -188,3 +159,119 @@ def test_a_category_outside_the_taxonomy_is_refused(query, project, cli):
         "Mathematics"
         in cli("query", "edit", "p", query.pk, "--category", "Matematics", status=1).err
     )
+
+
+def test_a_skip_keeps_its_reason_for_the_curator(query, ann, cora):
+    task = ann.next()
+    ann.post(f"tasks/{task['id']}/skip/", 204, reason="Not my field.")
+    (listed,) = cora.get("projects/p/tasks/?only=skipped")["results"]
+    assert listed["skips"] == [{"user": "ann", "reason": "Not my field."}]
+    assert "Not my field." in cora.page("/p/p/tasks/")
+    assert ann.get("projects/p/tasks/queue/")["skipped"] == 1
+
+
+def test_an_unanswerable_question_goes_to_a_curator_who_cannot_accept_nothing(query, ann, cora):
+    task = ann.next()
+    ann.post(f"tasks/{task['id']}/report/", 400, reason=" ")
+    for _repeat in range(2):
+        ann.post(f"tasks/{task['id']}/report/", reason="Which sky?")
+    task = cora.next()
+    assert (task["kind"], task["comment"]) == ("adjudicate", "Which sky?")
+    cora.submit(task, 400, verdict="accept")
+    cora.submit(task, verdict="revise", comment="The Earth's.")
+    assert ann.next()["comment"] == "The Earth's."
+
+
+def test_a_writer_corrects_the_question_and_its_category(query, project, ann, ben):
+    project.categories.create(name="Physics")
+    task, fields = ann.next(), {"reference": "Scattering.", "question": "为什么天空是蓝色的？"}
+    ann.submit(task, 400, **fields, category="Fysics")
+    ann.submit(task, **fields, category="Physics")
+    query.refresh_from_db()
+    assert (query.language, query.compared, query.current.category_origin) == (
+        "zh",
+        False,
+        "person",
+    )
+    assert (ben.next()["question"], ben.next()["category"]) == (fields["question"], "Physics")
+
+
+@pytest.mark.parametrize(
+    ("given", "start", "flags"),
+    [
+        ({"reference": "Dust, said the draft."}, "draft", ["unchanged-draft"]),
+        ({"reference": "Air, not dust.", "started_from": "draft"}, "draft", []),
+        ({"reference": "Oceans.", "started_from": "model:m"}, "model:m", ["unchanged-draft"]),
+        ({"reference": "Oceans."}, "", []),
+    ],
+)
+def test_a_revision_records_the_models_text_that_it_started_from(
+    load, cli, file, server, ann, given, start, flags
+):
+    (query,) = load({"id": "1", "question": "Why is the sky blue?"})
+    server.add(cli, "d")
+    server.script = lambda call: says("Dust, said the draft.")
+    cli("draft", "p", "--model", "d")
+    cli("record", "p", file([{"question_id": "1", "model_id": "m", "answer": "Oceans."}]))
+    cli("route", "p")
+    task = ann.next()
+    assert [each["name"] for each in ann.get(f"tasks/{task['id']}/")["starts"]] == [
+        "draft",
+        "model:m",
+    ]
+    assert ann.submit(task, **given)["flags"] == flags
+    assert query.revisions.last().started_from == start
+    cli("audit", "p")
+    assert cli("queries", "p").rows[0]["flags"] == flags
+
+
+def test_history_shows_chinese_by_character_and_restores(load, cli, cora):
+    (query,) = load({"question": "首都是哪里？", "reference": "首都是南京市。"})
+    cli("query", "edit", "p", query.pk, "--reference", "首都是北京市。")
+    assert "首都是<del>南</del><ins>北</ins>京市。" in cora.page(f"/p/p/queries/{query.pk}/")
+    assert "[-南-]{+北+}" in cli("query", "history", "p", query.pk).out
+    cora.post(f"queries/{query.pk}/revert/", 409, revision=1, number=1)
+    cora.page(f"/p/p/queries/{query.pk}/revert/", {"revision": 2, "number": 1})
+    newest = cora.get(f"queries/{query.pk}/")["revisions"][-1]
+    assert [newest[key] for key in ("number", "reference", "started_from")] == [
+        3,
+        "首都是南京市。",
+        "revision:1",
+    ]
+    cli("query", "revert", "p", query.pk, 1, status=1)
+
+
+def test_the_whole_round_works_from_the_command_line(query, cli, ann, ben, cora):
+    def work(name, verb, *arguments):
+        return cli("work", verb, "p", *arguments, "--as", name, "--json").json
+
+    task = work("ann", "next")
+    evidence = ("--evidence", "a book", "Short waves scatter most.")
+    assert (
+        "url-invalid"
+        in work("ann", "write", task["id"], "--reference", "Scattering.", *evidence)["flags"]
+    )
+    assert work("ann", "next")["queue"]["own_work"] == 1
+    assert "Evidence: Short waves" in cli("work", "next", "p", "--as", "ben").out
+    work("ben", "verdict", work("ben", "next")["id"], "reject", "--comment", "No.")
+    work(
+        "cora", "verdict", work("cora", "next")["id"], "accept", "--dismiss", "url-invalid", "Fine."
+    )
+    assert stage(query) == "verified"
+    assert "url-invalid" not in cli("queries", "p").rows[0]["flags"]
+
+
+def test_erasure_takes_all_that_people_typed(query, cli, ann, ben, cora):
+    cli("policy", "p", "--answer-first")
+    task = cora.next()
+    cora.put(f"tasks/{task['id']}/draft/", content={"reference": "zebra"}, version=0)
+    cora.post(f"tasks/{task['id']}/comments/", 204, text="zebra")
+    cora.post(f"tasks/{task['id']}/skip/", 204, reason="zebra")
+    ann.submit(ann.next(), reference="zebra and,", dismiss={"reference-cut-off": "zebra"})
+    task = ben.next()
+    ben.post(f"tasks/{task['id']}/answer/", answer="zebra")
+    ben.submit(task, verdict="revise", comment="zebra")
+    query.snapshots.create(url="https://example.org/", text="zebra")
+    assert on_disk("zebra")
+    cli("erase", "p", query.pk)
+    assert not on_disk("zebra")

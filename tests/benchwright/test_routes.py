@@ -9,12 +9,13 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver
 
 from tests.model_server import fails, opinion, says
-from tests.support import item
+from tests.support import Person, item
 
 MARKUP = '<img src=x onerror="alert(1)">'
 FOR_ANNOTATORS = re.compile(
-    r"/p/p/(counts/|(write|verify|adjudicate)/\d+/|write/|verify/|tasks/\d+/skip/)?"
-    r"|/api/v1/(projects/p/(status/|taxonomy/|tasks/next/)?|tasks/\d+/(submit|skip)/)"
+    r"/p/p/(counts/|(write|verify)/(\d+/)?|tasks/\d+/\w+/|questions/|drafts/\d+/discard/)?"
+    r"|/api/v1/projects/p/(status/|taxonomy/|tasks/(next|queue)/|questions/)?"
+    r"|/api/v1/tasks/\d+/(\w+/)?"
 )
 METHODS = ("get", "post", "put", "patch", "delete")
 
@@ -56,7 +57,14 @@ def paths(project, verified, load, cli, cora, file, server):
     finding = project.findings.create(
         query=query, revision=query.current, name="truncated", words=MARKUP
     )
+    cli("policy", "p", "--guidelines", file(f"**{MARKUP}**"))
+    cli("audit", "p")
+    cli("query", "comment", "p", query.pk, MARKUP)
+    cli("query", "add", "p", "--question", f"{MARKUP} anew", "--as", "cora")
     ids = {
+        "drafts": 1,
+        "snapshots": query.snapshots.create(url=MARKUP, text=MARKUP).pk,
+        "invitations": cli("member", "invite", "p", "--note", MARKUP, "--json").json["id"],
         **dict.fromkeys(["queries", "clusters"], query.pk),
         "topics": project.topics.first().pk,
         "taxonomy": project.categories.create(name=MARKUP, description=MARKUP).pk,
@@ -124,16 +132,26 @@ def test_every_page_renders_and_users_text_stays_text(paths, cora, language):
     assert shown > 12
 
 
-def test_lists_cost_the_same_however_long_they_are(load, cli, cora):
+def test_lists_cost_the_same_however_long_they_are(load, cli, cora, project):
     lists = [
         f"/p/p/{name}/" for name in ("queries", "route", "ingest", "audit", "jobs", "classify")
     ]
     lists += [f"/p/p/{name}/" for name in ("dedup", "dedup/clusters", "classify/teach")]
+    lists += [f"/p/p/{name}/" for name in ("tasks", "checks", "progress", "members", "questions")]
+    lists += ["/p/p/write/", "/p/p/verify/", "/api/v1/projects/p/findings/"]
     lists += [f"/api/v1/projects/p/{name}/" for name in ("queries", "tasks", "audit-trail", "jobs")]
 
     def costs(*numbers):
-        load(*map(item, numbers))
+        evidences = [{"url": "a title", "quote": "Words."}]
+        load(*(item(n + more, evidences=evidences) for n in numbers for more in (0, 10, 20)))
         cli("route", "p")
+        cli("audit", "p")
+        for number in numbers:
+            person = Person(f"a{number}", project)
+            person.post(f"tasks/{person.next()['id']}/skip/", 204, reason="No.")
+            cora.submit(cora.next(kind="verify"), verdict="accept")
+            cora.post("projects/p/questions/", 201, question=f"Why {number}?")
+            cora.post("projects/p/invitations/", 201)
         counts = {}
         for path in lists:
             with CaptureQueriesContext(connection) as statements:

@@ -43,6 +43,7 @@ def test_a_row_brings_its_fields_along(load, cli):
         "difficulty": None,
         "difficulty_basis": None,
         "separation": None,
+        "written": False,
         "reference_origin": "file",
         "flags": [],
         "language": "en",

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.flows.product import Product
+from tests.flows.windows import PASSWORD
 
 
 @pytest.fixture
@@ -26,3 +27,36 @@ def browser():
         browser = playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
         yield browser
         browser.close()
+
+
+@pytest.fixture
+def problems():
+    """Errors in the windows' consoles. A test that causes some takes them out."""
+    seen = []
+    yield seen
+    assert seen == []
+
+
+@pytest.fixture
+def join(product, browser, problems):
+    """Add an account, and return a browser window in which it has followed its invitation."""
+    product.run("init", "p")
+    url = product.serve()["url"]
+
+    def open_window(name, role, **options):
+        added = product.run("user", "add", name, "--project", "p", "--role", role, "--json").json
+        window = browser.new_context(base_url=url, **options)
+        window.on("weberror", lambda failure: problems.append(str(failure.error)))
+        window.on("console", lambda line: line.type == "error" and problems.append(line.text))
+        window.on(
+            "request", lambda sent: sent.url.startswith((url, "data:")) or problems.append(sent.url)
+        )
+        page = window.new_page()
+        page.goto(added["invite_url"])
+        for box in page.locator("[type=password]").all():
+            box.fill(PASSWORD)
+        page.keyboard.press("Enter")
+        page.locator(".tile").click()
+        return page
+
+    return open_window

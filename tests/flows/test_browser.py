@@ -1,10 +1,9 @@
 import json
 import zipfile
 
-import pytest
 from playwright.sync_api import expect
 
-expect.set_options(timeout=120_000)
+from tests.flows.windows import go, press
 
 LOG = """id,question,category
 1,Why is the sky blue?,Science
@@ -17,41 +16,6 @@ ANSWERS = """question_id,model_id,answer
 3,a,Four.
 3,b,four
 """
-
-
-@pytest.fixture
-def join(product, browser):
-    """Add an account, and return a browser window in which it has followed its invitation."""
-    product.run("init", "p")
-    url, problems = product.serve()["url"], []
-
-    def open_window(name, role, **options):
-        added = product.run("user", "add", name, "--project", "p", "--role", role, "--json").json
-        page = browser.new_page(base_url=url, **options)
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on(
-            "console", lambda message: message.type == "error" and problems.append(message.text)
-        )
-        page.on(
-            "request", lambda sent: sent.url.startswith((url, "data:")) or problems.append(sent.url)
-        )
-        page.goto(added["invite_url"])
-        for box in page.locator("[type=password]").all():
-            box.fill("plum-orchard-91")
-        page.keyboard.press("Enter")
-        page.locator(".tile").click()
-        return page
-
-    yield open_window
-    assert problems == []
-
-
-def go(page, stage):
-    page.get_by_role("navigation", name="Stages").get_by_role("link", name=stage).click()
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def upload(page, name, text):
@@ -91,23 +55,16 @@ def test_three_people_go_from_an_upload_to_a_downloaded_release(product, join):
     expect(ann.locator("#count-write")).to_have_text("1")
     go(ann, "Write")
     press(ann, "Start")
-    expect(ann.get_by_role("heading", level=1)).to_have_text("Why is the sky blue?")
+    expect(ann.locator(".question")).to_have_text("Why is the sky blue?")
     ann.get_by_label("Reference answer").fill("Scattering.")
-    ann.get_by_label("URL").fill("example.org/sky")
-    ann.get_by_label("Quote").fill("Short waves scatter most.")
-    ann.once("dialog", lambda leaving: leaving.accept())
-    ann.reload()
-    expect(ann.get_by_label("Quote")).to_have_value("Short waves scatter most.")
-    expect(ann.get_by_role("button", name="Submit")).to_be_enabled()
-    ann.keyboard.press("Control+Enter")
-    expect(ann.get_by_role("alert")).to_contain_text("must begin with")
-    ann.get_by_label("URL").fill("https://example.org/sky")
+    ann.get_by_label("URL", exact=True).fill("https://example.org/sky")
+    ann.get_by_label("Quote", exact=True).fill("Short waves scatter most.")
     press(ann, "Submit")
     expect(ann.get_by_text("Nothing here for you now")).to_be_visible()
 
     go(ben, "Verify")
     press(ben, "Start")
-    ben.get_by_label("Comment").fill("Name the effect.")
+    ben.get_by_label("Comment", exact=True).fill("Name the effect.")
     expect(ben.get_by_role("button", name="Accept")).to_be_enabled()
     ben.keyboard.press("Control+Enter")
     expect(ben.get_by_role("button", name="Send back")).to_be_focused()
@@ -115,16 +72,16 @@ def test_three_people_go_from_an_upload_to_a_downloaded_release(product, join):
 
     go(ann, "Write")
     press(ann, "Start")
-    expect(ann.get_by_text("Name the effect.")).to_be_visible()
+    expect(ann.get_by_text("Name the effect.").first).to_be_visible()
     expect(ann.get_by_label("Reference answer")).to_have_value("Scattering.")
     ann.get_by_label("Reference answer").fill("Rayleigh scattering.\n<b>瑞利散射</b>")
     press(ann, "Add evidence")
-    ann.get_by_label("Quote").last.fill("Optics, chapter 4.")
+    ann.get_by_label("Quote", exact=True).last.fill("Optics, chapter 4.")
     press(ann, "Submit")
 
     go(ben, "Verify")
     press(ben, "Start")
-    expect(ben.get_by_text("<b>瑞利散射</b>")).to_be_visible()
+    expect(ben.locator(".reference").get_by_text("<b>瑞利散射</b>")).to_be_visible()
     press(ben, "Accept")
 
     go(cora, "Sets")

@@ -2,87 +2,130 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
-from annotation.editing.actions import edit_query
-from benchwright.accounts.actions import curator_named
+from django.db import transaction
+
+from annotation.comments.actions import add_comment, thread_of
+from annotation.comments.api import RemarkSerializer
+from annotation.editing.actions import edit_query, restore_revision
+from annotation.editing.arguments import TEXTS, add_item_arguments, item_fields
+from annotation.history.versions import versions_of
+from annotation.questions.actions import write_question
+from annotation.tasks.serializers import RevisionSerializer
+from benchwright.access import Actor
+from benchwright.accounts.actions import curator_named, find_user
 from benchwright.command import ProductCommand, Result, positive
 from benchwright.errors import NotFound
-from benchwright.models import Project
+from benchwright.models import Door, Project
 from curation.models import Finding, Query
 from curation.privacy.actions import dismiss_finding, view_original
 from curation.queries import actions
 from curation.queries.serializers import QuerySerializer
 
-_EDITABLE = ("question", "category", "subcategory", "reference")
+_SIGNS = {"same": "{}", "out": "[-{}-]", "in": "{{+{}+}}"}
 
 
 class Command(ProductCommand):
-    help = "Drop, restore or edit queries, or see an original."
+    help = "Write, drop, restore, edit or discuss queries, or see their history."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        drop, restore, edit, original, dismiss = verbs = self.add_verbs(
+        add, drop, restore, *on_one = verbs = self.add_verbs(
             parser,
+            add="write a new question",
             drop="take queries out of the funnel",
             restore="undo their drops, for good",
             edit="add a revision, which voids the verification",
-            original="show what redaction replaced; the audit trail records it",
+            revert="bring back an earlier revision's text, as a new revision",
+            comment="add to a query's thread",
             dismiss="close a query's flags",
+            history="show each revision's changes, the verdicts and the thread",
+            original="show what redaction replaced; the audit trail records it",
         )
+        edit, revert, comment, dismiss, *_others = on_one
         for verb in verbs:
             verb.add_argument("project", metavar="PROJECT")
         for verb in (drop, restore):
             verb.add_argument("ids", nargs="+", type=positive, metavar="ID")
-        for verb in (edit, original, dismiss):
+        for verb in on_one:
             verb.add_argument("id", type=positive, metavar="ID")
+        for verb in (add, edit, revert, comment):
+            verb.add_argument("--as", dest="user", metavar="USER", help="whose text it is")
+        add_item_arguments(add, required="question")
+        add_item_arguments(edit)
         drop.add_argument("--note", default="", help="why")
-        edit.add_argument(
-            "--as",
-            dest="user",
-            metavar="USER",
-            help="the curator whose text it is, who then cannot verify it",
-        )
-        for field in _EDITABLE:
-            edit.add_argument(f"--{field}", metavar="TEXT")
+        revert.add_argument("number", type=positive, metavar="REVISION")
+        comment.add_argument("text", metavar="TEXT")
+        dismiss.add_argument("--check", metavar="NAME", help="only this one")
+        dismiss.add_argument("--reason", default="", help="needed for a check of the reference")
 
     def run(self, **options: Any) -> Result:
-        project = self.project(options)
+        project, verb, name = self.project(options), options["verb"], options.get("user")
         if "ids" in options:
             return self._move(project, options)
+        if verb == "add":
+            author = Actor(find_user(name), Door.COMMAND) if name else self.actor
+            query = write_question(author, project, **item_fields(options))
+            self.say(f"Added query {query.pk}.")
+            return QuerySerializer(query).data
         query = actions.find_query(project, options["id"])
-        if options["verb"] == "original":
-            original = view_original(self.actor, query)
+        actor = curator_named(name, project) if name else self.actor
+        if verb == "original":
+            original = view_original(actor, query)
             if not self.as_json:
                 self.say(json.dumps(original, ensure_ascii=False, indent=2))
             return original
-        if options["verb"] == "dismiss":
-            self._dismiss(query)
+        if verb == "history":
+            return self._history(query)
+        if verb == "dismiss":
+            self._dismiss(query, options)
+        elif verb == "comment":
+            add_comment(actor, query, options["text"])
+            self.say(f"Commented on query {query.pk}.")
         else:
-            self._edit(query, options)
+            self._edit(actor, query, options)
         return QuerySerializer(query).data
 
     def _move(self, project: Project, options: dict[str, Any]) -> Result:
         queries = actions.find_queries(project, options["ids"])
         if options["verb"] == "drop":
-            verb, count = (
-                "dropped",
-                actions.drop_queries(self.actor, project, queries, options["note"]),
-            )
+            verb = "dropped"
+            count = actions.drop_queries(self.actor, project, queries, options["note"])
         else:
             verb, count = "restored", actions.restore_queries(self.actor, project, queries)
         self.say(f"Queries {verb}: {count}.")
         return {verb: count}
 
-    def _dismiss(self, query: Query) -> None:
+    def _dismiss(self, query: Query, options: dict[str, Any]) -> None:
         findings = Finding.objects.filter(query=query).open()
+        if options["check"]:
+            findings = findings.filter(name=options["check"])
         if not findings:
-            raise NotFound(f"Query {query.pk} has no open flag.")
-        for finding in findings:
-            dismiss_finding(self.actor, finding)
+            raise NotFound(f"Query {query.pk} has no such open flag.")
+        with transaction.atomic():
+            for finding in findings:
+                dismiss_finding(self.actor, finding, options["reason"])
         self.say(f"Flags dismissed: {len(findings)}.")
 
-    def _edit(self, query: Query, options: dict[str, Any]) -> None:
-        given = {field: options[field] for field in _EDITABLE if options[field] is not None}
-        if not given:
-            self.wrong_call(f"Give at least one of --{', --'.join(_EDITABLE)}.")
-        actor = curator_named(options["user"], query.project) if options["user"] else self.actor
-        edit_query(actor, query, query.current.number, **given)
+    def _edit(self, actor: Actor, query: Query, options: dict[str, Any]) -> None:
+        if options["verb"] == "revert":
+            restore_revision(actor, query, query.current.number, options["number"])
+        elif given := item_fields(options):
+            edit_query(actor, query, query.current.number, **given)
+        else:
+            self.wrong_call(f"Give at least one of --{', --'.join(TEXTS)}, --evidence.")
         self.say(f"Query {query.pk} is at revision {query.current.number}, stage {query.stage}.")
+
+    def _history(self, query: Query) -> Result:
+        versions, thread = versions_of(query), thread_of(self.actor, query, named=True)
+        for version in [] if self.as_json else versions:
+            revision = version.revision
+            self.say(f"Revision {revision.number}, {revision.author or revision.origin}")
+            for label, changes in version.differences:
+                self.say(f"  {label}: {''.join(_SIGNS[kind].format(t) for kind, t in changes)}")
+            for review in revision.reviews.all():
+                self.say(f"  {review.get_verdict_display()} by {review.reviewer}. {review.comment}")
+        for remark in [] if self.as_json else thread:
+            self.say(f"{remark.who}: {remark.text}")
+        return {
+            "revisions": [RevisionSerializer(version.revision).data for version in versions],
+            "comments": [RemarkSerializer(remark).data for remark in thread],
+        }

@@ -1,8 +1,9 @@
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django import template
 from django.http import HttpRequest
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from benchwright.jobs import registry
@@ -35,7 +36,11 @@ def stage_label(job: Job) -> str:
 def duration(seconds: int) -> str:
     if seconds < 90:
         return _("%(count)d s") % {"count": seconds}
-    return _("%(count)d min") % {"count": round(seconds / 60)}
+    if seconds < 90 * 60:
+        return _("%(count)d min") % {"count": round(seconds / 60)}
+    if seconds < 48 * 3600:
+        return _("%(count)d h") % {"count": round(seconds / 3600)}
+    return _("%(count)d days") % {"count": round(seconds / 86400)}
 
 
 @register.simple_tag
@@ -64,3 +69,38 @@ def language_of(text: str) -> str:
 def entries(mapping: Mapping[str, Any]) -> list[tuple[str, Any]]:
     """For keys that are data: in a template, `mapping.items` finds a key named "items" first."""
     return list(mapping.items())
+
+
+@register.filter
+def has_markup(text: str) -> bool:
+    # Late, with its libraries: commands render no page.
+    from benchwright.ui import markup
+
+    return markup.has_markup(text)
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    from benchwright.ui import markup
+
+    return SafeString(markup.to_html(text))
+
+
+@register.filter
+def marked(text: str, marks: Iterable[list[int]]) -> list[tuple[str, bool]]:
+    """The text in spans, marked or not, with the long stretches between the marks cut short."""
+    spans, at = [], 0
+    for start, end in sorted(marks):
+        if end > at:
+            spans += [(text[at : max(at, start)], False), (text[max(at, start) : end], True)]
+            at = end
+    spans.append((text[at:], False))
+    return [
+        (f"{words[:30]} […] {words[-30:]}" if len(words) > 90 and not mark else words, mark)
+        for words, mark in spans
+    ]
+
+
+@register.filter
+def value_of(mapping: Mapping[str, str] | None, key: str) -> str:
+    return (mapping or {}).get(key, "")

@@ -26,6 +26,8 @@ class Command(ProductCommand):
             for step in steps_of(project, funnel)
         ]
         self.table(["Step", "Count", "Got no further"], rows)
+        if funnel.written:
+            self.say(f"Of the added, members wrote {funnel.written:,}; the rest are from logs.")
         if not self.as_json:
             advice = next_step(self.actor, project, funnel)
             self.say(f"Next: {advice.text} `benchwright {advice.command or 'serve'}`")

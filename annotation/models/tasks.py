@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.models import Project, User
@@ -41,7 +42,7 @@ class Task(models.Model):
     revision = models.ForeignKey(
         Revision, models.RESTRICT, null=True, related_name="+", help_text="As handed out."
     )
-    skipped_by = models.ManyToManyField(User, related_name="+")
+    taken_at = models.DateTimeField(null=True)
 
     written = models.ForeignKey(
         Revision, models.RESTRICT, null=True, related_name="+", help_text="What a write task gave."
@@ -69,11 +70,35 @@ class Task(models.Model):
     def content(self) -> Revision:
         return self.revision or self.query.current
 
+    @property
+    def is_leased(self) -> bool:
+        return self.lease_ends_at is not None and self.lease_ends_at > timezone.now()
+
+    def is_held_by(self, user: User | None) -> bool:
+        """A lease that ran out still serves, as long as nobody else has taken the task."""
+        handed_out = self.state == TaskState.OPEN and self.revision_id is not None
+        return handed_out and user is not None and self.holder_id == user.pk
+
+
+class Skip(models.Model):
+    task = models.ForeignKey(Task, models.CASCADE, related_name="skips")
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    reason = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+
 
 class Verdict(models.TextChoices):
     ACCEPT = "accept", _("Accepted")
     REVISE = "revise", _("Sent back")
     REJECT = "reject", _("Rejected")
+    UNANSWERABLE = "unanswerable", _("Reported as unanswerable")
+
+
+# The fourth comes from reporting a task, which a writer can do too.
+VERDICTS = [(each.value, each.label) for each in (Verdict.ACCEPT, Verdict.REVISE, Verdict.REJECT)]
 
 
 class Review(models.Model):
@@ -84,6 +109,7 @@ class Review(models.Model):
     reviewer = models.ForeignKey(User, models.PROTECT, related_name="+")
     verdict = models.CharField(max_length=16, choices=Verdict)
     comment = models.TextField(blank=True)
+    own_answer = models.TextField(blank=True, help_text="Given before the reference was shown.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

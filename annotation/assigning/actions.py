@@ -1,0 +1,59 @@
+"""A curator's say in who does which task, and when."""
+
+from collections.abc import Collection
+
+from django.db import transaction
+from django.db.models import Max
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotation.models import Task, TaskState
+from annotation.models.tasks import TaskQuerySet
+from annotation.tasks import eligibility
+from annotation.tasks.outcomes import RESERVATION
+from benchwright.access import Actor, audit, require, role_in
+from benchwright.errors import Conflict, Refused
+from benchwright.models import Project, Role, User
+from curation.queries.actions import MAX_IDS
+
+
+@transaction.atomic
+def assign_tasks(actor: Actor, project: Project, ids: Collection[int], user: User | None) -> int:
+    """Reserve them for one person, or with None open them to all. Drafts stay their writers'."""
+    tasks = _find(actor, project, ids)
+    if user:
+        taker = Actor(user, actor.door)
+        if role_in(taker, project) is None:
+            raise Refused(_("%(name)s is not a member of this project.") % {"name": user.username})
+        allowed = tasks.filter(eligibility.allowed(eligibility.membership_of(taker, project)))
+        if barred := set(ids).difference(allowed.values_list("pk", flat=True)):
+            message = _(
+                "%(name)s cannot take task %(id)d: they worked on its text, have judged it "
+                "already, or it needs a curator."
+            )
+            raise Conflict(message % {"name": user.username, "id": min(barred)})
+    # Someone who has the task open already can go on with it.
+    tasks.exclude(holder=user).update(revision=None)
+    count = tasks.update(holder=user, lease_ends_at=user and timezone.now() + RESERVATION)
+    audit(actor, project, "task.assign", tasks=sorted(ids)[:50], count=count, user=user and user.pk)
+    return count
+
+
+@transaction.atomic
+def put_first(actor: Actor, project: Project, ids: Collection[int]) -> int:
+    tasks = _find(actor, project, ids)
+    top = project.tasks.filter(state=TaskState.OPEN).aggregate(top=Max("priority"))["top"]
+    # Above the most that begun and hard work is given, too.
+    count = tasks.update(priority=max(top, 3) + 1)
+    audit(actor, project, "task.put_first", tasks=sorted(ids)[:50], count=count)
+    return count
+
+
+def _find(actor: Actor, project: Project, ids: Collection[int]) -> TaskQuerySet:
+    require(actor, project, Role.CURATOR)
+    if not 0 < len(ids) <= MAX_IDS:
+        raise Refused(_("Choose from 1 to %(most)d tasks.") % {"most": MAX_IDS})
+    tasks = Task.objects.filter(project=project, pk__in=ids).waiting()
+    if missing := set(ids).difference(tasks.values_list("pk", flat=True)):
+        raise Conflict(_("This project has no open task %(id)d.") % {"id": min(missing)})
+    return tasks

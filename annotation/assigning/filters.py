@@ -1,0 +1,52 @@
+"""Narrowing the curators' list of tasks."""
+
+from typing import Any
+
+import django_filters as filters
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from annotation.models import Skip, Task, TaskKind, TaskState
+from annotation.team.progress import stranded
+from benchwright.models import Project
+from curation.queries.filters import has_words
+
+
+def tasks_of(project: Project) -> QuerySet[Task]:
+    # A dropped query's task is out of the queue until the query is restored.
+    dropped = project.queries.filter(dropped__gt="").values("pk")
+    return project.tasks.exclude(state=TaskState.OPEN, query__in=dropped)
+
+
+class TaskFilter(filters.FilterSet):
+    q = filters.CharFilter(label=_("Search"), method="search", max_length=1000)
+    kind = filters.ChoiceFilter(label=_("Kind"), choices=TaskKind.choices, empty_label=_("Any"))
+    state = filters.ChoiceFilter(label=_("State"), choices=TaskState.choices, empty_label=None)
+    category = filters.CharFilter("query__revision__category", label=_("Category"))
+    holder = filters.CharFilter("holder__username", label=_("Taken by"))
+    only = filters.ChoiceFilter(
+        label=_("Only"),
+        method="narrow",
+        empty_label=_("Any"),
+        choices=[
+            ("held", _("Taken or reserved")),
+            ("skipped", _("Skipped")),
+            ("stranded", _("Open to no member")),
+        ],
+    )
+
+    def __init__(self, *args: Any, project: Project | None = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.project = project
+
+    def search(self, tasks: QuerySet[Task], name: str, text: str) -> QuerySet[Task]:
+        return tasks.filter(has_words(text, "query__"))
+
+    def narrow(self, tasks: QuerySet[Task], name: str, which: str) -> QuerySet[Task]:
+        assert self.project
+        if which == "stranded":
+            return tasks.filter(stranded(self.project))
+        if which == "skipped":
+            return tasks.filter(pk__in=Skip.objects.values("task"))
+        return tasks.filter(state=TaskState.OPEN, lease_ends_at__gt=timezone.now())

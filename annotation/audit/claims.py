@@ -1,0 +1,55 @@
+"""The part of an audit in which a model reads each claim."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from annotation.audit.scope import in_scope
+from annotation.checks.evidence import EvidenceConflict, EvidenceWeak
+from annotation.checks.inspector import replace_findings
+from annotation.checks.text import claims
+from benchwright.judging import templates
+from curation.asking.asks import Ask
+from curation.asking.stage import OneModelStage
+from curation.models import Finder, Finding, Prompt, Purpose, Query
+from curation.models.queries import QueryQuerySet
+from curation.privacy.rules import cleaner_of
+from curation.prompts.library import language_of
+
+
+class ReadClaims(OneModelStage):
+    purpose = Purpose.CLAIMS
+    outcomes = ("read",)
+
+    def candidates(self) -> QueryQuerySet:
+        return in_scope(self.project, self.options).exclude(revision__evidences=[])
+
+    def ask(self, query: Query, prompt: Prompt) -> Ask:
+        content = query.current
+        texts = {
+            "question": content.question,
+            "reference": content.reference,
+            "evidence": "\n".join(f"- {each['quote']}" for each in content.evidences),
+        }
+        # What people typed has not been through an import's redaction.
+        material = {name: claims.defuse(self._clean(text)) for name, text in texts.items()}
+        text, reminder = templates.render(prompt.text, {}, **material), claims.REMINDERS
+        return Ask(
+            self.purpose, query, text, None, claims.parse_claims, reminder[language_of(query)]
+        )
+
+    def apply(self, query: Query, reply: str) -> str:
+        checks = {claims.CONTRADICTED: EvidenceConflict(), claims.UNSUPPORTED: EvidenceWeak()}
+        reference = query.current.reference
+        findings: list[Finding] = []
+        for claim in claims.parse_claims(reply):
+            if check := checks.get(claim.verdict):
+                at = reference.find(claim.words) if claim.words else -1
+                finding = check.finding(claim.words, claim.why, Finder.MODEL)
+                finding.marks = [[at, at + len(claim.words)]] if at >= 0 else []
+                findings.append(finding)
+        replace_findings(query, Finder.MODEL, findings)
+        return "read"
+
+    @cached_property
+    def _clean(self) -> Callable[[str], str]:
+        return cleaner_of(self.project)

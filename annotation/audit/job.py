@@ -1,0 +1,92 @@
+"""Checking every reference of a project."""
+
+from typing import Any
+
+from django.db.models import Count
+from django.utils.translation import gettext_lazy as _
+
+from annotation.audit.claims import ReadClaims
+from annotation.audit.scope import in_scope
+from annotation.checks.inspector import Inspector, replace_findings
+from annotation.models import Policy
+from benchwright.jobs.lease import Lease
+from benchwright.jobs.registry import JobKind
+from benchwright.models import Project
+from curation.asking import asker
+from curation.asking.spending import bill
+from curation.models import Finder, Finding, Query
+from curation.models.findings import FindingQuerySet
+from curation.queries.loading import in_chunks
+
+PHASES = {
+    **asker.PHASES,
+    "checking": _("Checking the references"),
+    "fetching": _("Fetching the evidence's pages"),
+    "applying": _("Reading the replies"),
+}
+
+
+def open_findings(project: Project) -> FindingQuerySet:
+    return Finding.objects.filter(project=project, query__dropped="").of_references().open()
+
+
+def count_flagged(project: Project) -> int:
+    return open_findings(project).order_by().values("query").distinct().count()
+
+
+def count_by_check(project: Project) -> dict[str, int]:
+    """Of queries, not of findings."""
+    groups = open_findings(project).order_by("name").values_list("name")
+    return dict(groups.annotate(count=Count("query", distinct=True)))
+
+
+def work(lease: Lease) -> dict[str, Any]:
+    ids = in_scope(lease.project, lease.options).sample(lease.options["sample"])
+    _check(lease, ids)
+    result = look_outside(lease, ids)
+    flagged = count_flagged(lease.project)
+    return {
+        "checked": len(ids),
+        "flagged": flagged,
+        "checks": count_by_check(lease.project),
+        **result,
+    }
+
+
+def look_outside(lease: Lease, ids: list[int]) -> dict[str, Any]:
+    """The checks that call a host."""
+    result = {"fetched": 0, "read": 0, "failed": 0, **bill([])}
+    if lease.options["fetch"] and Policy.of(lease.project).fetch:
+        # Late, with the HTTP client.
+        from annotation.fetching.snapshots import fetch_pages
+
+        result["fetched"] = fetch_pages(lease, ids)
+    if lease.options["model"]:
+        result.update(ReadClaims(lease.project, lease.options).work(lease))
+    return result
+
+
+def _check(lease: Lease, ids: list[int]) -> None:
+    lease.begin("checking", total=len(ids))
+    inspector = Inspector(lease.project)
+    for chunk in in_chunks(ids):
+        found = {query: inspector.by_rules(query.current) for query in chunk}
+        with lease.commit(advance=len(chunk)):
+            now = dict(
+                Query.objects.filter(pk__in=[q.pk for q in chunk]).values_list("pk", "revision")
+            )
+            flagged = Finding.objects.filter(query__in=chunk, finder=Finder.RULE)
+            known = set(flagged.values_list("query", flat=True))
+            for query, findings in found.items():
+                # An edit since then has brought its own findings.
+                if now.get(query.pk) == query.revision_id and (findings or query.pk in known):
+                    replace_findings(query, Finder.RULE, findings)
+
+
+KIND = JobKind(
+    "audit",
+    _("Audit"),
+    work,
+    summary=_("References checked: %(checked)d. With something to look at: %(flagged)d."),
+    phases=PHASES,
+)

@@ -1,0 +1,57 @@
+"""After a submission, a job runs the checks that are too slow for the writer to wait for."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Max
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from annotation.audit.job import PHASES, look_outside
+from annotation.audit.scope import in_scope
+from annotation.models import Policy
+from benchwright.jobs.lease import Lease
+from benchwright.jobs.registry import JobKind
+from benchwright.models import Job, JobState
+from curation.asking.options import asking_options
+from curation.models import Revision
+
+# Submissions that come close together share a job.
+DELAY = timedelta(seconds=5)
+
+
+@transaction.atomic
+def queue_recheck(policy: Policy) -> None:
+    if policy.model or policy.fetch:
+        last = policy.project.jobs.filter(stage=KIND.name, state=JobState.DONE).first()
+        options = {"model": policy.model, "fetch": policy.fetch, **asking_options([])}
+        options["after"] = last.result["through"] if last else 0
+        Job.objects.active().get_or_create(
+            project=policy.project,
+            stage=KIND.name,
+            defaults={"options": options, "run_after": timezone.now() + DELAY},
+        )
+
+
+def _work(lease: Lease) -> dict[str, Any]:
+    through = Revision.objects.aggregate(last=Max("pk"))["last"]
+    ids = in_scope(lease.project, lease.options).sample(None)
+    return {"checked": len(ids), "through": through, **look_outside(lease, ids)}
+
+
+def _catch_up(job: Job) -> None:
+    """A submission that came while this job ran could not queue another."""
+    job.refresh_from_db()
+    if in_scope(job.project, {"after": job.result["through"]}).exists():
+        queue_recheck(Policy.of(job.project))
+
+
+KIND = JobKind(
+    "recheck",
+    _("Check new references"),
+    _work,
+    summary=_("Pages fetched: %(fetched)d. References read by the model: %(read)d."),
+    phases=PHASES,
+    after=_catch_up,
+)

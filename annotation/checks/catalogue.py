@@ -1,0 +1,33 @@
+from collections.abc import Iterable
+
+from django.utils.translation import gettext as _
+
+from annotation.checks import evidence, reference
+from annotation.checks.base import Check
+from benchwright.errors import Refused
+
+# The gravest first.
+CHECKS: dict[str, Check] = {
+    check.name: check()
+    for check in (
+        evidence.EvidenceConflict,
+        evidence.EvidenceWeak,
+        evidence.EvidenceMissing,
+        evidence.QuoteNotFound,
+        reference.PersonalData,
+        reference.UnchangedDraft,
+        reference.CutOff,
+        reference.WrongLanguage,
+        reference.BrokenTex,
+        reference.GoesStale,
+        evidence.UrlInvalid,
+        evidence.UrlPadded,
+        evidence.PageUnreachable,
+    )
+}
+
+
+def require_checks(names: Iterable[str]) -> None:
+    if unknown := set(names) - CHECKS.keys():
+        message = _("There is no check “%(name)s”; there are %(known)s.")
+        raise Refused(message % {"name": min(unknown), "known": ", ".join(CHECKS)})

@@ -1,0 +1,74 @@
+"""The checks on a reference's evidence."""
+
+from collections.abc import Iterator
+
+from django.utils.translation import gettext_lazy as _
+
+from annotation.checks.base import Check, Item
+from benchwright.text import is_web_url
+from curation.models import Finding
+
+
+class EvidenceConflict(Check):
+    name = "evidence-conflict"
+    label = _("The evidence says otherwise")
+    advice = _("Correct the reference, or quote a source that agrees with it.")
+
+    def find(self, item: Item) -> Iterator[Finding]:
+        for clash in item.backing.clashes if item.backing else []:
+            yield self.marking(item.reference, [clash.span], " · ".join(clash.rivals))
+
+
+class EvidenceWeak(Check):
+    name = "evidence-weak"
+    label = _("The quotes do not back the reference")
+    advice = _("Quote the words that say this, or take the claim out.")
+
+    def find(self, item: Item) -> Iterator[Finding]:
+        if item.backing and (spans := item.backing.unbacked()):
+            yield self.marking(item.reference, spans)
+        elif item.evidences and not item.quotes:
+            yield self.finding()
+
+
+class EvidenceMissing(Check):
+    name = "evidence-missing"
+    label = _("Evidence is missing")
+    advice = _("This category needs at least one quote.")
+
+    def find(self, item: Item) -> Iterator[Finding]:
+        if item.needs_evidence and not item.quotes:
+            yield self.finding()
+
+
+class UrlPadded(Check):
+    name = "url-padded"
+    label = _("A URL has spaces around it")
+    advice = _("Saving the evidence again removes them.")
+
+    def find(self, item: Item) -> Iterator[Finding]:
+        for number, evidence in enumerate(item.evidences, 1):
+            if (url := evidence["url"].strip()) not in ("", evidence["url"]):
+                yield self.finding(f"{number}. {url}")
+
+
+class UrlInvalid(Check):
+    name = "url-invalid"
+    label = _("This is not a URL")
+    advice = _("Give an address that begins with http:// or https://, or leave the URL empty.")
+
+    def find(self, item: Item) -> Iterator[Finding]:
+        urls = dict.fromkeys(each["url"].strip() for each in item.evidences)
+        yield from (self.finding(url) for url in urls if url and not is_web_url(url))
+
+
+class QuoteNotFound(Check):
+    name = "quote-not-found"
+    label = _("The quote is not on its page")
+    advice = _("Copy the page's own words, and mark what you leave out with an ellipsis.")
+
+
+class PageUnreachable(Check):
+    name = "page-unreachable"
+    label = _("The page could not be read")
+    advice = _("Open it yourself, and see that the quote is there.")

@@ -1,0 +1,128 @@
+"""Running the checks, and keeping what they find."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotation.checks.base import Item
+from annotation.checks.catalogue import CHECKS, require_checks
+from annotation.checks.evidence import EvidenceMissing
+from annotation.editing.revising import text_of
+from annotation.models import Policy
+from benchwright.access import Actor, audit
+from benchwright.errors import Refused
+from benchwright.models import Project
+from curation.models import Finder, Finding, IntakeRules, Query, Revision
+from curation.models.findings import FindingQuerySet
+from curation.privacy.rules import redactor_of
+
+
+@dataclass(frozen=True)
+class Alert:
+    """What one check found in one reference."""
+
+    name: str
+    label: str
+    advice: str
+    findings: list[Finding]
+    blocking: bool
+
+    @property
+    def dismissed(self) -> bool:
+        return all(finding.dismissed_at for finding in self.findings)
+
+
+class Inspector:
+    def __init__(self, project: Project, policy: Policy | None = None) -> None:
+        self.policy = policy or Policy.of(project)
+        self._redactor = redactor_of(IntakeRules.of(project))
+
+    def by_rules(self, content: Revision) -> list[Finding]:
+        """The content need not be saved, and the findings are not."""
+        item = Item(
+            content.question,
+            content.reference,
+            content.evidences,
+            needs_evidence=bool(
+                {content.category, content.subcategory} & {*self.policy.needs_evidence}
+            ),
+            from_model=content.is_drafted or content.verbatim,
+            redactor=self._redactor,
+        )
+        return [finding for check in CHECKS.values() for finding in check.find(item)]
+
+    def inspect(self, query: Query, content: Revision) -> list[Finding]:
+        """What the rules find, and what was stored about this very text. Dismissals are kept."""
+        stored = list(
+            Finding.objects.filter(query=query).exclude(finder="").select_related("revision")
+        )
+        others = [
+            f for f in stored if f.finder != Finder.RULE and text_of(f.revision) == text_of(content)
+        ]
+        rules = [finding for finding in stored if finding.finder == Finder.RULE]
+        return _carry_over(self.by_rules(content), rules) + others
+
+    def alerts(self, findings: Iterable[Finding]) -> list[Alert]:
+        grouped = defaultdict(list)
+        for finding in findings:
+            grouped[finding.name].append(finding)
+        blocking = {EvidenceMissing.name, *self.policy.blocking}
+        return [
+            Alert(name, str(check.label), str(check.advice), grouped[name], name in blocking)
+            for name, check in CHECKS.items()
+            if name in grouped
+        ]
+
+    def refuse_blocked(self, findings: Sequence[Finding], dismiss: Mapping[str, str]) -> None:
+        require_checks(dismiss)
+        standing = [
+            alert
+            for alert in self.alerts(findings)
+            if alert.blocking and not (alert.dismissed or dismiss.get(alert.name, "").strip())
+        ]
+        if standing:
+            message = _("Mend this first, or dismiss it with a reason: %(checks)s.")
+            checks = "; ".join(f"{alert.label} ({alert.name})" for alert in standing)
+            raise Refused(
+                message % {"checks": checks}, result={"checks": [a.name for a in standing]}
+            )
+
+
+def keep_findings(
+    actor: Actor, query: Query, findings: Sequence[Finding], dismiss: Mapping[str, str]
+) -> None:
+    """Store what `inspect` gave for the query's current text. The caller holds the transaction."""
+    for finding in findings:
+        if (reason := dismiss.get(finding.name, "").strip()) and not finding.dismissed_at:
+            finding.dismissed_at, finding.dismissed_by = timezone.now(), actor.user
+            finding.reason = reason
+            audit(actor, query.project, "finding.dismiss", query=query.pk, check=finding.name)
+    _save(query, findings, Finding.objects.filter(query=query).exclude(finder=""))
+
+
+def replace_findings(query: Query, finder: Finder, findings: Sequence[Finding]) -> None:
+    """What one finder says now takes the place of what it said before."""
+    earlier = Finding.objects.filter(query=query, finder=finder)
+    if (stored := list(earlier)) or findings:
+        _save(query, _carry_over(findings, stored), earlier)
+
+
+def _carry_over(findings: Sequence[Finding], stored: Sequence[Finding]) -> list[Finding]:
+    """The same words keep their row, and with it their dismissal."""
+    earlier = {(finding.name, finding.words): finding for finding in stored}
+    distinct = {(finding.name, finding.words): finding for finding in findings}
+    for key, finding in distinct.items():
+        if row := earlier.get(key):
+            row.marks, row.note = finding.marks, finding.note
+    return [earlier.get(key, finding) for key, finding in distinct.items()]
+
+
+def _save(query: Query, findings: Sequence[Finding], earlier: FindingQuerySet) -> None:
+    # A dismissed one stays, as a record, and in case an edit brings its words back.
+    earlier.filter(dismissed_at=None).exclude(pk__in=[f.pk for f in findings if f.pk]).delete()
+    for finding in findings:
+        finding.project_id, finding.query, finding.revision = query.project_id, query, query.current
+        finding.save()

@@ -1,0 +1,87 @@
+"""The checks on a reference's own text."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from django.utils.translation import gettext_lazy as _
+
+from annotation.checks.base import Check, Item
+from annotation.checks.text import form
+from annotation.checks.text.staleness import undated_words
+from curation.models import Finding
+from curation.privacy.redaction import PatternTooSlow
+from curation.privacy.suspects import find_suspects
+
+
+class CutOff(Check):
+    name = "reference-cut-off"
+    label = _("The reference seems cut off")
+    advice = _("Finish its last sentence, or close its block of code.")
+
+    def find(self, item: Item) -> Iterator[Finding]:
+        if span := form.cut_off(item.reference):
+            yield self.marking(item.reference, [span])
+
+
+class WrongLanguage(Check):
+    name = "reference-language"
+    label = _("The reference is in another language")
+    advice = _("Answer in the language of the question.")
+
+    def find(self, item: Item) -> Iterator[Finding]:
+        if form.in_another_language(item.question, item.reference):
+            yield self.finding()
+
+
+class BrokenTex(Check):
+    name = "broken-tex"
+    label = _("The TeX is broken")
+    advice = _("The marked sign has no partner.")
+
+    def find(self, item: Item) -> Iterator[Finding]:
+        if span := form.broken_tex(item.reference):
+            yield self.marking(item.reference, [span])
+
+
+class UnchangedDraft(Check):
+    name = "unchanged-draft"
+    label = _("A model's text, unchanged")
+    advice = _("Check each claim in it: models will be scored against this.")
+
+    def find(self, item: Item) -> Iterator[Finding]:
+        if item.from_model:
+            yield self.finding()
+
+
+class GoesStale(Check):
+    name = "goes-stale"
+    label = _("The answer will go out of date")
+    advice = _("Say as of when it holds, in the question or the reference.")
+
+    def find(self, item: Item) -> Iterator[Finding]:
+        if spans := undated_words(item.question, item.reference):
+            yield self.marking(item.reference, spans)
+
+
+class PersonalData(Check):
+    name = "personal-data"
+    label = _("May hold personal data")
+    advice = _("Replace it with a placeholder, unless it is public or made up.")
+
+    def find(self, item: Item) -> Iterator[Finding]:
+        if not item.redactor:
+            return
+        texts = [item.reference, item.question, *item.quotes]
+        with suppress(PatternTooSlow):
+            for kind, words in {found: 0 for text in texts for found in item.redactor.finds(text)}:
+                yield self._where(item.reference, words, kind)
+        # Names in the question were flagged when it came in.
+        for _check, words in find_suspects(item.reference):
+            if words not in item.question:
+                yield self._where(item.reference, words, "")
+
+    def _where(self, reference: str, words: str, kind: str) -> Finding:
+        note, at = f"[{kind}]" if kind else "", reference.find(words)
+        if at < 0:
+            return self.finding(words, note)
+        return self.marking(reference, [(at, at + len(words))], note)

@@ -1,0 +1,1 @@
+"""What the checks read in a text. Plain functions, with no Django."""

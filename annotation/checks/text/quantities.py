@@ -1,0 +1,151 @@
+"""The numbers and dates that a text states, with their units and places."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from benchwright.text import WIDTH
+from curation.dedup.numbers import in_digits
+
+YEAR, MONTH, DAY = "年", "月", "日"
+DATES = (YEAR, MONTH, DAY)
+COUNT, _RANK = "count", "rank"
+
+# Each dimension's names for its units, by their size.
+_MEASURES: dict[str, dict[float, str]] = {
+    "length": {
+        1e-3: "毫米 mm millimetre millimeter",
+        1e-2: "厘米 cm centimetre centimeter",
+        1: "米 公尺 m metre meter",
+        1e3: "公里 千米 km kilometre kilometer",
+        0.3048: "英尺 ft foot feet",
+        1609.344: "英里 mile",
+    },
+    "mass": {1e-3: "克 g gram", 1: "公斤 千克 kg kilogram", 1e3: "吨 ton tonne"},
+    "area": {1: "平方米 m²", 1e4: "公顷 hectare", 1e6: "平方公里 平方千米 km²"},
+    "share": {1: "% percent"},
+    "degrees": {1: "摄氏度 ℃ °c 度 ° degree"},
+    "dollars": {1: "美元 dollar usd"},
+    "time": {1: "秒 second", 60: "分钟 minute", 3600: "小时 hour", 86400: "天 day"},
+    COUNT: {1: "个 次 位 名 人 座 枚 种 部 首 本 颗 块 根 项 篇 张 只 time"},
+    DAY: {1: "号"},
+}
+_UNITS = {
+    name: (dimension, size)
+    for dimension, sizes in _MEASURES.items()
+    for size, names in sizes.items()
+    for name in names.split()
+}
+_COUNTERS = "世纪|年代|赛季|光年|[年月日岁届场分条对元倍代任章卷层票球冠]"
+_SCALES = {"千": 1e3, "万": 1e4, "亿": 1e8, "万亿": 1e12}
+_SCALES |= {"thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
+_MONTHS = "January February March April May June July August September October November December"
+_MONTH_NAMES = _MONTHS.replace(" ", "|")
+_WORDS = (
+    "two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen"
+    "|seventeen|eighteen|nineteen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
+)
+_NAMED = "|".join(sorted((name for name in _UNITS if not name.isascii()), key=len, reverse=True))
+_QUANTITY = re.compile(
+    r"(?<![A-Za-z\d.\[])(?P<dollars>\$)?"
+    r"(?:(?P<digits>\d{1,3}(?:,\d{3}){1,5}(?!\d)(?:\.\d{1,9})?|\d{1,18}(?:\.\d{1,9})?)(?!\d)"
+    rf"|(?P<word>(?:{_WORDS})(?:-(?:one|{_WORDS}))?\b"
+    r"|[一二两三四五六七八九十][零〇一二两三四五六七八九十百千]{0,9}))"
+    r"(?P<ordinal>st|nd|rd|th)?[多余]? ?"
+    r"(?P<scale>万亿|[万亿]|千(?![米克])|(?:thousand|[mb]illion|trillion)\b)?"
+    rf"[多余]? ?(?P<unit>{_NAMED}|{_COUNTERS}|%|[a-z]+\b)?",
+    re.IGNORECASE,
+)
+_MONTH = re.compile(rf"(?<=\d )(?:{_MONTH_NAMES})\b|\b(?:{_MONTH_NAMES})(?=,? \d)")
+_AFTER_MONTH = re.compile(rf"(?:{_MONTH_NAMES}) $")
+_NUMBERING = re.compile(r"^[ \t]*\(?\d{1,2}(?:[、)]|\.(?!\d))", re.MULTILINE)
+_NO_UNIT = {"and", "or", "to", "of", "in", "on", "at", "by", "the", "is", "was", "for", "with"}
+
+
+@dataclass(frozen=True)
+class Quantity:
+    number: float
+    # In the dimension's own unit, and the most that rounding can have changed it by.
+    value: float
+    step: float
+    dimension: str
+    start: int
+    end: int
+    words: str
+
+    def equals(self, other: "Quantity") -> bool:
+        if not (self.dimension and other.dimension):
+            return self.number == other.number or self._rounds_to(other)
+        return self.dimension == other.dimension and self._rounds_to(other)
+
+    def _rounds_to(self, other: "Quantity") -> bool:
+        return abs(self.value - other.value) < max(self.step, other.step) * 0.999
+
+
+def quantities_in(text: str) -> list[Quantity]:
+    plain = _NUMBERING.sub(lambda found: " " * len(found[0]), text.translate(WIDTH))
+    found = [*_numbers(text, plain)]
+    for month in _MONTH.finditer(plain):
+        number = _MONTHS.split().index(month[0]) + 1
+        found.append(Quantity(number, number, 1, MONTH, *month.span(), month[0]))
+    return sorted(found, key=lambda quantity: quantity.start)
+
+
+def _numbers(text: str, plain: str) -> Iterator[Quantity]:
+    for found in _QUANTITY.finditer(plain):
+        unit, word = (found["unit"] or "").lower(), found["word"]
+        # A numeral in words is as often an article or part of an idiom as a count.
+        if word and (not unit or word == "一" or found[0] == "十分"):
+            continue
+        digits = _spelt(word) if word else found["digits"].replace(",", "")
+        if not digits:
+            continue
+        dimension, size = _dimension(found, digits, unit)
+        scale = _SCALES.get((found["scale"] or "").lower(), 1)
+        number = float(digits) * scale
+        step = 1 if dimension in DATES else _step(digits) * scale * size
+        # An English word after a date or a bare number is not part of it.
+        bare = unit.isascii() and dimension in ("", *DATES)
+        end = found.start("unit") if unit and bare else found.end()
+        words = text[found.start() : end].rstrip()
+        span = found.start(), found.start() + len(words)
+        yield Quantity(number, number * size, step, dimension, *span, words)
+
+
+def _spelt(word: str) -> str:
+    parts = [in_digits(part) if part != "one" else "1" for part in word.lower().split("-")]
+    return str(sum(map(int, parts))) if all(part.isdecimal() for part in parts) else ""
+
+
+def _dimension(found: re.Match[str], digits: str, unit: str) -> tuple[str, float]:
+    if found["dollars"]:
+        return "dollars", 1
+    if known := _UNITS.get(unit) or _UNITS.get(unit.removesuffix("s")):
+        # A seventh prize is no proof of seven in all.
+        ranked = found["ordinal"] or found.string[found.start() - 1 : found.start()] == "第"
+        return (_RANK, 1) if ranked else known
+    if not unit.isascii():
+        return unit, 1
+    written = found["digits"] or ""
+    if re.fullmatch(r"1\d{3}|20\d\d", written) and not found["scale"] and unit[-1:] != "s":
+        return YEAR, 1
+    before = found.string[max(0, found.start() - 10) : found.start()]
+    if len(digits) <= 2 and (unit.title() in _MONTHS.split() or _AFTER_MONTH.search(before)):
+        return DAY, 1
+    return "" if unit in _NO_UNIT else unit.removesuffix("s"), 1
+
+
+def _step(digits: str) -> float:
+    whole, _point, decimals = digits.partition(".")
+    if decimals:
+        return float(10 ** -len(decimals))
+    # 6,400 may be rounded and 20 is a count. Two digits are always taken as meant.
+    return float(10 ** max(0, len(whole) - max(2, len(whole.rstrip("0")))))
+
+
+def worked_out(quantity: Quantity, text: str, others: list[Quantity]) -> bool:
+    """Whether it is a result, which no source need state."""
+    if re.search(r"[=≈] ?$", text[max(0, quantity.start - 2) : quantity.start]):
+        return True
+    values = {o.value for o in others if o.dimension == quantity.dimension} - {quantity.value}
+    return any({one + quantity.value, quantity.value - one} & (values - {one}) for one in values)

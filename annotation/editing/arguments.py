@@ -1,0 +1,26 @@
+"""An item's content, as the flags of a command."""
+
+from argparse import ArgumentParser
+from collections.abc import Mapping
+from typing import Any
+
+TEXTS = ("question", "category", "subcategory", "reference")
+
+
+def add_item_arguments(parser: ArgumentParser, required: str = "") -> None:
+    for field in TEXTS:
+        parser.add_argument(f"--{field}", metavar="TEXT", required=field == required)
+    parser.add_argument(
+        "--evidence",
+        nargs=2,
+        action="append",
+        metavar=("URL", "QUOTE"),
+        help="can be repeated; the URL may be ''",
+    )
+
+
+def item_fields(options: Mapping[str, Any]) -> dict[str, Any]:
+    given = {field: options[field] for field in TEXTS if options[field] is not None}
+    if options["evidence"]:
+        given["evidences"] = [{"url": url, "quote": quote} for url, quote in options["evidence"]]
+    return given

@@ -1,0 +1,87 @@
+"""Adding a person's revision, whether a writer's or a curator's. Callers hold the transaction."""
+
+from typing import Any
+
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from benchwright.errors import NotFound, Refused
+from benchwright.models import User
+from curation.dedup.folding import exact_key
+from curation.ingest.language import detect_language
+from curation.models import Decision, Origin, Pair, Query, Revision, Stage
+from curation.models.queries import MERGED, UNROUTED
+from curation.queries.categories import require_label
+from curation.queries.drops import undo_drops, unmerge_from
+
+LABELS = {"category", "subcategory"}
+
+
+def add_revision(
+    author: User | None, query: Query, changes: dict[str, Any], same_meaning: bool = False
+) -> Revision:
+    old, changes = query.current, dict(changes)
+    question = changes.get("question", old.question)
+    if not question.strip():
+        raise Refused(_("The question is empty."))
+    labels = [changes.get(name, getattr(old, name)) for name in ("category", "subcategory")]
+    if labels != [old.category, old.subcategory]:
+        require_label(query.project, *labels)
+        changes.update(category_origin=Origin.PERSON, category_confidence=None)
+    # A new label is no reason to keep an easy question or a copy.
+    if not query.touched and changes.keys() - {*LABELS, "category_origin", "category_confidence"}:
+        query.touched = True
+        query.save(update_fields=["touched"])
+    if (
+        question != old.question
+        and not same_meaning
+        and exact_key(question) != exact_key(old.question)
+    ):
+        _make_new(query, question)
+    return query.revise(Origin.PERSON, author, **changes)
+
+
+def find_revision(query: Query, number: int) -> Revision:
+    revision = query.revisions.filter(number=number).first()
+    if revision is None:
+        message = _("Query %(id)d has no revision %(number)d.")
+        raise NotFound(message % {"id": query.pk, "number": number})
+    return revision
+
+
+def text_of(revision: Revision) -> dict[str, Any]:
+    return {name: getattr(revision, name) for name in ("question", "reference", "evidences")}
+
+
+def restoring(revision: Revision) -> dict[str, Any]:
+    """The changes that bring its text back. The labels stay as they are now."""
+    whose = {name: getattr(revision, name) for name in ("reference_origin", "verbatim")}
+    return {**text_of(revision), **whose, "started_from": f"revision:{revision.number}"}
+
+
+def as_shown(revision: Revision) -> dict[str, Any]:
+    """As a form sends it back. A browser rewrites line breaks, and that alone is no edit."""
+    return {
+        "question": with_plain_breaks(revision.question),
+        "category": revision.category,
+        "subcategory": revision.subcategory,
+        "reference": with_plain_breaks(revision.reference),
+        "evidences": [{**e, "quote": with_plain_breaks(e["quote"])} for e in revision.evidences],
+    }
+
+
+def with_plain_breaks(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _make_new(query: Query, question: str) -> None:
+    """What was found out about the old question does not hold for this one."""
+    query.difficulty, query.separation, query.difficulty_basis = None, None, ""
+    query.language, query.compared = detect_language(question), False
+    unmerge_from([query.pk])
+    if query.dropped in MERGED:
+        Pair.objects.filter(Q(query=query) | Q(match=query), decision=Decision.SAME).delete()
+        undo_drops([query.pk])
+        query.dropped, query.duplicate_of = "", None
+    query.stage = Stage.INGESTED if query.stage in UNROUTED else query.stage
+    query.save()

@@ -1,0 +1,42 @@
+"""A page's text, and whether a quote is in it."""
+
+import html
+import re
+from contextlib import suppress
+
+import nh3
+
+from benchwright.text import fold, storable
+
+_CHARSET = re.compile(rb"""charset\s{0,3}=\s{0,3}["']?([\w-]{1,30})""", re.IGNORECASE)
+_BREAK = re.compile(r"<(?=/?(?:p|div|br|li|tr|h[1-6])\b)", re.IGNORECASE)
+_CELL = re.compile(r"<(?=t[dh]\b)", re.IGNORECASE)
+_OMISSION = re.compile(r"\[?(?:…+|\.{3,})\]?|\n")
+_FOOTNOTE = re.compile(r"\[\d{1,3}\]")
+# A decimal point is the one sign that changes what a quote says.
+_NOISE = re.compile(r"(?!(?<=\d)\.\d)[\W_]")
+# Browsers read these names as the wider set too.
+_WIDER = {"gb2312": "gb18030", "gbk": "gb18030", "iso-8859-1": "cp1252"}
+
+
+def text_of(body: bytes, kind: str, charset: str | None) -> str:
+    declared = _CHARSET.search(body[:4096])
+    name = (charset or (declared[1].decode() if declared else "utf-8")).lower()
+    text = body.decode("utf-8", "replace")
+    with suppress(LookupError, UnicodeError):
+        text = body.decode(_WIDER.get(name, name), "replace")
+    text = storable(text)
+    if kind != "text/plain":
+        spaced = _CELL.sub(" <", _BREAK.sub("\n<", text))
+        text = html.unescape(nh3.clean(spaced, tags=set()))
+    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
+
+
+def has_quote(page: str, quote: str) -> bool:
+    """Spacing, punctuation, case and footnote marks aside. Parts may be left out with “…”."""
+    text = _bare(page)
+    return all(_bare(part) in text for part in _OMISSION.split(quote))
+
+
+def _bare(text: str) -> str:
+    return _NOISE.sub("", _FOOTNOTE.sub("", fold(text)))

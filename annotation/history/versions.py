@@ -1,0 +1,50 @@
+"""A query's revisions, each with what it changed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.utils.translation import gettext as _
+
+from benchwright.diffing import Change, changes
+from curation.models import Query, Revision
+
+
+@dataclass(frozen=True)
+class Version:
+    revision: Revision
+    previous: Revision | None
+
+    @cached_property
+    def differences(self) -> list[tuple[str, list[Change]]]:
+        """By the label of each part that changed. A first text is shown plain."""
+        old, new = _parts(self.previous), _parts(self.revision)
+        return [
+            (label, changes(old[label], text) if old.get(label) else [("same", text)])
+            for label, text in new.items()
+            if text != old.get(label, "")
+        ]
+
+    @property
+    def reference_changes(self) -> list[Change]:
+        old = self.previous.reference if self.previous else ""
+        return changes(old or self.revision.reference, self.revision.reference)
+
+
+def versions_of(query: Query) -> list[Version]:
+    return in_order(list(query.revisions.select_related("author")))
+
+
+def in_order(revisions: list[Revision]) -> list[Version]:
+    return [Version(*pair) for pair in zip(revisions, [None, *revisions], strict=False)]
+
+
+def _parts(revision: Revision | None) -> dict[str, str]:
+    if revision is None:
+        return {}
+    cited = ("\n".join(filter(None, [e["quote"], e["url"]])) for e in revision.evidences)
+    return {
+        _("Question"): revision.question,
+        _("Category"): " / ".join(filter(None, [revision.category, revision.subcategory])),
+        _("Reference answer"): revision.reference,
+        _("Evidence"): "\n\n".join(cited),
+    }

@@ -1,0 +1,67 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+
+from annotation.team import actions
+from annotation.team.api import JoinLinkSerializer, MemberSerializer
+from benchwright.accounts.actions import INVITATION_LIFETIME, find_user
+from benchwright.command import ProductCommand, Result, positive
+from benchwright.models import Role
+from benchwright.projects.actions import remove_member
+from curation.arguments import names
+
+
+class Command(ProductCommand):
+    help = "List or invite a project's members, and set their roles and areas."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        _list, change, remove, invite, revoke = verbs = self.add_verbs(
+            parser,
+            list="show the members, and the links that have not been used",
+            set="add an existing account, or change a member",
+            remove="take someone out of the project; their work stays",
+            invite="print a link with which one person can join",
+            revoke="end a link",
+        )
+        for verb in verbs:
+            verb.add_argument("project", metavar="PROJECT")
+        for verb in (change, remove):
+            verb.add_argument("name", metavar="NAME")
+        for verb in (change, invite):
+            verb.add_argument("--role", choices=Role.values)
+            verb.add_argument("--areas", type=names, metavar="A,B", help="categories; '' for all")
+            verb.add_argument("--languages", type=names, metavar="zh,en", help="'' for all")
+        invite.add_argument("--note", help="whom it is for")
+        revoke.add_argument("id", type=positive, metavar="ID")
+
+    def run(self, **options: Any) -> Result:
+        project, verb = self.project(options), options["verb"]
+        keys = ("role", "areas", "languages", "note")
+        given = {key: options[key] for key in keys if options.get(key) is not None}
+        if verb == "invite":
+            invited = actions.invite(self.actor, project, **given)
+            url = settings.BASE_URL + invited.path
+            if not self.as_json:
+                self.say(f"For one person, within {INVITATION_LIFETIME.days} days: {url}")
+            return {**JoinLinkSerializer(invited.link).data, "url": url}
+        if verb == "set":
+            actions.set_member(self.actor, project, find_user(options["name"]), **given)
+        elif verb == "remove":
+            remove_member(self.actor, project, find_user(options["name"]))
+        elif verb == "revoke":
+            actions.revoke_link(self.actor, project, options["id"])
+        members, links = project.memberships.select_related("user"), actions.open_links(project)
+        rows = [(row.user.username, row.role, row.areas, row.languages) for row in members]
+        rows += [(f"link {x.pk} {x.note}", x.role, x.areas, x.languages) for x in links]
+        self.table(
+            ["Name", "Role", "Areas", "Languages"],
+            [
+                (name, role, *(", ".join(own) or "any" for own in lists))
+                for name, role, *lists in rows
+            ],
+        )
+        return {
+            "members": MemberSerializer(members, many=True).data,
+            "invitations": JoinLinkSerializer(links, many=True).data,
+        }

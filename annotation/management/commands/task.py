@@ -1,0 +1,65 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from annotation.assigning import actions
+from annotation.assigning.api import ListedTaskSerializer, with_relations
+from annotation.assigning.filters import TaskFilter, tasks_of
+from annotation.models import TaskKind, TaskState
+from benchwright.accounts.actions import find_user
+from benchwright.command import ProductCommand, Result, positive
+from benchwright.models import Project
+from benchwright.text import opening
+from benchwright.ui.pages import cleaned
+from curation.arguments import pick
+
+
+class Command(ProductCommand):
+    help = "List, reassign or reorder tasks."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        show, assign, release, first = verbs = self.add_verbs(
+            parser,
+            list="show tasks, in the order in which they are handed out",
+            assign="reserve tasks for one member, for three days",
+            release="open tasks to everyone",
+            first="move tasks to the head of the queue",
+        )
+        for verb in verbs:
+            verb.add_argument("project", metavar="PROJECT")
+        for verb in (assign, release, first):
+            verb.add_argument("ids", nargs="+", type=positive, metavar="TASK")
+        assign.add_argument("--to", required=True, metavar="USER")
+        show.add_argument("--kind", choices=TaskKind.values)
+        show.add_argument("--state", choices=TaskState.values, default=TaskState.OPEN.value)
+        show.add_argument("--only", choices=["held", "skipped", "stranded"])
+        show.add_argument("--holder", metavar="USER")
+        show.add_argument("--category", metavar="NAME")
+        show.add_argument("--search", dest="q", metavar="WORDS")
+        show.add_argument("--limit", type=positive, default=50, metavar="N", help="default: 50")
+
+    def run(self, **options: Any) -> Result:
+        project = self.project(options)
+        if options["verb"] == "list":
+            return self._list(project, options)
+        if options["verb"] == "first":
+            count = actions.put_first(self.actor, project, options["ids"])
+        else:
+            user = find_user(options["to"]) if options["verb"] == "assign" else None
+            count = actions.assign_tasks(self.actor, project, options["ids"], user)
+        self.say(f"Tasks changed: {count}.")
+        return {"tasks": count}
+
+    def _list(self, project: Project, options: dict[str, Any]) -> Result:
+        found = TaskFilter(
+            pick(options, *TaskFilter.base_filters), tasks_of(project), project=project
+        )
+        cleaned(found.form)
+        shown = with_relations(found.qs.order_by("-priority", "pk"))[: options["limit"]]
+        tasks, count = ListedTaskSerializer(shown, many=True).data, found.qs.count()
+        rows = [
+            (t["id"], t["kind"], t["query"], t["holder"] or "", opening(t["question"]))
+            for t in tasks
+        ]
+        self.table(["Task", "Kind", "Query", "Holder", "Question"], rows)
+        self.say(f"Shown: {len(tasks):,} of {count:,}.")
+        return {"count": count, "tasks": tasks}

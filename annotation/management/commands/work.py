@@ -1,0 +1,105 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from annotation.editing.arguments import add_item_arguments, item_fields
+from annotation.models import Task, TaskKind, Verdict
+from annotation.models.tasks import VERDICTS
+from annotation.tasks import queue, submitting
+from annotation.tasks.desk import Desk
+from annotation.tasks.own_answers import give_own_answer
+from annotation.tasks.serializers import DeskSerializer, ReceiptSerializer
+from benchwright.access import Actor
+from benchwright.accounts.actions import find_user
+from benchwright.command import ProductCommand, Result, positive
+from benchwright.errors import NotFound
+from benchwright.models import Door, Project
+
+
+class Command(ProductCommand):
+    help = "Take and finish tasks in a member's name."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        take, *on_a_task = verbs = self.add_verbs(
+            parser,
+            next="take a task, or show the one that they hold",
+            write="submit a reference",
+            answer="give a verifier's own answer, and see the reference",
+            verdict="accept, revise or reject",
+            skip="give the task back",
+            report="tell a curator that the question cannot be answered",
+        )
+        write, answer, verdict, skip, report = on_a_task
+        for verb in verbs:
+            verb.add_argument("project", metavar="PROJECT")
+            verb.add_argument("--as", dest="user", required=True, metavar="USER")
+        for verb in on_a_task:
+            verb.add_argument("id", type=positive, metavar="TASK")
+        take.add_argument("--kind", choices=TaskKind.values, default="")
+        take.add_argument("--revisit", action="store_true", help="offer a skipped one too")
+        add_item_arguments(write, required="reference")
+        write.add_argument("--started-from", default="", help="draft, model:NAME or revision:N")
+        answer.add_argument("answer", metavar="TEXT")
+        verdict.add_argument("verdict", choices=[value for value, _label in VERDICTS])
+        verdict.add_argument("--comment", default="")
+        verdict.add_argument(
+            "--revision", type=positive, metavar="N", help="the one that an adjudicator accepts"
+        )
+        for verb in (write, verdict):
+            verb.add_argument(
+                "--dismiss", nargs=2, action="append", default=[], metavar=("CHECK", "REASON")
+            )
+        for verb in (skip, report):
+            verb.add_argument("--reason", default="", required=verb is report)
+
+    def run(self, **options: Any) -> Result:
+        project, actor = self.project(options), Actor(find_user(options["user"]), Door.COMMAND)
+        if options["verb"] == "next":
+            return self._next(actor, project, options)
+        task = project.tasks.filter(pk=options["id"]).first()
+        if task is None:
+            raise NotFound(f"This project has no task {options['id']}.")
+        if options["verb"] == "answer":
+            give_own_answer(actor, task, options["answer"])
+            return self._show(Desk(actor, task))
+        _finish(actor, task, options)
+        receipt = ReceiptSerializer(task).data
+        self.say(f"Task {task.pk} is {task.state}.")
+        if receipt["flags"] and options["verb"] == "write":
+            self.warn(f"The checks found: {', '.join(receipt['flags'])}.")
+        return receipt
+
+    def _next(self, actor: Actor, project: Project, options: dict[str, Any]) -> Result:
+        if task := queue.next_task(actor, project, options["kind"], revisit=options["revisit"]):
+            return self._show(Desk(actor, task))
+        counts = vars(queue.survey_queue(actor, project, options["kind"]))
+        reasons = ", ".join(f"{why.replace('_', ' ')} {n}" for why, n in counts.items() if n)
+        self.say(f"No task is open to them. Waiting: {reasons or 'none'}.")
+        return {"id": None, "queue": counts}
+
+    def _show(self, desk: Desk) -> Result:
+        shown = DeskSerializer(desk).data
+        self.say(f"Task {shown['id']}, to {shown['kind']}:\n{shown['question']}")
+        lines = [
+            *((name.title(), shown[name]) for name in ("reference", "comment") if shown[name]),
+            *(("Evidence", f"{each.quote} {each.url}") for each in desk.cited),
+            *(("Check", f"{alert['message']} ({alert['name']})") for alert in shown["checks"]),
+        ]
+        for label, text in lines:
+            self.say(f"{label}: {text}")
+        if desk.withheld:
+            self.say("`work answer` shows the reference.")
+        return shown
+
+
+def _finish(actor: Actor, task: Task, options: dict[str, Any]) -> None:
+    verb, dismiss = options["verb"], dict(options.get("dismiss", []))
+    if verb == "write":
+        given = {"started_from": options["started_from"], **item_fields(options)}
+        submitting.submit_reference(actor, task, dismiss=dismiss, **given)
+    elif verb == "verdict":
+        verdict, comment = Verdict(options["verdict"]), options["comment"]
+        submitting.submit_verdict(actor, task, verdict, comment, dismiss, options["revision"])
+    elif verb == "skip":
+        queue.skip_task(actor, task, options["reason"])
+    else:
+        submitting.report_task(actor, task, options["reason"])

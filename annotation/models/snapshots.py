@@ -1,0 +1,16 @@
+from django.db import models
+
+from curation.models import Query
+
+
+class Snapshot(models.Model):
+    """The text of a page that a query's evidence names, as it was when it was fetched."""
+
+    query = models.ForeignKey(Query, models.CASCADE, related_name="snapshots")
+    url = models.TextField()
+    text = models.TextField(blank=True)
+    error = models.TextField(blank=True, help_text="Why there is no text.")
+    fetched_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        ordering = ["id"]

@@ -1,0 +1,84 @@
+from collections.abc import Mapping, Sequence
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from annotation.checks.inspector import Inspector, keep_findings
+from annotation.tasks.evidence import clean_evidences
+from benchwright.access import Actor, audit, require
+from benchwright.errors import Refused
+from benchwright.models import Project, Role
+from benchwright.text import digest
+from curation.ingest.intake import Admitted, Intake
+from curation.ingest.parsing import QueryRow
+from curation.models import Finding, Origin, Original, Query, Reason
+from curation.queries.categories import require_label
+from curation.readers.rows import Withheld
+
+
+@transaction.atomic
+def write_question(
+    actor: Actor,
+    project: Project,
+    question: str,
+    category: str = "",
+    subcategory: str = "",
+    reference: str = "",
+    evidences: Sequence[Mapping[str, str]] = (),
+) -> Query:
+    """It enters the funnel where a log's row does, redacted alike. A repeat is harmless."""
+    require(actor, project, Role.ANNOTATOR)
+    require_label(project, category, subcategory)
+    reference = reference if reference.strip() else ""
+    fields = (question, category, subcategory, reference, clean_evidences(evidences))
+    fingerprint = digest("written", actor.user and actor.user.pk, *fields)
+    admitted = _admit(project, QueryRow(fingerprint, "", *fields, {}))
+    query, created = project.queries.get_or_create(
+        fingerprint=fingerprint,
+        defaults={"written": True, "language": admitted.language, "redacted": admitted.redacted},
+    )
+    if created:
+        _store(actor, query, admitted)
+        audit(actor, project, "query.write", query=query.pk)
+    return query
+
+
+def written_by(actor: Actor, project: Project) -> QuerySet[Query]:
+    own = project.queries.filter(written=True, revisions__number=1, revisions__author=actor.person)
+    return own.select_related("revision").order_by("-pk")
+
+
+def _admit(project: Project, row: QueryRow) -> Admitted:
+    try:
+        admitted = Intake(project).admit(row)
+    except Withheld as cause:
+        raise Refused(_("It cannot be added: %(cause)s.") % {"cause": cause}) from None
+    if admitted.dropped:
+        message = _("The project's rules would drop this question at once: %(reason)s.")
+        raise Refused(message % {"reason": Reason(admitted.dropped).label})
+    return admitted
+
+
+def _store(actor: Actor, query: Query, admitted: Admitted) -> None:
+    row = admitted.row
+    query.revision = query.revisions.create(
+        origin=Origin.PERSON,
+        author=actor.user,
+        question=row.question,
+        category=row.category,
+        subcategory=row.subcategory,
+        category_origin=row.category and Origin.PERSON,
+        reference=row.reference,
+        reference_origin=row.reference and Origin.PERSON,
+        evidences=row.evidences,
+    )
+    query.save(update_fields=["revision"])
+    if admitted.original:
+        Original.objects.create(query=query, content=admitted.original)
+    Finding.objects.bulk_create(
+        Finding(project=query.project, query=query, revision=query.current, name=name, words=words)
+        for name, words in admitted.findings
+    )
+    if row.reference:
+        keep_findings(actor, query, Inspector(query.project).by_rules(query.current), {})

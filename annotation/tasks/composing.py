@@ -1,0 +1,81 @@
+"""From what a writer has typed, to the revision that it would make."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from annotation.editing.revising import as_shown, find_revision, with_plain_breaks
+from annotation.models import Task
+from annotation.tasks.evidence import clean_evidences
+from benchwright.errors import Refused
+from benchwright.llm.replies import Status
+from benchwright.text import digest
+from curation.models import Answer, Origin, Purpose, Query, Revision
+
+# A person and a model may well give a shorter answer in the same words.
+_LONGEST_COINCIDENCE = 30
+
+
+@dataclass(frozen=True)
+class Start:
+    """A model's text that a writer can begin from. The name is as in `Revision.started_from`."""
+
+    name: str
+    text: str
+
+    @property
+    def model(self) -> str:
+        return self.name.partition(":")[2]
+
+
+def starts_for(query: Query) -> list[Start]:
+    revisions = list(query.revisions.values_list("question", "reference", "reference_origin"))
+    drafts = [text for _question, text, origin in revisions if origin == Origin.MODEL]
+    answers = Answer.objects.filter(
+        project=query.project_id,
+        prompt_hash__in={digest(question) for question, _text, _origin in revisions},
+        purpose=Purpose.ANSWER,
+        status=Status.OK,
+    )
+    rows = sorted(answers.order_by().values_list("model", "pk", "text"))
+    texts = {f"model:{model}": text for model, _pk, text in rows}
+    return [*(Start("draft", text) for text in drafts[-1:]), *(Start(*s) for s in texts.items())]
+
+
+def compose(
+    task: Task,
+    reference: str,
+    evidences: Sequence[Mapping[str, str]] = (),
+    started_from: str = "",
+    *,
+    strict: bool = True,
+    **corrections: str,
+) -> tuple[Revision, dict[str, Any]]:
+    """The content, unsaved, and the fields that make it. While one types, it is not `strict`."""
+    starts, words = starts_for(task.query), reference.split()
+    same = [start.name for start in starts if start.text.split() == words]
+    kind, _colon, number = started_from.partition(":")
+    if strict and kind == "revision" and number.isdecimal() and len(number) < 10:
+        started_from = f"revision:{find_revision(task.query, int(number)).number}"
+    elif strict and started_from and started_from not in (start.name for start in starts):
+        raise Refused(_("This task has no “%(name)s” to start from.") % {"name": started_from})
+    if len(reference) <= _LONGEST_COINCIDENCE:
+        same = [name for name in same if name in ("draft", started_from)]
+    shown = as_shown(task.content)
+    changes: dict[str, Any] = {
+        **{name: new for name, new in corrections.items() if with_plain_breaks(new) != shown[name]},
+        "reference": reference,
+        "reference_origin": Origin.PERSON,
+        "evidences": clean_evidences(evidences, strict=strict),
+        "started_from": started_from or next(iter(same), ""),
+        "verbatim": bool(same),
+    }
+    if "category" in changes:
+        changes["subcategory"] = corrections.get("subcategory", "")
+    content = copy.copy(task.content)
+    for name, value in changes.items():
+        setattr(content, name, value)
+    return content, changes

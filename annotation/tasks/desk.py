@@ -1,0 +1,103 @@
+"""All that the holder of a task is shown. Pages, the API and commands read it from here alone."""
+
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Prefetch
+from django.utils.translation import gettext as _
+
+from annotation.checks.inspector import Alert, Inspector
+from annotation.comments.actions import Remark, thread_of
+from annotation.fetching.sources import Cited, cited_in
+from annotation.history.versions import Version, in_order, versions_of
+from annotation.models import Autosave, Policy, Review, Task, TaskKind, TaskState, Verdict
+from annotation.tasks.composing import Start, compose, starts_for
+from annotation.tasks.outcomes import ballot
+from annotation.tasks.own_answers import autosave_of
+from benchwright.access import Actor, require
+from benchwright.errors import Conflict
+from benchwright.models import Role
+from curation.models import Revision
+
+_MOST_SIDE_BY_SIDE = 4
+
+
+class Desk:
+    def __init__(self, actor: Actor, task: Task) -> None:
+        self.actor, self.task, self.content = actor, task, task.content
+
+    @cached_property
+    def policy(self) -> Policy:
+        return Policy.of(self.task.project)
+
+    @cached_property
+    def autosave(self) -> Autosave:
+        return autosave_of(self.actor, self.task)
+
+    @cached_property
+    def withheld(self) -> bool:
+        """Whether the reference waits for the verifier's own answer."""
+        verifying = self.task.kind == TaskKind.VERIFY and self.task.state != TaskState.DONE
+        return verifying and self.policy.answer_first and not self.autosave.own_answer
+
+    @property
+    def shown(self) -> Revision | None:
+        return None if self.withheld else self.content
+
+    @cached_property
+    def cited(self) -> list[Cited]:
+        return [] if self.withheld else cited_in(self.content)
+
+    @cached_property
+    def objections(self) -> list[Review]:
+        """Why it was sent back or referred. A verifier's task has no cause."""
+        cause = self.task.cause
+        if cause is None:
+            return []
+        if cause.task.kind != TaskKind.VERIFY or cause.verdict == Verdict.UNANSWERABLE:
+            return [cause]
+        return list(ballot(cause.revision_id).exclude(verdict=Verdict.ACCEPT))
+
+    @cached_property
+    def starts(self) -> list[Start]:
+        return starts_for(self.task.query) if self.task.kind == TaskKind.WRITE else []
+
+    @cached_property
+    def history(self) -> list[Version]:
+        """For a writer, the newest first. Its templates and serializers name no author."""
+        versions = versions_of(self.task.query) if self.task.kind == TaskKind.WRITE else []
+        return versions[::-1] if len(versions) > 1 else []
+
+    @cached_property
+    def disputed(self) -> list[Version]:
+        """For an adjudicator: the versions that were judged, and the current one."""
+        if self.task.kind != TaskKind.ADJUDICATE:
+            return []
+        reviews = Prefetch("reviews", Review.objects.select_related("reviewer"))
+        revisions = self.task.query.revisions.select_related("author").prefetch_related(reviews)
+        judged = [
+            r for r in revisions if r.pk == self.content.pk or (r.reference and r.reviews.all())
+        ]
+        return in_order(judged)[-_MOST_SIDE_BY_SIDE:]
+
+    @cached_property
+    def thread(self) -> list[Remark]:
+        named = self.task.kind == TaskKind.ADJUDICATE
+        return [] if self.withheld else thread_of(self.actor, self.task.query, named=named)
+
+    def alerts(self, typed: dict[str, Any] | None = None) -> list[Alert]:
+        """On the stored text, or on what a writer has typed."""
+        content = self.content if typed is None else compose(self.task, strict=False, **typed)[0]
+        if self.withheld or not content.reference.strip():
+            return []
+        inspector = Inspector(self.task.project, self.policy)
+        return inspector.alerts(inspector.inspect(self.task.query, content))
+
+
+def desk_for(actor: Actor, task: Task) -> Desk:
+    require(
+        actor, task.project, Role.CURATOR if task.kind == TaskKind.ADJUDICATE else Role.ANNOTATOR
+    )
+    if task.holder_id != actor.person.pk or task.revision_id is None:
+        raise Conflict(_("You do not hold this task."))
+    return Desk(actor, task)

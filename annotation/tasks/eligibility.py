@@ -1,0 +1,51 @@
+"""Who may take which task. Each function gives a condition on tasks."""
+
+from django.db.models import Q
+from django.utils import timezone
+
+from annotation.models import Review, TaskKind
+from annotation.team.areas import suits
+from benchwright.access import Actor, require
+from benchwright.models import Membership, Project, Role, User
+from curation.models import Revision
+
+
+def membership_of(actor: Actor, project: Project) -> Membership:
+    """An administrator counts as a curator, and need not be a member."""
+    user = actor.person
+    member = next(iter(project.memberships.filter(user=user).order_by()), None)
+    if member is None:
+        require(actor, project, Role.ANNOTATOR)
+        member = Membership(project=project, user=user)
+    member.role = Role.CURATOR if actor.is_admin else member.role
+    return member
+
+
+def own_work(user_id: int) -> Q:
+    wrote = Revision.objects.filter(author=user_id, labels_only=False)
+    return ~Q(kind=TaskKind.WRITE) & Q(query__in=wrote.values("query"))
+
+
+def judged_already(user_id: int) -> Q:
+    judged = Review.objects.filter(reviewer=user_id, task__kind=TaskKind.VERIFY)
+    return Q(kind=TaskKind.VERIFY, query__revision__in=judged.values("revision"))
+
+
+def allowed(member: Membership) -> Q:
+    """What not even a curator's assignment overrides."""
+    barred = own_work(member.user_id) | judged_already(member.user_id)
+    return ~barred if member.role == Role.CURATOR else ~barred & ~Q(kind=TaskKind.ADJUDICATE)
+
+
+def in_areas(member: Membership) -> Q:
+    """A task that is meant for someone, or that needs a curator, is in their areas."""
+    fits = suits(member)
+    return fits and fits | Q(holder=member.user_id) | Q(kind=TaskKind.ADJUDICATE)
+
+
+def free_for(member: Membership) -> Q:
+    # Someone who has left the project holds nothing.
+    members = Membership.objects.filter(project=member.project_id).values("user")
+    present = User.objects.filter(Q(pk__in=members) | Q(is_superuser=True), is_active=True)
+    unheld = Q(holder=None) | Q(lease_ends_at__lte=timezone.now())
+    return unheld | Q(holder=member.user_id) | ~Q(holder__in=present)

@@ -1,0 +1,35 @@
+"""A verifier's own answer, where a project wants one before the reference is shown."""
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from annotation.models import Autosave, Task, TaskKind
+from benchwright.access import Actor, audit, require
+from benchwright.errors import Conflict, Refused
+from benchwright.models import Role
+
+
+def autosave_of(actor: Actor, task: Task) -> Autosave:
+    """Unsaved, if they have typed nothing."""
+    whose = {"query_id": task.query_id, "user": actor.person, "kind": task.kind}
+    stored = next(iter(Autosave.objects.filter(**whose)), None)
+    return stored or Autosave(**whose, revision_id=task.revision_id or task.query.current.pk)
+
+
+@transaction.atomic
+def give_own_answer(actor: Actor, task: Task, answer: str) -> None:
+    require(actor, task.project, Role.ANNOTATOR)
+    task.refresh_from_db()
+    if not task.is_held_by(actor.user):
+        raise Conflict(_("You do not hold this task."))
+    if task.kind != TaskKind.VERIFY:
+        raise Refused(_("Only a verifier gives an answer of their own."))
+    if not answer.strip():
+        raise Refused(_("Your answer is empty."))
+    autosave = autosave_of(actor, task)
+    if autosave.own_answer not in ("", answer):
+        raise Conflict(_("You have already answered, and have seen the reference since."))
+    if not autosave.own_answer:
+        autosave.own_answer, autosave.content = answer, {}
+        autosave.save()
+        audit(actor, task.project, "task.answer", task=task.pk, query=task.query_id)

@@ -1,0 +1,167 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from annotation.comments.api import RemarkSerializer
+from annotation.models import Autosave, Review, Task, TaskKind
+from annotation.models.tasks import VERDICTS
+from annotation.tasks.desk import Desk
+from benchwright.api.fields import CountField, VerbatimField, refuse_unknown
+from curation.models import Finding, Revision
+from curation.queries.serializers import EvidenceSerializer
+
+
+def _dismissals() -> serializers.DictField:
+    return serializers.DictField(
+        child=serializers.CharField(allow_blank=True),
+        required=False,
+        help_text="Reasons, by the name of the check that each dismisses.",
+    )
+
+
+class TypedSerializer(serializers.Serializer[None]):
+    reference = VerbatimField()
+    evidences = EvidenceSerializer(many=True, required=False)
+    question = VerbatimField(required=False, help_text="Corrected.")
+    category = serializers.CharField(required=False, allow_blank=True)
+    subcategory = serializers.CharField(required=False, allow_blank=True)
+    started_from = serializers.CharField(
+        required=False, allow_blank=True, help_text="draft, model:NAME or revision:NUMBER."
+    )
+
+
+class ReferenceSerializer(TypedSerializer):
+    dismiss = _dismissals()
+
+
+class VerdictSerializer(serializers.Serializer[None]):
+    verdict = serializers.ChoiceField(VERDICTS)
+    comment = VerbatimField(default="")
+    dismiss = _dismissals()
+    version = CountField(help_text="The number of the revision that an adjudicator accepts.")
+
+
+class ContentSerializer(ReferenceSerializer):
+    """Unfinished work on a task of any kind."""
+
+    reference = VerbatimField(required=False)
+    comment = VerbatimField(required=False)
+    answer = VerbatimField(required=False)
+
+    def to_internal_value(self, data: Any) -> Any:
+        content = super().to_internal_value(data)
+        refuse_unknown(data, self.fields)
+        return content
+
+
+class DraftSerializer(serializers.ModelSerializer[Autosave]):
+    content = ContentSerializer()
+
+    class Meta:
+        model = Autosave
+        fields = ["version", "content", "own_answer"]
+
+
+class MarkSerializer(serializers.ModelSerializer[Finding]):
+    class Meta:
+        model = Finding
+        fields = ["finder", "words", "marks", "note", "reason"]
+
+
+class AlertSerializer(serializers.Serializer[None]):
+    name = serializers.CharField()
+    message = serializers.CharField(source="label")
+    advice = serializers.CharField()
+    blocking = serializers.BooleanField()
+    dismissed = serializers.BooleanField()
+    findings = MarkSerializer(many=True)
+
+
+class ReceiptSerializer(serializers.ModelSerializer[Task]):
+    flags = serializers.SerializerMethodField(help_text="The checks that are open on its text.")
+
+    class Meta:
+        model = Task
+        fields = ["id", "kind", "state", "query", "flags"]
+
+    def get_flags(self, task: Task) -> list[str]:
+        findings = Finding.objects.filter(query=task.query_id, revision=task.query.revision_id)
+        names = findings.filter(dismissed_at=None).exclude(finder="").values_list("name", flat=True)
+        return sorted(set(names))
+
+
+class TaskSerializer(serializers.Serializer[Desk]):
+    """Names nobody: verification is blind."""
+
+    id = serializers.IntegerField(source="task.pk")
+    kind = serializers.ChoiceField(TaskKind.choices, source="task.kind")
+    state = serializers.CharField(source="task.state")
+    query = serializers.IntegerField(source="task.query_id")
+    question = serializers.CharField(source="content.question")
+    category = serializers.CharField(source="content.category")
+    subcategory = serializers.CharField(source="content.subcategory")
+    answer_first = serializers.BooleanField(
+        source="withheld", help_text="The reference is null until you give your own answer."
+    )
+    reference = serializers.CharField(source="shown.reference", allow_null=True)
+    drafted = serializers.BooleanField(
+        source="content.is_drafted", help_text="The reference is a model's, and unchecked."
+    )
+    evidences = EvidenceSerializer(source="shown.evidences", many=True, allow_null=True)
+    comment = serializers.SerializerMethodField(help_text="Why it was sent back or rejected.")
+    round = serializers.IntegerField(source="task.round")
+    lease_ends_at = serializers.DateTimeField(source="task.lease_ends_at")
+
+    def get_comment(self, desk: Desk) -> str | None:
+        return "\n\n".join(review.comment for review in desk.objections) or None
+
+
+class StartSerializer(serializers.Serializer[None]):
+    name = serializers.CharField(help_text="For `started_from`.")
+    text = serializers.CharField()
+
+
+class ReviewSerializer(serializers.ModelSerializer[Review]):
+    reviewer = serializers.CharField(source="reviewer.username")
+
+    class Meta:
+        model = Review
+        fields = ["reviewer", "verdict", "comment", "own_answer", "created_at"]
+
+
+class UnsignedRevisionSerializer(serializers.ModelSerializer[Revision]):
+    evidences = EvidenceSerializer(many=True)
+
+    class Meta:
+        model = Revision
+        fields = [
+            *("number", "origin", "started_from", "created_at", "question"),
+            *("category", "subcategory", "reference", "reference_origin", "evidences"),
+        ]
+
+
+class RevisionSerializer(UnsignedRevisionSerializer):
+    author = serializers.CharField(source="author.username", allow_null=True)
+    reviews = ReviewSerializer(many=True)
+
+    class Meta(UnsignedRevisionSerializer.Meta):
+        fields = [*UnsignedRevisionSerializer.Meta.fields, "author", "reviews"]
+
+
+class DeskSerializer(TaskSerializer):
+    guidelines = serializers.CharField(source="policy.guidelines")
+    checks = AlertSerializer(source="alerts", many=True)
+    draft = DraftSerializer(source="autosave")
+    starts = StartSerializer(many=True)
+    comments = RemarkSerializer(source="thread", many=True)
+    history = serializers.SerializerMethodField(help_text="For a writer.")
+    versions = serializers.SerializerMethodField(help_text="For an adjudicator.")
+
+    @extend_schema_field(UnsignedRevisionSerializer(many=True))
+    def get_history(self, desk: Desk) -> Any:
+        return [UnsignedRevisionSerializer(version.revision).data for version in desk.history]
+
+    @extend_schema_field(RevisionSerializer(many=True))
+    def get_versions(self, desk: Desk) -> Any:
+        return [RevisionSerializer(version.revision).data for version in desk.disputed]

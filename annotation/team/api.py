@@ -1,0 +1,98 @@
+from dataclasses import asdict
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.models import JoinLink
+from annotation.team import actions
+from annotation.team.progress import progress_of
+from benchwright.accounts.actions import find_user, public_url
+from benchwright.api.fields import NamesField
+from benchwright.api.views import ApiView, ListView
+from benchwright.models import Membership, Role
+from benchwright.projects.actions import remove_member
+
+
+class MemberSerializer(serializers.ModelSerializer[Membership]):
+    name = serializers.CharField(source="user.username", read_only=True)
+    role = serializers.ChoiceField(Role.choices, required=False)
+    areas = NamesField(help_text="Categories or subcategories. Empty for all.")
+    languages = NamesField(help_text="Such as zh and en. Empty for all.")
+
+    class Meta:
+        model = Membership
+        fields = ["name", "role", "areas", "languages"]
+
+
+class JoinLinkSerializer(serializers.ModelSerializer[JoinLink]):
+    role = serializers.ChoiceField(Role.choices, required=False)
+    areas = NamesField()
+    languages = NamesField()
+
+    class Meta:
+        model = JoinLink
+        fields = ["id", "note", "role", "areas", "languages", "expires_at"]
+        read_only_fields = ["expires_at"]
+
+
+class NewLinkSerializer(JoinLinkSerializer):
+    url = serializers.CharField(help_text="Shown only now.")
+
+    class Meta(JoinLinkSerializer.Meta):
+        fields = [*JoinLinkSerializer.Meta.fields, "url"]
+
+
+class Members(ListView):
+    serializer_class = MemberSerializer
+    queryset = Membership.objects.none()
+
+    def rows(self) -> QuerySet[Membership]:
+        return self.project.memberships.select_related("user")
+
+
+class Member(ApiView):
+    serializer_class = MemberSerializer
+
+    def put(self, request: Request, slug: str, name: str) -> Response:
+        """Add an existing account, or change a member. What is not given stays as it is."""
+        project, given = self.project, self.read(MemberSerializer)
+        return self.answer(actions.set_member(self.actor, project, find_user(name), **given))
+
+    def delete(self, request: Request, slug: str, name: str) -> Response:
+        remove_member(self.actor, self.project, find_user(name))
+        return Response(status=204)
+
+
+class Invitations(ListView):
+    """The links that have not been used."""
+
+    serializer_class = JoinLinkSerializer
+    queryset = JoinLink.objects.none()
+
+    def rows(self) -> QuerySet[JoinLink]:
+        return actions.open_links(self.project)
+
+    @extend_schema(responses={201: NewLinkSerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """Make a link with which one person can join, with an account or without."""
+        invited = actions.invite(self.actor, self.project, **self.read(JoinLinkSerializer))
+        url = public_url(request, invited.path)
+        return Response({**JoinLinkSerializer(invited.link).data, "url": url}, 201)
+
+
+class Invitation(ApiView):
+    serializer_class = JoinLinkSerializer
+
+    def delete(self, request: Request, slug: str, id: int) -> Response:
+        actions.revoke_link(self.actor, self.project, id)
+        return Response(status=204)
+
+
+class ProgressDetail(ApiView):
+    @extend_schema(responses={200: dict})
+    def get(self, request: Request, slug: str) -> Response:
+        """The backlog and time left, each person's work, and agreement between verifiers."""
+        return Response(asdict(progress_of(self.project)))

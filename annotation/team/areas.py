@@ -1,0 +1,57 @@
+"""What a member knows about: categories or subcategories by name, and languages."""
+
+from collections.abc import Collection
+
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from annotation.models import Policy
+from benchwright.errors import Refused
+from benchwright.models import Membership, Project
+from curation.models.queries import LANGUAGE_NAMES
+from curation.queries.categories import category_names
+
+LANGUAGES = {code: name for code, name in LANGUAGE_NAMES.items() if code != "und"}
+
+
+def area_names(project: Project) -> list[str]:
+    """Categories first, then the subcategories of the taxonomy and of the logs."""
+    listed = project.categories.exclude(parent=None).values_list("name", flat=True)
+    used = project.queries.kept().order_by().values_list("revision__subcategory", flat=True)
+    names = [*category_names(project), *listed, *sorted(used.distinct())]
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def require_areas(project: Project, names: Collection[str]) -> None:
+    """A misspelt area would leave someone with an empty queue."""
+    if names and (unknown := set(names) - set(known := area_names(project))):
+        message = _("“%(name)s” is not one of this project's categories: %(known)s.")
+        raise Refused(message % {"name": min(unknown), "known": ", ".join(known[:20]) or "—"})
+
+
+def require_languages(codes: Collection[str]) -> None:
+    if unknown := set(codes) - LANGUAGES.keys():
+        message = _("“%(code)s” is not one of the languages %(known)s.")
+        raise Refused(message % {"code": min(unknown), "known": ", ".join(LANGUAGES)})
+
+
+def suits(member: Membership) -> Q:
+    """Of tasks. One with no category, or in no known language, suits everybody."""
+    fits = Q()
+    if member.areas:
+        fits &= Q(query__revision__category__in=["", *member.areas]) | Q(
+            query__revision__subcategory__in=member.areas
+        )
+    if member.languages:
+        fits &= Q(query__language__in=["und", *member.languages])
+    return fits
+
+
+def follow_rename(project: Project, old: str, new: str) -> None:
+    # Two categories may each have a subcategory of the old name.
+    shared = project.categories.filter(name=old).count() > 1
+    rows = [(row, "areas") for row in (*project.memberships.all(), *project.join_links.all())]
+    for row, field in [*rows, (Policy.of(project), "needs_evidence")]:
+        if old in (names := getattr(row, field)):
+            setattr(row, field, [*(n for n in names if n != new and (shared or n != old)), new])
+            row.save(update_fields=[field])

@@ -1,0 +1,57 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import SetPasswordForm
+from django.utils.translation import get_language
+from django.utils.translation import gettext_lazy as _
+
+from annotation.team.areas import LANGUAGES, area_names
+from benchwright.models import Project, Role
+from benchwright.ui.forms import offer
+
+
+class AreasField(forms.MultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(required=False, **kwargs)
+
+
+def offer_areas(form: forms.Form, name: str, project: Project) -> None:
+    # With those that are set, or saving the form would lose one that no query has now.
+    names = dict.fromkeys([*area_names(project), *form.initial.get(name, [])])
+    labels = dict(project.categories.values_list("name", "label"))
+    english = get_language() == "en"
+    offer(
+        form, name, ((n, f"{n} ({labels[n]})" if english and labels.get(n) else n) for n in names)
+    )
+    if not names:
+        form.fields[name].help_text = _("The project has no categories yet.")
+
+
+class MemberForm(forms.Form):
+    role = forms.ChoiceField(label=_("Role"), choices=Role.choices)
+    areas = AreasField(label=_("Areas"), help_text=_("With none ticked, they get any task."))
+    languages = AreasField(label=_("Languages"), choices=list(LANGUAGES.items()))
+
+    def __init__(self, project: Project, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        offer_areas(self, "areas", project)
+
+
+class InviteForm(MemberForm):
+    note = forms.CharField(label=_("For whom"), required=False, max_length=200)
+
+
+class AddForm(forms.Form):
+    name = forms.CharField(label=_("User name"))
+    role = forms.ChoiceField(label=_("Role"), choices=Role.choices)
+
+
+class SignUpForm(SetPasswordForm):  # type: ignore[type-arg]
+    name = forms.CharField(
+        label=_("User name"),
+        widget=forms.TextInput({"autocomplete": "username", "autofocus": True}),
+    )
+
+    field_order = ["name"]

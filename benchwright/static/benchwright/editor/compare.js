@@ -1,0 +1,47 @@
+// Two texts side by side. Neither is touched until the person chooses.
+import { asText, form, onEdit, read, write } from "./fields.js";
+
+const panel = document.querySelector("[data-compare]");
+const waiting = [];
+
+export const isComparing = () => waiting.some((each) => each.then);
+export const showComparison = () => panel.focus();
+
+// `why` names one of the panel's messages. With no `then`, there is nothing to choose.
+export function compare(why, other, then) {
+  const at = waiting.findIndex((each) => each.why === why && !each.then);
+  waiting.splice(at < 0 ? waiting.length : at, 1, { why, other, then });
+  show();
+}
+
+function show() {
+  waiting.sort((one, other) => !one.then - !other.then);
+  panel.hidden = !waiting.length;
+  if (panel.hidden) return;
+  const [{ why, other, then }] = waiting;
+  for (const message of panel.querySelectorAll("[data-why]")) message.hidden = message.dataset.why !== why;
+  panel.querySelector("[data-mine]").textContent = asText(read(), other);
+  panel.querySelector("[data-other]").textContent = asText(other, read());
+  panel.querySelector(".actions").hidden = !then;
+}
+
+function joined(mine, other) {
+  const both = { evidences: mine.evidences };
+  for (const name of ["reference", "comment", "answer"]) {
+    both[name] = [...new Set([mine[name], other[name]])].filter(Boolean).join("\n\n");
+  }
+  const isNew = (theirs) => !mine.evidences.some((own) => own.url === theirs.url && own.quote === theirs.quote);
+  if (mine.evidences) both.evidences = [...mine.evidences, ...(other.evidences ?? []).filter(isNew)];
+  both.started_from = mine.started_from || other.started_from || "";
+  return both;
+}
+
+onEdit(show);
+panel.addEventListener("click", (event) => {
+  const keep = event.target.dataset.keep;
+  if (!keep) return;
+  const { other, then } = waiting.shift();
+  then();
+  write({ mine: {}, other, both: joined(read(), other) }[keep]);
+  form.querySelector("[data-first] textarea").focus();
+});

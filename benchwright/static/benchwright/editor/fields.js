@@ -1,0 +1,74 @@
+// The editor's form as one value, in the shape that the API gives a draft.
+export const form = document.getElementById("editor");
+export const state = JSON.parse(document.getElementById("editor-state").textContent);
+
+const TEXTS = ["question", "category", "subcategory", "reference", "comment", "answer", "started_from"];
+const rows = form.querySelector("[data-rows]");
+const addButton = form.querySelector("[data-add-row]");
+const allRows = () => [...rows.querySelectorAll(".evidence-row")];
+const boxes = (row) => [row.querySelector("input"), row.querySelector("textarea")];
+const reasons = () => [...document.querySelectorAll("[data-dismiss]")];
+
+export function read() {
+  const content = {};
+  for (const name of TEXTS) if (form.elements[name]) content[name] = form.elements[name].value;
+  if (rows) {
+    const typed = allRows().map(boxes).filter(([url, quote]) => url.value || quote.value);
+    content.evidences = typed.map(([url, quote]) => ({ url: url.value, quote: quote.value }));
+  }
+  const given = reasons().filter((box) => box.value);
+  if (given.length) content.dismiss = Object.fromEntries(given.map((box) => [box.dataset.dismiss, box.value]));
+  return content;
+}
+
+export function write(content) {
+  for (const name of TEXTS) if (form.elements[name] && name in content) form.elements[name].value = content[name];
+  if (rows && content.evidences) {
+    while (allRows().length < content.evidences.length) addRow();
+    for (const row of allRows().slice(Math.max(1, content.evidences.length))) row.remove();
+    allRows().map(boxes).forEach(([url, quote], at) => {
+      url.value = content.evidences[at]?.url ?? "";
+      quote.value = content.evidences[at]?.quote ?? "";
+    });
+  }
+  for (const box of reasons()) box.value = content.dismiss?.[box.dataset.dismiss] ?? box.value;
+  changed();
+}
+
+// For comparing two texts by eye, and for telling whether they differ.
+export function asText(content, against = content) {
+  const labels = ["question", "category", "subcategory"].filter((name) => name in against && content[name] !== against[name]);
+  const cited = (content.evidences ?? []).map(({ url, quote }) => `“${quote}” ${url}`.trim());
+  return [...[...labels, "reference", "comment", "answer"].map((name) => content[name]), ...cited].filter(Boolean).join("\n\n");
+}
+
+export const isSame = (one, other) => asText(one, other) === asText(other, one);
+
+export function onEdit(listener) {
+  // The inputs of the checks belong to the form, but lie outside it.
+  document.addEventListener("input", (event) => (event.target.form ?? event.target) === form && listener());
+}
+
+// Signing in again, in another tab, changes the token.
+export const csrfToken = () => document.cookie.match(/(?:^|; )benchwright_csrf=(\w+)/)?.[1] ?? "";
+
+const changed = () => form.dispatchEvent(new Event("input", { bubbles: true }));
+
+function addRow() {
+  const row = allRows()[0].cloneNode(true);
+  for (const box of boxes(row)) box.value = "";
+  addButton.before(row);
+  return row;
+}
+
+rows?.addEventListener("click", (event) => {
+  if (event.target === addButton) {
+    addRow().querySelector("input").focus();
+  } else if (event.target.matches("[data-remove-row]")) {
+    // One row always stays, as the pattern for new ones.
+    if (allRows().length === 1) addRow();
+    event.target.parentElement.remove();
+    addButton.focus();
+    changed();
+  }
+});

@@ -1,0 +1,51 @@
+// The parts that the server draws again without a new page: the preview, the checks and the thread.
+import { setMaths } from "../maths.js";
+import { tell } from "./autosave.js";
+import { csrfToken, form, onEdit } from "./fields.js";
+
+const PAUSE = 500;
+const live = document.querySelector("[data-live]");
+const commenting = document.querySelector("[data-commenting]");
+let timer;
+let asked = 0;
+
+function post(url, source) {
+  const body = new FormData(source);
+  body.set("csrfmiddlewaretoken", csrfToken());
+  // A redirect leads to the login page, which must not be taken for the answer.
+  return fetch(url, { method: "POST", body, redirect: "manual", headers: { "X-In-Place": "1" } }).catch(() => null);
+}
+
+async function refresh() {
+  const number = ++asked;
+  const response = await post(live.dataset.live, form);
+  const html = response?.ok && (await response.text());
+  if (!html || number !== asked || live.contains(document.activeElement)) return;
+  live.innerHTML = html;
+  setMaths(live);
+}
+
+if (live) {
+  onEdit(() => {
+    clearTimeout(timer);
+    timer = setTimeout(refresh, PAUSE);
+  });
+}
+
+commenting?.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const button = commenting.querySelector("button");
+  if (button.disabled) return;
+  button.disabled = true;
+  const response = await post(commenting.action, commenting);
+  button.disabled = false;
+  const refused = [400, 409].includes(response?.status);
+  commenting.querySelector("[role=alert]").textContent = refused ? await response.text() : "";
+  if (response?.ok) {
+    document.querySelector("[data-thread]").innerHTML = await response.text();
+    commenting.reset();
+    commenting.elements.text.focus();
+  } else if (!refused) tell(response && response.status < 500 ? "signed-out" : "offline");
+});
+
+export const unsentComment = () => (commenting?.elements.text.value.trim() ? commenting.elements.text : null);

@@ -1,0 +1,27 @@
+// Sets the TeX that the server has marked. KaTeX is loaded only by a page that has some.
+const folder = new URL("../vendor/katex/", import.meta.url);
+let loading;
+
+function load() {
+  const style = Object.assign(document.createElement("link"), { rel: "stylesheet", href: `${folder}katex.min.css` });
+  const script = Object.assign(document.createElement("script"), { src: `${folder}katex.min.js` });
+  document.head.append(style, script);
+  return new Promise((loaded) => (script.onload = loaded));
+}
+
+export async function setMaths(root) {
+  const formulas = root.querySelectorAll(".prose .math");
+  if (formulas.length) await (loading ??= load());
+  for (const formula of formulas) {
+    if (formula.firstElementChild) continue;
+    const displayMode = formula.classList.contains("block");
+    const options = { displayMode, throwOnError: false, errorColor: "var(--bad)", strict: false, maxSize: 20 };
+    try {
+      katex.render(formula.textContent, formula, options);
+    } catch {
+      // TeX that is nested too deeply stays as it was typed.
+    }
+  }
+}
+
+setMaths(document);

@@ -1,0 +1,96 @@
+"""Users' Markdown, code and TeX as HTML. TeX is only marked here; KaTeX sets it in the browser."""
+
+import re
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import nh3
+from django.utils.html import escape
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import get_lexer_by_name
+from pygments.util import ClassNotFound
+
+# Markdown would swallow the indentation and the signs of text that was never meant as Markdown.
+_MEANT = re.compile(
+    r"`|\*\*\S|\$[^$\n]{1,500}\$|\$\$|\\[(\[]|\]\(https?:|^ {0,3}(?:#{1,6} |[-*>] |\|.{0,500}\|)",
+    re.MULTILINE,
+)
+_BRACKETS = re.compile(r"\\\((.{1,2000}?)\\\)|\\\[(.{1,2000}?)\\\]", re.DOTALL)
+_PRODUCT = re.compile(r"(?<=[A-Za-z0-9)])\*{1,2}(?=[A-Za-z0-9(])|_{1,99}")
+_MAX_CHARACTERS = 50_000
+_TAGS = {"p", "br", "hr", "em", "strong", "s", "a", "code", "pre", "span", "div", "blockquote"}
+_TAGS |= {"ul", "ol", "li", "table", "thead", "tbody", "tr", "th", "td"}
+
+
+def has_markup(text: str) -> bool:
+    return len(text) <= _MAX_CHARACTERS and bool(_MEANT.search(text))
+
+
+def to_html(text: str) -> str:
+    return nh3.clean(
+        _markdown().render(text),
+        tags=_TAGS,
+        attributes={"a": {"href"}, "ol": {"start"}, **{t: {"class"} for t in ("p", "span", "div")}},
+        # A wide block scrolls, and the keyboard must be able to reach it.
+        set_tag_attribute_values={"a": {"target": "_blank"}, "pre": {"tabindex": "0"}},
+        url_schemes={"http", "https"},
+        url_relative="deny",
+    )
+
+
+@cache
+def _markdown() -> MarkdownIt:
+    markdown = MarkdownIt("commonmark", {"html": False, "breaks": True, "highlight": _colour})
+    # An image would have each reader's browser call another host.
+    markdown.enable(["table", "strikethrough"]).disable(
+        ["image", "lheading", "reference", "entity"]
+    )
+    dollarmath_plugin(
+        markdown,
+        allow_labels=False,
+        allow_space=False,
+        allow_digits=False,
+        double_inline=True,
+        renderer=lambda tex, _options: escape(tex),
+    )
+    markdown.inline.ruler.before("escape", "brackets", _brackets)
+    markdown.inline.ruler.before("emphasis", "product", _product)
+    # A text's own headings have no place in the page's outline.
+    markdown.add_render_rule("heading_open", lambda *_: '<p class="heading">')
+    markdown.add_render_rule("heading_close", lambda *_: "</p>")
+    markdown.add_render_rule("math_inline_double", _displayed)
+    return markdown
+
+
+def _displayed(_renderer: Any, tokens: Any, at: int, *_rest: Any) -> str:
+    return f'<span class="math block">{escape(tokens[at].content)}</span>'
+
+
+def _brackets(state: StateInline, silent: bool) -> bool:
+    found = _BRACKETS.match(state.src, state.pos, state.posMax)
+    if found:
+        if not silent:
+            token = state.push("math_inline" if found[1] else "math_inline_double", "math", 0)
+            token.content = found[1] or found[2]
+        state.pos = found.end()
+    return bool(found)
+
+
+def _product(state: StateInline, silent: bool) -> bool:
+    """2*3*4 is a product and __init__ a name; neither is emphasis."""
+    found = _PRODUCT.match(state.src, state.pos, state.posMax)
+    if found:
+        state.pending += "" if silent else found[0]
+        state.pos = found.end()
+    return bool(found)
+
+
+def _colour(code: str, language: str, _attributes: str) -> str:
+    with suppress(ClassNotFound):
+        return highlight(code, get_lexer_by_name(language), HtmlFormatter(nowrap=True))
+    return ""

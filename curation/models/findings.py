@@ -1,0 +1,89 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from benchwright.models import Project, User
+from curation.models.queries import Query, Revision
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+OVERLAP = "overlap"
+SUSPECT_REFERENCE = "suspect-reference"
+
+# By the check's name. Later apps add their own.
+LABELS: dict[str, StrOrPromise] = {
+    "personal-name": _("May be a person's name"),
+    "street-address": _("May be a street address"),
+    "truncated": _("The log cut this text short"),
+    OVERLAP: _("Also in another file"),
+    SUSPECT_REFERENCE: _("The panel agrees with itself, and not with the reference"),
+}
+
+
+class Finder(models.TextChoices):
+    """What checked a reference. The flags of the pipeline's own stages have none."""
+
+    RULE = "rule", _("Found by a rule")
+    MODEL = "model", _("Found by a model")
+    PAGE = "page", _("Found by fetching the page")
+
+
+class FindingQuerySet(models.QuerySet["Finding"]):
+    def current(self) -> FindingQuerySet:
+        """A stage's finding lapses when an edit takes its words out, and any other at any edit."""
+        Q, F = models.Q, models.F
+        still_there = Q(query__revision__question__contains=F("words"))
+        still_there |= Q(query__revision__reference__contains=F("words"))
+        unchanged = Q(
+            revision__question=F("query__revision__question"),
+            revision__reference=F("query__revision__reference"),
+        )
+        by_words = Q(finder="") & ~Q(words="")
+        same_evidence = Q(finder="") | Q(revision__evidences=F("query__revision__evidences"))
+        return self.filter(by_words & still_there | ~by_words & unchanged & same_evidence)
+
+    def open(self) -> FindingQuerySet:
+        return self.current().filter(dismissed_at=None)
+
+    def of_intake(self) -> FindingQuerySet:
+        """The others are on the pages of their own stages."""
+        return self.filter(finder="").exclude(name__in=[OVERLAP, SUSPECT_REFERENCE])
+
+    def of_references(self) -> FindingQuerySet:
+        return self.filter(~models.Q(finder="") | models.Q(name=SUSPECT_REFERENCE))
+
+
+class Finding(models.Model):
+    """Words in a query that a check wants a person to look at."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="findings")
+    query = models.ForeignKey(Query, models.CASCADE, related_name="findings")
+    revision = models.ForeignKey(Revision, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=32)
+    finder = models.CharField(max_length=8, choices=Finder, blank=True)
+    words = models.TextField(blank=True)
+    marks = models.JSONField(default=list, help_text="Each a start and an end in the reference.")
+    note = models.TextField(blank=True, help_text="What the evidence says instead, or the cause.")
+    answer = models.ForeignKey(
+        "Answer", models.CASCADE, null=True, related_name="+", help_text="What the panel said."
+    )
+    dismissed_at = models.DateTimeField(null=True)
+    dismissed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    reason = models.TextField(blank=True, help_text="Why it was dismissed.")
+
+    objects = FindingQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["id"]
+
+    @property
+    def label(self) -> str:
+        return str(LABELS.get(self.name, self.name))
+
+    @property
+    def placeholder(self) -> str:
+        return {"personal-name": "[NAME]", "street-address": "[ADDRESS]"}.get(self.name, "")

@@ -1,0 +1,41 @@
+"""What a person does in a browser's window."""
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+expect.set_options(timeout=120_000)
+
+PASSWORD = "plum-orchard-91"
+
+
+def go(page, stage):
+    page.get_by_role("navigation", name="Stages").get_by_role("link", name=stage).click()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def tab_to(control, key="Tab"):
+    """Fails if the keyboard cannot reach it."""
+    expect(control).to_be_enabled()
+    for _press in range(120):
+        if control.evaluate("each => each === document.activeElement"):
+            return
+        control.page.keyboard.press(key)
+    raise AssertionError(f"{key} never reaches {control}")
+
+
+def leave_by(page, key):
+    with page.expect_navigation():
+        page.keyboard.press(key)
+
+
+def serious_violations(page):
+    found = Axe().run(page).response["violations"]
+    return [
+        (page.url, each["id"], node["html"])
+        for each in found
+        if each["impact"] in ("serious", "critical")
+        for node in each["nodes"]
+    ]
