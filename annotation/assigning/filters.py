@@ -16,7 +16,8 @@ from curation.queries.filters import has_words
 def tasks_of(project: Project) -> QuerySet[Task]:
     # A dropped query's task is out of the queue until the query is restored.
     dropped = project.queries.filter(dropped__gt="").values("pk")
-    return project.tasks.exclude(state=TaskState.OPEN, query__in=dropped)
+    hidden = Task.objects.filter(state=TaskState.OPEN, query__in=dropped).values("pk")
+    return project.tasks.exclude(pk__in=hidden)
 
 
 class TaskFilter(filters.FilterSet):

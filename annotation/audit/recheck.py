@@ -21,7 +21,7 @@ from curation.models import Revision
 DELAY = timedelta(seconds=5)
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def queue_recheck(policy: Policy) -> None:
     if policy.model or policy.fetch:
         last = policy.project.jobs.filter(stage=KIND.name, state=JobState.DONE).first()

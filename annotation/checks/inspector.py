@@ -14,9 +14,9 @@ from annotation.editing.revising import text_of
 from annotation.models import Policy
 from benchwright.access import Actor, audit
 from benchwright.errors import Refused
+from benchwright.lookups import rows_where
 from benchwright.models import Project
 from curation.models import Finder, Finding, IntakeRules, Query, Revision
-from curation.models.findings import FindingQuerySet
 from curation.privacy.rules import redactor_of
 
 
@@ -56,9 +56,7 @@ class Inspector:
 
     def inspect(self, query: Query, content: Revision) -> list[Finding]:
         """What the rules find, and what was stored about this very text. Dismissals are kept."""
-        stored = list(
-            Finding.objects.filter(query=query).exclude(finder="").select_related("revision")
-        )
+        stored = findings_on(query)
         others = [
             f for f in stored if f.finder != Finder.RULE and text_of(f.revision) == text_of(content)
         ]
@@ -91,6 +89,12 @@ class Inspector:
             )
 
 
+def findings_on(query: Query) -> list[Finding]:
+    """What the checks have stored, whether or not it still applies."""
+    stored = rows_where(Finding, query_id=query.pk)
+    return sorted((finding for finding in stored if finding.finder), key=lambda each: each.pk)
+
+
 def keep_findings(
     actor: Actor, query: Query, findings: Sequence[Finding], dismiss: Mapping[str, str]
 ) -> None:
@@ -100,14 +104,13 @@ def keep_findings(
             finding.dismissed_at, finding.dismissed_by = timezone.now(), actor.user
             finding.reason = reason
             audit(actor, query.project, "finding.dismiss", query=query.pk, check=finding.name)
-    _save(query, findings, Finding.objects.filter(query=query).exclude(finder=""))
+    _save(query, findings, findings_on(query))
 
 
 def replace_findings(query: Query, finder: Finder, findings: Sequence[Finding]) -> None:
     """What one finder says now takes the place of what it said before."""
-    earlier = Finding.objects.filter(query=query, finder=finder)
-    if (stored := list(earlier)) or findings:
-        _save(query, _carry_over(findings, stored), earlier)
+    earlier = [finding for finding in findings_on(query) if finding.finder == finder]
+    _save(query, _carry_over(findings, earlier), earlier)
 
 
 def _carry_over(findings: Sequence[Finding], stored: Sequence[Finding]) -> list[Finding]:
@@ -120,9 +123,10 @@ def _carry_over(findings: Sequence[Finding], stored: Sequence[Finding]) -> list[
     return [earlier.get(key, finding) for key, finding in distinct.items()]
 
 
-def _save(query: Query, findings: Sequence[Finding], earlier: FindingQuerySet) -> None:
+def _save(query: Query, findings: Sequence[Finding], earlier: Sequence[Finding]) -> None:
     # A dismissed one stays, as a record, and in case an edit brings its words back.
-    earlier.filter(dismissed_at=None).exclude(pk__in=[f.pk for f in findings if f.pk]).delete()
+    if gone := {f.pk for f in earlier if not f.dismissed_at} - {f.pk for f in findings}:
+        Finding.objects.filter(pk__in=gone).delete()
     for finding in findings:
         finding.project_id, finding.query, finding.revision = query.project_id, query, query.current
         finding.save()

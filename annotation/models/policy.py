@@ -1,5 +1,6 @@
 from django.db import models
 
+from benchwright.lookups import row_where
 from benchwright.models import Project
 
 
@@ -22,4 +23,4 @@ class Policy(models.Model):
 
     @classmethod
     def of(cls, project: Project) -> "Policy":
-        return next(iter(cls.objects.filter(project=project)), None) or cls(project=project)
+        return row_where(cls, project_id=project.pk) or cls(project=project)

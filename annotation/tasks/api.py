@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from annotation.models import Task, TaskKind
 from annotation.tasks import queue, submitting
 from annotation.tasks.desk import Desk, desk_for
+from annotation.tasks.loading import find_task
 from annotation.tasks.own_answers import give_own_answer
 from annotation.tasks.serializers import (
     AlertSerializer,
@@ -46,7 +47,7 @@ class TaskView(ApiView):
 
     @property
     def task(self) -> Task:
-        return self.find(Task.objects.select_related("project", "revision", "query"))
+        return find_task(self.actor, self.kwargs["id"])
 
 
 class NextTask(TaskView):

@@ -12,6 +12,7 @@ from annotation.models import Task
 from annotation.tasks.evidence import clean_evidences
 from benchwright.errors import Refused
 from benchwright.llm.replies import Status
+from benchwright.lookups import rows_where
 from benchwright.text import digest
 from curation.models import Answer, Origin, Purpose, Query, Revision
 
@@ -32,15 +33,18 @@ class Start:
 
 
 def starts_for(query: Query) -> list[Start]:
-    revisions = list(query.revisions.values_list("question", "reference", "reference_origin"))
-    drafts = [text for _question, text, origin in revisions if origin == Origin.MODEL]
-    answers = Answer.objects.filter(
-        project=query.project_id,
-        prompt_hash__in={digest(question) for question, _text, _origin in revisions},
-        purpose=Purpose.ANSWER,
-        status=Status.OK,
+    revisions = sorted(rows_where(Revision, query_id=query.pk), key=lambda each: each.number)
+    drafts = [revision.reference for revision in revisions if revision.is_drafted]
+    wanted: dict[str, Any] = {
+        "project_id": query.project_id,
+        "purpose": Purpose.ANSWER,
+        "status": Status.OK,
+    }
+    rows = sorted(
+        (answer.model, answer.pk, answer.text)
+        for prompt in {digest(revision.question) for revision in revisions}
+        for answer in rows_where(Answer, prompt_hash=prompt, **wanted)
     )
-    rows = sorted(answers.order_by().values_list("model", "pk", "text"))
     texts = {f"model:{model}": text for model, _pk, text in rows}
     return [*(Start("draft", text) for text in drafts[-1:]), *(Start(*s) for s in texts.items())]
 

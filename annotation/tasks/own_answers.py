@@ -1,19 +1,23 @@
 """A verifier's own answer, where a project wants one before the reference is shown."""
 
+from typing import Any
+
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotation.models import Autosave, Task, TaskKind
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, Refused
+from benchwright.lookups import row_where
 from benchwright.models import Role
 
 
 def autosave_of(actor: Actor, task: Task) -> Autosave:
     """Unsaved, if they have typed nothing."""
-    whose = {"query_id": task.query_id, "user": actor.person, "kind": task.kind}
-    stored = next(iter(Autosave.objects.filter(**whose)), None)
-    return stored or Autosave(**whose, revision_id=task.revision_id or task.query.current.pk)
+    whose: dict[str, Any] = {"query_id": task.query_id, "user_id": actor.person.pk}
+    stored = row_where(Autosave, **whose, kind=task.kind)
+    revision = task.revision_id or task.query.current.pk
+    return stored or Autosave(**whose, kind=task.kind, revision_id=revision)
 
 
 @transaction.atomic

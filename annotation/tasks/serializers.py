@@ -3,8 +3,9 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from annotation.checks.inspector import findings_on
 from annotation.comments.api import RemarkSerializer
-from annotation.models import Autosave, Review, Task, TaskKind
+from annotation.models import Autosave, Review, Task, TaskKind, TaskState
 from annotation.models.tasks import VERDICTS
 from annotation.tasks.desk import Desk
 from benchwright.api.fields import CountField, VerbatimField, refuse_unknown
@@ -78,17 +79,16 @@ class AlertSerializer(serializers.Serializer[None]):
     findings = MarkSerializer(many=True)
 
 
-class ReceiptSerializer(serializers.ModelSerializer[Task]):
+class ReceiptSerializer(serializers.Serializer[Task]):
+    id = serializers.IntegerField()
+    kind = serializers.ChoiceField(TaskKind.choices)
+    state = serializers.ChoiceField(TaskState.choices)
+    query = serializers.IntegerField(source="query_id")
     flags = serializers.SerializerMethodField(help_text="The checks that are open on its text.")
 
-    class Meta:
-        model = Task
-        fields = ["id", "kind", "state", "query", "flags"]
-
     def get_flags(self, task: Task) -> list[str]:
-        findings = Finding.objects.filter(query=task.query_id, revision=task.query.revision_id)
-        names = findings.filter(dismissed_at=None).exclude(finder="").values_list("name", flat=True)
-        return sorted(set(names))
+        findings = [f for f in findings_on(task.query) if f.revision_id == task.query.revision_id]
+        return sorted({finding.name for finding in findings if not finding.dismissed_at})
 
 
 class TaskSerializer(serializers.Serializer[Desk]):

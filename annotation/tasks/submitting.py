@@ -10,8 +10,9 @@ from django.utils.translation import gettext as _
 from annotation.audit.recheck import queue_recheck
 from annotation.checks.inspector import Inspector, keep_findings
 from annotation.editing.revising import add_revision, find_revision, restoring, text_of
-from annotation.models import Autosave, Policy, Review, Task, TaskKind, TaskState, Verdict
+from annotation.models import Policy, Review, Task, TaskKind, TaskState, Verdict
 from annotation.tasks.composing import compose
+from annotation.tasks.loading import reload_query
 from annotation.tasks.opening import new_task, open_tasks
 from annotation.tasks.outcomes import act_on
 from annotation.tasks.own_answers import autosave_of
@@ -19,7 +20,6 @@ from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, Refused
 from benchwright.models import Role
 from benchwright.text import digest
-from curation.models import Query
 
 
 def submit_reference(
@@ -110,16 +110,17 @@ def _require_holder(actor: Actor, task: Task) -> None:
 
 def _finish(actor: Actor, task: Task, submission: str, keep_autosave: bool = False) -> bool:
     """Close the task. False if this very submission has closed it already."""
-    # A lease that ran out still serves, as long as nobody else has taken the task.
-    held = Task.objects.filter(pk=task.pk, holder=actor.person, revision=task.revision_id)
     # The query is read again inside the transaction, as the caller will write to it.
-    query = Query.objects.select_related("revision").get(pk=task.query_id)
-    query.project, task.query = task.project, query
-    fresh = held.filter(state=TaskState.OPEN, revision=query.revision_id)
-    if fresh.update(state=TaskState.DONE, submission=submission, finished_at=timezone.now()):
+    query = reload_query(task)
+    # A lease that ran out still serves, as long as nobody else has taken the task.
+    held = Task.objects.filter(
+        pk=task.pk, holder=actor.person.pk, revision=task.revision_id, state=TaskState.OPEN
+    )
+    done = {"state": TaskState.DONE, "submission": submission, "finished_at": timezone.now()}
+    if query.revision_id == task.revision_id and held.update(**done):
         task.state = TaskState.DONE
-        if not keep_autosave:
-            Autosave.objects.filter(query=query, user=actor.person, kind=task.kind).delete()
+        if not keep_autosave and (autosave := autosave_of(actor, task)).pk:
+            autosave.delete()
         action = "report" if keep_autosave else task.kind
         audit(actor, task.project, f"task.{action}", task=task.pk, query=task.query_id)
         return True

@@ -1,6 +1,6 @@
 """What all API views share."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
@@ -17,6 +17,11 @@ from benchwright.api.fields import refuse_unknown
 from benchwright.models import Door, Project, Role, User
 
 M = TypeVar("M", bound=Model)
+
+
+@cache
+def _field_names(form: type[Serializer[Any]]) -> list[str]:
+    return list(form().get_fields())
 
 
 class ApiView(GenericAPIView[Any]):
@@ -46,7 +51,7 @@ class ApiView(GenericAPIView[Any]):
         """The request's fields. The keys of the `ignored` forms may be there too."""
         serializer = form(data=self.request.data)
         serializer.is_valid(raise_exception=True)
-        known = {name for each in (form, *ignored) for name in each().get_fields()}
+        known = {name for each in (form, *ignored) for name in _field_names(each)}
         refuse_unknown(self.request.data, known | {"csrfmiddlewaretoken"})
         return dict(serializer.validated_data)
 

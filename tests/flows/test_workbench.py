@@ -3,7 +3,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.flows.windows import PASSWORD, leave_by, press, serious_violations, tab_to
+from tests.flows.windows import PASSWORD, leave_by, press, serious_violations, tab_to, type_across
 
 SCRIPT = "<img src=x onerror=alert(1)><script>alert(2)</script>"
 
@@ -59,7 +59,7 @@ def first_query(product):
 
 def test_write_verify_revise_and_adjudicate_by_keyboard_alone(product, join, ann):
     ben, cora = join("ben", "annotator"), join("cora", "curator")
-    ann.keyboard.type("Oceans reflect.\thttps://example.org/sky\n\tShort waves scatter most.")
+    type_across(ann, "Oceans reflect.", "https://example.org/sky\n", "Short waves scatter most.")
     leave_by(ann, "Control+Enter")
     expect(ann.locator(".question")).to_have_text("Why is grass green?")
 
@@ -69,7 +69,7 @@ def test_write_verify_revise_and_adjudicate_by_keyboard_alone(product, join, ann
     leave_by(ben, "Control+Shift+Enter")
 
     tab_to(ready(ann).get_by_role("textbox", name="Why you cannot do this one"))
-    ann.keyboard.type("No botany.\t")
+    type_across(ann, "No botany.", "")
     leave_by(ann, "Enter")
     expect(ready(ann).locator(".notice.warning")).to_contain_text("Name the effect.")
     ann.keyboard.press("Control+a")
@@ -93,7 +93,7 @@ def test_write_verify_revise_and_adjudicate_by_keyboard_alone(product, join, ann
 def test_text_survives_a_tab_closed_before_it_is_saved(ann, problems):
     path = ann.url
     ann.context.set_offline(True)
-    ann.keyboard.type("Scattering.\thttps://example.org/\tShort waves.")
+    type_across(ann, "Scattering.", "https://example.org/", "Short waves.")
     wait_until(ann, "offline")
     ann.close()
     ann.context.set_offline(False)

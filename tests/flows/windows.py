@@ -26,6 +26,13 @@ def tab_to(control, key="Tab"):
     raise AssertionError(f"{key} never reaches {control}")
 
 
+def type_across(page, first, *others):
+    page.keyboard.type(first)
+    for text in others:
+        page.keyboard.press("Tab")
+        page.keyboard.type(text)
+
+
 def leave_by(page, key):
     with page.expect_navigation():
         page.keyboard.press(key)
