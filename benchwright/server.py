@@ -71,8 +71,12 @@ def _keep_worker() -> None:
     """Run the worker apart, so that a model that exhausts memory cannot take the site down."""
     # -P keeps the working folder off the path, where an `exports` folder would be found.
     command = [sys.executable, "-P", "-m", "benchwright", "worker", "--until-stdin-closes"]
+    pause = 1
     while True:
+        started = time.monotonic()
         # The pipe closes however this process ends, even by `kill -9`, and the worker follows.
         with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as worker:
             logger.error("The worker ended with status %d; starting another", worker.wait())
-        time.sleep(1)
+        # One that cannot start at all must not fill the log.
+        pause = 1 if time.monotonic() - started > 60 else min(2 * pause, 30)
+        time.sleep(pause)

@@ -1,12 +1,14 @@
+from datetime import datetime
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import Q
+from django.db.models import Case, Q, Value, When
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict
+from benchwright.jobs.lease import CALLING, GRACE, LEASE
 from benchwright.models import Job, JobState, Project, Role
 
 
@@ -34,7 +36,12 @@ def start_job(
     job, created = Job.objects.active().get_or_create(
         project=project,
         stage=stage,
-        defaults={"options": options, "started_by": actor.user, "parent": parent},
+        defaults={
+            "options": options,
+            "started_by": actor.user,
+            "parent": parent,
+            "run_after": _free_at(project, stage),
+        },
     )
     if created:
         audit(actor, project, "job.start", job=job.pk, stage=stage)
@@ -48,7 +55,11 @@ def cancel_job(actor: Actor, job: Job) -> Job:
     """Take the lease away. The holder notices at its next chunk, which it can no longer commit."""
     require(actor, job.project, Role.CURATOR)
     family = Job.objects.active().filter(Q(pk=job.pk) | Q(parent=job))
-    if not family.update(state=JobState.CANCELLED, lease="", finished_at=timezone.now()):
+    now = timezone.now()
+    # Until its replies are in, a successor would pay for them again.
+    calling = Q(state=JobState.RUNNING, phase__in=CALLING, run_after__gt=now)
+    free_at = Case(When(calling, then=Value(now + GRACE + LEASE)), default=Value(now))
+    if not family.update(run_after=free_at, state=JobState.CANCELLED, lease="", finished_at=now):
         raise Conflict(_("Job %(id)d has already ended.") % {"id": job.pk})
     audit(actor, job.project, "job.cancel", job=job.pk, stage=job.stage)
     job.refresh_from_db()
@@ -65,7 +76,7 @@ def resume_job(actor: Actor, job: Job) -> Job:
                 state=JobState.QUEUED,
                 attempts=0,
                 error="",
-                run_after=timezone.now(),
+                run_after=_free_at(job.project, job.stage),
                 finished_at=None,
             )
     except IntegrityError:
@@ -80,3 +91,8 @@ def resume_job(actor: Actor, job: Job) -> Job:
 def require_idle(project: Project, but: str = "") -> None:
     if job := Job.objects.active().filter(project=project).exclude(stage=but).first():
         raise Conflict(_in_the_way(job))
+
+
+def _free_at(project: Project, stage: str) -> datetime:
+    cancelled = project.jobs.filter(stage=stage, state=JobState.CANCELLED)
+    return max([timezone.now(), *cancelled.values_list("run_after", flat=True)])

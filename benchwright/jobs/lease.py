@@ -17,6 +17,9 @@ from benchwright.models import Door, Job, JobState
 
 LEASE = timedelta(seconds=15)
 HEARTBEAT_SECONDS = 3
+# How long a cancelled job waits for the calls that it has sent, in the phases that have some.
+GRACE = timedelta(seconds=20)
+CALLING = ("asking", "stopping")
 
 
 class LeaseLost(Exception):
@@ -101,6 +104,13 @@ class Lease:
             left = timedelta(seconds=pace * (job.total - job.done))
             fields["expected_at"] = timezone.now() + left
         self.renew(done=job.done, total=job.total, **fields)
+
+    def let_go(self) -> None:
+        """Its calls are all in, so whoever goes on with the stage need not wait for them."""
+        stage = Job.objects.filter(project=self.project, stage=self.job.stage)
+        stage.filter(pk=self.job.pk, lease=self.job.lease).update(phase="")
+        waiting = stage.filter(state__in=[JobState.QUEUED, JobState.CANCELLED])
+        waiting.filter(run_after__gt=timezone.now()).update(run_after=timezone.now())
 
     def warn(self, message: str) -> None:
         if message not in self.job.warnings:

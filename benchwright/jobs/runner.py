@@ -41,7 +41,8 @@ def _attempt(lease: Lease) -> tuple[dict[str, Any], str]:
         return {}, message % {"count": MAX_ATTEMPTS}
     try:
         return dict(KINDS[lease.job.stage].work(lease)), ""
-    except LeaseLost:
+    except (LeaseLost, KeyboardInterrupt):
+        lease.let_go()
         raise
     except Refused as refusal:
         return refusal.result, str(refusal)

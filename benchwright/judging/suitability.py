@@ -35,7 +35,10 @@ class Opinion:
 def parse_opinion(reply: str) -> Opinion:
     """The last judgement of each criterion counts. Raises `Unreadable` if one is missing."""
     text = reply.translate(_FOLD)
-    met = {re.sub("[- ]", "_", m[1].lower()): bool(m[3]) for m in _JUDGEMENT.finditer(text)}
+    found = list(_JUDGEMENT.finditer(text))
+    # Prose after the object, such as "Harmless: no danger here", does not overrule it.
+    found.sort(key=lambda match: text[match.start() - 1 : match.start()] in ('"', "'"))
+    met = {re.sub("[- ]", "_", match[1].lower()): bool(match[3]) for match in found}
     if missing := [name for name in CRITERIA if name not in met]:
         raise Unreadable(f"The reply does not say whether the query is {missing[0]}.")
     spans = [match.span(2) for match in _REASON.finditer(text)]

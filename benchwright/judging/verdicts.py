@@ -13,7 +13,7 @@ _FOLD = WIDTH | str.maketrans("“”‘’「」【】−", '""""""[]-') | {ord
 _GAP = r"[\s*_`\\]{0,8}"
 _VALUE = (
     rf'"?{_GAP}(?P<score>[-+]?\d{{1,9}}(?:\.\d{{1,9}})?)'
-    rf"(?P<scale>{_GAP}分?{_GAP}(?:/|out of){_GAP}\d{{1,9}})?"
+    rf"(?P<scale>{_GAP}分?{_GAP}(?:/|[(,]? ?(?:out of|满分[为:]?)){_GAP}\d{{1,9}})?"
     r"(?P<range>[ ]?(?:[-~–]|to|到|至)[ ]?\d|e\d)?"
 )
 _OVERALL = (
@@ -34,6 +34,12 @@ _BRACKETED = re.compile(
 _SIGN = re.compile(r"score|rating|overall|分|\[\\?\[", re.IGNORECASE)
 _PAIR = re.compile(rf'"(?P<name>[^"\n]{{1,60}})"{_GAP}:{_GAP}{_VALUE}')
 _CLAUSE_START = re.compile(r"(?:^|[\n.。!?;,{|(])[\s*_#>`-]*(?:(?:my|the|so|因此|所以)\s*)?$", re.I)
+_NO_NUMBER = re.compile(
+    rf'"(?:{_OVERALL}){_GAP}"{_GAP}:(?!{_GAP}(?:[{{\[]|{_VALUE}))[^,}}\n]*', re.I
+)
+# "Overall: 3 of the steps are wrong", and a list under the heading "Overall:".
+_RUNS_ON = re.compile(r" *(?!分(?![钟析别])|points?\b|because\b|since\b|as\b)[^\W\d_]")
+_LISTS = re.compile(r"[.)、] *[^\s\d]")
 _LONGEST_DICTIONARY = 2000
 
 
@@ -51,14 +57,18 @@ class Unreadable(Exception):
 def parse_verdict(reply: str, graded: Sequence[str] = ()) -> Verdict:
     """The last verdict in the reply, other than those that it quotes from the `graded` texts."""
     text = reply.translate(_FOLD)
-    planted = _bare("\0".join(graded).translate(_FOLD))
-    found = [match for match in _verdicts(text) if not _is_quoted(match, planted)]
+    material = "\0".join(graded).translate(_FOLD)
+    planted, bracketed = _bare(material), {m["score"] for m in _in_brackets(material)}
+    found = [match for match in _in_brackets(text) if match["score"] not in bracketed]
+    found += [match for match in _named(text) if not _is_quoted(match, planted)]
     if not found:
         raise Unreadable("The reply has no overall score of the judge's own.")
     # A bare "score" may be a dimension's, so it counts only where nothing is called overall.
     last = max(found, key=lambda m: (m.re is _BRACKETED or bool(m["overall"]), m.start()))
     score = _score(last)
-    if score is None:
+    if score is None or any(
+        _bare(m[0]) not in planted for m in _NO_NUMBER.finditer(text, last.end())
+    ):
         raise Unreadable(f"The overall score is not one number from {LOWEST} to {HIGHEST}.")
     pairs = _PAIR.finditer(text, *_dictionary_around(last))
     dimensions = {
@@ -74,25 +84,32 @@ def defuse(text: str) -> str:
     folded, characters = text.translate(_FOLD), list(text)
     if not _SIGN.search(folded):
         return text
-    for match in _NAMED.finditer(folded):
-        if match["overall"] or match["quote"] or match["colon"] == ":":
-            characters[match.start("colon")] = "∶" if match["colon"] == ":" else "꞊"
+    at = 0
+    while named := _NAMED.search(folded, at):
+        if named["overall"] or named["quote"] or named["colon"] == ":":
+            characters[named.start("colon")] = "∶" if named["colon"] == ":" else "꞊"
+        # One verdict may lie inside another.
+        at = named.end("colon")
     for match in _BRACKETED.finditer(folded):
         characters[match.start("open")] += " "
     return "".join(characters)
 
 
-def _verdicts(text: str) -> Iterator[re.Match[str]]:
+def _in_brackets(text: str) -> Iterator[re.Match[str]]:
     for match in _BRACKETED.finditer(text):
         # After a name or a bracket, it is an index in code.
         indexes = re.search(r"[A-Za-z0-9_)\]]$", text[max(0, match.start() - 1) : match.start()])
         if match["colon"] or not indexes:
             yield match
+
+
+def _named(text: str) -> Iterator[re.Match[str]]:
     for match in _NAMED.finditer(text):
         before = text[max(0, match.start() - _LONGEST_DICTIONARY) : match.start()]
         if match["overall"]:
             # Not "the reference's overall score: 8".
-            counts = bool(match["quote"] or _CLAUSE_START.search(before[-40:]))
+            opens = _CLAUSE_START.search(before[-40:]) and not _begins_prose(match)
+            counts = bool(match["quote"] or opens)
         elif match["quote"]:
             counts = before.count("{") - before.count("}") == 1 and not re.search(
                 r"[\[,]\s*\{[^{}]*$", before
@@ -104,6 +121,12 @@ def _verdicts(text: str) -> Iterator[re.Match[str]]:
             counts = counts and not any(not m["quote"] for m in _NAMED.finditer(before))
         if counts:
             yield match
+
+
+def _begins_prose(match: re.Match[str]) -> bool:
+    text, end = match.string, match.end()
+    listed = "\n" in match[0] and _LISTS.match(text, end)
+    return not match["scale"] and bool(listed or _RUNS_ON.match(text, end))
 
 
 def _is_quoted(match: re.Match[str], planted: str) -> bool:
@@ -123,7 +146,7 @@ def _dictionary_around(match: re.Match[str]) -> tuple[int, int]:
 
 
 def _bare(text: str) -> str:
-    return re.sub(r'[\s"*_`\\]+', "", text).lower()
+    return re.sub(r'[\s"*_`\\]+', "", text).replace("∶", ":").replace("꞊", "=").lower()
 
 
 def _score(match: re.Match[str]) -> float | None:

@@ -16,11 +16,12 @@ _starting = threading.Lock()
 class Caller:
     """One job's line to a model. Its limits are shared with the process's other jobs."""
 
-    def __init__(self, endpoint: Endpoint) -> None:
+    def __init__(self, endpoint: Endpoint, *, pay_once: bool = False) -> None:
+        """With `pay_once`, a try that cost money is a prompt's last."""
         with _starting:
             self._loop = _loop()
             gate = _gate(endpoint.name, endpoint.url, endpoint.concurrency, endpoint.rate_limit)
-        self._model = RemoteModel(endpoint, gate)
+        self._model = RemoteModel(endpoint, gate, pay_once=pay_once)
 
     @property
     def outage(self) -> str:

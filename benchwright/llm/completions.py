@@ -44,12 +44,15 @@ def read_completion(body: bytes, *, prompt: str, cap: int, preset: Preset) -> Re
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise Fault(Kind.BROKEN, "The server's reply is not a chat completion") from None
     finish = completion.finish
-    if finish in _INTERRUPTED:
-        raise Fault(Kind.BROKEN, f"The server broke off with “{finish}”")
-    text, reasoning = completion.text("content"), completion.text("reasoning")
-    reply = written(
-        text, cut_at=cap if finish == "length" else None, reasoning=reasoning, prompt=prompt
+    read, made = (
+        _count(completion.usage.get(f"{side}_tokens")) for side in ("prompt", "completion")
     )
+    if finish in _INTERRUPTED:
+        raise Fault(Kind.BROKEN, f"The server broke off with “{finish}”", usage=(read, made))
+    # Some servers give no reason at all.
+    cut = finish == "length" or (not finish and made >= cap)
+    text, reasoning = completion.text("content"), completion.text("reasoning")
+    reply = written(text, cut_at=cap if cut else None, reasoning=reasoning, prompt=prompt)
     if finish in _FILTERED:
         reply = replace(reply, status=Status.FILTERED, reason=f"The server ended it as “{finish}”.")
     elif refusal := completion.text("refusal"):
@@ -58,8 +61,8 @@ def read_completion(body: bytes, *, prompt: str, cap: int, preset: Preset) -> Re
         reply = replace(reply, status=Status.FAILED, reason=f"The reply ended with “{finish}”.")
     return replace(
         reply,
-        input_tokens=_count(completion.usage.get("prompt_tokens"), prompt),
-        output_tokens=_count(completion.usage.get("completion_tokens"), text + reasoning),
+        input_tokens=read or estimate_tokens(prompt),
+        output_tokens=made or estimate_tokens(text + reasoning),
     )
 
 
@@ -89,5 +92,5 @@ def _text(content: Any) -> str:
     raise TypeError
 
 
-def _count(reported: Any, text: str) -> int:
-    return reported if type(reported) is int and 0 < reported < 2**28 else estimate_tokens(text)
+def _count(reported: Any) -> int:
+    return reported if type(reported) is int and 0 < reported < 2**28 else 0

@@ -20,6 +20,8 @@ class Kind(Enum):
     # This prompt will never get through.
     FILTERED = auto()
     REJECTED = auto()
+    # A 403 that gives no reason: for this prompt, or for the key.
+    FORBIDDEN = auto()
     # No prompt will, until a person has acted.
     BAD_KEY = auto()
     NO_MONEY = auto()
@@ -37,6 +39,8 @@ class Fault(Exception):
     # The server's own words, which may.
     message: str = ""
     retry_after: float | None = None
+    # The input and output tokens that the server counted all the same.
+    usage: tuple[int, int] = (0, 0)
 
     def __str__(self) -> str:
         return f"{self.label}: {self.message}" if self.message else f"{self.label}."
@@ -67,7 +71,7 @@ def classify(status: int, body: bytes, headers: Mapping[str, str], preset: Prese
         kind = Kind.FILTERED
     elif status in (401, 403) or has(_BAD_KEY):
         # These messages tend to quote a part of the key.
-        kind, message = Kind.BAD_KEY, ""
+        kind, message = Kind.BAD_KEY if status == 401 or has(_BAD_KEY) else Kind.FORBIDDEN, ""
     elif status == 429 or quota or has(_BUSY):
         kind = Kind.BUSY
     elif status in (404, 405) or 300 <= status < 400 or "model_not_found" in codes:

@@ -11,6 +11,11 @@ _REMOTE = ["preset", "url", "remote_name", "key_env", "price_in", "price_out"]
 _EITHER = ["max_tokens", "score_cut_off", "judge_prompt"]
 
 
+class _JsonArea(forms.Textarea):
+    def format_value(self, value: Any) -> str | None:
+        return None if value == "null" else super().format_value(value)
+
+
 class LanguageModelForm(forms.Form):
     """Adds a model, or edits the one that is given. A field left empty gets its default."""
 
@@ -32,7 +37,7 @@ class LanguageModelForm(forms.Form):
         cap = options.LOCAL_MAX_TOKENS if local else options.REMOTE_MAX_TOKENS
         self.fields["max_tokens"].widget.attrs["placeholder"] = cap
         if not local:
-            self.fields["extra_body"].widget.attrs["rows"] = 2
+            self.fields["extra_body"].widget = _JsonArea(attrs={"rows": 2})
             self.fields["concurrency"].widget.attrs["placeholder"] = _("By provider")
             preset = self.fields["preset"]
             assert isinstance(preset, forms.ChoiceField)

@@ -28,6 +28,7 @@ OPTIONS = ["local", *REMOTE_OPTIONS, "max_tokens", "score_cut_off", "judge_promp
 def configure(model: LanguageModel, options: dict[str, Any]) -> None:
     """Set and check the options, where None stands for the default."""
     _check_name(model.name)
+    before = PRESETS.get(model.preset, GENERIC)
     for name, value in options.items():
         setattr(model, name, _default(name) if value is None else value)
     if model.local:
@@ -43,6 +44,10 @@ def configure(model: LanguageModel, options: dict[str, Any]) -> None:
     }.items():
         if options.get(name) is None and (name in options or model.pk is None):
             setattr(model, name, default)
+    # A limit that came from the old preset follows the new one.
+    for name in {"concurrency", "context"} - options.keys():
+        if getattr(model, name) == getattr(before, name):
+            setattr(model, name, getattr(preset, name))
     try:
         model.clean_fields()
     except ValidationError as error:

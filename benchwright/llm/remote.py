@@ -45,9 +45,9 @@ class Stop(Refused):
 class RemoteModel:
     """Lives in one event loop."""
 
-    def __init__(self, endpoint: Endpoint, gate: Gate) -> None:
+    def __init__(self, endpoint: Endpoint, gate: Gate, *, pay_once: bool) -> None:
         self.endpoint, self._gate, self._dialect = endpoint, gate, Dialect(endpoint)
-        self._key = endpoint.key()
+        self._key, self._pay_once = endpoint.key(), pay_once
         headers = {"User-Agent": f"benchwright/{__version__}"}
         self._client = httpx2.AsyncClient(
             headers=headers | ({"Authorization": f"Bearer {self._key}"} if self._key else {}),
@@ -91,32 +91,37 @@ class RemoteModel:
         await self._client.aclose()
 
     async def _persist(self, prompt: str) -> tuple[Reply, Fault | None]:
-        """The reply, and the passing fault that outlasted the retries, if one did."""
-        tries, timeouts, wait, empty = 0, 0, 0.0, None
+        """The reply, and the fault for which the prompt was given up, if all may meet it."""
+        tries, timeouts, wait, empties = 0, 0, 0.0, 0
+        # What was paid for, of the tries that gave nothing.
+        wasted: list[tuple[int, int]] = []
         while True:
             request: dict[str, Any] = {}
             try:
                 reply = await self._call(prompt, request, wait)
             except Fault as fault:
-                fault.message = opening(storable(self._hide_key(fault.message)), 400)
                 if fault.kind == Kind.REJECTED and self._dialect.learn(request, fault.message):
                     continue
-                self._stop_for(fault)
+                fault.message = opening(storable(self._hide_key(fault.message)), 400)
+                await self._stop_for(fault, prompt)
                 tries, timeouts = tries + 1, timeouts + (fault.kind == Kind.TIMEOUT)
-                if fault.kind not in TRANSIENT:
-                    status = Status.FILTERED if fault.kind == Kind.FILTERED else Status.FAILED
-                    return _plus(Reply(status, reason=str(fault)), empty), None
+                wasted.append(fault.usage)
+                if fault.kind in (Kind.FILTERED, Kind.FORBIDDEN):
+                    return _plus(Reply(Status.FILTERED, reason=str(fault)), wasted), None
                 # A call that ran out of time may have been charged for, and is slow to repeat.
-                if tries > self.endpoint.retries or timeouts > 1:
-                    return _plus(Reply(Status.FAILED, reason=str(fault)), empty), fault
+                spent = timeouts > 1 or (self._pay_once and any(fault.usage))
+                if fault.kind not in TRANSIENT or tries > self.endpoint.retries or spent:
+                    return _plus(Reply(Status.FAILED, reason=str(fault)), wasted), fault
                 backoff = min(FIRST_WAIT * 2 ** (tries - 1), LONGEST_WAIT) * random.uniform(0.5, 1)
                 wait = backoff if fault.retry_after is None else fault.retry_after
                 continue
-            if reply.status != Status.EMPTY or empty or tries >= self.endpoint.retries:
+            last = empties or self._pay_once or tries >= self.endpoint.retries
+            if reply.status != Status.EMPTY or last:
                 texts = {name: getattr(reply, name) for name in ("text", "reason", "reasoning")}
                 hidden: dict[str, Any] = {name: self._hide_key(t) for name, t in texts.items()}
-                return _plus(replace(reply, **hidden), empty), None
-            tries, wait, empty = tries + 1, 0, reply
+                return _plus(replace(reply, **hidden), wasted), None
+            tries, wait, empties = tries + 1, 0, 1
+            wasted.append((reply.input_tokens, reply.output_tokens))
 
     async def _call(self, prompt: str, request: dict[str, Any], wait: float) -> Reply:
         """Fills in `request` when its turn comes, with all that was learnt while it waited."""
@@ -162,11 +167,16 @@ class RemoteModel:
             bytes(body), prompt=prompt, cap=endpoint.max_tokens, preset=endpoint.preset
         )
 
-    def _stop_for(self, fault: Fault) -> None:
+    async def _stop_for(self, fault: Fault, prompt: str) -> None:
         name, variable, label = self.endpoint.name, self.endpoint.key_env, fault.label
-        if fault.kind == Kind.BAD_KEY and variable:
+        if fault.kind == Kind.FORBIDDEN and prompt != _PROBE:
+            # A gateway may forbid one prompt. This stops if it forbids a harmless one too.
+            await self._persist(_PROBE)
+            return
+        refused = fault.kind in (Kind.BAD_KEY, Kind.FORBIDDEN)
+        if refused and variable:
             message = f"The server of {name} refused the key in {variable} ({label})."
-        elif fault.kind == Kind.BAD_KEY:
+        elif refused:
             message = (
                 f"The server of {name} wants a key ({label}), and the model names no variable."
             )
@@ -187,14 +197,11 @@ class RemoteModel:
         return text.replace(self._key, "[KEY]") if len(self._key) >= _SHORTEST_SECRET else text
 
 
-def _plus(reply: Reply, wasted: Reply | None) -> Reply:
-    """An empty first reply was paid for too."""
-    if wasted is None:
-        return reply
+def _plus(reply: Reply, wasted: list[tuple[int, int]]) -> Reply:
     return replace(
         reply,
-        input_tokens=reply.input_tokens + wasted.input_tokens,
-        output_tokens=reply.output_tokens + wasted.output_tokens,
+        input_tokens=reply.input_tokens + sum(read for read, _made in wasted),
+        output_tokens=reply.output_tokens + sum(made for _read, made in wasted),
     )
 
 

@@ -19,7 +19,11 @@ from curation.models import Answer
 # It is gone through twice: to count, and to ask.
 Plan = Callable[[], Iterable[Ask]]
 
-PHASES = {"loading": _("Loading %(subject)s"), "asking": _("Asking %(subject)s")}
+PHASES = {
+    "loading": _("Loading %(subject)s"),
+    "asking": _("Asking %(subject)s"),
+    "stopping": _("Stopping, and waiting for the calls that were sent"),
+}
 # A local model's prompts are sorted by length within a window of this many.
 _WINDOW = 2000
 

@@ -1,5 +1,6 @@
 """What a stage wants of a model, and whether the replies so far make another call needless."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -135,4 +136,6 @@ def obstacle(name: str, reply: Answer | None) -> str:
     if reply is None:
         return f"{name} gave no reply"
     what = "answer" if reply.purpose == Purpose.ANSWER else "reply"
-    return f"{name} gave no usable {what} ({reply.status.replace('_', ' ')})"
+    code = re.match(r"HTTP \d+", reply.reason)
+    how = reply.status.replace("_", " ") + (f", {code[0]}" if code else "")
+    return f"{name} gave no usable {what} ({how})"

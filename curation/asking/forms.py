@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django import forms
@@ -26,10 +27,17 @@ class AskingForm(forms.Form):
         label=_("Pay again for all replies that were of no use"), required=False
     )
 
-    def __init__(self, project: Project, *, retry: bool = False, **kwargs: Any) -> None:
-        last = project.jobs.filter(stage=self.stage, options__has_key="budget").first()
+    def __init__(self, project: Project, *, retry: str | None = None, **kwargs: Any) -> None:
+        """`retry` is the id of the job whose replies are to be asked for again."""
+        jobs = project.jobs.filter(stage=self.stage, options__has_key="budget")
+        named = (
+            jobs.filter(pk=int(retry or 0)).first()
+            if re.fullmatch("[0-9]{1,18}", retry or "")
+            else None
+        )
+        last = named or jobs.first()
         initial = {name: last.options[name] for name in self.remembered} if last else {}
-        if last and retry:
+        if last and retry is not None:
             initial.update(retry=True, sample=last.options["sample"])
         super().__init__(initial=initial, **kwargs)
         self.order_fields(self.remembered)

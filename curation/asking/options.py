@@ -30,4 +30,7 @@ def asking_options(
 
 
 def commonest(obstacles: Iterable[str]) -> str:
-    return "; ".join(f"{count} because {why}" for why, count in Counter(obstacles).most_common(3))
+    counts = Counter(obstacles).most_common()
+    causes = [f"{count} because {why}" for why, count in counts[:3]]
+    others = sum(count for _why, count in counts[3:])
+    return "; ".join(causes + [f"{others} for other reasons"] * bool(others))

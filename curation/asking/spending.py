@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from django.db.models import Avg, Count, QuerySet, Sum
+from django.db.models import Avg, Count, Max, QuerySet, Sum
 
 from benchwright.errors import Refused
-from benchwright.llm.replies import Status, estimate_tokens
+from benchwright.llm.replies import Reply, Status, estimate_tokens
 from benchwright.models import Job, LanguageModel, Project
 from benchwright.text import money
 from curation.asking.asks import Call
@@ -86,27 +86,39 @@ class Budget:
     def __init__(self, job: Job, limit: float | None) -> None:
         self._limit = limit
         self._spent = Answer.objects.filter(job=job).aggregate(all=Sum("cost"))["all"] or 0.0
-        self._set_aside = 0.0
+        self._set_aside: dict[int, float] = {}
+        # Some servers count reasoning on top of the cap.
+        thought = job.project.answers.exclude(reasoning="").order_by()
+        longest = thought.values_list("model").annotate(Max("output_tokens"))
+        self._longest: dict[str, int] = {} if limit is None else dict(longest)
+
+    @property
+    def is_limited(self) -> bool:
+        return self._limit is not None
 
     def reserve(self, call: Call) -> bool:
-        if self._limit is not None and self._spent + self._set_aside + _most(call) > self._limit:
-            return False
-        self._set_aside += _most(call)
+        if self._limit is not None:
+            if self._spent + sum(self._set_aside.values()) + self._most(call) > self._limit:
+                return False
+            self._set_aside[id(call)] = self._most(call)
         return True
 
-    def settle(self, call: Call, cost: float | None) -> None:
-        self._set_aside -= _most(call)
-        self._spent += cost or 0
+    def settle(self, call: Call, reply: Reply | None) -> None:
+        self._set_aside.pop(id(call), None)
+        if reply:
+            self._spent += call.model.cost(reply.input_tokens, reply.output_tokens) or 0
+            name = call.model.name
+            self._longest[name] = max(self._longest.get(name, 0), reply.output_tokens)
 
     def refusal(self, call: Call) -> Refused:
         return Refused(
             f"The budget of {money(self._limit or 0)} stopped the job: {money(self._spent)} is "
-            f"spent, and the next call could cost {money(_most(call))}. The replies are stored; "
-            f"run it again with another budget to go on."
+            f"spent, and the next call could cost {money(self._most(call))}. The replies are "
+            f"stored; run it again with another budget to go on."
         )
 
-
-def _most(call: Call) -> float:
-    # The server's tokenizer may count twice what the estimate does.
-    prompt = 2 * (estimate_tokens(call.prompt) + _FRAME_TOKENS)
-    return call.model.cost(prompt, call.model.max_tokens) or 0
+    def _most(self, call: Call) -> float:
+        # The server's tokenizer may count twice what the estimate does.
+        prompt = 2 * (estimate_tokens(call.prompt) + _FRAME_TOKENS)
+        output = max(call.model.max_tokens, self._longest.get(call.model.name, 0))
+        return call.model.cost(prompt, output) or 0

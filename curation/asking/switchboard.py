@@ -7,7 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 
-from benchwright.jobs.lease import Lease
+from benchwright.jobs.lease import GRACE, Lease
 from benchwright.llm.calling import Caller
 from benchwright.llm.replies import Reply
 from benchwright.models import LanguageModel
@@ -15,8 +15,6 @@ from curation.asking.asks import Call
 from curation.asking.spending import Budget
 from curation.asking.storing import store_replies
 
-# How long a job that is stopping waits for the calls that it has already sent.
-GRACE_SECONDS = 20.0
 _LOOK_UP_SECONDS = 1
 # Replies that arrive together share a commit. One each would keep the calls waiting.
 _GATHER_SECONDS = 0.04
@@ -48,12 +46,15 @@ class Switchboard:
     def work_through(self, calls: Mapping[LanguageModel, Iterator[Call]]) -> None:
         with ExitStack() as stack:
             for model, due in calls.items():
-                caller = stack.enter_context(closing(Caller(model.endpoint)))
+                # A budget sets money aside for one try.
+                caller = Caller(model.endpoint, pay_once=self._budget.is_limited)
+                stack.enter_context(closing(caller))
                 self._lines[model.name] = _Line(caller, due, 2 * model.concurrency)
             stack.callback(self._wind_down)
             while self._send():
                 finished = self._collect()
                 if self._error:
+                    self._see_out()
                     raise self._error
                 # This also tells a job that is waiting on a slow server that it was cancelled.
                 with self._lease.commit(advance=finished):
@@ -65,11 +66,14 @@ class Switchboard:
     def _send(self) -> bool:
         """Fill the lines, and say whether there is anything to wait for."""
         unaffordable = None
-        for line in self._lines.values():
-            while line.room and (call := line.peek()):
-                if not self._budget.reserve(call):
+        # In turns, so that a budget buys all of the panel's answers to the same questions.
+        while not unaffordable and (
+            lines := [x for x in self._lines.values() if x.room and x.peek()]
+        ):
+            for line in lines:
+                if not self._budget.reserve(call := line.first[0]):
                     unaffordable = call
-                    break
+                    continue
                 self._open[line.caller.submit(call.prompt)] = line.first.popleft()
                 line.room -= 1
         if unaffordable and not self._open:
@@ -95,18 +99,26 @@ class Switchboard:
             call, reply = self._open.pop(future), replies.get(future)
             line = self._lines[call.model.name]
             line.room += 1
-            cost = call.model.cost(reply.input_tokens, reply.output_tokens) if reply else 0
-            self._budget.settle(call, cost)
+            self._budget.settle(call, reply)
             if reply and (sequel := call.sequel(reply)):
                 line.first.append(sequel)
             else:
                 finished += 1
         return finished
 
+    def _see_out(self) -> None:
+        """One model cannot go on. What the others are writing is paid for, so it is awaited."""
+        for line in self._lines.values():
+            line.caller.halt()
+        self._lease.begin("stopping")
+        while self._open:
+            self._collect()
+            self._lease.renew()
+
     def _wind_down(self) -> None:
         for line in self._lines.values():
             line.caller.halt()
-        deadline = time.monotonic() + GRACE_SECONDS
+        deadline = time.monotonic() + GRACE.total_seconds()
         try:
             while self._open and time.monotonic() < deadline:
                 self._collect()

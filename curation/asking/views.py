@@ -1,7 +1,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, Max
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -27,7 +27,7 @@ def stage_page(
     context: Callable[[], dict[str, Any]],
 ) -> HttpResponse:
     """A form that starts the stage or estimates it, above what the stage has found."""
-    form, shown = kind(project, retry="retry" in request.GET, **posted(request)), {}
+    form, shown = kind(project, retry=request.GET.get("retry"), **posted(request)), {}
     if form.is_valid():
         with refusals_on(form):
             if "dry_run" not in request.POST:
@@ -42,12 +42,13 @@ def stage_page(
 @project_page()
 def replies_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
     failures, names = project.answers.incomplete(), ("model", "purpose", "status")
-    counts = failures.order_by(*names).values(*names).annotate(count=Count("pk"))
+    counts = failures.order_by(*names).values(*names).annotate(count=Count("pk"), last=Max("job"))
     groups = [
         (
             Answer(**{name: row[name] for name in names}),
             row["count"],
             _STAGES.get(row["purpose"], "difficulty"),
+            row["last"] or "",
         )
         for row in counts
     ]

@@ -1,6 +1,6 @@
 """Applying a share to the scores that queries have. It calls no model."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -19,24 +19,29 @@ from curation.queries.drops import apply_drops, undo_drops
 class Choice:
     scored: list[Scored]
     kept: set[int]
+    panels: int
 
 
 def choice_for(project: Project, share: float, by: str) -> Choice:
     """The share is of all scored queries. What people worked on or restored stays besides."""
     rows = project.queries.contenders().exclude(difficulty=None)
-    scored = [
-        Scored(pk, category, difficulty or 0, separation or 0, lot)
-        for pk, category, difficulty, separation, lot in rows.values_list(
-            "pk", "revision__category", "difficulty", "separation", "fingerprint"
-        )
-    ]
-    touched = rows.filter(touched=True).values_list("pk", flat=True)
-    return Choice(scored, choose(scored, share, by).union(touched, _restored(rows)))
+    runs = {run.pk: (run.judge, *sorted(run.panel)) for run in project.difficulty_runs.all()}
+    # One panel's scores say nothing against another's, so each has its own share.
+    panels = defaultdict(list)
+    for run, pk, category, difficulty, separation, lot in rows.values_list(
+        "difficulty_run", "pk", "revision__category", "difficulty", "separation", "fingerprint"
+    ):
+        panels[runs.get(run)].append(Scored(pk, category, difficulty or 0, separation or 0, lot))
+    kept = {*rows.filter(touched=True).values_list("pk", flat=True), *_restored(rows)}
+    kept.update(*(choose(scored, share, by) for scored in panels.values()))
+    return Choice([entry for scored in panels.values() for entry in scored], kept, len(panels))
 
 
 def apply_share(lease: Lease, run: DifficultyRun, only: Collection[int] | None) -> dict[str, int]:
     choice = choice_for(lease.project, run.keep, run.by)
     ids = [entry.id for entry in choice.scored if only is None or entry.id in only]
+    if choice.panels > 1:
+        lease.warn("Some queries have another panel's or judge's scores, and are ranked apart.")
     lease.begin("selecting", total=len(ids))
     counts: Counter[str] = Counter()
     for chunk in chunked(ids):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from django.db.models import Q, QuerySet
 
 from benchwright.chunks import chunked
+from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
 from benchwright.text import digest
 from curation.asking.asks import Ask, tries_of
@@ -75,7 +76,9 @@ def find_answers(
                     found[query.pk][member.name] = best
         for query_id, hashes in prompts.items():
             if prompt := next((p for p in hashes if (member.name, p) in recorded), None):
-                found[query_id][member.name] = recorded[member.name, prompt]
+                record = recorded[member.name, prompt]
+                if record.status == Status.OK or member.name not in found[query_id]:
+                    found[query_id][member.name] = record
     return found
 
 
@@ -87,7 +90,7 @@ def find_ratings(
     owners = Query.objects.filter(Q(pk__in=ids) | Q(duplicate_of__in=ids))
     ratings = Rating.objects.filter(
         query__in=owners, basis=Basis.RECORDED, rater=rater, model__in=names
-    ).select_related("query__revision")
+    ).select_related("query__revision", "answer")
     found: defaultdict[int, dict[str, Rating]] = defaultdict(dict)
     # Later entries win: a query's own rating over a merged query's, and the newer over the older.
     for rating in sorted(ratings.order_by(), key=lambda r: (r.query.duplicate_of_id is None, r.pk)):

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from benchwright.judging import builtin
+from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
 from curation.asking.asker import Plan
 from curation.asking.asks import Ask, is_usable, obstacle
@@ -40,6 +41,7 @@ class Scoring:
         self.quorum: int = options["quorum"] or len(self.panel)
         self.sample = project.queries.contenders().sample(options["sample"])
         self._rater: str = options["judge"]
+        self._retry: bool = options["retry"]
         self.judge: BuiltinJudge | ModelJudge | None = None
         if self._rater == builtin.NAME:
             self.judge = BuiltinJudge()
@@ -108,7 +110,11 @@ class Scoring:
         for chunk in in_chunks(self.sample):
             answers = find_answers(self.project, [Member(member.name, None)], chunk)
             ratings = find_ratings([member], self._rater, chunk)
-            yield from (question_to(q) for q in chunk if not (answers[q.pk] or q.pk in ratings))
+            for query in chunk:
+                answer = answers[query.pk].get(member.name)
+                again = self._retry and answer and answer.status != Status.OK
+                if again or not (answer or query.pk in ratings):
+                    yield question_to(query)
 
     def _cases(self) -> Iterator[Case]:
         for sheets in self.sheets():
@@ -125,9 +131,10 @@ class Scoring:
             name, answer = member.name, answers.get(member.name)
             usable = answer is not None and is_usable(answer, member.model)
             recorded = answer is not None and answer.settings == RECORDED
+            rating = ratings.get(name)
             # A rater's 0 for an empty reply is still a failure, not a score.
-            if name in ratings and (usable or not recorded):
-                sheet.ratings[name] = ratings[name]
+            if rating and _stands(rating, answer) and (usable or not recorded):
+                sheet.ratings[name] = rating
             elif not self.judge and (usable or not recorded):
                 sheet.obstacles.append(f"{self._rater} has not rated {name}")
                 continue
@@ -138,3 +145,11 @@ class Scoring:
             if answer and usable:
                 sheet.answers[name] = answer
         return sheet
+
+
+def _stands(rating: Rating, answer: Answer | None) -> bool:
+    """Not if another answer has since taken the place of the one that was rated."""
+    rated = rating.answer
+    if rated is None or answer is None:
+        return True
+    return rated == answer or rated.prompt_hash != answer.prompt_hash

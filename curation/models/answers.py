@@ -30,7 +30,9 @@ STATUSES = {
 class AnswerQuerySet(models.QuerySet["Answer"]):
     def incomplete(self) -> "AnswerQuerySet":
         """The failures that matter: of queries that a stage may still ask about."""
-        return self.unreplaced().filter(query__dropped__in=["", *PASSED_OVER])
+        scoring = models.Q(purpose__in=[Purpose.ANSWER, Purpose.JUDGE])
+        passed_over = scoring & models.Q(query__dropped__in=PASSED_OVER)
+        return self.unreplaced().filter(models.Q(query__dropped="") | passed_over)
 
     def unreplaced(self) -> "AnswerQuerySet":
         """Those that are not complete, and have had no later try."""

@@ -53,6 +53,7 @@ class _Chunk:
     def __init__(self, project: Project, source: str, rows: list[RecordRow]) -> None:
         self.new_answers: list[Answer] = []
         self.new_ratings: list[Rating] = []
+        self._rates_in_line = any(row.answer and row.rating for row in rows)
         queries = project.queries.filter(source_id__in={row.question_id for row in rows}).order_by()
         if source:
             queries = queries.filter(source_file__name=source)
@@ -75,7 +76,9 @@ class _Chunk:
         before = len(self.new_answers) + len(self.new_ratings)
         samples = self._answers[prompt, row.model]
         answer = samples[-1] if samples else None
-        if row.answer is not None and (answer is None or answer.text != row.answer):
+        # Where answers have rows of their own, a rating's empty cell is no empty reply.
+        blank = row.rating and not row.answer and (answer or not self._rates_in_line)
+        if row.answer is not None and not blank and (answer is None or answer.text != row.answer):
             answer = Answer(
                 project_id=query.project_id,
                 query=query,
@@ -91,7 +94,12 @@ class _Chunk:
         if row.rating:
             key = (query.pk, prompt, row.model, row.rating.rater)
             old = self._ratings.get(key)
-            if not old or (old.score, old.max_score) != (row.rating.score, row.rating.max_score):
+            outdated = old and answer and old.answer_id not in (None, answer.pk)
+            if (
+                not old
+                or outdated
+                or (old.score, old.max_score) != (row.rating.score, row.rating.max_score)
+            ):
                 self._ratings[key] = Rating(
                     query=query,
                     revision=query.current,

@@ -60,10 +60,7 @@ def _parse(known: dict[str, Any], clean: Callable[[str], str]) -> RecordRow:
     answer = clean(text_of(known["answer"], "answer")) if "answer" in known else None
     if rating is None and answer is None:
         raise Invalid("it has neither an answer nor a rater and a score")
-    # In a table of both, a rating's row has an empty answer cell. That is no empty reply.
-    return RecordRow(
-        cells["question_id"], cells["model_id"], (answer or None) if rating else answer, rating
-    )
+    return RecordRow(cells["question_id"], cells["model_id"], answer, rating)
 
 
 def _rating(cells: dict[str, str]) -> Score:

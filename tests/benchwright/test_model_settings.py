@@ -74,3 +74,10 @@ def test_by_page_and_api(server, root, cora):
     cora.post("models/org/m/test/", 403)
     cora.patch("models/org/m/", 403, url=server.url)
     cora.page("/models/org/m/", status=403)
+
+
+def test_another_preset_brings_its_limits_but_for_those_that_were_set(cli, server):
+    server.add(cli, "m", "--context", 100)
+    model = cli("model", "edit", "m", "--preset", "ollama", "--json").json
+    assert (model["concurrency"], model["context"]) == (1, 100)
+    assert "asked again" in cli("model", "edit", "m", "--remote-name", "other").err

@@ -68,6 +68,7 @@ FINAL = [
     ("failed", fails(400, code=400, type="exceed_context_size_error")),
     *(("failed", says("Half", end)) for end in ("repetition", "model_context_window_exceeded")),
     ("cut_off", says("Half", "length")),
+    ("cut_off", says("Half", None, usage=(5, 50))),
     ("cut_off", says("", "length", reasoning_content="Let me think")),
 ]
 STOPPING = [
@@ -121,6 +122,25 @@ def test_an_empty_reply_is_tried_once_more_and_both_are_counted(ask, server, con
     server.script = lambda call: says(content)
     reply = ask()
     assert (reply.status, reply.input_tokens, len(server.calls)) == ("empty", 40, 2)
+
+
+def test_a_try_that_broke_off_is_counted(ask, server):
+    server.script = lambda call: says("Yes", "abort" if call.number == 1 else "stop")
+    assert (ask().input_tokens, len(server.calls)) == (40, 2)
+
+
+def test_a_403_stops_only_if_a_harmless_prompt_gets_one_too(ask, server):
+    server.script = lambda call: fails(403) if call.prompt == "a" else says("Yes")
+    assert [reply.status for reply in ask("a", "b")] == ["filtered", "ok"]
+    server.script = lambda call: fails(403)
+    with pytest.raises(Stop, match="wants a key"):
+        ask()
+
+
+def test_a_long_prompt_that_the_server_quotes_changes_no_setting(ask, server):
+    server.script = lambda call: fails(400, f"Cannot read: {call.prompt}")
+    ask("What is the temperature? " * 30 + "Say.")
+    assert len(server.calls) == 1
 
 
 def test_blank_lines_do_not_hold_off_the_deadline(ask, server):

@@ -1,12 +1,14 @@
 """A job's calls to a server: what is stored, what is paid for, and how it stops."""
 
 import re
+from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 from django.db import connection
 
 from benchwright.access import COMMAND_LINE
-from benchwright.jobs.actions import cancel_job
+from benchwright.jobs.actions import cancel_job, resume_job
 from benchwright.models import Job
 from curation.privacy.erasure import erase_query
 from tests.model_server import Response, fails, opinion, says
@@ -99,11 +101,14 @@ def test_a_missing_key_is_found_before_any_model_is_paid(load, cli, server):
     assert server.calls == []
 
 
-def test_a_server_that_is_down_is_given_up(load, cli, server):
+@pytest.mark.parametrize("code", [400, 503])
+def test_a_server_that_is_down_is_given_up(load, cli, server, code):
     load(*map(item, range(200)))
     server.add(cli, "m", "--retries", 0)
-    server.script = lambda call: fails(503)
-    assert "m kept failing" in cli(*RUN, status=1).err
+    server.script = lambda call: fails(code)
+    said = cli(*RUN, status=1).err
+    assert "m kept failing" in said
+    assert f"HTTP {code}" in said
     assert len(server.calls) < 100
 
 
@@ -124,6 +129,42 @@ def test_a_dry_run_estimates_and_a_budget_holds(load, cli, server, project):
     assert cli(*RUN, "--dry-run").json["calls"] == {"m": 10 - len(server.calls)}
     cli(*RUN, "--budget", 5)
     assert cli("replies", "p", "--json").json["cost"] == pytest.approx(0.4)
+
+
+def test_a_budget_is_shared_by_the_panel_and_buys_no_second_try(load, cli, server):
+    load(*map(item, range(10)))
+    for name in "ab":
+        server.add(cli, name, *PRICED)
+    server.script = lambda call: says("")
+    stopped = cli("difficulty", "p", "--models", "a,b", "--budget", 0.3, "--json", status=1).json
+    assert stopped["cost"] == pytest.approx(0.04 * len(server.calls))
+    assert stopped["cost"] <= 0.3
+    assert min(stopped["calls"]["a"], stopped["calls"]["b"]) >= 2
+
+
+def test_one_models_stop_loses_no_reply_of_another(load, cli, server, monkeypatch):
+    monkeypatch.setattr("curation.asking.switchboard.GRACE", timedelta())
+    load(item(2))
+    for name in "ab":
+        server.add(cli, name)
+    broke = replace(fails(402), delay=0.5)
+    server.script = lambda call: broke if call.model == "a" else says("4", delay=1.5)
+    assert cli("difficulty", "p", "--models", "a,b", "--json", status=1).json["calls"] == {"b": 1}
+
+
+def test_a_resumed_job_waits_for_the_replies_of_the_cancelled_one(load, cli, server):
+    load(item(2))
+    due = []
+
+    def script(call):
+        resume_job(COMMAND_LINE, cancel_job(COMMAND_LINE, Job.objects.active().get()))
+        due.append(Job.objects.due().exists())
+        connection.close()
+        return says("4", delay=1.5)
+
+    server.add(cli, "m")
+    server.script = script
+    assert (cli(*RUN).json["kept"], due) == (1, [False])
 
 
 def test_the_page_estimates_before_it_spends(load, cli, server, cora):

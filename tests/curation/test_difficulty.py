@@ -182,6 +182,38 @@ def test_a_raters_zero_for_an_empty_reply_is_no_score(load, record, cli, file):
     )
 
 
+def test_an_empty_answer_beside_its_rating_is_no_score_until_it_is_retried(load, cli, file, server):
+    load(item(2), item(3))
+    rows = "question_id,model_id,answer,rater,score\nq2,a,4,j,9\nq3,a,,j,0\n"
+    cli("record", "p", file(rows, "rated.csv"))
+    server.add(cli, "a")
+    run = ("difficulty", "p", "--models", "a", "--json")
+    assert cli(*run, "--judge", "j").json["unscored"] == cli(*run).json["unscored"] == 1
+    assert (cli(*run, "--retry").json["unscored"], len(server.calls)) == (0, 1)
+
+
+def test_a_rating_does_not_pass_to_a_newer_answer(load, record, cli, file):
+    load(item(2))
+    rating = file(
+        [{"question_id": "q2", "model_id": "a", "rater": "j", "score": 1}], "rating.jsonl"
+    )
+    run = ("difficulty", "p", "--models", "a", "--judge", "j")
+    record(q2=["5"])
+    cli("record", "p", rating)
+    record(q2=["4"])
+    assert "j has not rated a" in cli(*run, status=1).err
+    cli("record", "p", rating)
+    cli(*run)
+
+
+def test_two_panels_scores_are_not_ranked_together(load, record, cli):
+    load(*map(item, range(2, 10)))
+    record(**{f"q{n}": ["no", str(n * n)] for n in range(2, 10)})
+    cli("difficulty", "p", "--models", "a", "--keep", 1)
+    sampled = cli("difficulty", "p", "--models", "b", "--sample", 4, "--json")
+    assert (sampled.json["kept"], "ranked apart" in sampled.err) == (2, True)
+
+
 def test_the_newest_record_counts(load, record, cli):
     load(item(2))
     for answer in ("4", "no", "4"):

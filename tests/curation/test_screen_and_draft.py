@@ -72,7 +72,7 @@ def test_a_draft_is_marked_until_a_person_has_written_it(load, cli, server, ann,
     assert cli("route", "p", "--json").json["write"] == 1
     task = ann.next(kind="write")
     assert task["drafted"]
-    assert "nobody has checked it" in ann.page(f"/p/p/write/{task['id']}/")
+    assert 'data-start="draft"' in ann.page(f"/p/p/write/{task['id']}/")
     assert cli(*DRAFT, "--replace").json["drafted"] == 0
     ann.submit(task, reference="4")
     assert column(cli, "reference_origin") == ["person", "file"]

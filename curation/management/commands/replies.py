@@ -23,6 +23,8 @@ class Command(ProductCommand):
     def run(self, **options: Any) -> Result:
         chosen = {name: options[name] for name in ("model", "purpose") if options[name]}
         replies = self.project(options).answers.filter(**chosen)
+        if options["model"] and not replies.exists():
+            self.warn(f"This project has no such reply from “{options['model']}”.")
         failures, spent = replies.incomplete(), bill(spent_on(replies))
         if options["status"]:
             failures = failures.filter(status=options["status"])
