@@ -1,4 +1,5 @@
 from collections import Counter, defaultdict
+from statistics import median_low
 from typing import Any
 
 from django.db.models import QuerySet
@@ -15,6 +16,7 @@ from curation.dedup.folding import exact_key
 from curation.models import Origin, Query, Revision
 
 MAX_EXAMPLES = 20_000
+_FROM_A_TOPIC = 20
 # Fewer labels say nothing about accuracy, and more would only take longer.
 MIN_TESTED, MAX_TESTED = 10, 2000
 
@@ -25,7 +27,7 @@ def work(lease: Lease) -> dict[str, Any]:
     counts.setdefault("classified", 0)
     targets = list(_unlabelled(lease).values_list("pk", "revision__question"))
     described = _descriptions(lease.project)
-    one_by_one, by_topic = _labels(lease, bool(described))
+    one_by_one, by_topic = _labels(lease, described)
     examples = [*described, *one_by_one, *by_topic][: len(described) + MAX_EXAMPLES]
     can_learn = len({example.category for example in examples}) > 1
     if targets and can_learn:
@@ -54,15 +56,18 @@ def _descriptions(project: Project) -> list[Example]:
     ]
 
 
-def _labels(lease: Lease, has_taxonomy: bool) -> tuple[list[Example], list[Example]]:
+def _labels(lease: Lease, described: list[Example]) -> tuple[list[Example], list[Example]]:
     """What a file or a person gave to single queries, and what a person gave to whole topics."""
     project = lease.project
     labelled = project.queries.filter(revision__category_origin__in=[Origin.FILE, Origin.PERSON])
     labelled = labelled.exclude(revision__category="").exclude(revision__question="")
-    if has_taxonomy:
+    if described:
         names = project.categories.filter(parent=None).values("name")
         if outside := labelled.exclude(revision__category__in=names).count():
-            lease.warn(f"Queries with a label outside the taxonomy, which they keep: {outside}.")
+            lease.warn(
+                f"Queries with a label outside the taxonomy, which they keep: {outside}. "
+                "To classify them, import their file with `--map category=`."
+            )
         labelled = labelled.filter(revision__category__in=names)
     # People's labels come first. Fingerprints are hashes, so they sample evenly and repeatably.
     rows = labelled.order_by("-revision__category_origin", "fingerprint").values_list(
@@ -76,7 +81,18 @@ def _labels(lease: Lease, has_taxonomy: bool) -> tuple[list[Example], list[Examp
         if seen.isdisjoint(keys := {kept or pk, exact_key(fields[0])}):
             seen |= keys
             found[confidence is not None].append(Example(*fields))
-    return found
+    return found[0], _thinned(found[1], found[0] + described)
+
+
+def _thinned(by_topic: list[Example], others: list[Example]) -> list[Example]:
+    """One large topic must not outweigh all that is known of the other categories."""
+    sizes = Counter(example.category for example in by_topic + others)
+    most, taken = max(_FROM_A_TOPIC, median_low(sizes.values() or [0])), Counter[str]()
+    kept = []
+    for example in by_topic:
+        taken[example.category] += 1
+        kept += [example] if taken[example.category] <= most else []
+    return kept
 
 
 def _accuracy(lease: Lease, tested: list[Example], others: list[Example]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
+from benchwright.api.fields import refuse_unknown
 from benchwright.errors import Refused
 from benchwright.home import FIXTURES
 from benchwright.models import Project
@@ -19,6 +20,11 @@ class SubcategorySerializer(serializers.Serializer[Category]):
     label = serializers.CharField(max_length=200, default="", allow_blank=True)  # type: ignore[assignment]
     description = serializers.CharField(default="", allow_blank=True)
     examples = serializers.ListField(child=serializers.CharField(), default=list)
+
+    def to_internal_value(self, data: Any) -> Any:
+        entry = super().to_internal_value(data)
+        refuse_unknown(data, self.fields)
+        return entry
 
 
 class CategorySerializer(SubcategorySerializer):

@@ -11,6 +11,7 @@ from benchwright.errors import Conflict, Refused
 from benchwright.jobs.actions import StageBusy, start_job
 from benchwright.models import Job, Project, Role
 from curation.dedup.clusters import merge_by_hand, worth
+from curation.dedup.inheritance import disinherit
 from curation.dedup.overlaps import read_outside
 from curation.dedup.review import opinion_on
 from curation.ingest.actions import reading_options
@@ -85,7 +86,9 @@ def reopen_pair(actor: Actor, pair: Pair) -> Pair:
         raise Conflict(_("This pair has not been decided."))
     both = [pair.query_id, pair.match_id]
     merges = Drop.objects.filter(query__in=both, match__in=both, by_machine=False, undone_at=None)
-    undo_drops(list(merges.values_list("query", flat=True)))
+    merged = list(merges.values_list("query", flat=True))
+    disinherit(merged)
+    undo_drops(merged)
     audit(actor, pair.project, "pair.reopen", pair=pair.pk)
     pair.refresh_from_db()
     return pair

@@ -16,6 +16,9 @@ from curation.dedup.words import ASKING, term, units, words_of
 # Light words count this much in a text's vector: enough to place a text that has no others.
 _LIGHT_WEIGHT = 0.3
 _FEWER_OWN_UNITS = 2
+_MORE_OWN_TERMS, _MORE_OWN_SHARE = 10, 12
+# The logarithm of what about fifteen terms weigh.
+_LONG = 2.5
 
 
 class Bags:
@@ -69,6 +72,12 @@ class Bags:
 def only_adds(features: Vectors) -> Flags:
     """Whether one text of each pair has all the other's words. No other pair can be merged."""
     return np.asarray(features[:, _FEWER_OWN_UNITS] == 0)
+
+
+def ceiling(features: Vectors) -> Vectors:
+    """The most that a pair can score. Any two long texts are alike in vector and small words."""
+    long = features[:, _MORE_OWN_TERMS] > _LONG
+    return np.where(long, 1 - features[:, _MORE_OWN_SHARE], 1).astype(np.float32)
 
 
 def _index(lists: Iterable[Sequence[str]]) -> tuple[list[str], sparse.csr_array]:

@@ -1,5 +1,6 @@
 """A cluster is a query and those that were merged into it."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from django.db import transaction
@@ -11,7 +12,7 @@ from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, Refused
 from benchwright.models import Project, Role
 from curation.dedup.folding import exact_key
-from curation.dedup.inheritance import inherit_labels
+from curation.dedup.inheritance import disinherit, inherit_labels
 from curation.models import Decision, Drop, Origin, Pair, Query, Reason, Stage
 from curation.queries.actions import find_queries
 from curation.queries.drops import apply_drops, undo_drops
@@ -85,6 +86,7 @@ def split_cluster(actor: Actor, project: Project, ids: Collection[int]) -> Query
     stranded = [query for query in members if query.pk in cut_off - leaving.keys()]
     undo_drops([query.pk for query in stranded])
     merge_by_hand(actor, stranded, head, None)
+    disinherit(list(leaving))
     undo_drops(list(leaving), overruled_by=actor)
     new_head = max(leaving.values(), key=worth)
     _lead(actor, new_head, [query for query in leaving.values() if query != new_head])
@@ -104,7 +106,13 @@ def split_cluster(actor: Actor, project: Project, ids: Collection[int]) -> Query
 
 
 def _lead(actor: Actor, head: Query, others: Sequence[Query]) -> None:
-    merge_by_hand(actor, others, head, None)
+    copies = defaultdict(list)
+    for query in (head, *others):
+        copies[exact_key(query.current.question)].append(query)
+    # Copies come in through the first of them, so that they leave with it if its merge is undone.
+    for first, *rest in copies.values():
+        merge_by_hand(actor, rest, first, None)
+    merge_by_hand(actor, [first for first, *_rest in copies.values()][1:], head, None)
     # It has not been compared with the project's other queries.
     Query.objects.filter(pk=head.pk).update(skimmed=True)
     head.refresh_from_db()

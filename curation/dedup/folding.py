@@ -41,6 +41,18 @@ _SEMICOLON = rf"(?<![{HAN}]);(?!\s*[{HAN}])"
 _ASIDE = re.compile(r"\((?=[^()]{0,36}[a-z]{4})[^()\[\]=\"]{1,40}\)")
 
 
+# Where case is meaning: ls -R, \D, %M, mW and MW, CO and Co, and genotypes.
+_CASED = re.compile(
+    r"(?<=[a-z] )-[A-Za-z](?![\w-])|\\[dDwWsSbB](?![A-Za-z])|(?<!\d)%[A-Za-z](?![A-Za-z\d])"
+    r"|(?<![A-Za-z])(?:[mM](?:W|V|J|Pa|Hz)|C[Oo](?![-.])|(?:AA|Aa|aa)(?:BB|Bb|bb))(?![A-Za-z])"
+)
+_MAY_BE_CASED = re.compile(r"[-\\%]|[mM][WVJPH]|C[Oo]|[Aa][Bb][Bb]")
+
+
+def cased_signs(text: str) -> str:
+    return " ".join(_CASED.findall(text)) if _MAY_BE_CASED.search(text) else ""
+
+
 def tidy(text: str) -> str:
     """Without differences of case, character width, or style of quotes."""
     if text.isascii():
@@ -61,7 +73,7 @@ def skeleton(tidied: str) -> str:
 def exact_key(text: str) -> str:
     """Equal for texts that differ only in case, width, spacing and sentence punctuation."""
     tidied = tidy(text)
-    return "".join(skeleton(tidied).split()) or "".join(tidied.split())
+    return ("".join(skeleton(tidied).split()) or "".join(tidied.split())) + cased_signs(text)
 
 
 @cache

@@ -7,6 +7,7 @@ from itertools import combinations, pairwise
 from benchwright.text import HAN
 from curation.dedup.differences import Difference
 from curation.dedup.facts import plain_difference
+from curation.dedup.folding import cased_signs
 from curation.dedup.lexicon import CONTRASTS
 from curation.dedup.wording import Wording
 from curation.dedup.words import ASKING, segment, term, units
@@ -28,7 +29,7 @@ _ABOUT_WORDS = re.compile(
     r"\b(?:mean|translat|spell|synonym|antonym|rhyme|pronounc|defin|say\b|word)"
     "|翻译|意思|怎么[说写读]|[近反同]义词|造句|组词|拼音"
 )
-_WHY = {"why", "为"}
+_TURNING = {"why", "为", "much", "many"}
 _KNOWN_SCRIPT = re.compile(f"[a-z0-9{HAN}]+")
 
 
@@ -36,6 +37,9 @@ def difference(one: Wording, other: Wording) -> Difference | None:
     """The first reason not to merge the two."""
     if plain := plain_difference(one.facts, other.facts):
         return plain
+    # A text that has none of them may only be carelessly typed.
+    if (cased := cased_signs(one.text)) and cased_signs(other.text) not in ("", cased):
+        return Difference.SYMBOL
     if one.negated() != other.negated():
         return Difference.NEGATION
     if _lacks_a_name(one, other) or _lacks_a_name(other, one):
@@ -81,7 +85,7 @@ def _replaces(one: Wording, other: Wording) -> bool:
     if sum(not added.isdisjoint(units(word)) for word in own | others) > _MAX_ADDED:
         return True
     # "Why is it blue?" is not "Is it blue?", and 红烧牛肉 is not 红烧肉.
-    if added & _WHY or (len(added) == 1 and any(added < set(units(w)) for w in own | others)):
+    if added & _TURNING or (len(added) == 1 and any(added < set(units(w)) for w in own | others)):
         return True
     if not (own and others):
         return False

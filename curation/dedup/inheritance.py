@@ -8,6 +8,7 @@ from benchwright.chunks import chunked
 from curation.models import Origin, Query, Revision
 
 _NONE_OR_A_DRAFT = ["", Origin.MODEL]
+_REFERENCE = ["reference", "reference_origin", "evidences"]
 _LABEL = ["category", "subcategory", "category_origin", "category_confidence"]
 
 
@@ -17,20 +18,37 @@ def inherit_references(copies: Sequence[int]) -> None:
     useful &= ~Q(revision__reference_origin__in=_NONE_OR_A_DRAFT)
     for kept, given in _givers(copies, useful):
         if kept.current.reference_origin in _NONE_OR_A_DRAFT:
-            fields = ["reference", "reference_origin", "evidences"]
+            fields = [*_REFERENCE]
             if given.category and kept.current.category_origin in ("", Origin.MODEL):
                 fields += _LABEL
             # Whoever wrote it must not be asked to verify it under the kept query's id.
             writing = given.query.revisions.filter(labels_only=False).last() or given
             taken = {name: getattr(given, name) for name in fields}
-            kept.revise(Origin(given.reference_origin), writing.author, **taken)
+            kept.revise(Origin(given.reference_origin), writing.author, **taken, **_from(given))
 
 
 def inherit_labels(merged: Sequence[int]) -> None:
     """A person's label must not disappear behind a guess."""
     for kept, given in _givers(merged, Q(revision__category_origin=Origin.PERSON)):
         if kept.current.category_origin != Origin.PERSON:
-            kept.revise(Origin.PERSON, None, **{name: getattr(given, name) for name in _LABEL})
+            taken = {name: getattr(given, name) for name in _LABEL}
+            kept.revise(Origin.PERSON, None, **taken, **_from(given))
+
+
+def disinherit(merged: Sequence[int]) -> None:
+    """Before their merges are undone: what they gave goes, unless it has since been built on."""
+    for ids in chunked(merged):
+        names = [f"query:{pk}" for pk in ids]
+        heads = Query.objects.filter(pk__in=ids).values("duplicate_of")
+        heirs = Query.objects.filter(pk__in=heads, touched=False, revision__started_from__in=names)
+        for heir in heirs.select_related("revision"):
+            before = heir.revisions.exclude(started_from__in=names).latest("number")
+            fields = _LABEL if heir.current.labels_only else _LABEL + _REFERENCE
+            heir.revise(Origin(before.origin), None, **{n: getattr(before, n) for n in fields})
+
+
+def _from(given: Revision) -> dict[str, str]:
+    return {"started_from": f"query:{given.query_id}"}
 
 
 def _givers(merged: Sequence[int], useful: Q) -> Iterator[tuple[Query, Revision]]:

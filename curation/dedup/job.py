@@ -10,7 +10,6 @@ from benchwright.chunks import chunked
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
 from curation import vectors
-from curation.dedup import likelihood
 from curation.dedup.overlaps import flag_overlaps
 from curation.dedup.planning import make_plan
 from curation.dedup.pool import read_pool
@@ -52,6 +51,7 @@ def work(lease: Lease) -> dict[str, Any]:
 
 
 def _method(lease: Lease, store: bool = True) -> "Method":
+    from curation.dedup import likelihood
     from curation.dedup.comparing import Method
 
     encoder, fast = vectors.load_encoder(lease), lease.options.get("fast", False)

@@ -9,7 +9,7 @@ LIGHT = frozenset(
     exactly for get give got has have i in is it its just kindly know me my of on one ones our
     people person please possible really shall should so some somebody someone tell thank thanks
     that the there these thing things this those to u us very we were was will would you your
-    between currently done doing else even getting going had having might much now own something
+    between currently done doing else even getting going had having might now own something
     such their them then they truly with
     您好 你好 你们 有人 哪位 辛苦 拜托 这边 于 之中 当中 的话 自己 觉得 认为 急需 求解 非常感谢 感谢
     的 地 得 了 吗 呢 啊 呀 吧 么 嘛 哦 啦 呗 哇 捏 咯 哟 是 有 我 你 您 俺 请 问 请问 一下 个 一个
@@ -30,7 +30,7 @@ _SYNONYMS = """
     rupee rs inr
     use using used utilise utilize
     kind type
-    main major primary
+    main major
     speak talk
     hate dislike
     choose select pick
@@ -146,6 +146,11 @@ CONTRASTS = [
         "get got getting | give",
         "was were did | will | is are",
         "and 和 与 | or 或 或者",
+        "on | off",
+        "in into | out",
+        "am | pm",
+        "all every | some any",
+        "for | against",
     ]
 ]
 

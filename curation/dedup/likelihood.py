@@ -8,16 +8,18 @@ from typing import Any
 import numpy as np
 
 from benchwright.embedding import Vectors
+from curation.dedup.bags import ceiling
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 
 
 def from_words(features: Vectors) -> Vectors:
-    return apply(_weights()["words"], features)
+    return np.minimum(apply(_weights()["words"], features), ceiling(features))
 
 
 def from_meaning(features: Vectors, cosines: Vectors) -> Vectors:
-    return apply(_weights()["meaning"], with_cosines(features, cosines))
+    scores = apply(_weights()["meaning"], with_cosines(features, cosines))
+    return np.minimum(scores, ceiling(features))
 
 
 def with_cosines(features: Vectors, cosines: Vectors) -> Vectors:

@@ -22,6 +22,10 @@ _CHINESE_NOT = re.compile(
 )
 _NEGATING = {*map(term, _NOT), *"不没无非未勿别法禁止避免防"}
 _CAPITALISED = re.compile(r"(?<=[\w,;(\"“] )[A-Z]\w*|\b\w+[A-Z]\w*", re.ASCII)
+# World War I, and vitamin a.
+_NUMBERED = re.compile(
+    r"(?:(?<=[Ww]ar )|(?<=[Pp]art )|(?<=[Vv]itamin )|(?<=[Hh]epatitis ))[IiAa]\b"
+)
 _NAME_TAGS = {"nr", "nrt", "nrfg", "ns", "nt", "nz"}
 _QUOTED = re.compile(r"\"([^\"]+)\"|(?<![a-z])'([^']+)'(?![a-z])|《([^》《]+)》|`([^`]+)`")
 _LETTER = re.compile(f"[{HAN}]|[^{HAN}]+")
@@ -62,6 +66,7 @@ class Wording:
             found = [name for name in found if name != "A"]
         # A capital on "The" or "Is" is a slip, but IT and the A of vitamin A are names.
         found = [name for name in found if name.isupper() or term(name.lower())]
+        found += _NUMBERED.findall(self.text)
         names = set(words_of(tidy(" ".join(found)))) if found else set()
         if HAS_HAN(self.text):
             names.update(word for word in self.words if word.isascii() or _is_chinese_name(word))

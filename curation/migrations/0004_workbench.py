@@ -51,7 +51,9 @@ class Migration(migrations.Migration):
             model_name="revision",
             name="started_from",
             field=models.CharField(
-                blank=True, help_text="draft, model:NAME or revision:NUMBER.", max_length=255
+                blank=True,
+                help_text="draft, model:NAME, revision:NUMBER or query:ID.",
+                max_length=255,
             ),
         ),
         migrations.AddField(

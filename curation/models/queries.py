@@ -94,6 +94,7 @@ _STARTS = {
     "draft": _("Started from the model's draft"),
     "model": _("Started from the answer of %(name)s"),
     "revision": _("Started from revision %(name)s"),
+    "query": _("Taken from #%(name)s, which was merged into this query"),
 }
 _LABEL_FIELDS = {"category", "subcategory", "category_origin", "category_confidence"}
 
@@ -185,7 +186,7 @@ class Query(models.Model):
         fields.update(id=None, number=old.number + 1, origin=origin, started_from="")
         fields.update({"verbatim": False} if "reference" in changes else {}, **changes)
         fields.update(author_id=author.pk if author else None)
-        fields.update(labels_only=changes.keys() <= _LABEL_FIELDS)
+        fields.update(labels_only=changes.keys() - {"started_from"} <= _LABEL_FIELDS)
         self.revision = Revision.objects.create(**fields)
         self.save(update_fields=["revision"])
         return self.revision
@@ -200,7 +201,7 @@ class Revision(models.Model):
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
     labels_only = models.BooleanField(default=False, help_text="Its author wrote none of the text.")
     started_from = models.CharField(
-        max_length=255, blank=True, help_text="draft, model:NAME or revision:NUMBER."
+        max_length=255, blank=True, help_text="draft, model:NAME, revision:NUMBER or query:ID."
     )
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.models import Project, Role
+from curation.dedup.inheritance import disinherit
 from curation.models import Drop, Query, Reason
 from curation.queries.drops import apply_drops, undo_drops
 
@@ -53,6 +54,7 @@ def restore_queries(actor: Actor, project: Project, queries: QuerySet[Query]) ->
     ids = list(dropped.values_list("pk", flat=True))
     if not ids:
         raise Conflict(_("Nothing to restore: it is not dropped, or is erased."))
+    disinherit(ids)
     undo_drops(ids, overruled_by=actor)
     _audit(actor, project, "query.restore", ids)
     return len(ids)

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from benchwright.embedding import Encoder
@@ -228,6 +230,37 @@ def test_a_cluster_is_split_for_good(load, cli, cora, project):
     assert "all merged into the same" in cli("cluster", "split", "p", kept.pk, status=1).err
 
 
+def test_identical_copies_stay_split(load, cli, project):
+    first, second, third = load(ONE, ONE, ONE)
+    cli("dedup", "p")
+    for query in (second, third):
+        cli("cluster", "split", "p", query.pk)
+        cli("dedup", "p")
+    load(ONE.upper())
+    assert cli("dedup", "p", "--json").json["to_review"] == 0
+    assert kept_as(project) == [None, None, None, first.pk]
+
+
+def test_what_a_merge_gave_goes_when_it_is_undone(load, cli, project):
+    (kept,) = load(ONE)
+    cli("dedup", "p")
+    copy = load({"question": ONE.upper(), "reference": "Practise.", "category": "Code"})[-1]
+    cli("dedup", "p")
+    assert cli("queries", "p").rows[0]["reference"] == "Practise."
+    cli("cluster", "split", "p", copy.pk)
+    kept.refresh_from_db()
+    assert (kept.current.reference, kept.current.category) == ("", "")
+
+
+def test_copies_follow_their_own_wording_out_of_a_reopened_pair(load, cli, project):
+    one, _copy, other = load(LOOSE[0], LOOSE[0], LOOSE[1])
+    cli("dedup", "p")
+    cli("pair", "same", "p", one.pk, other.pk)
+    cli("cluster", "keep", "p", other.pk)
+    cli("pair", "reopen", "p", one.pk, other.pk)
+    assert kept_as(project) == [None, one.pk, None]
+
+
 def test_a_clusters_representative_is_changed_for_good(load, cli, project):
     first, _copy, chosen = load(ONE, ONE, PARAPHRASE)
     cli("dedup", "p")
@@ -328,3 +361,11 @@ def test_a_persons_label_passes_to_the_kept_query(load, cli, project):
     cli("dedup", "p")
     kept = project.queries.kept().get().current
     assert (kept.reference, kept.category, kept.category_origin) == ("Practise.", "Code", "person")
+
+
+def test_long_texts_on_other_subjects_are_not_put_to_a_person(load, cli, data):
+    lines = (data / "alignbench/v1.1.jsonl").read_text("utf-8").splitlines()
+    rows = [row for row in map(json.loads, lines) if row["category"] == "角色扮演"]
+    load(*{row["reference"] for row in rows if len(row["reference"]) > 200})
+    result = cli("dedup", "p", "--fast", "--json").json
+    assert (result["merged"], result["to_review"]) == (0, 0)

@@ -25,7 +25,7 @@
   steps.forEach((step, at) => step.addEventListener("focusin", () => mark(at)));
   document.addEventListener("submit", (event) => {
     leaving = true;
-    sessionStorage[memory] = Math.max(0, steps.indexOf(event.target));
+    sessionStorage[memory] = Math.max(0, steps.indexOf(steps.includes(event.target) ? event.target : current));
   });
   addEventListener("pageshow", () => (leaving = false));
 
