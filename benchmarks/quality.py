@@ -11,8 +11,7 @@ import numpy as np
 from public_data import DATA, rows
 from scipy.stats import pearsonr
 
-from annotation.checks.base import Item
-from annotation.checks.evidence import EvidenceConflict, EvidenceWeak
+from annotation.checks.text.backing import Backing
 from benchwright.embedding import encoder
 from benchwright.judging import builtin
 from benchwright.settings import EMBEDDING_MODEL
@@ -58,8 +57,9 @@ def evidence():
     items = {row["question_id"]: row for row in rows("alignbench/v1.1.jsonl")}
     doubted = set()
     for number, row in items.items():
-        item = Item(row["question"], row["reference"], row["evidences"] or [])
-        if [*EvidenceConflict().find(item), *EvidenceWeak().find(item)]:
+        quotes = [each["quote"] for each in row["evidences"] or [] if each["quote"].strip()]
+        backing = Backing(row["question"], row["reference"], quotes)
+        if row["evidences"] and (not quotes or backing.clashes or backing.unbacked()):
             doubted.add(number)
     cited = sum(bool(row["evidences"]) for row in items.values())
     print(f"References with evidence that are flagged: {len(doubted)} of {cited}")
