@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test test-demo lint messages
+.PHONY: install demo test test-consumers test-demo lint messages
 
 install: .venv/installed
 
@@ -15,7 +15,16 @@ demo: install
 	$(BIN)/benchwright demo $(ARGS)
 
 test: install
-	$(BIN)/pytest -m 'not demo' $(ARGS)
+	$(BIN)/pytest -n 2 --dist worksteal -m 'not demo and not consumers' $(ARGS)
+
+# The tools that read exports pin other versions, so they have an environment of their own.
+.venv-consumers/installed: tests/exports/consumers.txt
+	$(PYTHON) -m venv .venv-consumers
+	.venv-consumers/bin/pip install --quiet --disable-pip-version-check --no-compile --requirement $<
+	touch $@
+
+test-consumers: install .venv-consumers/installed
+	$(BIN)/pytest -m consumers
 
 test-demo: install
 	$(BIN)/pytest -m demo

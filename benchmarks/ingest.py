@@ -7,16 +7,14 @@ VENV is a virtual environment of its own that has `label-studio`. Run this alone
 
 import argparse
 import json
-import os
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from public_data import short_questions
-from servers import label_studio
+from servers import label_studio, timed_command
 
 SMALL, LARGE, ROUNDS = 100_000, 1_000_000, 3
 
@@ -26,15 +24,10 @@ def ingest(log, count):
     with tempfile.TemporaryDirectory() as home:
         command = [sys.executable, "-m", "benchwright", "--home", home]
         subprocess.run([*command, "init", "p"], check=True, capture_output=True)
-        start = time.perf_counter()
-        call = [*command, "ingest", "p", log, "--json"]
-        with subprocess.Popen(call, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-            result = json.load(process.stdout)
-            usage = os.wait4(process.pid, 0)[2]
-        seconds = time.perf_counter() - start
+        seconds, peak, result = timed_command([*command, "ingest", "p", log, "--json"])
     assert result["added"] == count, result
     assert result["redacted"] > count / 60, result
-    return seconds, usage.ru_maxrss / 1024
+    return seconds, peak
 
 
 def import_seconds(studio):

@@ -1,5 +1,6 @@
-"""Label Studio on loopback, and a client that times calls to it or to Benchwright."""
+"""Label Studio on loopback, and ways to time it and Benchwright."""
 
+import json
 import os
 import secrets
 import socket
@@ -22,6 +23,15 @@ from label_studio.server import main
 main()
 """
 LABELLING = '<View><Text name="q" value="$question"/><TextArea name="reference" toName="q"/></View>'
+
+
+def timed_command(call):
+    """Seconds and peak MB from its start to its exit, and its JSON."""
+    start = time.perf_counter()
+    with subprocess.Popen(call, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        result = json.load(process.stdout)
+        usage = os.wait4(process.pid, 0)[2]
+    return time.perf_counter() - start, usage.ru_maxrss / 1024, result
 
 
 class Api(httpx2.Client):

@@ -13,11 +13,16 @@ from benchwright import __version__, home
 # Product commands, in the order in which a newcomer needs them. Django's own also work.
 _OVERVIEW = {
     "Start": ["demo", "serve", "worker", "init", "user", "model"],
-    "From a log to tasks": ["run", "ingest", "dedup", "classify", "record", "difficulty", "route"],
-    "Look and overrule": ["status", "queries", "query", "pair", "cluster", "source", "job"],
+    "From a log to tasks": [
+        *("run", "ingest", "dedup", "classify", "screen", "draft", "record", "difficulty", "route")
+    ],
+    "Look and overrule": ["status", "queries", "query", "pair", "cluster", "keep", "source", "job"],
+    "Models' work": ["replies", "prompt"],
     "Categories": ["taxonomy", "label", "topic"],
+    "Annotate": ["work", "task", "member", "policy", "progress", "audit", "findings"],
     "Personal data": ["rules", "purge", "erase"],
-    "Release": ["set", "release", "export", "verify"],
+    "Release": ["set", "release", "export", "verify", "publishing"],
+    "Versions": ["adopt", "diff", "erratum", "withdraw"],
 }
 _PRODUCT_COMMANDS = [name for names in _OVERVIEW.values() for name in names]
 

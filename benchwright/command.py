@@ -27,7 +27,7 @@ from benchwright.access import COMMAND_LINE, find_project
 from benchwright.chunks import MAX_COUNT
 from benchwright.errors import Refused
 from benchwright.models import Project
-from benchwright.text import is_storable, printable
+from benchwright.text import is_storable, opening, printable
 
 Result = Mapping[str, Any]
 
@@ -105,6 +105,13 @@ class ProductCommand(BaseCommand):
         with console.capture() as capture:
             console.print(table)
         self.stdout.write(capture.get())
+
+    def settings_table(self, values: Result) -> None:
+        shown = (
+            (name, ", ".join(value) if isinstance(value, list) else opening(str(value)))
+            for name, value in values.items()
+        )
+        self.table(["Setting", "Value"], shown)
 
     def print_json(self, value: Result) -> None:
         text = json.dumps(value, cls=DjangoJSONEncoder, ensure_ascii=False)

@@ -54,7 +54,7 @@ def digest(*parts: object) -> str:
 
 def is_web_url(text: str) -> bool:
     """Whether the text is safe to use as a link."""
-    return bool(re.fullmatch(r"https?://[^\s/?#]+\S*", text.strip(), re.IGNORECASE))
+    return bool(re.fullmatch(r"https?://[^\s/?#]\S*", text.strip(), re.IGNORECASE))
 
 
 def opening(text: str, length: int = 60) -> str:

@@ -25,7 +25,7 @@ def add_file_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--encoding", default="", metavar="E", help="default: detected")
 
 
-def add_log_arguments(parser: ArgumentParser) -> None:
+def add_column_arguments(parser: ArgumentParser) -> None:
     add_file_arguments(parser)
     parser.add_argument("--column", default="", metavar="C", help="the one that holds the question")
     parser.add_argument(
@@ -38,6 +38,10 @@ def add_log_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--no-header", action="store_true", help="columns go by number, as in --column 2"
     )
+
+
+def add_log_arguments(parser: ArgumentParser) -> None:
+    add_column_arguments(parser)
     parser.add_argument("--plain", action="store_true", help="each line is a question")
     parser.add_argument(
         "--all-turns", action="store_true", help="take each user turn of a chat, not just the first"

@@ -1,24 +1,46 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
+from exports.adopt import api as adopt
+from exports.diff import api as diff
+from exports.errata import api as errata
+from exports.models import SetEventKind
 from exports.overview import api as overview
+from exports.publishing import api as publishing
 from exports.releases import api as releases
 from exports.sets import api as sets
 from exports.story import api as story
 
-_PROJECT = [
+_RELEASE = [
+    path("", releases.ReleaseDetail.as_view()),
+    path("items/", releases.ReleaseItems.as_view()),
+    path("card/", releases.Card.as_view()),
+    path("diff/<str:new>/", diff.ReleaseDiff.as_view()),
+    path("export/", releases.TryExport.as_view()),
+    path("download/", releases.Download.as_view()),
+    path("withdraw/", releases.Withdraw.as_view()),
+]
+_PROJECT: list[URLPattern | URLResolver] = [
     path("status/", overview.Status.as_view()),
+    path("publishing/", publishing.PublishingDetail.as_view()),
     path("sets/", sets.Sets.as_view()),
+    path("adopt/", adopt.Adopt.as_view()),
     path("releases/", releases.Releases.as_view()),
-    path("releases/<str:version>/", releases.ReleaseDetail.as_view()),
-    path("releases/<str:version>/items/", releases.ReleaseItems.as_view()),
-    path("releases/<str:version>/download/", releases.Download.as_view()),
+    path("releases/<str:version>/", include(_RELEASE)),
+    path("errata/", errata.Errata.as_view()),
+]
+_SET = [
+    path("", sets.SetDetail.as_view()),
+    path("changes/", diff.SetDiff.as_view()),
+    path("comments/", sets.ReviewSet.as_view(kind=SetEventKind.COMMENT)),
+    path("approve/", sets.ReviewSet.as_view(kind=SetEventKind.APPROVE)),
+    path("request-changes/", sets.ReviewSet.as_view(kind=SetEventKind.REQUEST_CHANGES)),
+    path("waive/", sets.Waive.as_view()),
+    path("items/", sets.SetItems.as_view()),
+    path("items/<int:query>/", sets.SetItem.as_view()),
 ]
 
 urlpatterns = [
     path("projects/<str:slug>/", include(_PROJECT)),
     path("queries/<int:id>/", story.QueryDetail.as_view()),
-    path("sets/<int:id>/", sets.SetDetail.as_view()),
-    path("sets/<int:id>/approve/", sets.ApproveSet.as_view()),
-    path("sets/<int:id>/items/", sets.SetItems.as_view()),
-    path("sets/<int:id>/items/<int:query>/", sets.SetItem.as_view()),
+    path("sets/<int:id>/", include(_SET)),
 ]

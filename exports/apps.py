@@ -5,10 +5,13 @@ class ExportsConfig(AppConfig):
     name = "exports"
 
     def ready(self) -> None:
+        from benchwright.jobs import registry
         from benchwright.ui import navigation
         from curation.privacy import erasure
+        from exports.adopt import job as adopt
         from exports.navigation import ENTRIES
         from exports.releases.erasure import erase_items
 
+        registry.register(adopt.KIND)
         erasure.register(erase_items)
         navigation.register(*ENTRIES)

@@ -14,18 +14,20 @@ NAME = "manifest.json"
 FORMAT_VERSION = 1
 
 
-def write_manifest(folder: Path, facts: dict[str, Any]) -> None:
+def write_manifest(folder: Path, facts: dict[str, Any]) -> list[str]:
+    """Returns the names of the folder's files."""
     manifest = {"format_version": FORMAT_VERSION, **facts, "files": describe_files(folder)}
     manifest["manifest_sha256"] = _seal(manifest)
     text = json.dumps(manifest, ensure_ascii=False, indent=2) + "\n"
     (folder / NAME).write_bytes(text.encode())
+    return [*manifest["files"], NAME]
 
 
-def describe_files(folder: Path) -> dict[str, dict[str, Any]]:
-    """The hash and size of each file in the folder, but for the manifest."""
+def describe_files(folder: Path, *, all: bool = False) -> dict[str, dict[str, Any]]:
+    """The hash and size of each file in the folder, but for the manifest unless `all`."""
     files = {}
     for path in sorted(folder.rglob("*")):
-        if path.is_file() and path != folder / NAME:
+        if path.is_file() and (all or path != folder / NAME):
             with path.open("rb") as file:
                 sha256 = hashlib.file_digest(file, "sha256").hexdigest()
             name = path.relative_to(folder).as_posix()
@@ -54,21 +56,20 @@ def verify(folder: Path) -> dict[str, Any]:
     result = {**facts, "files": [*listed, NAME], **faults}
     if named := [f"{name} is {fault}" for fault, names in faults.items() for name in names]:
         raise Refused(f"{folder} does not match its manifest: {'; '.join(named)}.", result=result)
-    if (
-        manifest.get("format") == "alignbench"
-        and _content_hash(folder, manifest) != facts["sha256"]
-    ):
+    # Only this format, with nothing left out, holds all that the hash is made of.
+    checkable = manifest.get("format") == "alignbench" and manifest.get("whole") is not False
+    if checkable and _content_hash(folder, manifest) != facts["sha256"]:
         raise Refused(f"The items in {folder} are not those of the release's hash.", result=result)
-    return result
+    return {**result, "content_checked": checkable, "manifest_sha256": _seal(manifest)}
 
 
 def _content_hash(folder: Path, manifest: dict[str, Any]) -> str:
     """Anyone can make a manifest fit changed files, but not the hash that was published."""
     try:
-        (name,) = manifest["files"]
+        (name,) = (name for name in manifest["files"] if name.endswith(".jsonl"))
         items = alignbench.read(folder, name.removesuffix(".jsonl"))
         return content_hash(canonical_json(manifest["header"]), (item.content for item in items))
-    except (OSError, ValueError, KeyError, TypeError, RecursionError):
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return ""
 
 

@@ -22,4 +22,6 @@ ENTRIES = [
         "releases",
         Count(_("Releases"), lambda project, _actor: project.releases.count()),
     ),
+    Entry(30, Section.RELEASE, _("Errata"), "errata"),
+    Entry(27, Section.PROJECT, _("Publishing"), "publishing"),
 ]

@@ -48,7 +48,7 @@ def cli(transactional_db, capsys):
         except SystemExit as exit:
             code = exit.code
         outcome = Outcome(*capsys.readouterr())
-        assert code == status, outcome
+        assert code in (status if isinstance(status, tuple) else [status]), outcome
         return outcome
 
     return run

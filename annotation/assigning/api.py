@@ -70,7 +70,7 @@ class Tasks(ListView):
     filterset_class = TaskFilter
 
     def rows(self) -> QuerySet[Task]:
-        return with_relations(tasks_of(self.project))
+        return with_relations(tasks_of(self.actor, self.project))
 
 
 class AssignTasks(ApiView):

@@ -9,15 +9,23 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation.models import Skip, Task, TaskKind, TaskState
 from annotation.team.progress import stranded
+from benchwright.access import Actor
 from benchwright.models import Project
 from curation.queries.filters import has_words
 
 
-def tasks_of(project: Project) -> QuerySet[Task]:
+def tasks_of(actor: Actor, project: Project) -> QuerySet[Task]:
     # A dropped query's task is out of the queue until the query is restored.
     dropped = project.queries.filter(dropped__gt="").values("pk")
     hidden = Task.objects.filter(state=TaskState.OPEN, query__in=dropped).values("pk")
-    return project.tasks.exclude(pk__in=hidden)
+    tasks = project.tasks.exclude(pk__in=hidden)
+    # Its earlier tasks would tell a curator who wrote what she is verifying.
+    held = Task.objects.filter(holder=actor.user, state=TaskState.OPEN, kind=TaskKind.VERIFY)
+    if actor.user and (
+        verifying := list(held.exclude(revision=None).order_by().values_list("query", flat=True))
+    ):
+        return tasks.exclude(state=TaskState.DONE, query__in=verifying)
+    return tasks
 
 
 class TaskFilter(filters.FilterSet):

@@ -20,7 +20,7 @@ def tasks_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResp
         return _act(request, actor, project)
     wanted = request.GET.copy()
     state = wanted["state"] = request.GET.get("state") or TaskState.OPEN
-    found = TaskFilter(wanted, tasks_of(project), project=project)
+    found = TaskFilter(wanted, tasks_of(actor, project), project=project)
     order = ("-priority", "pk") if state == TaskState.OPEN else ("-finished_at",)
     context = {
         "form": found.form,

@@ -54,4 +54,5 @@ KIND = JobKind(
     summary=_("Pages fetched: %(fetched)d. References read by the model: %(read)d."),
     phases=PHASES,
     after=_catch_up,
+    incidental=True,
 )

@@ -5,6 +5,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from annotation.comments.actions import is_verifying
 from annotation.editing.revising import as_shown, text_of
 from annotation.models import Autosave, Task, TaskKind, TaskState
 from annotation.tasks.own_answers import autosave_of
@@ -48,8 +49,10 @@ def save_draft(
         autosave.revision = task.revision
     autosave.save()
     renew_lease(actor, task)
-    changed = task.kind == TaskKind.WRITE and text_of(autosave.revision) != text_of(query.current)
-    now = as_shown(query.current) if changed else None
+    changed = task.kind == TaskKind.WRITE and not is_verifying(actor, query)
+    changed = changed and text_of(autosave.revision) != text_of(query.current)
+    # Anyone may save, as they may have lost the task. Only its holder may read.
+    now = as_shown(query.current) if changed and theirs else None
     return Saved(autosave.version, task.is_held_by(actor.user), now)
 
 

@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 from annotation.checks import evidence, reference
 from annotation.checks.base import Check
 from benchwright.errors import Refused
+from benchwright.text import storable
 
 # The gravest first.
 CHECKS: dict[str, Check] = {
@@ -30,4 +31,4 @@ CHECKS: dict[str, Check] = {
 def require_checks(names: Iterable[str]) -> None:
     if unknown := set(names) - CHECKS.keys():
         message = _("There is no check “%(name)s”; there are %(known)s.")
-        raise Refused(message % {"name": min(unknown), "known": ", ".join(CHECKS)})
+        raise Refused(message % {"name": storable(min(unknown)), "known": ", ".join(CHECKS)})

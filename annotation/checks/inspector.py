@@ -61,7 +61,7 @@ class Inspector:
             f for f in stored if f.finder != Finder.RULE and text_of(f.revision) == text_of(content)
         ]
         rules = [finding for finding in stored if finding.finder == Finder.RULE]
-        return _carry_over(self.by_rules(content), rules) + others
+        return _carry_over(self.by_rules(content), rules, content) + others
 
     def alerts(self, findings: Iterable[Finding]) -> list[Alert]:
         grouped = defaultdict(list)
@@ -95,27 +95,45 @@ def findings_on(query: Query) -> list[Finding]:
     return sorted((finding for finding in stored if finding.finder), key=lambda each: each.pk)
 
 
+def open_checks(query: Query) -> list[str]:
+    """Right after `keep_findings`."""
+    findings = [each for each in findings_on(query) if each.revision_id == query.revision_id]
+    return sorted({finding.name for finding in findings if not finding.dismissed_at})
+
+
 def keep_findings(
     actor: Actor, query: Query, findings: Sequence[Finding], dismiss: Mapping[str, str]
 ) -> None:
     """Store what `inspect` gave for the query's current text. The caller holds the transaction."""
+    stored = findings_on(query)
     for finding in findings:
+        # An audit may have removed its row meanwhile.
+        finding.pk = finding.pk if finding in stored else None
         if (reason := dismiss.get(finding.name, "").strip()) and not finding.dismissed_at:
             finding.dismissed_at, finding.dismissed_by = timezone.now(), actor.user
             finding.reason = reason
+            if finding.pk:
+                finding.save(update_fields=["dismissed_at", "dismissed_by", "reason"])
             audit(actor, query.project, "finding.dismiss", query=query.pk, check=finding.name)
-    _save(query, findings, findings_on(query))
+    _save(query, findings, stored)
 
 
 def replace_findings(query: Query, finder: Finder, findings: Sequence[Finding]) -> None:
     """What one finder says now takes the place of what it said before."""
     earlier = [finding for finding in findings_on(query) if finding.finder == finder]
-    _save(query, _carry_over(findings, earlier), earlier)
+    _save(query, _carry_over(findings, earlier, query.current), earlier)
 
 
-def _carry_over(findings: Sequence[Finding], stored: Sequence[Finding]) -> list[Finding]:
+def _carry_over(
+    findings: Sequence[Finding], stored: Sequence[Finding], content: Revision
+) -> list[Finding]:
     """The same words keep their row, and with it their dismissal."""
-    earlier = {(finding.name, finding.words): finding for finding in stored}
+    earlier = {
+        (finding.name, finding.words): finding
+        for finding in stored
+        # One that quotes no words is about the whole reference.
+        if finding.words or finding.revision.reference == content.reference
+    }
     distinct = {(finding.name, finding.words): finding for finding in findings}
     for key, finding in distinct.items():
         if row := earlier.get(key):
@@ -129,4 +147,5 @@ def _save(query: Query, findings: Sequence[Finding], earlier: Sequence[Finding])
         Finding.objects.filter(pk__in=gone).delete()
     for finding in findings:
         finding.project_id, finding.query, finding.revision = query.project_id, query, query.current
-        finding.save()
+        # It was read before the transaction, and may have been dismissed since.
+        finding.save(update_fields=["revision", "marks", "note"] if finding.pk else None)

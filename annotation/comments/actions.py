@@ -30,7 +30,8 @@ def add_comment(actor: Actor, query: Query, text: str, task: Task | None = None)
         raise Refused(_("A comment has from 1 to %(most)d characters.") % {"most": MAX_CHARACTERS})
     if Query.objects.filter(pk=query.pk, dropped=Reason.ERASED).exists():
         raise Conflict(_("An erased query cannot be edited."))
-    comment = query.comments.create(author=actor.user, during=task.kind if task else "", text=text)
+    during = task.kind if task else TaskKind.VERIFY if is_verifying(actor, query) else ""
+    comment = query.comments.create(author=actor.user, during=during, text=text)
     audit(actor, query.project, "comment.add", query=query.pk, comment=comment.pk)
     return comment
 

@@ -10,9 +10,10 @@ from django.utils.translation import gettext as _
 from annotation.audit.recheck import queue_recheck
 from annotation.checks.inspector import Inspector, keep_findings
 from annotation.editing.revising import add_revision, find_revision, restoring, text_of
-from annotation.models import TaskKind, TaskState
+from annotation.models import TaskKind, TaskState, Verdict
 from annotation.tasks.evidence import clean_evidences
 from annotation.tasks.opening import first_kind, new_task, open_tasks
+from annotation.tasks.outcomes import ballot
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, Refused
 from benchwright.models import Role
@@ -86,7 +87,7 @@ def _current(actor: Actor, query: Query, number: int) -> Revision:
 def _apply(actor: Actor, query: Query, changes: dict[str, Any], same_meaning: bool = False) -> None:
     old, new = query.current, add_revision(actor.user, query, changes, same_meaning)
     if query.stage not in UNROUTED:
-        _start_over(query, rewritten=new.reference != old.reference)
+        _start_over(query, old)
     audit(actor, query.project, "query.edit", query=query.pk, revision=new.number)
     if new.reference:
         inspector = Inspector(query.project)
@@ -96,11 +97,21 @@ def _apply(actor: Actor, query: Query, changes: dict[str, Any], same_meaning: bo
     query.refresh_from_db()
 
 
-def _start_over(query: Query, rewritten: bool) -> None:
+def _start_over(query: Query, before: Revision) -> None:
+    rewritten = query.current.reference != before.reference
+    objection = ballot(before.pk).exclude(verdict=Verdict.ACCEPT).last()
     old = query.tasks.filter(state=TaskState.OPEN).first()
     # A curator who mends disputed text has settled the dispute, and cannot judge her own words.
     mended = old and old.kind == TaskKind.ADJUDICATE and not query.current.labels_only
-    if old is None or mended or rewritten:
+    if (
+        old
+        and old.kind == TaskKind.VERIFY
+        and objection
+        and text_of(before) == text_of(query.current)
+    ):
+        # The verdicts were on the earlier revision, but a new label answers no objection.
+        task = new_task(query, TaskKind.ADJUDICATE, round=old.round, cause=objection)
+    elif old is None or mended or rewritten:
         task = new_task(query, first_kind(query))
     else:
         # The same work is still wanted, on the new revision.

@@ -19,6 +19,12 @@ def add_item_arguments(parser: ArgumentParser, required: str = "") -> None:
     )
 
 
+def add_dismiss_argument(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--dismiss", nargs=2, action="append", default=[], metavar=("CHECK", "REASON")
+    )
+
+
 def item_fields(options: Mapping[str, Any]) -> dict[str, Any]:
     given = {field: options[field] for field in TEXTS if options[field] is not None}
     if options["evidence"]:

@@ -79,6 +79,7 @@ def _make_new(query: Query, question: str) -> None:
     query.difficulty, query.separation, query.difficulty_basis = None, None, ""
     query.language, query.compared = detect_language(question), False
     unmerge_from([query.pk])
+    query.autosaves.update(own_answer="")
     if query.dropped in MERGED:
         Pair.objects.filter(Q(query=query) | Q(match=query), decision=Decision.SAME).delete()
         undo_drops([query.pk])

@@ -41,7 +41,8 @@ def edit(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpR
             messages.success(request, _("Saved."))
             return redirect("query", project.slug, id)
         if form.cleaned_data["revision"] != number:
-            state["other"] = shown
+            base = query.revisions.filter(number=form.cleaned_data["revision"]).first()
+            state.update(other=shown, base=base and as_shown(base))
     context = {"query": query, "form": form, "categories": category_names(project), "state": state}
     return TemplateResponse(request, "annotation/edit.html", context)
 

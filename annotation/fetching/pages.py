@@ -4,17 +4,20 @@ import html
 import re
 from contextlib import suppress
 
-import nh3
-
 from benchwright.text import fold, storable
 
 _CHARSET = re.compile(rb"""charset\s{0,3}=\s{0,3}["']?([\w-]{1,30})""", re.IGNORECASE)
 _BREAK = re.compile(r"<(?=/?(?:p|div|br|li|tr|h[1-6])\b)", re.IGNORECASE)
 _CELL = re.compile(r"<(?=t[dh]\b)", re.IGNORECASE)
+# Not a parser, whose time would grow with the square of a page's nesting.
+_MARKUP = re.compile(
+    r"<(script|style|template)\b.*?(?:</\1|\Z)[^<>]*>?|<!--.*?(?:-->|\Z)|<[/!?a-z][^<>]*>",
+    re.IGNORECASE | re.DOTALL,
+)
 _OMISSION = re.compile(r"\[?(?:…+|\.{3,})\]?|\n")
 _FOOTNOTE = re.compile(r"\[\d{1,3}\]")
-# A decimal point is the one sign that changes what a quote says.
-_NOISE = re.compile(r"(?!(?<=\d)\.\d)[\W_]")
+# A decimal point and a minus are the signs that change what a quote says.
+_NOISE = re.compile(r"(?!(?<=\d)\.\d|(?<![a-z\d])-\d)[\W_]")
 # Browsers read these names as the wider set too.
 _WIDER = {"gb2312": "gb18030", "gbk": "gb18030", "iso-8859-1": "cp1252"}
 
@@ -28,15 +31,16 @@ def text_of(body: bytes, kind: str, charset: str | None) -> str:
     text = storable(text)
     if kind != "text/plain":
         spaced = _CELL.sub(" <", _BREAK.sub("\n<", text))
-        text = html.unescape(nh3.clean(spaced, tags=set()))
+        text = html.unescape(_MARKUP.sub("", spaced))
     return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
 
 
 def has_quote(page: str, quote: str) -> bool:
     """Spacing, punctuation, case and footnote marks aside. Parts may be left out with “…”."""
     text = _bare(page)
-    return all(_bare(part) in text for part in _OMISSION.split(quote))
+    parts = list(filter(None, map(_bare, _OMISSION.split(quote))))
+    return all(part in text for part in parts) and bool(parts or not quote.strip())
 
 
 def _bare(text: str) -> str:
-    return _NOISE.sub("", _FOOTNOTE.sub("", fold(text)))
+    return _NOISE.sub("", _FOOTNOTE.sub("", fold(text).replace("−", "-")))

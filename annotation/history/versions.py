@@ -2,11 +2,27 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Protocol
 
 from django.utils.translation import gettext as _
 
 from benchwright.diffing import Change, changes
 from curation.models import Query, Revision
+
+
+class Content(Protocol):
+    """A revision, or a released item."""
+
+    @property
+    def question(self) -> str: ...
+    @property
+    def category(self) -> str: ...
+    @property
+    def subcategory(self) -> str: ...
+    @property
+    def reference(self) -> str: ...
+    @property
+    def evidences(self) -> list[dict[str, str]] | None: ...
 
 
 @dataclass(frozen=True)
@@ -16,13 +32,7 @@ class Version:
 
     @cached_property
     def differences(self) -> list[tuple[str, list[Change]]]:
-        """By the label of each part that changed. A first text is shown plain."""
-        old, new = _parts(self.previous), _parts(self.revision)
-        return [
-            (label, changes(old[label], text) if old.get(label) else [("same", text)])
-            for label, text in new.items()
-            if text != old.get(label, "")
-        ]
+        return differences(self.previous, self.revision)
 
     @property
     def reference_changes(self) -> list[Change]:
@@ -38,10 +48,20 @@ def in_order(revisions: list[Revision]) -> list[Version]:
     return [Version(*pair) for pair in zip(revisions, [None, *revisions], strict=False)]
 
 
-def _parts(revision: Revision | None) -> dict[str, str]:
+def differences(earlier: Content | None, later: Content) -> list[tuple[str, list[Change]]]:
+    """By the label of each part that changed. A first text is shown plain."""
+    old, new = _parts(earlier), _parts(later)
+    return [
+        (label, changes(old[label], text) if earlier else [("same", text)])
+        for label, text in new.items()
+        if text != old.get(label, "")
+    ]
+
+
+def _parts(revision: Content | None) -> dict[str, str]:
     if revision is None:
         return {}
-    cited = ("\n".join(filter(None, [e["quote"], e["url"]])) for e in revision.evidences)
+    cited = ("\n".join(filter(None, [e["quote"], e["url"]])) for e in revision.evidences or [])
     return {
         _("Question"): revision.question,
         _("Category"): " / ".join(filter(None, [revision.category, revision.subcategory])),

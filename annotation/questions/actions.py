@@ -1,4 +1,5 @@
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -12,12 +13,13 @@ from benchwright.models import Project, Role
 from benchwright.text import digest
 from curation.ingest.intake import Admitted, Intake
 from curation.ingest.parsing import QueryRow
-from curation.models import Finding, Origin, Original, Query, Reason
+from curation.models import Finding, Origin, Original, Query, Reason, Revision
 from curation.queries.categories import require_label
 from curation.readers.rows import Withheld
 
+CONTENT = ("question", "category", "subcategory", "reference", "evidences")
 
-@transaction.atomic
+
 def write_question(
     actor: Actor,
     project: Project,
@@ -26,6 +28,7 @@ def write_question(
     subcategory: str = "",
     reference: str = "",
     evidences: Sequence[Mapping[str, str]] = (),
+    dismiss: Mapping[str, str] | None = None,
 ) -> Query:
     """It enters the funnel where a log's row does, redacted alike. A repeat is harmless."""
     require(actor, project, Role.ANNOTATOR)
@@ -34,14 +37,29 @@ def write_question(
     fields = (question, category, subcategory, reference, clean_evidences(evidences))
     fingerprint = digest("written", actor.user and actor.user.pk, *fields)
     admitted = _admit(project, QueryRow(fingerprint, "", *fields, {}))
-    query, created = project.queries.get_or_create(
-        fingerprint=fingerprint,
-        defaults={"written": True, "language": admitted.language, "redacted": admitted.redacted},
-    )
-    if created:
-        _store(actor, query, admitted)
-        audit(actor, project, "query.write", query=query.pk)
+    # Before the transaction, which would keep every other writer waiting.
+    inspector = Inspector(project)
+    findings = check_question(inspector, {name: getattr(admitted.row, name) for name in CONTENT})
+    inspector.refuse_blocked(findings, dismiss or {})
+    with transaction.atomic():
+        query, created = project.queries.get_or_create(
+            fingerprint=fingerprint,
+            defaults={
+                "written": True,
+                "language": admitted.language,
+                "redacted": admitted.redacted,
+            },
+        )
+        if created:
+            _store(actor, query, admitted)
+            keep_findings(actor, query, findings, dismiss or {})
+            audit(actor, project, "query.write", query=query.pk)
     return query
+
+
+def check_question(inspector: Inspector, content: Mapping[str, Any]) -> list[Finding]:
+    revision = Revision(**{name: content[name] for name in CONTENT if name in content})
+    return inspector.by_rules(revision) if revision.reference.strip() else []
 
 
 def written_by(actor: Actor, project: Project) -> QuerySet[Query]:
@@ -80,5 +98,3 @@ def _store(actor: Actor, query: Query, admitted: Admitted) -> None:
         Finding(project=query.project, query=query, revision=query.current, name=name, words=words)
         for name, words in admitted.findings
     )
-    if row.reference:
-        keep_findings(actor, query, Inspector(query.project).by_rules(query.current), {})

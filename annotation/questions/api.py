@@ -4,7 +4,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.checks.inspector import open_checks
 from annotation.questions.actions import write_question, written_by
+from annotation.tasks.serializers import dismissals
 from benchwright.api.fields import VerbatimField
 from benchwright.api.views import ListView
 from benchwright.models import Role
@@ -18,6 +20,7 @@ class NewQuestionSerializer(serializers.Serializer[None]):
     subcategory = serializers.CharField(required=False, allow_blank=True)
     reference = VerbatimField(required=False)
     evidences = EvidenceSerializer(many=True, required=False)
+    dismiss = dismissals()
 
 
 class WrittenSerializer(serializers.ModelSerializer[Query]):
@@ -32,6 +35,16 @@ class WrittenSerializer(serializers.ModelSerializer[Query]):
         return query.dropped or None
 
 
+class AddedSerializer(WrittenSerializer):
+    flags = serializers.SerializerMethodField(help_text="The checks that are open on its text.")
+
+    class Meta(WrittenSerializer.Meta):
+        fields = [*WrittenSerializer.Meta.fields, "flags"]
+
+    def get_flags(self, query: Query) -> list[str]:
+        return open_checks(query)
+
+
 class Questions(ListView):
     """The questions that you wrote, and where each stands."""
 
@@ -42,10 +55,9 @@ class Questions(ListView):
     def rows(self) -> QuerySet[Query]:
         return written_by(self.actor, self.project)
 
-    @extend_schema(request=NewQuestionSerializer, responses={201: WrittenSerializer})
+    @extend_schema(request=NewQuestionSerializer, responses={201: AddedSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Write a new question. It goes through dedup and difficulty like any other."""
         project = self.project
-        return self.answer(
-            write_question(self.actor, project, **self.read(NewQuestionSerializer)), 201
-        )
+        query = write_question(self.actor, project, **self.read(NewQuestionSerializer))
+        return Response(AddedSerializer(query).data, status=201)

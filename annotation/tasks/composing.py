@@ -52,7 +52,7 @@ def starts_for(query: Query) -> list[Start]:
 def compose(
     task: Task,
     reference: str,
-    evidences: Sequence[Mapping[str, str]] = (),
+    evidences: Sequence[Mapping[str, str]] | None = None,
     started_from: str = "",
     *,
     strict: bool = True,
@@ -73,7 +73,9 @@ def compose(
         **{name: new for name, new in corrections.items() if with_plain_breaks(new) != shown[name]},
         "reference": reference,
         "reference_origin": Origin.PERSON,
-        "evidences": clean_evidences(evidences, strict=strict),
+        "evidences": task.content.evidences
+        if evidences is None
+        else clean_evidences(evidences, strict=strict),
         "started_from": started_from or next(iter(same), ""),
         "verbatim": bool(same),
     }

@@ -91,7 +91,13 @@ class Desk:
         if self.withheld or not content.reference.strip():
             return []
         inspector = Inspector(self.task.project, self.policy)
-        return inspector.alerts(inspector.inspect(self.task.query, content))
+        findings = inspector.inspect(self.task.query, content)
+        if self.task.kind == TaskKind.VERIFY:
+            # Another verifier's reason would give their verdict away.
+            others = set(ballot(content.pk).values_list("reviewer", flat=True))
+            for finding in (each for each in findings if each.dismissed_by_id in others):
+                finding.dismissed_at, finding.reason = None, ""
+        return inspector.alerts(findings)
 
 
 def desk_for(actor: Actor, task: Task) -> Desk:

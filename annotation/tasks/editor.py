@@ -25,7 +25,7 @@ from benchwright.access import Actor, require
 from benchwright.models import Project, Role
 from benchwright.text import opening
 from benchwright.ui.pages import cleaned, posted, project_page, refusals_on
-from curation.models import Reason
+from curation.models import Reason, Revision
 
 _TYPED = ("reference", "evidences", "question", "category", "subcategory", "started_from")
 
@@ -70,6 +70,7 @@ def editor(
             "version": desk.autosave.version,
             "client": desk.autosave.client,
             "other": other,
+            "base": _labels(task.content) if theirs else {},
             "starts": _starts(desk) if theirs else {},
         },
         **(_checked(desk, form) | _particulars(desk, form) if theirs else {}),
@@ -88,6 +89,11 @@ def live(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpR
     return TemplateResponse(request, "annotation/live.html", context)
 
 
+def _labels(content: Revision) -> dict[str, str]:
+    shown = as_shown(content)
+    return {name: shown[name] for name in ("question", "category", "subcategory")}
+
+
 def _starts(desk: Desk) -> dict[str, dict[str, Any]]:
     """What each button that offers a text puts in the form."""
     earlier = {f"revision:{v.revision.number}": as_shown(v.revision) for v in desk.history}
@@ -99,10 +105,10 @@ def _starts(desk: Desk) -> dict[str, dict[str, Any]]:
 
 def _particulars(desk: Desk, form: forms.Form) -> dict[str, Any]:
     if isinstance(form, ReferenceForm):
-        shown, labels = as_shown(desk.content), ("question", "category", "subcategory")
-        typed = {name: with_plain_breaks(form[name].value() or "") for name in labels}
+        shown = _labels(desk.content)
+        typed = {name: with_plain_breaks(form[name].value() or "") for name in shown}
         return {
-            "corrected": any(typed[name] != shown[name] for name in labels),
+            "corrected": typed != shown,
             "categories": desk.task.project.categories.filter(parent=None).values_list(
                 "name", flat=True
             ),

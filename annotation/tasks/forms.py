@@ -59,9 +59,12 @@ class ItemForm(forms.Form):
     )
 
 
-class ReferenceForm(ItemForm):
-    started_from = forms.CharField(required=False, widget=forms.HiddenInput)
+class CheckedForm(ItemForm):
     dismiss = _Collected(required=False, widget=_Dismissals)
+
+
+class ReferenceForm(CheckedForm):
+    started_from = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def clean(self) -> dict[str, Any]:
         """A field that was not sent is not being corrected."""

@@ -76,10 +76,10 @@ def _verify(query: Query) -> None:
 def _send_back(task: Task, review: Review) -> None:
     query = task.query
     rewrite = new_task(query, TaskKind.WRITE, round=task.round + 1, cause=review)
-    # Whoever last changed the reference or its evidence, in a task or not.
-    author, before = None, None
-    for by, *text in query.revisions.values_list("author", "reference", "evidences"):
-        author, before = by if text != before else author, text
+    # Whoever first gave this reference and its evidence, in a task or not.
+    rows = query.revisions.values_list("author", "reference", "evidences")
+    now = [query.current.reference, query.current.evidences]
+    author = next(by for by, *text in rows if text == now) if now[0] else None
     if author and query.project.memberships.filter(user=author).exists():
         rewrite.holder_id, rewrite.lease_ends_at = author, timezone.now() + RESERVATION
     open_tasks([rewrite])

@@ -3,7 +3,8 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from annotation.checks.inspector import findings_on
+from annotation.checks.catalogue import require_checks
+from annotation.checks.inspector import open_checks
 from annotation.comments.api import RemarkSerializer
 from annotation.models import Autosave, Review, Task, TaskKind, TaskState
 from annotation.models.tasks import VERDICTS
@@ -13,10 +14,11 @@ from curation.models import Finding, Revision
 from curation.queries.serializers import EvidenceSerializer
 
 
-def _dismissals() -> serializers.DictField:
+def dismissals() -> serializers.DictField:
     return serializers.DictField(
         child=serializers.CharField(allow_blank=True),
         required=False,
+        validators=[require_checks],
         help_text="Reasons, by the name of the check that each dismisses.",
     )
 
@@ -33,13 +35,13 @@ class TypedSerializer(serializers.Serializer[None]):
 
 
 class ReferenceSerializer(TypedSerializer):
-    dismiss = _dismissals()
+    dismiss = dismissals()
 
 
 class VerdictSerializer(serializers.Serializer[None]):
     verdict = serializers.ChoiceField(VERDICTS)
     comment = VerbatimField(default="")
-    dismiss = _dismissals()
+    dismiss = dismissals()
     version = CountField(help_text="The number of the revision that an adjudicator accepts.")
 
 
@@ -87,8 +89,7 @@ class ReceiptSerializer(serializers.Serializer[Task]):
     flags = serializers.SerializerMethodField(help_text="The checks that are open on its text.")
 
     def get_flags(self, task: Task) -> list[str]:
-        findings = [f for f in findings_on(task.query) if f.revision_id == task.query.revision_id]
-        return sorted({finding.name for finding in findings if not finding.dismissed_at})
+        return open_checks(task.query)
 
 
 class TaskSerializer(serializers.Serializer[Desk]):

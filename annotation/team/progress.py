@@ -97,7 +97,7 @@ def _people(project: Project, ballots: dict[int, dict[str, str]]) -> list[Work]:
     done = project.tasks.filter(state=TaskState.DONE).exclude(review__verdict=Verdict.UNANSWERABLE)
     fields = ("holder__username", "kind", "written", "taken_at", "finished_at")
     for name, kind, written, taken_at, finished_at in done.values_list(*fields):
-        counts[name].update({kind: 1, "last_week": finished_at > since})
+        counts[name].update({kind: 1, "last_week": int(finished_at > since)})
         seconds[name] += [(finished_at - taken_at).total_seconds()] if taken_at else []
         if ballot := ballots.get(written):
             counts[name].update(judged=1, accepted={*ballot.values()} == {Verdict.ACCEPT})

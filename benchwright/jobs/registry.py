@@ -26,6 +26,8 @@ class JobKind:
     phases: Mapping[str, StrOrPromise] = field(default_factory=dict)
     # Tidies up once the job is done, and can no longer be resumed.
     after: Callable[[Job], None] | None = None
+    # Nobody asked for it, so it is in nobody's way while it waits for a worker.
+    incidental: bool = False
 
 
 KINDS: dict[str, JobKind] = {}

@@ -23,12 +23,15 @@ _MEANT = re.compile(
 _BRACKETS = re.compile(r"\\\((.{1,2000}?)\\\)|\\\[(.{1,2000}?)\\\]", re.DOTALL)
 _PRODUCT = re.compile(r"(?<=[A-Za-z0-9)])\*{1,2}(?=[A-Za-z0-9(])|_{1,99}")
 _MAX_CHARACTERS = 50_000
+# The parser's time grows with the square of those that are not closed.
+_MAX_FORMULAS = 400
 _TAGS = {"p", "br", "hr", "em", "strong", "s", "a", "code", "pre", "span", "div", "blockquote"}
 _TAGS |= {"ul", "ol", "li", "table", "thead", "tbody", "tr", "th", "td"}
 
 
 def has_markup(text: str) -> bool:
-    return len(text) <= _MAX_CHARACTERS and bool(_MEANT.search(text))
+    small = len(text) <= _MAX_CHARACTERS and text.count("$$") <= _MAX_FORMULAS
+    return small and bool(_MEANT.search(text))
 
 
 def to_html(text: str) -> str:

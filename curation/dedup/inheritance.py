@@ -43,7 +43,8 @@ def disinherit(merged: Sequence[int]) -> None:
         heirs = Query.objects.filter(pk__in=heads, touched=False, revision__started_from__in=names)
         for heir in heirs.select_related("revision"):
             before = heir.revisions.exclude(started_from__in=names).latest("number")
-            fields = _LABEL if heir.current.labels_only else _LABEL + _REFERENCE
+            written = heir.revisions.filter(number__gt=before.number, labels_only=False).exists()
+            fields = _LABEL + _REFERENCE if written else _LABEL
             heir.revise(Origin(before.origin), None, **{n: getattr(before, n) for n in fields})
 
 

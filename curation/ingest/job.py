@@ -42,7 +42,7 @@ def work(lease: Lease) -> dict[str, Any]:
         new = [each for each in rows if each.value.row.fingerprint not in known]
         if new and all(each.value.row.question.strip().isdecimal() for each in new):
             lease.warn(f"The questions in {source.name} are bare numbers; check the column.")
-        _add(source, new)
+        add_rows(source, new)
         for name, count in tally([each.value for each in new]).items():
             counts[name] += count
         return Saved(len(new))
@@ -74,7 +74,7 @@ def tally(rows: Sequence[Admitted]) -> dict[str, int]:
     }
 
 
-def _add(source: Source, parsed: list[Parsed[Admitted]]) -> None:
+def add_rows(source: Source, parsed: list[Parsed[Admitted]]) -> None:
     ids, revision_ids = next_ids(Query, len(parsed)), next_ids(Revision, len(parsed))
     queries, revisions, originals, findings, drops = [], [], [], [], []
     for pk, revision, each in zip(ids, revision_ids, parsed, strict=True):

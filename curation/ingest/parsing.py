@@ -91,6 +91,9 @@ class QueryRow:
     reference: str
     evidences: list[dict[str, str]]
     metadata: dict[str, Any]
+    # Whether the file had a list, if only an empty one.
+    has_evidences: bool = False
+    turns: int = 1
 
 
 def read_queries(
@@ -131,6 +134,8 @@ def read_queries(
                     reference,
                     own,
                     metadata,
+                    known.get("evidences") is not None,
+                    len(chat.turns),
                 )
             )
         return [finish(row) for row in rows]

@@ -17,6 +17,8 @@ class Stage(models.TextChoices):
     VERIFY = "verify", _("To verify")
     ADJUDICATE = "adjudicate", _("To adjudicate")
     VERIFIED = "verified", _("Verified")
+    # As a published benchmark had it. Nobody here has verified it.
+    ADOPTED = "adopted", _("Adopted")
 
 
 UNROUTED = [Stage.INGESTED, Stage.UNSCORED, Stage.SCORED]

@@ -30,12 +30,15 @@ class _FilesSerializer(serializers.Serializer[None]):
         return from_request(files)
 
 
-class LogSerializer(_FilesSerializer):
+class ColumnsSerializer(_FilesSerializer):
     column = serializers.CharField(default="", allow_blank=True)
     map = serializers.ListField(
         child=serializers.CharField(), default=list, help_text="Each is FIELD=COLUMN."
     )
     no_header = serializers.BooleanField(default=False, help_text="Columns go by number.")
+
+
+class LogSerializer(ColumnsSerializer):
     plain = serializers.BooleanField(default=False, help_text="Each line is a question.")
     all_turns = serializers.BooleanField(default=False, help_text="Take each user turn of a chat.")
     limit = CountField(help_text="Read only this many rows.")

@@ -1,9 +1,24 @@
-"""Export formats. Each is a function that writes a release's items into a folder."""
+"""Export formats. Each is a module whose `write` puts a `Bundle`'s items into a folder."""
 
-from exports.formats import alignbench
-from exports.formats.item import Item
+from importlib import import_module
+from pathlib import Path
 
-FORMATS = {"alignbench": alignbench.write}
+from exports.formats.bundle import Bundle
+
+# By name: the label, and the module. Some import large libraries, so each is loaded late.
+FORMATS = {
+    "alignbench": ("AlignBench", "alignbench"),
+    "opencompass": ("OpenCompass", "opencompass"),
+    "mt-bench": ("MT-Bench", "mt_bench"),
+    "inspect": ("Inspect AI", "inspect_ai"),
+    "lm-eval": ("lm-evaluation-harness", "lm_eval"),
+    "huggingface": ("Hugging Face", "huggingface"),
+    "csv": ("CSV", "csv"),
+    "xlsx": ("Excel", "xlsx"),
+}
 DEFAULT_FORMAT = "alignbench"
+FORMAT_CHOICES = [(name, label) for name, (label, _module) in FORMATS.items()]
 
-__all__ = ["DEFAULT_FORMAT", "FORMATS", "Item"]
+
+def write(format: str, bundle: Bundle, folder: Path) -> None:
+    import_module(f"{__name__}.{FORMATS[format][1]}").write(bundle, folder)

@@ -13,8 +13,8 @@ from benchwright.access import Actor, role_in
 from benchwright.models import Project, Role
 from curation.funnel import Funnel
 from curation.models import Stage
-from exports.sets.actions import verified_queries
-from exports.sets.standing import standing_of
+from exports.sets.recipe import verified_queries
+from exports.sets.standing import Standing
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def _for_curator(actor: Actor, project: Project, funnel: Funnel) -> Iterator[Adv
         "sets",
         f"set create {slug} NAME",
     )
-    ungathered = verified_queries(project).filter(sets=None).exists()
+    ungathered = verified_queries(project).filter(sets=None, stage=Stage.VERIFIED).exists()
     if ungathered and not waiting:
         yield gather
     if waiting and project.memberships.count() < 2:
@@ -145,10 +145,14 @@ def _sets(project: Project) -> Iterator[Advice]:
     newest = project.sets.first()
     if newest is None or newest.releases.exists():
         return
-    url, standing = reverse("set", args=[project.slug, newest.pk]), standing_of(newest)
+    url, standing = reverse("set", args=[project.slug, newest.pk]), Standing(newest)
     if standing.approved:
         text = _("The set “%(name)s” is approved.") % {"name": newest.name}
         yield Advice(text, _("Cut a release"), url, f"release {project.slug} VERSION --set NAME")
-    elif standing.items and not standing.unready:
+    elif standing.items and not standing.objections and not _awaits_people(standing):
         text = _("The set “%(name)s” is waiting for approval.") % {"name": newest.name}
         yield Advice(text, _("Review the set"), url, f"set approve {project.slug} NAME --as USER")
+
+
+def _awaits_people(standing: Standing) -> bool:
+    return any(entry.name == "unverified" for entry in standing.blocking)

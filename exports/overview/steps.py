@@ -53,7 +53,7 @@ def steps_of(project: Project, funnel: Funnel) -> list[Step]:
         Part(_("Already known"), funnel.known, files),
         Part(_("Rejected"), funnel.rejected, files),
     ]
-    with_people = at(Stage.WRITE, Stage.VERIFY, Stage.ADJUDICATE)
+    with_people = at(Stage.WRITE, Stage.VERIFY, Stage.ADJUDICATE, Stage.ADOPTED)
     return [
         Step(_("Read"), funnel.read, files, unused),
         Step(_("Added"), funnel.added, rows(), dropped(*NOT_DISTINCT)),

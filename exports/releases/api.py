@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db.models import QuerySet
 from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
@@ -6,21 +8,29 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from benchwright.api.fields import refuse_unknown
 from benchwright.api.views import ApiView, FileView, ListView
+from curation.privacy.api import ReasonSerializer
 from curation.queries.serializers import EvidenceSerializer
+from exports.card.markdown import card_of
+from exports.formats import DEFAULT_FORMAT, FORMAT_CHOICES
 from exports.models import Release, ReleaseItem
-from exports.releases.actions import cut_release, find_release
-from exports.releases.exporting import download_release
+from exports.releases.actions import cut_release, withdraw_release
+from exports.releases.exporting import Options, download_release, try_export
+from exports.releases.lineage import find_release
 from exports.sets.actions import find_set
 
 
 class ReleaseSerializer(serializers.ModelSerializer[Release]):
     items = serializers.IntegerField(source="size")
-    set = serializers.CharField(source="set.name", allow_null=True)
+    set = serializers.CharField(source="set.name", allow_null=True, help_text="Null if adopted.")
 
     class Meta:
         model = Release
-        fields = ["version", "set", "items", "sha256", "created_at", "withdrawn_at"]
+        fields = [
+            *("version", "set", "items", "sha256", "created_at"),
+            *("withdrawn_at", "withdrawn_because", "erased"),
+        ]
 
 
 class NewReleaseSerializer(serializers.Serializer[None]):
@@ -31,11 +41,30 @@ class NewReleaseSerializer(serializers.Serializer[None]):
 class ItemSerializer(serializers.Serializer[ReleaseItem]):
     question_id = serializers.JSONField(source="item.question_id")
     query = serializers.IntegerField(source="query_id")
+    split = serializers.CharField()
     category = serializers.CharField(source="item.category")
     subcategory = serializers.CharField(source="item.subcategory")
     question = serializers.CharField(source="item.question")
     reference = serializers.CharField(source="item.reference")
-    evidences = EvidenceSerializer(source="item.evidences", many=True)
+    evidences = EvidenceSerializer(source="item.evidences", many=True, allow_null=True)
+
+
+class ExportSerializer(serializers.Serializer[None]):
+    format = serializers.ChoiceField(FORMAT_CHOICES, default=DEFAULT_FORMAT)
+    references = serializers.BooleanField(default=True, help_text="False for a hidden test set.")
+    private = serializers.BooleanField(default=False, help_text="Include the private split.")
+    withdrawn = serializers.BooleanField(default=False, help_text="Even if it is withdrawn.")
+
+
+class ExportedSerializer(serializers.Serializer[Any]):
+    files = serializers.ListField(child=serializers.CharField())
+    items = serializers.IntegerField()
+    warnings = serializers.ListField(child=serializers.CharField())
+
+
+class CardSerializer(serializers.Serializer[Any]):
+    record = serializers.DictField()
+    markdown = serializers.CharField()
 
 
 class Releases(ListView):
@@ -53,23 +82,67 @@ class Releases(ListView):
         return self.answer(release, 201)
 
 
-class ReleaseDetail(ApiView):
-    serializer_class = ReleaseSerializer
+class ReleaseView(ApiView):
+    serializer_class: type[serializers.BaseSerializer[Any]] = ReleaseSerializer
+
+    @property
+    def release(self) -> Release:
+        return find_release(self.project, self.kwargs["version"])
+
+    @property
+    def export_options(self) -> Options:
+        # A plain dict: from a query string, a boolean that is left out would be false.
+        given = ExportSerializer(data=self.request.query_params.dict())
+        given.is_valid(raise_exception=True)
+        # A misspelt `references` must not give them away.
+        refuse_unknown(self.request.query_params, given.fields)
+        return Options(**given.validated_data)
+
+
+class ReleaseDetail(ReleaseView):
+    def get(self, request: Request, slug: str, version: str) -> Response:
+        return self.answer(self.release)
+
+
+class Card(ReleaseView):
+    serializer_class = CardSerializer
 
     def get(self, request: Request, slug: str, version: str) -> Response:
-        return self.answer(find_release(self.project, version))
+        """Its data card."""
+        record = self.release.record
+        return self.answer({"record": record, "markdown": card_of(record)})
 
 
-class ReleaseItems(ListView):
+class Withdraw(ReleaseView):
+    @extend_schema(request=ReasonSerializer)
+    def post(self, request: Request, slug: str, version: str) -> Response:
+        """Mark it as not to be used. Its items and its hash stay."""
+        return self.answer(
+            withdraw_release(self.actor, self.release, **self.read(ReasonSerializer))
+        )
+
+
+class ReleaseItems(ReleaseView, ListView):
     serializer_class = ItemSerializer
     queryset = ReleaseItem.objects.none()
 
     def rows(self) -> QuerySet[ReleaseItem]:
-        return find_release(self.project, self.kwargs["version"]).items.all()
+        return self.release.items.all()
 
 
-class Download(FileView):
-    @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
+class TryExport(ReleaseView, FileView):
+    serializer_class = ExportedSerializer
+
+    @extend_schema(parameters=[ExportSerializer])
+    def get(self, request: Request, slug: str, version: str) -> Response:
+        """What a download would hold, and what its consumer cannot take."""
+        return self.answer(try_export(self.actor, self.release, self.export_options))
+
+
+class Download(ReleaseView, FileView):
+    @extend_schema(
+        parameters=[ExportSerializer], responses={(200, "application/zip"): OpenApiTypes.BINARY}
+    )
     def get(self, request: Request, slug: str, version: str) -> FileResponse:
         """What `export` writes, as a zip archive."""
-        return download_release(self.actor, find_release(self.project, version))
+        return download_release(self.actor, self.release, self.export_options)

@@ -3,7 +3,11 @@ from dataclasses import replace
 from django.utils import timezone
 
 from benchwright.access import Actor, audit
-from exports.models import QuestionSet, Release, ReleaseItem
+from curation.models import Revision
+from exports.models import Erratum, QuestionSet, Release, ReleaseItem, SetEvent
+
+# A remark that holds this much of a question's opening is taken to quote it.
+_QUOTED = 30
 
 
 def erase_items(actor: Actor, query_ids: list[int]) -> list[str]:
@@ -14,9 +18,25 @@ def erase_items(actor: Actor, query_ids: list[int]) -> list[str]:
         blank = replace(row.item, question="", reference="", evidences=[], payload={})
         row.content = blank.content
         row.save(update_fields=["content"])
+    Erratum.objects.filter(item__in=rows).update(text="")
+    _forget_quotes(query_ids)
     releases = Release.objects.filter(pk__in=rows.values("release"))
+    releases.update(erased=True)
     for release in releases.filter(withdrawn_at=None):
         release.withdrawn_at = timezone.now()
         release.save(update_fields=["withdrawn_at"])
         audit(actor, release.project, "release.withdraw", release=release.pk)
     return list(releases.values_list("version", flat=True))
+
+
+def _forget_quotes(query_ids: list[int]) -> None:
+    revisions = Revision.objects.filter(query__in=query_ids)
+    for project, question in set(revisions.values_list("query__project", "question")):
+        if opening := question.strip()[:_QUOTED]:
+            SetEvent.objects.filter(set__project=project, text__contains=opening).update(text="")
+            releases = Release.objects.filter(project=project)
+            releases.filter(withdrawn_because__contains=opening).update(withdrawn_because="")
+            for release in releases.filter(items__query__in=query_ids).distinct():
+                for entry in release.record["checklist"]:
+                    entry["reason"] = "…" if opening in entry["reason"] else entry["reason"]
+                release.save(update_fields=["record"])

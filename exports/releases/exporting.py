@@ -3,95 +3,161 @@
 import json
 import shutil
 import tempfile
-import zipfile
 from collections.abc import Iterator
-from contextlib import ExitStack
-from filecmp import cmpfiles
-from itertools import chain
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from django.http import FileResponse
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
-from benchwright.chunks import chunked_rows
 from benchwright.errors import Conflict, Refused
 from benchwright.models import Role
-from exports import manifest
-from exports.formats import DEFAULT_FORMAT, FORMATS
-from exports.formats.item import content_hash
-from exports.models import Release, ReleaseItem
+from exports import formats, manifest
+from exports.card.markdown import NAME, card_for
+from exports.formats.archive import pack
+from exports.formats.bundle import Bundle
+from exports.formats.item import PRIVATE, SPLITS, Item
+from exports.models import Release
+from exports.releases.storing import hash_of
 
 
-def export_release(
-    actor: Actor, release: Release, out: Path, format: str = DEFAULT_FORMAT
-) -> list[str]:
-    """Write into a new or empty folder, all or nothing. Returns the files' names."""
-    require(actor, release.project, Role.CURATOR)
-    if release.withdrawn_at:
-        raise Conflict(_("Version %(version)s is withdrawn.") % {"version": release.version})
+@dataclass(frozen=True)
+class Options:
+    format: str = formats.DEFAULT_FORMAT
+    references: bool = True
+    private: bool = False
+    # Even if it is withdrawn, to check an old score.
+    withdrawn: bool = False
+
+
+@dataclass(frozen=True)
+class Exported:
+    files: list[str]
+    items: int
+    warnings: list[str]
+
+
+def export_release(actor: Actor, release: Release, out: Path, options: Options) -> Exported:
+    """Write into a new or empty folder, all or nothing."""
+    _require_exportable(actor, release, options)
     try:
         out = out.resolve()
         # Staged on the same file system, so that the last step is a rename.
         nearest = next(path for path in (out, *out.parents) if path.exists())
         if not nearest.is_dir():
             raise Refused(f"{nearest} is a file, not a folder.")
-        present = list(out.iterdir()) if nearest == out else []
-        with tempfile.TemporaryDirectory(prefix=".benchwright-", dir=nearest) as scratch:
+        occupied = nearest == out and any(out.iterdir())
+        if occupied and not (out / manifest.NAME).is_file():
+            raise _occupied(out)
+        with tempfile.TemporaryDirectory(
+            prefix=".benchwright-", dir=None if occupied else nearest
+        ) as scratch:
             staged = Path(scratch, "export")
             staged.mkdir()
-            names = _write(release, staged, format)
-            if nearest != out:
-                out.parent.mkdir(parents=True, exist_ok=True)
-                staged.rename(out)
-            elif not present:
-                for name in names:
-                    (staged / name).rename(out / name)
-            elif len(present) != len(names) or cmpfiles(staged, out, names, False)[0] != names:
-                raise Refused(f"{out} holds other files; choose a new or empty folder.")
-    except OSError as error:
-        raise Refused(f"Cannot write to {out}: {error.strerror}.") from error
-    audit(actor, release.project, "release.export", release=release.pk, format=format)
-    return names
+            exported = _write(release, staged, options)
+            if not occupied:
+                _move(staged, out)
+            elif manifest.describe_files(staged, all=True) != manifest.describe_files(
+                out, all=True
+            ):
+                raise _occupied(out)
+    except (OSError, RuntimeError) as error:
+        raise Refused(f"Cannot write to {out}: {getattr(error, 'strerror', error)}.") from error
+    audit(actor, release.project, "release.export", release=release.pk, **vars(options))
+    return exported
 
 
-def download_release(actor: Actor, release: Release) -> FileResponse:
+def try_export(actor: Actor, release: Release, options: Options) -> Exported:
+    """What an export would hold, and what its consumer cannot take."""
+    _require_exportable(actor, release, options)
+    with tempfile.TemporaryDirectory() as folder:
+        return _write(release, Path(folder), options)
+
+
+def download_release(actor: Actor, release: Release, options: Options) -> FileResponse:
     """The exported folder as a zip archive, with the same bytes each time."""
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-        names = export_release(actor, release, Path(folder))
+    stem = _stem(release)
+    with tempfile.TemporaryDirectory() as folder:
+        paths = {
+            n: Path(folder, n) for n in export_release(actor, release, Path(folder), options).files
+        }
         archive = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-        zipped = stack.enter_context(zipfile.ZipFile(archive, "w"))
-        for name in names:
-            # ZipInfo's default date is fixed, where `write` would take the file's own.
-            entry = zipfile.ZipInfo(f"{_stem(release)}/{name}")
-            entry.compress_type, entry.external_attr = zipfile.ZIP_DEFLATED, 0o644 << 16
-            entry.file_size = Path(folder, name).stat().st_size
-            with Path(folder, name).open("rb") as file, zipped.open(entry, "w") as target:
-                shutil.copyfileobj(file, target)
+        pack(archive, ((f"{stem}/{n}", p.stat().st_size, p.open("rb")) for n, p in paths.items()))
     archive.seek(0)
-    return FileResponse(archive, as_attachment=True, filename=f"{_stem(release)}.zip")
+    suffix = "" if options.format == formats.DEFAULT_FORMAT else f"-{options.format}"
+    return FileResponse(archive, as_attachment=True, filename=f"{stem}{suffix}.zip")
 
 
-def _write(release: Release, folder: Path, format: str) -> list[str]:
-    if content_hash(release.header, (row.content for row in _rows(release))) != release.sha256:
+def _require_exportable(actor: Actor, release: Release, options: Options) -> None:
+    require(actor, release.project, Role.CURATOR)
+    if release.erased:
+        message = _("Version %(version)s is withdrawn for good: one of its questions was erased.")
+        raise Conflict(message % {"version": release.version})
+    if release.withdrawn_at and not options.withdrawn:
+        message = _("Version %(version)s is withdrawn, and is exported only if you ask for that.")
+        raise Conflict(message % {"version": release.version})
+
+
+def _write(release: Release, folder: Path, options: Options) -> Exported:
+    sizes = {split: size for split in SPLITS if (size := release.record["splits"][split])}
+    splits = [split for split in sizes if options.private or split != PRIVATE]
+    if not splits:
+        raise Refused(_("Every item of this release is private; ask for the private split."))
+
+    def numbered() -> Iterator[tuple[int, Item]]:
+        for number, content in release.contents():
+            if (item := Item(**json.loads(content))).split in splits:
+                # Here, so that no format can let one slip. A quote would give the answer away too.
+                yield (
+                    number,
+                    item if options.references else replace(item, reference="", evidences=[]),
+                )
+
+    bundle = Bundle(_stem(release), release.record, numbered, splits, options.references)
+    formats.write(options.format, bundle, folder)
+    # Afterwards, so that an erasure while it was being written is noticed too.
+    if hash_of(release) != release.sha256:
         raise Refused(f"Release {release.version} no longer matches its hash; restore a backup.")
-    FORMATS[format]((row.item for row in _rows(release)), folder, _stem(release))
-    names = sorted(path.name for path in folder.iterdir())
+    (folder / NAME).write_bytes(card_for(bundle).encode())
     facts = {
         "project": release.project.slug,
         "version": release.version,
-        "format": format,
-        "items": release.size,
+        "format": options.format,
+        "items": (count := sum(sizes[split] for split in splits)),
+        "splits": splits,
+        "references": options.references,
+        "whole": options.references and count == release.size,
         "sha256": release.sha256,
+        "canary": bundle.canary,
+        "warnings": bundle.warnings,
         "header": json.loads(release.header),
     }
-    manifest.write_manifest(folder, facts)
-    # The manifest goes last, so a folder that has one is whole.
-    return [*names, manifest.NAME]
+    return Exported(manifest.write_manifest(folder, facts), count, bundle.warnings)
 
 
-def _rows(release: Release) -> Iterator[ReleaseItem]:
-    return chain.from_iterable(chunked_rows(release.items.all()))
+def _move(staged: Path, out: Path) -> None:
+    if not out.exists():
+        out.parent.mkdir(parents=True, exist_ok=True)
+        # This fails if someone has meanwhile put files there.
+        staged.rename(out)
+        return
+    # The folder itself stays: it may be someone's working folder, or a mount.
+    moved = []
+    try:
+        # The manifest goes last, so a folder that has one is whole.
+        for path in sorted(staged.iterdir(), key=lambda path: path.name == manifest.NAME):
+            if (out / path.name).exists():
+                raise _occupied(out)
+            moved.append(path.rename(out / path.name))
+    except BaseException:
+        for path in moved:
+            shutil.move(path, staged)
+        raise
+
+
+def _occupied(out: Path) -> Refused:
+    return Refused(f"{out} holds other files; choose a new or empty folder.")
 
 
 def _stem(release: Release) -> str:

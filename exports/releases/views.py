@@ -1,11 +1,31 @@
+from django import forms
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
+from django.utils.translation import gettext_lazy as _
 
+from annotation.tasks.forms import ReasonForm
 from benchwright.access import Actor
 from benchwright.models import Project
-from benchwright.ui.pages import paginate, project_page
-from exports.releases.actions import find_release
-from exports.releases.exporting import download_release
+from benchwright.text import canonical_json, storable
+from benchwright.ui.pages import cleaned, paginate, project_page
+from exports.card.markdown import body_of
+from exports.formats import DEFAULT_FORMAT, FORMAT_CHOICES
+from exports.releases.actions import withdraw_release
+from exports.releases.exporting import Options, download_release, try_export
+from exports.releases.lineage import find_release, last_release
+
+
+class ExportForm(forms.Form):
+    format = forms.ChoiceField(label=_("Format"), choices=FORMAT_CHOICES, required=False)
+    hidden = forms.BooleanField(label=_("Leave out references and evidence"), required=False)
+    private = forms.BooleanField(label=_("Include the private split"), required=False)
+    withdrawn = forms.BooleanField(label=_("Export it though it is withdrawn"), required=False)
+
+    def options(self) -> Options:
+        given = cleaned(self)
+        format = given["format"] or DEFAULT_FORMAT
+        return Options(format, not given["hidden"], given["private"], given["withdrawn"])
 
 
 @project_page()
@@ -18,13 +38,49 @@ def releases(request: HttpRequest, actor: Actor, project: Project) -> HttpRespon
 def release_page(
     request: HttpRequest, actor: Actor, project: Project, version: str
 ) -> HttpResponse:
-    release = find_release(project, version)
-    context = {"release": release, "page": paginate(request, release.items.all())}
+    release, form = find_release(project, version), ExportForm(request.GET)
+    context = {
+        "release": release,
+        "previous": last_release(project, before=release),
+        "card": body_of(release.record),
+        "form": form,
+        "tried": try_export(actor, release, form.options()) if "try" in request.GET else None,
+    }
     return TemplateResponse(request, "exports/release.html", context)
+
+
+@project_page()
+def items_page(request: HttpRequest, actor: Actor, project: Project, version: str) -> HttpResponse:
+    release, words = (
+        find_release(project, version),
+        storable(request.GET.get("q", "")).strip()[:200],
+    )
+    items = release.items.filter(question_id=words) if words else release.items.all()
+    if words and not items.exists():
+        # As the words are spelt inside the item's JSON.
+        items = release.items.filter(content__icontains=canonical_json(words)[1:-1])
+    context = {
+        "release": release,
+        "previous": last_release(project, before=release),
+        "words": words,
+        "page": paginate(request, items),
+    }
+    return TemplateResponse(request, "exports/items.html", context)
+
+
+@project_page()
+def withdraw(request: HttpRequest, actor: Actor, project: Project, version: str) -> HttpResponse:
+    release = find_release(project, version)
+    if request.method != "POST":
+        return TemplateResponse(request, "exports/withdraw.html", {"release": release})
+    withdraw_release(actor, release, **cleaned(ReasonForm(request.POST)))
+    return redirect("release", project.slug, version)
 
 
 @project_page()
 def download(
     request: HttpRequest, actor: Actor, project: Project, version: str
 ) -> HttpResponseBase:
-    return download_release(actor, find_release(project, version))
+    return download_release(
+        actor, find_release(project, version), ExportForm(request.GET).options()
+    )

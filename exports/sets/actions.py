@@ -1,21 +1,23 @@
+"""Making a set, and changing what is in it."""
+
+from collections.abc import Collection
+from typing import Any
+
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
+from benchwright.bulk import insert
 from benchwright.chunks import chunked
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.models import Project, Role
-from curation.models import Pair, Query, Stage
-from curation.queries.ordering import hardest_first
+from exports.formats.item import DEV, PRIVATE
 from exports.models import QuestionSet
-from exports.sets.standing import Standing, standing_of
+from exports.releases.lineage import last_release
+from exports.sets.recipe import Recipe, choose, require_verified
 
-_NAMED_QUERIES = 10
-
-
-def verified_queries(project: Project) -> QuerySet[Query]:
-    return project.queries.kept().filter(stage=Stage.VERIFIED)
+SPLIT_OPTIONS = (DEV, PRIVATE, "seed")
 
 
 def find_set(project: Project, name: str) -> QuestionSet:
@@ -25,68 +27,89 @@ def find_set(project: Project, name: str) -> QuestionSet:
     return question_set
 
 
+def usual_splits(project: Project) -> dict[str, Any]:
+    """As in the last release, so that forgetting them makes no private item public."""
+    last = last_release(project)
+    return dict(last.record["shares"]) if last else dict.fromkeys(SPLIT_OPTIONS, 0)
+
+
 @transaction.atomic
-def create_set(actor: Actor, project: Project, name: str, size: int | None = None) -> QuestionSet:
-    """Gather verified queries: all, or the hardest `size`, taking the categories in turn."""
+def create_set(actor: Actor, project: Project, name: str, **options: Any) -> QuestionSet:
+    """`options` are those of a `Recipe`, and the splits'. None stands for the default."""
     require(actor, project, Role.CURATOR)
     if not name.strip() or len(name) > 200:
         raise Refused(_("A set's name has 1 to 200 characters."))
-    ids = hardest_first(verified_queries(project))[:size]
+    if project.sets.filter(name=name).exists():
+        raise Conflict(_("The set “%(name)s” already exists.") % {"name": name})
+    given = {key: value for key, value in options.items() if value is not None}
+    splits = {key: given.pop(key, usual) for key, usual in usual_splits(project).items()}
+    _check_shares(splits[DEV], splits[PRIVATE])
+    recipe = Recipe(**given)
+    ids = choose(project, recipe)
+    if not ids and recipe != Recipe(size=recipe.size):
+        raise Refused(_("No verified query fits, so the set would be empty."))
     if not ids:
         raise Refused(_("No query is verified yet, so the set would be empty."))
-    question_set, created = project.sets.get_or_create(
-        name=name, defaults={"created_by": actor.user}
-    )
-    if not created:
-        raise Conflict(_("The set “%(name)s” already exists.") % {"name": name})
-    for chunk in chunked(ids):
-        question_set.queries.add(*chunk)
+    quotas = {key: getattr(recipe, key) for key in ("category_quotas", "language_quotas")}
+    question_set = project.sets.create(name=name, created_by=actor.user, **quotas, **splits)
+    rows = [(pk,) for pk in ids]
+    insert(QuestionSet.queries.through, ["query"], rows, questionset_id=question_set.pk)
     audit(actor, project, "set.create", set=question_set.pk, items=len(ids))
     return question_set
 
 
 @transaction.atomic
-def add_to_set(actor: Actor, question_set: QuestionSet, query_id: int) -> None:
+def add_to_set(actor: Actor, question_set: QuestionSet, ids: Collection[int]) -> None:
     require(actor, question_set.project, Role.CURATOR)
-    if not verified_queries(question_set.project).filter(pk=query_id).exists():
-        raise Refused(_("This project has no verified query %(id)d.") % {"id": query_id})
-    question_set.queries.add(query_id)
-    audit(actor, question_set.project, "set.add_query", set=question_set.pk, query=query_id)
-
-
-def undecided_pairs(question_set: QuestionSet) -> int:
-    """Pairs of its queries that may be one question."""
-    return Pair.objects.pending().filter(query__sets=question_set, match__sets=question_set).count()
+    require_verified(question_set.project, ids)
+    if new := set(ids) - _members(question_set):
+        for chunk in chunked(new):
+            question_set.queries.add(*chunk)
+        note_edit(actor, question_set, "set.add_query", queries=sorted(new)[:100])
 
 
 @transaction.atomic
-def remove_from_set(actor: Actor, question_set: QuestionSet, query_id: int) -> None:
+def remove_from_set(actor: Actor, question_set: QuestionSet, ids: Collection[int]) -> None:
     require(actor, question_set.project, Role.CURATOR)
-    if not question_set.queries.filter(pk=query_id).exists():
-        raise NotFound(_("Query %(id)d is not in this set.") % {"id": query_id})
-    question_set.queries.remove(query_id)
-    audit(actor, question_set.project, "set.remove_query", set=question_set.pk, query=query_id)
+    if absent := set(ids) - _members(question_set):
+        raise NotFound(_("Query %(id)d is not in this set.") % {"id": min(absent)})
+    for chunk in chunked(ids):
+        question_set.queries.remove(*chunk)
+    note_edit(actor, question_set, "set.remove_query", queries=sorted(ids)[:100])
 
 
 @transaction.atomic
-def approve_set(actor: Actor, question_set: QuestionSet, content_hash: str = "") -> None:
-    """`content_hash` is what the curator was shown, so that nobody approves unseen edits."""
+def split_set(actor: Actor, question_set: QuestionSet, **splits: Any) -> None:
     require(actor, question_set.project, Role.CURATOR)
-    standing = require_ready(question_set)
-    if content_hash and content_hash != standing.content_hash:
-        raise Conflict(_("The set has changed since you opened it; look at it again."))
-    _approval, created = question_set.approvals.get_or_create(
-        user=actor.person, content_hash=standing.content_hash
-    )
-    if created:
-        audit(actor, question_set.project, "set.approve", set=question_set.pk, items=standing.items)
+    question_set.refresh_from_db()
+    changes = {k: v for k, v in splits.items() if v not in (None, getattr(question_set, k))}
+    _check_shares(*(changes.get(name, getattr(question_set, name)) for name in (DEV, PRIVATE)))
+    if changes:
+        QuestionSet.objects.filter(pk=question_set.pk).update(**changes)
+        note_edit(actor, question_set, "set.split", **changes)
 
 
-def require_ready(question_set: QuestionSet) -> Standing:
-    standing = standing_of(question_set)
-    if not standing.items:
-        raise Refused(_("The set is empty."))
-    if standing.unready:
-        ids = ", ".join(map(str, standing.unready[:_NAMED_QUERIES]))
-        raise Conflict(_("The set has dropped or unverified queries: %(ids)s.") % {"ids": ids})
-    return standing
+@transaction.atomic
+def delete_set(actor: Actor, question_set: QuestionSet) -> None:
+    """Its queries stay."""
+    require(actor, question_set.project, Role.CURATOR)
+    if question_set.releases.exists():
+        raise Conflict(_("A set that was released is part of the record, and cannot be deleted."))
+    audit(actor, question_set.project, "set.delete", set=question_set.pk)
+    question_set.delete()
+
+
+def note_edit(actor: Actor, question_set: QuestionSet, action: str, **details: object) -> None:
+    """This voids its approvals."""
+    QuestionSet.objects.filter(pk=question_set.pk).update(edits=F("edits") + 1)
+    question_set.refresh_from_db()
+    audit(actor, question_set.project, action, set=question_set.pk, **details)
+
+
+def _members(question_set: QuestionSet) -> set[int]:
+    return set(question_set.queries.order_by().values_list("pk", flat=True))
+
+
+def _check_shares(dev: float, private: float) -> None:
+    if not (dev >= 0 and private >= 0 and dev + private <= 1):
+        raise Refused(_("The shares of dev and private are from 0 to 1, and together at most 1."))

@@ -1,92 +1,79 @@
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from benchwright.api.fields import CountField
 from benchwright.api.views import ApiView, ListView
 from curation.models import Query
 from curation.queries.serializers import QuerySerializer, with_relations
-from exports.models import QuestionSet
+from exports.models import QuestionSet, SetEventKind
 from exports.sets import actions
-from exports.sets.standing import standing_of
-
-
-class SetSerializer(serializers.ModelSerializer[QuestionSet]):
-    items = serializers.IntegerField(source="standing.items")
-    approved = serializers.BooleanField(source="standing.approved")
-    content_hash = serializers.CharField(source="standing.content_hash")
-    unready = serializers.ListField(
-        source="standing.unready",
-        child=serializers.IntegerField(),
-        help_text="The queries that were edited or dropped since they joined.",
-    )
-
-    undecided_pairs = serializers.SerializerMethodField()
-
-    class Meta:
-        model = QuestionSet
-        fields = [
-            "id",
-            "name",
-            "items",
-            "approved",
-            "content_hash",
-            "unready",
-            "undecided_pairs",
-            "created_at",
-        ]
-
-    def get_undecided_pairs(self, question_set: QuestionSet) -> int:
-        return actions.undecided_pairs(question_set)
-
-    def to_representation(self, instance: QuestionSet) -> dict[str, object]:
-        instance.standing = standing_of(instance)  # type: ignore[attr-defined]
-        return super().to_representation(instance)
-
-
-class NewSetSerializer(serializers.Serializer[None]):
-    name = serializers.CharField()
-    size = CountField(help_text="The hardest this many, taking the categories in turn.")
-
-
-class ApprovalSerializer(serializers.Serializer[None]):
-    content_hash = serializers.CharField(
-        default="", help_text="As you read it. If the set has changed since, the answer is 409."
-    )
+from exports.sets.reviewing import review_set, waive
+from exports.sets.serializers import (
+    ListedSetSerializer,
+    NewSetSerializer,
+    SetReviewSerializer,
+    SetSerializer,
+    SplitsSerializer,
+    WaiverSerializer,
+)
+from exports.sets.standing import Standing
 
 
 class Sets(ListView):
-    serializer_class = SetSerializer
+    serializer_class = ListedSetSerializer
     queryset = QuestionSet.objects.none()
 
     def rows(self) -> QuerySet[QuestionSet]:
-        return self.project.sets.all()
+        return self.project.sets.annotate(size=Count("queries")).order_by("-pk")
 
     @extend_schema(request=NewSetSerializer, responses={201: SetSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Gather verified queries into a set."""
         created = actions.create_set(self.actor, self.project, **self.read(NewSetSerializer))
-        return self.answer(created, 201)
+        return Response(SetSerializer(Standing(created)).data, status=201)
 
 
-class SetDetail(ApiView):
+class SetView(ApiView):
     serializer_class = SetSerializer
 
+    @property
+    def set(self) -> QuestionSet:
+        return self.find(QuestionSet.objects.all())
+
+
+class SetDetail(SetView):
     def get(self, request: Request, id: int) -> Response:
-        return self.answer(self.find(QuestionSet.objects.all()))
+        """Its balance, its checklist and its review."""
+        return self.answer(Standing(self.set))
+
+    @extend_schema(request=SplitsSerializer)
+    def patch(self, request: Request, id: int) -> Response:
+        actions.split_set(self.actor, self.set, **self.read(SplitsSerializer))
+        return self.answer(Standing(self.set))
+
+    def delete(self, request: Request, id: int) -> Response:
+        """Only a set that was never released. Its queries stay."""
+        actions.delete_set(self.actor, self.set)
+        return Response(status=204)
 
 
-class ApproveSet(ApiView):
-    serializer_class = SetSerializer
+class ReviewSet(SetView):
+    kind = SetEventKind.COMMENT
 
-    @extend_schema(request=ApprovalSerializer)
+    @extend_schema(request=SetReviewSerializer)
     def post(self, request: Request, id: int) -> Response:
-        """Approve the set as it stands. Any later change voids the approval."""
-        question_set = self.find(QuestionSet.objects.all())
-        actions.approve_set(self.actor, question_set, **self.read(ApprovalSerializer))
-        return self.answer(question_set)
+        """A verdict holds for the set as it stands. Any later change voids it."""
+        review_set(self.actor, self.set, self.kind, **self.read(SetReviewSerializer))
+        return self.answer(Standing(self.set))
+
+
+class Waive(SetView):
+    @extend_schema(request=WaiverSerializer)
+    def post(self, request: Request, id: int) -> Response:
+        """Accept what an entry of the checklist lists now. The release keeps the reason."""
+        waive(self.actor, self.set, **self.read(WaiverSerializer))
+        return self.answer(Standing(self.set))
 
 
 class SetItems(ListView):
@@ -97,16 +84,14 @@ class SetItems(ListView):
         return with_relations(self.find(QuestionSet.objects.all()).queries.all())
 
 
-class SetItem(ApiView):
-    serializer_class = QuerySerializer
-
+class SetItem(SetView):
     @extend_schema(request=None, responses={204: None})
     def put(self, request: Request, id: int, query: int) -> Response:
         """Put a verified query into the set."""
-        actions.add_to_set(self.actor, self.find(QuestionSet.objects.all()), query)
+        actions.add_to_set(self.actor, self.set, [query])
         return Response(status=204)
 
     def delete(self, request: Request, id: int, query: int) -> Response:
         """Take a query out of the set."""
-        actions.remove_from_set(self.actor, self.find(QuestionSet.objects.all()), query)
+        actions.remove_from_set(self.actor, self.set, [query])
         return Response(status=204)

@@ -1,36 +1,64 @@
-"""Whether a set is approved. Derived from its revisions each time, never stored."""
+"""Whether a set is approved. Derived from its revisions and its review each time, never stored."""
 
-from dataclasses import dataclass
+from functools import cached_property
 
+from benchwright.access import Actor, role_in
+from benchwright.models import Door, Role
 from benchwright.text import digest
-from curation.models import Stage
-from exports.models import Approval, QuestionSet
+from exports.models import Publishing, QuestionSet, SetEvent, SetEventKind
+from exports.releases.lineage import header_of
+from exports.sets.checklist import Entry, checklist_of
+from exports.sets.contents import splits_of
+
+_VERDICTS = (SetEventKind.APPROVE, SetEventKind.REQUEST_CHANGES)
 
 
-@dataclass(frozen=True)
 class Standing:
-    items: int
-    content_hash: str
-    # The queries that were edited or dropped since they joined the set.
-    unready: list[int]
-    approvals: list[Approval]
-    void_approvals: list[Approval]
+    def __init__(self, question_set: QuestionSet) -> None:
+        self.set = question_set
+        self.publishing = Publishing.of(question_set.project)
+        self.events = list(question_set.events.select_related("user"))
+        rows = list(question_set.queries.values_list("pk", "revision", "dropped"))
+        self.splits = splits_of(question_set)
+        self.items = len(rows)
+        # No waiver covers these.
+        self.dropped = [pk for pk, _revision, dropped in rows if dropped]
+        members = [(revision, self.splits.get(pk)) for pk, revision, _dropped in rows]
+        self.content_hash = digest(members, question_set.edits, header_of(question_set.project))
+
+    @cached_property
+    def checklist(self) -> list[Entry]:
+        return checklist_of(self.set, self.publishing.required, self.events)
+
+    @property
+    def blocking(self) -> list[Entry]:
+        return [entry for entry in self.checklist if entry.required and entry.is_open]
+
+    @property
+    def ready(self) -> bool:
+        return bool(self.items) and not (self.dropped or self.blocking)
+
+    @property
+    def approvals(self) -> list[SetEvent]:
+        return [event for event in self._verdicts if event.kind == SetEventKind.APPROVE]
+
+    @property
+    def objections(self) -> list[SetEvent]:
+        return [event for event in self._verdicts if event.kind != SetEventKind.APPROVE]
 
     @property
     def approved(self) -> bool:
-        return bool(self.approvals) and not self.unready
+        enough = len(self.approvals) >= self.publishing.approvers
+        return enough and not self.objections and self.ready
 
-
-def standing_of(question_set: QuestionSet) -> Standing:
-    rows = list(question_set.queries.values_list("pk", "revision", "stage", "dropped"))
-    content_hash = digest([revision for _id, revision, _stage, _dropped in rows])
-    approvals = question_set.approvals.select_related("user")
-    return Standing(
-        items=len(rows),
-        content_hash=content_hash,
-        unready=[
-            pk for pk, _revision, stage, dropped in rows if dropped or stage != Stage.VERIFIED
-        ],
-        approvals=[a for a in approvals if a.content_hash == content_hash],
-        void_approvals=[a for a in approvals if a.content_hash != content_hash],
-    )
+    @cached_property
+    def _verdicts(self) -> list[SetEvent]:
+        """Each curator's newest, on the set as it now stands."""
+        newest = {event.user: event for event in self.events if event.kind in _VERDICTS}
+        return [
+            event
+            for user, event in newest.items()
+            if event.content_hash == self.content_hash
+            and user.is_active
+            and role_in(Actor(user, Door.PAGE), self.set.project) == Role.CURATOR
+        ]

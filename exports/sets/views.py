@@ -1,50 +1,39 @@
-from django import forms
 from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
-from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from benchwright.access import Actor
 from benchwright.models import Project
-from benchwright.ui.forms import CountField
 from benchwright.ui.pages import cleaned, go_back, paginate, posted, project_page, refusals_on
+from exports.diff.actions import changes_in
+from exports.diff.views import tallies
 from exports.releases.actions import cut_release
+from exports.releases.lineage import last_release
 from exports.sets import actions
-from exports.sets.standing import standing_of
-
-
-class SetForm(forms.Form):
-    name = forms.CharField(label=_("Name"))
-    size = CountField(
-        label=_("At most"),
-        help_text=_("The hardest, taking the categories in turn. All if left empty."),
-    )
-
-
-class ItemForm(forms.Form):
-    query = forms.IntegerField()
-
-
-class ReleaseForm(forms.Form):
-    version = forms.CharField(label=_("Version"), widget=forms.TextInput({"placeholder": "1.0"}))
+from exports.sets.balance import balance_of
+from exports.sets.forms import ItemsForm, ReviewForm, SetForm, SplitsForm, VersionForm, WaiverForm
+from exports.sets.recipe import verified_queries
+from exports.sets.reviewing import review_set, waive
+from exports.sets.standing import Standing
 
 
 @project_page()
 def sets(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
-    form = SetForm(**posted(request))
+    form = SetForm(project, **posted(request))
     if form.is_valid():
         with refusals_on(form):
-            created = actions.create_set(actor, project, **form.cleaned_data)
-            return redirect("set", project.slug, created.pk)
-    page = paginate(request, project.sets.prefetch_related("releases"))
+            return redirect(
+                "set", project.slug, actions.create_set(actor, project, **form.options()).pk
+            )
+    rows = project.sets.annotate(size=Count("queries")).order_by("-pk").prefetch_related("releases")
     context = {
         "form": form,
-        "page": page,
-        "rows": [(question_set, standing_of(question_set)) for question_set in page],
-        "verified": actions.verified_queries(project).count(),
+        "page": paginate(request, rows),
+        "verified": verified_queries(project).count(),
     }
     return TemplateResponse(request, "exports/sets.html", context)
 
@@ -52,46 +41,66 @@ def sets(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
 @project_page()
 def set_page(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
     question_set = get_object_or_404(project.sets, pk=id)
-    form = ReleaseForm(**posted(request))
-    if form.is_valid():
-        with refusals_on(form):
-            release = cut_release(actor, question_set, **form.cleaned_data)
+    releasing = "version" in request.POST
+    version = VersionForm(**(posted(request) if releasing else {}))
+    review = ReviewForm(**({} if releasing else posted(request)))
+    if version.is_valid():
+        with refusals_on(version):
+            release = cut_release(actor, question_set, **version.cleaned_data)
             return redirect("release", project.slug, release.version)
-    # The hash is read first: an edit that lands between the two reads then fails the approval.
-    standing, queries = standing_of(question_set), question_set.queries
-    balance = queries.values_list("revision__category").annotate(size=Count("pk"))
+    if review.is_valid():
+        with refusals_on(review):
+            review_set(actor, question_set, **review.cleaned_data)
+            return redirect("set", project.slug, id)
+    # The hash is read first: an edit that lands between the reads then fails the approval.
+    standing, last = Standing(question_set), last_release(project)
+    page = paginate(request, question_set.queries.select_related("revision"))
     context = {
         "set": question_set,
         "standing": standing,
-        "form": form,
-        "undecided": actions.undecided_pairs(question_set),
-        "balance": balance.order_by("-size", "revision__category"),
-        "page": paginate(request, queries.select_related("revision")),
+        "version_form": version,
+        "review_form": review,
+        "splits_form": SplitsForm(initial=vars(question_set)),
+        "balance": balance_of(standing),
+        "last": last,
+        "tallies": last and tallies(changes_in(question_set, last)),
+        "page": page,
+        "rows": [(query, standing.splits.get(query.pk)) for query in page],
     }
     return TemplateResponse(request, "exports/set.html", context)
 
 
 @require_POST
 @project_page()
-def approve(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
-    question_set = get_object_or_404(project.sets, pk=id)
-    actions.approve_set(actor, question_set, request.POST.get("content_hash", ""))
+def waiver(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    waive(actor, get_object_or_404(project.sets, pk=id), **cleaned(WaiverForm(request.POST)))
     return redirect("set", project.slug, id)
 
 
 @require_POST
 @project_page()
-def remove(
-    request: HttpRequest, actor: Actor, project: Project, id: int, query: int
-) -> HttpResponse:
-    actions.remove_from_set(actor, get_object_or_404(project.sets, pk=id), query)
-    messages.success(request, _("Query %(id)d is out of the set.") % {"id": query})
-    return go_back(request)
+def split(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    question_set = get_object_or_404(project.sets, pk=id)
+    actions.split_set(actor, question_set, **cleaned(SplitsForm(request.POST)))
+    return redirect("set", project.slug, id)
 
 
 @require_POST
 @project_page()
-def add(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+def change_items(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
     question_set = get_object_or_404(project.sets, pk=id)
-    actions.add_to_set(actor, question_set, cleaned(ItemForm(request.POST))["query"])
+    change = actions.remove_from_set if "remove" in request.POST else actions.add_to_set
+    change(actor, question_set, cleaned(ItemsForm(request.POST))["ids"])
+    messages.success(
+        request, _("Items in the set: %(count)d.") % {"count": question_set.queries.count()}
+    )
     return go_back(request)
+
+
+@project_page()
+def delete(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    question_set = get_object_or_404(project.sets, pk=id)
+    if request.method != "POST":
+        return TemplateResponse(request, "exports/delete_set.html", {"set": question_set})
+    actions.delete_set(actor, question_set)
+    return redirect("sets", project.slug)

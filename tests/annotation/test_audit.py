@@ -137,3 +137,31 @@ def test_a_bad_policy_is_refused(cora, change):
 def test_guidelines_are_beside_the_task(task, cora, ann):
     cora.page("/p/p/policy/", {"guidelines": "Cite **two** sources.", "verifiers": 1})
     assert "<strong>two</strong>" in ann.page(f"/p/p/write/{task['id']}/")
+
+
+def test_a_dismissal_of_the_whole_text_ends_with_it(task, cli, ann, ben):
+    cli("policy", "p", "--needs-evidence", "Facts")
+    ann.submit(task, reference="Nobody knows.", dismiss={"evidence-missing": "None exists."})
+    ben.submit(ben.next(), verdict="revise", comment="Find some.")
+    ann.submit(ann.next(), 400, reference="330 m.")
+
+
+def test_a_new_question_is_checked_like_a_submission(project, cli, ann):
+    cli("policy", "p", "--blocking", "broken-tex")
+    new = {"question": "What is a half?", "reference": r"$\frac{1$"}
+    assert ann.post("projects/p/questions/", 400, **new)["checks"] == ["broken-tex"]
+    assert "The TeX is broken" in ann.page("/p/p/questions/?live", new)
+    assert (
+        ann.post("projects/p/questions/", 201, **new, dismiss={"broken-tex": "Meant."})["flags"]
+        == []
+    )
+    assert ann.post("projects/p/questions/", 201, question=QUESTION, **WRONG)["flags"] == [
+        "evidence-conflict"
+    ]
+
+
+def test_a_recheck_that_no_worker_takes_does_not_block_erasure(task, cli, server, ann):
+    server.add(cli, "m")
+    cli("policy", "p", "--model", "m")
+    ann.submit(task, **WRONG)
+    assert cli("erase", "p", task["query"], "--json").json["queries"] == [task["query"]]

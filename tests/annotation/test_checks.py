@@ -64,6 +64,15 @@ def found(question, reference, *quotes, **more):
             "Sydney",
             "Canberra",
         ),
+        (
+            "Its size?",
+            "Japan has 126 billion people.",
+            "Japan has 126 million people.",
+            "126 billion people",
+            "126 million people",
+        ),
+        ("土星多大？", "土星是太阳系第三大行星。", "土星是太阳系第二大行星。", "三大", "二大"),
+        ("How cold?", "Absolute zero is 273 °C.", "Absolute zero is −273 °C.", "273 °C", "−273 °C"),
         ("珠峰多高？", "珠峰高8611米。", "The summit is at 8,849 m.", "8611米", "8,849 m"),
     ],
 )
@@ -88,6 +97,20 @@ def test_a_conflict_marks_the_words_and_names_the_other(question, reference, quo
             "Hamlet is a tragedy by William Shakespeare, set in Denmark.",
         ),
         ("珠峰多高？", "珠峰高8849米，是世界最高峰。", "The summit is at 8,849 m."),
+        (
+            "When?",
+            "It landed on July 20, 1969.",
+            "It landed on the Moon on 1969-07-20 at 20:17 UTC.",
+        ),
+        ("How hot?", "Water boils at 212 °F.", "Water boils at 100 °C."),
+        ("水的化学式是什么？", "H₂O", "水的化学式为H2O，由氢、氧两种元素组成。"),
+        (
+            "How fast is light?",
+            r"$3 \times 10^8$ m/s.",
+            "Light covers 299,792,458 metres a second.",
+        ),
+        ("Is Pluto a planet?", "No.", "In 2006 the IAU made Pluto a dwarf planet."),
+        ("多重？", "甲级是62-66公斤。", "甲级62至66公斤。"),
         ("哪些是哺乳动物？A.鲸 B.鲨 C.蝙蝠", "AC", "鲸和蝙蝠都是哺乳动物。"),
     ],
 )

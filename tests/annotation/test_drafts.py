@@ -68,3 +68,9 @@ def test_a_refused_submission_keeps_the_draft(query, cli, ann):
     assert query.autosaves.exists()
     ann.call("delete", f"tasks/{task['id']}/draft/", 204)
     assert not query.autosaves.exists()
+
+
+def test_saving_a_draft_reads_nobody_elses_reference(query, ann, ben):
+    ann.submit(task := ann.next(), reference="Scattering.")
+    assert save(ben, task, "", 0)["changed"] is None
+    ben.put(f"tasks/{task['id']}/draft/", 400, content={"dismiss": {"\ud800": "x"}}, version=1)

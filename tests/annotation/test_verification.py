@@ -123,3 +123,38 @@ def test_only_the_holder_sees_a_task(written, ann, ben):
     ann.post(f"{path}comments/", 409, text="Accept it!")
     ann.post(f"{path}report/", 409, reason="No.")
     assert "Rayleigh" not in ann.page(f"/p/p/verify/{path.split('/')[1]}/", {"verdict": "accept"})
+
+
+def test_a_new_label_does_not_cancel_a_rejection(query, cli, ann, ben):
+    cli("policy", "p", "--verifiers", 2)
+    ann.submit(ann.next(), reference="Oceans.")
+    ben.submit(ben.next(), verdict="reject", comment="No.")
+    cli("query", "edit", "p", query.pk, "--category", "Optics")
+    assert stage(query) == "adjudicate"
+
+
+def test_a_new_question_needs_a_new_own_answer(query, cli, ann, ben):
+    cli("policy", "p", "--answer-first")
+    ann.submit(ann.next(), reference="Scattering.")
+    ben.post(f"tasks/{ben.next()['id']}/answer/", answer="Dust.")
+    cli("query", "edit", "p", query.pk, "--question", "Why is snow white?")
+    assert ben.next()["reference"] is None
+
+
+def test_what_one_verifier_says_aside_is_hidden_from_the_next(query, cli, ann, ben, cora):
+    cli("policy", "p", "--verifiers", 2)
+    ann.submit(ann.next(), reference=r"$\frac{1$")
+    task = cora.next()
+    assert cora.get("projects/p/tasks/?state=done")["results"] == []
+    cora.post(f"queries/{query.pk}/comments/", 204, text="Numbat: fine.")
+    cora.submit(task, verdict="accept", dismiss={"broken-tex": "Numbat: fine."})
+    assert "Numbat" not in str(ben.get(f"tasks/{ben.next()['id']}/"))
+
+
+def test_restored_text_goes_back_to_its_writer_who_keeps_the_evidence(query, cli, ann, ben, cora):
+    ann.submit(ann.next(), reference="Scattering.", evidences=EVIDENCES)
+    cli("query", "edit", "p", query.pk, "--reference", "Dust.", "--as", "cora")
+    cli("query", "revert", "p", query.pk, 2, "--as", "cora")
+    ben.submit(ben.next(), verdict="revise", comment="Whose?")
+    ann.submit(ann.next(), reference="Rayleigh scattering.")
+    assert ben.next()["evidences"] == EVIDENCES

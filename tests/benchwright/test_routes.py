@@ -49,6 +49,9 @@ def paths(project, verified, load, cli, cora, file, server):
     cli("set", "create", "p", MARKUP)
     cli("set", "approve", "p", MARKUP, "--as", "cora")
     cli("release", "p", "1.0", "--set", MARKUP)
+    cli("adopt", "p", "2.0", file([{**row, "id": MARKUP, "question": f"{MARKUP} adopted"}], MARKUP))
+    cli("erratum", "add", "p", "2.0", MARKUP, MARKUP)
+    cli("set", "comment", "p", MARKUP, MARKUP, "--as", "cora")
     cli("dedup", "p", "--fast", "--against", file([row], MARKUP))
     cli("topic", "find", "p")
     task = cora.next()["id"]
@@ -80,6 +83,7 @@ def paths(project, verified, load, cli, cora, file, server):
         "<str:slug>": "p",
         "<str:token>": preview.url.split("/")[-2],
         "<str:version>": "1.0",
+        "<str:new>": "2.0",
         "<str:name>": "ann",
         "<str:prompt>": "judge.en",
         "<int:query>": query.pk,

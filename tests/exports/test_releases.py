@@ -1,12 +1,18 @@
+import errno
 import hashlib
 import io
+import itertools
 import json
+import re
 import zipfile
 
 import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
 
 from exports.manifest import write_manifest
 from exports.models import ReleaseItem
+from tests.exports.support import files_in, release
 from tests.support import item
 
 EVIDENCES = [{"url": "https://example.org/", "quote": "二的平方是四\u2028"}]
@@ -19,14 +25,9 @@ def queries(verified, cli, cora):
     return queries
 
 
-def release(cli, version="1.0", name="s"):
-    cli("set", "approve", "p", name, "--as", "cora")
-    return cli("release", "p", version, "--set", name, "--json").json
-
-
 def export(cli, folder, version="1.0"):
     cli("export", "p", version, "--out", folder)
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return files_in(folder)
 
 
 @pytest.fixture
@@ -36,38 +37,12 @@ def out(queries, cli, tmp_path):
     return tmp_path / "out"
 
 
-def test_a_set_takes_only_verified_queries_and_balances_its_size(verified, load, cli):
-    load("Unrouted")
-    assert "would be empty" in cli("set", "create", "p", "none", status=1).err
-    cli("query", "drop", "p", cli("queries", "p").rows[0]["id"])
-    queries = verified(item(1, category="x"), item(2, category="x"), item(3, category="y"))
-    assert cli("set", "create", "p", "all", "--json").json["items"] == 3
-    cli("set", "create", "p", "two", "--size", 2)
-    assert [query.sets.count() for query in queries] == [0, 2, 1, 2]
-
-
 def test_a_release_needs_a_curators_approval_and_a_new_version(queries, cli):
     assert "not approved" in cli("release", "p", "1.0", "--set", "s", status=1).err
     assert "not a curator" in cli("set", "approve", "p", "s", "--as", "ann", status=1).err
     assert release(cli)["items"] == 3
     assert "already released" in cli("release", "p", "1.0", "--set", "s", status=1).err
     assert "A version has" in cli("release", "p", "../2", "--set", "s", status=1).err
-
-
-def test_an_edit_voids_the_approval_even_once_it_is_verified_again(queries, cli, ann):
-    cli("set", "approve", "p", "s", "--as", "cora")
-    cli("query", "edit", "p", queries[0].pk, "--reference", "Four")
-    assert "unverified" in cli("release", "p", "1.0", "--set", "s", status=1).err
-    ann.submit(ann.next(), verdict="accept")
-    assert "not approved" in cli("release", "p", "1.0", "--set", "s", status=1).err
-
-
-def test_nobody_approves_what_they_have_not_seen(queries, cora):
-    (seen,) = cora.get("projects/p/sets/")["results"]
-    cora.call("delete", f"sets/{seen['id']}/items/{queries[0].pk}/", 204)
-    cora.post(f"sets/{seen['id']}/approve/", 409, content_hash=seen["content_hash"])
-    assert cora.post(f"sets/{seen['id']}/approve/")["approved"]
-    assert cora.post("projects/p/releases/", 201, version="1", set="s")["items"] == 2
 
 
 def test_the_export_is_alignbenchs_jsonl_with_a_manifest(out, cli):
@@ -141,7 +116,7 @@ def test_export_repeats_harmlessly_and_overwrites_nothing(out, cli):
     (out / "p-1.0.jsonl").write_text("mine")
     assert "other files" in cli("export", "p", "1.0", "--out", out, status=1).err
     assert (out / "p-1.0.jsonl").read_text() == "mine"
-    assert len(list(out.iterdir())) == 2
+    assert len(list(out.iterdir())) == 3
 
 
 def test_a_damaged_release_is_not_exported(out, cli, tmp_path):
@@ -159,12 +134,107 @@ def test_a_manifest_made_to_fit_changed_items_does_not_pass(out, cli):
     assert "release's hash" in cli("verify", out, status=1).err
 
 
-def test_a_query_can_be_taken_out_and_put_back(queries, cli):
-    for verb, size in (("remove", 2), ("add", 3)):
-        assert cli("set", verb, "p", "s", queries[0].pk, "--json").json["items"] == size
+def test_a_failed_export_leaves_nothing(out, cli, tmp_path, monkeypatch):
+    def full(*arguments):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("exports.manifest.write_manifest", full)
+    (tmp_path / "empty").mkdir()
+    for name in ("empty", "empty/a/b"):
+        assert "No space" in cli("export", "p", "1.0", "--out", tmp_path / name, status=1).err
+    assert list((tmp_path / "empty").iterdir()) == []
 
 
-def test_a_set_with_an_undecided_pair_warns(verified, cli):
-    verified(item(2), item(2, id="copy"))
-    cli("dedup", "p")
-    assert "may be one question: 1" in cli("set", "create", "p", "s").err
+def test_a_withdrawn_release_keeps_its_history(out, cli, cora, tmp_path):
+    sha256 = cora.get("projects/p/releases/1.0/")["sha256"]
+    assert cli("withdraw", "p", "1.0", "--reason", "Leaked.", "--json").json["sha256"] == sha256
+    assert "Leaked." in cora.page("/p/p/releases/1.0/")
+    cora.post("projects/p/releases/1.0/withdraw/", 409)
+    cora.get("projects/p/releases/1.0/download/", 409)
+    assert "already released" in cli("release", "p", "1.0", "--set", "s", status=1).err
+    cli("export", "p", "1.0", "--out", tmp_path / "again", "--withdrawn")
+    assert files_in(tmp_path / "again") == files_in(out)
+
+
+def test_the_card_is_made_from_the_record_and_names_nobody(load, cli, file, server, ann, ben, cora):
+    load(item(2), {"id": "q3", "question": "What is 3 squared?"}, "Why?", "hello")
+    ann.post("projects/p/questions/", 201, question="What is 4 squared?", reference="16")
+    server.add(cli, "m")
+    cli("draft", "p", "--model", "m")
+    cli("difficulty", "p", "--models", "m", "--keep", 1)
+    cli("route", "p")
+    ann.submit(ann.next(kind="write"), reference="Nine.", started_from="draft")
+    ann.submit(ann.next(kind="write"), reference="Because.")
+    while task := ben.next():
+        ben.submit(task, verdict="accept")
+    cli("publishing", "p", "--licence", "CC-BY-4.0", "--creator", "A | lab")
+    cli("set", "create", "p", "s")
+    release(cli)
+    card = cora.get("projects/p/releases/1.0/card/")
+    record = card["record"]
+    assert record["questions"] == {"real": 3, "written": 1, "adopted": 0}
+    written = {"file": 1, "people": 2, "people_from_model": 1, "model": 0, "none": 0}
+    assert record["references"] == {**written, "verified": 4}
+    assert (record["funnel"]["read"], record["funnel"]["dropped"]) == (5, {"greeting": 1})
+    for words in ("CC-BY-4.0", "log.jsonl", "| m | builtin | 4 |", r"A \| lab", record["canary"]):
+        assert words in card["markdown"]
+    assert not re.search(r"\b(ann|ben|cora)\b", str(card))
+
+    cora.patch("projects/p/publishing/", name_people=True, licence="MIT")
+    assert cora.get("projects/p/releases/1.0/card/") == card
+    release(cli, "1.1")
+    later = cora.get("projects/p/releases/1.1/card/")["record"]
+    assert (later["people"], later["canary"]) == (["ann", "ben", "cora"], record["canary"])
+
+
+def test_no_action_but_erasure_changes_a_release(out, queries, cli, cora, ann, file, tmp_path):
+    before, stored = files_in(out), list(ReleaseItem.objects.values())
+    sha256, counter = cora.get("projects/p/releases/1.0/")["sha256"], itertools.count(10)
+    rubric = cli("prompt", "show", "p", "rubric").out
+
+    def actions(pk, n):
+        return [
+            ("query", "edit", "p", pk, "--question", f"What is {n} cubed?"),
+            ("query", "edit", "p", pk, "--reference", n, "--category", "数学"),
+            ("query", "revert", "p", pk, 1),
+            ("query", "drop", "p", pk),
+            ("query", "restore", "p", pk),
+            ("taxonomy", "load", "p", file('{"categories": [{"name": "数学"}]}', "t.json")),
+            ("taxonomy", "rename", "p", "数学", "--to", f"Maths {n}"),
+            ("prompt", "set", "p", "rubric", file(f"{rubric}\n# {n}", "rubric.toml")),
+            ("publishing", "p", "--licence", n, "--name-people"),
+            ("set", "remove", "p", "s", pk),
+            ("set", "split", "p", "s", "--private", 0.5),
+            ("set", "delete", "p", "s"),
+            ("set", "approve", "p", "s", "--as", "cora"),
+            ("release", "p", n, "--set", "s"),
+            ("adopt", "p", n, file([{"id": 1, "question": f"Is {n} prime?"}])),
+            ("erratum", "add", "p", "1.0", 2, f"Wrong {n}."),
+            ("withdraw", "p", "1.0"),
+            ("source", "undo", "p", queries[0].source_file_id),
+            ("purge", "p"),
+            ("audit", "p"),
+        ]
+
+    # One home for all the examples, so that each goes on from where the last one left it.
+    @settings(max_examples=12, phases=[Phase.generate])
+    @given(
+        st.lists(st.tuples(st.sampled_from(queries), st.integers(0, 19)), min_size=6, max_size=6)
+    )
+    def meddle(steps):
+        for query, which in steps:
+            cli(*actions(query.pk, next(counter))[which], status=(0, 1))
+        if task := ann.next(kind="verify"):
+            ann.submit(task, verdict="accept")
+        folder = tmp_path / f"out{next(counter)}"
+        cli("export", "p", "1.0", "--out", folder, "--withdrawn")
+        assert files_in(folder) == before
+        assert list(ReleaseItem.objects.values()[: len(stored)]) == stored
+
+    meddle()
+    assert len({event.action for event in queries[0].project.audit_events.all()}) > 18
+    cli("erase", "p", queries[0].pk)
+    assert (
+        "erased" in cli("export", "p", "1.0", "--out", tmp_path / "x", "--withdrawn", status=1).err
+    )
+    assert cora.get("projects/p/releases/1.0/")["sha256"] == sha256

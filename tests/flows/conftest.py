@@ -14,6 +14,14 @@ def product(tmp_path):
     product.stop()
 
 
+@pytest.fixture(scope="session")
+def new_home(tmp_path_factory):
+    """With the project p. Copying it is quicker than migrating another."""
+    product = Product(tmp_path_factory.mktemp("new"))
+    product.run("init", "p")
+    return product.home
+
+
 @pytest.fixture
 def browser():
     path = (
@@ -38,9 +46,9 @@ def problems():
 
 
 @pytest.fixture
-def join(product, browser, problems):
+def join(product, browser, problems, new_home):
     """Add an account, and return a browser window in which it has followed its invitation."""
-    product.run("init", "p")
+    shutil.copytree(new_home, product.home)
     url = product.serve()["url"]
 
     def open_window(name, role, **options):

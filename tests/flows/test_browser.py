@@ -3,7 +3,7 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from tests.flows.windows import go, press
+from tests.flows.windows import go, press, ready
 
 LOG = """id,question,category
 1,Why is the sky blue?,Science
@@ -56,7 +56,7 @@ def test_three_people_go_from_an_upload_to_a_downloaded_release(product, join):
     go(ann, "Write")
     press(ann, "Start")
     expect(ann.locator(".question")).to_have_text("Why is the sky blue?")
-    ann.get_by_label("Reference answer").fill("Scattering.")
+    ready(ann).keyboard.type("Scattering.")
     ann.get_by_label("URL", exact=True).fill("https://example.org/sky")
     ann.get_by_label("Quote", exact=True).fill("Short waves scatter most.")
     press(ann, "Submit")
@@ -64,8 +64,7 @@ def test_three_people_go_from_an_upload_to_a_downloaded_release(product, join):
 
     go(ben, "Verify")
     press(ben, "Start")
-    ben.get_by_label("Comment", exact=True).fill("Name the effect.")
-    expect(ben.get_by_role("button", name="Accept")).to_be_enabled()
+    ready(ben).keyboard.type("Name the effect.")
     ben.keyboard.press("Control+Enter")
     expect(ben.get_by_role("button", name="Send back")).to_be_focused()
     press(ben, "Send back")
@@ -75,7 +74,7 @@ def test_three_people_go_from_an_upload_to_a_downloaded_release(product, join):
     expect(ann.get_by_text("Name the effect.").first).to_be_visible()
     expect(ann.get_by_label("Reference answer")).to_have_value("Scattering.")
     ann.get_by_label("Reference answer").fill("Rayleigh scattering.\n<b>瑞利散射</b>")
-    press(ann, "Add evidence")
+    press(ready(ann), "Add evidence")
     ann.get_by_label("Quote", exact=True).last.fill("Optics, chapter 4.")
     press(ann, "Submit")
 
@@ -85,13 +84,13 @@ def test_three_people_go_from_an_upload_to_a_downloaded_release(product, join):
     press(ben, "Accept")
 
     go(cora, "Sets")
-    cora.get_by_label("Name").fill("first")
+    cora.get_by_label("Name", exact=True).fill("first")
     press(cora, "Make a set")
     press(cora, "Approve")
     cora.get_by_label("Version").fill("1.0")
     press(cora, "Cut the release")
     with cora.expect_download() as download:
-        cora.get_by_role("link", name="Download").click()
+        press(cora, "Download")
     with zipfile.ZipFile(download.value.path()) as archive:
         archive.extractall(product.folder)
 

@@ -3,7 +3,15 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.flows.windows import PASSWORD, leave_by, press, serious_violations, tab_to, type_across
+from tests.flows.windows import (
+    PASSWORD,
+    leave_by,
+    press,
+    ready,
+    serious_violations,
+    tab_to,
+    type_across,
+)
 
 SCRIPT = "<img src=x onerror=alert(1)><script>alert(2)</script>"
 
@@ -31,12 +39,6 @@ def start(page, kind):
     expect(page.get_by_role("button", name="Start")).to_be_focused()
     leave_by(page, "Enter")
     return ready(page)
-
-
-def ready(page):
-    expect(page.locator("[data-first] textarea").first).to_be_focused()
-    expect(page.locator("#editor .actions button").first).to_be_enabled()
-    return page
 
 
 def box(page):
@@ -105,6 +107,27 @@ def test_text_survives_a_tab_closed_before_it_is_saved(ann, problems):
     tab.evaluate("localStorage.clear()")
     expect(box(another_tab(tab))).to_have_value("Scattering.")
     problems[:] = [each for each in problems if "ERR_INTERNET_DISCONNECTED" not in each]
+
+
+def test_unsent_text_is_saved_though_its_task_has_passed_on(product, ann, problems):
+    path = ann.url
+    ann.context.set_offline(True)
+    ann.keyboard.type("Typed offline.")
+    ann.close()
+    ann.context.set_offline(False)
+    product.run("task", "release", "p", path.split("/")[-2])
+    expect(another_tab(ann, path).locator("main table")).to_contain_text("Typed offline.")
+    problems[:] = [each for each in problems if "ERR_INTERNET_DISCONNECTED" not in each]
+
+
+def test_a_new_question_is_checked_as_it_is_typed_and_leaves_no_draft(ann):
+    ann.goto("/p/p/questions/")
+    ready(ann).keyboard.type("What is a half?")
+    box(ann).fill("$\\frac{1$")
+    expect(ann.locator("[data-check=broken-tex]")).to_be_visible()
+    leave_by(ann, "Control+Enter")
+    expect(box(ready(ann))).to_have_value("")
+    assert ann.evaluate("localStorage.length") == 0
 
 
 def test_text_survives_an_expired_login(product, ann, problems):

@@ -16,6 +16,12 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def ready(page):
+    expect(page.locator("[data-first] textarea").first).to_be_focused()
+    expect(page.locator("#editor .actions button").first).to_be_enabled()
+    return page
+
+
 def tab_to(control, key="Tab"):
     """Fails if the keyboard cannot reach it."""
     expect(control).to_be_enabled()

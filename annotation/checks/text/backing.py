@@ -10,7 +10,6 @@ from annotation.checks.text.passage import Passage, Span
 from annotation.checks.text.quantities import COUNT, DATES, Quantity, worked_out
 from annotation.checks.text.terms import Term
 from benchwright.text import is_chinese
-from curation.dedup.words import term as stem
 
 # A reference with at most this many terms is one claim, and its quotes should cover much of it.
 _SHORT = 12
@@ -19,7 +18,10 @@ _ENOUGH_IF_SHORT = 0.4
 _ENOUGH_IF_LONG = 0.18
 _FIGURE_WEIGHT = 3
 _GLOSS = re.compile(r"[(（][^()（）]{0,80}[)）]")
-_OPTIONS = re.compile(r"\W*[A-H](?:\W*[A-H])*\W*")
+# A choice, a yes or a no has no words that a source would use.
+_OPTIONS = re.compile(
+    r"\W*(?:[A-H](?:\W*[A-H])*|(?i:yes|no|true|false)|不?[是对]的?|否|错误?|正确)\W*"
+)
 
 
 @dataclass(frozen=True)
@@ -37,12 +39,12 @@ class Backing:
         terms = [] if _OPTIONS.fullmatch(reference[:50]) else self._reference.terms
         self._short = len({term.key for term in terms}) <= _SHORT
         # A name's other spelling, in brackets, is no claim of its own.
-        glosses = [found.span() for found in _GLOSS.finditer(self._reference.text)]
+        glossed = {at for m in _GLOSS.finditer(self._reference.text) for at in range(*m.span())}
         self._terms = [
             term
             for term in terms
             if (self._same_language or (term.name == "latin" and is_chinese(reference)))
-            and not any(start < term.start < end for start, end in glosses)
+            and term.start not in glossed
         ]
         self._new = [term for term in self._terms if not self._question.has(term)]
 
@@ -125,14 +127,16 @@ class Backing:
             alike = False
         # A table gives its unit once, in the heading.
         near = not other.dimension and 0.8 * claimed.number < other.number < 1.25 * claimed.number
+        # 126 million, and 126 billion.
+        ratio = claimed.number / other.number if other.number else 0
+        alike = alike or (
+            ratio in (1e-4, 1e-3, 1e3, 1e4) and min(claimed.number, other.number) >= 1e4
+        )
         if not (alike or (near and claimed.number >= 100 and claimed.dimension not in DATES)):
             return False
         if not self._same_language:
             return alike and self._short
-        around = self._reference.sentence_at(claimed.start).terms
-        subject = [
-            t for t in around if t.key != stem(claimed.words.lower())
-        ] or self._question.terms
+        subject = self._reference.sentence_at(claimed.start).terms or self._question.terms
         shared, whole = _weigh(subject, self._quotes.sentence_at(other.start))
         # Any history has many dates, so the quote must tell of the very same event.
         needed = 0.6 if claimed.dimension in DATES else 0.4

@@ -9,7 +9,7 @@ _FENCE = re.compile(r"^ {0,3}```", re.MULTILINE)
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]+`", re.DOTALL)
 _DANGLING = re.compile(
     r"(?:[，、：（《,:(]|\b(?:and|or|but|because|the|an|of|such as|which)"
-    r"|因为|以及|并且|例如|包括|但是)\Z"
+    r"|因为|以及|并且|例如|包括|但是|[化称分成]为)\Z"
 )
 _ENDED = re.compile(r"[。！？.!?][\"'”’)）*]*$")
 _SENTENCE_END = re.compile(r"[。！？]|[.!?](?=\s)")
@@ -28,7 +28,7 @@ _ABOUT_LANGUAGE = re.compile(
     "翻译|译成|译为|英[文语]|中文|汉语|[日法德俄韩]语|translat|english|chinese|mandarin|japanese",
     re.IGNORECASE,
 )
-_UNFENCED_CODE = re.compile(r"[;{}]\s*$|^\s*(?:def|import|class|#include) ", re.MULTILINE)
+_UNFENCED_CODE = re.compile(r"[;{}][ \t\r]*$|^[ \t]*(?:def|import|class|#include) ", re.MULTILINE)
 
 
 def cut_off(text: str) -> Span | None:

@@ -9,7 +9,7 @@ from curation.dedup.numbers import in_digits
 
 YEAR, MONTH, DAY = "年", "月", "日"
 DATES = (YEAR, MONTH, DAY)
-COUNT, _RANK = "count", "rank"
+COUNT, _RANK, _FAHRENHEIT = "count", "rank", "fahrenheit"
 
 # Each dimension's names for its units, by their size.
 _MEASURES: dict[str, dict[float, str]] = {
@@ -25,6 +25,7 @@ _MEASURES: dict[str, dict[float, str]] = {
     "area": {1: "平方米 m²", 1e4: "公顷 hectare", 1e6: "平方公里 平方千米 km²"},
     "share": {1: "% percent"},
     "degrees": {1: "摄氏度 ℃ °c 度 ° degree"},
+    _FAHRENHEIT: {1: "华氏度 ℉ °f"},
     "dollars": {1: "美元 dollar usd"},
     "time": {1: "秒 second", 60: "分钟 minute", 3600: "小时 hour", 86400: "天 day"},
     COUNT: {1: "个 次 位 名 人 座 枚 种 部 首 本 颗 块 根 项 篇 张 只 time"},
@@ -36,11 +37,12 @@ _UNITS = {
     for size, names in sizes.items()
     for name in names.split()
 }
-_COUNTERS = "世纪|年代|赛季|光年|[年月日岁届场分条对元倍代任章卷层票球冠]"
+_COUNTERS = "世纪|年代|赛季|光年|[大高长年月日岁届场分条对元倍代任章卷层票球冠]"
 _SCALES = {"千": 1e3, "万": 1e4, "亿": 1e8, "万亿": 1e12}
 _SCALES |= {"thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
 _MONTHS = "January February March April May June July August September October November December"
-_MONTH_NAMES = _MONTHS.replace(" ", "|")
+MONTHS = _MONTHS.split()
+_MONTH_NAMES = "|".join(MONTHS)
 _WORDS = (
     "two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen"
     "|seventeen|eighteen|nineteen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
@@ -58,6 +60,10 @@ _QUANTITY = re.compile(
 )
 _MONTH = re.compile(rf"(?<=\d )(?:{_MONTH_NAMES})\b|\b(?:{_MONTH_NAMES})(?=,? \d)")
 _AFTER_MONTH = re.compile(rf"(?:{_MONTH_NAMES}) $")
+_ISO_DATE = re.compile(r"(?<!\d)(\d{4})[-/](0?[1-9]|1[0-2])[-/](0?[1-9]|[12]\d|3[01])(?!\d)")
+_POWER = re.compile(r"(\d{1,9}(?:\.\d{1,9})?) ?(?:\\times|\\cdot|[×x*]) ?10\^\{?(-?\d{1,2})\}?")
+# Not a range's dash, nor a list's.
+_NEGATIVE = re.compile(r"(?:−|(?<![\w%)°℃-])(?<![\d%℃] )(?<!^)-|零下|公元前)$", re.MULTILINE)
 _NUMBERING = re.compile(r"^[ \t]*\(?\d{1,2}(?:[、)]|\.(?!\d))", re.MULTILINE)
 _NO_UNIT = {"and", "or", "to", "of", "in", "on", "at", "by", "the", "is", "was", "for", "with"}
 
@@ -83,12 +89,23 @@ class Quantity:
 
 
 def quantities_in(text: str) -> list[Quantity]:
-    plain = _NUMBERING.sub(lambda found: " " * len(found[0]), text.translate(WIDTH))
-    found = [*_numbers(text, plain)]
+    plain, found = _NUMBERING.sub(_blank, text.translate(WIDTH)), []
+    for date in _ISO_DATE.finditer(plain):
+        for at, dimension in enumerate(DATES, 1):
+            number = int(date[at])
+            found.append(Quantity(number, number, 1, dimension, *date.span(at), date[at]))
+    for power in _POWER.finditer(plain):
+        value, step = (each * 10 ** int(power[2]) for each in (float(power[1]), _step(power[1])))
+        found.append(Quantity(value, value, step, "", *power.span(), power[0]))
+    found += _numbers(text, _POWER.sub(_blank, _ISO_DATE.sub(_blank, plain)))
     for month in _MONTH.finditer(plain):
-        number = _MONTHS.split().index(month[0]) + 1
+        number = MONTHS.index(month[0]) + 1
         found.append(Quantity(number, number, 1, MONTH, *month.span(), month[0]))
     return sorted(found, key=lambda quantity: quantity.start)
+
+
+def _blank(found: re.Match[str]) -> str:
+    return " " * len(found[0])
 
 
 def _numbers(text: str, plain: str) -> Iterator[Quantity]:
@@ -107,9 +124,12 @@ def _numbers(text: str, plain: str) -> Iterator[Quantity]:
         # An English word after a date or a bare number is not part of it.
         bare = unit.isascii() and dimension in ("", *DATES)
         end = found.start("unit") if unit and bare else found.end()
-        words = text[found.start() : end].rstrip()
-        span = found.start(), found.start() + len(words)
-        yield Quantity(number, number * size, step, dimension, *span, words)
+        sign = _NEGATIVE.search(plain, max(0, found.start() - 3), found.start())
+        start, number = (sign.start(), -number) if sign else (found.start(), number)
+        words, value = text[start:end].rstrip(), number * size
+        if dimension == _FAHRENHEIT:
+            dimension, value = "degrees", (value - 32) / 1.8
+        yield Quantity(number, value, step, dimension, start, start + len(words), words)
 
 
 def _spelt(word: str) -> str:
@@ -125,12 +145,14 @@ def _dimension(found: re.Match[str], digits: str, unit: str) -> tuple[str, float
         ranked = found["ordinal"] or found.string[found.start() - 1 : found.start()] == "第"
         return (_RANK, 1) if ranked else known
     if not unit.isascii():
-        return unit, 1
+        # 第三大 is a rank. Elsewhere these three begin another word.
+        ranked = found.string[found.start() - 1 : found.start()] == "第"
+        return "" if unit in "大高长" and not ranked else unit, 1
     written = found["digits"] or ""
     if re.fullmatch(r"1\d{3}|20\d\d", written) and not found["scale"] and unit[-1:] != "s":
         return YEAR, 1
     before = found.string[max(0, found.start() - 10) : found.start()]
-    if len(digits) <= 2 and (unit.title() in _MONTHS.split() or _AFTER_MONTH.search(before)):
+    if len(digits) <= 2 and (unit.title() in MONTHS or _AFTER_MONTH.search(before)):
         return DAY, 1
     return "" if unit in _NO_UNIT else unit.removesuffix("s"), 1
 

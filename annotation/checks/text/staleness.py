@@ -8,7 +8,8 @@ from annotation.checks.text.terms import sentences_of
 _RELATIVE = re.compile(
     r"现任|现年|今年|去年|明年|本赛季|上赛季|最新[的一款版]|距今(?:已有?)?\d{1,3}年"
     r"|\b(?:this|last|next) (?:year|season)\b|\bincumbent\b|\blatest\b|\bnewest\b"
-    r"|\bcurrent (?:president|prime minister|ceo|champion|record|price|population|version|holder)",
+    r"|\bcurrent (?:president|prime minister|ceo|champion|record|price|population|version|holder)"
+    r"|\b[Tt]he current (?-i:[A-Z])\w+|\bis (?:now )?\d{1,3} years old",
     re.IGNORECASE,
 )
 # These are common in any prose, and count only beside a figure or a record.

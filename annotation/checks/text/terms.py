@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 import rjieba
 
+from annotation.checks.text.quantities import MONTHS
 from benchwright.text import HAN, WIDTH
 from curation.dedup.words import term
 
 _RUN = re.compile(rf"([{HAN}]+)|([^\W\d_{HAN}][^\W_{HAN}]*)")
+_PLAIN = WIDTH | str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 _SENTENCE = re.compile(r"(?:[^。！？!?；;\n.]|\.(?!\s))+")
 _OPENS = re.compile(r"(?:^|[.!?:\n])\W*$")
 # Any sentence opens with a capital. A name also stands alone, or is a subject with no article.
@@ -35,7 +37,7 @@ class Term:
 def terms_in(text: str) -> list[Term]:
     return [
         each
-        for run in _RUN.finditer(text.translate(WIDTH))
+        for run in _RUN.finditer(text.translate(_PLAIN))
         for each in (_chinese(run) if run[1] else _other(run))
     ]
 
@@ -56,6 +58,11 @@ def _chinese(run: re.Match[str]) -> Iterator[Term]:
 
 def _other(run: re.Match[str]) -> Iterator[Term]:
     word, before = run[0], run.string[max(0, run.start() - 8) : run.start()]
+    # A command of TeX is no word, and a month is compared as a date.
+    if before.endswith("\\") or (
+        word in MONTHS and re.search(r"\d", run.string[run.end() :][:3] + before[-2:])
+    ):
+        return
     if len(word) > 1 and (key := term(word.lower())) and not key[0].isdigit():
         opening = _OPENS.search(before) and word.istitle()
         like_a_name = _AFTER_A_NAME.match(run.string, run.end()) and word not in _REPLIES

@@ -5,7 +5,6 @@ from typing import Any
 from annotation.policy.actions import set_policy
 from annotation.policy.api import PolicySerializer
 from benchwright.command import ProductCommand, Result, positive, read_text
-from benchwright.text import opening
 from curation.arguments import names
 
 
@@ -38,9 +37,5 @@ class Command(ProductCommand):
         if given.get("guidelines"):
             given["guidelines"] = read_text(given["guidelines"])
         result = PolicySerializer(set_policy(self.actor, self.project(options), **given)).data
-        shown = {
-            name: ", ".join(value) if isinstance(value, list) else opening(str(value))
-            for name, value in result.items()
-        }
-        self.table(["Setting", "Value"], shown.items())
+        self.settings_table(result)
         return result

@@ -7,7 +7,12 @@ from django.db import transaction
 from annotation.comments.actions import add_comment, thread_of
 from annotation.comments.api import RemarkSerializer
 from annotation.editing.actions import edit_query, restore_revision
-from annotation.editing.arguments import TEXTS, add_item_arguments, item_fields
+from annotation.editing.arguments import (
+    TEXTS,
+    add_dismiss_argument,
+    add_item_arguments,
+    item_fields,
+)
 from annotation.history.versions import versions_of
 from annotation.questions.actions import write_question
 from annotation.tasks.serializers import RevisionSerializer
@@ -50,6 +55,7 @@ class Command(ProductCommand):
         for verb in (add, edit, revert, comment):
             verb.add_argument("--as", dest="user", metavar="USER", help="whose text it is")
         add_item_arguments(add, required="question")
+        add_dismiss_argument(add)
         add_item_arguments(edit)
         drop.add_argument("--note", default="", help="why")
         revert.add_argument("number", type=positive, metavar="REVISION")
@@ -63,7 +69,9 @@ class Command(ProductCommand):
             return self._move(project, options)
         if verb == "add":
             author = Actor(find_user(name), Door.COMMAND) if name else self.actor
-            query = write_question(author, project, **item_fields(options))
+            query = write_question(
+                author, project, dismiss=dict(options["dismiss"]), **item_fields(options)
+            )
             self.say(f"Added query {query.pk}.")
             return QuerySerializer(query).data
         query = actions.find_query(project, options["id"])

@@ -51,7 +51,7 @@ class Command(ProductCommand):
 
     def _list(self, project: Project, options: dict[str, Any]) -> Result:
         found = TaskFilter(
-            pick(options, *TaskFilter.base_filters), tasks_of(project), project=project
+            pick(options, *TaskFilter.base_filters), tasks_of(self.actor, project), project=project
         )
         cleaned(found.form)
         shown = with_relations(found.qs.order_by("-priority", "pk"))[: options["limit"]]

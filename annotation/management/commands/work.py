@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from annotation.editing.arguments import add_item_arguments, item_fields
+from annotation.editing.arguments import add_dismiss_argument, add_item_arguments, item_fields
 from annotation.models import Task, TaskKind, Verdict
 from annotation.models.tasks import VERDICTS
 from annotation.tasks import queue, submitting
@@ -45,9 +45,7 @@ class Command(ProductCommand):
             "--revision", type=positive, metavar="N", help="the one that an adjudicator accepts"
         )
         for verb in (write, verdict):
-            verb.add_argument(
-                "--dismiss", nargs=2, action="append", default=[], metavar=("CHECK", "REASON")
-            )
+            add_dismiss_argument(verb)
         for verb in (skip, report):
             verb.add_argument("--reason", default="", required=verb is report)
 

@@ -29,3 +29,7 @@ document.querySelector("[data-tick-all]")?.addEventListener("change", (event) =>
 
 // A page that shows a new secret is the answer to a POST, which a reload must not repeat.
 if (document.querySelector(".secret")) history.replaceState(null, "", location.href);
+
+// The editor keeps its copy of a submission until a page confirms it.
+if (sessionStorage.submitted && document.querySelector(".notice.success")) localStorage.removeItem(sessionStorage.submitted);
+delete sessionStorage.submitted;

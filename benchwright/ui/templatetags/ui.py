@@ -104,3 +104,16 @@ def marked(text: str, marks: Iterable[list[int]]) -> list[tuple[str, bool]]:
 @register.filter
 def value_of(mapping: Mapping[str, str] | None, key: str) -> str:
     return (mapping or {}).get(key, "")
+
+
+@register.filter
+def abridged(changes: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """With the long stretches between the changes cut short."""
+    return (
+        [
+            (kind, f"{text[:60]} […] {text[-60:]}" if kind == "same" and len(text) > 200 else text)
+            for kind, text in changes
+        ]
+        if len(changes) > 1
+        else changes
+    )

@@ -3,23 +3,37 @@ from pathlib import Path
 from typing import Any
 
 from benchwright.command import ProductCommand, Result
+from curation.arguments import pick
 from exports.formats import DEFAULT_FORMAT, FORMATS
-from exports.releases.actions import find_release
 from exports.releases.api import ReleaseSerializer
-from exports.releases.exporting import export_release
+from exports.releases.exporting import Options, export_release
+from exports.releases.lineage import find_release
 
 
 class Command(ProductCommand):
-    help = "Write a release and its manifest to a folder."
+    help = "Write a release, its data card and its manifest to a folder."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project", metavar="PROJECT")
         parser.add_argument("release", metavar="VERSION")
         parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="new or empty")
         parser.add_argument("--format", choices=FORMATS, default=DEFAULT_FORMAT)
+        parser.add_argument(
+            "--no-references",
+            dest="references",
+            action="store_false",
+            help="leave out references and evidence, for a hidden test set",
+        )
+        parser.add_argument("--private", action="store_true", help="include the private split")
+        parser.add_argument("--withdrawn", action="store_true", help="even if it is withdrawn")
 
     def run(self, **options: Any) -> Result:
         release = find_release(self.project(options), options["release"])
-        files = export_release(self.actor, release, options["out"], options["format"])
-        self.say(f"Wrote {' and '.join(files)} to {options['out']}.")
-        return {**ReleaseSerializer(release).data, "files": files}
+        how = Options(**pick(options, *vars(Options())))
+        exported = export_release(self.actor, release, options["out"], how)
+        for warning in exported.warnings:
+            self.warn(warning)
+        self.say(f"Wrote {', '.join(exported.files)} to {options['out']}.")
+        if private := release.size - exported.items:
+            self.say(f"Private items that were left out: {private:,}. --private includes them.")
+        return {**ReleaseSerializer(release).data, **vars(exported)}

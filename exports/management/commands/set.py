@@ -1,51 +1,166 @@
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from typing import Any
 
 from benchwright.accounts.actions import curator_named
 from benchwright.command import ProductCommand, Result, positive
+from benchwright.errors import Refused
+from benchwright.models import Project
+from benchwright.text import opening
+from curation.arguments import names, pick
+from exports.diff.api import summary_of_set
+from exports.formats.bundle import listed
+from exports.management.commands.diff import show_changes
+from exports.models import QuestionSet, SetEventKind
 from exports.sets import actions
-from exports.sets.api import SetSerializer
+from exports.sets.checklist import LABELS
+from exports.sets.recipe import LAST
+from exports.sets.reviewing import review_set, waive
+from exports.sets.serializers import NewSetSerializer, SetSerializer, SplitsSerializer
+from exports.sets.standing import Standing
 
 
 class Command(ProductCommand):
-    help = "Gather verified queries into a set, and approve it."
+    help = "Gather verified queries into a set, and review it."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        create, add, remove, approve = verbs = self.add_verbs(
+        verbs = self.add_verbs(
             parser,
+            list="name the project's sets",
             create="gather verified queries",
-            add="put one query in",
-            remove="take one query out",
-            approve="approve the set as it stands",
+            show="its balance, checklist and review",
+            changes="what has changed since the last release",
+            add="put queries in",
+            remove="take queries out",
+            split="change the shares of dev and private",
+            delete="one that was never released; its queries stay",
+            comment="add to its review",
+            approve="approve it as it stands",
+            waive="accept what an entry of the checklist lists",
+            **{"request-changes": "keep it from being released as it stands"},
         )
+        _list, create, _show, _changes, add, remove, split, _delete, *reviews = verbs
         for verb in verbs:
             verb.add_argument("project", metavar="PROJECT")
+        for verb in verbs[1:]:
             verb.add_argument("name", metavar="NAME")
-        create.add_argument(
-            "--size", type=positive, metavar="N", help="the hardest N, balanced over categories"
-        )
+        _add_recipe_arguments(create)
+        for verb in (create, split):
+            for name in ("dev", "private"):
+                verb.add_argument(f"--{name}", type=float, metavar="SHARE", help="from 0 to 1")
+            verb.add_argument("--seed", type=int, metavar="N")
         for verb in (add, remove):
-            verb.add_argument("id", type=positive, metavar="ID")
-        approve.add_argument("--as", dest="user", required=True, metavar="USER", help="a curator")
+            verb.add_argument("ids", nargs="+", type=positive, metavar="ID")
+        comment, approve, waiver, request = reviews
+        for verb in reviews:
+            verb.add_argument("--as", dest="user", required=True, metavar="USER", help="a curator")
+        comment.add_argument("comment", metavar="TEXT")
+        for verb in (approve, request):
+            verb.add_argument("--comment", default="", required=verb is request)
+        waiver.add_argument("entry", choices=LABELS)
+        waiver.add_argument("--reason", required=True)
 
     def run(self, **options: Any) -> Result:
-        project, name = self.project(options), options["name"]
-        if options["verb"] == "create":
-            question_set = actions.create_set(self.actor, project, name, options["size"])
-            if question_set.queries.count() < (options["size"] or 0):
-                self.warn(
-                    f"Fewer than {options['size']} queries are verified; the set has them all."
-                )
-        elif options["verb"] in ("add", "remove"):
-            question_set = actions.find_set(project, name)
-            change = actions.add_to_set if options["verb"] == "add" else actions.remove_from_set
-            change(self.actor, question_set, options["id"])
-        else:
-            question_set = actions.find_set(project, name)
-            actions.approve_set(curator_named(options["user"], project), question_set)
-        result = SetSerializer(question_set).data
-        if count := result["undecided_pairs"]:
-            self.warn(f"Pairs in this set that may be one question: {count}; see `pair --help`.")
-        standing = "approved" if result["approved"] else "not approved"
-        self.say(f"The set {name} is {standing}. Items: {result['items']}.")
+        project, verb = self.project(options), options["verb"]
+        if verb == "list":
+            sets = list(project.sets.values_list("name", flat=True))
+            self.table(["Set"], ([name] for name in sets))
+            return {"sets": sets}
+        if verb == "create":
+            return self._report(self._create(project, options), full=False)
+        question_set = actions.find_set(project, options["name"])
+        if verb == "changes":
+            show_changes(self, result := summary_of_set(question_set))
+            return result
+        if verb == "delete":
+            actions.delete_set(self.actor, question_set)
+            self.say(f"Deleted the set {question_set.name}.")
+            return {"name": question_set.name}
+        self._change(question_set, options)
+        return self._report(question_set, full=verb == "show")
+
+    def _create(self, project: Project, options: dict[str, Any]) -> QuestionSet:
+        quotas = {key: dict(options[key]) for key in ("category_quotas", "language_quotas")}
+        given = self._checked(NewSetSerializer, options | quotas)
+        question_set = actions.create_set(self.actor, project, **given | pick(options, "name"))
+        if question_set.queries.count() < (options["size"] or 0):
+            self.warn(f"Fewer than {options['size']} verified queries fit; the set has them all.")
+        return question_set
+
+    def _change(self, question_set: QuestionSet, options: dict[str, Any]) -> None:
+        verb = options["verb"]
+        if verb in ("add", "remove"):
+            change = actions.add_to_set if verb == "add" else actions.remove_from_set
+            change(self.actor, question_set, options["ids"])
+        elif verb == "split":
+            actions.split_set(self.actor, question_set, **self._checked(SplitsSerializer, options))
+        elif verb != "show":
+            curator = curator_named(options["user"], question_set.project)
+            if verb == "waive":
+                waive(curator, question_set, options["entry"], options["reason"])
+            else:
+                review_set(curator, question_set, SetEventKind(verb), options["comment"])
+
+    def _checked(self, form: type[SplitsSerializer], options: dict[str, Any]) -> dict[str, Any]:
+        given = form(
+            data={key: options[key] for key in form().get_fields() if options[key] is not None}
+        )
+        if not given.is_valid():
+            name, errors = next(iter(given.errors.items()))
+            raise Refused(f"{name}: {errors[0] if isinstance(errors, list) else 'not valid.'}")
+        return dict(given.validated_data)
+
+    def _report(self, question_set: QuestionSet, *, full: bool) -> Result:
+        standing = Standing(question_set)
+        result = SetSerializer(standing).data
+        shares = result["balance"]["categories"] + result["balance"]["languages"]
+        if full:
+            keys = ("name", "items", "available", "quota", "lacking")
+            rows = (["" if share[key] is None else share[key] for key in keys] for share in shares)
+            self.table([key.title() for key in keys], rows)
+            for event in standing.events:
+                self.say(f"{event.user}: {event.kind} {event.entry} {opening(event.text, 300)}")
+        if short := [
+            f"{s['name']} ({s['lacking']})" for s in shares if s["quota"] and s["lacking"]
+        ]:
+            self.warn(f"Short of its quota: {listed(short)}.")
+        for entry in standing.checklist:
+            if entry.is_open:
+                must = " It must be cleared or waived." if entry.required else ""
+                self.warn(f"{entry.label} ({entry.name}): {listed(entry.found)}.{must}")
+        splits = ", ".join(f"{name} {n:,}" for name, n in result["balance"]["splits"].items() if n)
+        self.say(
+            f"The set {question_set.name} is {'' if result['approved'] else 'not '}approved. "
+            f"Approvals: {len(result['approvals'])} of {result['approvers']}. "
+            f"Items: {result['items']:,} ({splits or 'none'})."
+        )
         return result
+
+
+def _add_recipe_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--size", type=positive, metavar="N", help="the hardest N, balanced over categories")
+    add("--from-release", nargs="?", const=LAST, metavar="VERSION", help="default: the last one")
+    add("--ids", nargs="+", type=positive, metavar="ID", help="queries that are chosen by hand")
+    add("--categories", type=names, metavar="A,B", help="add only from these")
+    add("--languages", type=names, metavar="zh,en")
+    add("--min-difficulty", type=float, metavar="X")
+    add("--max-difficulty", type=float, metavar="X")
+    add("--origin", choices=["real", "written"])
+    add("--search", metavar="WORDS")
+    add("--spread", action="store_true", help="take each category's topics in turn")
+    for kind in ("category", "language"):
+        add(
+            f"--{kind}-quota",
+            dest=f"{kind}_quotas",
+            type=_quota,
+            action="append",
+            default=[],
+            metavar="NAME=N",
+        )
+
+
+def _quota(text: str) -> list[Any]:
+    name, _equals, count = text.rpartition("=")
+    if not (name and count.isdecimal()):
+        raise ArgumentTypeError(f"{text!r} is not NAME=N")
+    return [name, count]

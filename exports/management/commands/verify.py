@@ -15,7 +15,9 @@ class Command(ProductCommand):
 
     def run(self, **options: Any) -> Result:
         result = verify(options["folder"])
-        self.say(
-            "{project} {version} is intact. Items: {items}. SHA-256: {sha256}".format(**result)
-        )
+        self.say("{project} {version} is intact. Items: {items}.".format(**result))
+        if result["content_checked"]:
+            self.say(f"Its items have the release's SHA-256: {result['sha256']}")
+        else:
+            self.say(f"Its manifest has the SHA-256: {result['manifest_sha256']}")
         return result

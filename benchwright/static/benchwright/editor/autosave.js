@@ -25,6 +25,12 @@ export function forget() {
   localStorage.removeItem(prefix + client);
 }
 
+// page.js removes the entry once the next page says that the submission arrived.
+export function submitting() {
+  saved = edits;
+  sessionStorage.submitted = prefix + client;
+}
+
 // One request at a time. Says whether it is safe to leave the page.
 export function save(always = false) {
   return (turn = turn.then(() => (always || edits > saved ? send() : true)));
@@ -32,7 +38,7 @@ export function save(always = false) {
 
 function store() {
   try {
-    localStorage[prefix + client] = JSON.stringify({ content: read(), version, client, at: Date.now() });
+    localStorage[prefix + client] = JSON.stringify({ content: read(), version, client, url: state.url, at: Date.now() });
     stored = true;
   } catch {
     stored = false;

@@ -1,5 +1,5 @@
 // Two texts side by side. Neither is touched until the person chooses.
-import { asText, form, onEdit, read, write } from "./fields.js";
+import { asText, form, onEdit, read, state, write } from "./fields.js";
 
 const panel = document.querySelector("[data-compare]");
 const waiting = [];
@@ -29,6 +29,10 @@ function joined(mine, other) {
   const both = { evidences: mine.evidences };
   for (const name of ["reference", "comment", "answer"]) {
     both[name] = [...new Set([mine[name], other[name]])].filter(Boolean).join("\n\n");
+  }
+  // What was left alone here follows the other side's correction.
+  for (const name of ["question", "category", "subcategory"]) {
+    if (name in other && mine[name] === state.base?.[name]) both[name] = other[name];
   }
   const isNew = (theirs) => !mine.evidences.some((own) => own.url === theirs.url && own.quote === theirs.quote);
   if (mine.evidences) both.evidences = [...mine.evidences, ...(other.evidences ?? []).filter(isNew)];

@@ -1,11 +1,12 @@
 // The parts that the server draws again without a new page: the preview, the checks and the thread.
 import { setMaths } from "../maths.js";
 import { tell } from "./autosave.js";
-import { csrfToken, form, onEdit } from "./fields.js";
+import { csrfToken, form, onEdit, state } from "./fields.js";
 
 const PAUSE = 500;
 const live = document.querySelector("[data-live]");
 const commenting = document.querySelector("[data-commenting]");
+const remark = `draft remark ${state.key}`;
 let timer;
 let asked = 0;
 
@@ -32,6 +33,13 @@ if (live) {
   });
 }
 
+if (commenting) {
+  const { text } = commenting.elements;
+  text.value ||= JSON.parse(localStorage[remark] ?? "{}").text ?? "";
+  if (text.value) commenting.closest("details").open = true;
+  text.addEventListener("input", () => (localStorage[remark] = JSON.stringify({ text: text.value, at: Date.now() })));
+}
+
 commenting?.addEventListener("submit", async (event) => {
   event.preventDefault();
   const button = commenting.querySelector("button");
@@ -44,6 +52,7 @@ commenting?.addEventListener("submit", async (event) => {
   if (response?.ok) {
     document.querySelector("[data-thread]").innerHTML = await response.text();
     commenting.reset();
+    localStorage.removeItem(remark);
     commenting.elements.text.focus();
   } else if (!refused) tell(response && response.status < 500 ? "signed-out" : "offline");
 });

@@ -1,5 +1,5 @@
 // The task editor, the edit form and the form for a new question.
-import { forget, recover, save, tell } from "./autosave.js";
+import { forget, recover, save, submitting, tell } from "./autosave.js";
 import { compare, isComparing, showComparison } from "./compare.js";
 import { csrfToken, form, isSame, read, state, write } from "./fields.js";
 import { unsentComment } from "./live.js";
@@ -39,7 +39,7 @@ document.addEventListener("submit", async (event) => {
   target.elements.csrfmiddlewaretoken.value = csrfToken();
   // A form cannot be submitted again from within its own submit event.
   setTimeout(() => {
-    forget();
+    if (target === form) submitting();
     saving = cleared = true;
     target.requestSubmit(submitter);
     cleared = false;

@@ -1,0 +1,101 @@
+"""Matching a benchmark's rows to the queries that earlier releases have. In the transaction."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.utils import timezone
+
+from annotation.models import TaskState
+from benchwright.chunks import chunked
+from benchwright.errors import Refused
+from benchwright.models import Project
+from curation.dedup.folding import exact_key
+from curation.ingest.language import detect_language
+from curation.ingest.parsing import QueryRow
+from curation.models import Origin, Query, Reason, Revision, Stage
+from curation.privacy.keys import erasure_key
+from exports.releases.lineage import Earlier
+
+_FIELDS = ("question", "category", "subcategory", "reference", "evidences")
+# With this many shared ids, nearly all of them on unlike questions, it is another benchmark.
+_TELLING, _ALIKE = 10, 0.2
+
+
+def refuse_erased(project: Project, rows: Sequence[QueryRow]) -> None:
+    erased = set(project.erasures.values_list("key", flat=True))
+    for row in rows if erased else []:
+        if erasure_key(row.question) in erased:
+            raise _erased(row)
+
+
+def find_earlier(rows: Sequence[QueryRow], lineage: dict[int, Earlier]) -> list[Query | None]:
+    """By id. A row with none is known by its question."""
+    queries = {
+        query.pk: query
+        for ids in chunked(lineage)
+        for query in Query.objects.filter(pk__in=ids).select_related("revision")
+    }
+    by_id = {str(earlier.question_id): queries[pk] for pk, earlier in lineage.items()}
+    by_text: dict[str, list[Query]] = {}
+    if not all(row.source_id for row in rows):
+        named = {row.source_id for row in rows}
+        for name, query in by_id.items():
+            if name not in named:
+                by_text.setdefault(exact_key(query.current.question), []).append(query)
+    found: list[Query | None] = []
+    for row in rows:
+        copies = [] if row.source_id else by_text.get(exact_key(row.question))
+        found.append(match := copies.pop(0) if copies else by_id.get(row.source_id))
+        if match and match.dropped == Reason.ERASED:
+            raise _erased(row)
+    _refuse_strangers([(row, query) for row, query in zip(rows, found, strict=True) if query])
+    return found
+
+
+def follow(query: Query, row: QueryRow) -> tuple[Revision, bool]:
+    """The revision that has the row's content, and whether it displaced people's work."""
+    content = {name: getattr(row, name) for name in _FIELDS}
+    if _has(query.current, content):
+        return query.current, False
+    worked_on = query.stage != Stage.ADOPTED
+    # What people have mended here stays the newest, unless the file has something new to say.
+    if worked_on and (same := [r for r in query.revisions.all() if _has(r, content)]):
+        return same[-1], False
+    if exact_key(row.question) != exact_key(query.current.question):
+        query.difficulty, query.separation, query.difficulty_basis = None, None, ""
+        query.language, query.compared = detect_language(row.question), False
+    query.stage = Stage.ADOPTED
+    query.save()
+    if worked_on:
+        cancelled = {"state": TaskState.CANCELLED, "finished_at": timezone.now()}
+        query.tasks.filter(state=TaskState.OPEN).update(**cancelled)
+    origins = {
+        f"{name}_origin": content[name] and Origin.FILE for name in ("category", "reference")
+    }
+    return query.revise(
+        Origin.FILE, None, **content, **origins, category_confidence=None
+    ), worked_on
+
+
+def _has(revision: Revision, content: dict[str, Any]) -> bool:
+    return all(getattr(revision, name) == value for name, value in content.items())
+
+
+def _refuse_strangers(pairs: Sequence[tuple[QueryRow, Query]]) -> None:
+    sample = pairs[:: len(pairs) // 200 + 1]
+    alike = sum(_are_alike(row.question, query.current.question) for row, query in sample)
+    if len(sample) >= _TELLING and alike < _ALIKE * len(sample):
+        raise Refused(
+            "Nothing was adopted. Its ids are those of this project's earlier releases, but the "
+            "questions are others; adopt another benchmark into a project of its own."
+        )
+
+
+def _are_alike(one: str, other: str) -> bool:
+    a, b = ({key[at : at + 3] for at in range(len(key))} for key in map(exact_key, (one, other)))
+    return 2 * len(a & b) >= min(len(a), len(b))
+
+
+def _erased(row: QueryRow) -> Refused:
+    which = f"The item “{row.source_id}”" if row.source_id else "One of its questions"
+    return Refused(f"Nothing was adopted. {which} was erased from this project; take it out.")

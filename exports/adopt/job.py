@@ -1,0 +1,183 @@
+"""Turning a published benchmark into a release, in one transaction."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from annotation.checks.base import Item as Checked
+from annotation.checks.inspector import replace_findings
+from annotation.checks.reference import PersonalData
+from benchwright.access import audit
+from benchwright.errors import Refused
+from benchwright.jobs.lease import Lease
+from benchwright.jobs.registry import JobKind
+from benchwright.text import digest
+from curation.ingest.intake import Admitted
+from curation.ingest.job import add_rows
+from curation.ingest.language import detect_language
+from curation.ingest.parsing import QueryRow
+from curation.models import Finder, Finding, IntakeRules, Query, SourceKind, Stage
+from curation.privacy.redaction import PatternTooSlow, Redactor
+from curation.privacy.suspects import find_suspects
+from curation.readers import Parsed, Reading
+from curation.sources.uploads import from_storage, release_uploads
+from exports.adopt.following import find_earlier, follow, refuse_erased
+from exports.adopt.reading import Row, read_rows
+from exports.card.record import keep_record
+from exports.formats.item import SPLITS, TEST, Item, QuestionId, as_id
+from exports.releases.lineage import Earlier, fresh_numbers, lineage_of
+from exports.releases.storing import Entry, require_new_version, store_release
+from exports.sets.checklist import PERSONAL
+
+
+def work(lease: Lease) -> dict[str, Any]:
+    result = lease.job.checkpoint
+    if not result:
+        lease.begin("reading")
+        with from_storage(lease.options["files"]) as uploads:
+            readings, rows = read_rows(uploads, lease.options["how"], lease.warn)
+        adoption = _Adoption(lease, readings, rows)
+        lease.begin("saving")
+        with lease.commit():
+            result.update(adoption.save())
+    return dict(result)
+
+
+class _Adoption:
+    def __init__(
+        self, lease: Lease, readings: Sequence[Reading[QueryRow]], rows: list[Row]
+    ) -> None:
+        self.lease, self.project, self.readings, self.rows = lease, lease.project, readings, rows
+        # Whether or not the project redacts its logs, as this text is only flagged.
+        rules = IntakeRules.of(self.project)
+        self.redactor = Redactor(rules.patterns, rules.allowed)
+        self.flags = [self._personal_data(row.content) for row in rows]
+        self.admitted = [self._admit(row.content) for row in rows]
+
+    def save(self) -> dict[str, Any]:
+        project, version = self.project, self.lease.options["version"]
+        require_new_version(project, version)
+        contents, lineage = [row.content for row in self.rows], lineage_of(project)
+        refuse_erased(project, contents)
+        queries = find_earlier(contents, lineage)
+        earlier = [lineage[query.pk] if query else None for query in queries]
+        ids = list(_identify(contents, earlier, lineage))
+        places = self._follow(queries) | self._add(queries, [name for name, _number in ids])
+        self._flag(places)
+        entries = (
+            Entry(_item(contents[at], name, earlier[at]), number, *places[at])
+            for at, (name, number) in enumerate(ids)
+        )
+        release = store_release(self.lease.actor, project, version, entries)
+        keep_record(release)
+        audit(self.lease.actor, project, "release.adopt", release=release.pk, items=release.size)
+        flagged = Finding.objects.filter(query__release_items__release=release, name__in=PERSONAL)
+        if count := flagged.open().order_by().values("query").distinct().count():
+            self.lease.warn(
+                f"Items that may hold personal data, flagged and left as they are: {count}."
+            )
+        facts = {"version": version, "items": release.size, "sha256": release.sha256}
+        return {**facts, "new": queries.count(None), "flagged": count}
+
+    def _personal_data(self, row: QueryRow) -> list[Finding]:
+        checked = Checked(row.question, row.reference, row.evidences, redactor=self.redactor)
+        return list(PersonalData().find(checked))
+
+    def _admit(self, row: QueryRow) -> Admitted:
+        """The other columns are not the benchmark's text, and are redacted as a log's are."""
+        try:
+            row = replace(row, metadata=self.redactor.redact_value(row.metadata, set()))
+        except PatternTooSlow as cause:
+            raise Refused(f"Nothing was adopted: {cause}.") from None
+        return Admitted(row, detect_language(row.question), "", [], {}, find_suspects(row.question))
+
+    def _follow(self, queries: Sequence[Query | None]) -> dict[int, tuple[int, int]]:
+        """By the row's place: the ids of its query and its revision."""
+        places, displaced = {}, 0
+        for at, query in enumerate(queries):
+            if query:
+                before = query.revision_id
+                revision, worked_on = follow(query, self.rows[at].content)
+                places[at], displaced = (query.pk, revision.pk), displaced + worked_on
+                if query.revision_id == before:
+                    self.flags[at] = []
+                    continue
+                for name, words in self.admitted[at].findings:
+                    fields = {"project": self.project, "revision": revision}
+                    query.findings.get_or_create(name=name, words=words, defaults=fields)
+        if displaced:
+            self.lease.warn(
+                f"Items that people had worked on here, and that now have the file's text: "
+                f"{displaced}. Their history has the earlier one."
+            )
+        return places
+
+    def _add(
+        self, queries: Sequence[Query | None], ids: Sequence[QuestionId]
+    ) -> dict[int, tuple[int, int]]:
+        by_file, places = defaultdict(list), dict[int, tuple[int, int]]()
+        for at, row in enumerate(self.rows):
+            by_file[row.position].append(at)
+        for position, reading in enumerate(self.readings):
+            new = [at for at in by_file[position] if queries[at] is None]
+            source = self.lease.job.sources.create(
+                project=self.project,
+                position=position,
+                kind=SourceKind.QUERIES,
+                name=reading.name,
+                **{name: getattr(reading, name) for name in ("format", "encoding", "columns")},
+                read=len(by_file[position]),
+                added=len(new),
+                known=len(by_file[position]) - len(new),
+            )
+            for at in new:
+                content = self.admitted[at].row
+                content.source_id, content.fingerprint = str(ids[at]), digest("adopted", ids[at])
+            add_rows(source, [Parsed(self.rows[at].line, self.admitted[at], 0) for at in new])
+            source.queries.update(stage=Stage.ADOPTED, touched=True)
+            places.update(zip(new, source.queries.values_list("pk", "revision"), strict=True))
+        return places
+
+    def _flag(self, places: dict[int, tuple[int, int]]) -> None:
+        for at, findings in enumerate(self.flags):
+            if findings:
+                replace_findings(Query.objects.get(pk=places[at][0]), Finder.RULE, findings)
+
+
+def _identify(
+    rows: Sequence[QueryRow], earlier: Sequence[Earlier | None], lineage: dict[int, Earlier]
+) -> Iterator[tuple[QuestionId, int]]:
+    """Each row's id, and the integer that stands for it."""
+    given = {as_id(row.source_id) for row in rows}
+    fresh = fresh_numbers(lineage, given)
+    # An integer id is its own number, even if a text id had that number before.
+    for row, before in zip(rows, earlier, strict=True):
+        name = (
+            before.question_id if before else as_id(row.source_id) if row.source_id else next(fresh)
+        )
+        if isinstance(name, int):
+            yield name, name
+        else:
+            yield name, before.number if before and before.number not in given else next(fresh)
+
+
+def _item(row: QueryRow, question_id: QuestionId, earlier: Earlier | None) -> Item:
+    split = row.metadata.get("split", earlier.split if earlier else TEST)
+    labels, texts = (row.category, row.subcategory), (row.question, row.reference)
+    evidences = row.evidences if row.has_evidences else None
+    return Item(
+        question_id, "open", *labels, *texts, evidences, {}, split if split in SPLITS else TEST
+    )
+
+
+KIND = JobKind(
+    "adopt",
+    _("Adopt"),
+    work,
+    summary=_("Adopted as version %(version)s. Items: %(items)d, of which %(new)d are new here."),
+    phases={"reading": _("Reading the files"), "saving": _("Saving")},
+    after=release_uploads,
+)

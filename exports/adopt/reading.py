@@ -1,0 +1,80 @@
+"""Reading a published benchmark. A release must be whole, so one bad row refuses it all."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import IO, Any, NamedTuple
+
+from benchwright.errors import Refused
+from curation.ingest.parsing import LogOptions, QueryRow, read_queries
+from curation.readers import Parsed, Reading
+from curation.sources.uploads import Upload
+from exports.formats.bundle import listed
+
+# In a log, an answer is what the service replied. In a benchmark it is the reference.
+_ALSO = {
+    "reference": ["answer", "target", "gold", "solution", "答案", "others.reference"],
+    "id": ["others.question_id"],
+    "category": ["capability", "metadata.category"],
+    "subcategory": ["others.subcategory", "metadata.subcategory"],
+    "evidences": ["metadata.evidences"],
+}
+_NAMED = 5
+
+
+class Row(NamedTuple):
+    # The file's place among the others.
+    position: int
+    line: int
+    content: QueryRow
+
+
+def read_benchmark(file: IO[bytes], name: str, how: Mapping[str, Any]) -> Reading[QueryRow]:
+    options = LogOptions(**how)
+    reading = read_queries(file, name, options, lambda row: row)
+    found = {
+        field: column
+        for field, columns in _ALSO.items()
+        for column in reversed(columns)
+        if column in reading.names and field not in {*reading.columns, *options.columns}
+    }
+    if not found:
+        return reading
+    options = replace(options, columns={**options.columns, **found})
+    return read_queries(file, name, options, lambda row: row)
+
+
+def read_rows(
+    uploads: Sequence[Upload], how: Mapping[str, Any], warn: Callable[[str], None]
+) -> tuple[list[Reading[QueryRow]], list[Row]]:
+    readings = [read_benchmark(upload.file, upload.name, how) for upload in uploads]
+    rows, faults, seen = [], [], dict[str, str]()
+    for position, reading in enumerate(readings):
+        for each in reading:
+            place = f"{reading.name}, line {each.line}"
+            if not isinstance(each, Parsed):
+                faults.append(f"{place}: {each.reason}")
+            elif not each.value.question.strip():
+                faults.append(f"{place}: the question is empty")
+            elif (name := each.value.source_id) in seen:
+                faults.append(f"{place}: the id “{name}” is also in {seen[name]}")
+            elif not name and "id" in reading.columns:
+                faults.append(f"{place}: the id is missing")
+            else:
+                rows.append(Row(position, each.line, each.value))
+                seen.update({name: place} if name else {})
+        for warning in reading.warnings:
+            warn(warning)
+    if faults:
+        more = f"; and {len(faults) - _NAMED:,} more" if faults[_NAMED:] else ""
+        raise Refused(f"Nothing was adopted. {'; '.join(faults[:_NAMED])}{more}.")
+    _warn_of_losses([row.content for row in rows], warn)
+    return readings, rows
+
+
+def _warn_of_losses(rows: Sequence[QueryRow], warn: Callable[[str], None]) -> None:
+    if count := sum(not row.reference for row in rows):
+        warn(f"Items with no reference: {count}. `--map reference=COLUMN` names its column.")
+    if count := sum(row.turns > 1 for row in rows):
+        warn(f"Items with several turns, of which only the first is adopted: {count}.")
+    if others := dict.fromkeys(key for row in rows for key in row.metadata if key != "split"):
+        warn(f"These columns stay with the queries, and are not released: {listed(others)}.")

@@ -1,0 +1,55 @@
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from benchwright.api.views import ApiView
+from exports.card.markdown import release_notes
+from exports.diff.actions import changes_in, diff_releases
+from exports.diff.comparing import Diff
+from exports.models import QuestionSet
+from exports.releases.lineage import find_release, last_release
+
+
+class DiffSerializer(serializers.Serializer[Any]):
+    """Lists of question ids. An item is under wording or formatting, never both."""
+
+    added = serializers.ListField()
+    removed = serializers.ListField()
+    wording = serializers.ListField()
+    formatting = serializers.ListField()
+    evidence = serializers.ListField()
+    category = serializers.ListField()
+    split = serializers.ListField()
+    rescore = serializers.ListField(help_text="The items that need scoring again.")
+    header = serializers.ListField(help_text="Which of taxonomy and rubric have changed.")
+    notes = serializers.CharField(help_text="Release notes, in Markdown.")
+
+
+def summary_of(diff: Diff, old: str, new: str) -> dict[str, Any]:
+    ids = diff.ids()
+    return {**ids, "header": diff.header, "notes": release_notes(old, new, ids, diff.header)}
+
+
+class ReleaseDiff(ApiView):
+    serializer_class = DiffSerializer
+
+    def get(self, request: Request, slug: str, version: str, new: str) -> Response:
+        """What changed from one version to another."""
+        diff = diff_releases(find_release(self.project, version), find_release(self.project, new))
+        return self.answer(summary_of(diff, version, new))
+
+
+class SetDiff(ApiView):
+    serializer_class = DiffSerializer
+
+    def get(self, request: Request, id: int) -> Response:
+        """What has changed since the last release."""
+        return self.answer(summary_of_set(self.find(QuestionSet.objects.all())))
+
+
+def summary_of_set(question_set: QuestionSet) -> dict[str, Any]:
+    last = last_release(question_set.project)
+    since = last.version if last else "nothing"
+    return summary_of(changes_in(question_set, last), since, question_set.name)

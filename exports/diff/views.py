@@ -1,0 +1,72 @@
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext_lazy as _
+
+from annotation.history.versions import differences
+from benchwright.access import Actor
+from benchwright.models import Project
+from benchwright.text import storable
+from benchwright.ui.pages import project_page
+from exports.card.markdown import release_notes
+from exports.diff.actions import changes_in, diff_releases
+from exports.diff.comparing import Diff
+from exports.releases.lineage import find_release, last_release
+
+# What matters most comes first. Each has a label, and what it means.
+_KINDS = {
+    "wording": (_("Wording"), _("The question or the reference says something else, or may.")),
+    "added": (_("Added"), ""),
+    "removed": (_("Removed"), ""),
+    "category": (_("Category"), ""),
+    "split": (_("Split"), ""),
+    "evidence": (_("Evidence"), _("The quotes or their URLs differ.")),
+    "formatting": (_("Formatting"), _("Only spacing, and the width or style of punctuation.")),
+    "rescore": (_("To score again"), _("Added, reworded, or in another category.")),
+}
+_PAGE_SIZE = 20
+
+
+def tallies(diff: Diff) -> list[tuple[str, Any, int]]:
+    counts = ((kind, label, len(diff.of_kind(kind))) for kind, (label, _meaning) in _KINDS.items())
+    return [tally for tally in counts if tally[2]]
+
+
+@project_page()
+def release_diff(
+    request: HttpRequest, actor: Actor, project: Project, version: str, new: str
+) -> HttpResponse:
+    if "old" in request.GET:
+        chosen = (
+            find_release(project, storable(request.GET.get(key, ""))) for key in ("old", "new")
+        )
+        return redirect("diff", project.slug, *(release.version for release in chosen))
+    diff = diff_releases(find_release(project, version), find_release(project, new))
+    if "notes" in request.GET:
+        notes = release_notes(version, new, diff.ids(), diff.header)
+        name = content_disposition_header(True, f"{project.slug}-{new}-notes.md") or ""
+        return HttpResponse(
+            notes, "text/markdown; charset=utf-8", headers={"Content-Disposition": name}
+        )
+    versions = project.releases.values_list("version", flat=True)
+    return _page(request, diff, old=version, new=new, versions=versions)
+
+
+@project_page()
+def set_diff(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    question_set, last = get_object_or_404(project.sets, pk=id), last_release(project)
+    diff = changes_in(question_set, last)
+    return _page(request, diff, old=last.version if last else "—", set=question_set)
+
+
+def _page(request: HttpRequest, diff: Diff, **context: Any) -> HttpResponse:
+    found, kind = tallies(diff), request.GET.get("kind", "")
+    kind = kind if kind in _KINDS else found[0][0] if found else "wording"
+    page = Paginator(diff.of_kind(kind), _PAGE_SIZE).get_page(request.GET.get("page"))
+    rows = [(each, differences(each.old if each.new else None, each.item)) for each in page]
+    context.update(tallies=found, kind=kind, meaning=_KINDS[kind][1], header=diff.header)
+    return TemplateResponse(request, "exports/diff.html", {**context, "page": page, "rows": rows})

@@ -1,0 +1,47 @@
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from benchwright.api.views import ListView
+from exports.errata.actions import errata_of, open_erratum
+from exports.models import Erratum
+from exports.releases.lineage import find_release
+
+
+class ErratumSerializer(serializers.ModelSerializer[Erratum]):
+    version = serializers.CharField(source="item.release.version")
+    question_id = serializers.JSONField(source="item.item.question_id")
+    query = serializers.IntegerField(source="item.query_id")
+    stage = serializers.CharField(source="item.query.stage", help_text="Its query's.")
+    user = serializers.CharField(source="user.username", allow_null=True)
+    mended_in = serializers.CharField(allow_null=True, help_text="The version that has the fix.")
+
+    class Meta:
+        model = Erratum
+        fields = [
+            *("id", "version", "question_id", "text", "query", "stage", "mended_in"),
+            *("user", "created_at"),
+        ]
+
+
+class NewErratumSerializer(serializers.Serializer[None]):
+    version = serializers.CharField()
+    question_id = serializers.CharField()
+    text = serializers.CharField(help_text="What is wrong.")
+
+
+class Errata(ListView):
+    serializer_class = ErratumSerializer
+    queryset = Erratum.objects.none()
+
+    def rows(self) -> QuerySet[Erratum]:
+        return errata_of(self.project)
+
+    @extend_schema(request=NewErratumSerializer, responses={201: ErratumSerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """Open a task to mend a released item. The release stays as it is."""
+        project, given = self.project, self.read(NewErratumSerializer)
+        release = find_release(project, given.pop("version"))
+        return self.answer(open_erratum(self.actor, release, **given), 201)

@@ -1,0 +1,16 @@
+import shutil
+import zipfile
+from collections.abc import Iterable
+from typing import IO
+
+
+def pack(target: IO[bytes], files: Iterable[tuple[str, int, IO[bytes]]]) -> None:
+    """Zip each name, size and open file, to the same bytes each time. It closes the files."""
+    with zipfile.ZipFile(target, "w") as archive:
+        for name, size, file in files:
+            # ZipInfo's default date is fixed, where `write` would take the file's own.
+            entry = zipfile.ZipInfo(name)
+            entry.compress_type, entry.external_attr = zipfile.ZIP_DEFLATED, 0o644 << 16
+            entry.file_size = size
+            with file, archive.open(entry, "w") as packed:
+                shutil.copyfileobj(file, packed)

@@ -1,0 +1,62 @@
+"""A data set's folder for the Hugging Face hub: Parquet, the card's front matter, and Croissant."""
+
+import re
+from pathlib import Path
+
+import pyarrow as pa
+from pyarrow import parquet
+
+from benchwright.chunks import chunked
+from exports.formats import croissant
+from exports.formats.bundle import Bundle, write_json
+
+_ROW_GROUP = 5000
+_EVIDENCES = pa.list_(pa.struct([("url", pa.string()), ("quote", pa.string())]))
+# The hub takes only the ids on its own list.
+_LICENCES = re.compile(
+    r"mit|apache-2\.0|cc0-1\.0|cc-by(-nc)?(-sa|-nd)?-4\.0|odc-by|odbl|pddl|bsd-[23]-clause"
+    r"|cdla-permissive-[12]\.0|cdla-sharing-1\.0|[al]?gpl-3\.0|unlicense"
+)
+
+
+def write(bundle: Bundle, folder: Path) -> None:
+    integers = all(isinstance(item.question_id, int) for item in bundle.items())
+    texts = ["category", "subcategory", "question", *["reference"] * bundle.references, "canary"]
+    # Declared: an inferred type would differ between splits, or be null for empty lists.
+    schema = pa.schema(
+        [("question_id", pa.int64() if integers else pa.string())]
+        + [(name, pa.string()) for name in texts]
+        + [("evidences", _EVIDENCES)] * bundle.references
+    )
+    files, identify = (
+        {split: f"data/{split}.parquet" for split in bundle.splits},
+        int if integers else str,
+    )
+    (folder / "data").mkdir()
+    for split, name in files.items():
+        rows = (
+            bundle.fields(item)
+            | {"question_id": identify(item.question_id), "canary": bundle.canary}
+            for item in bundle.items(split)
+        )
+        with (folder / name).open("wb") as file, parquet.ParquetWriter(file, schema) as writer:
+            for chunk in chunked(rows, _ROW_GROUP):
+                writer.write_table(pa.Table.from_pylist(chunk, schema))
+    columns = {"question_id": "Integer" if integers else "Text"} | dict.fromkeys(texts, "Text")
+    write_json(folder / "croissant.json", croissant.describe(bundle, folder, files, columns))
+    data_files = [{"split": split, "path": name} for split, name in files.items()]
+    bundle.front_matter = {
+        "pretty_name": bundle.record["name"],
+        **_licence(bundle.record["licence"]),
+        "language": [code for code in bundle.record["languages"] if code != "und"],
+        "task_categories": ["text-generation"],
+        "configs": [{"config_name": "default", "data_files": data_files}],
+    }
+    bundle.usage = "datasets.load_dataset(FOLDER)"
+
+
+def _licence(name: str) -> dict[str, str]:
+    slug = re.sub(r"[^a-z0-9.]+", "-", name.lower()).strip("-")
+    if not name or _LICENCES.fullmatch(slug):
+        return {"license": slug or "unknown"}
+    return {"license": "other", "license_name": slug or "custom"}

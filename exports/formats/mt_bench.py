@@ -1,0 +1,32 @@
+"""A benchmark's folder for FastChat's llm_judge."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from exports.formats.bundle import Bundle, write_lines
+
+_WITH_REFERENCES = {"math", "reasoning", "coding", "arena-hard-200"}
+
+
+def write(bundle: Bundle, folder: Path) -> None:
+    questions = (
+        {"question_id": number, "category": item.category, "turns": [item.question]}
+        | bundle.split_of(item)
+        for number, item in bundle.with_integer_ids(folder)
+    )
+    write_lines(folder / "question.jsonl", questions)
+    if bundle.references:
+        write_lines(folder / "reference_answer/gpt-4.jsonl", _references(bundle))
+    bundle.usage = (
+        f"Copy this folder to FastChat's llm_judge/data/{bundle.name}. The file in "
+        f"reference_answer must have the name of the judge."
+    )
+
+
+def _references(bundle: Bundle) -> Iterator[dict[str, Any]]:
+    for number, item in bundle.numbered():
+        if item.reference and item.category not in _WITH_REFERENCES:
+            message = "MT-Bench's judge reads references only in math, reasoning and coding, not in"
+            bundle.warn(message, item.category or "none")
+        yield {"question_id": number, "choices": [{"index": 0, "turns": [item.reference]}]}

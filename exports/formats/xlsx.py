@@ -1,0 +1,64 @@
+"""An Excel workbook in which all text is text."""
+
+import re
+import tempfile
+import zipfile
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.writer.excel import ExcelWriter
+
+from benchwright.errors import Refused
+from exports.formats.archive import pack
+from exports.formats.bundle import Bundle
+from exports.formats.item import QuestionId
+from exports.formats.table import CELL_UNITS, is_too_long, rows_of
+
+_MAX_ROWS = 1_048_576
+_ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_CUT = " […cut]"
+
+
+def write(bundle: Bundle, folder: Path) -> None:
+    if sum(bundle.record["splits"][split] for split in bundle.splits) >= _MAX_ROWS:
+        raise Refused(f"A sheet has at most {_MAX_ROWS:,} rows; choose another format.")
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("items")
+    sheet.freeze_panes = "A2"
+    for row in rows_of(bundle):
+        sheet.append([_cell(sheet, _fitted(bundle, value, row[0])) for value in row])
+    # `save` would stamp the time on the workbook and on each of its parts.
+    book.properties.created = book.properties.modified = datetime.fromisoformat(
+        bundle.record["date"]
+    )
+    with tempfile.TemporaryFile() as stamped:
+        ExcelWriter(book, zipfile.ZipFile(stamped, "w")).save()
+        with zipfile.ZipFile(stamped) as parts, (folder / f"{bundle.stem}.xlsx").open("wb") as out:
+            pack(
+                out,
+                ((part.filename, part.file_size, parts.open(part)) for part in parts.infolist()),
+            )
+
+
+def _fitted(bundle: Bundle, value: QuestionId, question_id: QuestionId) -> QuestionId:
+    if isinstance(value, int):
+        return value
+    value, replaced = _ILLEGAL.subn("\ufffd", value)
+    if replaced:
+        bundle.warn("A control character that Excel refuses is replaced, in the items", question_id)
+    if is_too_long(value):
+        bundle.warn("A cell is too long for Excel and is cut, in the items", question_id)
+        kept = value.encode("utf-16-le")[: 2 * (CELL_UNITS - len(_CUT))]
+        return kept.decode("utf-16-le", "ignore") + _CUT
+    return value
+
+
+def _cell(sheet: Any, value: QuestionId) -> Any:
+    cell = WriteOnlyCell(sheet, value)
+    if isinstance(value, str):
+        # Or "=1+1" would be a formula, and "#N/A" an error.
+        cell.data_type = "s"
+    return cell

@@ -1,0 +1,50 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from benchwright.accounts.actions import curator_named
+from benchwright.command import ProductCommand, Result
+from benchwright.text import opening
+from exports.errata.actions import errata_of, open_erratum
+from exports.errata.api import ErratumSerializer
+from exports.releases.lineage import find_release
+
+
+class Command(ProductCommand):
+    help = "Report a fault in a released item, or list the reports."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add, _list = verbs = self.add_verbs(
+            parser,
+            add="open a task, whose fix goes into the next version",
+            list="show each erratum, and where its fix is",
+        )
+        for verb in verbs:
+            verb.add_argument("project", metavar="PROJECT")
+        add.add_argument("release", metavar="VERSION")
+        add.add_argument("id", metavar="QUESTION_ID")
+        add.add_argument("text", metavar="TEXT", help="what is wrong")
+        add.add_argument("--as", dest="user", metavar="USER", help="a curator")
+
+    def run(self, **options: Any) -> Result:
+        project = self.project(options)
+        if options["verb"] == "add":
+            actor = curator_named(options["user"], project) if options["user"] else self.actor
+            release = find_release(project, options["release"])
+            erratum = open_erratum(actor, release, options["id"], options["text"])
+            self.say(f"Query {erratum.item.query_id} has a task to mend it.")
+            return ErratumSerializer(erratum).data
+        errata = ErratumSerializer(errata_of(project), many=True).data
+        self.table(
+            ["Version", "Item", "Query", "Stage", "Mended in", "Fault"],
+            [
+                (
+                    *(
+                        e[key] or ""
+                        for key in ("version", "question_id", "query", "stage", "mended_in")
+                    ),
+                    opening(e["text"]),
+                )
+                for e in errata
+            ],
+        )
+        return {"errata": errata}

@@ -1,0 +1,96 @@
+import json
+from collections.abc import Iterator
+from functools import cached_property
+
+from django.db import models
+
+from benchwright.models import Project, User
+from curation.models import Query, Revision
+from exports.formats.item import TEST, Item
+from exports.models.sets import QuestionSet
+
+_AT_ONCE = 2000
+
+
+class Release(models.Model):
+    """A snapshot that never changes."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="releases")
+    version = models.CharField(max_length=64)
+    set = models.ForeignKey(
+        QuestionSet,
+        models.PROTECT,
+        null=True,
+        related_name="releases",
+        help_text="Null if adopted.",
+    )
+    size = models.PositiveIntegerField()
+    sha256 = models.CharField(max_length=64)
+    # Canonical JSON as text, here and in the items: a JSON column need not keep the hashed bytes.
+    header = models.TextField(help_text="What belongs to no one item: the taxonomy and the rubric.")
+    record = models.JSONField(default=dict, help_text="The facts of its data card. Not hashed.")
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    withdrawn_at = models.DateTimeField(null=True)
+    withdrawn_because = models.TextField(blank=True)
+    erased = models.BooleanField(default=False, help_text="An item's text is gone.")
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [models.UniqueConstraint(fields=["project", "version"], name="version_once")]
+
+    def contents(self) -> Iterator[tuple[int, str]]:
+        """Each item's number and JSON, in order. No cursor stays open."""
+        rows, last = self.items.values_list("pk", "number", "content"), 0
+        while chunk := list(rows.filter(pk__gt=last)[:_AT_ONCE]):
+            last = chunk[-1][0]
+            yield from (row[1:] for row in chunk)
+
+    def all_items(self) -> Iterator[Item]:
+        return (Item(**json.loads(content)) for _number, content in self.contents())
+
+
+class ReleaseItem(models.Model):
+    """Rows are stored in the release's order."""
+
+    release = models.ForeignKey(Release, models.PROTECT, related_name="items")
+    question_id = models.CharField(max_length=200)
+    number = models.BigIntegerField(help_text="Stands for the id where that must be an integer.")
+    content = models.TextField()
+    # These two repeat the content, so that the next release need not parse every earlier one.
+    split = models.CharField(max_length=8, default=TEST)
+    no_evidences = models.BooleanField(default=False, help_text="Null, and not an empty list.")
+    # Where the item came from. Exports do not read these.
+    query = models.ForeignKey(Query, models.PROTECT, related_name="release_items")
+    revision = models.ForeignKey(Revision, models.PROTECT, related_name="+")
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["release", "question_id"], name="unique_question_id")
+        ]
+
+    @cached_property
+    def item(self) -> Item:
+        return Item(**json.loads(self.content))
+
+
+class Erratum(models.Model):
+    """A fault in a released item. The release stays as it is; the query is mended."""
+
+    item = models.ForeignKey(ReleaseItem, models.PROTECT, related_name="errata")
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    text = models.TextField()
+    revision = models.ForeignKey(
+        Revision, models.PROTECT, related_name="+", help_text="The query's, at the time."
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    @property
+    def mended_in(self) -> str | None:
+        """The first version that has a later revision."""
+        later = (i for i in self.item.query.release_items.all() if i.revision_id > self.revision_id)
+        return next((item.release.version for item in later), None)

@@ -1,0 +1,58 @@
+"""What a project's releases pass on to the next."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from benchwright.errors import NotFound
+from benchwright.models import Project
+from benchwright.text import canonical_json
+from curation.classify.taxonomy import dump_taxonomy
+from curation.prompts.library import RUBRIC, prompts_of
+from exports.formats.item import QuestionId, as_id
+from exports.models import Release, ReleaseItem
+
+
+class Earlier(NamedTuple):
+    """A query, as the newest release that held it had it."""
+
+    question_id: QuestionId
+    number: int
+    split: str
+    revision: int
+    no_evidences: bool
+    release: int
+    position: int
+
+
+def find_release(project: Project, version: str) -> Release:
+    release = project.releases.filter(version=version).first()
+    if release is None:
+        raise NotFound(_("This project has no release “%(version)s”.") % {"version": version})
+    return release
+
+
+def last_release(project: Project, before: Release | None = None) -> Release | None:
+    """The newest that stands. If all are withdrawn, the newest of those."""
+    releases = project.releases.filter(pk__lt=before.pk) if before else project.releases.all()
+    return releases.filter(withdrawn_at=None).first() or releases.first()
+
+
+def lineage_of(project: Project) -> dict[int, Earlier]:
+    rows = ReleaseItem.objects.filter(release__project=project).values_list(
+        "query", "question_id", "number", "split", "revision", "no_evidences", "release", "pk"
+    )
+    return {row[0]: Earlier(as_id(row[1]), *row[2:]) for row in rows}
+
+
+def fresh_numbers(lineage: dict[int, Earlier], taken: Collection[QuestionId] = ()) -> Iterator[int]:
+    """No id is ever given to another query."""
+    used: Sequence[QuestionId] = [*(each.number for each in lineage.values()), *taken]
+    return count(max((each for each in used if isinstance(each, int)), default=0) + 1)
+
+
+def header_of(project: Project) -> str:
+    rubric = prompts_of(project)[RUBRIC].text
+    return canonical_json({"taxonomy": dump_taxonomy(project), "rubric": rubric})

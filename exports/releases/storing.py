@@ -1,0 +1,71 @@
+"""Writing a release's rows. Callers hold the transaction."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from benchwright.access import Actor
+from benchwright.bulk import insert
+from benchwright.chunks import chunked
+from benchwright.errors import Conflict, Refused
+from benchwright.models import Project
+from exports.formats.item import Item, content_hash
+from exports.models import QuestionSet, Release, ReleaseItem
+from exports.releases.lineage import header_of
+
+_FIELDS = ["question_id", "number", "content", "split", "no_evidences", "query", "revision"]
+
+
+class Entry(NamedTuple):
+    item: Item
+    number: int
+    query: int
+    revision: int
+
+
+def require_new_version(project: Project, version: str) -> None:
+    # The version becomes part of a file name and of a URL.
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._+-]{0,63}", version):
+        raise Refused(_("A version has 1 to 64 letters, digits or . _ + -, such as 1.0."))
+    if version == "last":
+        raise Refused(_("The name “%(name)s” is reserved.") % {"name": version})
+    # Two that differ in case would be one folder on some systems.
+    if project.releases.filter(version__iexact=version).exists():
+        raise Conflict(_("Version %(version)s is already released.") % {"version": version})
+
+
+def store_release(
+    actor: Actor,
+    project: Project,
+    version: str,
+    entries: Iterable[Entry],
+    question_set: QuestionSet | None = None,
+) -> Release:
+    """The caller adds the record."""
+    require_new_version(project, version)
+    release = project.releases.create(
+        version=version, set=question_set, size=0, header=header_of(project), created_by=actor.user
+    )
+    for chunk in chunked(entries):
+        rows = [
+            (
+                str(item.question_id),
+                number,
+                item.content,
+                item.split,
+                item.evidences is None,
+                *origin,
+            )
+            for item, number, *origin in chunk
+        ]
+        insert(ReleaseItem, _FIELDS, rows, release_id=release.pk)
+        release.size += len(rows)
+    release.sha256 = hash_of(release)
+    release.save(update_fields=["size", "sha256"])
+    return release
+
+
+def hash_of(release: Release) -> str:
+    return content_hash(release.header, (content for _number, content in release.contents()))

@@ -1,0 +1,135 @@
+import re
+from typing import Any
+
+from django import forms
+from django.db.models import Count
+from django.utils.translation import gettext_lazy as _
+
+from benchwright.chunks import MAX_COUNT
+from benchwright.models import Project
+from benchwright.ui.forms import CountField, TextArea, offer
+from curation.models.queries import LANGUAGE_NAMES
+from exports.models import SetEventKind
+from exports.sets.actions import usual_splits
+from exports.sets.recipe import verified_queries
+
+_QUOTAS = {"category_quotas": "revision__category", "language_quotas": "language"}
+
+
+def _share(label: Any, help_text: Any = "") -> forms.FloatField:
+    return forms.FloatField(
+        label=label, help_text=help_text, min_value=0, max_value=1, required=False
+    )
+
+
+class IdsField(forms.CharField):
+    def clean(self, value: Any) -> list[int]:
+        words = re.findall(r"[^\s,，、#]+", super().clean(value))
+        if not all(re.fullmatch(r"\d{1,18}", word) for word in words):
+            raise forms.ValidationError(_("Give the numbers of queries, such as 12, 40."))
+        return list(map(int, words))
+
+
+class SplitsForm(forms.Form):
+    dev = _share(_("Share of dev"), _("From 0 to 1. For few-shot examples and tuning."))
+    private = _share(_("Share of private"), _("Left out of exports, unless asked for."))
+    seed = forms.IntegerField(label=_("Seed"), min_value=0, max_value=MAX_COUNT, required=False)
+
+
+class SetForm(SplitsForm):
+    name = forms.CharField(label=_("Name"))
+    size = CountField(
+        label=_("At most"),
+        help_text=_("The hardest, taking the categories in turn. All if left empty."),
+    )
+    from_release = forms.ChoiceField(label=_("Start from"), required=False)
+    categories = forms.MultipleChoiceField(
+        label=_("Categories"), required=False, widget=forms.CheckboxSelectMultiple
+    )
+    languages = forms.MultipleChoiceField(
+        label=_("Languages"), required=False, widget=forms.CheckboxSelectMultiple
+    )
+    search = forms.CharField(label=_("With the words"), required=False, max_length=1000)
+    origin = forms.ChoiceField(
+        label=_("Origin"),
+        required=False,
+        choices=[("", _("Any")), ("real", _("From a log")), ("written", _("Written by a member"))],
+    )
+    min_difficulty = _share(_("Difficulty from"))
+    max_difficulty = _share(_("Difficulty up to"))
+    spread = forms.BooleanField(label=_("Spread each category over its topics"), required=False)
+    ids = IdsField(
+        label=_("Queries chosen by hand"),
+        required=False,
+        help_text=_("Their numbers. With no size or quota, nothing else is added."),
+    )
+
+    def __init__(self, project: Project, **kwargs: Any) -> None:
+        super().__init__(initial=usual_splits(project), **kwargs)
+        versions = project.releases.values_list("version", flat=True)
+        offer(self, "from_release", [("", _("Nothing")), *((each, each) for each in versions)])
+        self._quotas: dict[str, tuple[str, str]] = {}
+        for (kind, column), choice in zip(
+            _QUOTAS.items(), ("categories", "languages"), strict=True
+        ):
+            counts = (
+                verified_queries(project).order_by(column).values_list(column).annotate(Count("pk"))
+            )
+            names = LANGUAGE_NAMES if choice == "languages" else {}
+            labels = {
+                name: f"{names.get(name, name)} ({count:,})" for name, count in counts if name
+            }
+            offer(self, choice, labels.items())
+            for name, label in labels.items():
+                # By name, so that a category which appears meanwhile shifts no quota.
+                self._quotas[key := f"{kind}-{name.encode().hex()}"] = kind, name
+                self.fields[key] = forms.IntegerField(
+                    label=label, min_value=0, max_value=MAX_COUNT, required=False
+                )
+
+    def groups(self) -> list[tuple[Any, list[forms.BoundField]]]:
+        filters = [
+            "categories",
+            "languages",
+            "search",
+            "origin",
+            "min_difficulty",
+            "max_difficulty",
+        ]
+        groups = {
+            _("Filters"): [*filters, "spread"],
+            _("Quotas"): list(self._quotas),
+            _("By hand"): ["ids"],
+            _("Splits"): list(SplitsForm.base_fields),
+        }
+        return [(title, [self[name] for name in names]) for title, names in groups.items() if names]
+
+    def options(self) -> dict[str, Any]:
+        options = {**self.cleaned_data, **{kind: {} for kind in _QUOTAS}}
+        for key, (kind, name) in self._quotas.items():
+            if (quota := options.pop(key)) is not None:
+                options[kind][name] = quota
+        return {key: value for key, value in options.items() if value not in ([], "")}
+
+
+class ItemsForm(forms.Form):
+    ids = IdsField()
+
+
+class ReviewForm(forms.Form):
+    comment = TextArea(label=_("Comment"), required=False, rows=2)
+    kind = forms.TypedChoiceField(
+        choices=[each for each in SetEventKind.choices if each[0] != SetEventKind.WAIVE],
+        coerce=SetEventKind,
+    )
+    content_hash = forms.CharField()
+
+
+class WaiverForm(forms.Form):
+    entry = forms.CharField()
+    reason = forms.CharField(required=False)
+    content_hash = forms.CharField()
+
+
+class VersionForm(forms.Form):
+    version = forms.CharField(label=_("Version"), widget=forms.TextInput({"placeholder": "1.0"}))

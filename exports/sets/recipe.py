@@ -1,0 +1,101 @@
+"""From what a curator asks for, to the ids of a set's queries."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from annotation.team.areas import require_areas, require_languages
+from benchwright.chunks import chunked
+from benchwright.errors import Refused
+from benchwright.models import Project
+from curation.models import Placing, Query, Stage
+from curation.queries.categories import category_names
+from curation.queries.filters import has_words
+from exports.releases.lineage import find_release, last_release
+from exports.sets.composing import Candidate, compose, in_order
+
+LAST = "last"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    size: int | None = None
+    # These narrow what may be added. They do not apply to `ids` or to `from_release`.
+    categories: Sequence[str] = ()
+    languages: Sequence[str] = ()
+    min_difficulty: float | None = None
+    max_difficulty: float | None = None
+    origin: str = ""
+    search: str = ""
+    category_quotas: Mapping[str, int] = field(default_factory=dict)
+    language_quotas: Mapping[str, int] = field(default_factory=dict)
+    spread: bool = False
+    ids: Sequence[int] = ()
+    # A version, or `LAST`.
+    from_release: str = ""
+
+
+def verified_queries(project: Project) -> QuerySet[Query]:
+    """With the adopted ones, unless a later version has left them out."""
+    ready = Q(stage=Stage.VERIFIED)
+    if last := last_release(project):
+        ready |= Q(stage=Stage.ADOPTED, pk__in=last.items.values("query"))
+    return project.queries.kept().filter(ready)
+
+
+def require_verified(project: Project, ids: Iterable[int]) -> None:
+    ready = project.queries.kept().filter(stage__in=[Stage.VERIFIED, Stage.ADOPTED])
+    for chunk in chunked(ids):
+        if lacking := set(chunk) - set(ready.filter(pk__in=chunk).values_list("pk", flat=True)):
+            raise Refused(_("This project has no verified query %(id)d.") % {"id": min(lacking)})
+
+
+def choose(project: Project, recipe: Recipe) -> list[int]:
+    _check(project, recipe)
+    given = [
+        c for ids in chunked(recipe.ids) for c in _candidates(project.queries.filter(pk__in=ids))
+    ]
+    if version := recipe.from_release:
+        release = last_release(project) if version == LAST else find_release(project, version)
+        if release is None:
+            raise Refused(_("This project has no release to start from."))
+        given += _candidates(project.queries.kept().filter(release_items__release=release))
+    if recipe.size and (count := len({each.id for each in given})) > recipe.size:
+        message = _("The set starts with %(count)d items, which is more than its size.")
+        raise Refused(message % {"count": count})
+    quotas = recipe.category_quotas, recipe.language_quotas
+    by_hand = recipe.ids and not (recipe.size or any(quotas))
+    placings = Placing.objects.filter(topic__project=project, topic__ready=True).order_by()
+    topics = dict(placings.values_list("query", "topic")) if recipe.spread else {}
+    if recipe.spread and not topics:
+        raise Refused(_("There are no topics to spread over; find them first."))
+    others = [] if by_hand else _candidates(_narrowed(verified_queries(project), recipe), topics)
+    return compose(given, in_order(others, spread=recipe.spread), recipe.size, *quotas)
+
+
+def _check(project: Project, recipe: Recipe) -> None:
+    require_verified(project, recipe.ids)
+    require_areas(project, recipe.categories)
+    require_languages({*recipe.languages, *recipe.language_quotas} - {"und"})
+    if recipe.category_quotas and (
+        unknown := recipe.category_quotas.keys() - set(known := category_names(project))
+    ):
+        message = _("“%(name)s” is not one of this project's categories: %(known)s.")
+        raise Refused(message % {"name": min(unknown), "known": ", ".join(known[:20]) or "—"})
+
+
+def _narrowed(queries: QuerySet[Query], recipe: Recipe) -> QuerySet[Query]:
+    wanted = Q(language__in=recipe.languages) if recipe.languages else Q()
+    if names := recipe.categories:
+        wanted &= Q(revision__category__in=names) | Q(revision__subcategory__in=names)
+    for lookup, limit in (("gte", recipe.min_difficulty), ("lte", recipe.max_difficulty)):
+        wanted &= Q() if limit is None else Q((f"difficulty__{lookup}", limit))
+    wanted &= Q(written=recipe.origin == "written") if recipe.origin else Q()
+    return queries.filter(wanted & has_words(recipe.search) if recipe.search.strip() else wanted)
+
+
+def _candidates(queries: QuerySet[Query], topics: Mapping[int, int] = {}) -> list[Candidate]:
+    rows = queries.values_list("pk", "revision__category", "language", "difficulty")
+    return [Candidate(*row, topics.get(row[0])) for row in rows]

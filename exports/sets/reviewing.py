@@ -1,0 +1,99 @@
+"""A set's review: comments, waivers and verdicts."""
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from annotation.comments.actions import MAX_CHARACTERS
+from benchwright.access import Actor, audit, require
+from benchwright.errors import Conflict, Refused
+from benchwright.models import Role
+from exports.formats.bundle import listed
+from exports.models import QuestionSet, SetEventKind
+from exports.sets.actions import note_edit
+from exports.sets.checklist import require_entries
+from exports.sets.standing import Standing
+
+
+@transaction.atomic
+def review_set(
+    actor: Actor,
+    question_set: QuestionSet,
+    kind: SetEventKind,
+    comment: str = "",
+    content_hash: str = "",
+) -> None:
+    """`content_hash` is what the curator was shown, so that nobody approves unseen edits."""
+    approving = kind == SetEventKind.APPROVE
+    standing = _standing(actor, question_set, content_hash if approving else "")
+    if comment.strip() or not approving:
+        _require_text(comment)
+    if approving:
+        require_ready(standing)
+        if not comment.strip() and any(each.user == actor.person for each in standing.approvals):
+            return
+    fields = {"kind": kind, "text": comment.strip(), "content_hash": standing.content_hash}
+    question_set.events.create(user=actor.person, **fields)
+    audit(actor, question_set.project, f"set.{kind}", set=question_set.pk, items=standing.items)
+
+
+@transaction.atomic
+def waive(
+    actor: Actor, question_set: QuestionSet, entry: str, reason: str, content_hash: str = ""
+) -> None:
+    """It covers what the entry lists now, and nothing that comes up later."""
+    standing = _standing(actor, question_set, content_hash)
+    require_entries([entry])
+    if not reason.strip():
+        raise Refused(_("A waiver needs a reason, which the release will keep."))
+    _require_text(reason)
+    found = next(each for each in standing.checklist if each.name == entry)
+    if not found.subjects:
+        raise Conflict(_("There is nothing to waive there."))
+    question_set.events.create(
+        user=actor.person,
+        kind=SetEventKind.WAIVE,
+        text=reason.strip(),
+        content_hash=standing.content_hash,
+        entry=entry,
+        subjects=list(found.subjects),
+    )
+    note_edit(actor, question_set, "set.waive", entry=entry)
+
+
+def require_ready(standing: Standing) -> None:
+    if not standing.items:
+        raise Refused(_("The set is empty."))
+    if standing.dropped:
+        message = _("The set has dropped queries; take them out or restore them: %(ids)s.")
+        raise Conflict(message % {"ids": listed(standing.dropped)})
+    if blocking := standing.blocking:
+        message = _("Clear this first, or waive it with a reason: %(entries)s.")
+        entries = "; ".join(f"{e.label} ({e.name}): {listed(e.found)}" for e in blocking)
+        raise Conflict(
+            message % {"entries": entries}, result={"blocking": [e.name for e in blocking]}
+        )
+
+
+def require_approved(standing: Standing) -> None:
+    require_ready(standing)
+    if objections := standing.objections:
+        message = _("The set is not approved: %(name)s has requested changes.")
+        raise Conflict(message % {"name": objections[0].user.username})
+    if not standing.approved:
+        message = _("The set is not approved as it now stands; approvals: %(given)d of %(needed)d.")
+        counts = {"given": len(standing.approvals), "needed": standing.publishing.approvers}
+        raise Conflict(message % counts)
+
+
+def _standing(actor: Actor, question_set: QuestionSet, seen: str) -> Standing:
+    require(actor, question_set.project, Role.CURATOR)
+    question_set.refresh_from_db()
+    standing = Standing(question_set)
+    if seen and seen != standing.content_hash:
+        raise Conflict(_("The set has changed since you opened it; look at it again."))
+    return standing
+
+
+def _require_text(text: str) -> None:
+    if not 0 < len(text.strip()) <= MAX_CHARACTERS:
+        raise Refused(_("A comment has from 1 to %(most)d characters.") % {"most": MAX_CHARACTERS})

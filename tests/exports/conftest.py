@@ -1,0 +1,41 @@
+import itertools
+
+import pytest
+
+from tests.exports.support import AWKWARD
+
+
+@pytest.fixture
+def adopt(project, cli, file):
+    def run(version, *rows, status=0):
+        return cli("adopt", "p", version, file(list(rows), "items.jsonl"), "--json", status=status)
+
+    return run
+
+
+@pytest.fixture
+def export(cli, tmp_path):
+    """Export into a new folder. Returns it, and the warnings as one text."""
+    counter = itertools.count()
+
+    def run(format, *options, version="1.0"):
+        out = tmp_path / f"export {next(counter)}"
+        result = cli("export", "p", version, "--out", out, "--format", format, "--json", *options)
+        return out, " ".join(result.json["warnings"])
+
+    return run
+
+
+@pytest.fixture
+def awkward(adopt, cli):
+    cli(
+        "publishing",
+        "p",
+        "--licence",
+        "Our own: 1",
+        "--creator",
+        "Lab",
+        "--url",
+        "https://a.example",
+    )
+    adopt("1.0", *AWKWARD)
