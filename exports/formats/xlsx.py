@@ -57,8 +57,10 @@ def _fitted(bundle: Bundle, value: QuestionId, question_id: QuestionId) -> Quest
 
 
 def _cell(sheet: Any, value: QuestionId) -> Any:
+    if not (isinstance(value, str) and value.startswith(("=", "#"))):
+        # An empty cell is quicker left out.
+        return None if value == "" else value
+    # Or "=1+1" would be a formula, and "#N/A" an error.
     cell = WriteOnlyCell(sheet, value)
-    if isinstance(value, str):
-        # Or "=1+1" would be a formula, and "#N/A" an error.
-        cell.data_type = "s"
+    cell.data_type = "s"
     return cell
