@@ -5,20 +5,27 @@ from typing import Any
 
 from django.utils import timezone
 
-from annotation.models import TaskState
+from annotation.models import TaskKind, TaskState
+from annotation.tasks.opening import new_task, open_tasks
 from benchwright.chunks import chunked
 from benchwright.errors import Refused
 from benchwright.models import Project
+from benchwright.text import digest
 from curation.dedup.folding import exact_key
 from curation.ingest.language import detect_language
 from curation.ingest.parsing import QueryRow
 from curation.models import Origin, Query, Reason, Revision, Stage
 from curation.privacy.keys import erasure_key
+from exports.formats.item import QuestionId
 from exports.releases.lineage import Earlier
 
 _FIELDS = ("question", "category", "subcategory", "reference", "evidences")
 # With this many shared ids, nearly all of them on unlike questions, it is another benchmark.
 _TELLING, _ALIKE = 10, 0.2
+
+
+def fingerprint_of(question_id: QuestionId) -> str:
+    return digest("adopted", question_id)
 
 
 def refuse_erased(project: Project, rows: Sequence[QueryRow]) -> None:
@@ -48,6 +55,12 @@ def find_earlier(rows: Sequence[QueryRow], lineage: dict[int, Earlier]) -> list[
         found.append(match := copies.pop(0) if copies else by_id.get(row.source_id))
         if match and match.dropped == Reason.ERASED:
             raise _erased(row)
+        local = match and match.fingerprint != fingerprint_of(lineage[match.pk].question_id)
+        if match and local and not _are_alike(row.question, match.current.question):
+            raise Refused(
+                f"Nothing was adopted. This project gave the id “{row.source_id}” to its own query "
+                f"{match.pk}, which is another question; give the file's item another id."
+            )
     _refuse_strangers([(row, query) for row, query in zip(rows, found, strict=True) if query])
     return found
 
@@ -64,6 +77,10 @@ def follow(query: Query, row: QueryRow) -> tuple[Revision, bool]:
     if exact_key(row.question) != exact_key(query.current.question):
         query.difficulty, query.separation, query.difficulty_basis = None, None, ""
         query.language, query.compared = detect_language(row.question), False
+    disputed = (
+        query.stage not in (Stage.ADOPTED, Stage.VERIFIED)
+        and query.release_items.exclude(errata=None).exists()
+    )
     query.stage = Stage.ADOPTED
     query.save()
     if worked_on:
@@ -72,9 +89,11 @@ def follow(query: Query, row: QueryRow) -> tuple[Revision, bool]:
     origins = {
         f"{name}_origin": content[name] and Origin.FILE for name in ("category", "reference")
     }
-    return query.revise(
-        Origin.FILE, None, **content, **origins, category_confidence=None
-    ), worked_on
+    revision = query.revise(Origin.FILE, None, **content, **origins, category_confidence=None)
+    if disputed:
+        # The new text may or may not have mended it.
+        open_tasks([new_task(query, TaskKind.WRITE)])
+    return revision, worked_on
 
 
 def _has(revision: Revision, content: dict[str, Any]) -> bool:

@@ -14,7 +14,6 @@ from benchwright.access import audit
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
-from benchwright.text import digest
 from curation.ingest.intake import Admitted
 from curation.ingest.job import add_rows
 from curation.ingest.language import detect_language
@@ -24,10 +23,10 @@ from curation.privacy.redaction import PatternTooSlow, Redactor
 from curation.privacy.suspects import find_suspects
 from curation.readers import Parsed, Reading
 from curation.sources.uploads import from_storage, release_uploads
-from exports.adopt.following import find_earlier, follow, refuse_erased
+from exports.adopt.following import find_earlier, fingerprint_of, follow, refuse_erased
 from exports.adopt.reading import Row, read_rows
 from exports.card.record import keep_record
-from exports.formats.item import SPLITS, TEST, Item, QuestionId, as_id
+from exports.formats.item import TEST, Item, QuestionId, as_id
 from exports.releases.lineage import Earlier, fresh_numbers, lineage_of
 from exports.releases.storing import Entry, require_new_version, store_release
 from exports.sets.checklist import PERSONAL
@@ -68,11 +67,11 @@ class _Adoption:
         places = self._follow(queries) | self._add(queries, [name for name, _number in ids])
         self._flag(places)
         entries = (
-            Entry(_item(contents[at], name, earlier[at]), number, *places[at])
+            Entry(_item(self.rows[at], name, earlier[at]), number, *places[at])
             for at, (name, number) in enumerate(ids)
         )
         release = store_release(self.lease.actor, project, version, entries)
-        keep_record(release)
+        keep_record(release, files=list(self.lease.job.sources.order_by("position")))
         audit(self.lease.actor, project, "release.adopt", release=release.pk, items=release.size)
         flagged = Finding.objects.filter(query__release_items__release=release, name__in=PERSONAL)
         if count := flagged.open().order_by().values("query").distinct().count():
@@ -135,7 +134,7 @@ class _Adoption:
             )
             for at in new:
                 content = self.admitted[at].row
-                content.source_id, content.fingerprint = str(ids[at]), digest("adopted", ids[at])
+                content.source_id, content.fingerprint = str(ids[at]), fingerprint_of(ids[at])
             add_rows(source, [Parsed(self.rows[at].line, self.admitted[at], 0) for at in new])
             source.queries.update(stage=Stage.ADOPTED, touched=True)
             places.update(zip(new, source.queries.values_list("pk", "revision"), strict=True))
@@ -164,13 +163,11 @@ def _identify(
             yield name, before.number if before and before.number not in given else next(fresh)
 
 
-def _item(row: QueryRow, question_id: QuestionId, earlier: Earlier | None) -> Item:
-    split = row.metadata.get("split", earlier.split if earlier else TEST)
+def _item(read: Row, question_id: QuestionId, earlier: Earlier | None) -> Item:
+    row, split = read.content, read.split or (earlier.split if earlier else TEST)
     labels, texts = (row.category, row.subcategory), (row.question, row.reference)
     evidences = row.evidences if row.has_evidences else None
-    return Item(
-        question_id, "open", *labels, *texts, evidences, {}, split if split in SPLITS else TEST
-    )
+    return Item(question_id, "open", *labels, *texts, evidences, {}, split)
 
 
 KIND = JobKind(

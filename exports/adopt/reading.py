@@ -9,6 +9,7 @@ from curation.ingest.parsing import LogOptions, QueryRow, read_queries
 from curation.readers import Parsed, Reading
 from curation.sources.uploads import Upload
 from exports.formats.bundle import listed
+from exports.formats.item import DEV, PRIVATE, TEST
 
 # In a log, an answer is what the service replied. In a benchmark it is the reference.
 _ALSO = {
@@ -18,6 +19,11 @@ _ALSO = {
     "subcategory": ["others.subcategory", "metadata.subcategory"],
     "evidences": ["metadata.evidences"],
 }
+_SPLITS = {
+    **dict.fromkeys([TEST, "public"], TEST),
+    **dict.fromkeys([DEV, "validation", "valid", "val", "train"], DEV),
+    **dict.fromkeys([PRIVATE, "hidden"], PRIVATE),
+}
 _NAMED = 5
 
 
@@ -26,6 +32,8 @@ class Row(NamedTuple):
     position: int
     line: int
     content: QueryRow
+    # Empty where the file does not say.
+    split: str
 
 
 def read_benchmark(file: IO[bytes], name: str, how: Mapping[str, Any]) -> Reading[QueryRow]:
@@ -59,8 +67,10 @@ def read_rows(
                 faults.append(f"{place}: the id “{name}” is also in {seen[name]}")
             elif not name and "id" in reading.columns:
                 faults.append(f"{place}: the id is missing")
+            elif (split := _split_of(each.value, reading.name)) is None:
+                faults.append(f"{place}: its split is not test, dev or private")
             else:
-                rows.append(Row(position, each.line, each.value))
+                rows.append(Row(position, each.line, each.value, split))
                 seen.update({name: place} if name else {})
         for warning in reading.warnings:
             warn(warning)
@@ -71,10 +81,21 @@ def read_rows(
     return readings, rows
 
 
+def _split_of(row: QueryRow, file_name: str) -> str | None:
+    """None for a name that is not known: taking it for test might publish a hidden item."""
+    given = (str(value) for key, value in row.metadata.items() if key.lower() == "split")
+    if name := next(given, "").strip().lower():
+        return _SPLITS.get(name)
+    stem = file_name.partition(".")[0].lower()
+    return stem if stem in (DEV, PRIVATE) else ""
+
+
 def _warn_of_losses(rows: Sequence[QueryRow], warn: Callable[[str], None]) -> None:
     if count := sum(not row.reference for row in rows):
         warn(f"Items with no reference: {count}. `--map reference=COLUMN` names its column.")
     if count := sum(row.turns > 1 for row in rows):
         warn(f"Items with several turns, of which only the first is adopted: {count}.")
-    if others := dict.fromkeys(key for row in rows for key in row.metadata if key != "split"):
+    if others := dict.fromkeys(
+        key for row in rows for key in row.metadata if key.lower() not in ("split", "canary")
+    ):
         warn(f"These columns stay with the queries, and are not released: {listed(others)}.")

@@ -1,6 +1,7 @@
 """The facts of a data card, taken from the record when a release is made."""
 
 from collections import Counter
+from collections.abc import Sequence
 from statistics import fmean, median
 from typing import Any
 
@@ -8,7 +9,7 @@ from django.db.models import Count, F, Q, QuerySet
 
 from annotation.models import Review
 from curation.funnel import funnel_of
-from curation.models import DifficultyRun, Origin, Revision, Stage
+from curation.models import DifficultyRun, Origin, Revision, Source, Stage
 from curation.privacy.rules import cleaner_of
 from exports.diff.actions import diff_releases
 from exports.errata.actions import mended_in
@@ -21,15 +22,17 @@ from exports.sets.standing import Standing
 _LISTED = 50
 
 
-def keep_record(release: Release, standing: Standing | None = None) -> None:
-    """`standing` is its set's. An adopted release has none."""
+def keep_record(
+    release: Release, standing: Standing | None = None, files: Sequence[Source] = ()
+) -> None:
+    """`standing` is its set's. An adopted release has none, but has its `files`."""
     project, items = release.project, release.items.order_by()
     publishing, statistics = Publishing.of(project), _statistics(release)
     funnel, clean = funnel_of(project), cleaner_of(project)
     shares = {name: statistics["splits"][name] / release.size for name in (DEV, PRIVATE)} | {
         "seed": 0
     }
-    sources = items.exclude(query__source_file=None).order_by("query__source_file")
+    sources = [(file.name, file.read) for file in files] or _first_sources(items)
     release.record = {
         **{
             name: getattr(publishing, name) for name in ("description", "licence", "creator", "url")
@@ -45,12 +48,7 @@ def keep_record(release: Release, standing: Standing | None = None) -> None:
         "shares": {name: getattr(standing.set, name) for name in SPLIT_OPTIONS}
         if standing
         else shares,
-        "sources": [
-            {"name": clean(name), "items": count}
-            for _pk, name, count in sources.values_list(
-                "query__source_file", "query__source_file__name"
-            ).annotate(Count("pk"))
-        ],
+        "sources": [{"name": clean(name), "items": count} for name, count in sources],
         "funnel": {
             **{
                 name: getattr(funnel, name)
@@ -76,6 +74,13 @@ def keep_record(release: Release, standing: Standing | None = None) -> None:
         "changes": _changes(release),
     }
     release.save(update_fields=["record"])
+
+
+def _first_sources(items: QuerySet[ReleaseItem]) -> list[tuple[str, int]]:
+    counts = _count(items.exclude(query__source_file=None), "query__source_file")
+    return [
+        (file.name, counts[file.pk]) for file in Source.objects.filter(pk__in=counts).order_by("pk")
+    ]
 
 
 def _count(items: QuerySet[ReleaseItem], column: str) -> dict[Any, int]:
@@ -158,7 +163,7 @@ def _people(items: QuerySet[ReleaseItem], standing: Standing | None) -> list[str
 
 def _changes(release: Release) -> dict[str, Any] | None:
     if previous := last_release(release.project, before=release):
-        ids = diff_releases(previous, release).ids() | {"errata": mended_in(release, previous)}
+        ids = diff_releases(previous, release).ids() | {"errata": mended_in(release)}
         kinds = {kind: {"count": len(own), "ids": own[:_LISTED]} for kind, own in ids.items()}
         return {"since": previous.version, "kinds": kinds}
     return None

@@ -8,9 +8,26 @@ from benchwright.text import HAN
 Span = tuple[int, int]
 
 _MARKED = re.compile(
-    r"(```|~~~)[\w+# ]{0,20}\n.*?(?:\1|\Z)|`[^`\n]+`|(?<![a-z])[a-z]{3,8}://[!-~]+?(?=[.,;:!?)]*(?![!-~]))"
-    r"|&#?\w{2,8};",
+    r"(```|~~~)[ -_a-~]{0,80}\n.*?(?:\1|\Z)|`[^`\n]+`|&#?\w{2,8};"
+    r"|(?<![a-z])[a-z]{3,8}://[!-~]{0,2000}[\w/=#]",
     re.DOTALL | re.ASCII,
+)
+# A command, a query, a formula or a rule of style, within a sentence.
+_PHRASE = re.compile(
+    r"(?<![\w-])(?:sudo|git|npm|rm|ls|cd|grep|docker|chmod|awk|sed|mkdir|pip install"
+    r"|(?:echo|puts|curl)(?= [-$\"'“‘])) [ -~“”‘’]{1,120}"
+    r"|(?i:select) [\w*]{1,40}(?: ?[,，] ?\w{1,40}){0,20} (?i:from) \w+"
+    r"(?= (?i:where|order|group)\b|;|$|[^ -~])"
+    r"|=[A-Z]{2,20}\([^()\n]{0,200}\)|\{ ?[a-z-]{2,30}: ?[^{}\n]{1,200}\}"
+    r"|\w ?<- ?\w| :- [^\n]{1,200}",
+    re.ASCII | re.MULTILINE,
+)
+# A text that names one of these is likely to hold code of a shape that is not known here.
+ABOUT_CODE = re.compile(
+    r"(?<![a-z])(?:regex|regular expression|bash|shell|sql|matlab|lisp|haskell|prolog|perl|ruby"
+    r"|css|yaml|selector|makefile|python|java|javascript|compiler)(?![a-z])"
+    r"|代码|报错|正则|命令行|脚本语言",
+    re.IGNORECASE,
 )
 # A call within a sentence. Maths has its own short names, and prose puts a space before a bracket.
 _CALL = re.compile(
@@ -21,7 +38,8 @@ _CALL = re.compile(
 _STATEMENT = re.compile(
     r"(?:def \w+\(|class \w+.*[:{]$|import [\w.]+(?:$|[;,*]| as )|from [\w.]+ import |#include\b)"
     r"|(?:if|elif|for|while|with|except)\b.*[=<>(\[].*[:{]$|for \w+(?:, ?\w+)* in \S+:$"
-    r"|(?:else|try|except|finally):$"
+    r"|(?:else|try|except|finally|(?:if|elif|while) (?:not )?\w+):$"
+    r"|[a-z](?: ?[-+*]?= ?[\w.()*/+ -]{1,60}|\+\+|--);$"
     r"|(?:public|private|static|void|const|let|var|func|fn|function|int|float|char)\b.*[;={}]"
     r"|(?i:select)\b.*\bFROM\b|(?:INSERT INTO|UPDATE \w+ SET|DELETE FROM|CREATE TABLE)\b"
     r"|(?:\$|>>>) [a-z]|(?:sudo|git|pip|npm|rm|ls|grep|curl|docker|chmod|awk|sed) .*[-/|*$]"
@@ -33,7 +51,9 @@ _LONGEST_STATEMENT = 400
 
 
 def code_in(text: str) -> list[Span]:
-    inline = [found.span() for pattern in (_MARKED, _CALL) for found in pattern.finditer(text)]
+    inline = [
+        found.span() for pattern in (_MARKED, _PHRASE, _CALL) for found in pattern.finditer(text)
+    ]
     return [*inline, *_blocks(text)]
 
 

@@ -46,7 +46,7 @@ def compare(old: Iterable[Item], new: Iterable[Item], headers: tuple[str, str]) 
     earlier, changes = {item.question_id: item for item in old}, []
     for item in new:
         before = earlier.pop(item.question_id, None)
-        if kinds := _kinds(before, item) if before else ["added"]:
+        if kinds := kinds_of(before, item) if before else ["added"]:
             changes.append(Change(before, item, kinds))
     changes += [Change(item, None, ["removed"]) for item in earlier.values()]
     changes.sort(key=lambda each: (isinstance(each.item.question_id, str), each.item.question_id))
@@ -54,7 +54,7 @@ def compare(old: Iterable[Item], new: Iterable[Item], headers: tuple[str, str]) 
     return Diff(changes, [name for name in other if one.get(name) != other[name]])
 
 
-def _kinds(old: Item, new: Item) -> list[str]:
+def kinds_of(old: Item, new: Item) -> list[str]:
     pairs = [(old.question, new.question), (old.reference, new.reference)]
     texts = [pair for pair in pairs if pair[0] != pair[1]]
     wording = (old.kind, old.payload) != (new.kind, new.payload) or not all(

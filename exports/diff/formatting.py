@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from benchwright.text import HAN, WIDTH
-from exports.diff.code import Span, code_in
+from exports.diff.code import ABOUT_CODE, Span, code_in
 
 _TOKEN = re.compile(r"(\s*)([A-Za-z\d]+|\.{3,}|…+|—+|\S)")
 _NARROW = {chr(wide): chr(plain) for wide, plain in WIDTH.items() if not chr(plain).isalnum()}
@@ -22,6 +22,7 @@ _TUPLE = re.compile(
     rf"[(\[{{（［｛](?:(?![A-Za-z]{{4}})[^()\[\]{{}}（）{HAN}]){{1,200}}[)\]}}）］｝]"
 )
 _JSON = re.compile(r'"[^"\n]{1,80}" ?: ?(?:"[^"\n]{0,2000}"|[\[{]|[-\w.]+),?|"[^"\n]{1,80}" ?:')
+_NESTED = re.compile(r"[-*+] |[A-Za-z_][\w.-]{0,60}:(?: |$)", re.MULTILINE)
 _NUMBER_AND_UNIT = re.compile(r"\d+|[A-Za-z]+")
 
 
@@ -53,6 +54,15 @@ class _Text:
     @cached_property
     def code(self) -> bytearray:
         return self._region(code_in(self.text))
+
+    @cached_property
+    def about_code(self) -> bool:
+        return bool(ABOUT_CODE.search(self.text))
+
+    def indent(self, at: int) -> str | None:
+        """None unless the token opens a line."""
+        _before, newline, indent = self.gaps[at].rpartition("\n")
+        return indent.replace("\xa0", " ") if newline else None
 
     @cached_property
     def notation(self) -> bytearray:
@@ -94,16 +104,30 @@ def _spacing_matters(text: _Text, other: _Text, at: int) -> bool:
     """Asked both ways round. The gap is the one before the token."""
     if text.within(text.code, at) and text.code[text.starts[at] - 1]:
         return True
+    indents = {text.indent(at), other.indent(at)}
+    if len(indents) == 2 and None not in indents:
+        # It nests a list or YAML, and a tab is a sign in a Makefile.
+        return "\t" in text.gaps[at] or bool(_NESTED.match(text.text, text.starts[at]))
     if text.gaps[at] or not other.gaps[at]:
         return False
     before, token = text.token(at - 1), text.token(at)
+    after_a_stop = before in ",.;:?!" and text.token(at - 2).isalpha() and token.isalpha()
+    if text.about_code and (before + token).isascii() and not after_a_stop:
+        return True
     # 1.5 and 1. 5; 1,000 and 1, 000; " " and ""; ls -l and ls-l.
     if token.isdigit() and text.token(at - 2).isdigit() and before == other.token(at - 1):
-        listed = text.within(text.tuples, at) or other.token(at - 3) == ","
-        return before == "." or (before == "," and len(token) == 3 and not listed)
+        return before == "." or _groups_digits(text, at - 1)
     word = before.isascii() and before.isalpha() and len(before) > 1
     option = token == "-" and word and text.is_tight(at) and not other.gaps[at + 1]
     return option or _plain(before) == _plain(token) == '"'
+
+
+def _groups_digits(text: _Text, at: int) -> bool:
+    """Whether the token is the comma of 1,000, and not one of a list's."""
+    left, right = text.token(at - 1), text.token(at + 1)
+    number = left.isdigit() and len(left) <= 3 and right.isdigit() and len(right) == 3
+    listed = text.within(text.tuples, at) or "," in (text.token(at - 2), text.token(at + 2))
+    return text.token(at) == "," and number and text.is_tight(at) and not listed
 
 
 def _sign_matters(text: _Text, other: _Text, at: int) -> bool:
@@ -116,8 +140,15 @@ def _sign_matters(text: _Text, other: _Text, at: int) -> bool:
     )
     if text.within(text.notation, at) and not in_words and sign.isascii():
         return True
+    if (
+        text.about_code
+        and sign in "'\"()"
+        and (before + after).isascii()
+        and not (before + after).isalpha()
+    ):
+        return True
     if width_only:
-        return False
+        return _groups_digits(text, at)
     if _plain(sign) == '"':
         # 5' and 5", or f' and f".
         measure = before.isdigit() or (len(before) == 1 and before.isascii() and before.isalpha())

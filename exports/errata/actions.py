@@ -1,5 +1,5 @@
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotation.comments.actions import add_comment
@@ -8,7 +8,7 @@ from annotation.tasks.opening import new_task, open_tasks
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.models import Project, Role
-from exports.formats.item import QuestionId, as_id
+from exports.formats.item import QuestionId
 from exports.models import Erratum, Release
 
 
@@ -52,15 +52,6 @@ def errata_of(project: Project) -> QuerySet[Erratum]:
     )
 
 
-def mended_in(release: Release, previous: Release) -> list[QuestionId]:
-    """The items that have moved on from an erratum's revision since the `previous` release."""
-    errata = Erratum.objects.filter(item__release__project=release.project)
-    now, before = (
-        errata.filter(
-            item__query__release_items__release=each,
-            item__query__release_items__revision__gt=F("revision"),
-        )
-        for each in (release, previous)
-    )
-    names = now.exclude(pk__in=before).order_by("item").values_list("item__question_id", flat=True)
-    return list(dict.fromkeys(map(as_id, names)))
+def mended_in(release: Release) -> list[QuestionId]:
+    errata = (each for each in errata_of(release.project) if each.mended_in == release.version)
+    return list(dict.fromkeys(erratum.item.item.question_id for erratum in errata))[::-1]

@@ -68,6 +68,11 @@ class Bundle:
     def split_of(self, item: Item) -> dict[str, str]:
         return {} if self.splits == [TEST] else {"split": item.split}
 
+    def warn_of_evidence(self) -> None:
+        """For a format that has no place for it."""
+        if self.references and self.record["with_evidence"]:
+            self.warn("This format leaves the evidence out")
+
     def warn(self, message: str, *subjects: QuestionId) -> None:
         self._warnings[message].update(subjects)
 

@@ -1,12 +1,12 @@
 """A data set's folder for the Hugging Face hub: Parquet, the card's front matter, and Croissant."""
 
 import re
+from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
 from pyarrow import parquet
 
-from benchwright.chunks import chunked
 from exports.formats import croissant
 from exports.formats.bundle import Bundle, write_json
 
@@ -40,7 +40,7 @@ def write(bundle: Bundle, folder: Path) -> None:
             for item in bundle.items(split)
         )
         with (folder / name).open("wb") as file, parquet.ParquetWriter(file, schema) as writer:
-            for chunk in chunked(rows, _ROW_GROUP):
+            while chunk := list(islice(rows, _ROW_GROUP)):
                 writer.write_table(pa.Table.from_pylist(chunk, schema))
     columns = {"question_id": "Integer" if integers else "Text"} | dict.fromkeys(texts, "Text")
     write_json(folder / "croissant.json", croissant.describe(bundle, folder, files, columns))

@@ -10,6 +10,7 @@ from exports.formats.item import DEV, Item
 
 
 def write(bundle: Bundle, folder: Path) -> None:
+    bundle.warn_of_evidence()
     files = {split: f"{split}.jsonl" for split in bundle.splits}
     for split, name in files.items():
         write_lines(folder / name, (_document(bundle, item) for item in bundle.items(split)))

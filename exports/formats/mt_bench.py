@@ -10,6 +10,7 @@ _WITH_REFERENCES = {"math", "reasoning", "coding", "arena-hard-200"}
 
 
 def write(bundle: Bundle, folder: Path) -> None:
+    bundle.warn_of_evidence()
     questions = (
         {"question_id": number, "category": item.category, "turns": [item.question]}
         | bundle.split_of(item)

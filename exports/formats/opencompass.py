@@ -7,6 +7,7 @@ from exports.formats.bundle import Bundle, json_line
 
 
 def write(bundle: Bundle, folder: Path) -> None:
+    bundle.warn_of_evidence()
     with (folder / f"{bundle.stem}.json").open("w", encoding="utf-8", newline="\n") as file:
         opening = "["
         for number, item in judgeable(bundle, folder):

@@ -19,6 +19,7 @@ from exports.formats.table import CELL_UNITS, is_too_long, rows_of
 
 _MAX_ROWS = 1_048_576
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 _CUT = " […cut]"
 
 
@@ -49,6 +50,10 @@ def _fitted(bundle: Bundle, value: QuestionId, question_id: QuestionId) -> Quest
     value, replaced = _ILLEGAL.subn("\ufffd", value)
     if replaced:
         bundle.warn("A control character that Excel refuses is replaced, in the items", question_id)
+    if "\r" in value:
+        bundle.warn("A carriage return is read back as a line feed, in the items", question_id)
+    # Excel reads _x0041_ as an escape, unless its first sign is escaped in turn.
+    value = _ESCAPE.sub("_x005F_", value)
     if is_too_long(value):
         bundle.warn("A cell is too long for Excel and is cut, in the items", question_id)
         kept = value.encode("utf-16-le")[: 2 * (CELL_UNITS - len(_CUT))]

@@ -6,7 +6,7 @@ from benchwright.models import Project
 
 
 def _required() -> list[str]:
-    return ["unverified", "personal-data"]
+    return ["unverified", "personal-data", "made-public"]
 
 
 class Publishing(models.Model):

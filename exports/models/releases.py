@@ -6,6 +6,7 @@ from django.db import models
 
 from benchwright.models import Project, User
 from curation.models import Query, Revision
+from exports.diff.comparing import kinds_of
 from exports.formats.item import TEST, Item
 from exports.models.sets import QuestionSet
 
@@ -91,6 +92,9 @@ class Erratum(models.Model):
 
     @property
     def mended_in(self) -> str | None:
-        """The first version that has a later revision."""
-        later = (i for i in self.item.query.release_items.all() if i.revision_id > self.revision_id)
-        return next((item.release.version for item in later), None)
+        """The first version whose item has since changed, and in more than its formatting."""
+        for later in self.item.query.release_items.all():
+            changed = {*kinds_of(self.item.item, later.item)} - {"formatting", "split"}
+            if later.revision_id > self.revision_id and changed:
+                return later.release.version
+        return None

@@ -14,7 +14,6 @@ from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.models import Project, Role
 from exports.formats.item import DEV, PRIVATE
 from exports.models import QuestionSet
-from exports.releases.lineage import last_release
 from exports.sets.recipe import Recipe, choose, require_verified
 
 SPLIT_OPTIONS = (DEV, PRIVATE, "seed")
@@ -28,9 +27,13 @@ def find_set(project: Project, name: str) -> QuestionSet:
 
 
 def usual_splits(project: Project) -> dict[str, Any]:
-    """As in the last release, so that forgetting them makes no private item public."""
-    last = last_release(project)
-    return dict(last.record["shares"]) if last else dict.fromkeys(SPLIT_OPTIONS, 0)
+    """As they were last chosen, so that forgetting them makes no private item public."""
+    splits = dict.fromkeys(SPLIT_OPTIONS, 0)
+    for release in project.releases.order_by("pk"):
+        # A file that has no private items has not chosen to end the split.
+        shares = release.record["shares"].items()
+        splits.update({name: value for name, value in shares if value or release.set_id})
+    return splits
 
 
 @transaction.atomic

@@ -4,7 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from django.utils.translation import gettext as _
+
 from curation.difficulty.histograms import BINS
+from curation.models.queries import LANGUAGE_NAMES
 from exports.formats.item import SPLITS
 from exports.sets.recipe import verified_queries
 from exports.sets.standing import Standing
@@ -37,8 +40,16 @@ class Balance:
     unscored: int
 
     @property
-    def widest(self) -> int:
-        return max((share.extent for share in self.categories + self.languages), default=0)
+    def charts(self) -> list[tuple[str, list[tuple[str, Share]], int]]:
+        """Each has a title, its labelled shares, and the extent of the widest."""
+        labelled = {
+            _("Categories"): [(s.name or _("Uncategorised"), s) for s in self.categories],
+            _("Languages"): [(str(LANGUAGE_NAMES.get(s.name, s.name)), s) for s in self.languages],
+        }
+        return [
+            (title, shares, max((share.extent for _label, share in shares), default=0))
+            for title, shares in labelled.items()
+        ]
 
     @property
     def tallest(self) -> int:

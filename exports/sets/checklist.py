@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,8 @@ from django.utils.translation import gettext_lazy as _
 
 from benchwright.errors import Refused
 from curation.models import Finding, Pair, Stage
-from exports.models import QuestionSet, SetEvent, SetEventKind
+from exports.formats.item import PRIVATE
+from exports.models import QuestionSet, ReleaseItem, SetEvent, SetEventKind
 from exports.releases.lineage import last_release
 
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ LABELS: dict[str, StrOrPromise] = {
     "duplicates": _("Undecided duplicates"),
     "personal-data": _("Items that may hold personal data"),
     "empty-categories": _("Empty categories"),
+    "made-public": _("Private items that would become public"),
+    "once-public": _("Private items that an earlier release had as public"),
 }
 PERSONAL = {"personal-data", "personal-name", "street-address"}
 
@@ -55,13 +58,21 @@ def require_entries(names: Collection[str]) -> None:
 
 
 def checklist_of(
-    question_set: QuestionSet, required: Collection[str], events: Sequence[SetEvent]
+    question_set: QuestionSet,
+    required: Collection[str],
+    events: Sequence[SetEvent],
+    splits: Mapping[int, str],
 ) -> list[Entry]:
     queries = question_set.queries
     unverified = queries.exclude(stage__in=[Stage.VERIFIED, Stage.ADOPTED])
     findings = Finding.objects.filter(query__sets=question_set).open().order_by("query")
     flags = list(findings.values_list("pk", "name", "query"))
     pairs = Pair.objects.pending().filter(query__sets=question_set, match__sets=question_set)
+    released = ReleaseItem.objects.filter(query__sets=question_set)
+    crossing = released if question_set.private else released.filter(split=PRIVATE)
+    # The newest release has the last word.
+    was = dict(released.filter(query__in=crossing.values("query")).values_list("query", "split"))
+    moved = {pk: splits[pk] for pk in was.keys() & splits.keys() if splits[pk] != was[pk]}
     subjects: dict[str, dict[str, int | str]] = {
         # By revision: a waiver does not cover what is written later.
         "unverified": {str(rev): pk for pk, rev in unverified.values_list("pk", "revision")},
@@ -69,6 +80,8 @@ def checklist_of(
         "duplicates": {f"{a} {b}": a for a, b in pairs.values_list("query", "match")},
         "personal-data": {str(pk): query for pk, name, query in flags if name in PERSONAL},
         "empty-categories": {name: name for name in _empty_categories(question_set)},
+        "made-public": {str(pk): pk for pk in sorted(moved) if was[pk] == PRIVATE},
+        "once-public": {str(pk): pk for pk in sorted(moved) if moved[pk] == PRIVATE},
     }
     waivers = [event for event in reversed(events) if event.kind == SetEventKind.WAIVE]
 

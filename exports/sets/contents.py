@@ -33,12 +33,16 @@ def entries_of(question_set: QuestionSet) -> Iterator[Entry]:
         revisions.keys() & lineage.keys(),
         key=lambda pk: (-lineage[pk].release, lineage[pk].position),
     )
+    integers = {lineage[pk].question_id for pk in old}
     for ids in chunked([*old, *(pk for pk in revisions if pk not in lineage)]):
         rows = Revision.objects.filter(pk__in=[revisions[pk] for pk in ids]).order_by()
         contents = {row.pop("query"): row for row in map(dict, rows.values("query", *_FIELDS))}
         for pk in ids:
             content, earlier = contents[pk], lineage.get(pk)
             number = earlier.number if earlier else next(fresh)
+            if earlier and number != earlier.question_id and number in integers:
+                # An adopted item has since had this number as its id.
+                number = next(fresh)
             if earlier and earlier.no_evidences and not content["evidences"]:
                 content["evidences"] = None
             item = Item(earlier.question_id if earlier else number, **content, split=splits[pk])

@@ -5,6 +5,7 @@ from functools import cached_property
 from benchwright.access import Actor, role_in
 from benchwright.models import Door, Role
 from benchwright.text import digest
+from curation.prompts.library import RUBRIC, prompts_of
 from exports.models import Publishing, QuestionSet, SetEvent, SetEventKind
 from exports.releases.lineage import header_of
 from exports.sets.checklist import Entry, checklist_of
@@ -24,11 +25,15 @@ class Standing:
         # No waiver covers these.
         self.dropped = [pk for pk, _revision, dropped in rows if dropped]
         members = [(revision, self.splits.get(pk)) for pk, revision, _dropped in rows]
-        self.content_hash = digest(members, question_set.edits, header_of(question_set.project))
+        project = question_set.project
+        # Counted, so that putting a text back does not revive an approval.
+        relabelled = project.audit_events.filter(action__startswith="taxonomy.").count()
+        edits = question_set.edits, relabelled, prompts_of(project)[RUBRIC].version
+        self.content_hash = digest(members, edits, header_of(project))
 
     @cached_property
     def checklist(self) -> list[Entry]:
-        return checklist_of(self.set, self.publishing.required, self.events)
+        return checklist_of(self.set, self.publishing.required, self.events, self.splits)
 
     @property
     def blocking(self) -> list[Entry]:

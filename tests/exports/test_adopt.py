@@ -21,6 +21,7 @@ def test_alignbenchs_two_versions(project, cli, data, export):
     out, warnings = export("alignbench", version="1.1")
     assert rows_of(out / "p-1.1.jsonl") == rows_of(data / "alignbench/v1.1.jsonl")
     assert (warnings, cli("verify", out, "--json").json["content_checked"]) == ("", True)
+    assert "| v1.1.jsonl | 683 |" in (out / "README.md").read_text("utf-8")
     cli("audit", "p")
     flags = {row["source_id"]: row["flags"] for row in cli("queries", "p").rows}
     assert (len(flags), "evidence-conflict" in flags["20"]) == (683, True)
@@ -56,6 +57,7 @@ def test_an_export_is_adopted_back_unchanged(adopt, cli, export, format, name):
     [
         (item(2), "line 2: the id “q2” is also in items.jsonl, line 1"),
         ({"question": "Why?"}, "the id is missing"),
+        (item(3, split="held-out"), "its split is not test, dev or private"),
         ({"id": 5, "question": " "}, "the question is empty"),
     ],
 )
@@ -82,6 +84,41 @@ def test_another_benchmark_with_the_same_ids_is_refused(adopt):
     adopt("1", *(item(n) for n in range(12)))
     others = (item(n, question=f"第{n}个月有几天？") for n in range(12))
     assert "a project of its own" in adopt("2", *others, status=1).err
+
+
+def test_an_id_that_the_project_gave_is_not_taken_over(adopt, verified, cli, cora):
+    adopt("1", item(2, id=1))
+    verified(item(3))
+    cli("set", "create", "p", "s")
+    release(cli, "2")
+    assert "gave the id “2”" in adopt("3", {"id": 2, "question": "天为什么蓝？"}, status=1).err
+
+
+def test_a_text_id_gives_way_to_an_integer_with_its_number(adopt, cli, cora, export):
+    adopt("1", item(2), item(3))
+    adopt("2", item(4, id=1), item(3))
+    cli("set", "create", "p", "s", "--from-release", "1")
+    release(cli)
+    assert sorted(
+        row["question_id"] for row in rows_of(export("alignbench")[0] / "p-1.0.jsonl")
+    ) == [1, 2, 3]
+
+
+def test_a_private_item_becomes_public_only_by_a_waiver(adopt, cli, cora, file):
+    cli("adopt", "p", "1", file([item(2)], "test.jsonl"), file([item(3)], "private.jsonl"))
+    adopt("2", item(2))
+    made = cli("set", "create", "p", "s", "--from-release", "1", "--json").json
+    assert made["balance"]["splits"]["private"] == 1
+    cli("set", "split", "p", "s", "--private", 0)
+    assert "made-public" in cli("set", "approve", "p", "s", "--as", "cora", status=1).err
+
+
+def test_new_punctuation_mends_no_erratum(adopt, cli):
+    adopt("1", {"id": 1, "question": "Why?"})
+    cli("erratum", "add", "p", "1", 1, "Why what?")
+    adopt("2", {"id": 1, "question": "Why？"})
+    (erratum,) = cli("erratum", "list", "p", "--json").json["errata"]
+    assert (erratum["mended_in"], erratum["stage"]) == (None, "write")
 
 
 def test_an_erratums_fix_goes_into_the_next_version(adopt, cli, cora, ann, ben):
@@ -112,6 +149,7 @@ def test_erasure_reaches_what_was_said_of_an_item(adopt, cli, cora, project):
     row = {"id": 1, "question": "Is the dunnart mine?", "reference": "A dunnart."}
     adopt("1.0", row, item(2))
     cli("erratum", "add", "p", "1.0", 1, "No dunnart.")
+    cli("erratum", "add", "p", "1.0", "q2", f"As in: {row['question']}")
     cli("set", "create", "p", "s", "--from-release")
     cli(
         "set",

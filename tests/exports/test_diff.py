@@ -22,6 +22,7 @@ from exports.diff.formatting import is_formatting
         ("Run `a; b` now; then stop.", "Run `a; b`  now, then stop."),
         ("```\r\nx = 1\r\n```", "```\nx = 1\n```"),
         ("$a + b$", "$a+b$"),
+        ("Python is old; it’s still used.", "Python is old,it's still used."),
     ],
 )
 def test_formatting(old, new):
@@ -57,6 +58,18 @@ def test_formatting(old, new):
         ('调用print("好")即可', "调用print（“好”）即可"),
         ("Set a=1;b=2 first.", "Set a=1,b=2 first."),
         ('{"a": 1, "b": 2}', '{"a"：1，"b"：2}'),
+        ("```shell-session\na; b\n```", "```shell-session\na, b\n```"),
+        ("a = 1;\nb = 2;", "a = 1,\nb = 2,"),
+        ("while True:\n    a\nb", "while True:\n    a\n    b"),
+        ("server:\n  port: 80\n  host: a", "server:\n  port: 80\nhost: a"),
+        ("p { color: red; margin: 0 }", "p { color: red, margin: 0 }"),
+        ("echo '$HOME'", 'echo "$HOME"'),
+        ("What does rm -rf /tmp/x do?", "What does rm -rf / tmp/x do?"),
+        ("Why does this fail in bash?\nname = value", "Why does this fail in bash?\nname=value"),
+        ("select a，b from users", "select a,b from users"),
+        ("公式 =SUM(A1,B1) 不对", "公式 =SUM(A1，B1) 不对"),
+        ("Match the regex a{2,3}b", "Match the regex a{2, 3}b"),
+        ("求1，234的和", "求1,234的和"),
         ("See https://a.example/x;y", "See https://a.example/x,y"),
     ],
 )

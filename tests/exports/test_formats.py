@@ -89,6 +89,7 @@ def test_mt_bench(export):
     reference = {"question_id": 7, "choices": [{"index": 0, "turns": ["wombat"]}]}
     assert lines(out / "reference_answer/gpt-4.jsonl")[0] == reference
     assert "not in: 专业能力, none." in warnings
+    assert "leaves the evidence out" in warnings
 
 
 def test_the_hugging_face_card_has_its_front_matter(export):

@@ -1,9 +1,12 @@
 import json
+import re
 import signal
 import socket
 import subprocess
 import sys
 from urllib.request import Request, urlopen
+
+from django.core.management import get_commands
 
 ROWS = 60_000
 
@@ -114,6 +117,12 @@ def test_light_commands_do_not_load_torch(product):
         imported = product.run(*call).err
         assert "django.db" in imported
         assert not any(name in imported for name in (" torch", " sklearn"))
+
+
+def test_the_help_lists_every_command(product):
+    apps = ("benchwright", "curation", "annotation", "exports")
+    listed = set(re.findall(r"^  (\w+)", product.run("--help").out, re.MULTILINE))
+    assert listed == {name for name, app in get_commands().items() if app in apps}
 
 
 def test_a_log_can_come_from_standard_input(product):
