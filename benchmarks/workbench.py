@@ -67,7 +67,7 @@ def their_round(studio, project, word):
     for text in (REFERENCE, QUOTE):
         value = {"text": [text]}
         result += [{"from_name": "reference", "to_name": "q", "type": "textarea", "value": value}]
-    # Its editor asks by the first way; the second is the quickest that its API has.
+    # Its editor asks by the first way; the second is its plain route.
     as_editor = {"params": {"id": "next_task", "project": project}, "json": {}}
     for name, method, path, options in [
         ("next task", "POST", "dm/actions/", as_editor),
