@@ -26,14 +26,18 @@ def add_comment(actor: Actor, query: Query, text: str, task: Task | None = None)
     require(actor, query.project, Role.ANNOTATOR if task else Role.CURATOR)
     if task:
         require_theirs(actor, task)
-    if not 0 < len(text.strip()) <= MAX_CHARACTERS:
-        raise Refused(_("A comment has from 1 to %(most)d characters.") % {"most": MAX_CHARACTERS})
+    require_comment(text)
     if Query.objects.filter(pk=query.pk, dropped=Reason.ERASED).exists():
         raise Conflict(_("An erased query cannot be edited."))
     during = task.kind if task else TaskKind.VERIFY if is_verifying(actor, query) else ""
     comment = query.comments.create(author=actor.user, during=during, text=text)
     audit(actor, query.project, "comment.add", query=query.pk, comment=comment.pk)
     return comment
+
+
+def require_comment(text: str) -> None:
+    if not 0 < len(text.strip()) <= MAX_CHARACTERS:
+        raise Refused(_("A comment has from 1 to %(most)d characters.") % {"most": MAX_CHARACTERS})
 
 
 def require_theirs(actor: Actor, task: Task) -> None:

@@ -74,10 +74,14 @@ def with_plain_breaks(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _make_new(query: Query, question: str) -> None:
-    """What was found out about the old question does not hold for this one."""
+def reset_for(query: Query, question: str) -> None:
+    """What was found out about the old question does not hold for this one. The caller saves."""
     query.difficulty, query.separation, query.difficulty_basis = None, None, ""
     query.language, query.compared = detect_language(question), False
+
+
+def _make_new(query: Query, question: str) -> None:
+    reset_for(query, question)
     unmerge_from([query.pk])
     query.autosaves.update(own_answer="")
     if query.dropped in MERGED:

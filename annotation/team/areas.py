@@ -9,7 +9,7 @@ from annotation.models import Policy
 from benchwright.errors import Refused
 from benchwright.models import Membership, Project
 from curation.models.queries import LANGUAGE_NAMES
-from curation.queries.categories import category_names
+from curation.queries.categories import category_names, require_among
 
 LANGUAGES = {code: name for code, name in LANGUAGE_NAMES.items() if code != "und"}
 
@@ -24,9 +24,8 @@ def area_names(project: Project) -> list[str]:
 
 def require_areas(project: Project, names: Collection[str]) -> None:
     """A misspelt area would leave someone with an empty queue."""
-    if names and (unknown := set(names) - set(known := area_names(project))):
-        message = _("“%(name)s” is not one of this project's categories: %(known)s.")
-        raise Refused(message % {"name": min(unknown), "known": ", ".join(known[:20]) or "—"})
+    if names:
+        require_among(names, area_names(project))
 
 
 def require_languages(codes: Collection[str]) -> None:

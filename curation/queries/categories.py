@@ -1,5 +1,6 @@
 """A project's queries, counted by category."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from django.db.models import Count, Q
@@ -55,6 +56,11 @@ def require_label(project: Project, category: str, subcategory: str = "") -> Non
         name, names = subcategory, [child.name for child in entry.subcategories.all()]
     else:
         name, names = category, category_names(project) if project.categories.exists() else []
-    if name and names and name not in names:
+    if name and names:
+        require_among([name], names)
+
+
+def require_among(names: Iterable[str], known: Sequence[str]) -> None:
+    if unknown := set(names) - set(known):
         message = _("“%(name)s” is not one of this project's categories: %(known)s.")
-        raise Refused(message % {"name": name, "known": ", ".join(names[:20])})
+        raise Refused(message % {"name": min(unknown), "known": ", ".join(known[:20]) or "—"})

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.utils import timezone
 
+from annotation.editing.revising import reset_for
 from annotation.models import TaskKind, TaskState
 from annotation.tasks.opening import new_task, open_tasks
 from benchwright.chunks import chunked
@@ -12,7 +13,6 @@ from benchwright.errors import Refused
 from benchwright.models import Project
 from benchwright.text import digest
 from curation.dedup.folding import exact_key
-from curation.ingest.language import detect_language
 from curation.ingest.parsing import QueryRow
 from curation.models import Origin, Query, Reason, Revision, Stage
 from curation.privacy.keys import erasure_key
@@ -75,8 +75,7 @@ def follow(query: Query, row: QueryRow) -> tuple[Revision, bool]:
     if worked_on and (same := [r for r in query.revisions.all() if _has(r, content)]):
         return same[-1], False
     if exact_key(row.question) != exact_key(query.current.question):
-        query.difficulty, query.separation, query.difficulty_basis = None, None, ""
-        query.language, query.compared = detect_language(row.question), False
+        reset_for(query, row.question)
     disputed = (
         query.stage not in (Stage.ADOPTED, Stage.VERIFIED)
         and query.release_items.exclude(errata=None).exists()

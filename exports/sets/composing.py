@@ -1,9 +1,10 @@
 """Choosing a set's items from the candidates."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from itertools import zip_longest
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
+
+from curation.queries.turns import in_turn
 
 
 class Candidate(NamedTuple):
@@ -24,7 +25,7 @@ def in_order(candidates: Iterable[Candidate], *, spread: bool) -> list[Candidate
             turns[place := (candidate.category, candidate.topic)] += 1
             numbered.append((turns[place], candidate))
         ranked = [candidate for _turn, candidate in sorted(numbered, key=lambda pair: pair[0])]
-    return _in_turn(ranked, lambda candidate: candidate.category)
+    return in_turn((candidate, candidate.category) for candidate in ranked)
 
 
 def compose(
@@ -60,10 +61,3 @@ def compose(
                 categories[each.category] += 1
                 languages[each.language] += 1
     return list(chosen)
-
-
-def _in_turn(ranked: Iterable[Candidate], key: Callable[[Candidate], Hashable]) -> list[Candidate]:
-    groups = defaultdict(list)
-    for candidate in ranked:
-        groups[key(candidate)].append(candidate)
-    return [each for turn in zip_longest(*groups.values()) for each in turn if each]

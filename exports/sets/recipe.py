@@ -11,7 +11,7 @@ from benchwright.chunks import chunked
 from benchwright.errors import Refused
 from benchwright.models import Project
 from curation.models import Placing, Query, Stage
-from curation.queries.categories import category_names
+from curation.queries.categories import category_names, require_among
 from curation.queries.filters import has_words
 from exports.releases.lineage import find_release, last_release
 from exports.sets.composing import Candidate, compose, in_order
@@ -79,11 +79,8 @@ def _check(project: Project, recipe: Recipe) -> None:
     require_verified(project, recipe.ids)
     require_areas(project, recipe.categories)
     require_languages({*recipe.languages, *recipe.language_quotas} - {"und"})
-    if recipe.category_quotas and (
-        unknown := recipe.category_quotas.keys() - set(known := category_names(project))
-    ):
-        message = _("“%(name)s” is not one of this project's categories: %(known)s.")
-        raise Refused(message % {"name": min(unknown), "known": ", ".join(known[:20]) or "—"})
+    if recipe.category_quotas:
+        require_among(recipe.category_quotas, category_names(project))
 
 
 def _narrowed(queries: QuerySet[Query], recipe: Recipe) -> QuerySet[Query]:

@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from annotation.comments.actions import MAX_CHARACTERS
+from annotation.comments.actions import require_comment
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, Refused
 from benchwright.models import Role
@@ -26,7 +26,7 @@ def review_set(
     approving = kind == SetEventKind.APPROVE
     standing = _standing(actor, question_set, content_hash if approving else "")
     if comment.strip() or not approving:
-        _require_text(comment)
+        require_comment(comment)
     if approving:
         require_ready(standing)
         if not comment.strip() and any(each.user == actor.person for each in standing.approvals):
@@ -45,7 +45,7 @@ def waive(
     require_entries([entry])
     if not reason.strip():
         raise Refused(_("A waiver needs a reason, which the release will keep."))
-    _require_text(reason)
+    require_comment(reason)
     found = next(each for each in standing.checklist if each.name == entry)
     if not found.subjects:
         raise Conflict(_("There is nothing to waive there."))
@@ -92,8 +92,3 @@ def _standing(actor: Actor, question_set: QuestionSet, seen: str) -> Standing:
     if seen and seen != standing.content_hash:
         raise Conflict(_("The set has changed since you opened it; look at it again."))
     return standing
-
-
-def _require_text(text: str) -> None:
-    if not 0 < len(text.strip()) <= MAX_CHARACTERS:
-        raise Refused(_("A comment has from 1 to %(most)d characters.") % {"most": MAX_CHARACTERS})
