@@ -41,9 +41,13 @@ def project_page(role: Role = Role.CURATOR) -> Callable[[View], View]:
             actor = actor_of(request)
             project = find_project(actor, slug)
             require(actor, project, role)
+            # A job that ends while the view reads leaves the page half old. Shown as still
+            # running, it has the page load again.
+            under_way = set(project.jobs.active().order_by().values_list("pk", flat=True))
             response = view(request, actor, project, **kwargs)
             if isinstance(response, TemplateResponse):
-                response.context_data = {"project": project, **(response.context_data or {})}
+                shared = {"project": project, "jobs_under_way": under_way}
+                response.context_data = shared | (response.context_data or {})
             return response
 
         return page

@@ -84,3 +84,21 @@ def test_the_page_says_when_no_worker_takes_a_job(job, cora):
     assert "No worker" not in cora.page("/p/p/")
     Job.objects.update(run_after=timezone.now().replace(year=2000))
     assert "No worker" in cora.page("/p/p/")
+
+
+def test_a_job_that_ends_while_its_page_is_made_has_the_page_load_again(load, cora):
+    load("Why is the sky blue?")
+    job = Job.objects.get(pk=cora.post("projects/p/route/", 202)["id"])
+    ended = []
+
+    def end_it_midway(execute, sql, *rest):
+        result = execute(sql, *rest)
+        if "curation_query" in sql and not ended:
+            ended.append(True)
+            Job.objects.filter(pk=job.pk).update(state="cancelled")
+        return result
+
+    with connection.execute_wrapper(end_it_midway):
+        assert f"/jobs/{job.pk}/progress/" in cora.page("/p/p/route/")
+    assert ended
+    assert f"/jobs/{job.pk}/progress/" not in cora.page("/p/p/route/")

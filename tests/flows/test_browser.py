@@ -68,6 +68,7 @@ def test_three_people_go_from_an_upload_to_a_downloaded_release(product, join):
     ben.keyboard.press("Control+Enter")
     expect(ben.get_by_role("button", name="Send back")).to_be_focused()
     press(ben, "Send back")
+    expect(ben.get_by_text("Nothing here for you now")).to_be_visible()
 
     go(ann, "Write")
     press(ann, "Start")
@@ -77,11 +78,13 @@ def test_three_people_go_from_an_upload_to_a_downloaded_release(product, join):
     press(ready(ann), "Add evidence")
     ann.get_by_label("Quote", exact=True).last.fill("Optics, chapter 4.")
     press(ann, "Submit")
+    expect(ann.get_by_text("Nothing here for you now")).to_be_visible()
 
     go(ben, "Verify")
     press(ben, "Start")
     expect(ben.locator(".reference").get_by_text("<b>瑞利散射</b>")).to_be_visible()
     press(ben, "Accept")
+    expect(ben.get_by_text("Nothing here for you now")).to_be_visible()
 
     go(cora, "Sets")
     cora.get_by_label("Name", exact=True).fill("first")
