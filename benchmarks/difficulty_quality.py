@@ -9,13 +9,18 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from functools import cache
 from itertools import combinations
 
 import numpy as np
 from public_data import DATA, rows
 
+from benchwright.embedding.encoder import encoder
 from benchwright.judging import builtin
+from benchwright.judging.builtin import scoring
+from benchwright.judging.builtin.features import Exhibit
 from benchwright.judging.consensus import consensus
+from benchwright.settings import EMBEDDING_MODEL
 from curation.difficulty import selection
 
 PANEL = ["GPT3.5", "chatglm", "xunfei"]
@@ -104,6 +109,11 @@ def separating():
     compare("WildBench", scores, scores, [""] * len(scores))
 
 
+@cache
+def judged(*texts):
+    return scoring.score([Exhibit(*texts)], lambda: encoder(EMBEDDING_MODEL))[0].score
+
+
 def suspects():
     """How often `suspect-reference` is raised where people marked the whole panel right."""
     questions, models, tables = llmeval2()
@@ -119,7 +129,7 @@ def suspects():
             texts = [given[model] for model in random.choice(right, 3, replace=False)]
             for kind, source in (("its own", row), ("another question's", questions[at - 1])):
                 question, reference = row["question"], str(source["reference"])
-                scores = [builtin.against_reference(question, reference, t).score for t in texts]
+                scores = [judged(question, reference, text) for text in texts]
                 failing = max(scores) <= builtin.MAX_SCORE / 2
                 flagged[kind].append(failing and bool(consensus(question, reference, texts)))
     for kind, values in flagged.items():

@@ -1,4 +1,4 @@
-"""How well redaction, classify, the evidence checks and the builtin judge do on public data.
+"""How well redaction, classify and the evidence checks do on public data.
 
 BENCHWRIGHT_TEST_DATA=DIR .venv/bin/python benchmarks/quality.py [privacy] [classify] [...]
 """
@@ -9,15 +9,12 @@ from collections import defaultdict
 
 import numpy as np
 from public_data import DATA, rows
-from scipy.stats import pearsonr
 
 from annotation.checks.text.backing import Backing
 from benchwright.embedding import encoder
-from benchwright.judging import builtin
 from benchwright.settings import EMBEDDING_MODEL
 from curation.classify.classifier import Example
 from curation.classify.validation import cross_validate
-from curation.difficulty.selection import Scored, choose
 from curation.ingest.language import detect_language
 from curation.privacy.redaction import Redactor
 
@@ -70,60 +67,7 @@ def evidence():
         print(f"  labelled {label}: {len(numbers & doubted)} of {len(numbers)}")
 
 
-def judge():
-    questions = {row["question_id"]: row for row in rows("llmeval2/questions.jsonl")}
-    answers = {
-        (r["question_id"], r["model_id"]): str(r["answer"])
-        for r in rows("llmeval2/answers.jsonl.gz")
-    }
-    models = sorted({model for _question, model in answers})
-    rated = defaultdict(list)
-    with (DATA / "llmeval2/ratings.csv").open(encoding="utf-8") as file:
-        for row in csv.DictReader(file):
-            if row["rater"] != "gpt-4":
-                rated[row["question_id"], row["model_id"]].append(
-                    float(row["score"]) / float(row["max_score"])
-                )
-    people = np.array([[np.mean(rated[q, m]) for m in models] for q in questions])
-    ours = np.array(
-        [
-            [
-                builtin.against_reference(
-                    row["question"], str(row["reference"]), answers[q, m]
-                ).score
-                for m in models
-            ]
-            for q, row in questions.items()
-        ]
-    )
-    within = [
-        pearsonr(a, b)[0]
-        for a, b in zip(ours, people, strict=True)
-        if a.std() > 1e-9 and b.std() > 1e-9
-    ]
-    system = pearsonr(ours.mean(0), people.mean(0))[0]
-    print(f"Pearson: text {np.mean(within):.2f}, system {system:.2f}")
-
-    def agreement(q, model):
-        others = [answers[q, other] for other in PANEL if other != model]
-        return builtin.against_panel(questions[q]["question"], answers[q, model], others).score
-
-    on_panel = np.isin(models, PANEL)
-    outside = people[:, ~on_panel].mean(1)
-    print(f"People's mean score for the other models, all questions: {outside.mean():.3f}")
-    for basis, ease in {
-        "reference": ours[:, on_panel].mean(1),
-        "disagreement": [np.mean([agreement(q, model) for model in PANEL]) for q in questions],
-    }.items():
-        scored = [
-            Scored(at, row["category"], -ease[at], 0, q)
-            for at, (q, row) in enumerate(questions.items())
-        ]
-        kept = sorted(choose(scored, 0.5))
-        print(f"  the half kept by {basis}: {outside[kept].mean():.3f}")
-
-
 if __name__ == "__main__":
-    measures = {measure.__name__: measure for measure in (privacy, classify, evidence, judge)}
+    measures = {measure.__name__: measure for measure in (privacy, classify, evidence)}
     for name in sys.argv[1:] or measures:
         measures[name]()

@@ -8,10 +8,13 @@ class ExportsConfig(AppConfig):
         from benchwright.jobs import registry
         from benchwright.ui import navigation
         from curation.privacy import erasure
+        from curation.record import ids
         from exports.adopt import job as adopt
         from exports.navigation import ENTRIES
         from exports.releases.erasure import erase_items
+        from exports.releases.lineage import queries_in
 
         registry.register(adopt.KIND)
         erasure.register(erase_items)
+        ids.register(queries_in)
         navigation.register(*ENTRIES)

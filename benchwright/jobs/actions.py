@@ -31,17 +31,21 @@ def start_job(
     stage: str,
     options: dict[str, Any],
     parent: Job | None = None,
+    *,
+    lane: str = "",
+    role: Role = Role.CURATOR,
 ) -> Job:
     """Queue a stage. Asking again for what is already under way returns that job."""
-    require(actor, project, Role.CURATOR)
+    require(actor, project, role)
     job, created = Job.objects.active().get_or_create(
         project=project,
         stage=stage,
+        lane=lane,
         defaults={
             "options": options,
             "started_by": actor.user,
             "parent": parent,
-            "run_after": _free_at(project, stage),
+            "run_after": _free_at(Job(project=project, stage=stage, lane=lane)),
         },
     )
     if created:
@@ -77,11 +81,11 @@ def resume_job(actor: Actor, job: Job) -> Job:
                 state=JobState.QUEUED,
                 attempts=0,
                 error="",
-                run_after=_free_at(job.project, job.stage),
+                run_after=_free_at(job),
                 finished_at=None,
             )
     except IntegrityError:
-        raise StageBusy(Job.objects.active().get(project=job.project, stage=job.stage)) from None
+        raise StageBusy(job.rivals().active().get()) from None
     if not resumed:
         raise Conflict(_("Only a cancelled or failed job can be resumed."))
     audit(actor, job.project, "job.resume", job=job.pk, stage=job.stage)
@@ -95,6 +99,6 @@ def require_idle(project: Project, but: str = "") -> None:
         raise Conflict(_in_the_way(job))
 
 
-def _free_at(project: Project, stage: str) -> datetime:
-    cancelled = project.jobs.filter(stage=stage, state=JobState.CANCELLED)
+def _free_at(job: Job) -> datetime:
+    cancelled = job.rivals().filter(state=JobState.CANCELLED)
     return max([timezone.now(), *cancelled.values_list("run_after", flat=True)])

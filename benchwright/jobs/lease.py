@@ -107,7 +107,7 @@ class Lease:
 
     def let_go(self) -> None:
         """Its calls are all in, so whoever goes on with the stage need not wait for them."""
-        stage = Job.objects.filter(project=self.project, stage=self.job.stage)
+        stage = self.job.rivals()
         stage.filter(pk=self.job.pk, lease=self.job.lease).update(phase="")
         waiting = stage.filter(state__in=[JobState.QUEUED, JobState.CANCELLED])
         waiting.filter(run_after__gt=timezone.now()).update(run_after=timezone.now())

@@ -10,7 +10,7 @@ from benchwright.access import Actor, audit, require_admin
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.llm.local import LocalModel
 from benchwright.llm.options import OPTIONS, configure
-from benchwright.llm.replies import Reply, Status
+from benchwright.llm.replies import Message, Reply, Status
 from benchwright.models import LanguageModel
 
 TEST_QUESTION = "What is the capital of France?"
@@ -73,7 +73,7 @@ def try_model(actor: Actor, name: str) -> Trial:
     require_admin(actor)
     model, start = find_model(name), time.monotonic()
     if model.local:
-        reply = next(LocalModel(model.local, model.max_tokens).answer([TEST_QUESTION]))[0]
+        reply = next(LocalModel(model.local, model.max_tokens).answer([Message(TEST_QUESTION)]))[0]
     else:
         reply = _call_once(model)
     seconds = round(time.monotonic() - start, 2)
@@ -90,6 +90,6 @@ def _call_once(model: LanguageModel) -> Reply:
 
     with closing(Caller(replace(model.endpoint, retries=0))) as caller:
         try:
-            return caller.submit(TEST_QUESTION).result()
+            return caller.submit(Message(TEST_QUESTION)).result()
         except Stop as stop:
             return Reply(Status.FAILED, reason=f"{stop} {stop.detail}".strip())

@@ -8,7 +8,7 @@ from functools import cache
 from benchwright.llm.endpoint import Endpoint
 from benchwright.llm.gate import Gate
 from benchwright.llm.remote import RemoteModel
-from benchwright.llm.replies import Reply
+from benchwright.llm.replies import Message, Reply
 
 _starting = threading.Lock()
 
@@ -27,8 +27,8 @@ class Caller:
     def outage(self) -> str:
         return self._model.outage
 
-    def submit(self, prompt: str) -> Future[Reply]:
-        return asyncio.run_coroutine_threadsafe(self._model.answer(prompt), self._loop)
+    def submit(self, message: Message) -> Future[Reply]:
+        return asyncio.run_coroutine_threadsafe(self._model.answer(message), self._loop)
 
     def halt(self) -> None:
         self._loop.call_soon_threadsafe(self._model.halt)

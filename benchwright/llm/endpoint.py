@@ -7,6 +7,7 @@ from typing import Any
 
 from benchwright.errors import Refused
 from benchwright.llm.presets import Preset
+from benchwright.llm.replies import Message
 
 
 @dataclass(frozen=True)
@@ -43,15 +44,16 @@ class Dialect:
     endpoint: Endpoint
     _changes: dict[str, Any] = field(default_factory=dict)
 
-    def request(self, prompt: str) -> dict[str, Any]:
+    def request(self, message: Message) -> dict[str, Any]:
         endpoint, preset = self.endpoint, self.endpoint.preset
+        temperature = endpoint.temperature if message.temperature is None else message.temperature
         body = {
             "model": endpoint.remote_name,
-            "messages": [{"role": "user", "content": prompt}],
+            "messages": [{"role": "user", "content": message.text}],
             preset.cap_field: endpoint.max_tokens,
-            "temperature": min(endpoint.temperature, preset.highest_temperature),
+            "temperature": min(temperature, preset.highest_temperature),
         }
-        if preset.greedy_switch and not endpoint.temperature:
+        if preset.greedy_switch and not temperature:
             body.update(temperature=0.01, do_sample=False)
         if endpoint.stream:
             body.update(stream=True, stream_options={"include_usage": True})

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from benchwright import hub
-from benchwright.llm.replies import Reply, Status, written
-from benchwright.text import storable
+from benchwright.llm.replies import Message, Reply, Status, written
+from benchwright.text import digest, storable
 
 BATCH_PROMPTS = 32
 BATCH_TOKENS = 8192
@@ -15,7 +15,7 @@ MAX_UNREADABLE_SHARE = 0.2
 
 
 class LocalModel:
-    """Answers by greedy decoding, so that the same question gets the same answer."""
+    """The same message gets the same answer: decoding is greedy, or seeded by the message."""
 
     def __init__(self, name: str, max_tokens: int) -> None:
         self._max_tokens = max_tokens
@@ -32,13 +32,18 @@ class LocalModel:
         self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
         self._ends.discard(None)
 
-    def answer(self, questions: Sequence[str]) -> Iterator[dict[int, Reply]]:
-        """Yield the replies a batch at a time, keyed by the question's position."""
-        prompts = {index: self._encode(question) for index, question in enumerate(questions)}
+    def answer(self, messages: Sequence[Message]) -> Iterator[dict[int, Reply]]:
+        """Yield the replies a batch at a time, keyed by the message's position."""
+        prompts = {index: self._encode(message.text) for index, message in enumerate(messages)}
+
+        def generate(batch: list[int]) -> dict[int, Reply]:
+            replies = self._generate([prompts[i] for i in batch], [messages[i] for i in batch])
+            return dict(zip(batch, replies, strict=True))
+
         refused = {
             index: Reply(Status.FAILED, reason=reason)
             for index, prompt in prompts.items()
-            if (reason := self._obstacle(questions[index], prompt))
+            if (reason := self._obstacle(messages[index].text, prompt))
         }
         if refused:
             yield refused
@@ -47,11 +52,11 @@ class LocalModel:
         for index in sorted(prompts.keys() - refused.keys(), key=lambda i: (len(prompts[i]), i)):
             tokens = (len(batch) + 1) * (len(prompts[index]) + self._max_tokens)
             if batch and (len(batch) == BATCH_PROMPTS or tokens > BATCH_TOKENS):
-                yield dict(zip(batch, self._generate([prompts[i] for i in batch]), strict=True))
+                yield generate(batch)
                 batch = []
             batch.append(index)
         if batch:
-            yield dict(zip(batch, self._generate([prompts[i] for i in batch]), strict=True))
+            yield generate(batch)
 
     def _encode(self, question: str) -> list[int]:
         if not self._tokenizer.chat_template:
@@ -73,13 +78,14 @@ class LocalModel:
                 return "The model's vocabulary cannot spell this question."
         return ""
 
-    def _generate(self, prompts: list[list[int]]) -> list[Reply]:
+    def _generate(self, prompts: list[list[int]], messages: list[Message]) -> list[Reply]:
         inputs = self._tokenizer.pad({"input_ids": prompts}, return_tensors="pt")
         output = self._model.generate(
             **inputs.to(self._model.device),
             max_new_tokens=self._max_tokens,
             do_sample=False,
             num_beams=1,
+            logits_processor=[_Sampler(messages)],
             eos_token_id=sorted(self._ends),
             pad_token_id=self._tokenizer.pad_token_id,
         )
@@ -92,6 +98,30 @@ class LocalModel:
         text = storable(self._tokenizer.decode(tokens[:end], skip_special_tokens=True))
         reply = written(text, cut_at=self._max_tokens if end is None else None)
         return replace(reply, input_tokens=len(prompt), output_tokens=len(tokens[:end]))
+
+
+class _Sampler:
+    """Greedy decoding with Gumbel noise is sampling, here with a seed for each row.
+
+    transformers samples a whole batch from one seed, so an answer would depend on its neighbours.
+    """
+
+    def __init__(self, messages: Sequence[Message]) -> None:
+        import torch
+
+        self._rows = [
+            (row, heat, torch.Generator().manual_seed(int(digest(each.text, each.sample)[:15], 16)))
+            for row, each in enumerate(messages)
+            if (heat := each.temperature)
+        ]
+
+    def __call__(self, tokens: Any, scores: Any) -> Any:
+        import torch
+
+        for row, temperature, generator in self._rows:
+            noise = torch.empty(scores.shape[1]).exponential_(generator=generator).clamp_(1e-20)
+            scores[row] = scores[row] / temperature - noise.log().to(scores.device)
+        return scores
 
 
 def check(name: str) -> None:

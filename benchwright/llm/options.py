@@ -11,7 +11,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from benchwright.errors import Refused
-from benchwright.judging import builtin, templates
+from benchwright.judging import raters, templates
 from benchwright.llm.presets import GENERIC, PRESETS, preset_for
 from benchwright.models import LanguageModel
 from benchwright.text import is_storable
@@ -72,7 +72,7 @@ def _check_name(name: str) -> None:
     if not re.fullmatch(r"\w[\w.:/@+-]{0,199}", name):
         raise Refused(_("A model's name has 1 to 200 letters, digits or . : / @ + - _."))
     # The last two could not be told from the routes that test and remove a model.
-    if name == builtin.NAME or name.endswith(("/test", "/remove")):
+    if raters.is_reserved(name) or name.endswith(("/test", "/remove")):
         raise Refused(_("The name “%(name)s” is reserved.") % {"name": name})
 
 

@@ -19,14 +19,14 @@ from benchwright.llm.completions import read_completion
 from benchwright.llm.endpoint import Dialect, Endpoint
 from benchwright.llm.faults import TRANSIENT, Fault, Kind, classify
 from benchwright.llm.gate import Gate
-from benchwright.llm.replies import Reply, Status, estimate_tokens
+from benchwright.llm.replies import Message, Reply, Status, estimate_tokens
 from benchwright.text import opening, storable
 
 FIRST_WAIT = 1.0
 LONGEST_WAIT = 120.0
 # After this many prompts in a row were given up, a trivial one shows whether the server is there.
 MISSES_BEFORE_PROBE = 20
-_PROBE = "Reply with the word OK."
+_PROBE = Message("Reply with the word OK.")
 _CONNECT_SECONDS = 10
 _MAX_BYTES = 32 * 2**20
 # A shorter key, such as vLLM's customary EMPTY, is no secret, and may well be a word of an answer.
@@ -65,13 +65,13 @@ class RemoteModel:
         # Why the server is taken to be down, once it is.
         self.outage = ""
 
-    async def answer(self, prompt: str) -> Reply:
+    async def answer(self, message: Message) -> Reply:
         """Raises `Stop`, and `CancelledError` if it was halted before it could be sent."""
         context = self.endpoint.context
-        if context and (size := estimate_tokens(prompt)) > context:
+        if context and (size := estimate_tokens(message.text)) > context:
             reason = f"The prompt has about {size} tokens, and the model takes {context}."
             return Reply(Status.FAILED, reason=reason)
-        reply, fault = await self._persist(prompt)
+        reply, fault = await self._persist(message)
         self._misses = self._misses + 1 if fault else 0
         if self._misses == MISSES_BEFORE_PROBE and not self._halted:
             _reply, fault = await self._persist(_PROBE)
@@ -90,7 +90,7 @@ class RemoteModel:
     async def close(self) -> None:
         await self._client.aclose()
 
-    async def _persist(self, prompt: str) -> tuple[Reply, Fault | None]:
+    async def _persist(self, message: Message) -> tuple[Reply, Fault | None]:
         """The reply, and the fault for which the prompt was given up, if all may meet it."""
         tries, timeouts, wait, empties = 0, 0, 0.0, 0
         # What was paid for, of the tries that gave nothing.
@@ -98,12 +98,12 @@ class RemoteModel:
         while True:
             request: dict[str, Any] = {}
             try:
-                reply = await self._call(prompt, request, wait)
+                reply = await self._call(message, request, wait)
             except Fault as fault:
                 if fault.kind == Kind.REJECTED and self._dialect.learn(request, fault.message):
                     continue
                 fault.message = opening(storable(self._hide_key(fault.message)), 400)
-                await self._stop_for(fault, prompt)
+                await self._stop_for(fault, message)
                 tries, timeouts = tries + 1, timeouts + (fault.kind == Kind.TIMEOUT)
                 wasted.append(fault.usage)
                 if fault.kind in (Kind.FILTERED, Kind.FORBIDDEN):
@@ -123,7 +123,7 @@ class RemoteModel:
             tries, wait, empties = tries + 1, 0, 1
             wasted.append((reply.input_tokens, reply.output_tokens))
 
-    async def _call(self, prompt: str, request: dict[str, Any], wait: float) -> Reply:
+    async def _call(self, message: Message, request: dict[str, Any], wait: float) -> Reply:
         """Fills in `request` when its turn comes, with all that was learnt while it waited."""
         if self._halted:
             raise asyncio.CancelledError
@@ -132,9 +132,9 @@ class RemoteModel:
             await asyncio.sleep(wait)
             async with self._gate.slot():
                 self._waiting.discard(task)
-                request.update(self._dialect.request(prompt))
+                request.update(self._dialect.request(message))
                 try:
-                    reply = await self._send(prompt, request)
+                    reply = await self._send(message.text, request)
                 except Fault as fault:
                     if fault.kind == Kind.BUSY and (fault.retry_after or 0) <= LONGEST_WAIT:
                         self._gate.throttled(fault.retry_after or 0)
@@ -167,9 +167,9 @@ class RemoteModel:
             bytes(body), prompt=prompt, cap=endpoint.max_tokens, preset=endpoint.preset
         )
 
-    async def _stop_for(self, fault: Fault, prompt: str) -> None:
+    async def _stop_for(self, fault: Fault, asked: Message) -> None:
         name, variable, label = self.endpoint.name, self.endpoint.key_env, fault.label
-        if fault.kind == Kind.FORBIDDEN and prompt != _PROBE:
+        if fault.kind == Kind.FORBIDDEN and asked != _PROBE:
             # A gateway may forbid one prompt. This stops if it forbids a harmless one too.
             await self._persist(_PROBE)
             return

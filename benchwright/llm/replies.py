@@ -1,4 +1,4 @@
-"""What came back from a model."""
+"""What a model is sent, and what comes back."""
 
 import math
 import re
@@ -16,6 +16,15 @@ class Status(StrEnum):
     FAILED = "failed"
     # Complete, but without the verdict that was asked for.
     UNREADABLE = "unreadable"
+
+
+@dataclass(frozen=True)
+class Message:
+    text: str
+    # None leaves it to the model's own settings.
+    temperature: float | None = None
+    # Tells one prompt's samples apart.
+    sample: int = 0
 
 
 @dataclass(frozen=True)

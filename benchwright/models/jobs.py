@@ -33,6 +33,9 @@ class Job(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     stage = models.CharField(max_length=32)
+    lane = models.CharField(
+        max_length=32, blank=True, help_text="Jobs of one stage run side by side if these differ."
+    )
     options = models.JSONField(default=dict)
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="steps")
     started_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
@@ -63,11 +66,15 @@ class Job(models.Model):
         indexes = [models.Index(fields=["state", "run_after"])]
         constraints = [
             models.UniqueConstraint(
-                fields=["project", "stage"],
+                fields=["project", "stage", "lane"],
                 condition=models.Q(state__in=ACTIVE),
                 name="one_active_job_per_stage",
             )
         ]
+
+    def rivals(self) -> "JobQuerySet":
+        """The jobs, this one among them, of which one at a time is active."""
+        return Job.objects.filter(project=self.project_id, stage=self.stage, lane=self.lane)
 
     def moving(self) -> "Job":
         """The job whose progress to show: this one, or the step that it is waiting for."""

@@ -85,12 +85,12 @@ class LanguageModel(models.Model):
     class Meta:
         ordering = ["name"]
 
-    @property
-    def identity(self) -> str:
+    def identity(self, temperature: float | None = None) -> str:
         """A hash of the settings that shape a complete reply. The cap only shapes a cut one."""
+        heat = float(self.temperature if temperature is None else temperature)
         if self.local:
-            return digest(self.local)
-        return digest(self.url, self.remote_name, float(self.temperature), self.extra_body)
+            return digest(self.local, heat) if heat else digest(self.local)
+        return digest(self.url, self.remote_name, heat, self.extra_body)
 
     @property
     def endpoint(self) -> Endpoint:

@@ -4,16 +4,25 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from benchwright.chunks import chunked
 from benchwright.judging.verdicts import Unreadable
-from benchwright.llm.replies import Reply, Status
+from benchwright.llm.replies import Message, Reply, Status
 from benchwright.models import LanguageModel, Project
 from benchwright.text import digest
 from curation.models import Answer, Purpose, Query
 
 # Bad replies that cost money, before only `--retry` buys another.
 PAID_TRIES = 2
+
+
+class Key(NamedTuple):
+    """An answer's fields of these names. Erasure finds it by the first."""
+
+    prompt_hash: str
+    settings: str
+    sample: int
 
 
 @dataclass(frozen=True)
@@ -25,13 +34,16 @@ class Ask:
     # Raises `Unreadable`. The reminder is then added to the prompt, for one more try.
     read: Callable[[str], object] | None = None
     reminder: str = ""
+    # None leaves it to the model's own settings.
+    temperature: float | None = None
+    sample: int = 0
 
-    def key(self, model: LanguageModel) -> tuple[str, str]:
-        """An answer's `prompt_hash` and `settings`. Erasure finds it by the first."""
-        question = digest(self.query.current.question)
-        if self.purpose == Purpose.ANSWER:
-            return question, model.identity
-        return question, digest(model.identity, self.prompt)
+    def key(self, model: LanguageModel) -> Key:
+        question, identity = self.query.current.question, model.identity(self.temperature)
+        bare = self.purpose == Purpose.ANSWER and self.prompt == question
+        return Key(
+            digest(question), identity if bare else digest(identity, self.prompt), self.sample
+        )
 
 
 @dataclass(frozen=True)
@@ -43,6 +55,10 @@ class Call:
     @property
     def prompt(self) -> str:
         return f"{self.ask.prompt}\n\n{self.ask.reminder}" if self.reminded else self.ask.prompt
+
+    @property
+    def message(self) -> Message:
+        return Message(self.prompt, self.ask.temperature, self.ask.sample)
 
     def checked(self, reply: Reply) -> Reply:
         if self.ask.read and reply.status == Status.OK:
@@ -105,12 +121,12 @@ def is_usable(reply: Answer, model: LanguageModel | None) -> bool:
 
 def tries_of(project: Project, model: LanguageModel, asks: Sequence[Ask]) -> list[Tries]:
     keys = [ask.key(model) for ask in asks]
-    stored: defaultdict[tuple[str, str], list[Answer]] = defaultdict(list)
-    for questions in chunked({question for question, _settings in keys}):
+    stored: defaultdict[Key, list[Answer]] = defaultdict(list)
+    for questions in chunked({key.prompt_hash for key in keys}):
         replies = project.answers.filter(model=model.name, prompt_hash__in=questions)
         # Sorted here, or SQLite would scan the project's answers in order.
         for reply in sorted(replies.order_by(), key=lambda reply: reply.pk):
-            stored[reply.prompt_hash, reply.settings].append(reply)
+            stored[Key(reply.prompt_hash, reply.settings, reply.sample)].append(reply)
     return [Tries(model, stored[key]) for key in keys]
 
 
@@ -123,7 +139,7 @@ def calls_due(
     job_id: int | None = None,
 ) -> Iterator[Call]:
     """Made as they are needed: all of a large project's prompts would not fit in memory."""
-    seen: set[tuple[str, str]] = set()
+    seen: set[Key] = set()
     for chunk in chunked(asks):
         for ask, tries in zip(chunk, tries_of(project, model, chunk), strict=True):
             if (key := ask.key(model)) not in seen and tries.is_due(retry=retry, job_id=job_id):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from django.db.models import Avg, Count, Max, QuerySet, Sum
+from django.db.models import Avg, Count, Max, Sum
 
 from benchwright.errors import Refused
 from benchwright.llm.replies import Reply, Status, estimate_tokens
@@ -13,7 +13,7 @@ from benchwright.models import Job, LanguageModel, Project
 from benchwright.text import money
 from curation.asking.asks import Call
 from curation.models import Answer, Purpose
-from curation.models.answers import RECORDED
+from curation.models.answers import AnswerQuerySet
 
 # Guesses at a reply's tokens, for a model that has not yet given one.
 _USUAL_OUTPUT = {
@@ -46,7 +46,7 @@ def usual_output(project: Project, model: LanguageModel, purpose: Purpose) -> fl
     replies = project.answers.filter(
         model=model.name, purpose=purpose, status__in=[Status.OK, Status.CUT_OFF]
     )
-    mean = replies.exclude(settings=RECORDED).aggregate(mean=Avg("output_tokens"))["mean"]
+    mean = replies.called().aggregate(mean=Avg("output_tokens"))["mean"]
     return min(mean or _USUAL_OUTPUT[purpose], model.max_tokens)
 
 
@@ -59,8 +59,8 @@ def estimate(
     return Spend(model.name, purpose.value, len(sizes), *tokens, model.cost(*tokens))
 
 
-def spent_on(replies: QuerySet[Answer]) -> list[Spend]:
-    groups = replies.exclude(settings=RECORDED).order_by("model", "purpose")
+def spent_on(replies: AnswerQuerySet) -> list[Spend]:
+    groups = replies.called().order_by("model", "purpose")
     sums = Count("pk"), Sum("input_tokens"), Sum("output_tokens"), Sum("cost")
     return [Spend(*row) for row in groups.values_list("model", "purpose").annotate(*sums)]
 

@@ -22,19 +22,17 @@ def store_replies(job: Job, replies: Sequence[tuple[Call, Reply]]) -> None:
     for call, reply in replies:
         ask, model = call.ask, call.model
         if ask.query.pk in live and (ask.about is None or ask.about.pk in there):
-            prompt_hash, settings = ask.key(model)
             rows.append(
                 Answer(
                     project_id=job.project_id,
                     purpose=ask.purpose,
-                    prompt_hash=prompt_hash,
                     model=model.name,
-                    settings=settings,
                     query=ask.query,
                     about=ask.about,
                     job=job,
                     max_tokens=model.max_tokens,
                     cost=model.cost(reply.input_tokens, reply.output_tokens),
+                    **ask.key(model)._asdict(),
                     **asdict(reply),
                 )
             )

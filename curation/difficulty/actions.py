@@ -12,7 +12,8 @@ from benchwright.models import Job, LanguageModel, Project, Role
 from curation.asking.options import ASKING_OPTIONS, asking_options
 from curation.difficulty.estimating import estimate_difficulty
 from curation.difficulty.histograms import histograms_of
-from curation.difficulty.panel import recorded_models, recorded_raters
+from curation.difficulty.panel import require_models
+from curation.judges.choosing import available_judges, require_judge
 from curation.models import Rule
 
 DEFAULT_KEEP = 0.5
@@ -52,14 +53,6 @@ def preview_share(
     return {**options, **totals, "categories": categories}
 
 
-def available_models(project: Project) -> list[str]:
-    return sorted({*_added(), *recorded_models(project)})
-
-
-def available_judges(project: Project) -> list[str]:
-    return [builtin.NAME, *sorted({*_added(), *recorded_raters(project)})]
-
-
 def difficulty_options(
     project: Project,
     *,
@@ -75,20 +68,11 @@ def difficulty_options(
     if quorum and quorum > len(models):
         raise Refused(_("The quorum is larger than the panel."))
     _check_share(keep, by, quorum or len(models))
-    known = available_models(project)
-    if unknown := [name for name in models if name not in known]:
-        message = _("There is no model “%(name)s”; add it with `model add`, or record its answers.")
-        raise Refused(message % {"name": unknown[0]})
-    if judge not in (judges := available_judges(project)):
-        message = _("There is no judge “%(name)s”; this project has %(known)s.")
-        raise Refused(message % {"name": judge, "known": ", ".join(judges)})
+    require_models(project, models)
+    require_judge(judge, available_judges(project))
     called = LanguageModel.objects.filter(name__in=[*models, judge])
     options = {"models": list(models), "judge": judge, "keep": keep, "by": by, "quorum": quorum}
     return options | asking_options(called, **asking)
-
-
-def _added() -> list[str]:
-    return list(LanguageModel.objects.values_list("name", flat=True))
 
 
 def _share_options(project: Project, keep: float, by: str | None) -> dict[str, Any]:

@@ -7,8 +7,8 @@ from benchwright.llm.replies import estimate_tokens
 from benchwright.models import LanguageModel, Project
 from curation.asking.asks import calls_due
 from curation.asking.spending import bill, estimate, usual_output
-from curation.difficulty.judges import ModelJudge
 from curation.difficulty.scoring import Scoring
+from curation.judges.model import ModelJudge
 from curation.models import Purpose
 
 

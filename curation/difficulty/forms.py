@@ -7,6 +7,8 @@ from benchwright.models import Project
 from benchwright.ui.forms import CountField
 from curation.asking.forms import AskingForm
 from curation.difficulty import actions
+from curation.difficulty.panel import available_models
+from curation.judges.choosing import available_judges
 from curation.models import Rule
 
 
@@ -35,8 +37,8 @@ class PanelForm(AskingForm):
 
     def __init__(self, project: Project, **kwargs: Any) -> None:
         super().__init__(project, **kwargs)
-        self.offer("models", actions.available_models(project))
-        self.offer("judge", actions.available_judges(project))
+        self.offer("models", available_models(project))
+        self.offer("judge", available_judges(project))
         if run := project.difficulty_runs.first():
             self.initial.update(keep=run.keep, by=run.by)
 

@@ -17,7 +17,8 @@ from curation.difficulty import selection
 from curation.difficulty.keeping import apply_share
 from curation.difficulty.scoring import Scoring
 from curation.difficulty.suspects import dissent, flag_suspects
-from curation.models import DifficultyRun, Finding, Query, Rating, Stage
+from curation.judges.cases import save_new
+from curation.models import DifficultyRun, Finding, Query, Stage
 from curation.models.findings import SUSPECT_REFERENCE
 from curation.models.queries import UNROUTED
 from curation.prompts.library import pin_prompts
@@ -78,11 +79,11 @@ def _score(lease: Lease, scoring: Scoring) -> tuple[dict[int, _Mark], dict[int, 
     lease.begin("scoring", total=len(scoring.sample))
     marks, obstacles = {}, {}
     for sheets in scoring.sheets():
-        new = scoring.rate(sheets)
+        judgements = scoring.rate(sheets)
         scored = [sheet for sheet in sheets if len(sheet.ratings) >= scoring.quorum]
         found = [(sheet, dissent(sheet)) for sheet in scored]
         with lease.commit(advance=len(sheets)):
-            Rating.objects.bulk_create(new)
+            save_new(judgements)
             flag_suspects(lease.project, found)
         for sheet in scored:
             scores = {name: r.score / r.max_score for name, r in sheet.ratings.items()}

@@ -4,13 +4,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
+from django.utils.translation import gettext as _
 
 from benchwright.chunks import chunked
+from benchwright.errors import Refused
 from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
 from benchwright.text import digest
 from curation.asking.asks import Ask, tries_of
+from curation.judges.choosing import recorded_ratings
 from curation.models import Answer, Basis, Purpose, Query, Rating
 from curation.models.answers import RECORDED
 
@@ -39,12 +42,16 @@ def recorded_models(project: Project) -> set[str]:
     }
 
 
-def recorded_raters(project: Project) -> set[str]:
-    return set(recorded_ratings(project).values_list("rater", flat=True).distinct())
+def available_models(project: Project) -> list[str]:
+    added = LanguageModel.objects.values_list("name", flat=True)
+    return sorted({*added, *recorded_models(project)})
 
 
-def recorded_ratings(project: Project) -> QuerySet[Rating]:
-    return Rating.objects.filter(query__project=project, basis=Basis.RECORDED).order_by()
+def require_models(project: Project, names: Sequence[str]) -> None:
+    known = available_models(project)
+    if unknown := [name for name in names if name not in known]:
+        message = _("There is no model “%(name)s”; add it with `model add`, or record its answers.")
+        raise Refused(message % {"name": unknown[0]})
 
 
 def find_answers(

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from benchwright.judging import builtin
 from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
 from curation.asking.asker import Plan
 from curation.asking.asks import Ask, is_usable, obstacle
-from curation.difficulty.judges import BuiltinJudge, Case, ModelJudge
 from curation.difficulty.panel import Member, assemble, find_answers, find_ratings, question_to
+from curation.judges.cases import Case, Judgement
+from curation.judges.choosing import find_judge
+from curation.judges.model import ModelJudge
 from curation.models import Answer, Origin, Purpose, Query, Rating
 from curation.models.answers import RECORDED
 from curation.queries.loading import in_chunks
@@ -42,11 +43,7 @@ class Scoring:
         self.sample = project.queries.contenders().sample(options["sample"])
         self._rater: str = options["judge"]
         self._retry: bool = options["retry"]
-        self.judge: BuiltinJudge | ModelJudge | None = None
-        if self._rater == builtin.NAME:
-            self.judge = BuiltinJudge()
-        elif model := LanguageModel.objects.filter(name=self._rater).first():
-            self.judge = ModelJudge(project, model)
+        self.judge = find_judge(project, self._rater)
 
     def answer_plans(self) -> dict[LanguageModel, Plan]:
         # A rater who is known only from records cannot rate a new answer.
@@ -69,22 +66,18 @@ class Scoring:
             ratings = find_ratings(panel, self._rater, chunk)
             yield [self._sheet(q, answers[q.pk], ratings.get(q.pk, {})) for q in chunk]
 
-    def rate(self, sheets: list[Sheet]) -> list[Rating]:
-        """Fill in the judge's ratings. Returns those that are yet to be saved."""
+    def rate(self, sheets: list[Sheet]) -> list[Judgement]:
+        """Fill in the judge's ratings. The caller saves the new ones."""
         due = [(sheet, case) for sheet in sheets if self.is_quorate(sheet) for case in sheet.cases]
         if not self.judge or not due:
             return []
-        ratings = Rating.objects.filter(query__in=[s.query for s in sheets], rater=self._rater)
-        stored = {(rating.query_id, rating.key): rating for rating in ratings.order_by()}
-        new = []
-        verdicts = self.judge.rate([case for _sheet, case in due])
-        for (sheet, _case), verdict in zip(due, verdicts, strict=True):
-            if isinstance(verdict, str):
-                sheet.obstacles.append(verdict)
-                continue
-            sheet.ratings[verdict.model] = stored.get((sheet.query.pk, verdict.key), verdict)
-            new += [verdict] if sheet.ratings[verdict.model] is verdict else []
-        return new
+        judgements = self.judge.rate([case for _sheet, case in due])
+        for (sheet, _case), judgement in zip(due, judgements, strict=True):
+            if isinstance(judgement, str):
+                sheet.obstacles.append(judgement)
+            else:
+                sheet.ratings[judgement.model] = judgement
+        return judgements
 
     def is_quorate(self, sheet: Sheet) -> bool:
         """Whether paying the judge can lead to a difficulty."""

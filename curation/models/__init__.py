@@ -1,6 +1,6 @@
 from curation.models.answers import Answer, Prompt, Purpose, Screening
 from curation.models.dedup import Decision, DedupRules, Overlap, Pair, Vector
-from curation.models.difficulty import DifficultyRun, Rating, Rule
+from curation.models.difficulty import DifficultyRun, FittedJudge, Rating, Rule
 from curation.models.findings import Finder, Finding
 from curation.models.privacy import Erasure, IntakeRules, Original
 from curation.models.queries import Basis, Drop, Origin, Query, Reason, Revision, Stage
@@ -19,6 +19,7 @@ __all__ = [
     "Erasure",
     "Finder",
     "Finding",
+    "FittedJudge",
     "IntakeRules",
     "Origin",
     "Original",

@@ -28,6 +28,10 @@ STATUSES = {
 
 
 class AnswerQuerySet(models.QuerySet["Answer"]):
+    def called(self) -> "AnswerQuerySet":
+        """Those that were asked for here. What was recorded or submitted had no cap."""
+        return self.exclude(max_tokens=0)
+
     def incomplete(self) -> "AnswerQuerySet":
         """The failures that matter: of queries that a stage may still ask about."""
         scoring = models.Q(purpose__in=[Purpose.ANSWER, Purpose.JUDGE])

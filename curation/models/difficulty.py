@@ -27,6 +27,20 @@ class Rating(models.Model):
         ordering = ["id"]
 
 
+class FittedJudge(models.Model):
+    """The builtin scorer with weights that were fitted to a project's ratings. It never changes."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="fitted_judges")
+    name = models.CharField(max_length=200)
+    weights = models.JSONField()
+    report = models.JSONField(help_text="What it was fitted to, and how it did on the rest.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="judge_named_once")]
+
+
 class Rule(models.TextChoices):
     HARDEST = "hardest", _("The hardest")
     SEPARATING = "separating", _("Those that tell models apart")

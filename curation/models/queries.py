@@ -1,3 +1,4 @@
+from copy import copy
 from typing import Any
 
 from django.db import models
@@ -88,6 +89,8 @@ class Basis(models.TextChoices):
 
     REFERENCE = "reference", _("Against the reference")
     UNAIDED = "unaided", _("Judged with no reference")
+    WITHHELD = "withheld", _("Judged with the reference withheld")
+    CHECKED = "checked", _("Checked by machine")
     DISAGREEMENT = "disagreement", _("Panel disagreement")
     RECORDED = "recorded", _("Recorded ratings")
 
@@ -180,6 +183,12 @@ class Query(models.Model):
     def current(self) -> "Revision":
         assert self.revision is not None
         return self.revision
+
+    def as_of(self, revision: "Revision") -> "Query":
+        """A copy whose current revision is an earlier one. It is for reading, and is not saved."""
+        then = copy(self)
+        then.revision = revision
+        return then
 
     def revise(self, origin: Origin, author: User | None, **changes: Any) -> "Revision":
         """Append a revision with the changes, and make it the current one."""

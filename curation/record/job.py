@@ -3,18 +3,19 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
+from django.db.models import F
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
 from benchwright.llm.replies import Status
-from benchwright.models import Project
 from benchwright.text import digest
 from curation.models import Answer, Basis, Query, Rating, Source, SourceKind
 from curation.models.answers import RECORDED
 from curation.privacy.rules import cleaner_of
 from curation.readers import BadRow, Invalid, Parsed
+from curation.record.ids import queries_named
 from curation.record.parsing import RecordRow, read_records
 from curation.sources.importing import Importer, Saved, import_files
 from curation.sources.uploads import release_uploads
@@ -25,7 +26,7 @@ def work(lease: Lease) -> dict[str, Any]:
     counts.update({"answers": 0, "ratings": 0, **counts})
 
     def save(source: Source, rows: list[Parsed[RecordRow]]) -> Saved:
-        chunk = _Chunk(lease.project, lease.options["source"], [row.value for row in rows])
+        chunk = _Chunk(lease, [row.value for row in rows])
         added, rejected = 0, []
         for row in rows:
             try:
@@ -50,32 +51,37 @@ def work(lease: Lease) -> dict[str, Any]:
 class _Chunk:
     """Matches rows to queries. A row that differs from what is stored supersedes it."""
 
-    def __init__(self, project: Project, source: str, rows: list[RecordRow]) -> None:
+    def __init__(self, lease: Lease, rows: list[RecordRow]) -> None:
         self.new_answers: list[Answer] = []
         self.new_ratings: list[Rating] = []
         self._rates_in_line = any(row.answer and row.rating for row in rows)
-        queries = project.queries.filter(source_id__in={row.question_id for row in rows}).order_by()
-        if source:
-            queries = queries.filter(source_file__name=source)
-        self._queries: defaultdict[str, list[Query]] = defaultdict(list)
-        prompts = set()
-        for query in queries.select_related("revision"):
-            self._queries[query.source_id].append(query)
-            prompts.add(digest(query.current.question))
+        project, ids = lease.project, {row.question_id for row in rows}
+        self._queries = queries_named(
+            project, ids, lease.options["source"], lease.options["release"]
+        )
+        queries = [query for own in self._queries.values() for query in own]
+        prompts = {digest(query.current.question) for query in queries}
         answers = project.answers.filter(settings=RECORDED, prompt_hash__in=prompts)
         self._answers: defaultdict[tuple[str, str], list[Answer]] = defaultdict(list)
         for answer in sorted(answers.order_by(), key=lambda answer: answer.pk):
             self._answers[answer.prompt_hash, answer.model].append(answer)
         recorded = Rating.objects.filter(query__in=queries, basis=Basis.RECORDED).order_by()
-        ratings = sorted(recorded, key=lambda rating: rating.pk)
-        self._ratings = {(r.query_id, r.key, r.model, r.rater): r for r in ratings}
+        ratings = sorted(
+            recorded.annotate(reference=F("revision__reference")), key=lambda rating: rating.pk
+        )
+        self._references = {rating.pk: rating.reference for rating in ratings}
+        self._ratings: dict[tuple[int, str, str, str], Rating] = {
+            (r.query_id, r.key, r.model, r.rater): r for r in ratings
+        }
 
     def add(self, row: RecordRow) -> bool:
         query = self._match(row.question_id)
         prompt = digest(query.current.question)
         before = len(self.new_answers) + len(self.new_ratings)
         samples = self._answers[prompt, row.model]
-        answer = samples[-1] if samples else None
+        # Two queries may have one question, and each its own answer.
+        own = [sample for sample in samples if sample.query_id == query.pk]
+        answer = next(reversed(own if own or row.answer else samples), None)
         # Where answers have rows of their own, a rating's empty cell is no empty reply.
         blank = row.rating and not row.answer and (answer or not self._rates_in_line)
         if row.answer is not None and not blank and (answer is None or answer.text != row.answer):
@@ -95,9 +101,11 @@ class _Chunk:
             key = (query.pk, prompt, row.model, row.rating.rater)
             old = self._ratings.get(key)
             outdated = old and answer and old.answer_id not in (None, answer.pk)
+            reference = query.current.reference
             if (
                 not old
                 or outdated
+                or self._references.get(old.pk, "") not in ("", reference)
                 or (old.score, old.max_score) != (row.rating.score, row.rating.max_score)
             ):
                 self._ratings[key] = Rating(
@@ -113,11 +121,13 @@ class _Chunk:
         return len(self.new_answers) + len(self.new_ratings) > before
 
     def _match(self, question_id: str) -> Query:
-        queries = self._queries[question_id]
+        queries = self._queries.get(question_id)
         if not queries:
             raise Invalid(f"no query has the id “{question_id}”")
         if len({query.duplicate_of_id or query.pk for query in queries}) > 1:
-            raise Invalid(f"{len(queries)} queries have the id “{question_id}”; use --source")
+            raise Invalid(
+                f"{len(queries)} queries have the id “{question_id}”; use --source or --release"
+            )
         # The record stays with its own query, and `difficulty` follows the merge when it reads.
         # That way, undoing a merge leaves each question with its own answers.
         return min(queries, key=lambda query: query.duplicate_of_id is not None)

@@ -52,6 +52,9 @@ class RecordSerializer(_FilesSerializer):
     source = serializers.CharField(  # type: ignore[assignment]
         default="", allow_blank=True, help_text="The name of the log that the ids are from."
     )
+    release = serializers.CharField(
+        default="", allow_blank=True, help_text="Or the version that they are from."
+    )
 
 
 class SourceSerializer(serializers.ModelSerializer[Source]):

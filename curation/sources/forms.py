@@ -67,6 +67,7 @@ class LogForm(ReadingForm, UploadForm):
 
 class RecordForm(EncodingForm, UploadForm):
     source = forms.ChoiceField(label=_("The log that the ids are from"), required=False)
+    release = forms.CharField(label=_("Or the version that they are from"), required=False)
 
     def __init__(self, project: Project, **kwargs: Any) -> None:
         super().__init__(**kwargs)

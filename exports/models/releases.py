@@ -75,6 +75,11 @@ class ReleaseItem(models.Model):
     def item(self) -> Item:
         return Item(**json.loads(self.content))
 
+    @cached_property
+    def as_query(self) -> Query:
+        """Its query as it was released."""
+        return self.query.as_of(self.revision)
+
 
 class Erratum(models.Model):
     """A fault in a released item. The release stays as it is; the query is mended."""

@@ -4,12 +4,15 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
+from benchwright.bulk import among
 from benchwright.errors import NotFound
 from benchwright.models import Project
 from benchwright.text import canonical_json
 from curation.classify.taxonomy import dump_taxonomy
+from curation.models import Query, Reason
 from curation.prompts.library import RUBRIC, prompts_of
 from exports.formats.item import QuestionId, as_id
 from exports.models import Release, ReleaseItem
@@ -32,6 +35,19 @@ def find_release(project: Project, version: str) -> Release:
     if release is None:
         raise NotFound(_("This project has no release “%(version)s”.") % {"version": version})
     return release
+
+
+def items_named(release: Release, ids: Collection[str]) -> dict[str, ReleaseItem]:
+    """By its id, or by the integer that some formats give it instead."""
+    numbers = [number for number in map(as_id, ids) if isinstance(number, int)]
+    named = Q(question_id__in=among(list(ids))) | Q(number__in=among(numbers))
+    rows = list(release.items.filter(named).select_related("query", "revision"))
+    return {str(row.number): row for row in rows} | {row.question_id: row for row in rows}
+
+
+def queries_in(project: Project, version: str, ids: Collection[str]) -> dict[str, list[Query]]:
+    named = items_named(find_release(project, version), ids)
+    return {id: [row.as_query] for id, row in named.items() if row.query.dropped != Reason.ERASED}
 
 
 def last_release(project: Project, before: Release | None = None) -> Release | None:

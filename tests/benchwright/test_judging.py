@@ -2,11 +2,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchwright.judging.builtin import against_panel, against_reference
+from benchwright.judging.builtin.features import Exhibit
+from benchwright.judging.builtin.scoring import against_panel, score
+from benchwright.judging.finals.choices import chosen_in
+from curation.judges.local import load_encoder
 
 
 def scores(question, reference, *answers):
-    return [against_reference(question, reference, answer).score for answer in answers]
+    exhibits = [Exhibit(question, reference, answer) for answer in answers]
+    return [verdict.score for verdict in score(exhibits, load_encoder)]
 
 
 def test_the_score_is_graded():
@@ -17,8 +21,7 @@ def test_the_score_is_graded():
         "Only Uzbekistan.",
         "Bolivia and Chad.",
     )
-    assert (full, none) == (10, 0)
-    assert 0 < part < 10
+    assert full > 8 > part > 2 > none
 
 
 def test_chinese_is_compared_without_spaces():
@@ -46,9 +49,9 @@ def test_a_panel_that_agrees_scores_higher_than_one_that_does_not():
 
 @given(st.text(), st.text(), st.text())
 def test_any_text_gets_a_score_on_the_scale(question, one, other):
-    assert 0 <= against_reference(question, one, other).score <= 10
+    assert 0 <= scores(question, one, other)[0] <= 10
     assert 0 <= against_panel(question, one, [other]).score <= 10
-    assert against_reference(question, one, one).score == 10
+    assert scores(question, f"{one} word", f"{one} word") == [10]
 
 
 @pytest.mark.parametrize(
@@ -64,3 +67,49 @@ def test_any_text_gets_a_score_on_the_scale(question, one, other):
 )
 def test_short_references(reference, right, wrong):
     assert scores("Which is larger, 9.11 or 9.9?", reference, right, wrong) == [10, 0]
+
+
+def test_meaning_counts_and_refusing_or_looping_does_not():
+    reference = "Plants turn sunlight, water and carbon dioxide into sugar and release oxygen."
+    reworded, wrong, refusal, loop = scores(
+        "What happens in photosynthesis?",
+        reference,
+        "Using light, a plant makes glucose from CO2 and water, giving off oxygen.",
+        "Rocks are worn down by wind and rain.",
+        "I'm sorry, I cannot answer that.",
+        "Plants turn sunlight into plants. " * 40,
+    )
+    assert reworded > 5 > max(wrong, refusal, loop)
+
+
+def test_a_worked_solution_is_judged_by_its_result():
+    right, wrong = scores(
+        "A pen costs 3 dollars. What do 14 pens cost?",
+        "14 × 3 = 42 dollars.",
+        "Fourteen of them come to $42.",
+        "We work out 14 × 3 = 44 dollars.",
+    )
+    assert right > 7 > 4 > wrong
+
+
+def test_a_score_does_not_depend_on_the_other_answers():
+    texts = ["Canberra is the capital.", "It is Sydney, the largest city by far."]
+    question = "What is Australia's capital?", "The capital is Canberra, an inland city."
+    assert scores(*question, *texts) == [scores(*question, text)[0] for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("reply", "letters"),
+    [
+        ("The answer is (B).", "B"),
+        ("A is wrong. 答案：C", "C"),
+        ("b) blue", "B"),
+        ("I would say green.", "C"),
+        ("A colour is hard to pick.", ""),
+        ("The answer is A or B.", ""),
+        ("Not red.", ""),
+        ("D", ""),
+    ],
+)
+def test_a_choice_is_read_and_never_guessed(reply, letters):
+    assert chosen_in(reply, {"A": "red", "B": "blue", "C": "green"}) == letters

@@ -1,12 +1,14 @@
 import pytest
 
 from benchwright.llm.local import LocalModel
+from benchwright.llm.replies import Message
 
 CAUSAL, SEQ2SEQ = "HuggingFaceTB/SmolLM2-135M-Instruct", "google/flan-t5-small"
 
 
-def ask(model, *questions):
-    replies = {index: reply for batch in model.answer(questions) for index, reply in batch.items()}
+def ask(model, *questions, **how):
+    messages = [Message(question, **how) for question in questions]
+    replies = {index: reply for batch in model.answer(messages) for index, reply in batch.items()}
     return [replies[index] for index in range(len(questions))]
 
 
@@ -21,6 +23,9 @@ def test_a_batch_gives_the_answers_that_single_calls_give(name):
     assert together == [ask(model, question)[0] for question in questions]
     assert "blue" in together[0].text.lower() or "sky" in together[0].text.lower()
     assert together[0].text != together[1].text
+    sampled = ask(model, *questions, temperature=1)
+    assert sampled[1:] == ask(model, questions[1], temperature=1)
+    assert together != sampled != ask(model, *questions, temperature=1, sample=1)
 
 
 def test_a_chat_model_answers_in_its_template_and_a_cut_is_marked():

@@ -84,9 +84,9 @@ class Command(ProductCommand):
         if given.get("judge_prompt"):
             given["judge_prompt"] = read_text(given["judge_prompt"])
         if options["verb"] == "edit":
-            before = actions.find_model(options["name"]).identity
+            before = actions.find_model(options["name"]).identity()
             model = actions.edit_model(self.actor, options["name"], **given)
-            if model.identity != before:
+            if model.identity() != before:
                 self.warn("Its stored replies are for the old settings, so it will be asked again.")
         elif "local" in given or ("remote_name" in given and given.keys() & {"url", "preset"}):
             model = actions.add_model(self.actor, options["name"], **given)

@@ -17,8 +17,11 @@ class Command(JobCommand):
         parser.add_argument(
             "--source", default="", metavar="NAME", help="the ingested file that the ids are from"
         )
+        parser.add_argument(
+            "--release", default="", metavar="VERSION", help="the release that the ids are from"
+        )
 
     def run(self, **options: Any) -> Result:
-        project, how = self.project(options), pick(options, "encoding", "source")
+        project, how = self.project(options), pick(options, "encoding", "source", "release")
         with from_paths(options["files"]) as uploads:
             return self.run_job(lambda: record(self.actor, project, uploads, **how))

@@ -1,28 +1,20 @@
-"""The `builtin` judge: a local scorer that compares the terms of two texts."""
+"""A text as a set of terms, and how far two texts share theirs."""
 
 import re
-from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from collections.abc import Container
 from functools import lru_cache
-from statistics import fmean
 
 from benchwright.text import HAN, fold
-
-NAME = "builtin"
-# Part of each rating's key: raise it when scores change, and stored ones are made again.
-VERSION = 1
-MAX_SCORE = 10.0
 
 # Words that the question already gave away show no knowledge, and numbers are seldom filler.
 _ECHO_WEIGHT = 0.1
 _NUMBER_WEIGHT = 3.0
+_WORD_OR_TWO = 12
 
 _TOKEN = re.compile(
     r"(?P<number>(?:(?<![\da-z)])-)?(?:\d+(?:,\d{3})*(?:\.\d+|/\d+)?|(?<![\w.])\.\d+))"
     rf"|(?P<han>[{HAN}]+)|[^\W\d_{HAN}]+"
 )
-_CHOICE = re.compile(r"(?<![A-Za-z])[A-H](?![A-Za-z]| [a-z]{2,}(?<! is))")
-_MAX_VERDICT_CHARACTERS = 12
 _FILLER = frozenset(
     re.split(
         " ",
@@ -33,56 +25,19 @@ _FILLER = frozenset(
 )
 
 
-@dataclass(frozen=True)
-class Verdict:
-    score: float
-    reasons: str
+def recall(question: str, reference: str, answer: str) -> float:
+    """The weighted share of the reference's terms that the answer has."""
+    wanted = _weigh(reference, question)
+    return _found(wanted, terms(answer)) / sum(wanted.values())
 
 
-def against_reference(question: str, reference: str, answer: str) -> Verdict:
-    """Score by the weighted share of the reference's terms that the answer has."""
-    wanted, given = _weigh(reference, question), terms(answer)
-    if given == terms(question) != terms(reference):
-        return _verdict(0, "Only repeats the question.")
-    if (letter := choice_of(reference)) and answer.strip() != reference.strip():
-        return _verdict(chosen_in(answer) == letter, f"The reference is the choice {letter}.")
-    if _negates(reference, answer):
-        return _verdict(0, "Negates the reference.")
-    share = _found(wanted, given) / sum(wanted.values())
-    found = len(wanted.keys() & given)
-    return _verdict(share, f"Has {found} of the reference's {len(wanted)} terms.")
-
-
-def against_panel(question: str, answer: str, others: Sequence[str]) -> Verdict:
-    """Score by agreement with the other answers. Disagreement suggests a hard question."""
-    if terms(answer) == terms(question):
-        return _verdict(0, "Only repeats the question.")
-    share = fmean(agreement(question, answer, other) for other in others)
-    return _verdict(share, f"Shares {share:.0%} of its terms with the other answers.")
-
-
-def choice_of(reference: str) -> str:
-    """Its letter, if the reference is no more than that."""
-    letter = reference.strip(" .。()（）\n")
-    return letter if _CHOICE.fullmatch(letter) else ""
-
-
-def chosen_in(answer: str) -> str:
-    found = _CHOICE.search(answer)
-    return found[0] if found else choice_of(answer.upper())
-
-
-def _negates(reference: str, answer: str) -> bool:
+def negates(reference: str, answer: str) -> bool:
     """Whether a reference of a word or two is there only after a "not"."""
     words = fold(reference).strip(" .。!")
-    if len(words) > _MAX_VERDICT_CHARACTERS:
+    if not 0 < len(words) <= _WORD_OR_TWO:
         return False
-    found = re.findall(rf"(不|没有?|\bnot |n't )?{re.escape(words)}", fold(answer))
+    found = re.findall(rf"(不是?|没有?|\bnot |n't )?{re.escape(words)}", fold(answer))
     return bool(found) and all(found) and fold(answer).strip(" .。!") != words
-
-
-def _verdict(share: float, reasons: str) -> Verdict:
-    return Verdict(round(MAX_SCORE * share, 3), reasons)
 
 
 def agreement(given: str, first: str, second: str) -> float:
@@ -113,7 +68,7 @@ def content_terms(text: str) -> frozenset[str]:
 
 
 # One question's texts are compared with each other many times over.
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=512)
 def terms(text: str) -> frozenset[str]:
     found: set[str] = set()
     for match in _TOKEN.finditer(fold(text)):

@@ -1,0 +1,127 @@
+"""Fit the builtin judge's weights, and measure them on subjects that a fit has not seen.
+
+    python benchmarks/fit_judge.py [--write]
+
+The examples are LLMEval-2's answers with its annotators' ratings, and judge_samples.jsonl, which is
+model-written and model-scored. It has what LLMEval-2 lacks: English, and worked solutions.
+"""
+
+import csv
+import json
+import random
+import sys
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+from public_data import DATA, rows
+
+from benchwright.embedding import encoder
+from benchwright.judging.builtin import weights
+from benchwright.judging.builtin.features import KEY, Exhibit, has_answer, measure
+from benchwright.judging.builtin.scoring import verdict_on
+from evaluation.agreement.correlation import Point, correlate
+
+MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# An answer has the key or has not, so this form is set, not fitted.
+KEY_WEIGHTS = {weights.BASE: -3.0, "key": 6.0, "repetition": -1.0}
+SAMPLE_WEIGHT = 4
+
+
+def measured(exhibits):
+    return [
+        each
+        for at in range(0, len(exhibits), 500)
+        for each in measure(exhibits[at : at + 500], lambda: encoder(MODEL))
+    ]
+
+
+def llmeval():
+    """Rows of a subject, a model, an exhibit and people's share."""
+    questions = {row["question_id"]: row for row in rows("llmeval2/questions.jsonl")}
+    with (DATA / "llmeval2/ratings.csv").open(encoding="utf-8") as file:
+        people = {
+            (row["question_id"], row["model_id"]): float(row["score"]) / float(row["max_score"])
+            for row in csv.DictReader(file)
+            if row["rater"] == "human"
+        }
+    for row in rows("llmeval2/answers.jsonl.gz"):
+        asked = questions[row["question_id"]]
+        exhibit = Exhibit(asked["question"], str(asked["reference"]), str(row["answer"]))
+        yield (
+            asked["category"],
+            row["model_id"],
+            exhibit,
+            people[row["question_id"], row["model_id"]],
+        )
+
+
+def controls(rated):
+    """For each question: another question's answer is worth nothing, and the reference all."""
+    draw = random.Random(0)
+    for subject, question, reference in sorted({(row[0], *row[2][:2]) for row in rated}):
+        other = draw.choice(
+            [row[2] for row in rated if row[0] == subject and row[2][0] != question]
+        )
+        yield subject, "", Exhibit(question, reference, other.answer), 0
+        if has_answer(reference):
+            yield subject, "", Exhibit(question, reference, reference), 1
+
+
+def samples():
+    lines = Path(__file__).with_name("judge_samples.jsonl").read_text("utf-8").splitlines()
+    for number, row in enumerate(map(json.loads, lines)):
+        for at, (answer, score) in enumerate(row["scores"].items()):
+            yield (
+                f"samples {number % 5}",
+                at,
+                Exhibit(row["question"], row["reference"], answer),
+                score / 10,
+            )
+
+
+def main():
+    rated, own = list(llmeval()), list(samples())
+    every = [*rated, *controls(rated), *own]
+    examples = []
+    for (subject, _model, exhibit, share), measures in zip(
+        every, measured([row[2] for row in every]), strict=True
+    ):
+        sample = subject.startswith("samples")
+        # LLMEval's scale starts at 1 of 3, for a wrong answer.
+        share = share if sample else max(0, (3 * share - 1) / 2)
+        weight = SAMPLE_WEIGHT if sample else 1
+        examples.append(weights.Example(measures, share, exhibit.question, weight))
+
+    def fitted(without):
+        kept = [e for row, e in zip(every, examples, strict=True) if row[0] not in without]
+        return weights.fit(kept) | {KEY: KEY_WEIGHTS}
+
+    def points(subjects):
+        found = fitted(subjects)
+        return [
+            Point(
+                exhibit.question, model, verdict_on(exhibit, example.measures, found).score, share
+            )
+            for (subject, model, exhibit, share), example in zip(every, examples, strict=True)
+            if subject in subjects and model != ""
+        ]
+
+    subjects = sorted({row[0] for row in rated})
+    each = correlate([point for subject in subjects for point in points([subject])])
+    print(f"Each subject left out in turn: {each}")
+    halves = [correlate(points(four)) for four in combinations(subjects, 4)]
+    for level in ("text", "system"):
+        values = [getattr(half, level).pearson for half in halves]
+        low, middle, high = np.percentile(values, [0, 50, 100])
+        print(
+            f"Four fitted, four left out, {level}: Pearson {middle:.3f} ({low:.3f} to {high:.3f})"
+        )
+    unseen = [point for fold in range(5) for point in points([f"samples {fold}"])]
+    print(f"Model-written samples, five-fold: {correlate(unseen).text}")
+    if "--write" in sys.argv:
+        weights.SHIPPED.write_text(json.dumps(fitted([]), indent=2, sort_keys=True) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,72 @@
+"""From what was measured in an answer to its score, and the reasons for it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from benchwright.embedding import Encoder
+from benchwright.judging.builtin import MAX_SCORE, terms
+from benchwright.judging.builtin.features import UNAIDED, Exhibit, Measures, measure
+from benchwright.judging.builtin.weights import Weights, share_of, shipped
+from benchwright.text import fold
+
+_REMARKS = {
+    "refusal": "It declines to answer.",
+    "repetition": "It repeats itself.",
+    "echo": "Most of its words are the question's.",
+    "unfinished": "It breaks off.",
+    "other_language": "It is in another language.",
+    "numbers_missed": "It lacks figures of the reference.",
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    score: float
+    reasons: str
+
+
+def score(
+    exhibits: Sequence[Exhibit], encoder: Callable[[], Encoder], weights: Weights | None = None
+) -> list[Verdict]:
+    """An answer's score depends on its question and reference, and on no other answer."""
+    measures = measure(exhibits, encoder)
+    return [verdict_on(*pair, weights) for pair in zip(exhibits, measures, strict=True)]
+
+
+def verdict_on(exhibit: Exhibit, measures: Measures, weights: Weights | None = None) -> Verdict:
+    question, reference, answer = exhibit
+    features, weights = measures.features, weights or shipped()
+    if measures.form != UNAIDED and _bare(answer) == _bare(reference):
+        return _verdict(1, "It is the reference, word for word.")
+    if terms.terms(answer) == terms.terms(question) != terms.terms(reference):
+        return _verdict(0, "Only repeats the question.")
+    if not measures.key and terms.negates(reference, answer):
+        return _verdict(0, "Negates the reference.")
+    reasons = [measures.key.reason] if measures.key else []
+    if measures.form == UNAIDED:
+        reasons += ["With no reference, only relevance and form are judged, not truth."]
+    elif "words" in features:
+        reasons += [
+            f"It has {features['words']:.0%} of the reference's key words, or "
+            f"{features['synonyms']:.0%} with synonyms. Their meanings are "
+            f"{features['meaning']:.0%} alike."
+        ]
+    reasons += [remark for name, remark in _REMARKS.items() if features.get(name, 0) >= 0.5]
+    return _verdict(share_of(measures, weights), " ".join(reasons))
+
+
+def against_panel(question: str, answer: str, others: Sequence[str]) -> Verdict:
+    """Score by agreement with the other answers. Disagreement suggests a hard question."""
+    if terms.terms(answer) == terms.terms(question):
+        return _verdict(0, "Only repeats the question.")
+    share = fmean(terms.agreement(question, answer, other) for other in others)
+    return _verdict(share, f"Shares {share:.0%} of its terms with the other answers.")
+
+
+def _bare(text: str) -> str:
+    return " ".join(fold(text).split()).rstrip(".。")
+
+
+def _verdict(share: float, reasons: str) -> Verdict:
+    return Verdict(round(MAX_SCORE * share, 3), reasons)

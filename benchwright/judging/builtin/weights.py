@@ -1,0 +1,85 @@
+"""The builtin judge's weights: how they give a score, and how they are fitted."""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchwright.judging.builtin.features import FAULTS, Measures
+
+# By the reference's form, then by feature. They add up to a logit.
+Weights = dict[str, dict[str, float]]
+
+SHIPPED = Path(__file__).with_name("weights.json")
+BASE = "base"
+
+# The logits -3 and 3 are the ends of the scale.
+_MARGIN = 1 / (1 + math.exp(3))
+# How much of a question's mean is taken out. A judge must above all order one question's answers,
+# and on LLMEval-2 a fit that also explains why some questions are harder does that worse.
+_WITHIN = 0.8
+_SHRINKAGE = 3
+
+
+@dataclass(frozen=True)
+class Example:
+    measures: Measures
+    # From 0 to 1.
+    share: float
+    question: Hashable
+    weight: float = 1
+
+
+@cache
+def shipped() -> Weights:
+    return dict(json.loads(SHIPPED.read_bytes()))
+
+
+def share_of(measures: Measures, weights: Weights) -> float:
+    """From 0 to 1."""
+    chance = 1 / (1 + math.exp(-max(-30, min(30, _logit(measures, weights)))))
+    return min(1, max(0, (chance - _MARGIN) / (1 - 2 * _MARGIN)))
+
+
+def fit(examples: Sequence[Example], prior: Weights | None = None) -> Weights:
+    """With a `prior`, weights move from it only as far as the examples bear out.
+
+    Without one, no fault can earn points and no merit can cost any.
+    """
+    from sklearn.linear_model import Ridge
+
+    fitted = dict(prior or {})
+    for form in Counter(example.measures.form for example in examples):
+        own = [example for example in examples if example.measures.form == form]
+        names, start = list(own[0].measures.features), (prior or {}).get(form, {})
+        signs = np.array([-1 if name in FAULTS else 1 for name in names])
+        features = signs * [[each.measures.features[name] for name in names] for each in own]
+        chances = _MARGIN + (1 - 2 * _MARGIN) * np.array([each.share for each in own])
+        left = np.log(chances / (1 - chances)) - [_logit(e.measures, {form: start}) for e in own]
+        table, counts = np.column_stack([features, left]), [each.weight for each in own]
+        centred = table - _WITHIN * _question_means(table, [each.question for each in own])
+        ridge = Ridge(_SHRINKAGE, positive=prior is None)
+        slopes = ridge.fit(centred[:, :-1], centred[:, -1], counts).coef_
+        base = np.dot(left - features @ slopes, counts) / (sum(counts) + _SHRINKAGE)
+        moves = {BASE: base, **dict(zip(names, signs * slopes, strict=True))}
+        fitted[form] = {n: round(start.get(n, 0) + float(by), 3) + 0.0 for n, by in moves.items()}
+    return fitted
+
+
+def _logit(measures: Measures, weights: Weights) -> float:
+    own = weights[measures.form]
+    return own.get(BASE, 0) + sum(own.get(n, 0) * value for n, value in measures.features.items())
+
+
+def _question_means(table: NDArray[np.float64], questions: list[Hashable]) -> NDArray[np.float64]:
+    numbers: dict[Hashable, int] = {}
+    groups = np.array([numbers.setdefault(question, len(numbers)) for question in questions])
+    sums = np.zeros((len(numbers), table.shape[1]))
+    np.add.at(sums, groups, table)
+    return (sums / np.bincount(groups)[:, None])[groups]

@@ -1,0 +1,91 @@
+"""A language model as a judge."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from benchwright.judging.briefs import Brief
+from benchwright.judging.rubric import Rubric, parse_rubric
+from benchwright.judging.verdicts import HIGHEST, Unreadable
+from benchwright.models import LanguageModel, Project
+from benchwright.text import digest
+from curation.asking.asks import Ask, obstacle, tries_of
+from curation.judges.cases import Case, Judgement, stored_ratings
+from curation.models import Answer, Prompt, Purpose, Query
+from curation.prompts.library import RUBRIC, language_of
+
+
+class Briefing:
+    """Writes a judge's prompts."""
+
+    def __init__(self, prompts: Mapping[str, Prompt], own_template: str = "") -> None:
+        self._prompts, self._own = prompts, own_template
+
+    @cached_property
+    def _rubric(self) -> Rubric:
+        return parse_rubric(self._prompts[RUBRIC].text)
+
+    def brief(self, query: Query, answer: str) -> Brief:
+        content, language = query.current, language_of(query)
+        return Brief(
+            template=self._own or self._prompts[f"judge.{language}"].text,
+            language=language,
+            dimensions=self._rubric.dimensions(content.category, content.subcategory),
+            question=content.question,
+            category=content.category,
+            subcategory=content.subcategory,
+            reference=content.reference,
+            evidences=content.evidences,
+            answer=answer,
+        )
+
+    def versions(self, language: str) -> str:
+        prompt = self._prompts[f"judge.{language}"]
+        version = "own prompt" if self._own else f"{prompt.name} v{prompt.version}"
+        return f"{version}, rubric v{self._prompts[RUBRIC].version}"
+
+
+class ModelJudge(Briefing):
+    """It reads verdicts that are stored. Its `ask` is what gets one."""
+
+    def __init__(
+        self, project: Project, model: LanguageModel, prompts: Mapping[str, Prompt]
+    ) -> None:
+        super().__init__(prompts, model.judge_prompt)
+        self.name, self.model, self._project = model.name, model, project
+
+    @property
+    def identity(self) -> str:
+        templates = self._own or [self._prompts[f"judge.{code}"].text for code in ("zh", "en")]
+        return digest(self.model.identity(), templates, self._prompts[RUBRIC].text)
+
+    def ask(self, case: Case) -> Ask:
+        brief = self.brief(case.query, case.answer.text)
+        return Ask(Purpose.JUDGE, case.query, brief.prompt, case.answer, brief.read, brief.reminder)
+
+    def rate(self, cases: Sequence[Case]) -> list[Judgement]:
+        tries = tries_of(self._project, self.model, list(map(self.ask, cases)))
+        stored, judgements = stored_ratings(self.name, cases), list[Judgement]()
+        for case, own in zip(cases, tries, strict=True):
+            if reply := own.usable:
+                key = digest(reply.pk, case.answer.pk)
+                judgements.append(stored.get((case.query.pk, key)) or self._read(case, reply, key))
+            else:
+                judgements.append(obstacle(f"the judge {self.name}", own.best))
+        return judgements
+
+    def _read(self, case: Case, reply: Answer, key: str) -> Judgement:
+        brief = self.brief(case.query, case.answer.text)
+        try:
+            verdict = brief.read(reply.text)
+        except Unreadable:
+            return f"the judge {self.name} gave a verdict that cannot be read"
+        return case.rating(
+            rater=self.name,
+            key=key,
+            basis=case.basis,
+            score=verdict.score,
+            max_score=HIGHEST,
+            dimensions=verdict.dimensions,
+            reasons=reply.text,
+            prompt=self.versions(brief.language),
+        )

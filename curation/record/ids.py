@@ -1,0 +1,28 @@
+"""Which queries the ids in a file of records name."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection
+
+from benchwright.models import Project
+from curation.models import Query
+
+# By id. Each query is at the revision that the id stands for.
+Named = dict[str, list[Query]]
+# Releases belong to a later app, which registers how to look in one. It refuses an unknown version.
+_IN_RELEASE: list[Callable[[Project, str, Collection[str]], Named]] = []
+
+
+def register(look_up: Callable[[Project, str, Collection[str]], Named]) -> None:
+    _IN_RELEASE[:] = [look_up]
+
+
+def queries_named(project: Project, ids: Collection[str], source: str, release: str) -> Named:
+    if release:
+        return _IN_RELEASE[0](project, release, ids)
+    queries = project.queries.filter(source_id__in=ids).order_by()
+    if source:
+        queries = queries.filter(source_file__name=source)
+    named = defaultdict(list)
+    for query in queries.select_related("revision"):
+        named[query.source_id].append(query)
+    return named
