@@ -26,3 +26,13 @@ class Conflict(Refused):
     """The request made sense, but the state has moved on."""
 
     status = 409
+
+
+class TooSoon(Refused):
+    """A rate limit. The same request will do after `seconds`."""
+
+    status = 429
+
+    def __init__(self, message: str, seconds: int) -> None:
+        super().__init__(message)
+        self.seconds = seconds

@@ -55,6 +55,13 @@ class ApiView(GenericAPIView[Any]):
         refuse_unknown(self.request.data, known | {"csrfmiddlewaretoken"})
         return dict(serializer.validated_data)
 
+    def read_query(self, form: type[Serializer[Any]]) -> dict[str, Any]:
+        # A plain dict: from a query string, a boolean that is left out would be false.
+        serializer = form(data=self.request.query_params.dict())
+        serializer.is_valid(raise_exception=True)
+        refuse_unknown(self.request.query_params, set(_field_names(form)))
+        return dict(serializer.validated_data)
+
     def answer(self, value: object, status: int = 200) -> Response:
         return Response(self.get_serializer(value).data, status=status)
 

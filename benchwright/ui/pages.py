@@ -1,5 +1,6 @@
 """What all pages share."""
 
+from collections.abc import Sequence
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,7 +20,7 @@ from benchwright.access import Actor, find_project, require
 from benchwright.errors import Forbidden, Refused
 from benchwright.models import Door, Role, User
 
-M = TypeVar("M", bound=Model)
+T = TypeVar("T")
 View = Callable[..., HttpResponseBase]
 
 PAGE_SIZE = 50
@@ -77,7 +78,7 @@ def cleaned(form: forms.BaseForm) -> dict[str, Any]:
     return form.cleaned_data
 
 
-def paginate(request: HttpRequest, rows: QuerySet[M], size: int = PAGE_SIZE) -> "Page[M]":
+def paginate(request: HttpRequest, rows: "QuerySet[Any, T] | Sequence[T]", size: int = PAGE_SIZE) -> "Page[T]":
     return Paginator(rows, size).get_page(request.GET.get("page"))
 
 

@@ -38,10 +38,10 @@ class Briefing:
             answer=answer,
         )
 
-    def versions(self, language: str) -> str:
-        prompt = self._prompts[f"judge.{language}"]
-        version = "own prompt" if self._own else f"{prompt.name} v{prompt.version}"
-        return f"{version}, rubric v{self._prompts[RUBRIC].version}"
+    def versions(self, *languages: str) -> str:
+        prompts = (self._prompts[f"judge.{language}"] for language in languages)
+        names = ["own prompt"] if self._own else [f"{p.name} v{p.version}" for p in prompts]
+        return ", ".join([*names, f"rubric v{self._prompts[RUBRIC].version}"])
 
 
 class ModelJudge(Briefing):

@@ -41,7 +41,7 @@ _CHANGES = {
 
 
 def card_of(record: Record) -> str:
-    return f"# {_text(record['name'])} {_text(record['version'])}\n\n{body_of(record)}"
+    return f"# {escaped(record['name'])} {escaped(record['version'])}\n\n{body_of(record)}"
 
 
 def body_of(record: Record) -> str:
@@ -54,7 +54,7 @@ def card_for(bundle: Bundle) -> str:
     having = "with" if bundle.references else "without"
     blocks = ["## These files", f"Splits: {', '.join(bundle.splits)}, {having} references."]
     blocks += [f"    {bundle.usage}"] if bundle.usage else []
-    blocks += ["\n".join(f"- {_text(each)}" for each in bundle.warnings)] if bundle.warnings else []
+    blocks += ["\n".join(f"- {escaped(each)}" for each in bundle.warnings)] if bundle.warnings else []
     blocks += ["`benchwright verify FOLDER` checks them against `manifest.json`."]
     front = yaml.safe_dump(bundle.front_matter, allow_unicode=True, sort_keys=False)
     opening = f"---\n{front}---\n\n" if bundle.front_matter else ""
@@ -63,7 +63,7 @@ def card_for(bundle: Bundle) -> str:
 
 def release_notes(old: str, new: str, ids: Mapping[str, list[Any]], header: list[str]) -> str:
     kinds = {kind: {"count": len(own), "ids": own} for kind, own in ids.items()}
-    blocks = [f"# Changes from {_text(old)} to {_text(new)}", _changes(kinds)]
+    blocks = [f"# Changes from {escaped(old)} to {escaped(new)}", _changes(kinds)]
     return "\n\n".join(blocks + [f"The {name} has changed." for name in header]) + "\n"
 
 
@@ -84,12 +84,12 @@ def _opening(record: Record) -> Iterator[str]:
 def _origins(record: Record) -> Iterator[str]:
     yield "## Sources"
     if sources := record["sources"]:
-        yield _table(["File", "Items"], ((each["name"], each["items"]) for each in sources))
+        yield markdown_table(["File", "Items"], ((each["name"], each["items"]) for each in sources))
     for title, labels in (("Questions", _QUESTIONS), ("References", _REFERENCES)):
         counts = record[title.lower()]
-        yield _table([title, "Items"], ((label, counts[key]) for key, label in labels.items()))
+        yield markdown_table([title, "Items"], ((label, counts[key]) for key, label in labels.items()))
     if people := record["people"]:
-        yield f"Written, verified and approved by {_text(', '.join(people))}."
+        yield f"Written, verified and approved by {escaped(', '.join(people))}."
 
 
 def _funnel(record: Record) -> Iterator[str]:
@@ -99,9 +99,9 @@ def _funnel(record: Record) -> Iterator[str]:
     rows += [("Rejected", funnel["rejected"]), ("Added", funnel["added"])]
     rows += [(f"Dropped: {why.replace('_', ' ')}", n) for why, n in funnel["dropped"].items()]
     rows += [("Kept", funnel["kept"]), ("Verified", funnel["verified"])]
-    yield _table(["The project's funnel", "Rows"], [*rows, ("In this release", record["items"])])
+    yield markdown_table(["The project's funnel", "Rows"], [*rows, ("In this release", record["items"])])
     if panels := record["panels"]:
-        yield _table(
+        yield markdown_table(
             ["Panel", "Judge", "Items", "Mean difficulty, 0 to 1"],
             ((", ".join(p["panel"]), p["judge"], p["items"], p["difficulty"]) for p in panels),
         )
@@ -113,8 +113,8 @@ def _statistics(record: Record) -> Iterator[str]:
     yield "## Statistics"
     for title, key in (("Category", "categories"), ("Language", "languages")):
         counts = sorted(record[key].items(), key=lambda pair: (-pair[1], pair[0]))
-        yield _table([title, "Items"], ((name or "None", count) for name, count in counts))
-    yield _table(
+        yield markdown_table([title, "Items"], ((name or "None", count) for name, count in counts))
+    yield markdown_table(
         ["Split", "Items"], ((s, record["splits"][s]) for s in SPLITS if record["splits"][s])
     )
     question, reference = record["median_characters"]
@@ -131,7 +131,7 @@ def _approval(record: Record) -> Iterator[str]:
     else:
         yield f"Curators who approved it: {record['approvals']}."
     if entries := record["checklist"]:
-        yield _table(
+        yield markdown_table(
             ["Open on the checklist", "Count", "Waived because"],
             ((each["name"], each["count"], each["reason"] or "Not waived") for each in entries),
         )
@@ -139,7 +139,7 @@ def _approval(record: Record) -> Iterator[str]:
 
 def _history(record: Record) -> Iterator[str]:
     if changes := record["changes"]:
-        yield f"## Changes since {_text(changes['since'])}"
+        yield f"## Changes since {escaped(changes['since'])}"
         yield _changes(changes["kinds"])
 
 
@@ -153,7 +153,7 @@ def _changes(kinds: Mapping[str, Any]) -> str:
         for kind, label in _CHANGES.items()
         if (own := kinds.get(kind)) and own["count"]
     ]
-    return _table(["Change", "Items", "Ids"], rows) if rows else "No item has changed."
+    return markdown_table(["Change", "Items", "Ids"], rows) if rows else "No item has changed."
 
 
 def _canary(record: Record) -> Iterator[str]:
@@ -161,15 +161,15 @@ def _canary(record: Record) -> Iterator[str]:
     yield f"Keep this benchmark out of training data. Canary GUID: `{record['canary']}`"
 
 
-def _table(headings: list[str], rows: Iterable[Iterable[object]]) -> str:
+def markdown_table(headings: list[str], rows: Iterable[Iterable[object]]) -> str:
     lines = [headings, ["---"] * len(headings), *(list(map(_cell, row)) for row in rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def _cell(value: object) -> str:
-    return f"{value:,}" if isinstance(value, int) else _text(str(value))
+    return f"{value:,}" if isinstance(value, int) else escaped(str(value))
 
 
-def _text(text: str) -> str:
+def escaped(text: str) -> str:
     """On one line, and with no effect on the markup."""
     return _SIGN.sub(r"\\\1", " ".join(text.split()))

@@ -68,3 +68,7 @@ def kinds_of(old: Item, new: Item) -> list[str]:
         "split": old.split != new.split,
     }
     return [kind for kind, differs in found.items() if differs]
+
+
+def needs_rescoring(old: Item, new: Item) -> bool:
+    return bool(_RESCORED.intersection(kinds_of(old, new)))

@@ -1,0 +1,74 @@
+"""The answers and critiques behind a table's scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from benchwright.bulk import among
+from benchwright.errors import NotFound
+from curation.models import Answer, Rating
+from evaluation.leaderboard.tables import Table
+from evaluation.runs.wordings import Cell
+from exports.models import ReleaseItem
+
+Spot = tuple[str, ReleaseItem]
+
+
+@dataclass(frozen=True)
+class Reply:
+    model: str
+    row: ReleaseItem
+    cell: Cell
+    answer: Answer | None
+    ratings: list[Rating]
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        item, answer, score = self.row.item, self.answer, self.cell.score
+        return {
+            "model": self.model,
+            "question_id": item.question_id,
+            "category": item.category,
+            "question": item.question,
+            "reference": item.reference,
+            "answer": answer.text if answer else None,
+            "status": answer.status if answer else None,
+            "score": None if score is None else round(score, 4),
+            "obstacle": self.cell.obstacle,
+            "dimensions": self.ratings[0].dimensions if self.ratings else {},
+            "reasons": "\n\n".join(rating.reasons for rating in self.ratings if rating.reasons),
+        }
+
+
+def spots_in(
+    table: Table,
+    model: str | None = None,
+    category: str | None = None,
+    question_id: str | None = None,
+) -> list[Spot]:
+    """The unscored first, and then from the lowest score up."""
+    if model:
+        table.require_model(model)
+    rows = [
+        row
+        for row in table.items
+        if category in (None, row.item.category) and question_id in (None, row.question_id)
+    ]
+    if not rows:
+        raise NotFound(_("This table has no such item or category."))
+    spots = [(name, row) for row in rows for name in ([model] if model else table.models)]
+    return sorted(spots, key=lambda spot: -1 if (s := table.cell(*spot).score) is None else s)
+
+
+def replies_at(table: Table, spots: Sequence[Spot]) -> list[Reply]:
+    cells = [table.cell(*spot) for spot in spots]
+    wanted = among([cell.answer for cell in cells if cell.answer])
+    answers = {answer.pk: answer for answer in Answer.objects.filter(pk__in=wanted)}
+    wanted = among([id for cell in cells for id in cell.ratings])
+    ratings = {rating.pk: rating for rating in Rating.objects.filter(pk__in=wanted)}
+    return [
+        Reply(*spot, cell, answers.get(cell.answer or 0), [ratings[id] for id in cell.ratings])
+        for spot, cell in zip(spots, cells, strict=True)
+    ]

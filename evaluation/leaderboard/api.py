@@ -1,0 +1,111 @@
+from evaluation.leaderboard.health import health
+from evaluation.leaderboard.comparing import compare_models
+from evaluation.leaderboard.standings import leaderboard
+from typing import Any
+
+from django.http import HttpResponse
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from benchwright.api.views import ApiView, FileView
+from benchwright.chunks import MAX_COUNT
+from benchwright.models import Role
+from evaluation.leaderboard import downloads
+from evaluation.leaderboard.answers import replies_at, spots_in
+from evaluation.leaderboard.tables import Table, find_table, headings_of, splits_for
+from exports.formats.item import SPLITS
+from exports.releases.lineage import find_release
+
+
+class TableSerializer(serializers.Serializer[None]):
+    judge = serializers.CharField(required=False)
+    split = serializers.ChoiceField(SPLITS, required=False)
+    board = serializers.IntegerField(
+        required=False, min_value=0, help_text="Else the judge's newest. 0 is what was recorded."
+    )
+
+
+class TableFileSerializer(TableSerializer):
+    # Not `format`, which chooses a renderer.
+    type = serializers.ChoiceField(list(downloads.FORMATS), default="csv")
+
+
+class TwoModelsSerializer(TableSerializer):
+    one = serializers.CharField()
+    other = serializers.CharField()
+
+
+class AnswersSerializer(TableSerializer):
+    model = serializers.CharField(required=False)
+    category = serializers.CharField(required=False, allow_blank=True)
+    question_id = serializers.CharField(required=False)
+    offset = serializers.IntegerField(default=0, min_value=0, max_value=MAX_COUNT)
+    limit = serializers.IntegerField(default=100, min_value=1, max_value=1000)
+
+
+class TableView(ApiView):
+    def table(self, form: type[TableSerializer] = TableSerializer) -> tuple[Table, dict[str, Any]]:
+        """The table that the query string chooses, and the rest of what that says."""
+        release, given = find_release(self.project, self.kwargs["version"]), self.read_query(form)
+        choice = [given.pop(name, None) for name in ("judge", "split", "board")]
+        return find_table(self.actor, release, *choice), given
+
+
+class Leaderboards(ApiView):
+    role = Role.ANNOTATOR
+
+    @extend_schema(responses={200: dict})
+    def get(self, request: Request, slug: str, version: str) -> Response:
+        """The tables that this release has: one for each split, judge and prompt."""
+        release = find_release(self.project, version)
+        headings = headings_of(release, splits_for(self.actor, self.project))
+        return Response({"results": [heading.facts for heading in headings]})
+
+
+class Leaderboard(TableView):
+    role = Role.ANNOTATOR
+
+    @extend_schema(parameters=[TableSerializer], responses={200: dict})
+    def get(self, request: Request, slug: str, version: str) -> Response:
+        """Each model's scores, interval, rank and coverage."""
+        return Response(leaderboard(self.table()[0]))
+
+
+class DownloadLeaderboard(TableView, FileView):
+    role = Role.ANNOTATOR
+
+    @extend_schema(
+        parameters=[TableFileSerializer],
+        responses={(200, "text/csv"): str, (200, "text/markdown"): str},
+    )
+    def get(self, request: Request, slug: str, version: str) -> HttpResponse:
+        table, given = self.table(TableFileSerializer)
+        return downloads.download(slug, leaderboard(table), given["type"])
+
+
+class Health(TableView):
+    @extend_schema(parameters=[TableSerializer], responses={200: dict})
+    def get(self, request: Request, slug: str, version: str) -> Response:
+        """Separability, and the items that all pass, all fail, or that the weak pass more often."""
+        return Response(health(self.table()[0]))
+
+
+class Compare(TableView):
+    @extend_schema(parameters=[TwoModelsSerializer], responses={200: dict})
+    def get(self, request: Request, slug: str, version: str) -> Response:
+        """Two models, question by question."""
+        table, given = self.table(TwoModelsSerializer)
+        return Response(compare_models(table, **given))
+
+
+class Answers(TableView):
+    @extend_schema(parameters=[AnswersSerializer], responses={200: dict})
+    def get(self, request: Request, slug: str, version: str) -> Response:
+        """Each answer with its score and critique, the lowest first."""
+        table, given = self.table(AnswersSerializer)
+        offset, limit = given.pop("offset"), given.pop("limit")
+        spots = spots_in(table, **given)
+        replies = replies_at(table, spots[offset : offset + limit])
+        return Response({"count": len(spots), "results": [reply.facts for reply in replies]})

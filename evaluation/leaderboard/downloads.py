@@ -1,0 +1,80 @@
+"""A leaderboard as a file."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
+
+from benchwright.spreadsheets import csv_lines
+from exports.card.markdown import escaped, markdown_table
+
+Board = dict[str, Any]
+FORMATS = {"csv": ("csv", "text/csv"), "markdown": ("md", "text/markdown")}
+_FACTS = ("version", "split", "judge", "prompt", "sha256")
+_PARTS = {"groups": "group", "categories": "category", "dimensions": "dimension"}
+
+
+def as_text(board: Board, format: str) -> str:
+    return "".join(csv_lines(_csv_rows(board))) if format == "csv" else _markdown(board)
+
+
+def download(slug: str, board: Board, format: str) -> HttpResponse:
+    suffix, kind = FORMATS[format]
+    disposition = content_disposition_header(True, f"{slug}-{board['version']}-leaderboard.{suffix}")
+    return HttpResponse(
+        as_text(board, format),
+        content_type=f"{kind}; charset=utf-8",
+        headers={"Content-Disposition": disposition},
+    )
+
+
+def rank_of(standing: dict[str, Any]) -> str:
+    return f"{standing['rank']}{'=' * standing['tied']}" if standing["rank"] else "–"
+
+
+def two_places(score: float | None) -> str:
+    return "–" if score is None else f"{score:.2f}"
+
+
+def interval_of(standing: dict[str, Any]) -> str:
+    return " to ".join(map(two_places, standing["interval"] or [None]))
+
+
+def _columns(board: Board) -> list[tuple[str, str]]:
+    names = ((part, name) for part in _PARTS for each in board["models"] for name in each[part])
+    return list(dict.fromkeys(names))
+
+
+def _csv_rows(board: Board) -> Iterator[list[object]]:
+    columns, plain = _columns(board), ["model", "rank", "tied", "overall"]
+    counts = ["scored", "unscored", "cut_off"]
+    yield [*plain, "low", "high", *counts, *(f"{_PARTS[p]}:{n}" for p, n in columns), *_FACTS]
+    for each in board["models"]:
+        yield [
+            *(each[name] for name in plain),
+            *(each["interval"] or [None, None]),
+            *(each[name] for name in counts),
+            *(each[part].get(name) for part, name in columns),
+            *(board[name] for name in _FACTS),
+        ]
+
+
+def _markdown(board: Board) -> str:
+    columns = _columns(board)
+    headings = ["Rank", "Model", "Overall", "95% interval", "Scored"]
+    headings += [escaped(name or "Uncategorised") for _part, name in columns]
+    rows = (
+        [
+            rank_of(each),
+            each["model"],
+            two_places(each["overall"]),
+            interval_of(each),
+            f"{each['scored']} of {board['items']}",
+            *(two_places(each[part].get(name)) for part, name in columns),
+        ]
+        for each in board["models"]
+    )
+    facts = "; ".join(f"{name}: {board[name]}" for name in _FACTS if board[name])
+    notes = [f"Scores are out of 10, and = marks a tie. {facts}.", *board["warnings"]]
+    return "\n\n".join([markdown_table(headings, rows), *map(escaped, notes)]) + "\n"

@@ -1,0 +1,101 @@
+"""A table's leaderboard, as every door shows it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from django.utils.translation import gettext as _
+
+from benchwright.judging.verdicts import HIGHEST
+from evaluation.leaderboard import statistics
+from evaluation.leaderboard.statistics import Interval, figure
+from evaluation.leaderboard.tables import Table
+
+Standing = dict[str, Any]
+# A model is ranked if it has this share of the scores of the model that has most.
+_COVERAGE = 0.8
+
+
+def leaderboard(table: Table) -> dict[str, Any]:
+    layout = table.layout
+    models = _standings(table)
+    most = max((each["scored"] for each in models), default=0)
+    # A category in which nobody has a score is left out for all alike.
+    lacking = [c for c in layout.categories if all(m["categories"][c] is None for m in models)]
+    for each in models:
+        scores = each["categories"]
+        each["missing"] = [c for c in scores if scores[c] is None and c not in lacking]
+    ranked = [
+        each
+        for each in models
+        if each["interval"] and not each["missing"] and each["scored"] >= _COVERAGE * most
+    ]
+    ranks = statistics.ranks([each["interval"] for each in ranked])
+    counts = Counter(ranks)
+    for each, rank in zip(ranked, ranks, strict=True):
+        each.update(rank=rank, tied=counts[rank] > 1)
+    separability = statistics.separability([each["interval"] for each in ranked])
+    models.sort(key=lambda m: (m["rank"] is None, m["overall"] is None, -(m["overall"] or 0)))
+    return {
+        **table.heading.facts,
+        "items": len(table.items),
+        "categories": {name: len(own) for name, own in layout.categories.items()},
+        "groups": {name: own for name, own in layout.groups.items() if name},
+        "models": models,
+        "separability": None if separability is None else figure(separability),
+        "warnings": list(_warnings(table, models, lacking)),
+    }
+
+
+def _standings(table: Table) -> list[Standing]:
+    scores, layout = table.scores, table.layout
+    means, scored = statistics.means(scores, layout), (~np.isnan(scores)).sum(1)
+    intervals = statistics.intervals(scores, layout) if table.models else []
+    standings = []
+    for at, model in enumerate(table.models):
+        run = table.runs.get(model)
+        standings.append(
+            {
+                "model": model,
+                "rank": None,
+                "tied": False,
+                "overall": figure(means.overall[at]),
+                "interval": _on_the_scale(intervals[at]),
+                "groups": {name: figure(own[at]) for name, own in means.groups.items() if name},
+                "categories": {name: figure(own[at]) for name, own in means.categories.items()},
+                "dimensions": {n: figure(v) for n, v in run.dimensions.items()} if run else {},
+                "scored": int(scored[at]),
+                "unscored": len(table.items) - int(scored[at]),
+                "cut_off": run.cut_off if run else 0,
+                "submitted": bool(run and "submitted" in run.settings["answers"]),
+                "run": run.pk if run else None,
+            }
+        )
+    return standings
+
+
+def _on_the_scale(interval: Interval | None) -> list[float] | None:
+    return [round(min(max(end, 0), HIGHEST), 4) for end in interval] if interval else None
+
+
+def _warnings(table: Table, models: list[Standing], lacking: list[str]) -> Iterator[str]:
+    if table.release.withdrawn_at:
+        yield _("This version is withdrawn.")
+    if not models:
+        yield _("None of this rater's ratings is of the questions and references of this version.")
+        return
+    grouped = [name for name, group in table.group_of.items() if group]
+    if absent := [*lacking, *(name for name in grouped if name not in table.layout.categories)]:
+        message = _("The overall score leaves out these categories, which have no score: %(names)s.")
+        yield message % {"names": ", ".join(map(category_label, absent))}
+    if unranked := [each["model"] for each in models if each["rank"] is None]:
+        message = _("Not ranked, for lack of a category or of enough scores: %(names)s.")
+        yield message % {"names": ", ".join(unranked)}
+    called = (run.settings for run in table.runs.values() if "temperature" in run.settings)
+    if len({settings["temperature"] for settings in called}) > 1:
+        yield _("The models did not all answer at the same temperatures.")
+
+
+def category_label(name: str) -> str:
+    return name or _("Uncategorised")

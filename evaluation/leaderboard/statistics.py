@@ -1,0 +1,118 @@
+"""Means by a taxonomy, their bootstrap intervals, and ranks. A missing score is NaN in here."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Interval = tuple[float, float]
+
+_RESAMPLES = 1000
+# The most draws that are held at once.
+_DRAWS = 2_000_000
+# Means of equal scores can differ in their last bits, and must still be ties.
+_PLACES = 9
+
+
+@dataclass(frozen=True)
+class Layout:
+    # The columns of each category's items.
+    categories: Mapping[str, Sequence[int]]
+    # The categories of each group. Those that have none are in the group "".
+    groups: Mapping[str, Sequence[str]]
+
+    @classmethod
+    def of(cls, labels: Sequence[str], group_of: Mapping[str, str]) -> "Layout":
+        """`labels` has each item's category. `group_of` is in the taxonomy's order."""
+        columns: dict[str, list[int]] = {name: [] for name in group_of}
+        for column, label in enumerate(labels):
+            columns.setdefault(label, []).append(column)
+        groups = defaultdict(list)
+        for name, own in columns.items():
+            if own:
+                groups[group_of.get(name, "")].append(name)
+        return cls({name: columns[name] for own in groups.values() for name in own}, dict(groups))
+
+
+@dataclass(frozen=True)
+class Means:
+    """Each array has a value for each model."""
+
+    categories: dict[str, Array]
+    groups: dict[str, Array]
+    overall: Array
+
+
+def means(scores: Array, layout: Layout) -> Means:
+    """`scores` has a row for each model, and a column for each item."""
+    found = {name: mean(scores[:, own], 1) for name, own in layout.categories.items()}
+    return _rolled_up(found, layout)
+
+
+def intervals(scores: Array, layout: Layout) -> list[Interval | None]:
+    """Of the overall score, at 95%. Items are drawn within each category, the same for all models."""
+    random, drawn = np.random.default_rng(0), {}
+    residuals = np.nan_to_num(scores - mean(scores, 1)[:, None])
+    for name, columns in layout.categories.items():
+        own = scores[:, columns]
+        known, observed = ~np.isnan(own), mean(own, 1)[:, None]
+        parts = []
+        for weights in _weights(random, len(columns)):
+            counts = known @ weights
+            sums = np.nan_to_num(own) @ weights
+            parts.append(np.where(counts > 0, sums / np.maximum(counts, 1), observed))
+        # One score shows no spread, so it is given that of the model's other scores.
+        borrowed = observed + residuals[:, random.integers(scores.shape[1], size=_RESAMPLES)]
+        drawn[name] = np.where(known.sum(1)[:, None] == 1, borrowed, np.hstack(parts))
+    bounds = np.percentile(_rolled_up(drawn, layout).overall, [2.5, 97.5], axis=1).round(_PLACES)
+    enough = (~np.isnan(scores)).sum(1) > 1
+    return [
+        (float(low), float(high)) if counts else None
+        for low, high, counts in zip(*bounds, enough, strict=True)
+    ]
+
+
+def ranks(found: Sequence[Interval]) -> list[int]:
+    """One more than the number of models that are surely better."""
+    return [1 + sum(other[0] > own[1] for other in found) for own in found]
+
+
+def separability(found: Sequence[Interval]) -> float | None:
+    """The share of pairs of models whose intervals do not overlap."""
+    pairs = len(found) * (len(found) - 1) / 2
+    return (sum(ranks(found)) - len(found)) / pairs if pairs else None
+
+
+def mean(values: Array, axis: int) -> Array:
+    """As `nanmean`, without its warning where all are missing."""
+    counts = (~np.isnan(values)).sum(axis)
+    return np.where(counts > 0, np.nansum(values, axis) / np.maximum(counts, 1), np.nan)
+
+
+def figure(value: float) -> float | None:
+    """As it leaves this module: never NaN."""
+    return None if np.isnan(value) else round(float(value), 4)
+
+
+def _rolled_up(categories: dict[str, Array], layout: Layout) -> Means:
+    groups = {
+        group: mean(np.array([categories[name] for name in names]), 0)
+        for group, names in layout.groups.items()
+    }
+    return Means(categories, groups, mean(np.array(list(groups.values())), 0))
+
+
+def _weights(random: np.random.Generator, size: int) -> Iterator[Array]:
+    """How often each item is drawn, with a column for each resample.
+
+    Each draws one item fewer than there are. With as many, the interval of a benchmark that has
+    many small categories is too narrow.
+    """
+    step = max(1, _DRAWS // size)
+    for start in range(0, _RESAMPLES, step):
+        count = min(step, _RESAMPLES - start)
+        draws = random.integers(size, size=(max(1, size - 1), count)) * count + np.arange(count)
+        yield np.bincount(draws.ravel(), minlength=size * count).reshape(size, count).astype(float)

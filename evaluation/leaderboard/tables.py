@@ -1,0 +1,161 @@
+"""Which tables of scores a release has, and what is in one."""
+
+import numpy as np
+from evaluation.leaderboard.statistics import Array, Layout
+from benchwright.access import role_in
+from benchwright.models import Project
+from exports.formats.item import SPLITS
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from django.db.models import Max, Q
+from django.utils.translation import gettext as _
+
+from benchwright.access import Actor, require
+from benchwright.errors import NotFound
+from benchwright.judging import builtin
+from benchwright.judging.raters import HUMAN, is_people
+from benchwright.llm.replies import Status
+from benchwright.models import Role
+from curation.models import Query, Rating
+from evaluation.models import Board, Result, Run
+from evaluation.runs.actions import require_split
+from evaluation.runs.wordings import GIVEN, Cell, Wordings
+from exports.formats.item import TEST
+from exports.models import Release, ReleaseItem
+
+# In place of a board's id: the table of ratings that were recorded, or given by people.
+GIVEN_BOARD = 0
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What all of a table's scores share."""
+
+    release: Release
+    split: str
+    judge: str
+    board: Board | None = None
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        return {
+            "version": self.release.version,
+            "sha256": self.release.sha256,
+            "split": self.split,
+            "judge": self.judge,
+            "board": self.board.pk if self.board else GIVEN_BOARD,
+            "prompt": self.board.prompt if self.board else None,
+        }
+
+
+def splits_for(actor: Actor, project: Project) -> tuple[str, ...]:
+    return SPLITS if role_in(actor, project) == Role.CURATOR else (TEST,)
+
+
+def headings_of(release: Release, splits: tuple[str, ...]) -> list[Heading]:
+    """Boards first, by their newest run."""
+    boards = release.boards.filter(split__in=splits, runs__hidden=False)
+    newest = boards.annotate(last=Max("runs")).order_by("-last")
+    found = [Heading(release, board.split, board.judge, board) for board in newest]
+    for split in splits:
+        own = release.items.filter(split=split).values("query")
+        queries = Query.objects.filter(Q(pk__in=own) | Q(duplicate_of__in=own))
+        ratings = Rating.objects.filter(GIVEN, query__in=queries).order_by()
+        raters = ratings.values_list("rater", flat=True).distinct()
+        names = {HUMAN if is_people(rater) else rater for rater in raters}
+        found += [Heading(release, split, name) for name in sorted(names)]
+    return found
+
+
+def find_table(
+    actor: Actor,
+    release: Release,
+    judge: str | None = None,
+    split: str | None = None,
+    board: int | None = None,
+) -> "Table":
+    """With no judge named, `builtin`'s. If that has scored nothing, the newest that there is."""
+    split = split or TEST
+    require(actor, release.project, Role.ANNOTATOR if split == TEST else Role.CURATOR)
+    require_split(release, split)
+    headings = headings_of(release, (split,))
+    fitting = [
+        heading
+        for heading in headings
+        if judge in (None, "", heading.judge) and board in (None, heading.facts["board"])
+    ]
+    if not fitting:
+        names = {"version": release.version, "known": ", ".join(sorted({h.judge for h in headings}))}
+        if headings:
+            raise NotFound(_("Version %(version)s has no such table; it has: %(known)s.") % names)
+        raise NotFound(_("Nothing is scored on version %(version)s yet; evaluate it.") % names)
+    return Table(min(fitting, key=lambda heading: heading.judge != builtin.NAME))
+
+
+class Table:
+    def __init__(self, heading: Heading, runs: list[Run] | None = None) -> None:
+        """`runs` stand in for the board's newest."""
+        self.heading, self.release = heading, heading.release
+        self.items = list(self.release.items.filter(split=heading.split))
+        if runs is None:
+            runs = list(heading.board.runs.filter(hidden=False)) if heading.board else []
+        self.runs = {run.model: run for run in reversed(runs)}
+        # By model, then by item.
+        self.cells = self._stored() if heading.board else self._given()
+        self.models = sorted(self.cells)
+
+    def cell(self, model: str, row: ReleaseItem) -> Cell:
+        return self.cells[model].get(row.pk) or Cell(None, None, obstacle="it was not rated")
+
+    def require_model(self, name: str) -> None:
+        if name not in self.cells:
+            raise NotFound(_("This table has no model “%(name)s”.") % {"name": name})
+
+    @cached_property
+    def header(self) -> dict[str, Any]:
+        return dict(json.loads(self.release.header))
+
+    @cached_property
+    def group_of(self) -> dict[str, str]:
+        categories = self.header["taxonomy"]["categories"]
+        return {category["name"]: category.get("group", "") for category in categories}
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout.of([row.item.category for row in self.items], self.group_of)
+
+    @cached_property
+    def scores(self) -> Array:
+        """A row for each model, and a column for each item."""
+        none = Cell(None, None)
+        ids = [row.pk for row in self.items]
+        rows = [[self.cells[model].get(id, none)[0] for id in ids] for model in self.models]
+        return np.array(rows, dtype=float).reshape(len(self.models), len(ids))
+
+    def _stored(self) -> dict[str, dict[int, Cell]]:
+        fields = "item", "score", "answer", "rating", "obstacle"
+        return {
+            model: {
+                item: Cell(score, answer, (rating,) if rating else (), why)
+                for item, score, answer, rating, why in (
+                    Result.objects.filter(run=run).order_by().values_list(*fields)
+                )
+            }
+            for model, run in self.runs.items()
+        }
+
+    def _given(self) -> dict[str, dict[int, Cell]]:
+        wordings = Wordings(self.release.project, self.items)
+        recorded = wordings.recorded()
+        cells: defaultdict[str, dict[int, Cell]] = defaultdict(dict)
+        for (model, item), cell in wordings.given(self.heading.judge, recorded).items():
+            cells[model][item] = cell
+        for (model, item), (answer, status) in recorded.items():
+            if model in cells and item not in cells[model]:
+                why = "it was not rated" if status == Status.OK else "the answer is empty"
+                cells[model][item] = Cell(None, answer, obstacle=why)
+        return dict(cells)

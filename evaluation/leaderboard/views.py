@@ -1,0 +1,165 @@
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+from urllib.parse import urlencode
+
+from django import forms
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+
+from benchwright.access import Actor, role_in
+from benchwright.errors import NotFound
+from benchwright.judging.rubric import parse_rubric
+from benchwright.models import Project, Role
+from benchwright.ui.pages import View, cleaned, paginate, project_page
+from evaluation.leaderboard import downloads
+from evaluation.leaderboard.answers import replies_at, spots_in
+from evaluation.leaderboard.comparing import compare_models
+from evaluation.leaderboard.health import SYMPTOMS, health
+from evaluation.leaderboard.radar import MOST_SERIES, radar
+from evaluation.leaderboard.standings import category_label, leaderboard
+from evaluation.leaderboard.tables import Heading, Table, find_table, headings_of, splits_for
+from exports.formats.item import SPLITS
+from exports.models import Erratum
+from exports.releases.lineage import find_release, last_release
+
+
+class TableForm(forms.Form):
+    judge = forms.CharField(required=False)
+    split = forms.ChoiceField(choices=[(split, split) for split in SPLITS], required=False)
+    board = forms.IntegerField(required=False, min_value=0)
+
+
+def table_page(name: str, role: Role = Role.CURATOR) -> Callable[[Callable[..., Any]], View]:
+    """Call the view with `(request, table, ...)`, and render the context that it returns."""
+
+    def decorate(view: Callable[..., Any]) -> View:
+        @project_page(role)
+        @wraps(view)
+        def page(
+            request: HttpRequest, actor: Actor, project: Project, version: str, **kwargs: Any
+        ) -> HttpResponse:
+            release, choice = find_release(project, version), cleaned(TableForm(request.GET))
+            headings = headings_of(release, splits_for(actor, project))
+            context: dict[str, Any] = {
+                "release": release,
+                "versions": project.releases.values_list("version", flat=True),
+                "headings": [(heading, _address(heading)) for heading in headings],
+                "curator": role_in(actor, project) == Role.CURATOR,
+                "tab": name,
+            }
+            try:
+                table = find_table(actor, release, **choice)
+            except NotFound as why:
+                context["why"] = str(why)
+                return TemplateResponse(request, "evaluation/no_table.html", context)
+            context.update(heading=table.heading, address=_address(table.heading))
+            context.update(view(request, table, **kwargs))
+            return TemplateResponse(request, f"evaluation/{name}.html", context)
+
+        return page
+
+    return decorate
+
+
+@project_page(Role.ANNOTATOR)
+def newest(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
+    scored = project.releases.filter(withdrawn_at=None, boards__runs__hidden=False).first()
+    if release := scored or last_release(project):
+        return redirect("leaderboard", project.slug, release.version)
+    return TemplateResponse(request, "evaluation/no_table.html", {})
+
+
+@table_page("leaderboard", Role.ANNOTATOR)
+def leaderboard_page(request: HttpRequest, table: Table) -> dict[str, Any]:
+    board = leaderboard(table)
+    models = [each for each in board["models"] if each["overall"] is not None]
+    ticked = request.GET.getlist("chart")
+    drawn = ([each for each in models if each["model"] in ticked] or models[:3])[:MOST_SERIES]
+    series = {each["model"]: list(each["categories"].values()) for each in drawn}
+    return {
+        "board": board,
+        "dimensions": dimension_names(table, board["models"]),
+        "drawn": list(series),
+        "radar": radar(list(map(category_label, board["categories"])), series),
+    }
+
+
+@project_page(Role.ANNOTATOR)
+def download(request: HttpRequest, actor: Actor, project: Project, version: str) -> HttpResponse:
+    table = find_table(actor, find_release(project, version), **cleaned(TableForm(request.GET)))
+    format = "markdown" if request.GET.get("type") == "markdown" else "csv"
+    return downloads.download(project.slug, leaderboard(table), format)
+
+
+@table_page("compare")
+def compare(request: HttpRequest, table: Table) -> dict[str, Any]:
+    if len(table.models) < 2:
+        return {}
+    best = [each["model"] for each in leaderboard(table)["models"]]
+    one, other = request.GET.get("one", best[0]), request.GET.get("other", best[1])
+    context = {"models": best, "one": one, "other": other}
+    if one == other:
+        return context
+    found = compare_models(table, one, other)
+    return {**context, "found": found, "page": paginate(request, found["questions"])}
+
+
+@table_page("health")
+def health_page(request: HttpRequest, table: Table) -> dict[str, Any]:
+    found = health(table)
+    asked = request.GET.get("show", "")
+    shown = asked if asked in SYMPTOMS else next((s for s in SYMPTOMS if found[s]), SYMPTOMS[0])
+    notes = {
+        "inverted": _("Weak models pass it more often than strong ones. Check the reference."),
+        "all_fail": _("Every model fails it. Check the reference."),
+        "all_pass": _("Every model passes it. Check that it is worth asking."),
+    }
+    errata = Erratum.objects.filter(item__release=table.release)
+    return {
+        "found": found,
+        "shown": shown,
+        "note": notes[shown],
+        "page": paginate(request, found[shown]),
+        "reported": set(errata.values_list("item__number", flat=True)),
+    }
+
+
+@table_page("answers")
+def answers(request: HttpRequest, table: Table) -> dict[str, Any]:
+    model, category = request.GET.get("model"), request.GET.get("category")
+    page = paginate(request, spots_in(table, model, category))
+    return {
+        "models": table.models,
+        "categories": table.layout.categories,
+        "model": model,
+        "category": category,
+        "page": page,
+        "replies": replies_at(table, list(page)),
+    }
+
+
+@table_page("item")
+def item(request: HttpRequest, table: Table, number: int) -> dict[str, Any]:
+    row = next((row for row in table.items if row.number == number), None)
+    if row is None:
+        raise Http404
+    first = request.GET.getlist("model")
+    spots = spots_in(table, question_id=row.question_id)[::-1]
+    spots.sort(key=lambda spot: spot[0] not in first)
+    return {"row": row, "replies": replies_at(table, spots), "errata": row.errata.all()}
+
+
+def dimension_names(table: Table, models: list[dict[str, Any]]) -> dict[str, str]:
+    """Of the dimensions that any of the models was scored on, in the reader's language."""
+    rubric, used = parse_rubric(table.header["rubric"]), {d for m in models for d in m["dimensions"]}
+    language = "zh" if get_language().startswith("zh") else "en"
+    known = (each for own in (rubric.default, *rubric.by_label.values()) for each in own)
+    return {each.id: each.names[language] for each in known if each.id in used}
+
+
+def _address(heading: Heading) -> str:
+    return urlencode({name: heading.facts[name] for name in ("judge", "split", "board")})

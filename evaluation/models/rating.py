@@ -1,0 +1,27 @@
+from django.contrib.auth.models import User
+from django.db import models
+
+from benchwright.models import Project
+from curation.models import Answer, Query, Rating
+from exports.models import ReleaseItem
+
+
+class RatingTask(models.Model):
+    """One person's turn to score an answer. Ids are given out in a shuffled order."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="rating_tasks")
+    item = models.ForeignKey(ReleaseItem, models.PROTECT, related_name="+")
+    query = models.ForeignKey(Query, models.PROTECT, related_name="+")
+    answer = models.ForeignKey(Answer, models.CASCADE, related_name="+")
+    seat = models.PositiveIntegerField(help_text="An answer has a task for each of its raters.")
+    holder = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    lease_ends_at = models.DateTimeField(null=True)
+    skipped_by = models.ManyToManyField(User, related_name="+")
+    rating = models.ForeignKey(Rating, models.CASCADE, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["query", "answer", "seat"], name="seat_once"),
+            models.UniqueConstraint(fields=["query", "answer", "holder"], name="one_seat_each"),
+        ]

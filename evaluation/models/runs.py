@@ -1,0 +1,55 @@
+from django.db import models
+
+from benchwright.models import Job
+from curation.models import Answer, Rating
+from exports.models import Release, ReleaseItem
+
+
+class Board(models.Model):
+    """All that runs must share to stand in one table."""
+
+    release = models.ForeignKey(Release, models.PROTECT, related_name="boards")
+    split = models.CharField(max_length=8)
+    judge = models.CharField(max_length=200)
+    pin = models.CharField(max_length=32, help_text="A hash of the judge's settings and prompts.")
+    prompt = models.CharField(max_length=200, help_text="Their versions, for people to read.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(fields=["release", "split", "judge", "pin"], name="board_once")
+        ]
+
+
+class Run(models.Model):
+    """One model's results. Append-only: a model's newest run that is not hidden counts."""
+
+    board = models.ForeignKey(Board, models.PROTECT, related_name="runs")
+    model = models.CharField(max_length=200)
+    settings = models.JSONField(help_text="Where the answers came from, and how they were made.")
+    fingerprint = models.CharField(max_length=32, help_text="Of the settings and the results.")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    # These repeat the results, so that a table need not read every answer and rating.
+    scored = models.PositiveIntegerField()
+    unscored = models.PositiveIntegerField()
+    cut_off = models.PositiveIntegerField(help_text="Scored, though the answer was cut off.")
+    dimensions = models.JSONField(help_text="The mean of each, by the rubric's ids.")
+    hidden = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+
+class Result(models.Model):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="results")
+    item = models.ForeignKey(ReleaseItem, models.PROTECT, related_name="+")
+    # Erasure deletes these two, and leaves the score.
+    answer = models.ForeignKey(Answer, models.SET_NULL, null=True, related_name="+")
+    rating = models.ForeignKey(Rating, models.SET_NULL, null=True, related_name="+")
+    score = models.FloatField(null=True, help_text="Out of 10. Null if it is unscored.")
+    obstacle = models.TextField(blank=True, help_text="Why it is unscored.")
+
+    class Meta:
+        ordering = ["id"]

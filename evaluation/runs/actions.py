@@ -1,0 +1,91 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from benchwright.access import Actor, audit, require
+from benchwright.errors import Conflict, NotFound, Refused
+from benchwright.jobs.actions import start_job
+from benchwright.judging import builtin
+from benchwright.models import Job, LanguageModel, Project, Role
+from curation.asking.options import ASKING_OPTIONS, asking_options
+from curation.judges.choosing import available_judges, require_judge
+from curation.prompts.library import prompts_of
+from evaluation.models import Run
+from evaluation.runs.entrants import find_entrants, require_entrants
+from evaluation.runs.estimating import estimate_evaluation
+from evaluation.runs.grading import Grading
+from exports.formats.item import TEST
+from exports.models import Release
+from exports.releases.lineage import find_release
+
+EVALUATE_OPTIONS = ("version", "models", "judge", "split", "temperature", *ASKING_OPTIONS)
+
+
+def evaluate(actor: Actor, project: Project, **how: Any) -> Job:
+    require(actor, project, Role.CURATOR)
+    return start_job(actor, project, "evaluate", _options(project, **how))
+
+
+def preview_evaluation(actor: Actor, project: Project, **how: Any) -> dict[str, Any]:
+    """Calls and writes nothing."""
+    require(actor, project, Role.CURATOR)
+    options = _options(project, **how)
+    entrants = find_entrants(project, options["models"], options["temperature"])
+    release = find_release(project, options["version"])
+    grading = Grading(release, entrants, prompts_of(project), options)
+    return estimate_evaluation(grading, options["retry"])
+
+
+@transaction.atomic
+def hide_run(actor: Actor, project: Project, id: int, hidden: bool) -> Run:
+    """The model's run before it, if there is one, takes its place in the table."""
+    require(actor, project, Role.CURATOR)
+    run = runs_of(project).filter(pk=id).first()
+    if run is None:
+        raise NotFound(_("This project has no run %(id)d.") % {"id": id})
+    run.hidden = hidden
+    run.save(update_fields=["hidden"])
+    audit(actor, project, "run.hide" if hidden else "run.restore", run=run.pk)
+    return run
+
+
+def runs_of(project: Project) -> QuerySet[Run]:
+    runs = Run.objects.filter(board__release__project=project).select_related("board__release")
+    return runs.defer("board__release__header", "board__release__record")
+
+
+def require_standing(release: Release) -> None:
+    if release.withdrawn_at:
+        message = _("Version %(version)s is withdrawn, so nothing more is scored on it.")
+        raise Conflict(message % {"version": release.version})
+
+
+def require_split(release: Release, split: str) -> None:
+    if not release.items.filter(split=split).exists():
+        message = _("Version %(version)s has no items in the split “%(split)s”.")
+        raise Refused(message % {"version": release.version, "split": split})
+
+
+def _options(
+    project: Project,
+    *,
+    version: str,
+    models: Sequence[str],
+    judge: str = builtin.NAME,
+    split: str = TEST,
+    temperature: float | None = None,
+    **asking: Any,
+) -> dict[str, Any]:
+    release = find_release(project, version)
+    require_standing(release)
+    require_split(release, split)
+    require_entrants(project, models)
+    require_judge(judge, available_judges(project))
+    if temperature is not None and not 0 <= temperature <= 2:
+        raise Refused(_("A temperature is from 0 to 2."))
+    options = {"version": version, "models": list(models), "judge": judge, "split": split}
+    called = LanguageModel.objects.filter(name__in=[*models, judge])
+    return {**options, "temperature": temperature, **asking_options(called, **asking)}

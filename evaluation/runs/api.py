@@ -1,0 +1,75 @@
+from django.db.models import QuerySet
+from django_filters import rest_framework as filters
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from benchwright.api.views import ApiView, ListView
+from benchwright.jobs.api import JobSerializer
+from benchwright.judging import builtin
+from curation.asking.api import AskingView, DryRunSerializer
+from evaluation.models import Run
+from evaluation.runs.actions import evaluate, hide_run, preview_evaluation, runs_of
+from exports.formats.item import SPLITS, TEST
+
+
+class EvaluateSerializer(DryRunSerializer):
+    version = serializers.CharField()
+    models = serializers.ListField(child=serializers.CharField())
+    judge = serializers.CharField(default=builtin.NAME)
+    split = serializers.ChoiceField(SPLITS, default=TEST)
+    temperature = serializers.FloatField(
+        default=None, allow_null=True, help_text="For every question. Null goes by the category."
+    )
+
+
+class RunSerializer(serializers.ModelSerializer[Run]):
+    version = serializers.CharField(source="board.release.version")
+    sha256 = serializers.CharField(source="board.release.sha256")
+    split = serializers.CharField(source="board.split")
+    judge = serializers.CharField(source="board.judge")
+    prompt = serializers.CharField(source="board.prompt")
+
+    class Meta:
+        model = Run
+        fields = [
+            *("id", "model", "version", "sha256", "split", "judge", "prompt", "board", "settings"),
+            *("scored", "unscored", "cut_off", "hidden", "job", "created_at"),
+        ]
+
+
+class HideRunSerializer(serializers.Serializer[None]):
+    hidden = serializers.BooleanField()
+
+
+class RunFilter(filters.FilterSet):
+    version = filters.CharFilter("board__release__version")
+    judge = filters.CharFilter("board__judge")
+    model = filters.CharFilter()
+
+
+class Evaluate(AskingView):
+    @extend_schema(request=EvaluateSerializer, responses={200: dict, 202: JobSerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """Have models answer a release, and a judge score them."""
+        return self.run_stage(EvaluateSerializer, evaluate, preview_evaluation)
+
+
+class Runs(ListView):
+    serializer_class = RunSerializer
+    queryset = Run.objects.none()
+    filterset_class = RunFilter
+
+    def rows(self) -> QuerySet[Run]:
+        return runs_of(self.project)
+
+
+class RunDetail(ApiView):
+    serializer_class = RunSerializer
+
+    @extend_schema(request=HideRunSerializer)
+    def put(self, request: Request, slug: str, id: int) -> Response:
+        """Take a run off its leaderboard, or put it back."""
+        project = self.project
+        return self.answer(hide_run(self.actor, project, id, **self.read(HideRunSerializer)))

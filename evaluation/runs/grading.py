@@ -1,0 +1,189 @@
+"""Entrants and a judge over a release: the calls that they need, and their scores."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from benchwright.bulk import among
+from benchwright.chunks import chunked
+from benchwright.judging import builtin
+from benchwright.judging.verdicts import HIGHEST
+from benchwright.llm.replies import Status
+from benchwright.models import LanguageModel
+from benchwright.text import digest
+from curation.asking.asker import Plan
+from curation.asking.asks import Ask, is_usable, obstacle
+from curation.judges.cases import Case, Judgement
+from curation.judges.choosing import find_judge
+from curation.judges.model import ModelJudge
+from curation.models import RECORDED, Answer, Basis, Prompt, Rating
+from curation.prompts.library import RUBRIC
+from evaluation.models import Result
+from evaluation.runs.entrants import Entrant, answers_of
+from evaluation.runs.wordings import Cell, Wordings
+from exports.diff.comparing import needs_rescoring
+from exports.models import Release, ReleaseItem
+
+_BUILTIN = f"scorer v{builtin.VERSION}"
+_UNSAMPLED = "it is not in the sample"
+
+
+@dataclass
+class Entry:
+    """Where one entrant stands on one item."""
+
+    entrant: Entrant
+    row: ReleaseItem
+    answer: Answer | None
+    # What was recorded comes as a cell, and a judge's as a rating.
+    given: Cell | None = None
+    rating: Rating | None = None
+    obstacle: str = ""
+
+    @property
+    def case(self) -> Case | None:
+        """What the judge has yet to be shown."""
+        done = self.given or self.rating or self.obstacle
+        return Case(self.row.as_query, self.answer) if self.answer and not done else None
+
+    @property
+    def cell(self) -> Cell:
+        if self.given:
+            return self.given
+        answer = self.answer.pk if self.answer else None
+        if rating := self.rating:
+            return Cell(HIGHEST * rating.score / rating.max_score, answer, (rating.pk,))
+        return Cell(None, answer, obstacle=self.obstacle)
+
+
+class Grading:
+    def __init__(
+        self,
+        release: Release,
+        entrants: Sequence[Entrant],
+        prompts: Mapping[str, Prompt],
+        options: Mapping[str, Any],
+    ) -> None:
+        self.release, self.project, self.entrants = release, release.project, entrants
+        self.split: str = options["split"]
+        self.rater: str = options["judge"]
+        self._retry: bool = options["retry"]
+        self.judge = find_judge(self.project, self.rater, _with_rubric_of(release, prompts))
+        rows = release.items.filter(split=self.split).values_list("pk", "query")
+        self.ids = [pk for pk, _query in rows]
+        # A larger sample holds a smaller one, also in another version.
+        shuffled = sorted(rows, key=lambda row: digest(row[1]))
+        self.sample = {pk for pk, _query in shuffled[: options["sample"]]}
+
+    @property
+    def board(self) -> dict[str, Any]:
+        assert self.judge
+        pin = self.judge.identity
+        return {"release": self.release, "split": self.split, "judge": self.rater, "pin": pin}
+
+    @property
+    def prompt_versions(self) -> str:
+        judge = self.judge
+        return judge.versions("zh", "en") if isinstance(judge, ModelJudge) else _BUILTIN
+
+    def answer_plans(self) -> dict[LanguageModel, Plan]:
+        # A rater who is known only from records cannot rate a new answer.
+        entrants = self.entrants if self.judge else []
+        return {each.model: partial(self._questions, each) for each in entrants if each.model}
+
+    def judge_plans(self) -> dict[LanguageModel, Plan]:
+        judge = self.judge
+        if not isinstance(judge, ModelJudge):
+            return {}
+        return {judge.model: lambda: map(judge.ask, self._cases())}
+
+    def chunks(self, entrants: Sequence[Entrant] | None = None) -> Iterator[list[Entry]]:
+        """With the answers that there are, and the scores that need no judge."""
+        for ids in chunked(self.ids, 200):
+            rows = list(ReleaseItem.objects.filter(pk__in=ids).select_related("query", "revision"))
+            wordings = Wordings(self.project, rows)
+            for entrant in entrants or self.entrants:
+                entries = self._entries(entrant, rows, wordings)
+                self._carry_over(entries)
+                yield entries
+
+    def rate(self, entries: list[Entry]) -> list[Judgement]:
+        """Fill in the judge's ratings. The caller saves the new ones."""
+        due = [(entry, case) for entry in entries if (case := entry.case)]
+        judgements = self.judge.rate([case for _entry, case in due]) if self.judge and due else []
+        for (entry, _case), judgement in zip(due, judgements, strict=True):
+            if isinstance(judgement, Rating):
+                entry.rating = judgement
+            else:
+                entry.obstacle = judgement if entry.row.pk in self.sample else _UNSAMPLED
+        return judgements
+
+    def warnings(self) -> Iterator[str]:
+        judge = self.judge.model if isinstance(self.judge, ModelJudge) else None
+        for name, model in ((each.name, each.model) for each in self.entrants):
+            if name == self.rater or (model and judge and model.is_same_as(judge)):
+                yield f"{self.rater} judges itself as {name}, and models favour their own answers."
+
+    def _questions(self, entrant: Entrant) -> Iterator[Ask]:
+        assert entrant.model
+        for entries in self.chunks([entrant]):
+            for entry in entries:
+                if entry.row.pk in self.sample and self._wants_answer(entry, entrant.model):
+                    yield entrant.ask(entry.row)
+
+    def _wants_answer(self, entry: Entry, model: LanguageModel) -> bool:
+        answer = entry.answer
+        if entry.given or answer is None:
+            return not entry.given
+        if answer.settings == RECORDED:
+            return self._retry and answer.status != Status.OK
+        could_finish = answer.status == Status.CUT_OFF and answer.max_tokens < model.max_tokens
+        return could_finish or not is_usable(answer, model)
+
+    def _cases(self) -> Iterator[Case]:
+        for entries in self.chunks():
+            yield from (c for e in entries if e.row.pk in self.sample and (c := e.case))
+
+    def _entries(self, entrant: Entrant, rows: list[ReleaseItem], wordings: Wordings) -> list[Entry]:
+        name = entrant.name
+        recorded = wordings.recorded([name])
+        given = wordings.given(self.rater, recorded, [name])
+        answers = answers_of(self.project, entrant, rows, wordings, recorded)
+        entries = [Entry(entrant, row, answers.get(row.pk)) for row in rows]
+        for entry in entries:
+            answer, cell = entry.answer, given.get((name, entry.row.pk))
+            if cell and cell.answer in (None, answer.pk if answer else None):
+                entry.given = cell
+            elif answer and not is_usable(answer, entrant.model):
+                entry.obstacle = obstacle(name, answer)
+            elif not self.judge:
+                entry.obstacle = f"{self.rater} has not rated {name}"
+            elif not answer:
+                asked = obstacle(name, None) if entry.row.pk in self.sample else _UNSAMPLED
+                entry.obstacle = asked if entrant.model else f"there is no answer from {name}"
+        return entries
+
+    def _carry_over(self, entries: list[Entry]) -> None:
+        """An answer keeps its rating from any version in which the item meant the same."""
+        due = {(e.row.query_id, e.answer.pk): e for e in entries if e.answer and e.case}
+        if not due or not self.judge:
+            return
+        earlier = Result.objects.filter(
+            answer__in=among([answer for _query, answer in due]),
+            run__board__judge=self.rater,
+            run__board__pin=self.judge.identity,
+            rating__isnull=False,
+        ).exclude(rating__basis=Basis.RECORDED)
+        for result in earlier.select_related("item", "rating"):
+            entry = due.get((result.item.query_id, result.answer_id or 0))
+            if entry and not entry.rating and not needs_rescoring(result.item.item, entry.row.item):
+                entry.rating = result.rating
+
+
+
+def _with_rubric_of(release: Release, prompts: Mapping[str, Prompt]) -> dict[str, Prompt]:
+    text = json.loads(release.header)["rubric"]
+    stored = release.project.prompts.filter(name=RUBRIC, text=text).first()
+    return {**prompts, RUBRIC: stored or Prompt(name=RUBRIC, text=text)}

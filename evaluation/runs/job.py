@@ -1,0 +1,157 @@
+"""Have the entrants answer and the judge score, and store a run for each."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from benchwright.bulk import insert
+from benchwright.errors import Refused
+from benchwright.jobs.lease import Lease
+from benchwright.jobs.registry import JobKind
+from benchwright.llm.replies import Status
+from benchwright.text import digest
+from curation.asking import asker
+from curation.asking.options import commonest
+from curation.judges.cases import save_new
+from curation.models import RECORDED, Prompt
+from curation.prompts.library import pin_prompts
+from evaluation.models import Board, Result, Run
+from evaluation.runs.actions import require_standing
+from evaluation.runs.entrants import Entrant, find_entrants
+from evaluation.runs.grading import Entry, Grading
+from evaluation.runs.wordings import Cell
+from exports.releases.lineage import find_release
+
+PHASES = {**asker.PHASES, "scoring": _("Scoring")}
+SUMMARY = _("Answers scored %(scored)d, unscored %(unscored)d.")
+
+
+class _Tally:
+    """What is kept of an entrant's entries: no text, as all of it would not fit in memory."""
+
+    def __init__(self, entrant: Entrant) -> None:
+        self.entrant = entrant
+        self.cells: dict[int, Cell] = {}
+        self.cut_off = self.given = 0
+        self._sources = Counter[str]()
+        self._dimensions: defaultdict[str, list[float]] = defaultdict(list)
+
+    def add(self, entry: Entry) -> None:
+        cell = self.cells[entry.row.pk] = entry.cell
+        answer = entry.answer
+        self.given += bool(entry.given)
+        if self.entrant.submission:
+            self._sources["submitted"] += bool(answer)
+        elif entry.given or answer:
+            self._sources["called" if answer and answer.settings != RECORDED else "recorded"] += 1
+        if answer and cell.score is not None:
+            self.cut_off += answer.status == Status.CUT_OFF
+        for name, score in (entry.rating.dimensions if entry.rating else {}).items():
+            self._dimensions[name].append(score)
+
+    @property
+    def obstacles(self) -> list[str]:
+        return [cell.obstacle for cell in self.cells.values() if cell.score is None]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        unscored = len(self.obstacles)
+        return {"scored": len(self.cells) - unscored, "unscored": unscored, "cut_off": self.cut_off}
+
+    def store(self, board: Board, lease: Lease) -> Run | None:
+        """A run that would say what the last one says is not stored twice."""
+        settings: dict[str, Any] = {"answers": dict(+self._sources), "recorded_ratings": self.given}
+        settings |= self.entrant.call_settings if self._sources["called"] else {}
+        fingerprint = digest(settings, sorted(self.cells.items()))
+        last = board.runs.filter(model=self.entrant.name).first()
+        if last and last.fingerprint == fingerprint:
+            return last
+        # An outage must not take a model off the table.
+        if last and last.scored and not self.counts["scored"]:
+            return None
+        run = board.runs.create(
+            model=self.entrant.name,
+            settings=settings,
+            fingerprint=fingerprint,
+            job=lease.job,
+            dimensions={name: fmean(scores) for name, scores in self._dimensions.items()},
+            **self.counts,
+        )
+        rows = [
+            (item, cell.answer, next(iter(cell.ratings), None), cell.score, cell.obstacle)
+            for item, cell in self.cells.items()
+        ]
+        insert(Result, ["item", "answer", "rating", "score", "obstacle"], rows, run=run)
+        return run
+
+
+def work(lease: Lease) -> dict[str, Any]:
+    options = lease.options
+    return grade(lease, find_entrants(lease.project, options["models"], options["temperature"]))
+
+
+def grade(lease: Lease, entrants: Sequence[Entrant]) -> dict[str, Any]:
+    release = find_release(lease.project, lease.options["version"])
+    require_standing(release)
+    with asker.billed(lease, scored=0, unscored=0) as result:
+        grading = Grading(release, entrants, _prompts(lease), lease.options)
+        for warning in grading.warnings():
+            lease.warn(warning)
+        calls = asker.Asker(lease)
+        calls.ask(grading.answer_plans(), later=grading.judge_plans())
+        calls.ask(grading.judge_plans())
+        tallies = _score(lease, grading)
+        for name in ("scored", "unscored"):
+            result[name] = sum(tally.counts[name] for tally in tallies)
+        causes = commonest(why for tally in tallies for why in tally.obstacles)
+        if not result["scored"]:
+            raise Refused(f"No answer could be scored: {causes}.")
+        if causes:
+            lease.warn(f"Unscored, and so in no mean: {causes}.")
+        if grading.judge and (given := sum(tally.given for tally in tallies)):
+            lease.warn(f"Recorded ratings, whose prompt is not known, were used: {given}.")
+        result.update(_store(lease, grading, tallies))
+    return result
+
+
+def _prompts(lease: Lease) -> dict[str, Prompt]:
+    """Those that the job began with, also if it is resumed after they were changed."""
+    checkpoint = lease.job.checkpoint
+    if "prompts" not in checkpoint:
+        with lease.commit():
+            pin_prompts(lease.project)
+            newest = dict(lease.project.prompts.values_list("name", "pk"))
+            checkpoint["prompts"] = list(newest.values())
+    return {each.name: each for each in Prompt.objects.filter(pk__in=checkpoint["prompts"])}
+
+
+def _score(lease: Lease, grading: Grading) -> list[_Tally]:
+    lease.begin("scoring", total=len(grading.ids) * len(grading.entrants))
+    tallies = {entrant.name: _Tally(entrant) for entrant in grading.entrants}
+    for entries in grading.chunks():
+        judgements = grading.rate(entries)
+        with lease.commit(advance=len(entries)):
+            save_new(judgements)
+        for entry in entries:
+            tallies[entry.entrant.name].add(entry)
+    return list(tallies.values())
+
+
+def _store(lease: Lease, grading: Grading, tallies: list[_Tally]) -> dict[str, Any]:
+    """The table of a rater who is known only from records is read from those, and needs no run."""
+    board, models = None, []
+    for tally in tallies:
+        run = None
+        if grading.judge:
+            with lease.commit():
+                defaults = {"prompt": grading.prompt_versions}
+                board = Board.objects.get_or_create(**grading.board, defaults=defaults)[0]
+                run = tally.store(board, lease)
+        models.append({"model": tally.entrant.name, "run": run and run.pk, **tally.counts})
+    return {"board": board and board.pk, "models": models}
+
+
+KIND = JobKind("evaluate", _("Evaluate"), work, summary=SUMMARY, phases=PHASES)

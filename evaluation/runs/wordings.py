@@ -1,0 +1,121 @@
+"""What was answered and rated before, as far as it holds for a release's items."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from django.db.models import Q
+
+from benchwright.bulk import among
+from benchwright.judging.raters import HUMAN, PERSON
+from benchwright.judging.verdicts import HIGHEST
+from benchwright.llm.replies import Status
+from benchwright.models import Project
+from benchwright.text import digest
+from curation.models import RECORDED, Basis, Query, Rating, Revision
+from exports.diff.formatting import is_formatting
+from exports.models import ReleaseItem
+
+# A model's name and an item's primary key.
+Place = tuple[str, int]
+# Ratings that no judge here has made.
+GIVEN = Q(basis=Basis.RECORDED) | Q(rater__startswith=PERSON)
+
+
+class Cell(NamedTuple):
+    """One model on one item."""
+
+    # Out of 10.
+    score: float | None
+    answer: int | None
+    # Several where the score is the mean of people.
+    ratings: tuple[int, ...] = ()
+    obstacle: str = ""
+
+
+class Recorded(NamedTuple):
+    answer: int
+    status: str
+
+
+def ratings_by(rater: str) -> Q:
+    return Q(rater=rater) | Q(rater__startswith=PERSON) if rater == HUMAN else Q(rater=rater)
+
+
+def means_the_same(one: str, other: str) -> bool:
+    return one == other or is_formatting(one, other)
+
+
+class Wordings:
+    """An item's question is also any text of its query that differs in formatting alone.
+
+    For what was recorded, so is a query that was merged into it, until the item is reworded.
+    """
+
+    def __init__(self, project: Project, items: Sequence[ReleaseItem]) -> None:
+        self._project = project
+        # By item, the released text first.
+        self.own = {row.pk: [row.item.question] for row in items}
+        # For the hash of a text, the items that it stands for, and the query that had it.
+        self._asked: defaultdict[str, dict[tuple[int, int], bool]] = defaultdict(dict)
+        # For a revision, the item that a rating of it counts for, and whether it is the item's own.
+        self._rated: dict[int, tuple[int, bool]] = {}
+        rows = {row.query_id: row for row in items}
+        merged = Query.objects.filter(duplicate_of__in=among(list(rows)))
+        owners = dict(merged.values_list("pk", "duplicate_of")) | {id: id for id in rows}
+        self._queries = list(owners)
+        revisions = Revision.objects.filter(query__in=among(self._queries)).order_by()
+        found = sorted(revisions.values_list("pk", "query", "question", "reference"))
+        first = {query: question for _pk, query, question, _reference in reversed(found)}
+        for pk, query, question, reference in found:
+            row, own = rows[owners[query]], owners[query] == query
+            if means_the_same(question if own else first[row.query_id], row.item.question):
+                self._asked[digest(question)][row.pk, query] = own
+                if own and question not in self.own[row.pk]:
+                    self.own[row.pk].append(question)
+                if not reference or means_the_same(reference, row.item.reference):
+                    self._rated[pk] = row.pk, own
+
+    def recorded(self, models: Collection[str] | None = None) -> dict[Place, Recorded]:
+        """The newest answer to the item's own query, or else the nearest thing to it."""
+        answers = self._project.answers.filter(
+            settings=RECORDED, prompt_hash__in=among(list(self._asked))
+        )
+        answers = answers if models is None else answers.filter(model__in=models)
+        best: dict[Place, tuple[bool, bool, int, str]] = {}
+        rows = answers.order_by().values_list("pk", "model", "prompt_hash", "query", "status")
+        for pk, model, prompt, asker, status in rows:
+            for (item, query), own in self._asked[prompt].items():
+                claim = own, asker == query, pk, status
+                best[model, item] = max(best.get((model, item), claim), claim)
+        return {place: Recorded(*claim[2:]) for place, claim in best.items()}
+
+    def given(
+        self, rater: str, recorded: dict[Place, Recorded], models: Collection[str] | None = None
+    ) -> dict[Place, Cell]:
+        """What the rater was recorded as giving, or gave in the workbench, to the newest answer."""
+        ratings = Rating.objects.filter(GIVEN, ratings_by(rater), query__in=among(self._queries))
+        ratings = ratings if models is None else ratings.filter(model__in=models)
+        fields = "pk", "revision", "model", "answer", "rater", "basis", "score", "max_score"
+        best: dict[Place, tuple[tuple[bool, int], dict[str, tuple[int, float]]]] = {}
+        rows = sorted(ratings.order_by().values_list(*fields))
+        for pk, revision, model, answer, name, basis, score, most in rows:
+            if revision not in self._rated:
+                continue
+            item, own = self._rated[revision]
+            if basis == Basis.RECORDED and (standing := recorded.get((model, item))):
+                # A rater's 0 for an empty reply is still a failure, not a score.
+                if answer not in (None, standing.answer) or standing.status != Status.OK:
+                    continue
+                answer = standing.answer
+            claim, held = (own, answer or 0), best.get((model, item))
+            if held is None or claim > held[0]:
+                held = best[model, item] = claim, {}
+            if claim == held[0]:
+                held[1][name] = pk, HIGHEST * score / most
+        cells = {}
+        for place, ((_own, answer), scores) in best.items():
+            ids, values = zip(*scores.values(), strict=True)
+            cells[place] = Cell(fmean(values), answer or None, ids)
+        return cells
