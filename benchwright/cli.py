@@ -23,6 +23,7 @@ _OVERVIEW = {
     "Personal data": ["rules", "purge", "erase"],
     "Release": ["set", "release", "export", "verify", "publishing"],
     "Versions": ["adopt", "diff", "erratum", "withdraw"],
+    "Evaluate": ["evaluate", "leaderboard", "runs", "submission", "rate", "agreement", "judge"],
 }
 _PRODUCT_COMMANDS = [name for names in _OVERVIEW.values() for name in names]
 

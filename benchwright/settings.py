@@ -29,6 +29,7 @@ INSTALLED_APPS = [
     "curation",
     "annotation",
     "exports",
+    "evaluation",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

@@ -12,7 +12,7 @@ from benchwright.llm import views as llm
 from benchwright.projects import views as projects
 from benchwright.ui import views as ui
 
-_APPS = ["curation", "annotation", "exports"]
+_APPS = ["curation", "annotation", "exports", "evaluation"]
 
 urlpatterns = [
     path("healthz", ui.health),

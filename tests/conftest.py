@@ -128,3 +128,11 @@ def server(monkeypatch):
     monkeypatch.setattr("benchwright.llm.remote.FIRST_WAIT", 0.01)
     with ModelServer() as running:
         yield running
+
+
+@pytest.fixture
+def adopt(project, cli, file):
+    def run(version, *rows, status=0):
+        return cli("adopt", "p", version, file(list(rows), "items.jsonl"), "--json", status=status)
+
+    return run

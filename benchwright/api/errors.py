@@ -5,7 +5,7 @@ from rest_framework.exceptions import ParseError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from benchwright.errors import Refused
+from benchwright.errors import Refused, TooSoon
 from benchwright.text import storable
 
 
@@ -14,6 +14,8 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
         error = ParseError("The request is nested too deeply.")
     if isinstance(error, Refused):
         response: Response | None = Response({**error.result, "detail": str(error)}, error.status)
+        if response and isinstance(error, TooSoon):
+            response["Retry-After"] = error.seconds
     else:
         response = exception_handler(error, context)
     if response:

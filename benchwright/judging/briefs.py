@@ -44,6 +44,10 @@ class Brief:
         """Added for the second try. The same prompt would get the same reply."""
         return f"{_REMINDERS[self.language]}\n{self._form}"
 
+    def verdict(self, score: int) -> str:
+        """The last line of a reply that gives one score and no dimensions."""
+        return f'{{"{_OVERALL[self.language]}": {score}}}'
+
     def read(self, reply: str) -> Verdict:
         """Raises `Unreadable`. The dimensions that were asked for come back under their ids."""
         verdict = parse_verdict(reply, [*self._material.values()])

@@ -22,7 +22,8 @@ class Section(models.IntegerChoices):
     CURATE = 1, _("Curate")
     ANNOTATE = 2, _("Annotate")
     RELEASE = 3, _("Release")
-    PROJECT = 4, _("Project")
+    EVALUATE = 4, _("Evaluate")
+    PROJECT = 5, _("Project")
 
 
 @dataclass(frozen=True)

@@ -46,5 +46,5 @@ def stored_ratings(rater: str, cases: Sequence[Case]) -> dict[tuple[int, str], R
 
 
 def save_new(judgements: Sequence[Judgement | None]) -> None:
-    new = {id(each): each for each in judgements if isinstance(each, Rating) and each.pk is None}
-    Rating.objects.bulk_create(new.values())
+    ratings = [each for each in judgements if isinstance(each, Rating)]
+    Rating.objects.bulk_create({id(each): each for each in ratings if each.pk is None}.values())

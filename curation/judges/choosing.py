@@ -23,7 +23,7 @@ def find_judge(
     if fitted := project.fitted_judges.filter(name=name).first():
         return LocalJudge(fitted)
     model = LanguageModel.objects.filter(name=name).first()
-    return model and ModelJudge(project, model, prompts or prompts_of(project))
+    return ModelJudge(project, model, prompts or prompts_of(project)) if model else None
 
 
 def working_judges(project: Project) -> list[str]:

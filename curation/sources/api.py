@@ -20,7 +20,7 @@ from curation.sources.undoing import undo_import
 from curation.sources.uploads import Upload, from_request
 
 
-class _FilesSerializer(serializers.Serializer[None]):
+class FilesSerializer(serializers.Serializer[None]):
     files = serializers.ListField(
         child=serializers.FileField(allow_empty_file=True), source="uploads"
     )
@@ -30,7 +30,7 @@ class _FilesSerializer(serializers.Serializer[None]):
         return from_request(files)
 
 
-class ColumnsSerializer(_FilesSerializer):
+class ColumnsSerializer(FilesSerializer):
     column = serializers.CharField(default="", allow_blank=True)
     map = serializers.ListField(
         child=serializers.CharField(), default=list, help_text="Each is FIELD=COLUMN."
@@ -48,7 +48,7 @@ class IngestSerializer(LogSerializer):
     dry_run = serializers.BooleanField(default=False)
 
 
-class RecordSerializer(_FilesSerializer):
+class RecordSerializer(FilesSerializer):
     source = serializers.CharField(  # type: ignore[assignment]
         default="", allow_blank=True, help_text="The name of the log that the ids are from."
     )

@@ -69,6 +69,11 @@ def replies_at(table: Table, spots: Sequence[Spot]) -> list[Reply]:
     wanted = among([id for cell in cells for id in cell.ratings])
     ratings = {rating.pk: rating for rating in Rating.objects.filter(pk__in=wanted)}
     return [
-        Reply(*spot, cell, answers.get(cell.answer or 0), [ratings[id] for id in cell.ratings])
+        Reply(
+            *spot,
+            cell,
+            answers.get(cell.answer or 0),
+            [ratings[id] for id in cell.ratings if id in ratings],
+        )
         for spot, cell in zip(spots, cells, strict=True)
     ]

@@ -1,6 +1,3 @@
-from evaluation.leaderboard.health import health
-from evaluation.leaderboard.comparing import compare_models
-from evaluation.leaderboard.standings import leaderboard
 from typing import Any
 
 from django.http import HttpResponse
@@ -14,6 +11,9 @@ from benchwright.chunks import MAX_COUNT
 from benchwright.models import Role
 from evaluation.leaderboard import downloads
 from evaluation.leaderboard.answers import replies_at, spots_in
+from evaluation.leaderboard.comparing import compare_models
+from evaluation.leaderboard.health import health
+from evaluation.leaderboard.standings import leaderboard
 from evaluation.leaderboard.tables import Table, find_table, headings_of, splits_for
 from exports.formats.item import SPLITS
 from exports.releases.lineage import find_release

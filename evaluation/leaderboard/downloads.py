@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
 from benchwright.spreadsheets import csv_lines
+from evaluation.leaderboard.wording import interval_of, rank_of, two_places
 from exports.card.markdown import escaped, markdown_table
 
 Board = dict[str, Any]
@@ -21,24 +22,14 @@ def as_text(board: Board, format: str) -> str:
 
 def download(slug: str, board: Board, format: str) -> HttpResponse:
     suffix, kind = FORMATS[format]
-    disposition = content_disposition_header(True, f"{slug}-{board['version']}-leaderboard.{suffix}")
+    disposition = content_disposition_header(
+        True, f"{slug}-{board['version']}-leaderboard.{suffix}"
+    )
     return HttpResponse(
         as_text(board, format),
         content_type=f"{kind}; charset=utf-8",
         headers={"Content-Disposition": disposition},
     )
-
-
-def rank_of(standing: dict[str, Any]) -> str:
-    return f"{standing['rank']}{'=' * standing['tied']}" if standing["rank"] else "–"
-
-
-def two_places(score: float | None) -> str:
-    return "–" if score is None else f"{score:.2f}"
-
-
-def interval_of(standing: dict[str, Any]) -> str:
-    return " to ".join(map(two_places, standing["interval"] or [None]))
 
 
 def _columns(board: Board) -> list[tuple[str, str]]:

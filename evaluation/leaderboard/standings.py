@@ -11,6 +11,7 @@ from benchwright.judging.verdicts import HIGHEST
 from evaluation.leaderboard import statistics
 from evaluation.leaderboard.statistics import Interval, figure
 from evaluation.leaderboard.tables import Table
+from evaluation.leaderboard.wording import category_label
 
 Standing = dict[str, Any]
 # A model is ranked if it has this share of the scores of the model that has most.
@@ -87,7 +88,9 @@ def _warnings(table: Table, models: list[Standing], lacking: list[str]) -> Itera
         return
     grouped = [name for name, group in table.group_of.items() if group]
     if absent := [*lacking, *(name for name in grouped if name not in table.layout.categories)]:
-        message = _("The overall score leaves out these categories, which have no score: %(names)s.")
+        message = _(
+            "The overall score leaves out these categories, which have no score: %(names)s."
+        )
         yield message % {"names": ", ".join(map(category_label, absent))}
     if unranked := [each["model"] for each in models if each["rank"] is None]:
         message = _("Not ranked, for lack of a category or of enough scores: %(names)s.")
@@ -95,7 +98,3 @@ def _warnings(table: Table, models: list[Standing], lacking: list[str]) -> Itera
     called = (run.settings for run in table.runs.values() if "temperature" in run.settings)
     if len({settings["temperature"] for settings in called}) > 1:
         yield _("The models did not all answer at the same temperatures.")
-
-
-def category_label(name: str) -> str:
-    return name or _("Uncategorised")

@@ -53,7 +53,7 @@ def means(scores: Array, layout: Layout) -> Means:
 
 
 def intervals(scores: Array, layout: Layout) -> list[Interval | None]:
-    """Of the overall score, at 95%. Items are drawn within each category, the same for all models."""
+    """Of the overall score, at 95%. Items are drawn within each category, alike for all."""
     random, drawn = np.random.default_rng(0), {}
     residuals = np.nan_to_num(scores - mean(scores, 1)[:, None])
     for name, columns in layout.categories.items():

@@ -1,30 +1,27 @@
 """Which tables of scores a release has, and what is in one."""
 
-import numpy as np
-from evaluation.leaderboard.statistics import Array, Layout
-from benchwright.access import role_in
-from benchwright.models import Project
-from exports.formats.item import SPLITS
 import json
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import numpy as np
 from django.db.models import Max, Q
 from django.utils.translation import gettext as _
 
-from benchwright.access import Actor, require
+from benchwright.access import Actor, require, role_in
 from benchwright.errors import NotFound
 from benchwright.judging import builtin
 from benchwright.judging.raters import HUMAN, is_people
 from benchwright.llm.replies import Status
-from benchwright.models import Role
+from benchwright.models import Project, Role
 from curation.models import Query, Rating
+from evaluation.leaderboard.statistics import Array, Layout
 from evaluation.models import Board, Result, Run
 from evaluation.runs.actions import require_split
 from evaluation.runs.wordings import GIVEN, Cell, Wordings
-from exports.formats.item import TEST
+from exports.formats.item import SPLITS, TEST
 from exports.models import Release, ReleaseItem
 
 # In place of a board's id: the table of ratings that were recorded, or given by people.
@@ -89,7 +86,10 @@ def find_table(
         if judge in (None, "", heading.judge) and board in (None, heading.facts["board"])
     ]
     if not fitting:
-        names = {"version": release.version, "known": ", ".join(sorted({h.judge for h in headings}))}
+        names = {
+            "version": release.version,
+            "known": ", ".join(sorted({h.judge for h in headings})),
+        }
         if headings:
             raise NotFound(_("Version %(version)s has no such table; it has: %(known)s.") % names)
         raise NotFound(_("Nothing is scored on version %(version)s yet; evaluate it.") % names)

@@ -1,3 +1,4 @@
+import json
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -20,10 +21,11 @@ from evaluation.leaderboard.answers import replies_at, spots_in
 from evaluation.leaderboard.comparing import compare_models
 from evaluation.leaderboard.health import SYMPTOMS, health
 from evaluation.leaderboard.radar import MOST_SERIES, radar
-from evaluation.leaderboard.standings import category_label, leaderboard
+from evaluation.leaderboard.standings import leaderboard
 from evaluation.leaderboard.tables import Heading, Table, find_table, headings_of, splits_for
+from evaluation.leaderboard.wording import category_label
 from exports.formats.item import SPLITS
-from exports.models import Erratum
+from exports.models import Erratum, Release
 from exports.releases.lineage import find_release, last_release
 
 
@@ -82,7 +84,7 @@ def leaderboard_page(request: HttpRequest, table: Table) -> dict[str, Any]:
     series = {each["model"]: list(each["categories"].values()) for each in drawn}
     return {
         "board": board,
-        "dimensions": dimension_names(table, board["models"]),
+        "dimensions": dimension_names(table.release, board["models"]),
         "drawn": list(series),
         "radar": radar(list(map(category_label, board["categories"])), series),
     }
@@ -131,7 +133,7 @@ def health_page(request: HttpRequest, table: Table) -> dict[str, Any]:
 @table_page("answers")
 def answers(request: HttpRequest, table: Table) -> dict[str, Any]:
     model, category = request.GET.get("model"), request.GET.get("category")
-    page = paginate(request, spots_in(table, model, category))
+    page = paginate(request, spots_in(table, model, category), 20)
     return {
         "models": table.models,
         "categories": table.layout.categories,
@@ -153,10 +155,13 @@ def item(request: HttpRequest, table: Table, number: int) -> dict[str, Any]:
     return {"row": row, "replies": replies_at(table, spots), "errata": row.errata.all()}
 
 
-def dimension_names(table: Table, models: list[dict[str, Any]]) -> dict[str, str]:
+def dimension_names(release: Release, models: list[dict[str, Any]]) -> dict[str, str]:
     """Of the dimensions that any of the models was scored on, in the reader's language."""
-    rubric, used = parse_rubric(table.header["rubric"]), {d for m in models for d in m["dimensions"]}
-    language = "zh" if get_language().startswith("zh") else "en"
+    rubric, used = (
+        parse_rubric(json.loads(release.header)["rubric"]),
+        {d for m in models for d in m["dimensions"]},
+    )
+    language = "zh" if get_language() == "zh-hans" else "en"
     known = (each for own in (rubric.default, *rubric.by_label.values()) for each in own)
     return {each.id: each.names[language] for each in known if each.id in used}
 

@@ -1,7 +1,6 @@
-from django.contrib.auth.models import User
 from django.db import models
 
-from benchwright.models import Project
+from benchwright.models import Project, User
 from curation.models import Answer, Query, Rating
 from exports.models import ReleaseItem
 

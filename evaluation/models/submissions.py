@@ -1,9 +1,8 @@
-from django.contrib.auth.models import User
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.judging import builtin
-from benchwright.models import Job, Project
+from benchwright.models import Job, Project, User
 from evaluation.models.runs import Run
 from exports.models import Release
 

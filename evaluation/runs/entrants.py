@@ -68,7 +68,10 @@ def require_entrants(project: Project, names: Sequence[str]) -> None:
 def find_entrants(
     project: Project, names: Sequence[str], temperature: float | None = None
 ) -> list[Entrant]:
-    added, known = LanguageModel.objects.in_bulk(names, field_name="name"), available_models(project)
+    added, known = (
+        LanguageModel.objects.in_bulk(names, field_name="name"),
+        available_models(project),
+    )
     return [
         Entrant(name, added.get(name), temperature=temperature)
         if name in known

@@ -18,7 +18,8 @@ from curation.asking.asks import Ask, is_usable, obstacle
 from curation.judges.cases import Case, Judgement
 from curation.judges.choosing import find_judge
 from curation.judges.model import ModelJudge
-from curation.models import RECORDED, Answer, Basis, Prompt, Rating
+from curation.models import Answer, Basis, Prompt, Rating
+from curation.models.answers import RECORDED
 from curation.prompts.library import RUBRIC
 from evaluation.models import Result
 from evaluation.runs.entrants import Entrant, answers_of
@@ -146,7 +147,9 @@ class Grading:
         for entries in self.chunks():
             yield from (c for e in entries if e.row.pk in self.sample and (c := e.case))
 
-    def _entries(self, entrant: Entrant, rows: list[ReleaseItem], wordings: Wordings) -> list[Entry]:
+    def _entries(
+        self, entrant: Entrant, rows: list[ReleaseItem], wordings: Wordings
+    ) -> list[Entry]:
         name = entrant.name
         recorded = wordings.recorded([name])
         given = wordings.given(self.rater, recorded, [name])
@@ -180,7 +183,6 @@ class Grading:
             entry = due.get((result.item.query_id, result.answer_id or 0))
             if entry and not entry.rating and not needs_rescoring(result.item.item, entry.row.item):
                 entry.rating = result.rating
-
 
 
 def _with_rubric_of(release: Release, prompts: Mapping[str, Prompt]) -> dict[str, Prompt]:

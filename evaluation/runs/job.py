@@ -16,7 +16,8 @@ from benchwright.text import digest
 from curation.asking import asker
 from curation.asking.options import commonest
 from curation.judges.cases import save_new
-from curation.models import RECORDED, Prompt
+from curation.models import Prompt
+from curation.models.answers import RECORDED
 from curation.prompts.library import pin_prompts
 from evaluation.models import Board, Result, Run
 from evaluation.runs.actions import require_standing

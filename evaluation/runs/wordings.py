@@ -13,7 +13,8 @@ from benchwright.judging.verdicts import HIGHEST
 from benchwright.llm.replies import Status
 from benchwright.models import Project
 from benchwright.text import digest
-from curation.models import RECORDED, Basis, Query, Rating, Revision
+from curation.models import Basis, Query, Rating, Revision
+from curation.models.answers import RECORDED
 from exports.diff.formatting import is_formatting
 from exports.models import ReleaseItem
 

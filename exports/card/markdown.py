@@ -54,7 +54,9 @@ def card_for(bundle: Bundle) -> str:
     having = "with" if bundle.references else "without"
     blocks = ["## These files", f"Splits: {', '.join(bundle.splits)}, {having} references."]
     blocks += [f"    {bundle.usage}"] if bundle.usage else []
-    blocks += ["\n".join(f"- {escaped(each)}" for each in bundle.warnings)] if bundle.warnings else []
+    blocks += (
+        ["\n".join(f"- {escaped(each)}" for each in bundle.warnings)] if bundle.warnings else []
+    )
     blocks += ["`benchwright verify FOLDER` checks them against `manifest.json`."]
     front = yaml.safe_dump(bundle.front_matter, allow_unicode=True, sort_keys=False)
     opening = f"---\n{front}---\n\n" if bundle.front_matter else ""
@@ -87,7 +89,9 @@ def _origins(record: Record) -> Iterator[str]:
         yield markdown_table(["File", "Items"], ((each["name"], each["items"]) for each in sources))
     for title, labels in (("Questions", _QUESTIONS), ("References", _REFERENCES)):
         counts = record[title.lower()]
-        yield markdown_table([title, "Items"], ((label, counts[key]) for key, label in labels.items()))
+        yield markdown_table(
+            [title, "Items"], ((label, counts[key]) for key, label in labels.items())
+        )
     if people := record["people"]:
         yield f"Written, verified and approved by {escaped(', '.join(people))}."
 
@@ -99,7 +103,9 @@ def _funnel(record: Record) -> Iterator[str]:
     rows += [("Rejected", funnel["rejected"]), ("Added", funnel["added"])]
     rows += [(f"Dropped: {why.replace('_', ' ')}", n) for why, n in funnel["dropped"].items()]
     rows += [("Kept", funnel["kept"]), ("Verified", funnel["verified"])]
-    yield markdown_table(["The project's funnel", "Rows"], [*rows, ("In this release", record["items"])])
+    yield markdown_table(
+        ["The project's funnel", "Rows"], [*rows, ("In this release", record["items"])]
+    )
     if panels := record["panels"]:
         yield markdown_table(
             ["Panel", "Judge", "Items", "Mean difficulty, 0 to 1"],

@@ -8,7 +8,6 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from benchwright.api.fields import refuse_unknown
 from benchwright.api.views import ApiView, FileView, ListView
 from curation.privacy.api import ReasonSerializer
 from curation.queries.serializers import EvidenceSerializer
@@ -91,12 +90,7 @@ class ReleaseView(ApiView):
 
     @property
     def export_options(self) -> Options:
-        # A plain dict: from a query string, a boolean that is left out would be false.
-        given = ExportSerializer(data=self.request.query_params.dict())
-        given.is_valid(raise_exception=True)
-        # A misspelt `references` must not give them away.
-        refuse_unknown(self.request.query_params, given.fields)
-        return Options(**given.validated_data)
+        return Options(**self.read_query(ExportSerializer))
 
 
 class ReleaseDetail(ReleaseView):

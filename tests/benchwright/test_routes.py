@@ -16,6 +16,9 @@ FOR_ANNOTATORS = re.compile(
     r"/p/p/(counts/|(write|verify)/(\d+/)?|tasks/\d+/\w+/|questions/|drafts/\d+/discard/)?"
     r"|/api/v1/projects/p/(status/|taxonomy/|tasks/(next|queue)/|questions/)?"
     r"|/api/v1/tasks/\d+/(\w+/)?"
+    r"|/p/p/(leaderboard/(1.0/(download/)?)?|(submissions|rate)/(\d+/)?|releases/1.0/questions/)"
+    r"|/api/v1/projects/p/releases/1.0/(questions/|leaderboards/|leaderboard/(download/)?)"
+    r"|/api/v1/projects/p/(submissions/(\d+/)?|rating-tasks/(next/|\d+/(skip/)?))"
 )
 METHODS = ("get", "post", "put", "patch", "delete")
 
@@ -64,7 +67,15 @@ def paths(project, verified, load, cli, cora, file, server):
     cli("audit", "p")
     cli("query", "comment", "p", query.pk, MARKUP)
     cli("query", "add", "p", "--question", f"{MARKUP} anew", "--as", "cora")
+    sent = file([{"question_id": 1, "model_id": f"{MARKUP} 2", "answer": MARKUP}])
+    cli("submission", "add", "p", "1.0", sent)
+    cli("rate", "sample", "p", "1.0")
+    rated = cli("rate", "next", "p", "--as", "cora", "--json").json["id"]
+    cli("rate", "score", "p", rated, 1, "--comment", MARKUP, "--as", "cora")
     ids = {
+        **dict.fromkeys(["rate", "rating-tasks"], rated),
+        "submissions": project.submissions.get().pk,
+        "runs": project.submissions.get().run_id,
         "drafts": 1,
         "snapshots": query.snapshots.create(url=MARKUP, text=MARKUP).pk,
         "invitations": cli("member", "invite", "p", "--note", MARKUP, "--json").json["id"],
@@ -87,11 +98,12 @@ def paths(project, verified, load, cli, cora, file, server):
         "<str:name>": "ann",
         "<str:prompt>": "judge.en",
         "<int:query>": query.pk,
+        "<int:number>": 1,
     }
     found = []
     for route in routes():
         if "slug" in route or ("<int:id>" in route and "tokens" not in route):
-            path = re.sub(r"(\w+)/<int:id>", lambda match: f"{match[1]}/{ids[match[1]]}", route)
+            path = re.sub(r"([\w-]+)/<int:id>", lambda match: f"{match[1]}/{ids[match[1]]}", route)
             found.append(re.sub("<.*?>", lambda match: str(names[match[0]]), path))
     assert len(found) > 60
     return found

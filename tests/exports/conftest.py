@@ -6,14 +6,6 @@ from tests.exports.support import AWKWARD
 
 
 @pytest.fixture
-def adopt(project, cli, file):
-    def run(version, *rows, status=0):
-        return cli("adopt", "p", version, file(list(rows), "items.jsonl"), "--json", status=status)
-
-    return run
-
-
-@pytest.fixture
 def export(cli, tmp_path):
     """Export into a new folder. Returns it, and the warnings as one text."""
     counter = itertools.count()

@@ -82,4 +82,4 @@ def _question_means(table: NDArray[np.float64], questions: list[Hashable]) -> ND
     groups = np.array([numbers.setdefault(question, len(numbers)) for question in questions])
     sums = np.zeros((len(numbers), table.shape[1]))
     np.add.at(sums, groups, table)
-    return (sums / np.bincount(groups)[:, None])[groups]
+    return np.asarray((sums / np.bincount(groups)[:, None])[groups])

@@ -1,0 +1,108 @@
+"""A project's ratings, lined up by the answer that they are of."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from statistics import fmean
+from typing import NamedTuple
+
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from benchwright.errors import NotFound
+from benchwright.judging.raters import HUMAN, PERSON, is_people
+from benchwright.judging.verdicts import HIGHEST
+from benchwright.models import Project
+from curation.models import Basis, Rating
+from curation.models.answers import RECORDED
+from evaluation.runs.wordings import ratings_by
+
+WITHOUT_REFERENCE = (Basis.WITHHELD, Basis.UNAIDED)
+
+
+class Subject(NamedTuple):
+    """What was rated."""
+
+    query: int
+    model: str
+    # The answer's id. Where only ratings were recorded, the hash of the question.
+    answer: int | str
+
+
+class Mark(NamedTuple):
+    # Out of 10.
+    score: float
+    # For the mean of people, the newest of their ratings.
+    rating: int
+    revision: int
+    basis: str
+
+
+Marks = dict[Subject, Mark]
+
+
+def comparable(project: Project) -> QuerySet[Rating]:
+    """A score for disagreeing with a panel says nothing of one answer."""
+    ratings = Rating.objects.filter(query__project=project).exclude(basis=Basis.DISAGREEMENT)
+    return ratings.order_by()
+
+
+def raters_of(project: Project) -> list[str]:
+    names = set(comparable(project).values_list("rater", flat=True).distinct())
+    return sorted(
+        names | {HUMAN for name in names if is_people(name)}, key=lambda n: (n != HUMAN, n)
+    )
+
+
+def require_rater(name: str, known: Collection[str]) -> None:
+    if name not in known:
+        message = _("“%(name)s” has rated nothing here. These have: %(known)s.")
+        raise NotFound(message % {"name": name, "known": ", ".join(known) or _("None")})
+
+
+class Ledger:
+    """Each rater's newest score for each answer."""
+
+    def __init__(self, project: Project, raters: Collection[str] | None = None) -> None:
+        self.project = project
+        # By the rater, and by whether the reference was withheld.
+        self._marks: defaultdict[tuple[str, bool], Marks] = defaultdict(dict)
+        chosen = Q()
+        for rater in raters or ():
+            chosen |= ratings_by(rater)
+        recorded = project.answers.filter(settings=RECORDED).order_by()
+        answers = sorted(recorded.values_list("pk", "query", "model", "prompt_hash"))
+        # For a rating that came before its answer did.
+        first = {row[1:]: row[0] for row in reversed(answers)}
+        fields = "pk", "query", "model", "answer", "key", "rater", "revision", "basis"
+        for row in sorted(
+            comparable(project).filter(chosen).values_list(*fields, "score", "max_score")
+        ):
+            pk, query, model, answer, key, rater, revision, basis, score, most = row
+            subject = Subject(query, model, answer or first.get((query, model, key), key))
+            withheld = basis == Basis.WITHHELD and not is_people(rater)
+            self._marks[rater, withheld][subject] = Mark(
+                HIGHEST * score / most, pk, revision, basis
+            )
+
+    @property
+    def people(self) -> list[str]:
+        return sorted(rater for rater, _withheld in self._marks if rater.startswith(PERSON))
+
+    def of(self, rater: str, without_reference: bool = False) -> Marks:
+        if rater == HUMAN:
+            return self.mean_of([HUMAN, *self.people])
+        usual = self._marks.get((rater, False), {})
+        if not without_reference:
+            return usual
+        unaided = {key: mark for key, mark in usual.items() if mark.basis in WITHOUT_REFERENCE}
+        return unaided | self._marks.get((rater, True), {})
+
+    def mean_of(self, raters: Collection[str]) -> Marks:
+        gathered = defaultdict(list)
+        for rater in raters:
+            for subject, mark in self._marks.get((rater, False), {}).items():
+                gathered[subject].append(mark)
+        return {
+            subject: max(own, key=lambda m: m.rating)._replace(score=fmean(m.score for m in own))
+            for subject, own in gathered.items()
+        }

@@ -1,0 +1,44 @@
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+
+from benchwright.access import Actor
+from benchwright.judging.raters import HUMAN
+from benchwright.models import Project
+from benchwright.ui.pages import cleaned, project_page
+from evaluation.agreement.marks import Ledger, raters_of, require_rater
+from evaluation.agreement.scatter import scatter
+from evaluation.agreement.study import Study
+
+
+class RatersForm(forms.Form):
+    rater = forms.CharField(required=False)
+    against = forms.CharField(required=False)
+    without_reference = forms.BooleanField(required=False)
+
+
+@project_page()
+def agreement_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
+    given, raters = cleaned(RatersForm(request.GET)), raters_of(project)
+    against = given["against"] or HUMAN
+    context: dict[str, Any] = {"raters": raters, "against": against}
+    if given["against"] or HUMAN in raters:
+        require_rater(against, raters)
+        study = Study(Ledger(project), against)
+        context.update(study.survey())
+        judged = [row["rater"] for row in context["judges"] if row["answers"]]
+        if rater := given["rater"] or next(iter(judged), ""):
+            require_rater(rater, raters)
+            context.update(_closer_look(study, rater, given["without_reference"]))
+    return TemplateResponse(request, "evaluation/agreement.html", context)
+
+
+def _closer_look(study: Study, rater: str, without_reference: bool) -> dict[str, Any]:
+    found, points = study.in_full(rater, without_reference), study.points(rater, without_reference)
+    return {
+        "found": found,
+        "by_model": scatter((m["model"], m["against"], m["rater"]) for m in found["models"]),
+        "by_answer": scatter((("", point.other, point.one) for point in points), step=1),
+    }

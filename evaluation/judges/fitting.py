@@ -1,0 +1,89 @@
+"""Fit the builtin scorer to a rater, and measure it on the questions that were held out."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from benchwright.access import audit
+from benchwright.errors import Refused
+from benchwright.jobs.lease import Lease
+from benchwright.jobs.registry import JobKind
+from benchwright.judging.verdicts import HIGHEST
+from curation.judges.local import load_encoder
+from evaluation.judges.cases import Rated, is_held_out
+
+_FEWEST_QUESTIONS, _FEWEST_ANSWERS = 12, 40
+
+
+def work(lease: Lease) -> dict[str, Any]:
+    name, fitted = lease.options["name"], lease.project.fitted_judges
+    judge = fitted.filter(name=name).first()
+    if judge is None:
+        weights, report = _fit(lease)
+        with lease.commit():
+            judge = fitted.create(name=name, weights=weights, report=report)
+            audit(lease.actor, lease.project, "judge.fit", judge=judge.pk)
+    found = {"name": name, **judge.report}
+    if (found["fitted"]["text"]["pearson"] or 0) < (found["builtin"]["text"]["pearson"] or 0):
+        lease.warn(f"On the held-out questions, builtin agrees better than {name} does.")
+    del found["queries"]
+    return found
+
+
+def _fit(lease: Lease) -> tuple[dict[str, Any], dict[str, Any]]:
+    # Late, with numpy.
+    from benchwright.judging.builtin import features, scoring, weights
+    from evaluation.agreement.correlation import Point, correlate
+
+    rater = lease.options["to"]
+    rated = Rated(lease.project, rater)
+    if len(rated.queries) < _FEWEST_QUESTIONS or len(rated) < _FEWEST_ANSWERS:
+        raise Refused(
+            f"A fit needs {_FEWEST_ANSWERS} rated answers to {_FEWEST_QUESTIONS} questions, with "
+            f"their texts; {rater} has {len(rated)} to {len(rated.queries)}."
+        )
+    lease.begin("measuring", total=len(rated))
+    examples, held_out = [], []
+    for chunk in rated.chunks():
+        exhibits = [
+            features.Exhibit(c.query.current.question, c.query.current.reference, c.answer.text)
+            for c, _mark in chunk
+        ]
+        measured = features.measure(exhibits, load_encoder)
+        for (case, mark), exhibit, measures in zip(chunk, exhibits, measured, strict=True):
+            if is_held_out(case):
+                held_out.append((case.query.pk, case.answer.model, exhibit, measures, mark.score))
+            else:
+                examples.append(weights.Example(measures, mark.score / HIGHEST, case.query.pk))
+        lease.advance(len(chunk))
+    if len({example.share for example in examples}) < 2 or not held_out:
+        raise Refused(f"The scores of {rater} are too few or too alike to learn from.")
+    own = weights.fit(examples, weights.shipped())
+
+    def agreement(tried: weights.Weights) -> dict[str, Any]:
+        points = [
+            Point(query, model, scoring.verdict_on(exhibit, measures, tried).score, score)
+            for query, model, exhibit, measures, score in held_out
+        ]
+        return asdict(correlate(points))
+
+    seen = rated.queries & {example.question for example in examples}
+    return own, {
+        "to": rater,
+        "queries": sorted(seen),
+        "questions": len(seen),
+        "answers": len(examples),
+        "held_out": len(rated.queries - seen),
+        "fitted": agreement(own),
+        "builtin": agreement(weights.shipped()),
+    }
+
+
+KIND = JobKind(
+    "fit",
+    _("Fit a judge"),
+    work,
+    summary=_("%(name)s is fitted on %(questions)d questions, with %(held_out)d more held out."),
+    phases={"measuring": _("Reading the rated answers")},
+)

@@ -1,0 +1,76 @@
+"""A judge scores the answers that another rater has, so that the two can be compared."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from benchwright.errors import Refused
+from benchwright.jobs.lease import Lease
+from benchwright.jobs.registry import JobKind
+from benchwright.llm.replies import estimate_tokens
+from benchwright.models import Project
+from curation.asking import asker
+from curation.asking.asks import Ask, calls_due
+from curation.asking.options import commonest
+from curation.asking.spending import bill, estimate
+from curation.judges.cases import Case, save_new
+from curation.judges.choosing import find_judge
+from curation.judges.model import ModelJudge
+from curation.models import Purpose
+from curation.prompts.library import pin_prompts
+from evaluation.judges.cases import Rated
+from evaluation.runs.job import PHASES, SUMMARY
+
+
+class Trial:
+    def __init__(self, project: Project, options: Mapping[str, Any]) -> None:
+        judge = find_judge(project, options["judge"])
+        if judge is None:
+            raise Refused(f"The judge {options['judge']} has been removed.")
+        self.project, self.judge, self._options = project, judge, options
+        self.rated = Rated(project, options["against"], options["sample"])
+        if not self.rated:
+            raise Refused(f"No answer that {options['against']} rated has a text; record them.")
+
+    def chunks(self) -> Iterator[list[Case]]:
+        without = self._options["without_reference"]
+        for chunk in self.rated.chunks():
+            yield [case.without_reference() if without else case for case, _mark in chunk]
+
+    def asks(self) -> Iterator[Ask]:
+        assert isinstance(self.judge, ModelJudge)
+        for cases in self.chunks():
+            yield from map(self.judge.ask, cases)
+
+    def estimate(self) -> dict[str, Any]:
+        spends = []
+        if isinstance(judge := self.judge, ModelJudge):
+            due = calls_due(self.project, judge.model, self.asks(), retry=self._options["retry"])
+            sizes = (estimate_tokens(call.prompt) for call in due)
+            spends.append(estimate(self.project, judge.model, Purpose.JUDGE, sizes))
+        return {"queries": len(self.rated.queries), **bill(spends), "warnings": []}
+
+
+def work(lease: Lease) -> dict[str, Any]:
+    with lease.commit():
+        pin_prompts(lease.project)
+    with asker.billed(lease, scored=0, unscored=0) as result:
+        trial, obstacles = Trial(lease.project, lease.options), []
+        if isinstance(trial.judge, ModelJudge):
+            asker.Asker(lease).ask({trial.judge.model: trial.asks})
+        lease.begin("scoring", total=len(trial.rated))
+        for cases in trial.chunks():
+            judgements = trial.judge.rate(cases)
+            with lease.commit(advance=len(cases)):
+                save_new(judgements)
+            obstacles += [each for each in judgements if isinstance(each, str)]
+        result.update(scored=len(trial.rated) - len(obstacles), unscored=len(obstacles))
+        if not result["scored"]:
+            raise Refused(f"No answer could be scored: {commonest(obstacles)}.")
+        if obstacles:
+            lease.warn(f"Unscored, and so in no mean: {commonest(obstacles)}.")
+    return result
+
+
+KIND = JobKind("judge", _("Judge"), work, summary=SUMMARY, phases=PHASES)

@@ -1,0 +1,57 @@
+from argparse import ArgumentParser
+from functools import partial
+from typing import Any
+
+from benchwright.command import Result
+from benchwright.jobs.terminal import JobCommand
+from benchwright.judging.raters import HUMAN
+from curation.judges.choosing import find_judge
+from curation.judges.local import LocalJudge
+from evaluation.agreement.study import agreement, survey
+from evaluation.agreement.terminal import LEVELS, level_rows
+from evaluation.judges.actions import score_rated
+from evaluation.judges.cases import Rated
+
+
+class Command(JobCommand):
+    help = "Measure how far one rater agrees with another."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("project", metavar="PROJECT")
+        parser.add_argument("--rater", metavar="A", help="default: every judge")
+        parser.add_argument("--against", default=HUMAN, metavar="B", help="default: human")
+        parser.add_argument(
+            "--without-reference", action="store_true", help="A's scores with none shown"
+        )
+
+    def run(self, **options: Any) -> Result:
+        project, rater, against = self.project(options), options["rater"], options["against"]
+        without = options["without_reference"]
+        if not rater:
+            found = survey(self.actor, project, against)
+            rows = [*found["judges"], *found["people"]]
+            self.table(LEVELS, (line for row in rows for line in level_rows(_label(row), row)))
+            return found
+        # The builtin scorer costs nothing, so it first scores what the other side has.
+        for judge, other, bare in ((rater, against, without), (against, rater, False)):
+            if isinstance(find_judge(project, judge), LocalJudge) and Rated(project, other):
+                how = {"judge": judge, "against": other, "without_reference": bare}
+                self.run_job(partial(score_rated, self.actor, project, **how))
+        found = agreement(self.actor, project, rater, against, without)
+        self.say(
+            "{rater} against {against}: {answers} answers to {questions} questions.".format_map(
+                found
+            )
+        )
+        self.table(LEVELS, level_rows(_label(found), found))
+        if length := found["length_bias"]:
+            self.say(f"Bias toward long answers, as a correlation: {length['correlation']:+.2f}.")
+        if own := found["self_bias"]:
+            self.say(f"Bias toward {own['model']}, in points out of 10: {own['points']:+.2f}.")
+        for note in found["notes"]:
+            self.warn(note)
+        return found
+
+
+def _label(row: Result) -> str:
+    return f"{row['rater']}{' (no reference)' if row.get('without_reference') else ''}"

@@ -1,0 +1,105 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from benchwright.command import ProductCommand, Result
+from benchwright.text import opening
+from evaluation.leaderboard import downloads
+from evaluation.leaderboard.answers import replies_at, spots_in
+from evaluation.leaderboard.comparing import compare_models
+from evaluation.leaderboard.health import SYMPTOMS, health
+from evaluation.leaderboard.standings import leaderboard
+from evaluation.leaderboard.tables import find_table
+from evaluation.leaderboard.wording import category_label, interval_of, rank_of, two_places
+from exports.formats.item import SPLITS
+from exports.releases.lineage import find_release
+
+_LISTED = 20
+
+
+class Command(ProductCommand):
+    help = "Show the models' scores on a release."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("project", metavar="PROJECT")
+        parser.add_argument("release", metavar="VERSION")
+        parser.add_argument("--judge", metavar="J", help="default: builtin, or the only one")
+        parser.add_argument("--split", choices=SPLITS)
+        parser.add_argument(
+            "--board",
+            type=int,
+            metavar="ID",
+            help="an older table of the judge; 0 is what was recorded",
+        )
+        view = parser.add_mutually_exclusive_group()
+        view.add_argument("--format", choices=list(downloads.FORMATS), help="print it as a file")
+        view.add_argument("--compare", nargs=2, metavar=("A", "B"), help="question by question")
+        view.add_argument("--health", action="store_true", help="the items that tell nothing")
+        view.add_argument("--answers", metavar="MODEL", help="with critiques, the lowest first")
+
+    def run(self, **options: Any) -> Result | None:
+        release = find_release(self.project(options), options["release"])
+        table = find_table(
+            self.actor, release, options["judge"], options["split"], options["board"]
+        )
+        if options["compare"]:
+            return self._compare(compare_models(table, *options["compare"]))
+        if options["health"]:
+            return self._health(health(table))
+        if options["answers"]:
+            replies = replies_at(table, spots_in(table, options["answers"]))
+            return self._answers([reply.facts for reply in replies])
+        board = leaderboard(table)
+        for warning in board["warnings"]:
+            self.warn(warning)
+        if options["format"] and not self.as_json:
+            self.stdout.write(downloads.as_text(board, options["format"]), ending="")
+            return None
+        return self._standings(board)
+
+    def _standings(self, board: Result) -> Result:
+        self.say("Version {version}, {split} split, judged by {judge}.".format_map(board))
+        part = "groups" if board["groups"] else "categories"
+        columns = list(board[part]) if 1 < len(board[part]) <= 4 else []
+        rows = (
+            [
+                *(rank_of(each), each["model"], two_places(each["overall"]), interval_of(each)),
+                *(two_places(each[part][name]) for name in columns),
+                f"{each['scored']} of {board['items']}",
+            ]
+            for each in board["models"]
+        )
+        parts = map(category_label, columns)
+        self.table(["Rank", "Model", "Overall", "95% interval", *parts, "Scored"], rows)
+        return board
+
+    def _compare(self, found: Result) -> Result:
+        self.say("{one} wins {wins}, ties {ties} and loses {losses} of {shared}.".format_map(found))
+        self.say(f"Difference: {two_places(found['difference'])} ({interval_of(found)}).")
+        rows = (
+            (q["question_id"], two_places(q["one"]), two_places(q["other"]), opening(q["question"]))
+            for q in found["questions"][:_LISTED]
+        )
+        self.table(["Item", found["one"], found["other"], "Question"], rows)
+        return found
+
+    def _health(self, found: Result) -> Result:
+        counts = ", ".join(f"{name} {len(found[name])}" for name in SYMPTOMS)
+        self.say(f"Separability: {two_places(found['separability'])}. Items: {counts}.")
+        rows = (
+            (name, item["question_id"], two_places(item["mean"]), opening(item["question"]))
+            for name in SYMPTOMS
+            for item in found[name][:_LISTED]
+        )
+        self.table(["Symptom", "Item", "Mean", "Question"], rows)
+        return found
+
+    def _answers(self, answers: list[dict[str, Any]]) -> Result:
+        rows = (
+            (
+                *(each["question_id"], two_places(each["score"])),
+                *(opening(each["answer"] or ""), opening(each["reasons"] or each["obstacle"])),
+            )
+            for each in answers
+        )
+        self.table(["Item", "Score", "Answer", "Why"], rows)
+        return {"answers": answers}

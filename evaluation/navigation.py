@@ -1,0 +1,20 @@
+from django.utils.translation import gettext_lazy as _
+
+from benchwright.models import Role
+from benchwright.ui.navigation import Count, Entry, Section
+from evaluation.rating.tasks import count_open
+
+ENTRIES = [
+    Entry(
+        35,
+        Section.ANNOTATE,
+        _("Rate"),
+        "rate",
+        Count(_("Tasks open to you"), lambda project, actor: count_open(actor, project)),
+        Role.ANNOTATOR,
+    ),
+    Entry(10, Section.EVALUATE, _("Runs"), "evaluate"),
+    Entry(20, Section.EVALUATE, _("Leaderboard"), "leaderboards", role=Role.ANNOTATOR),
+    Entry(30, Section.EVALUATE, _("Submissions"), "submissions", role=Role.ANNOTATOR),
+    Entry(40, Section.EVALUATE, _("Judges"), "agreement"),
+]

@@ -1,0 +1,124 @@
+"""Handing out rating tasks, and taking in the scores."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotation.tasks.eligibility import membership_of
+from annotation.team.areas import suits
+from benchwright.access import Actor, audit, require
+from benchwright.errors import Conflict, NotFound, Refused
+from benchwright.judging.raters import person
+from benchwright.judging.verdicts import HIGHEST
+from benchwright.lookups import take_turn
+from benchwright.models import Project, Role
+from benchwright.text import digest
+from curation.judges.cases import Case
+from curation.privacy.rules import cleaner_of
+from evaluation.models import RatingTask
+from evaluation.submissions.actions import sees_references
+
+_LEASE = timedelta(minutes=30)
+MAX_COMMENT = 5000
+
+
+def open_to(actor: Actor, project: Project) -> QuerySet[RatingTask]:
+    user, tasks = actor.person, project.rating_tasks
+    seated = tasks.filter(holder=user, query=OuterRef("query"), answer=OuterRef("answer"))
+    free = (Q(holder=None) | Q(lease_ends_at__lte=timezone.now())) & ~Exists(seated)
+    return (
+        tasks.filter(free | Q(holder=user), suits(membership_of(actor, project)), rating=None)
+        .exclude(skipped_by=user)
+        .exclude(answer__model__in=project.submissions.filter(user=user).values("model"))
+    )
+
+
+def count_open(actor: Actor, project: Project) -> int:
+    """Answers, and not seats: a person takes one seat of each."""
+    return open_to(actor, project).order_by().values("query", "answer").distinct().count()
+
+
+@transaction.atomic
+def next_task(actor: Actor, project: Project) -> RatingTask | None:
+    """The one that the caller holds, or else the first that is free."""
+    take_turn(project)
+    tasks = open_to(actor, project)
+    if task := tasks.filter(holder=actor.user).first() or tasks.first():
+        task.holder, task.lease_ends_at = actor.person, timezone.now() + _LEASE
+        task.save(update_fields=["holder", "lease_ends_at"])
+    return task
+
+
+def find_task(actor: Actor, project: Project, id: int) -> RatingTask:
+    require(actor, project, Role.ANNOTATOR)
+    task = project.rating_tasks.filter(pk=id).first()
+    if task is None:
+        raise NotFound(_("There is no such rating task."))
+    if task.holder != actor.person:
+        raise Conflict(_("This rating task is not yours, or has gone to someone else."))
+    return task
+
+
+def shown_in(actor: Actor, task: RatingTask) -> dict[str, Any]:
+    """All that a rater sees. It names no model, no judge and nobody else's score."""
+    content = _case(actor, task).query.current
+    return {
+        "id": task.pk,
+        "category": content.category,
+        "subcategory": content.subcategory,
+        "question": content.question,
+        "reference": content.reference,
+        "evidences": content.evidences,
+        "answer": task.answer.text,
+        "score": task.rating and task.rating.score,
+        "comment": task.rating.reasons if task.rating else "",
+    }
+
+
+@transaction.atomic
+def rate(actor: Actor, project: Project, id: int, score: int, comment: str = "") -> RatingTask:
+    """Sending it again is harmless, and another score corrects the first."""
+    take_turn(project)
+    task = find_task(actor, project, id)
+    if not 1 <= score <= HIGHEST:
+        raise Refused(_("A score is a whole number from 1 to 10."))
+    if len(comment) > MAX_COMMENT:
+        raise Refused(_("A comment has at most %(most)d characters.") % {"most": MAX_COMMENT})
+    comment, case = cleaner_of(project)(comment), _case(actor, task)
+    if not task.rating or (task.rating.score, task.rating.reasons) != (score, comment):
+        task.rating = case.rating(
+            rater=person(actor.person.username),
+            key=digest(task.item.revision_id, task.answer_id),
+            basis=case.basis,
+            score=score,
+            max_score=HIGHEST,
+            reasons=comment,
+        )
+        task.rating.save()
+        task.save(update_fields=["rating"])
+        audit(actor, project, "rating.give", task=task.pk)
+    return task
+
+
+@transaction.atomic
+def skip(actor: Actor, project: Project, id: int) -> None:
+    """The answer is not offered to this person again."""
+    take_turn(project)
+    task = find_task(actor, project, id)
+    if task.rating:
+        raise Conflict(_("You have rated this answer already."))
+    for seat in project.rating_tasks.filter(query=task.query_id, answer=task.answer_id):
+        seat.skipped_by.add(actor.person)
+    task.holder = task.lease_ends_at = None
+    task.save(update_fields=["holder", "lease_ends_at"])
+    audit(actor, project, "rating.skip", task=task.pk)
+
+
+def _case(actor: Actor, task: RatingTask) -> Case:
+    case, project = Case(task.item.as_query, task.answer), task.project
+    competes = project.submissions.filter(user=actor.user).exists()
+    return case.without_reference() if competes and not sees_references(actor, project) else case

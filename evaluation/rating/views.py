@@ -1,0 +1,97 @@
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from benchwright.access import Actor, role_in
+from benchwright.chunks import MAX_COUNT
+from benchwright.judging.verdicts import HIGHEST
+from benchwright.models import Project, Role
+from benchwright.ui.forms import TextArea, offer
+from benchwright.ui.pages import posted, project_page, refusals_on
+from evaluation.rating import sampling, tasks
+from evaluation.runs.entrants import available_entrants
+from evaluation.runs.forms import standing_versions
+
+
+class SampleForm(forms.Form):
+    version = forms.ChoiceField(label=_("Version"))
+    questions = forms.IntegerField(
+        label=_("Questions"), min_value=1, max_value=MAX_COUNT, initial=sampling.DEFAULT_QUESTIONS
+    )
+    people = forms.IntegerField(
+        label=_("People for each answer"),
+        min_value=1,
+        initial=1,
+        help_text=_("With two or more, you see how far they agree."),
+    )
+    models = forms.MultipleChoiceField(
+        label=_("Models"),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text=_("If none is ticked, all that have answered."),
+    )
+
+
+class ScoreForm(forms.Form):
+    score = forms.IntegerField(widget=forms.HiddenInput)
+    comment = TextArea(label=_("Why, if you want to say"), required=False, rows=2)
+
+
+@project_page(Role.ANNOTATOR)
+def queue(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
+    if request.method == "POST":
+        return _onward(actor, project)
+    rated = project.rating_tasks.filter(holder=actor.user, rating__isnull=False)
+    context = {
+        "count": tasks.count_open(actor, project),
+        "recent": rated.select_related("rating", "item").order_by("-rating")[:10],
+        "curator": role_in(actor, project) == Role.CURATOR,
+    }
+    return TemplateResponse(request, "evaluation/rating_queue.html", context)
+
+
+@project_page(Role.ANNOTATOR)
+def task_page(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    if "skip" in request.POST:
+        tasks.skip(actor, project, id)
+        return _onward(actor, project)
+    shown = tasks.shown_in(actor, tasks.find_task(actor, project, id))
+    form = ScoreForm(initial={"comment": shown["comment"]}, **posted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            tasks.rate(actor, project, id, **form.cleaned_data)
+            return _onward(actor, project)
+    context = {"task": shown, "form": form, "scores": range(1, HIGHEST + 1)}
+    return TemplateResponse(request, "evaluation/rating_task.html", context)
+
+
+@project_page()
+def sample(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
+    form = SampleForm(**posted(request))
+    offer(form, "version", ((name, name) for name in standing_versions(project)))
+    offer(form, "models", ((name, name) for name in available_entrants(project)))
+    if form.is_valid():
+        with refusals_on(form):
+            counts = sampling.sample_answers(actor, project, **form.cleaned_data)
+            messages.success(request, _("New rating tasks: %(tasks)d.") % counts)
+            return redirect("rate", project.slug)
+    context = {"form": form, "progress": sampling.progress_of(project)}
+    return TemplateResponse(request, "evaluation/rating_sample.html", context)
+
+
+@require_POST
+@project_page()
+def close(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
+    sampling.close_tasks(actor, project)
+    return redirect("sample_answers", project.slug)
+
+
+def _onward(actor: Actor, project: Project) -> HttpResponse:
+    task = tasks.next_task(actor, project)
+    return (
+        redirect("rating_task", project.slug, task.pk) if task else redirect("rate", project.slug)
+    )

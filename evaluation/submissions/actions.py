@@ -1,0 +1,182 @@
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+
+from benchwright.access import Actor, audit, require, role_in
+from benchwright.bulk import among
+from benchwright.errors import Conflict, NotFound, Refused, TooSoon
+from benchwright.jobs.actions import start_job
+from benchwright.llm.replies import Status
+from benchwright.lookups import take_turn
+from benchwright.models import JobState, LanguageModel, Project, Role
+from benchwright.text import digest
+from curation.asking.options import asking_options
+from curation.difficulty.panel import available_models
+from curation.judges.choosing import require_judge, working_judges
+from curation.models import Answer
+from curation.privacy.rules import cleaner_of
+from curation.sources.uploads import Upload
+from evaluation.models import Submission, SubmissionRules
+from evaluation.runs.actions import require_split, require_standing
+from evaluation.submissions import reading
+from exports.formats.bundle import json_line
+from exports.formats.item import DEV, SPLITS, TEST
+from exports.models import Release, ReleaseItem
+from exports.releases.lineage import find_release
+
+RULES = ("judge", "daily_limit", "budget", "hide_references")
+_WINDOW = timedelta(hours=24)
+
+
+def submit(
+    actor: Actor,
+    project: Project,
+    uploads: Sequence[Upload],
+    *,
+    version: str,
+    model: str = "",
+    encoding: str = "",
+) -> Submission:
+    """A file that is refused costs nothing, and does not count against the limit."""
+    require(actor, project, Role.ANNOTATOR)
+    release = find_release(project, version)
+    require_standing(release)
+    require_split(release, TEST)
+    rows = reading.read_rows(uploads, encoding, release)
+    model = reading.model_of(rows, model.strip())
+    curator, clean = role_in(actor, project) == Role.CURATOR, cleaner_of(project)
+    matched = reading.match(rows, release, SPLITS if curator else (TEST, DEV))
+    texts = {item: clean(text) for item, text in matched.items()}
+    with transaction.atomic():
+        take_turn(project)
+        _require_own_name(actor, project, model)
+        rules, answers = SubmissionRules.of(project), _store(project, model, texts)
+        last = release.submissions.filter(model=model).select_related("job").first()
+        if last and last.answers == answers and _stands(last, rules):
+            return last
+        _require_turn(actor, project, rules)
+        submission = project.submissions.create(
+            release=release, model=model, user=actor.user, answers=answers
+        )
+        options = {"submission": submission.pk, "version": version, "split": TEST}
+        options |= {"judge": rules.judge, **_spending(project, rules)}
+        submission.job = start_job(
+            actor, project, "submission", options, lane=str(submission.pk), role=Role.ANNOTATOR
+        )
+        submission.save(update_fields=["job"])
+        audit(actor, project, "submission.add", submission=submission.pk)
+    return submission
+
+
+def submissions_for(actor: Actor, project: Project) -> QuerySet[Submission]:
+    require(actor, project, Role.ANNOTATOR)
+    rows = project.submissions.select_related("job", "user", "release")
+    rows = rows.defer("answers", "release__header", "release__record")
+    return rows if role_in(actor, project) == Role.CURATOR else rows.filter(user=actor.user)
+
+
+def find_submission(actor: Actor, project: Project, id: int) -> Submission:
+    submission = submissions_for(actor, project).filter(pk=id).first()
+    if submission is None:
+        raise NotFound(_("There is no such submission."))
+    return submission
+
+
+def sees_references(actor: Actor, project: Project) -> bool:
+    curator = role_in(actor, project) == Role.CURATOR
+    return curator or not SubmissionRules.of(project).hide_references
+
+
+@transaction.atomic
+def set_rules(actor: Actor, project: Project, **changes: Any) -> SubmissionRules:
+    require(actor, project, Role.CURATOR)
+    rules = SubmissionRules.of(project)
+    if changes:
+        for name, value in changes.items():
+            setattr(rules, name, value)
+        _spending(project, rules)
+        rules.save()
+        audit(actor, project, "submission.rules", changed=sorted(changes))
+    return rules
+
+
+def download_questions(actor: Actor, release: Release) -> HttpResponse:
+    """The test split with no references: a file that wants only its answers."""
+    require(actor, release.project, Role.ANNOTATOR)
+    require_standing(release)
+    fields = ("question_id", "category", "subcategory", "question")
+    items = (item for item in release.all_items() if item.split == TEST)
+    lines = (json_line({name: getattr(item, name) for name in fields}) + "\n" for item in items)
+    name = f"{release.project.slug}-{release.version}-questions.jsonl"
+    audit(actor, release.project, "release.questions", release=release.pk)
+    return HttpResponse(
+        "".join(lines),
+        content_type="application/jsonl; charset=utf-8",
+        headers={"Content-Disposition": content_disposition_header(True, name)},
+    )
+
+
+def _spending(project: Project, rules: SubmissionRules) -> dict[str, Any]:
+    require_judge(rules.judge, working_judges(project))
+    return asking_options(LanguageModel.objects.filter(name=rules.judge), budget=rules.budget)
+
+
+def _stands(submission: Submission, rules: SubmissionRules) -> bool:
+    """Whether sending it again could give nothing new."""
+    job = submission.job
+    if job is None or job.options["judge"] != rules.judge:
+        return False
+    return job.is_active or (job.state == JobState.DONE and not job.result["unscored"])
+
+
+def _require_own_name(actor: Actor, project: Project, model: str) -> None:
+    if len(model) > 200 or "," in model or not model.isprintable():
+        raise Refused(_("A model's name is one line of at most 200 characters, with no comma."))
+    owners = set(project.submissions.filter(model=model).values_list("user", flat=True))
+    if model in available_models(project) or owners - {actor.user and actor.user.pk}:
+        raise Conflict(_("The name “%(name)s” is taken; submit under another.") % {"name": model})
+
+
+def _require_turn(actor: Actor, project: Project, rules: SubmissionRules) -> None:
+    if actor.user is None:
+        return
+    if not rules.daily_limit:
+        raise Conflict(_("This project takes no submissions."))
+    now = timezone.now()
+    recent = project.submissions.filter(user=actor.user, created_at__gt=now - _WINDOW)
+    if oldest := recent[rules.daily_limit - 1 :].first():
+        wait = int((oldest.created_at + _WINDOW - now).total_seconds()) + 1
+        message = _("The limit is %(limit)d in 24 hours. You can submit again in %(minutes)d min.")
+        raise TooSoon(message % {"limit": rules.daily_limit, "minutes": -(-wait // 60)}, wait)
+
+
+def _store(project: Project, model: str, texts: dict[ReleaseItem, str]) -> dict[str, int]:
+    """An answer that was sent before is the same row, so that it is not judged again."""
+    keys = {item: (digest(item.item.question), digest("submitted", t)) for item, t in texts.items()}
+    stored = project.answers.filter(
+        model=model, prompt_hash__in=among([k[0] for k in keys.values()])
+    )
+    ids = {(a, b): pk for a, b, pk in stored.values_list("prompt_hash", "settings", "pk")}
+    new = {
+        key: Answer(
+            project=project,
+            query_id=item.query_id,
+            prompt_hash=key[0],
+            settings=key[1],
+            model=model,
+            status=Status.OK if texts[item].strip() else Status.EMPTY,
+            text=texts[item],
+        )
+        for item, key in keys.items()
+        if key not in ids
+    }
+    Answer.objects.bulk_create(new.values(), batch_size=500)
+    ids |= {key: answer.pk for key, answer in new.items()}
+    return {str(item.query_id): ids[key] for item, key in keys.items()}

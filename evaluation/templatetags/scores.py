@@ -1,0 +1,28 @@
+"""How pages write scores. A missing one is a dash, and never a 0."""
+
+from django import template
+
+from benchwright.judging.verdicts import HIGHEST
+from evaluation.leaderboard.wording import category_label, rank_of
+
+register = template.Library()
+register.filter("category", category_label)
+register.filter("rank", rank_of)
+
+
+@register.filter
+def score(value: object, places: int = 2) -> str:
+    return f"{value:.{places}f}" if isinstance(value, int | float) else "–"
+
+
+@register.filter
+def signed(value: object) -> str:
+    return (
+        f"{round(value, 2) + 0:+.2f}".replace("-", "−") if isinstance(value, int | float) else "–"
+    )
+
+
+@register.filter
+def heat(value: object, top: float = HIGHEST) -> str:
+    """The class of a heat map's cell."""
+    return f"heat-{max(0, min(9, int(10 * value / top)))}" if isinstance(value, int | float) else ""

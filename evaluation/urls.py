@@ -1,0 +1,37 @@
+from django.urls import URLPattern, URLResolver, include, path
+
+from evaluation.agreement import views as agreement
+from evaluation.judges import views as judges
+from evaluation.leaderboard import views as leaderboard
+from evaluation.rating import views as rating
+from evaluation.runs import views as runs
+from evaluation.submissions import views as submissions
+
+_TABLE = [
+    path("", leaderboard.leaderboard_page, name="leaderboard"),
+    path("download/", leaderboard.download, name="download_leaderboard"),
+    path("compare/", leaderboard.compare, name="compare_models"),
+    path("health/", leaderboard.health_page, name="benchmark_health"),
+    path("answers/", leaderboard.answers, name="scored_answers"),
+    path("items/<int:number>/", leaderboard.item, name="scored_item"),
+]
+_PROJECT: list[URLPattern | URLResolver] = [
+    path("runs/", runs.evaluate_page, name="evaluate"),
+    path("runs/<int:id>/hide/", runs.hide, name="hide_run"),
+    path("leaderboard/", leaderboard.newest, name="leaderboards"),
+    path("leaderboard/<str:version>/", include(_TABLE)),
+    path("submissions/", submissions.submissions, name="submissions"),
+    path("submissions/rules/", submissions.rules, name="submission_rules"),
+    path("submissions/<int:id>/", submissions.submission, name="submission"),
+    path("releases/<str:version>/questions/", submissions.questions, name="download_questions"),
+    path("rate/", rating.queue, name="rate"),
+    path("rate/sample/", rating.sample, name="sample_answers"),
+    path("rate/close/", rating.close, name="close_rating"),
+    path("rate/<int:id>/", rating.task_page, name="rating_task"),
+    path("judges/", agreement.agreement_page, name="agreement"),
+    path("judges/score/", judges.score_page, name="score_rated"),
+    path("judges/fit/", judges.fit_page, name="fit_judge"),
+    path("judges/data/", judges.training_data, name="training_data"),
+]
+
+urlpatterns = [path("p/<str:slug>/", include(_PROJECT))]
