@@ -10,6 +10,7 @@ from annotation.questions import api as questions
 from annotation.routing import api as routing
 from annotation.tasks import api as tasks
 from annotation.team import api as team
+from annotation.trials import api as trials
 
 _PROJECT = [
     path("run/", routing.Run.as_view()),
@@ -19,6 +20,7 @@ _PROJECT = [
     path("tasks/queue/", tasks.QueueDetail.as_view()),
     path("tasks/assign/", assigning.AssignTasks.as_view()),
     path("tasks/first/", assigning.PutFirst.as_view()),
+    path("try/", trials.TryItem.as_view()),
     path("questions/", questions.Questions.as_view()),
     path("audit/", audit.Audit.as_view()),
     path("policy/", policy.PolicyDetail.as_view()),

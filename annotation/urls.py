@@ -11,6 +11,7 @@ from annotation.routing import views as routing
 from annotation.tasks import editor
 from annotation.tasks import views as tasks
 from annotation.team import views as team
+from annotation.trials import views as trials
 
 _PROJECT = [
     path("ingest/run/", routing.run_page, name="run"),
@@ -29,6 +30,7 @@ _PROJECT = [
     path("tasks/<int:id>/live/", editor.live, name="live_task"),
     path("tasks/<int:id>/comments/", comments.on_task, name="comment_on_task"),
     path("drafts/<int:id>/discard/", tasks.discard_draft, name="discard_draft"),
+    path("try/", trials.trial, name="try_item"),
     path("questions/", questions.questions, name="questions"),
     path("checks/", audit.checks_page, name="checks"),
     path("snapshots/<int:id>/", audit.snapshot_page, name="snapshot"),

@@ -70,6 +70,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
             ],
             "builtins": [
+                "benchwright.ui.templatetags.kinds",
                 "benchwright.ui.templatetags.ui",
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.i18n",
@@ -151,6 +152,7 @@ SPECTACULAR_SETTINGS = {
         "Decision": "curation.models.dedup.Decision",
         "JobState": "benchwright.models.jobs.JobState",
         "QueryStage": "curation.models.queries.Stage",
+        "ItemKind": "curation.models.queries.ITEM_KINDS",
         "Origin": "curation.models.queries.Origin",
         "ReplyStatus": "curation.models.answers.STATUSES",
         "Rule": "curation.models.difficulty.Rule",

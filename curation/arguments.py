@@ -7,13 +7,14 @@ from typing import Any
 
 from benchwright.command import positive
 from benchwright.judging import builtin
+from benchwright.judging.kinds import KINDS
 from curation.classify.taxonomy import BUILT_IN, parse_taxonomy
 from curation.difficulty.actions import DEFAULT_KEEP
 from curation.ingest.parsing import FIELDS
 from curation.models import Rule
 from curation.sources.uploads import from_paths
 
-LOG_OPTIONS = ("column", "map", "encoding", "plain", "no_header", "all_turns", "limit")
+LOG_OPTIONS = ("column", "map", "encoding", "plain", "no_header", "all_turns", "limit", "kind")
 LABEL_OPTIONS = ("category", "subcategory", "create")
 TAXONOMY = "|".join([*BUILT_IN, "FILE"])
 
@@ -37,6 +38,9 @@ def add_column_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--no-header", action="store_true", help="columns go by number, as in --column 2"
+    )
+    parser.add_argument(
+        "--kind", choices=list(KINDS), default="", help="of the items; default: by their columns"
     )
 
 

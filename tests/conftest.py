@@ -9,6 +9,7 @@ from django.db.models.signals import post_migrate
 from hypothesis import settings as hypothesis_settings
 
 from benchwright.access import COMMAND_LINE
+from benchwright.judging.sandbox import testing
 from benchwright.models import Role
 from curation.classify.actions import init_project
 from tests.model_server import ModelServer
@@ -136,3 +137,14 @@ def adopt(project, cli, file):
         return cli("adopt", "p", version, file(list(rows), "items.jsonl"), "--json", status=status)
 
     return run
+
+
+@pytest.fixture
+def no_sandbox(tmp_path, monkeypatch):
+    """A bubblewrap that fails as it does where user namespaces are off."""
+    broken = tmp_path / "bin/bwrap"
+    broken.parent.mkdir()
+    broken.write_text("#!/bin/sh\necho 'bwrap: no namespaces' >&2\nexit 1\n")
+    broken.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{broken.parent}:{os.environ['PATH']}")
+    testing.require.cache_clear()

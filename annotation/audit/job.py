@@ -8,9 +8,12 @@ from django.utils.translation import gettext_lazy as _
 from annotation.audit.claims import ReadClaims
 from annotation.audit.scope import in_scope
 from annotation.checks.inspector import Inspector, replace_findings
+from annotation.checks.kinds import trial_findings
 from annotation.models import Policy
+from benchwright.bulk import among
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
+from benchwright.judging.kinds import KINDS
 from benchwright.models import Project
 from curation.asking import asker
 from curation.asking.spending import bill
@@ -21,6 +24,7 @@ from curation.queries.loading import in_chunks
 PHASES = {
     **asker.PHASES,
     "checking": _("Checking the references"),
+    "testing": _("Running the tests"),
     "fetching": _("Fetching the evidence's pages"),
     "applying": _("Reading the replies"),
 }
@@ -43,6 +47,7 @@ def count_by_check(project: Project) -> dict[str, int]:
 def work(lease: Lease) -> dict[str, Any]:
     ids = in_scope(lease.project, lease.options).sample(lease.options["sample"])
     _check(lease, ids)
+    _run_tests(lease, ids)
     result = look_outside(lease, ids)
     flagged = count_flagged(lease.project)
     return {
@@ -81,6 +86,18 @@ def _check(lease: Lease, ids: list[int]) -> None:
                 # An edit since then has brought its own findings.
                 if now.get(query.pk) == query.revision_id and (findings or query.pk in known):
                     replace_findings(query, Finder.RULE, findings)
+
+
+def _run_tests(lease: Lease, ids: list[int]) -> None:
+    kinds = [name for name, kind in KINDS.items() if kind.runs_code]
+    queries = Query.objects.filter(pk__in=among(ids), revision__kind__in=kinds)
+    if count := queries.count():
+        lease.begin("testing", total=count)
+    for query in queries.select_related("revision") if count else []:
+        findings = trial_findings(query.current)
+        with lease.commit(advance=1):
+            if Query.objects.filter(pk=query.pk, revision=query.revision_id).exists():
+                replace_findings(query, Finder.TRIAL, findings)
 
 
 KIND = JobKind(

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from annotation.checks.text.backing import Backing
+from benchwright.judging.kinds import OPEN
 from curation.models import Finder, Finding
 from curation.privacy.redaction import Redactor
 
@@ -28,6 +29,8 @@ class Item:
     # Whether the reference is, word for word, what a model said.
     from_model: bool = False
     redactor: Redactor | None = None
+    kind: str = OPEN
+    payload: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
     def quotes(self) -> list[str]:
@@ -35,7 +38,7 @@ class Item:
 
     @cached_property
     def backing(self) -> Backing | None:
-        both = self.quotes and self.reference.strip()
+        both = self.kind == OPEN and self.quotes and self.reference.strip()
         return Backing(self.question, self.reference, self.quotes) if both else None
 
 
@@ -44,6 +47,10 @@ class Check:
     label: ClassVar[StrOrPromise]
     # What to do about it.
     advice: ClassVar[StrOrPromise]
+    # It blocks, and no reason dismisses it.
+    required: ClassVar[bool] = False
+    # It reads the reference as sentences, which only an open question's is.
+    of_prose: ClassVar[bool] = False
 
     def find(self, item: Item) -> Iterator[Finding]:
         """Unsaved. A check that only a model or a fetch can raise finds nothing here."""

@@ -2,7 +2,7 @@ from collections.abc import Iterable
 
 from django.utils.translation import gettext as _
 
-from annotation.checks import evidence, reference
+from annotation.checks import evidence, kinds, reference
 from annotation.checks.base import Check
 from benchwright.errors import Refused
 from benchwright.text import storable
@@ -11,6 +11,11 @@ from benchwright.text import storable
 CHECKS: dict[str, Check] = {
     check.name: check()
     for check in (
+        kinds.Incomplete,
+        kinds.TestsNotRun,
+        kinds.ReferenceFails,
+        kinds.EmptyPasses,
+        kinds.RepeatedOptions,
         evidence.EvidenceConflict,
         evidence.EvidenceWeak,
         evidence.EvidenceMissing,

@@ -10,10 +10,12 @@ from django.utils.translation import gettext as _
 from annotation.checks.base import Item
 from annotation.checks.catalogue import CHECKS, require_checks
 from annotation.checks.evidence import EvidenceMissing
+from annotation.checks.kinds import trial_findings
 from annotation.editing.revising import text_of
 from annotation.models import Policy
 from benchwright.access import Actor, audit
 from benchwright.errors import Refused
+from benchwright.judging.kinds import OPEN
 from benchwright.lookups import rows_where
 from benchwright.models import Project
 from curation.models import Finder, Finding, IntakeRules, Query, Revision
@@ -29,10 +31,11 @@ class Alert:
     advice: str
     findings: list[Finding]
     blocking: bool
+    required: bool
 
     @property
     def dismissed(self) -> bool:
-        return all(finding.dismissed_at for finding in self.findings)
+        return not self.required and all(finding.dismissed_at for finding in self.findings)
 
 
 class Inspector:
@@ -51,15 +54,20 @@ class Inspector:
             ),
             from_model=content.is_drafted or content.verbatim,
             redactor=self._redactor,
+            kind=content.kind,
+            payload=content.payload,
         )
-        return [finding for check in CHECKS.values() for finding in check.find(item)]
+        checks = [check for check in CHECKS.values() if item.kind == OPEN or not check.of_prose]
+        return [finding for check in checks for finding in check.find(item)]
 
-    def inspect(self, query: Query, content: Revision) -> list[Finding]:
+    def inspect(self, query: Query, content: Revision, *, trial: bool = False) -> list[Finding]:
         """What the rules find, and what was stored about this very text. Dismissals are kept."""
         stored = findings_on(query)
         others = [
             f for f in stored if f.finder != Finder.RULE and text_of(f.revision) == text_of(content)
         ]
+        if trial:
+            others = [f for f in others if f.finder != Finder.TRIAL] + trial_findings(content)
         rules = [finding for finding in stored if finding.finder == Finder.RULE]
         return _carry_over(self.by_rules(content), rules, content) + others
 
@@ -69,13 +77,23 @@ class Inspector:
             grouped[finding.name].append(finding)
         blocking = {EvidenceMissing.name, *self.policy.blocking}
         return [
-            Alert(name, str(check.label), str(check.advice), grouped[name], name in blocking)
+            Alert(
+                name,
+                str(check.label),
+                str(check.advice),
+                grouped[name],
+                check.required or name in blocking,
+                check.required,
+            )
             for name, check in CHECKS.items()
             if name in grouped
         ]
 
     def refuse_blocked(self, findings: Sequence[Finding], dismiss: Mapping[str, str]) -> None:
         require_checks(dismiss)
+        if unmet := next((alert for alert in self.alerts(findings) if alert.required), None):
+            note = unmet.findings[0].note
+            raise Refused(f"{unmet.label}: {note}", result={"checks": [unmet.name]})
         standing = [
             alert
             for alert in self.alerts(findings)

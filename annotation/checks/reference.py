@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from annotation.checks.base import Check, Item
 from annotation.checks.text import form
 from annotation.checks.text.staleness import undated_words
+from benchwright.judging.kinds import KINDS
 from curation.models import Finding
 from curation.privacy.redaction import PatternTooSlow
 from curation.privacy.suspects import find_suspects
@@ -15,6 +16,7 @@ from curation.privacy.suspects import find_suspects
 
 class CutOff(Check):
     name = "reference-cut-off"
+    of_prose = True
     label = _("The reference seems cut off")
     advice = _("Finish its last sentence, or close its block of code.")
 
@@ -25,6 +27,7 @@ class CutOff(Check):
 
 class WrongLanguage(Check):
     name = "reference-language"
+    of_prose = True
     label = _("The reference is in another language")
     advice = _("Answer in the language of the question.")
 
@@ -35,6 +38,7 @@ class WrongLanguage(Check):
 
 class BrokenTex(Check):
     name = "broken-tex"
+    of_prose = True
     label = _("The TeX is broken")
     advice = _("The marked sign has no partner.")
 
@@ -72,6 +76,7 @@ class PersonalData(Check):
         if not item.redactor:
             return
         texts = [item.reference, item.question, *item.quotes]
+        texts += KINDS[item.kind].as_typed(item.payload).values()
         with suppress(PatternTooSlow):
             for kind, words in {found: 0 for text in texts for found in item.redactor.finds(text)}:
                 yield self._where(item.reference, words, kind)

@@ -9,7 +9,13 @@ from django.utils.translation import gettext as _
 
 from annotation.audit.recheck import queue_recheck
 from annotation.checks.inspector import Inspector, keep_findings
-from annotation.editing.revising import add_revision, find_revision, restoring, text_of
+from annotation.editing.revising import (
+    add_revision,
+    find_revision,
+    kind_changes,
+    restoring,
+    text_of,
+)
 from annotation.models import TaskKind, TaskState, Verdict
 from annotation.tasks.evidence import clean_evidences
 from annotation.tasks.opening import first_kind, new_task, open_tasks
@@ -28,6 +34,7 @@ def edit_query(
 ) -> Query:
     """Change the content of revision number `revision`. The edit voids its verification."""
     old = _current(actor, query, revision)
+    fields |= kind_changes(old, fields.pop("kind", None), fields.pop("payload", None))
     if "category" in fields and fields["category"] != old.category:
         fields.setdefault("subcategory", "")
     if fields.get("evidences", old.evidences) != old.evidences:

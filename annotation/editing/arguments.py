@@ -4,12 +4,22 @@ from argparse import ArgumentParser
 from collections.abc import Mapping
 from typing import Any
 
+from benchwright.judging.kinds import KINDS
+
 TEXTS = ("question", "category", "subcategory", "reference")
 
 
 def add_item_arguments(parser: ArgumentParser, required: str = "") -> None:
     for field in TEXTS:
         parser.add_argument(f"--{field}", metavar="TEXT", required=field == required)
+    parser.add_argument("--kind", dest="item_kind", choices=list(KINDS))
+    parser.add_argument(
+        "--field",
+        nargs=2,
+        action="append",
+        metavar=("NAME", "TEXT"),
+        help="of its kind, such as options or tests; give all that it has",
+    )
     parser.add_argument(
         "--evidence",
         nargs=2,
@@ -29,4 +39,5 @@ def item_fields(options: Mapping[str, Any]) -> dict[str, Any]:
     given = {field: options[field] for field in TEXTS if options[field] is not None}
     if options["evidence"]:
         given["evidences"] = [{"url": url, "quote": quote} for url, quote in options["evidence"]]
-    return given
+    given |= {"kind": options["item_kind"]} if options["item_kind"] else {}
+    return given | ({"payload": dict(options["field"])} if options["field"] else {})

@@ -1,11 +1,13 @@
 """Adding a person's revision, whether a writer's or a curator's. Callers hold the transaction."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from benchwright.errors import NotFound, Refused
+from benchwright.judging.kinds import KINDS, find_kind, pose
 from benchwright.models import User
 from curation.dedup.folding import exact_key
 from curation.ingest.language import detect_language
@@ -32,13 +34,21 @@ def add_revision(
     if not query.touched and changes.keys() - {*LABELS, "category_origin", "category_confidence"}:
         query.touched = True
         query.save(update_fields=["touched"])
-    if (
-        question != old.question
-        and not same_meaning
-        and exact_key(question) != exact_key(old.question)
-    ):
+    posed = pose(question, changes.get("kind", old.kind), changes.get("payload", old.payload))
+    if not same_meaning and posed != old.posed and exact_key(posed) != exact_key(old.posed):
         _make_new(query, question)
     return query.revise(Origin.PERSON, author, **changes)
+
+
+def kind_changes(
+    old: Revision, kind: str | None, payload: Mapping[str, Any] | None
+) -> dict[str, Any]:
+    """Of these two, as they are stored. None leaves one as it is, as far as the other allows."""
+    new = find_kind(kind or old.kind)
+    if new.name == old.kind and payload in (None, new.as_typed(old.payload)):
+        return {}
+    fields = {"kind": new.name, "payload": new.tidy(payload or {})}
+    return {name: value for name, value in fields.items() if value != getattr(old, name)}
 
 
 def find_revision(query: Query, number: int) -> Revision:
@@ -50,7 +60,10 @@ def find_revision(query: Query, number: int) -> Revision:
 
 
 def text_of(revision: Revision) -> dict[str, Any]:
-    return {name: getattr(revision, name) for name in ("question", "reference", "evidences")}
+    return {
+        name: getattr(revision, name)
+        for name in ("question", "reference", "evidences", "kind", "payload")
+    }
 
 
 def restoring(revision: Revision) -> dict[str, Any]:
@@ -65,6 +78,8 @@ def as_shown(revision: Revision) -> dict[str, Any]:
         "question": with_plain_breaks(revision.question),
         "category": revision.category,
         "subcategory": revision.subcategory,
+        "kind": revision.kind,
+        "payload": KINDS[revision.kind].as_typed(revision.payload),
         "reference": with_plain_breaks(revision.reference),
         "evidences": [{**e, "quote": with_plain_breaks(e["quote"])} for e in revision.evidences],
     }

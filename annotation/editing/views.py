@@ -36,7 +36,9 @@ def edit(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpR
     state: dict[str, Any] = {"key": f"{actor.person.pk} {query.pk} edit", "version": number}
     if form.is_valid():
         with refusals_on(form):
-            changes = {k: v for k, v in form.cleaned_data.items() if v != shown.get(k)}
+            changes = {
+                k: v for k, v in form.cleaned_data.items() if v != shown.get(k) or k == "payload"
+            }
             edit_query(actor, query, **changes)
             messages.success(request, _("Saved."))
             return redirect("query", project.slug, id)

@@ -7,20 +7,17 @@ from typing import Protocol
 from django.utils.translation import gettext as _
 
 from benchwright.diffing import Change, changes
+from benchwright.judging.kinds import KINDS, OPEN, base
 from curation.models import Query, Revision
 
 
-class Content(Protocol):
-    """A revision, or a released item."""
+class Content(base.Content, Protocol):
+    """With its labels and evidence."""
 
-    @property
-    def question(self) -> str: ...
     @property
     def category(self) -> str: ...
     @property
     def subcategory(self) -> str: ...
-    @property
-    def reference(self) -> str: ...
     @property
     def evidences(self) -> list[dict[str, str]] | None: ...
 
@@ -52,7 +49,7 @@ def differences(earlier: Content | None, later: Content) -> list[tuple[str, list
     """By the label of each part that changed. A first text is shown plain."""
     old, new = _parts(earlier), _parts(later)
     return [
-        (label, changes(old[label], text) if earlier else [("same", text)])
+        (label, changes(old.get(label, ""), text) if earlier else [("same", text)])
         for label, text in new.items()
         if text != old.get(label, "")
     ]
@@ -61,10 +58,13 @@ def differences(earlier: Content | None, later: Content) -> list[tuple[str, list
 def _parts(revision: Content | None) -> dict[str, str]:
     if revision is None:
         return {}
+    kind = KINDS[revision.kind]
     cited = ("\n".join(filter(None, [e["quote"], e["url"]])) for e in revision.evidences or [])
     return {
         _("Question"): revision.question,
         _("Category"): " / ".join(filter(None, [revision.category, revision.subcategory])),
+        _("Kind of item"): "" if revision.kind == OPEN else _(kind.label),
         _("Reference answer"): revision.reference,
+        **{_(field.label): field.write(revision.payload.get(field.name)) for field in kind.fields},
         _("Evidence"): "\n\n".join(cited),
     }

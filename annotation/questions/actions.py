@@ -6,9 +6,11 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotation.checks.inspector import Inspector, keep_findings
+from annotation.checks.kinds import trial_findings
 from annotation.tasks.evidence import clean_evidences
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Refused
+from benchwright.judging.kinds import OPEN, find_kind
 from benchwright.models import Project, Role
 from benchwright.text import digest
 from curation.ingest.intake import Admitted, Intake
@@ -17,7 +19,7 @@ from curation.models import Finding, Origin, Original, Query, Reason, Revision
 from curation.queries.categories import require_label
 from curation.readers.rows import Withheld
 
-CONTENT = ("question", "category", "subcategory", "reference", "evidences")
+CONTENT = ("question", "category", "subcategory", "reference", "evidences", "kind", "payload")
 
 
 def write_question(
@@ -29,17 +31,22 @@ def write_question(
     reference: str = "",
     evidences: Sequence[Mapping[str, str]] = (),
     dismiss: Mapping[str, str] | None = None,
+    kind: str = OPEN,
+    payload: Mapping[str, Any] | None = None,
 ) -> Query:
     """It enters the funnel where a log's row does, redacted alike. A repeat is harmless."""
     require(actor, project, Role.ANNOTATOR)
     require_label(project, category, subcategory)
     reference = reference if reference.strip() else ""
     fields = (question, category, subcategory, reference, clean_evidences(evidences))
-    fingerprint = digest("written", actor.user and actor.user.pk, *fields)
-    admitted = _admit(project, QueryRow(fingerprint, "", *fields, {}))
+    payload = find_kind(kind).tidy(payload or {})
+    fingerprint = digest("written", actor.user and actor.user.pk, *fields, kind, payload)
+    admitted = _admit(project, QueryRow(fingerprint, "", *fields, {}, kind=kind, payload=payload))
     # Before the transaction, which would keep every other writer waiting.
     inspector = Inspector(project)
-    findings = check_question(inspector, {name: getattr(admitted.row, name) for name in CONTENT})
+    findings = check_question(
+        inspector, {name: getattr(admitted.row, name) for name in CONTENT}, trial=True
+    )
     inspector.refuse_blocked(findings, dismiss or {})
     with transaction.atomic():
         query, created = project.queries.get_or_create(
@@ -57,9 +64,14 @@ def write_question(
     return query
 
 
-def check_question(inspector: Inspector, content: Mapping[str, Any]) -> list[Finding]:
+def check_question(
+    inspector: Inspector, content: Mapping[str, Any], trial: bool = False
+) -> list[Finding]:
     revision = Revision(**{name: content[name] for name in CONTENT if name in content})
-    return inspector.by_rules(revision) if revision.reference.strip() else []
+    revision.payload = find_kind(revision.kind).tidy(revision.payload)
+    if not revision.reference.strip():
+        return []
+    return inspector.by_rules(revision) + (trial_findings(revision) if trial else [])
 
 
 def written_by(actor: Actor, project: Project) -> QuerySet[Query]:
@@ -90,6 +102,8 @@ def _store(actor: Actor, query: Query, admitted: Admitted) -> None:
         reference=row.reference,
         reference_origin=row.reference and Origin.PERSON,
         evidences=row.evidences,
+        kind=row.kind,
+        payload=row.payload,
     )
     query.save(update_fields=["revision"])
     if admitted.original:

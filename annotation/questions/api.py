@@ -11,10 +11,10 @@ from benchwright.api.fields import VerbatimField
 from benchwright.api.views import ListView
 from benchwright.models import Role
 from curation.models import Query
-from curation.queries.serializers import EvidenceSerializer
+from curation.queries.serializers import EvidenceSerializer, KindedSerializer
 
 
-class NewQuestionSerializer(serializers.Serializer[None]):
+class NewQuestionSerializer(KindedSerializer):
     question = VerbatimField()
     category = serializers.CharField(required=False, allow_blank=True)
     subcategory = serializers.CharField(required=False, allow_blank=True)

@@ -3,14 +3,16 @@
 import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from django.utils.translation import gettext as _
 
-from annotation.editing.revising import as_shown, find_revision, with_plain_breaks
+from annotation.editing.revising import as_shown, find_revision, kind_changes, with_plain_breaks
 from annotation.models import Task
 from annotation.tasks.evidence import clean_evidences
 from benchwright.errors import Refused
+from benchwright.judging.kinds import KINDS
 from benchwright.llm.replies import Status
 from benchwright.lookups import rows_where
 from benchwright.text import digest
@@ -42,10 +44,11 @@ def starts_for(query: Query) -> list[Start]:
     }
     rows = sorted(
         (answer.model, answer.pk, answer.text)
-        for prompt in {digest(revision.question) for revision in revisions}
+        for prompt in {digest(revision.posed) for revision in revisions}
         for answer in rows_where(Answer, prompt_hash=prompt, **wanted)
     )
-    texts = {f"model:{model}": text for model, _pk, text in rows}
+    final = partial(KINDS[query.current.kind].final, query.current)
+    texts = {f"model:{model}": part for model, _pk, text in rows if (part := final(text))}
     return [*(Start("draft", text) for text in drafts[-1:]), *(Start(*s) for s in texts.items())]
 
 
@@ -56,21 +59,24 @@ def compose(
     started_from: str = "",
     *,
     strict: bool = True,
+    kind: str | None = None,
+    payload: Mapping[str, Any] | None = None,
     **corrections: str,
 ) -> tuple[Revision, dict[str, Any]]:
     """The content, unsaved, and the fields that make it. While one types, it is not `strict`."""
     starts, words = starts_for(task.query), reference.split()
     same = [start.name for start in starts if start.text.split() == words]
-    kind, _colon, number = started_from.partition(":")
-    if strict and kind == "revision" and number.isdecimal() and len(number) < 10:
+    start, _colon, number = started_from.partition(":")
+    if strict and start == "revision" and number.isdecimal() and len(number) < 10:
         started_from = f"revision:{find_revision(task.query, int(number)).number}"
-    elif strict and started_from and started_from not in (start.name for start in starts):
+    elif strict and started_from and started_from not in (each.name for each in starts):
         raise Refused(_("This task has no “%(name)s” to start from.") % {"name": started_from})
     if len(reference) <= _LONGEST_COINCIDENCE:
         same = [name for name in same if name in ("draft", started_from)]
     shown = as_shown(task.content)
     changes: dict[str, Any] = {
         **{name: new for name, new in corrections.items() if with_plain_breaks(new) != shown[name]},
+        **kind_changes(task.content, kind, payload),
         "reference": reference,
         "reference_origin": Origin.PERSON,
         "evidences": task.content.evidences

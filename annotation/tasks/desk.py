@@ -16,6 +16,7 @@ from annotation.tasks.outcomes import ballot
 from annotation.tasks.own_answers import autosave_of
 from benchwright.access import Actor, require
 from benchwright.errors import Conflict
+from benchwright.judging.kinds import KINDS
 from benchwright.models import Role
 from curation.models import Revision
 
@@ -43,6 +44,11 @@ class Desk:
     @property
     def shown(self) -> Revision | None:
         return None if self.withheld else self.content
+
+    @property
+    def payload(self) -> dict[str, Any]:
+        whole = self.content.payload
+        return KINDS[self.content.kind].public(whole) if self.withheld else whole
 
     @cached_property
     def cited(self) -> list[Cited]:

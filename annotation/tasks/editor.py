@@ -27,7 +27,16 @@ from benchwright.text import opening
 from benchwright.ui.pages import cleaned, posted, project_page, refusals_on
 from curation.models import Reason, Revision
 
-_TYPED = ("reference", "evidences", "question", "category", "subcategory", "started_from")
+_TYPED = (
+    "reference",
+    "evidences",
+    "question",
+    "category",
+    "subcategory",
+    "started_from",
+    "kind",
+    "payload",
+)
 
 
 # The Back button must not show a form whose draft has moved on.
@@ -98,7 +107,7 @@ def _starts(desk: Desk) -> dict[str, dict[str, Any]]:
     """What each button that offers a text puts in the form."""
     earlier = {f"revision:{v.revision.number}": as_shown(v.revision) for v in desk.history}
     return {start.name: {"reference": with_plain_breaks(start.text)} for start in desk.starts} | {
-        name: {field: shown[field] for field in ("reference", "evidences")}
+        name: {field: shown[field] for field in ("reference", "evidences", "kind", "payload")}
         for name, shown in earlier.items()
     }
 

@@ -8,8 +8,9 @@ from django.utils.translation import gettext_lazy as _
 from annotation.checks.catalogue import CHECKS
 from annotation.models import Verdict
 from annotation.models.tasks import VERDICTS
+from benchwright.judging.kinds import KINDS, OPEN
 from benchwright.text import storable
-from benchwright.ui.forms import CountField, TextArea
+from benchwright.ui.forms import KIND_CHOICES, CountField, TextArea
 
 
 class _EvidenceRows(forms.Widget):
@@ -39,6 +40,15 @@ class _Dismissals(forms.Widget):
         return {check: storable(reason) for check, reason in given.items() if reason}
 
 
+class _Payload(forms.Widget):
+    """Every kind has inputs of its own, and those of the chosen one count."""
+
+    def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> Any:
+        kind = KINDS.get(data.get("kind", ""), KINDS[OPEN])
+        typed = {f.name: data.get(f"{name}-{kind.name}-{f.name}", "") for f in kind.fields}
+        return {key: storable(text).replace("\r\n", "\n") for key, text in typed.items()}
+
+
 class _Collected(forms.Field):
     def clean(self, value: Any) -> Any:
         return value
@@ -50,6 +60,8 @@ class ItemForm(forms.Form):
         label=_("Category"), required=False, widget=forms.TextInput({"list": "categories"})
     )
     subcategory = forms.CharField(label=_("Subcategory"), required=False)
+    kind = forms.ChoiceField(label=_("Kind of item"), choices=KIND_CHOICES, required=False)
+    payload = _Collected(required=False, widget=_Payload)
     reference = TextArea(label=_("Reference answer"), rows=7, required=False)
     evidences = _Collected(
         label=_("Evidence"),
@@ -57,6 +69,11 @@ class ItemForm(forms.Form):
         widget=_EvidenceRows,
         help_text=_("Quote the words that back the answer. A book or a paper needs no URL."),
     )
+
+    def clean(self) -> dict[str, Any]:
+        if not self.cleaned_data.get("kind"):
+            return {k: v for k, v in self.cleaned_data.items() if k not in ("kind", "payload")}
+        return self.cleaned_data
 
 
 class CheckedForm(ItemForm):
@@ -69,7 +86,7 @@ class ReferenceForm(CheckedForm):
     def clean(self) -> dict[str, Any]:
         """A field that was not sent is not being corrected."""
         unsent = {"question", "category", "subcategory"} - set(self.data)
-        return {name: value for name, value in self.cleaned_data.items() if name not in unsent}
+        return {name: value for name, value in super().clean().items() if name not in unsent}
 
 
 class VerdictForm(forms.Form):

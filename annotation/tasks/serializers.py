@@ -11,7 +11,8 @@ from annotation.models.tasks import VERDICTS
 from annotation.tasks.desk import Desk
 from benchwright.api.fields import CountField, VerbatimField, refuse_unknown
 from curation.models import Finding, Revision
-from curation.queries.serializers import EvidenceSerializer
+from curation.models.queries import ITEM_KINDS
+from curation.queries.serializers import EvidenceSerializer, KindedSerializer
 
 
 def dismissals() -> serializers.DictField:
@@ -23,7 +24,7 @@ def dismissals() -> serializers.DictField:
     )
 
 
-class TypedSerializer(serializers.Serializer[None]):
+class TypedSerializer(KindedSerializer):
     reference = VerbatimField()
     evidences = EvidenceSerializer(many=True, required=False)
     question = VerbatimField(required=False, help_text="Corrected.")
@@ -102,6 +103,8 @@ class TaskSerializer(serializers.Serializer[Desk]):
     question = serializers.CharField(source="content.question")
     category = serializers.CharField(source="content.category")
     subcategory = serializers.CharField(source="content.subcategory")
+    item_kind = serializers.ChoiceField(ITEM_KINDS, source="content.kind")
+    payload = serializers.DictField(help_text="Its secret fields come with the reference.")
     answer_first = serializers.BooleanField(
         source="withheld", help_text="The reference is null until you give your own answer."
     )
@@ -132,6 +135,7 @@ class ReviewSerializer(serializers.ModelSerializer[Review]):
 
 
 class UnsignedRevisionSerializer(serializers.ModelSerializer[Revision]):
+    kind = serializers.ChoiceField(ITEM_KINDS)
     evidences = EvidenceSerializer(many=True)
 
     class Meta:
@@ -139,6 +143,7 @@ class UnsignedRevisionSerializer(serializers.ModelSerializer[Revision]):
         fields = [
             *("number", "origin", "started_from", "created_at", "question"),
             *("category", "subcategory", "reference", "reference_origin", "evidences"),
+            *("kind", "payload"),
         ]
 
 

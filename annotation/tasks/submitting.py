@@ -34,7 +34,7 @@ def submit_reference(
     _require_holder(actor, task)
     # Before the transaction, which would keep every other writer waiting.
     inspector, (content, changes) = Inspector(task.project), compose(task, reference, **given)
-    findings = inspector.inspect(task.query, content)
+    findings = inspector.inspect(task.query, content, trial=True)
     with transaction.atomic():
         if _finish(actor, task, digest(changes)):
             inspector.refuse_blocked(findings, dismiss or {})
@@ -70,7 +70,7 @@ def submit_verdict(
     if accepting and (content.is_drafted or not content.reference.strip()):
         raise Refused(_("Nobody has written a reference yet; send it to be written, or drop it."))
     inspector = Inspector(task.project)
-    findings = inspector.inspect(task.query, content)
+    findings = inspector.inspect(task.query, content, trial=accepting)
     with transaction.atomic():
         own_answer = autosave_of(actor, task).own_answer
         if _finish(actor, task, digest(verdict, comment, version)):

@@ -4,6 +4,8 @@ from benchwright.judging import builtin
 
 # The mean of people. Each person's own ratings are under `person(name)`.
 HUMAN = "human"
+# Of the items that a machine can check, whatever the judge.
+CHECKER = "checker"
 PERSON = f"{HUMAN}:"
 
 
@@ -16,4 +18,4 @@ def is_people(rater: str) -> bool:
 
 
 def is_reserved(name: str) -> bool:
-    return name == builtin.NAME or is_people(name)
+    return name in (builtin.NAME, CHECKER) or is_people(name)

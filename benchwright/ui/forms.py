@@ -3,8 +3,12 @@ from typing import Any
 
 from django import forms
 from django.forms.renderers import TemplatesSetting
+from django.utils.translation import gettext_lazy
 
 from benchwright.chunks import MAX_COUNT
+from benchwright.judging.kinds import KINDS
+
+KIND_CHOICES = [(name, gettext_lazy(kind.label)) for name, kind in KINDS.items()]
 
 
 class Renderer(TemplatesSetting):

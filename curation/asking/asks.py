@@ -39,7 +39,7 @@ class Ask:
     sample: int = 0
 
     def key(self, model: LanguageModel) -> Key:
-        question, identity = self.query.current.question, model.identity(self.temperature)
+        question, identity = self.query.current.posed, model.identity(self.temperature)
         bare = self.purpose == Purpose.ANSWER and self.prompt == question
         return Key(
             digest(question), identity if bare else digest(identity, self.prompt), self.sample

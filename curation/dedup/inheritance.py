@@ -8,7 +8,7 @@ from benchwright.chunks import chunked
 from curation.models import Origin, Query, Revision
 
 _NONE_OR_A_DRAFT = ["", Origin.MODEL]
-_REFERENCE = ["reference", "reference_origin", "evidences"]
+_REFERENCE = ["reference", "reference_origin", "evidences", "payload"]
 _LABEL = ["category", "subcategory", "category_origin", "category_confidence"]
 
 

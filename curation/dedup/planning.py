@@ -29,6 +29,8 @@ def make_plan(pool: Pool, method: "Callable[[], Method]") -> Plan:
     steps: defaultdict[int, list[Step]] = defaultdict(list)
     for step in [*_copies(pool), *_paraphrases(pool, method)]:
         query, match = step.query, step.match
+        if query.form != match.form:
+            continue
         # What a curator kept must not vanish into what she dropped.
         if not (match.dropped and not query.unseen and not query.dropped):
             steps[query.id if query.new else match.id].append(step)

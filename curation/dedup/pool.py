@@ -8,6 +8,7 @@ from typing import NamedTuple
 from django.db.models import Q
 from django.db.models.functions import Coalesce
 
+from benchwright.judging.kinds import OPEN, pose
 from benchwright.models import Project
 from curation.dedup.folding import exact_key
 from curation.models import Drop, Origin, Pair, Reason, Stage
@@ -35,6 +36,8 @@ class Entry(NamedTuple):
     dropped: bool
     revision: int
     text: str
+    # Its kind and options. Queries that differ in it are never duplicates.
+    form: str
 
 
 @dataclass(frozen=True)
@@ -48,8 +51,9 @@ class Pool:
 
 def read_pool(project: Project, *, fast: bool) -> Pool:
     keyed: defaultdict[str, list[Entry]] = defaultdict(list)
-    for entry in sorted(_entries(project, fast)):
-        keyed[exact_key(entry.text)].append(entry)
+    forms = _forms(project)
+    for entry in sorted(_entries(project, fast, forms)):
+        keyed[exact_key(entry.text) + entry.form].append(entry)
     merged = project.queries.filter(duplicate_of__isnull=False)
     copies = Counter(merged.values_list("duplicate_of", flat=True))
 
@@ -76,13 +80,23 @@ def read_pool(project: Project, *, fast: bool) -> Pool:
     )
     merged_before = {
         by_key[key]: by_id[kept]
-        for text, kept in by_people.values_list("query__revision__question", "query__duplicate_of")
-        if (key := exact_key(text)) in by_key and kept in by_id
+        for text, pk, kept in by_people.values_list(
+            "query__revision__question", "query", "query__duplicate_of"
+        )
+        if (key := exact_key(text) + forms.get(pk, "")) in by_key and kept in by_id
     }
     return Pool([keyed[key] for key in keys], decided_pairs(project), merged_before)
 
 
-def _entries(project: Project, fast: bool) -> list[Entry]:
+def _forms(project: Project) -> dict[int, str]:
+    rows = project.queries.exclude(revision__kind=OPEN).order_by()
+    return {
+        pk: "\0" + pose(kind, kind, payload)
+        for pk, kind, payload in rows.values_list("pk", "revision__kind", "revision__payload")
+    }
+
+
+def _entries(project: Project, fast: bool, forms: dict[int, str]) -> list[Entry]:
     pinned = _pinned(project)
     # A query that was dropped as easy or by hand still stands for its copies.
     rows = project.queries.distinct_questions().values_list(
@@ -99,7 +113,7 @@ def _entries(project: Project, fast: bool) -> list[Entry]:
         new = unseen or (skimmed and not fast and not turned_down)
         bare = writer in ("", Origin.MODEL)
         rank = not touched, not settled, written, unseen, bare, _LABEL_RANK.get(origin, 2), pk
-        entries.append(Entry(*rank, new, bool(dropped), revision, text))
+        entries.append(Entry(*rank, new, bool(dropped), revision, text, forms.get(pk, "")))
     return entries
 
 

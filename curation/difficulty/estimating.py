@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from benchwright.judging.kinds import is_checkable
 from benchwright.llm.replies import estimate_tokens
 from benchwright.models import LanguageModel, Project
 from curation.asking.asks import calls_due
@@ -38,7 +39,7 @@ def _briefs(
     lengths = {model: usual_output(project, model, Purpose.ANSWER) for model in asked}
     for sheets in scoring.sheets():
         asks = []
-        for sheet in sheets:
+        for sheet in (each for each in sheets if not is_checkable(each.query.current)):
             coming = [model for model in asked if sheet.query.pk in asked[model]]
             names = {model.name for model in coming}
             if len({*names, *sheet.answers, *sheet.ratings}) < scoring.quorum:

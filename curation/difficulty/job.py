@@ -18,6 +18,7 @@ from curation.difficulty.keeping import apply_share
 from curation.difficulty.scoring import Scoring
 from curation.difficulty.suspects import dissent, flag_suspects
 from curation.judges.cases import save_new
+from curation.judges.checker import require_means
 from curation.models import DifficultyRun, Finding, Query, Stage
 from curation.models.findings import SUSPECT_REFERENCE
 from curation.models.queries import UNROUTED
@@ -68,6 +69,7 @@ def _ask(lease: Lease) -> Scoring:
     scoring, calls = Scoring(lease.project, lease.options), asker.Asker(lease)
     if not scoring.sample:
         raise Refused("There are no queries to score; ingest a log first.")
+    require_means(scoring.revisions)
     for warning in scoring.warnings():
         lease.warn(warning)
     calls.ask(scoring.answer_plans(), later=scoring.judge_plans())

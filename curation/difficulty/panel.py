@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from benchwright.chunks import chunked
 from benchwright.errors import Refused
+from benchwright.judging.kinds import KINDS
 from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
 from benchwright.text import digest
@@ -26,7 +27,7 @@ class Member:
 
 
 def question_to(query: Query) -> Ask:
-    return Ask(Purpose.ANSWER, query, query.current.question)
+    return Ask(Purpose.ANSWER, query, KINDS[query.current.kind].prompt(query.current))
 
 
 def assemble(names: Sequence[str]) -> list[Member]:
@@ -62,10 +63,10 @@ def find_answers(
     What was recorded for the query comes first, then what was recorded for a query merged into it,
     and then what the model said here.
     """
-    prompts = {query.pk: [digest(query.current.question)] for query in queries}
+    prompts = {query.pk: [digest(query.current.posed)] for query in queries}
     merged = Query.objects.filter(duplicate_of__in=prompts)
-    for kept, question in merged.values_list("duplicate_of", "revision__question"):
-        prompts[kept].append(digest(question))
+    for copy in merged.select_related("revision"):
+        prompts[copy.duplicate_of_id or 0].append(digest(copy.current.posed))
     names = [member.name for member in panel]
     answers = project.answers.filter(settings=RECORDED, model__in=names).order_by()
     recorded = {
@@ -101,6 +102,6 @@ def find_ratings(
     found: defaultdict[int, dict[str, Rating]] = defaultdict(dict)
     # Later entries win: a query's own rating over a merged query's, and the newer over the older.
     for rating in sorted(ratings.order_by(), key=lambda r: (r.query.duplicate_of_id is None, r.pk)):
-        if rating.key == digest(rating.query.current.question):
+        if rating.key == digest(rating.query.current.posed):
             found[rating.query.duplicate_of_id or rating.query_id][rating.model] = rating
     return found

@@ -5,15 +5,18 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from benchwright.bulk import among
+from benchwright.chunks import chunked
 from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
 from curation.asking.asker import Plan
 from curation.asking.asks import Ask, is_usable, obstacle
 from curation.difficulty.panel import Member, assemble, find_answers, find_ratings, question_to
 from curation.judges.cases import Case, Judgement
+from curation.judges.checker import SLOW_CHUNK, rate_all, runs_code, takes_a_judge
 from curation.judges.choosing import find_judge
 from curation.judges.model import ModelJudge
-from curation.models import Answer, Origin, Purpose, Query, Rating
+from curation.models import Answer, Origin, Purpose, Query, Rating, Revision
 from curation.models.answers import RECORDED
 from curation.queries.loading import in_chunks
 
@@ -44,6 +47,8 @@ class Scoring:
         self._rater: str = options["judge"]
         self._retry: bool = options["retry"]
         self.judge = find_judge(project, self._rater)
+        sampled = Query.objects.filter(pk__in=among(self.sample))
+        self.revisions = Revision.objects.filter(pk__in=sampled.values("revision"))
 
     def answer_plans(self) -> dict[LanguageModel, Plan]:
         # A rater who is known only from records cannot rate a new answer.
@@ -56,12 +61,14 @@ class Scoring:
         judge = self.judge
         if not isinstance(judge, ModelJudge):
             return {}
-        return {judge.model: lambda: (judge.ask(case) for case in self._cases())}
+        return {judge.model: lambda: map(judge.ask, filter(takes_a_judge, self._cases()))}
 
     def sheets(self) -> Iterator[list[Sheet]]:
         """With the answers that can be graded, and the ratings that were recorded."""
-        panel = self.panel
-        for chunk in in_chunks(self.sample):
+        panel, chunks = self.panel, in_chunks(self.sample)
+        if runs_code(self.revisions):
+            chunks = (part for chunk in chunks for part in chunked(chunk, SLOW_CHUNK))
+        for chunk in chunks:
             answers = find_answers(self.project, panel, chunk)
             ratings = find_ratings(panel, self._rater, chunk)
             yield [self._sheet(q, answers[q.pk], ratings.get(q.pk, {})) for q in chunk]
@@ -71,7 +78,7 @@ class Scoring:
         due = [(sheet, case) for sheet in sheets if self.is_quorate(sheet) for case in sheet.cases]
         if not self.judge or not due:
             return []
-        judgements = self.judge.rate([case for _sheet, case in due])
+        judgements = rate_all(self.judge, [case for _sheet, case in due])
         for (sheet, _case), judgement in zip(due, judgements, strict=True):
             if isinstance(judgement, str):
                 sheet.obstacles.append(judgement)

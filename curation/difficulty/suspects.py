@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from benchwright.judging.consensus import consensus
+from benchwright.judging.kinds import KINDS
 from benchwright.models import Project
 from curation.difficulty.scoring import Sheet
 from curation.models import Answer, Finding
@@ -15,10 +16,12 @@ FAILING = 0.5
 def dissent(sheet: Sheet) -> Answer | None:
     """The answer on which the panel agrees, if the reference says something else."""
     content, ratings = sheet.query.current, sheet.ratings.values()
+    if KINDS[content.kind].runs_code:
+        return None
     if not content.reference or any(r.score > FAILING * r.max_score for r in ratings):
         return None
     answers = list(sheet.answers.values())
-    text = consensus(content.question, content.reference, [answer.text for answer in answers])
+    text = consensus(content.posed, content.reference, [answer.text for answer in answers])
     return next((answer for answer in answers if answer.text == text), None)
 
 

@@ -4,6 +4,7 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.jobs.registry import JobKind
+from benchwright.judging.kinds import OPEN
 from curation.asking.asker import PHASES
 from curation.asking.asks import Ask
 from curation.asking.stage import OneModelStage
@@ -36,7 +37,7 @@ class Draft(OneModelStage):
 
     def _unwritten(self) -> QueryQuerySet:
         unwritten = Q(revision__reference_origin__in=["", Origin.MODEL])
-        return self.project.queries.kept().filter(unwritten, touched=False)
+        return self.project.queries.kept().filter(unwritten, touched=False, revision__kind=OPEN)
 
 
 KIND = JobKind(

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from benchwright.access import Actor, require
 from benchwright.errors import Refused
 from benchwright.jobs.actions import start_job
+from benchwright.judging.kinds import find_kind
 from benchwright.models import Job, Project, Role
 from curation.ingest.intake import Admitted
 from curation.ingest.job import known_fingerprints, log_reader, tally
@@ -91,6 +92,7 @@ def reading_options(
     plain: bool = False,
     no_header: bool = False,
     all_turns: bool = False,
+    kind: str = "",
 ) -> dict[str, Any]:
     """From the options that every door takes to those of the reader."""
     columns = {}
@@ -107,7 +109,12 @@ def reading_options(
             field: f"column {name}" if name.isdecimal() else name for field, name in columns.items()
         }
     hints = {"encoding": encoding, "plain": plain, "no_header": no_header}
-    return {"columns": columns, "all_turns": all_turns, **hints}
+    return {
+        "columns": columns,
+        "all_turns": all_turns,
+        "kind": kind and find_kind(kind).name,
+        **hints,
+    }
 
 
 def _shown(each: Parsed[Admitted] | BadRow, clean: Callable[[str], str]) -> dict[str, Any]:
@@ -119,6 +126,7 @@ def _shown(each: Parsed[Admitted] | BadRow, clean: Callable[[str], str]) -> dict
         "line": each.line,
         "source_id": row.source_id,
         "question": row.question[:_SHOWN_CHARACTERS],
+        "kind": row.kind,
         "category": row.category,
         "reference": row.reference[:_SHOWN_CHARACTERS],
         "language": each.value.language,

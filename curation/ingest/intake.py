@@ -15,7 +15,7 @@ from curation.privacy.suspects import find_suspects
 from curation.readers.rows import Withheld
 
 # The id is not among them: `record` matches on it, and it goes to no model and no export.
-_REDACTED = ("question", "reference", "evidences", "category", "subcategory", "metadata")
+_REDACTED = ("question", "reference", "evidences", "category", "subcategory", "metadata", "payload")
 _CUT_MARK = "litellm_truncated"
 
 

@@ -29,7 +29,7 @@ _QUERY_FIELDS = [
 ]
 _REVISION_FIELDS = [
     *("id", "query", "question", "category", "subcategory", "category_origin"),
-    *("reference", "reference_origin", "evidences"),
+    *("reference", "reference_origin", "evidences", "kind", "payload"),
 ]
 
 
@@ -83,7 +83,9 @@ def add_rows(source: Source, parsed: list[Parsed[Admitted]]) -> None:
         queries.append((*place, _json(row.metadata), admitted.language, _json(admitted.redacted)))
         labels = (row.category, row.subcategory, row.category and _FILE)
         answer = (row.reference, row.reference and _FILE, _json(row.evidences))
-        revisions.append((revision, pk, row.question, *labels, *answer))
+        revisions.append(
+            (revision, pk, row.question, *labels, *answer, row.kind, _json(row.payload))
+        )
         if admitted.original:
             originals.append((pk, _json(admitted.original)))
         if admitted.findings:

@@ -5,8 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import IO, Any, TypeVar
 
+from benchwright.judging.kinds import OPEN
+from benchwright.judging.kinds.base import Payload
 from benchwright.text import canonical_json, is_web_url, storable
 from curation.ingest.chats import CHAT_COLUMNS, Chat, Turn, chat_of, find_chat
+from curation.ingest.kinds import take_kind
 from curation.readers import Cells, Hints, Invalid, Reading, Schema, label_of, text_of
 from curation.readers.columns import plain_name
 from curation.readers.json_rows import decode
@@ -79,6 +82,8 @@ class LogOptions:
     plain: bool = False
     no_header: bool = False
     all_turns: bool = False
+    # Of the rows that name none. Else it goes by their columns.
+    kind: str = ""
 
 
 @dataclass(slots=True)
@@ -94,6 +99,8 @@ class QueryRow:
     # Whether the file had a list, if only an empty one.
     has_evidences: bool = False
     turns: int = 1
+    kind: str = OPEN
+    payload: dict[str, Any] = field(default_factory=dict)
 
 
 def read_queries(
@@ -117,9 +124,15 @@ def read_queries(
             if len(question) > MAX_QUESTION_CHARACTERS:
                 raise Invalid(f"the question is longer than {MAX_QUESTION_CHARACTERS:,} characters")
             reference = _reference(known["reference"], chat, at) if "reference" in known else ""
+            kind, payload = OPEN, Payload()
+            if len(chat.turns) == 1 and (cells.others or options.kind):
+                kind, reference, payload = take_kind(
+                    cells.others, question, reference, options.kind
+                )
             metadata = _metadata(chat.turns[at], cells.others, at)
             own = evidences if at == chat.main else []
             rest = _stable_json(own, metadata) if own or metadata else ""
+            rest += "" if kind == OPEN else canonical_json([kind, payload])
             content = "\0".join((source_id, question, category, subcategory, reference, rest))
             key = hashlib.blake2s(content.encode(), digest_size=12).digest()
             seen[key] = occurrence = seen.get(key, 0) + 1
@@ -136,6 +149,8 @@ def read_queries(
                     metadata,
                     known.get("evidences") is not None,
                     len(chat.turns),
+                    kind,
+                    payload,
                 )
             )
         return [finish(row) for row in rows]

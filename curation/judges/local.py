@@ -45,7 +45,7 @@ class LocalJudge:
         verdicts = dict(zip(alone, scored, strict=True))
         for key, case in due.items():
             if key not in alone and case.others:
-                question, texts = case.query.current.question, [each.text for each in case.others]
+                question, texts = case.query.current.posed, [each.text for each in case.others]
                 verdicts[key] = scoring.against_panel(question, case.answer.text, texts)
         for key, verdict in verdicts.items():
             stored[key] = due[key].rating(

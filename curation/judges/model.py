@@ -30,7 +30,7 @@ class Briefing:
             template=self._own or self._prompts[f"judge.{language}"].text,
             language=language,
             dimensions=self._rubric.dimensions(content.category, content.subcategory),
-            question=content.question,
+            question=content.posed,
             category=content.category,
             subcategory=content.subcategory,
             reference=content.reference,

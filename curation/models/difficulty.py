@@ -18,6 +18,7 @@ class Rating(models.Model):
     basis = models.CharField(max_length=16, choices=Basis)
     score = models.FloatField()
     max_score = models.FloatField()
+    outcome = models.CharField(max_length=16, blank=True, help_text="If a machine checked it.")
     dimensions = models.JSONField(default=dict, help_text="Scores by the rubric's ids.")
     reasons = models.TextField(blank=True, help_text="A model's whole reply.")
     prompt = models.CharField(max_length=100, blank=True, help_text="The versions it was given.")

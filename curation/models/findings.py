@@ -29,6 +29,7 @@ class Finder(models.TextChoices):
 
     RULE = "rule", _("Found by a rule")
     MODEL = "model", _("Found by a model")
+    TRIAL = "trial", _("Found by running it")
     PAGE = "page", _("Found by fetching the page")
 
 
@@ -43,7 +44,10 @@ class FindingQuerySet(models.QuerySet["Finding"]):
             revision__reference=F("query__revision__reference"),
         )
         by_words = Q(finder="") & ~Q(words="")
-        same_evidence = Q(finder="") | Q(revision__evidences=F("query__revision__evidences"))
+        same_evidence = Q(finder="") | Q(
+            revision__evidences=F("query__revision__evidences"),
+            revision__payload=F("query__revision__payload"),
+        )
         return self.filter(by_words & still_there | ~by_words & unchanged & same_evidence)
 
     def open(self) -> FindingQuerySet:

@@ -4,6 +4,7 @@ from typing import Any
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from benchwright.judging.kinds import KINDS, pose
 from benchwright.models import Project, User
 from curation.models.sources import Source
 
@@ -95,6 +96,7 @@ class Basis(models.TextChoices):
     RECORDED = "recorded", _("Recorded ratings")
 
 
+ITEM_KINDS = list(KINDS)
 _STARTS = {
     "draft": _("Started from the model's draft"),
     "model": _("Started from the answer of %(name)s"),
@@ -238,6 +240,10 @@ class Revision(models.Model):
                 name="written_revisions",
             )
         ]
+
+    @property
+    def posed(self) -> str:
+        return pose(self.question, self.kind, self.payload)
 
     @property
     def is_drafted(self) -> bool:

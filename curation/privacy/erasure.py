@@ -109,7 +109,7 @@ def _blank(project: Project, ids: list[int]) -> None:
     keys = [Erasure(project=project, key=erasure_key(question)) for question in questions]
     Erasure.objects.bulk_create(keys, ignore_conflicts=True)
 
-    hashes = [digest(question) for question in questions]
+    hashes = [digest(text) for text in {*questions, *(each.posed for each in revisions)} if text]
     project.vectors.filter(text_hash__in=hashes).delete()
     Rating.objects.filter(query__in=ids).delete()
     answers = project.answers.filter(prompt_hash__in=hashes)

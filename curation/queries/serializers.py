@@ -7,6 +7,7 @@ from rest_framework import serializers
 
 from benchwright.api.fields import VerbatimField, refuse_unknown
 from curation.models import Finding, Pair, Query
+from curation.models.queries import ITEM_KINDS
 from curation.queries.copies import with_copies
 
 
@@ -24,6 +25,8 @@ class EvidenceSerializer(serializers.Serializer[None]):
 
 class QuerySerializer(serializers.ModelSerializer[Query]):
     question = serializers.CharField(source="revision.question")
+    kind = serializers.ChoiceField(ITEM_KINDS, source="revision.kind")
+    payload = serializers.DictField(source="revision.payload")
     reference = serializers.CharField(source="revision.reference")
     reference_origin = serializers.SerializerMethodField(help_text="file, model (a draft), person.")
     evidences = EvidenceSerializer(source="revision.evidences", many=True)
@@ -40,7 +43,7 @@ class QuerySerializer(serializers.ModelSerializer[Query]):
         model = Query
         fields = [
             *("id", "source_id", "question", "reference", "reference_origin", "evidences"),
-            *("category", "subcategory"),
+            *("category", "subcategory", "kind", "payload"),
             *("revision", "stage", "dropped", "duplicate_of", "similar_to", "copies"),
             *("difficulty", "separation", "difficulty_basis", "flags"),
             *("written", "language", "redacted", "metadata"),
@@ -81,3 +84,10 @@ def with_relations(queries: QuerySet[Query]) -> QuerySet[Query]:
             Prefetch("findings", Finding.objects.open(), to_attr="open_findings"),
         )
     )
+
+
+class KindedSerializer(serializers.Serializer[None]):
+    """For what is written. Left out, both stay as they are."""
+
+    kind = serializers.ChoiceField(ITEM_KINDS, required=False)
+    payload = serializers.DictField(required=False, help_text="All of the fields of its kind.")

@@ -22,6 +22,7 @@ def record(
     encoding: str = "",
     source: str = "",
     release: str = "",
+    model: str = "",
 ) -> Job:
     """Take in answers and ratings made elsewhere. The ids are a log's, or a release's."""
     require(actor, project, Role.CURATOR)
@@ -30,6 +31,14 @@ def record(
     if source and release:
         raise Refused(_("The ids are from a log or from a release; name only one."))
     queries_named(project, [], source, release)
-    files = accept_files(project, uploads, partial(read_records, encoding=encoding, clean=str))
-    options = {"files": files, "encoding": encoding, "source": source, "release": release}
+    files = accept_files(
+        project, uploads, partial(read_records, encoding=encoding, clean=str, model=model)
+    )
+    options = {
+        "files": files,
+        "encoding": encoding,
+        "source": source,
+        "release": release,
+        "model": model,
+    }
     return start_job(actor, project, "record", options)

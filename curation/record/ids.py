@@ -1,5 +1,6 @@
 """Which queries the ids in a file of records name."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection
 
@@ -26,3 +27,9 @@ def queries_named(project: Project, ids: Collection[str], source: str, release: 
     for query in queries.select_related("revision"):
         named[query.source_id].append(query)
     return named
+
+
+def ncb_part(file_name: str) -> tuple[str, str]:
+    """The model and the part, such as python_zh, by which NaturalCodeBench names its files."""
+    named = re.search(r"(?:(.+)_)?ncb_((?:python|java)_(?:zh|en))", file_name)
+    return (named[1] or "", named[2]) if named else ("", "")

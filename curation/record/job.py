@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
+from benchwright.judging.kinds import KINDS
 from benchwright.llm.replies import Status
 from benchwright.text import digest
 from curation.models import Answer, Basis, Query, Rating, Source, SourceKind
@@ -39,7 +40,10 @@ def work(lease: Lease) -> dict[str, Any]:
         return Saved(added, rejected)
 
     read = partial(
-        read_records, encoding=lease.options["encoding"], clean=cleaner_of(lease.project)
+        read_records,
+        encoding=lease.options["encoding"],
+        clean=cleaner_of(lease.project),
+        model=lease.options["model"],
     )
     try:
         return {**import_files(lease, Importer(SourceKind.RECORDS, read, save)), **counts}
@@ -55,12 +59,15 @@ class _Chunk:
         self.new_answers: list[Answer] = []
         self.new_ratings: list[Rating] = []
         self._rates_in_line = any(row.answer and row.rating for row in rows)
-        project, ids = lease.project, {row.question_id for row in rows}
+        project, ids = (
+            lease.project,
+            {id for row in rows for id in (row.question_id, row.long_id) if id},
+        )
         self._queries = queries_named(
             project, ids, lease.options["source"], lease.options["release"]
         )
         queries = [query for own in self._queries.values() for query in own]
-        prompts = {digest(query.current.question) for query in queries}
+        prompts = {digest(query.current.posed) for query in queries}
         answers = project.answers.filter(settings=RECORDED, prompt_hash__in=prompts)
         self._answers: defaultdict[tuple[str, str], list[Answer]] = defaultdict(list)
         for answer in sorted(answers.order_by(), key=lambda answer: answer.pk):
@@ -75,8 +82,8 @@ class _Chunk:
         }
 
     def add(self, row: RecordRow) -> bool:
-        query = self._match(row.question_id)
-        prompt = digest(query.current.question)
+        query = self._match(row.long_id if row.long_id in self._queries else row.question_id)
+        prompt = digest(query.current.posed)
         before = len(self.new_answers) + len(self.new_ratings)
         samples = self._answers[prompt, row.model]
         # Two queries may have one question, and each its own answer.
@@ -84,7 +91,11 @@ class _Chunk:
         answer = next(reversed(own if own or row.answer else samples), None)
         # Where answers have rows of their own, a rating's empty cell is no empty reply.
         blank = row.rating and not row.answer and (answer or not self._rates_in_line)
-        if row.answer is not None and not blank and (answer is None or answer.text != row.answer):
+        new = answer is None or answer.text != row.answer
+        if KINDS[query.current.kind].runs_code:
+            # Each row is one more sample, and takes the place of none.
+            new = sum(sample.text == row.answer for sample in samples) < row.occurrence
+        if row.answer is not None and not blank and new:
             answer = Answer(
                 project_id=query.project_id,
                 query=query,

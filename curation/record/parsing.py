@@ -2,17 +2,21 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO, Any
 
 from benchwright.judging import builtin
+from benchwright.judging.raters import CHECKER
 from benchwright.text import fold
 from curation.readers import Hints, Invalid, Reading, Schema, label_of, text_of
+from curation.readers.reading import Cells
+from curation.record.ids import ncb_part
 
 SCHEMA = Schema(
     aliases={
-        "question_id": ["question_id", "query_id", "问题编号", "编号"],
+        "question_id": ["question_id", "query_id", "问题编号", "编号", "_id"],
         "model_id": ["model_id", "model", "模型"],
         "answer": ["answer", "response", "回答"],
         "rater": ["rater", "评分者"],
@@ -40,13 +44,27 @@ class RecordRow:
     model: str
     answer: str | None
     rating: Score | None
+    # How often the file has had this very answer, this time included.
+    occurrence: int = 1
+    # The id that `adopt` gave the item, if its benchmark has files that repeat ids.
+    long_id: str = ""
 
 
 def read_records(
-    file: IO[bytes], name: str, *, encoding: str, clean: Callable[[str], str]
+    file: IO[bytes], name: str, *, encoding: str, clean: Callable[[str], str], model: str = ""
 ) -> Reading[RecordRow]:
     """`clean` redacts the answers, which may repeat what their questions said."""
-    return Reading(file, name, SCHEMA, lambda cells: [_parse(cells.known, clean)], Hints(encoding))
+    seen, (owner, part) = Counter[int](), ncb_part(name)
+
+    def parse(cells: Cells) -> list[RecordRow]:
+        named = {"model_id": cells.known.get("model_id") or model or owner}
+        row = _parse(cells.known | named, clean)
+        if row.answer is None:
+            return [row]
+        seen[key := hash((row.question_id, row.model, row.answer))] += 1
+        return [replace(row, occurrence=seen[key], long_id=part and f"{part}-{row.question_id}")]
+
+    return Reading(file, name, SCHEMA, parse, Hints(encoding))
 
 
 def _parse(known: dict[str, Any], clean: Callable[[str], str]) -> RecordRow:
@@ -66,8 +84,8 @@ def _parse(known: dict[str, Any], clean: Callable[[str], str]) -> RecordRow:
 def _rating(cells: dict[str, str]) -> Score:
     if not cells["rater"]:
         raise Invalid("the score has no rater")
-    if cells["rater"] == builtin.NAME:
-        raise Invalid(f"the rater name “{builtin.NAME}” belongs to the local judge")
+    if cells["rater"] in (builtin.NAME, CHECKER):
+        raise Invalid(f"the rater name “{cells['rater']}” belongs to the local judge")
     score = _number(cells["score"], "score")
     top = _number(cells["max_score"], "max_score") if cells["max_score"] else DEFAULT_MAX_SCORE
     if top <= 0 or not 0 <= score <= top:

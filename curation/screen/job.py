@@ -24,7 +24,7 @@ class Screen(OneModelStage):
         return self.project.queries.all().filter(states, touched=False)
 
     def ask(self, query: Query, prompt: Prompt) -> Ask:
-        text = render_question(prompt, query, suitability.defuse(query.current.question))
+        text = render_question(prompt, query, suitability.defuse(query.current.posed))
         reminder = suitability.REMINDERS[language_of(query)]
         return Ask(self.purpose, query, text, read=suitability.parse_opinion, reminder=reminder)
 

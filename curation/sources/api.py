@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from benchwright.api.fields import CountField
 from benchwright.api.views import FileView, ListView
 from benchwright.jobs.api import JobSerializer, JobView
+from benchwright.judging.kinds import KINDS
 from curation.ingest.actions import ingest, preview_ingest
 from curation.models import Rejection, Source
 from curation.models.sources import COUNTS
@@ -36,6 +37,7 @@ class ColumnsSerializer(FilesSerializer):
         child=serializers.CharField(), default=list, help_text="Each is FIELD=COLUMN."
     )
     no_header = serializers.BooleanField(default=False, help_text="Columns go by number.")
+    kind = serializers.ChoiceField(list(KINDS), required=False, help_text="Else by the columns.")
 
 
 class LogSerializer(ColumnsSerializer):
@@ -55,6 +57,7 @@ class RecordSerializer(FilesSerializer):
     release = serializers.CharField(
         default="", allow_blank=True, help_text="Or the version that they are from."
     )
+    model = serializers.CharField(default="", allow_blank=True, help_text="Of rows that name none.")
 
 
 class SourceSerializer(serializers.ModelSerializer[Source]):

@@ -4,7 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.models import Project
-from benchwright.ui.forms import CountField
+from benchwright.ui.forms import KIND_CHOICES, CountField
 from curation.models import SourceKind
 from curation.sources.uploads import Upload, from_request
 
@@ -48,7 +48,13 @@ class EncodingForm(forms.Form):
     )
 
 
-class ReadingForm(EncodingForm):
+class KindForm(forms.Form):
+    kind = forms.ChoiceField(
+        label=_("Kind of item"), required=False, choices=[("", _("Detected")), *KIND_CHOICES]
+    )
+
+
+class ReadingForm(KindForm, EncodingForm):
     limit = CountField(label=_("Read only the first rows"), help_text=_("All if left empty."))
     all_turns = forms.BooleanField(
         label=_("Take each user turn of a chat, not just the first"), required=False
@@ -68,6 +74,7 @@ class LogForm(ReadingForm, UploadForm):
 class RecordForm(EncodingForm, UploadForm):
     source = forms.ChoiceField(label=_("The log that the ids are from"), required=False)
     release = forms.CharField(label=_("Or the version that they are from"), required=False)
+    model = forms.CharField(label=_("The model, if the file names none"), required=False)
 
     def __init__(self, project: Project, **kwargs: Any) -> None:
         super().__init__(**kwargs)

@@ -9,10 +9,12 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from benchwright.errors import NotFound
+from benchwright.judging.kinds import pose
 from benchwright.judging.raters import HUMAN, PERSON, is_people
 from benchwright.judging.verdicts import HIGHEST
 from benchwright.models import Project
-from curation.models import Basis, Rating
+from benchwright.text import digest
+from curation.models import Basis, Rating, Revision
 from curation.models.answers import RECORDED
 from evaluation.runs.wordings import ratings_by
 
@@ -26,6 +28,8 @@ class Subject(NamedTuple):
     model: str
     # The answer's id. Where only ratings were recorded, the hash of the question.
     answer: int | str
+    # Ratings against another reference are of something else.
+    wording: str
 
 
 class Mark(NamedTuple):
@@ -73,12 +77,15 @@ class Ledger:
         answers = sorted(recorded.values_list("pk", "query", "model", "prompt_hash"))
         # For a rating that came before its answer did.
         first = {row[1:]: row[0] for row in reversed(answers)}
+        wordings = _wordings(project)
         fields = "pk", "query", "model", "answer", "key", "rater", "revision", "basis"
         for row in sorted(
             comparable(project).filter(chosen).values_list(*fields, "score", "max_score")
         ):
             pk, query, model, answer, key, rater, revision, basis, score, most = row
-            subject = Subject(query, model, answer or first.get((query, model, key), key))
+            subject = Subject(
+                query, model, answer or first.get((query, model, key), key), wordings[revision]
+            )
             withheld = basis == Basis.WITHHELD and not is_people(rater)
             self._marks[rater, withheld][subject] = Mark(
                 HIGHEST * score / most, pk, revision, basis
@@ -106,3 +113,19 @@ class Ledger:
             subject: max(own, key=lambda m: m.rating)._replace(score=fmean(m.score for m in own))
             for subject, own in gathered.items()
         }
+
+
+def wording_of(question: str, reference: str) -> str:
+    return digest(question.split(), reference.split())
+
+
+def _wordings(project: Project) -> dict[int, str]:
+    """By revision. What was rated before there was a reference goes with the first that came."""
+    rated = Revision.objects.filter(query__in=comparable(project).values("query"))
+    found, later = {}, dict[tuple[int, str], str]()
+    fields = "pk", "query", "reference", "question", "kind", "payload"
+    for pk, query, reference, text, kind, payload in rated.reverse().values_list(*fields):
+        question = pose(text, kind, payload)
+        later[query, question] = reference or later.get((query, question), "")
+        found[pk] = wording_of(question, later[query, question])
+    return found

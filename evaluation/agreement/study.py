@@ -13,7 +13,8 @@ from benchwright.bulk import among
 from benchwright.errors import Refused
 from benchwright.judging.raters import HUMAN, is_people
 from benchwright.models import LanguageModel, Project, Role
-from curation.models import Answer, Rating
+from curation.judges.choosing import working_judges
+from curation.models import Answer, Basis, Rating
 from evaluation.agreement import bias
 from evaluation.agreement.correlation import Correlation, Point, correlate, model_means
 from evaluation.agreement.marks import Ledger, Marks, Subject, raters_of, require_rater
@@ -51,7 +52,11 @@ class Study:
         judges = [n for n in raters_of(self._project) if n != self._against and not is_people(n)]
         rows = [self.in_brief(name, without) for name in judges for without in (False, True)]
         rows = [row for row in rows if row["answers"] or not row["without_reference"]]
-        return {"against": self._against, "judges": rows, "people": list(self._people())}
+        untried = [
+            name for name in working_judges(self._project) if name not in (*judges, self._against)
+        ]
+        people = list(self._people())
+        return {"against": self._against, "judges": rows, "untried": untried, "people": people}
 
     def in_brief(self, rater: str, without_reference: bool) -> dict[str, Any]:
         pairs = self._pairs(rater, without_reference)
@@ -115,7 +120,10 @@ class Study:
         everybody = {HUMAN, *self._ledger.people}
         for name in self._ledger.people:
             pairs = _shared(self._ledger.of(name), self._ledger.mean_of(everybody - {name}))
-            yield {"rater": name, **asdict(correlate([point for _subject, point in pairs]))}
+            found = correlate([point for _subject, point in pairs])
+            unaided = any(mark.basis == Basis.WITHHELD for mark in self._ledger.of(name).values())
+            notes = list(self._notes(name, found))
+            yield {"rater": name, "without_reference": unaided, **asdict(found), "notes": notes}
 
     def _notes(self, rater: str, found: Correlation) -> Iterator[str]:
         if not found.answers:
@@ -160,4 +168,12 @@ class Study:
 def _shared(one: Marks, other: Marks) -> Iterator[tuple[Subject, Point]]:
     for subject, mark in one.items():
         if subject in other:
-            yield subject, Point(subject.query, subject.model, mark.score, other[subject].score)
+            yield (
+                subject,
+                Point(
+                    (subject.query, subject.wording),
+                    subject.model,
+                    mark.score,
+                    other[subject].score,
+                ),
+            )

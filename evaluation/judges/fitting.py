@@ -14,6 +14,7 @@ from curation.judges.local import load_encoder
 from evaluation.judges.cases import Rated, is_held_out
 
 _FEWEST_QUESTIONS, _FEWEST_ANSWERS = 12, 40
+_POOR = 0.3
 
 
 def work(lease: Lease) -> dict[str, Any]:
@@ -25,8 +26,11 @@ def work(lease: Lease) -> dict[str, Any]:
             judge = fitted.create(name=name, weights=weights, report=report)
             audit(lease.actor, lease.project, "judge.fit", judge=judge.pk)
     found = {"name": name, **judge.report}
-    if (found["fitted"]["text"]["pearson"] or 0) < (found["builtin"]["text"]["pearson"] or 0):
+    own, usual = (found[key]["text"]["pearson"] or 0 for key in ("fitted", "builtin"))
+    if own < usual:
         lease.warn(f"On the held-out questions, builtin agrees better than {name} does.")
+    if own < _POOR:
+        lease.warn(f"{name} hardly agrees with {found['to']}; do not rely on it.")
     del found["queries"]
     return found
 

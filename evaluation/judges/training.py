@@ -13,11 +13,12 @@ from django.utils.translation import gettext as _
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Refused
 from benchwright.judging import builtin
-from benchwright.judging.raters import HUMAN, is_people
+from benchwright.judging.raters import CHECKER, HUMAN, is_people
 from benchwright.models import Project, Role
+from benchwright.text import digest
 from curation.judges.model import Briefing
 from curation.models import Basis, Rating
-from curation.prompts.library import prompts_of
+from curation.prompts.library import prompts_of, shipped
 from evaluation.agreement.marks import raters_of, require_rater
 from evaluation.judges.cases import Rated, is_held_out
 from exports.formats.archive import pack
@@ -30,7 +31,7 @@ _PARTS = ("train", "validation")
 
 def teachers_of(project: Project) -> list[str]:
     """People and models. The builtin scorer has nothing to teach that it cannot do itself."""
-    local = {builtin.NAME, *project.fitted_judges.values_list("name", flat=True)}
+    local = {builtin.NAME, CHECKER, *project.fitted_judges.values_list("name", flat=True)}
     return [name for name in raters_of(project) if name not in local]
 
 
@@ -80,6 +81,7 @@ def _chats(project: Project, raters: list[str]) -> Iterator[tuple[str, dict[str,
     briefing = Briefing(prompts_of(project))
     private = ReleaseItem.objects.filter(release__project=project, split=PRIVATE)
     secret = set(private.values_list("query", flat=True))
+    seen = set()
     for rater in raters:
         for chunk in Rated(project, rater).chunks():
             ratings = Rating.objects.in_bulk([mark.rating for _case, mark in chunk])
@@ -89,12 +91,19 @@ def _chats(project: Project, raters: list[str]) -> Iterator[tuple[str, dict[str,
                 rating = ratings[mark.rating]
                 shown = case.without_reference() if rating.basis == Basis.WITHHELD else case
                 brief, reply = briefing.brief(shown.query, case.answer.text), rating.reasons
+                if rating.prompt and rating.prompt != briefing.versions(brief.language):
+                    # It answers a prompt that the project no longer has.
+                    continue
                 if not rating.prompt:
                     # It has one score, so the prompt must ask for no more. A remark that goes
                     # with another score than the mean would teach a contradiction.
-                    brief = replace(brief, dimensions=[])
+                    brief = replace(
+                        brief, template=shipped(f"score.{brief.language}"), dimensions=[]
+                    )
                     fitting = abs(rating.score / rating.max_score * 10 - mark.score) <= 1
                     reply = f"{reply * fitting}\n{brief.verdict(max(1, round(mark.score)))}".strip()
                 turns = {"user": brief.prompt, "assistant": reply}
                 messages = [{"role": role, "content": text} for role, text in turns.items()]
-                yield _PARTS[is_held_out(case)], {"messages": messages}
+                if (key := digest(messages)) not in seen:
+                    seen.add(key)
+                    yield _PARTS[is_held_out(case)], {"messages": messages}

@@ -31,11 +31,12 @@ class Reply:
             "model": self.model,
             "question_id": item.question_id,
             "category": item.category,
-            "question": item.question,
+            "question": item.posed,
             "reference": item.reference,
             "answer": answer.text if answer else None,
             "status": answer.status if answer else None,
             "score": None if score is None else round(score, 4),
+            "outcome": self.cell.outcome or None,
             "obstacle": self.cell.obstacle,
             "dimensions": self.ratings[0].dimensions if self.ratings else {},
             "reasons": "\n\n".join(rating.reasons for rating in self.ratings if rating.reasons),
@@ -63,7 +64,10 @@ def spots_in(
 
 
 def replies_at(table: Table, spots: Sequence[Spot]) -> list[Reply]:
-    cells = [table.cell(*spot) for spot in spots]
+    """One for each sample."""
+    found = [(spot, table.cell(*spot)) for spot in spots]
+    found = [(spot, each) for spot, cell in found for each in cell.samples or [cell]]
+    cells = [cell for _spot, cell in found]
     wanted = among([cell.answer for cell in cells if cell.answer])
     answers = {answer.pk: answer for answer in Answer.objects.filter(pk__in=wanted)}
     wanted = among([id for cell in cells for id in cell.ratings])
@@ -75,5 +79,5 @@ def replies_at(table: Table, spots: Sequence[Spot]) -> list[Reply]:
             answers.get(cell.answer or 0),
             [ratings[id] for id in cell.ratings if id in ratings],
         )
-        for spot, cell in zip(spots, cells, strict=True)
+        for spot, cell in found
     ]

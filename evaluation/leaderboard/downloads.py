@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
 from benchwright.spreadsheets import csv_lines
+from evaluation.leaderboard.sheets import sheets_of
 from evaluation.leaderboard.wording import interval_of, rank_of, two_places
 from exports.card.markdown import escaped, markdown_table
 
@@ -40,13 +41,20 @@ def _columns(board: Board) -> list[tuple[str, str]]:
 def _csv_rows(board: Board) -> Iterator[list[object]]:
     columns, plain = _columns(board), ["model", "rank", "tied", "overall"]
     counts = ["scored", "unscored", "cut_off"]
-    yield [*plain, "low", "high", *counts, *(f"{_PARTS[p]}:{n}" for p, n in columns), *_FACTS]
+    checked = [(sheet, key) for sheet in sheets_of(board["models"]) for key in sheet.headings]
+    yield [
+        *(*plain, "low", "high", *counts),
+        *(f"{_PARTS[part]}:{name}" for part, name in columns),
+        *(f"{sheet.kind}:{key}" for sheet, key in checked),
+        *_FACTS,
+    ]
     for each in board["models"]:
         yield [
             *(each[name] for name in plain),
             *(each["interval"] or [None, None]),
             *(each[name] for name in counts),
             *(each[part].get(name) for part, name in columns),
+            *(sheet.rows[each["model"]].get(key) for sheet, key in checked),
             *(board[name] for name in _FACTS),
         ]
 
@@ -68,4 +76,8 @@ def _markdown(board: Board) -> str:
     )
     facts = "; ".join(f"{name}: {board[name]}" for name in _FACTS if board[name])
     notes = [f"Scores are out of 10, and = marks a tie. {facts}.", *board["warnings"]]
-    return "\n\n".join([markdown_table(headings, rows), *map(escaped, notes)]) + "\n"
+    sheets = (
+        markdown_table([sheet.title, *sheet.headings.values()], sheet.lines)
+        for sheet in sheets_of(board["models"])
+    )
+    return "\n\n".join([markdown_table(headings, rows), *sheets, *map(escaped, notes)]) + "\n"

@@ -1,21 +1,24 @@
 """A table's leaderboard, as every door shows it."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from django.utils.translation import gettext as _
 
+from benchwright.judging.kinds import OPEN
 from benchwright.judging.verdicts import HIGHEST
 from evaluation.leaderboard import statistics
+from evaluation.leaderboard.checked import checked_figures
 from evaluation.leaderboard.statistics import Interval, figure
 from evaluation.leaderboard.tables import Table
 from evaluation.leaderboard.wording import category_label
 
 Standing = dict[str, Any]
 # A model is ranked if it has this share of the scores of the model that has most.
-_COVERAGE = 0.8
+COVERAGE = 0.8
+# A submitter chooses what to leave blank, and could leave out all that is hard.
+_BLANKS = 0.02
 
 
 def leaderboard(table: Table) -> dict[str, Any]:
@@ -30,13 +33,15 @@ def leaderboard(table: Table) -> dict[str, Any]:
     ranked = [
         each
         for each in models
-        if each["interval"] and not each["missing"] and each["scored"] >= _COVERAGE * most
+        if each["interval"] and not each["missing"] and each["scored"] >= COVERAGE * most
     ]
-    ranks = statistics.ranks([each["interval"] for each in ranked])
-    counts = Counter(ranks)
-    for each, rank in zip(ranked, ranks, strict=True):
-        each.update(rank=rank, tied=counts[rank] > 1)
-    separability = statistics.separability([each["interval"] for each in ranked])
+    ranked = [each for each in ranked if not _holds_back(table, each["model"])]
+    found = [each["interval"] for each in ranked]
+    for each, rank, tied in zip(
+        ranked, statistics.ranks(found), statistics.ties(found), strict=True
+    ):
+        each.update(rank=rank, tied=tied)
+    separability = statistics.separability(found)
     models.sort(key=lambda m: (m["rank"] is None, m["overall"] is None, -(m["overall"] or 0)))
     return {
         **table.heading.facts,
@@ -66,6 +71,7 @@ def _standings(table: Table) -> list[Standing]:
                 "groups": {name: figure(own[at]) for name, own in means.groups.items() if name},
                 "categories": {name: figure(own[at]) for name, own in means.categories.items()},
                 "dimensions": {n: figure(v) for n, v in run.dimensions.items()} if run else {},
+                "checked": checked_figures(table, model),
                 "scored": int(scored[at]),
                 "unscored": len(table.items) - int(scored[at]),
                 "cut_off": run.cut_off if run else 0,
@@ -74,6 +80,11 @@ def _standings(table: Table) -> list[Standing]:
             }
         )
     return standings
+
+
+def _holds_back(table: Table, model: str) -> bool:
+    run = table.runs.get(model)
+    return bool(run and run.settings.get("blank", 0) > _BLANKS * len(table.items))
 
 
 def _on_the_scale(interval: Interval | None) -> list[float] | None:
@@ -95,6 +106,12 @@ def _warnings(table: Table, models: list[Standing], lacking: list[str]) -> Itera
     if unranked := [each["model"] for each in models if each["rank"] is None]:
         message = _("Not ranked, for lack of a category or of enough scores: %(names)s.")
         yield message % {"names": ", ".join(unranked)}
+    if recorded := [name for name, run in table.runs.items() if run.settings["recorded_ratings"]]:
+        message = _("These have recorded ratings, whose prompt is not known: %(names)s.")
+        yield message % {"names": ", ".join(recorded)}
+    bare = sum(row.item.kind == OPEN and not row.item.reference for row in table.items)
+    if bare and table.heading.board:
+        yield _("Items that were judged with no reference: %(count)d.") % {"count": bare}
     called = (run.settings for run in table.runs.values() if "temperature" in run.settings)
-    if len({settings["temperature"] for settings in called}) > 1:
+    if len({(settings["temperature"], settings["samples"] > 1) for settings in called}) > 1:
         yield _("The models did not all answer at the same temperatures.")

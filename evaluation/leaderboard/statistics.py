@@ -11,6 +11,8 @@ Array = NDArray[np.float64]
 Interval = tuple[float, float]
 
 _RESAMPLES = 1000
+# With a smaller share of a category scored, a model is resampled from its own scores.
+_SPARSE = 0.8
 # The most draws that are held at once.
 _DRAWS = 2_000_000
 # Means of equal scores can differ in their last bits, and must still be ties.
@@ -55,7 +57,8 @@ def means(scores: Array, layout: Layout) -> Means:
 def intervals(scores: Array, layout: Layout) -> list[Interval | None]:
     """Of the overall score, at 95%. Items are drawn within each category, alike for all."""
     random, drawn = np.random.default_rng(0), {}
-    residuals = np.nan_to_num(scores - mean(scores, 1)[:, None])
+    # Each model's own, with the missing ones last.
+    residuals, sizes = np.sort(scores - mean(scores, 1)[:, None]), (~np.isnan(scores)).sum(1)
     for name, columns in layout.categories.items():
         own = scores[:, columns]
         known, observed = ~np.isnan(own), mean(own, 1)[:, None]
@@ -64,11 +67,18 @@ def intervals(scores: Array, layout: Layout) -> list[Interval | None]:
             counts = known @ weights
             sums = np.nan_to_num(own) @ weights
             parts.append(np.where(counts > 0, sums / np.maximum(counts, 1), observed))
-        # One score shows no spread, so it is given that of the model's other scores.
-        borrowed = observed + residuals[:, random.integers(scores.shape[1], size=_RESAMPLES)]
-        drawn[name] = np.where(known.sum(1)[:, None] == 1, borrowed, np.hstack(parts))
+        drawn[name] = np.hstack(parts)
+        for at, count in enumerate(known.sum(1)):
+            if count == 1:
+                # One score shows no spread, so it is given that of the model's other scores.
+                spread = np.sqrt(sizes[at] / max(1, sizes[at] - 1))
+                picked = residuals[at, random.integers(sizes[at], size=_RESAMPLES)]
+                drawn[name][at] = observed[at] + spread * picked
+            elif 1 < count < _SPARSE * len(columns):
+                totals = [own[at, known[at]] @ weights for weights in _weights(random, count)]
+                drawn[name][at] = np.hstack(totals) / (count - 1)
     bounds = np.percentile(_rolled_up(drawn, layout).overall, [2.5, 97.5], axis=1).round(_PLACES)
-    enough = (~np.isnan(scores)).sum(1) > 1
+    enough = sizes > 1
     return [
         (float(low), float(high)) if counts else None
         for low, high, counts in zip(*bounds, enough, strict=True)
@@ -78,6 +88,11 @@ def intervals(scores: Array, layout: Layout) -> list[Interval | None]:
 def ranks(found: Sequence[Interval]) -> list[int]:
     """One more than the number of models that are surely better."""
     return [1 + sum(other[0] > own[1] for other in found) for own in found]
+
+
+def ties(found: Sequence[Interval]) -> list[bool]:
+    """Whether another model's interval overlaps."""
+    return [sum(b[0] <= a[1] and a[0] <= b[1] for b in found) > 1 for a in found]
 
 
 def separability(found: Sequence[Interval]) -> float | None:

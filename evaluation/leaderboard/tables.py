@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from benchwright.access import Actor, require, role_in
 from benchwright.errors import NotFound
 from benchwright.judging import builtin
+from benchwright.judging.kinds import OPEN
 from benchwright.judging.raters import HUMAN, is_people
 from benchwright.llm.replies import Status
 from benchwright.models import Project, Role
@@ -45,7 +46,7 @@ class Heading:
             "split": self.split,
             "judge": self.judge,
             "board": self.board.pk if self.board else GIVEN_BOARD,
-            "prompt": self.board.prompt if self.board else None,
+            "prompt": self.board.versions if self.board else None,
         }
 
 
@@ -116,6 +117,11 @@ class Table:
             raise NotFound(_("This table has no model “%(name)s”.") % {"name": name})
 
     @cached_property
+    def checked(self) -> list[ReleaseItem]:
+        """The items whose scores came from a machine's check, and not from the judge."""
+        return [row for row in self.items if row.item.kind != OPEN] if self.heading.board else []
+
+    @cached_property
     def header(self) -> dict[str, Any]:
         return dict(json.loads(self.release.header))
 
@@ -137,16 +143,7 @@ class Table:
         return np.array(rows, dtype=float).reshape(len(self.models), len(ids))
 
     def _stored(self) -> dict[str, dict[int, Cell]]:
-        fields = "item", "score", "answer", "rating", "obstacle"
-        return {
-            model: {
-                item: Cell(score, answer, (rating,) if rating else (), why)
-                for item, score, answer, rating, why in (
-                    Result.objects.filter(run=run).order_by().values_list(*fields)
-                )
-            }
-            for model, run in self.runs.items()
-        }
+        return {model: _cells_of(run) for model, run in self.runs.items()}
 
     def _given(self) -> dict[str, dict[int, Cell]]:
         wordings = Wordings(self.release.project, self.items)
@@ -159,3 +156,19 @@ class Table:
                 why = "it was not rated" if status == Status.OK else "the answer is empty"
                 cells[model][item] = Cell(None, answer, obstacle=why)
         return dict(cells)
+
+
+def _cells_of(run: Run) -> dict[int, Cell]:
+    fields = "item", "sample", "score", "answer", "rating", "obstacle", "outcome"
+    cells, more = {}, defaultdict(list)
+    for item, sample, score, answer, rating, why, outcome in (
+        Result.objects.filter(run=run).order_by().values_list(*fields)
+    ):
+        cell = Cell(score, answer, (rating,) if rating else (), why, outcome)
+        if sample:
+            more[item].append((sample, cell))
+        else:
+            cells[item] = cell
+    for item, others in more.items():
+        cells[item] = Cell.of([cells[item], *(cell for _sample, cell in sorted(others))])
+    return cells

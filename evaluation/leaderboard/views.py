@@ -21,6 +21,7 @@ from evaluation.leaderboard.answers import replies_at, spots_in
 from evaluation.leaderboard.comparing import compare_models
 from evaluation.leaderboard.health import SYMPTOMS, health
 from evaluation.leaderboard.radar import MOST_SERIES, radar
+from evaluation.leaderboard.sheets import sheets_of
 from evaluation.leaderboard.standings import leaderboard
 from evaluation.leaderboard.tables import Heading, Table, find_table, headings_of, splits_for
 from evaluation.leaderboard.wording import category_label
@@ -85,6 +86,7 @@ def leaderboard_page(request: HttpRequest, table: Table) -> dict[str, Any]:
     return {
         "board": board,
         "dimensions": dimension_names(table.release, board["models"]),
+        "sheets": sheets_of(board["models"]),
         "drawn": list(series),
         "radar": radar(list(map(category_label, board["categories"])), series),
     }

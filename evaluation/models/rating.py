@@ -12,6 +12,7 @@ class RatingTask(models.Model):
     item = models.ForeignKey(ReleaseItem, models.PROTECT, related_name="+")
     query = models.ForeignKey(Query, models.PROTECT, related_name="+")
     answer = models.ForeignKey(Answer, models.CASCADE, related_name="+")
+    wording = models.CharField(max_length=32, help_text="A hash of the question and reference.")
     seat = models.PositiveIntegerField(help_text="An answer has a task for each of its raters.")
     holder = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     lease_ends_at = models.DateTimeField(null=True)
@@ -21,6 +22,10 @@ class RatingTask(models.Model):
     class Meta:
         ordering = ["id"]
         constraints = [
-            models.UniqueConstraint(fields=["query", "answer", "seat"], name="seat_once"),
-            models.UniqueConstraint(fields=["query", "answer", "holder"], name="one_seat_each"),
+            models.UniqueConstraint(
+                fields=["query", "answer", "wording", "seat"], name="seat_once"
+            ),
+            models.UniqueConstraint(
+                fields=["query", "answer", "wording", "holder"], name="one_seat_each"
+            ),
         ]

@@ -13,13 +13,24 @@ class Board(models.Model):
     judge = models.CharField(max_length=200)
     pin = models.CharField(max_length=32, help_text="A hash of the judge's settings and prompts.")
     prompt = models.CharField(max_length=200, help_text="Their versions, for people to read.")
+    checks = models.CharField(
+        max_length=200,
+        blank=True,
+        help_text="How the kinds that take no judge were asked and read.",
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         ordering = ["-id"]
         constraints = [
-            models.UniqueConstraint(fields=["release", "split", "judge", "pin"], name="board_once")
+            models.UniqueConstraint(
+                fields=["release", "split", "judge", "pin", "checks"], name="board_once"
+            )
         ]
+
+    @property
+    def versions(self) -> str:
+        return ", ".join(filter(None, [self.prompt, self.checks]))
 
 
 class Run(models.Model):
@@ -45,11 +56,13 @@ class Run(models.Model):
 class Result(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="results")
     item = models.ForeignKey(ReleaseItem, models.PROTECT, related_name="+")
+    sample = models.PositiveIntegerField(default=0)
     # Erasure deletes these two, and leaves the score.
     answer = models.ForeignKey(Answer, models.SET_NULL, null=True, related_name="+")
     rating = models.ForeignKey(Rating, models.SET_NULL, null=True, related_name="+")
     score = models.FloatField(null=True, help_text="Out of 10. Null if it is unscored.")
     obstacle = models.TextField(blank=True, help_text="Why it is unscored.")
+    outcome = models.CharField(max_length=16, blank=True, help_text="If a machine checked it.")
 
     class Meta:
         ordering = ["id"]

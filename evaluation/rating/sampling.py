@@ -11,10 +11,12 @@ from django.utils.translation import gettext as _
 from benchwright.access import Actor, audit, require
 from benchwright.bulk import among
 from benchwright.errors import Refused
+from benchwright.judging.kinds import OPEN
 from benchwright.llm.replies import Status
 from benchwright.lookups import take_turn
 from benchwright.models import Project, Role
 from benchwright.text import digest
+from evaluation.agreement.marks import wording_of
 from evaluation.models import RatingTask, Result, Run
 from evaluation.runs.actions import require_standing
 from evaluation.runs.wordings import Wordings
@@ -43,18 +45,28 @@ def sample_answers(
     if people > MOST_PEOPLE:
         raise Refused(_("At most %(most)d people rate one answer.") % {"most": MOST_PEOPLE})
     take_turn(project)
-    rows = list(release.items.exclude(split=PRIVATE))
+    rows = list(release.items.exclude(split=PRIVATE).filter(revision__kind=OPEN))
     answers = _answers(release, rows, models)
     rows = sorted((row for row in rows if answers[row.pk]), key=lambda row: digest(row.query_id))
-    rows = rows[:questions]
+    if not (rows := rows[:questions]):
+        raise Refused(_("People rate answers to open questions, and this version has none."))
     held = project.rating_tasks.filter(query__in=among([row.query_id for row in rows]))
-    seats = set(held.values_list("query", "answer", "seat"))
+    held.filter(item__release__withdrawn_at__isnull=False, rating=None).delete()
+    seats = set(held.values_list("query", "answer", "wording", "seat"))
+    wordings = {row.pk: wording_of(row.item.posed, row.item.reference) for row in rows}
     tasks = [
-        RatingTask(project=project, item=row, query_id=row.query_id, answer_id=answer, seat=seat)
+        RatingTask(
+            project=project,
+            item=row,
+            query_id=row.query_id,
+            answer_id=answer,
+            wording=wordings[row.pk],
+            seat=seat,
+        )
         for row in rows
         for answer in answers[row.pk]
         for seat in range(people)
-        if (row.query_id, answer, seat) not in seats
+        if (row.query_id, answer, wordings[row.pk], seat) not in seats
     ]
     # A rater reads each question once, and cannot tell its models apart by their turns.
     SystemRandom().shuffle(tasks)

@@ -24,14 +24,17 @@ from evaluation.submissions.actions import sees_references
 
 _LEASE = timedelta(minutes=30)
 MAX_COMMENT = 5000
+# What the seats of one answer share.
+_SAME = ("query", "answer", "wording")
 
 
 def open_to(actor: Actor, project: Project) -> QuerySet[RatingTask]:
     user, tasks = actor.person, project.rating_tasks
-    seated = tasks.filter(holder=user, query=OuterRef("query"), answer=OuterRef("answer"))
+    seated = tasks.filter(holder=user, **{name: OuterRef(name) for name in _SAME})
     free = (Q(holder=None) | Q(lease_ends_at__lte=timezone.now())) & ~Exists(seated)
     return (
         tasks.filter(free | Q(holder=user), suits(membership_of(actor, project)), rating=None)
+        .filter(item__release__withdrawn_at=None)
         .exclude(skipped_by=user)
         .exclude(answer__model__in=project.submissions.filter(user=user).values("model"))
     )
@@ -39,7 +42,7 @@ def open_to(actor: Actor, project: Project) -> QuerySet[RatingTask]:
 
 def count_open(actor: Actor, project: Project) -> int:
     """Answers, and not seats: a person takes one seat of each."""
-    return open_to(actor, project).order_by().values("query", "answer").distinct().count()
+    return int(open_to(actor, project).order_by().values(*_SAME).distinct().count())
 
 
 @transaction.atomic
@@ -70,7 +73,7 @@ def shown_in(actor: Actor, task: RatingTask) -> dict[str, Any]:
         "id": task.pk,
         "category": content.category,
         "subcategory": content.subcategory,
-        "question": content.question,
+        "question": content.posed,
         "reference": content.reference,
         "evidences": content.evidences,
         "answer": task.answer.text,

@@ -11,17 +11,30 @@ from benchwright.jobs.actions import start_job
 from benchwright.judging import builtin
 from benchwright.models import Job, LanguageModel, Project, Role
 from curation.asking.options import ASKING_OPTIONS, asking_options
+from curation.judges.checker import runs_code
 from curation.judges.choosing import available_judges, require_judge
+from curation.models import Revision
 from curation.prompts.library import prompts_of
 from evaluation.models import Run
 from evaluation.runs.entrants import find_entrants, require_entrants
 from evaluation.runs.estimating import estimate_evaluation
+from evaluation.runs.examples import Examples
 from evaluation.runs.grading import Grading
 from exports.formats.item import TEST
 from exports.models import Release
 from exports.releases.lineage import find_release
 
-EVALUATE_OPTIONS = ("version", "models", "judge", "split", "temperature", *ASKING_OPTIONS)
+EVALUATE_OPTIONS = (
+    "version",
+    "models",
+    "judge",
+    "split",
+    "temperature",
+    "samples",
+    "shots",
+    *ASKING_OPTIONS,
+)
+MOST_SAMPLES, MOST_SHOTS = 200, 25
 
 
 def evaluate(actor: Actor, project: Project, **how: Any) -> Job:
@@ -33,9 +46,8 @@ def preview_evaluation(actor: Actor, project: Project, **how: Any) -> dict[str, 
     """Calls and writes nothing."""
     require(actor, project, Role.CURATOR)
     options = _options(project, **how)
-    entrants = find_entrants(project, options["models"], options["temperature"])
     release = find_release(project, options["version"])
-    grading = Grading(release, entrants, prompts_of(project), options)
+    grading = Grading(release, find_entrants(release, options), prompts_of(project), options)
     return estimate_evaluation(grading, options["retry"])
 
 
@@ -77,6 +89,8 @@ def _options(
     judge: str = builtin.NAME,
     split: str = TEST,
     temperature: float | None = None,
+    samples: int = 1,
+    shots: int = 0,
     **asking: Any,
 ) -> dict[str, Any]:
     release = find_release(project, version)
@@ -86,6 +100,28 @@ def _options(
     require_judge(judge, available_judges(project))
     if temperature is not None and not 0 <= temperature <= 2:
         raise Refused(_("A temperature is from 0 to 2."))
+    _require_samples(release, samples, temperature)
+    _require_shots(release, shots)
     options = {"version": version, "models": list(models), "judge": judge, "split": split}
     called = LanguageModel.objects.filter(name__in=[*models, judge])
-    return {**options, "temperature": temperature, **asking_options(called, **asking)}
+    how = {"temperature": temperature, "samples": samples, "shots": shots}
+    return {**options, **how, **asking_options(called, **asking)}
+
+
+def _require_samples(release: Release, samples: int, temperature: float | None) -> None:
+    if not 1 <= samples <= MOST_SAMPLES:
+        raise Refused(_("The number of samples is from 1 to %(most)d.") % {"most": MOST_SAMPLES})
+    if samples > 1 and temperature == 0:
+        raise Refused(_("At a temperature of 0, all samples would be the same."))
+    if samples > 1 and not runs_code(
+        Revision.objects.filter(pk__in=release.items.values("revision"))
+    ):
+        raise Refused(_("Only items of code take several samples, and this version has none."))
+
+
+def _require_shots(release: Release, shots: int) -> None:
+    if not 0 <= shots <= MOST_SHOTS:
+        raise Refused(_("The number of examples is from 0 to %(most)d.") % {"most": MOST_SHOTS})
+    if shots > (count := len(Examples.of(release, shots).items)):
+        message = _("Examples are the multiple-choice items of the dev split, which has %(count)d.")
+        raise Refused(message % {"count": count})

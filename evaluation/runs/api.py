@@ -22,6 +22,10 @@ class EvaluateSerializer(DryRunSerializer):
     temperature = serializers.FloatField(
         default=None, allow_null=True, help_text="For every question. Null goes by the category."
     )
+    samples = serializers.IntegerField(default=1, help_text="Of each item of code, for pass@k.")
+    shots = serializers.IntegerField(
+        default=0, help_text="Examples from the dev split, before a multiple-choice question."
+    )
 
 
 class RunSerializer(serializers.ModelSerializer[Run]):
@@ -29,7 +33,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
     sha256 = serializers.CharField(source="board.release.sha256")
     split = serializers.CharField(source="board.split")
     judge = serializers.CharField(source="board.judge")
-    prompt = serializers.CharField(source="board.prompt")
+    prompt = serializers.CharField(source="board.versions")
 
     class Meta:
         model = Run

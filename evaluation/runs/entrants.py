@@ -1,27 +1,36 @@
 """Those who are evaluated, and the answers that they have given."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.utils.translation import gettext as _
 
 from benchwright.bulk import among
 from benchwright.errors import Refused
+from benchwright.judging.kinds import KINDS, OPEN
 from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
 from benchwright.text import digest
 from curation.asking.asks import Ask, tries_of
 from curation.difficulty.panel import available_models, require_models
 from curation.models import Answer, Purpose
+from curation.models.answers import RECORDED
 from evaluation.models import Submission
+from evaluation.runs.examples import Examples
 from evaluation.runs.wordings import Place, Recorded, Wordings
-from exports.models import ReleaseItem
+from exports.models import Release, ReleaseItem
 
 # AlignBench's: low where one answer is right, and high for these three and any other category.
 _EXACT = {"数学计算", "逻辑推理", "基本任务", "中文理解", "专业能力"}
 _LOW, _HIGH = 0.1, 0.7
+# For a machine's check: the likeliest reply, or varied ones as pass@k is usually measured.
+_GREEDY, _VARIED = 0.0, 0.8
+
+# An item's primary key, and the number of a sample.
+Slot = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -32,15 +41,24 @@ class Entrant:
     submission: Submission | None = None
     # None goes by the category.
     temperature: float | None = None
+    # How often each item of code is asked.
+    samples: int = 1
+    examples: Examples = field(default_factory=Examples)
 
-    def ask(self, row: ReleaseItem, question: str | None = None) -> Ask:
-        query = row.as_query
-        if question is not None:
+    def slots(self, row: ReleaseItem) -> range:
+        return range(self.samples if KINDS[row.item.kind].runs_code else 1)
+
+    def ask(self, row: ReleaseItem, sample: int = 0, wording: str | None = None) -> Ask:
+        query, item = row.as_query, row.item
+        if item.kind == OPEN:
+            prompt, usual = wording or item.question, _LOW if item.category in _EXACT else _HIGH
             query = query.as_of(copy(query.current))
-            query.current.question = question
-        usual = _LOW if row.item.category in _EXACT else _HIGH
+            query.current.question = prompt
+        else:
+            prompt = KINDS[item.kind].prompt(item, self.examples.before(item))
+            usual = _VARIED if len(self.slots(row)) > 1 else _GREEDY
         heat = usual if self.temperature is None else self.temperature
-        return Ask(Purpose.ANSWER, query, query.current.question, temperature=heat)
+        return Ask(Purpose.ANSWER, query, prompt, temperature=heat, sample=sample)
 
     @property
     def call_settings(self) -> dict[str, Any]:
@@ -48,6 +66,7 @@ class Entrant:
         return {
             "model": self.model.local or self.model.remote_name,
             "temperature": self.temperature,
+            "samples": self.samples,
             "max_tokens": self.model.max_tokens,
             "pin": self.model.identity(0),
         }
@@ -65,19 +84,19 @@ def require_entrants(project: Project, names: Sequence[str]) -> None:
     require_models(project, [name for name in names if name not in submitted])
 
 
-def find_entrants(
-    project: Project, names: Sequence[str], temperature: float | None = None
-) -> list[Entrant]:
-    added, known = (
-        LanguageModel.objects.in_bulk(names, field_name="name"),
-        available_models(project),
-    )
-    return [
-        Entrant(name, added.get(name), temperature=temperature)
-        if name in known
-        else Entrant(name, submission=project.submissions.filter(model=name).first())
-        for name in names
-    ]
+def find_entrants(release: Release, options: Mapping[str, Any]) -> list[Entrant]:
+    """A name that was submitted stays its submitter's, also if a model is later added under it."""
+    added = LanguageModel.objects.in_bulk(options["models"], field_name="name")
+    entrants = []
+    how = {name: options[name] for name in ("temperature", "samples")}
+    how["examples"] = Examples.of(release, options["shots"])
+    for name in options["models"]:
+        sent = release.project.submissions.filter(model=name)
+        if submission := sent.filter(release=release).first() or sent.first():
+            entrants.append(Entrant(name, submission=submission))
+        else:
+            entrants.append(Entrant(name, added.get(name), **how))
+    return entrants
 
 
 def answers_of(
@@ -86,31 +105,56 @@ def answers_of(
     items: Sequence[ReleaseItem],
     wordings: Wordings,
     recorded: dict[Place, Recorded],
-) -> dict[int, Answer]:
-    """By item. One that is complete and recorded goes before what the model said here."""
+) -> dict[Slot, Answer]:
+    """One that is complete and recorded goes before what the model said here."""
     if entrant.submission:
-        ids = {row.pk: entrant.submission.answers.get(str(row.query_id)) for row in items}
+        ids = {(row.pk, 0): entrant.submission.answers.get(str(row.query_id)) for row in items}
         return {
-            item: answer
-            for item, answer in _load(ids).items()
-            if answer.prompt_hash in map(digest, wordings.own[item])
+            slot: answer
+            for slot, answer in _load(ids).items()
+            if answer.prompt_hash in map(digest, wordings.own[slot[0]])
         }
     places = ((entrant.name, row.pk) for row in items)
-    found = _load({place[1]: recorded[place].answer for place in places if place in recorded})
+    found = _load({(place[1], 0): recorded[place].answer for place in places if place in recorded})
+    found |= _recorded_samples(project, entrant.name, items)
     if entrant.model:
-        lacking = [r for r in items if r.pk not in found or found[r.pk].status != Status.OK]
-        asks = [(r.pk, entrant.ask(r, text)) for r in lacking for text in wordings.own[r.pk]]
-        tries = tries_of(project, entrant.model, [ask for _item, ask in asks])
+        answered = {slot[0] for slot, answer in found.items() if answer.status == Status.OK}
+        asks = [
+            ((row.pk, sample), entrant.ask(row, sample, text))
+            for row in items
+            if row.pk not in answered
+            for sample in entrant.slots(row)
+            for text in wordings.own[row.pk]
+        ]
+        tries = tries_of(project, entrant.model, [ask for _slot, ask in asks])
         ranked = sorted(
-            (own.best.status == Status.OK, bool(own.usable), -at, item, own.best)
-            for at, ((item, _ask), own) in enumerate(zip(asks, tries, strict=True))
+            (own.best.status == Status.OK, bool(own.usable), -at, slot, own.best)
+            for at, ((slot, _ask), own) in enumerate(zip(asks, tries, strict=True))
             if own.best
         )
         found.update(each[3:] for each in ranked)
     return found
 
 
-def _load(ids: dict[int, int | None]) -> dict[int, Answer]:
+def _recorded_samples(
+    project: Project, model: str, items: Sequence[ReleaseItem]
+) -> dict[Slot, Answer]:
+    """Each recorded answer to an item of code is one more sample."""
+    hashes = {row.pk: digest(row.item.posed) for row in items if KINDS[row.item.kind].runs_code}
+    if not hashes:
+        return {}
+    samples = defaultdict(list)
+    stored = project.answers.filter(settings=RECORDED, model=model).order_by()
+    for answer in stored.filter(prompt_hash__in=among(list(hashes.values()))):
+        samples[answer.prompt_hash].append(answer)
+    return {
+        (item, number): answer
+        for item, prompt in hashes.items()
+        for number, answer in enumerate(sorted(samples[prompt], key=lambda answer: answer.pk))
+    }
+
+
+def _load(ids: dict[Slot, int | None]) -> dict[Slot, Answer]:
     wanted = among([id for id in ids.values() if id])
     answers = {answer.pk: answer for answer in Answer.objects.filter(pk__in=wanted).order_by()}
-    return {item: answers[id] for item, id in ids.items() if id in answers}
+    return {slot: answers[id] for slot, id in ids.items() if id in answers}

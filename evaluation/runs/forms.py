@@ -30,7 +30,19 @@ class EvaluateForm(AskingForm):
         required=False,
         min_value=0,
         max_value=2,
-        help_text=_("If left empty, 0.1 or 0.7 by the category, as in AlignBench."),
+        help_text=_("If left empty, 0.1 or 0.7 by the category, and 0 for what a machine checks."),
+    )
+    samples = forms.IntegerField(
+        label=_("Samples of each item of code"),
+        required=False,
+        min_value=1,
+        help_text=_("For pass@k. If left empty, one."),
+    )
+    shots = forms.IntegerField(
+        label=_("Examples before a multiple-choice question"),
+        required=False,
+        min_value=0,
+        help_text=_("They come from the dev split. If left empty, none."),
     )
 
     def __init__(self, project: Project, **kwargs: Any) -> None:
@@ -39,3 +51,9 @@ class EvaluateForm(AskingForm):
         self.offer("models", available_entrants(project))
         self.offer("version", standing_versions(project))
         self.offer("judge", available_judges(project))
+
+    def clean_samples(self) -> int:
+        return int(self.cleaned_data["samples"] or 1)
+
+    def clean_shots(self) -> int:
+        return int(self.cleaned_data["shots"] or 0)

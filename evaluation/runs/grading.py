@@ -1,14 +1,17 @@
 """Entrants and a judge over a release: the calls that they need, and their scores."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import count, takewhile
 from typing import Any
 
 from benchwright.bulk import among
 from benchwright.chunks import chunked
 from benchwright.judging import builtin
+from benchwright.judging.kinds import KINDS, OPEN, is_checkable
+from benchwright.judging.kinds.base import Outcome
 from benchwright.judging.verdicts import HIGHEST
 from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel
@@ -16,28 +19,31 @@ from benchwright.text import digest
 from curation.asking.asker import Plan
 from curation.asking.asks import Ask, is_usable, obstacle
 from curation.judges.cases import Case, Judgement
+from curation.judges.checker import SLOW_CHUNK, UNREADABLE, rate_all, takes_a_judge
 from curation.judges.choosing import find_judge
 from curation.judges.model import ModelJudge
-from curation.models import Answer, Basis, Prompt, Rating
+from curation.models import Answer, Basis, Prompt, Rating, Revision
 from curation.models.answers import RECORDED
 from curation.prompts.library import RUBRIC
 from evaluation.models import Result
-from evaluation.runs.entrants import Entrant, answers_of
+from evaluation.runs.entrants import Entrant, Slot, answers_of
 from evaluation.runs.wordings import Cell, Wordings
 from exports.diff.comparing import needs_rescoring
 from exports.models import Release, ReleaseItem
 
 _BUILTIN = f"scorer v{builtin.VERSION}"
 _UNSAMPLED = "it is not in the sample"
+_INCOMPLETE = "the item lacks what its kind needs, such as a key or tests"
 
 
 @dataclass
 class Entry:
-    """Where one entrant stands on one item."""
+    """Where one entrant stands on one item, or on one sample of it."""
 
     entrant: Entrant
     row: ReleaseItem
     answer: Answer | None
+    sample: int = 0
     # What was recorded comes as a cell, and a judge's as a rating.
     given: Cell | None = None
     rating: Rating | None = None
@@ -55,8 +61,10 @@ class Entry:
             return self.given
         answer = self.answer.pk if self.answer else None
         if rating := self.rating:
-            return Cell(HIGHEST * rating.score / rating.max_score, answer, (rating.pk,))
-        return Cell(None, answer, obstacle=self.obstacle)
+            score = HIGHEST * rating.score / rating.max_score
+            return Cell(score, answer, (rating.pk,), outcome=rating.outcome)
+        outcome = Outcome.UNREADABLE.value if self.obstacle.startswith(UNREADABLE) else ""
+        return Cell(None, answer, obstacle=self.obstacle, outcome=outcome)
 
 
 class Grading:
@@ -72,7 +80,11 @@ class Grading:
         self.rater: str = options["judge"]
         self._retry: bool = options["retry"]
         self.judge = find_judge(self.project, self.rater, _with_rubric_of(release, prompts))
-        rows = release.items.filter(split=self.split).values_list("pk", "query")
+        items = release.items.filter(split=self.split)
+        self.revisions = Revision.objects.filter(pk__in=items.values("revision"))
+        self._kinds = set(self.revisions.order_by().values_list("kind", flat=True).distinct())
+        self._shots: int = options.get("shots", 0)
+        rows = items.values_list("pk", "query")
         self.ids = [pk for pk, _query in rows]
         # A larger sample holds a smaller one, also in another version.
         shuffled = sorted(rows, key=lambda row: digest(row[1]))
@@ -81,12 +93,19 @@ class Grading:
     @property
     def board(self) -> dict[str, Any]:
         assert self.judge
-        pin = self.judge.identity
-        return {"release": self.release, "split": self.split, "judge": self.rater, "pin": pin}
+        checks = (
+            f"{name} v{kind.version}" + f" {self._shots}-shot" * kind.takes_examples
+            for name, kind in KINDS.items()
+            if name in self._kinds - {OPEN}
+        )
+        pins = {"pin": self.judge.identity, "checks": ", ".join(checks)}
+        return {"release": self.release, "split": self.split, "judge": self.rater, **pins}
 
     @property
     def prompt_versions(self) -> str:
         judge = self.judge
+        if OPEN not in self._kinds:
+            return ""
         return judge.versions("zh", "en") if isinstance(judge, ModelJudge) else _BUILTIN
 
     def answer_plans(self) -> dict[LanguageModel, Plan]:
@@ -102,7 +121,8 @@ class Grading:
 
     def chunks(self, entrants: Sequence[Entrant] | None = None) -> Iterator[list[Entry]]:
         """With the answers that there are, and the scores that need no judge."""
-        for ids in chunked(self.ids, 200):
+        slow = any(KINDS[name].runs_code for name in self._kinds)
+        for ids in chunked(self.ids, SLOW_CHUNK if slow else 200):
             rows = list(ReleaseItem.objects.filter(pk__in=ids).select_related("query", "revision"))
             wordings = Wordings(self.project, rows)
             for entrant in entrants or self.entrants:
@@ -113,7 +133,7 @@ class Grading:
     def rate(self, entries: list[Entry]) -> list[Judgement]:
         """Fill in the judge's ratings. The caller saves the new ones."""
         due = [(entry, case) for entry in entries if (case := entry.case)]
-        judgements = self.judge.rate([case for _entry, case in due]) if self.judge and due else []
+        judgements = rate_all(self.judge, [case for _entry, case in due]) if self.judge else []
         for (entry, _case), judgement in zip(due, judgements, strict=True):
             if isinstance(judgement, Rating):
                 entry.rating = judgement
@@ -132,20 +152,25 @@ class Grading:
         for entries in self.chunks([entrant]):
             for entry in entries:
                 if entry.row.pk in self.sample and self._wants_answer(entry, entrant.model):
-                    yield entrant.ask(entry.row)
+                    yield entrant.ask(entry.row, entry.sample)
 
     def _wants_answer(self, entry: Entry, model: LanguageModel) -> bool:
         answer = entry.answer
+        if entry.obstacle == _INCOMPLETE:
+            return False
         if entry.given or answer is None:
             return not entry.given
         if answer.settings == RECORDED:
-            return self._retry and answer.status != Status.OK
+            # Among samples, one that is asked for would not be read.
+            alone = not KINDS[entry.row.item.kind].runs_code
+            return self._retry and alone and answer.status != Status.OK
         could_finish = answer.status == Status.CUT_OFF and answer.max_tokens < model.max_tokens
         return could_finish or not is_usable(answer, model)
 
     def _cases(self) -> Iterator[Case]:
         for entries in self.chunks():
-            yield from (c for e in entries if e.row.pk in self.sample and (c := e.case))
+            cases = (case for e in entries if e.row.pk in self.sample and (case := e.case))
+            yield from filter(takes_a_judge, cases)
 
     def _entries(
         self, entrant: Entrant, rows: list[ReleaseItem], wordings: Wordings
@@ -154,10 +179,17 @@ class Grading:
         recorded = wordings.recorded([name])
         given = wordings.given(self.rater, recorded, [name])
         answers = answers_of(self.project, entrant, rows, wordings, recorded)
-        entries = [Entry(entrant, row, answers.get(row.pk)) for row in rows]
+        entries = [
+            Entry(entrant, row, answers.get((row.pk, sample)), sample)
+            for row in rows
+            for sample in _samples(entrant, row, answers)
+        ]
         for entry in entries:
             answer, cell = entry.answer, given.get((name, entry.row.pk))
-            if cell and cell.answer in (None, answer.pk if answer else None):
+            checked = self.judge and entry.row.item.kind != OPEN
+            if checked and not is_checkable(entry.row.item):
+                entry.obstacle = _INCOMPLETE
+            elif cell and not checked and cell.answer in (None, answer.pk if answer else None):
                 entry.given = cell
             elif answer and not is_usable(answer, entrant.model):
                 entry.obstacle = obstacle(name, answer)
@@ -170,7 +202,8 @@ class Grading:
 
     def _carry_over(self, entries: list[Entry]) -> None:
         """An answer keeps its rating from any version in which the item meant the same."""
-        due = {(e.row.query_id, e.answer.pk): e for e in entries if e.answer and e.case}
+        judged = (entry for entry in entries if entry.row.item.kind == OPEN)
+        due = {(e.row.query_id, e.answer.pk): e for e in judged if e.answer and e.case}
         if not due or not self.judge:
             return
         earlier = Result.objects.filter(
@@ -183,6 +216,13 @@ class Grading:
             entry = due.get((result.item.query_id, result.answer_id or 0))
             if entry and not entry.rating and not needs_rescoring(result.item.item, entry.row.item):
                 entry.rating = result.rating
+
+
+def _samples(entrant: Entrant, row: ReleaseItem, answers: Mapping[Slot, Answer]) -> Iterable[int]:
+    first = answers.get((row.pk, 0))
+    if first and first.settings == RECORDED:
+        return takewhile(lambda sample: (row.pk, sample) in answers, count())
+    return entrant.slots(row) if entrant.model else [0]
 
 
 def _with_rubric_of(release: Release, prompts: Mapping[str, Prompt]) -> dict[str, Prompt]:

@@ -11,23 +11,26 @@ from benchwright.bulk import insert
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
+from benchwright.judging.kinds.base import Outcome
 from benchwright.llm.replies import Status
 from benchwright.text import digest
 from curation.asking import asker
 from curation.asking.options import commonest
 from curation.judges.cases import save_new
+from curation.judges.checker import require_means
 from curation.models import Prompt
 from curation.models.answers import RECORDED
 from curation.prompts.library import pin_prompts
 from evaluation.models import Board, Result, Run
 from evaluation.runs.actions import require_standing
-from evaluation.runs.entrants import Entrant, find_entrants
+from evaluation.runs.entrants import Entrant, Slot, find_entrants
 from evaluation.runs.grading import Entry, Grading
 from evaluation.runs.wordings import Cell
 from exports.releases.lineage import find_release
 
 PHASES = {**asker.PHASES, "scoring": _("Scoring")}
 SUMMARY = _("Answers scored %(scored)d, unscored %(unscored)d.")
+_NEARLY = 0.8
 
 
 class _Tally:
@@ -35,17 +38,19 @@ class _Tally:
 
     def __init__(self, entrant: Entrant) -> None:
         self.entrant = entrant
-        self.cells: dict[int, Cell] = {}
-        self.cut_off = self.given = 0
+        self.cells: dict[Slot, Cell] = {}
+        self.cut_off = self.given = self._blank = 0
         self._sources = Counter[str]()
         self._dimensions: defaultdict[str, list[float]] = defaultdict(list)
 
     def add(self, entry: Entry) -> None:
-        cell = self.cells[entry.row.pk] = entry.cell
+        cell = self.cells[entry.row.pk, entry.sample] = entry.cell
         answer = entry.answer
         self.given += bool(entry.given)
         if self.entrant.submission:
             self._sources["submitted"] += bool(answer)
+            self._blank += bool(answer and answer.status != Status.OK)
+            self._blank += cell.outcome == Outcome.UNREADABLE
         elif entry.given or answer:
             self._sources["called" if answer and answer.settings != RECORDED else "recorded"] += 1
         if answer and cell.score is not None:
@@ -59,39 +64,46 @@ class _Tally:
 
     @property
     def counts(self) -> dict[str, int]:
-        unscored = len(self.obstacles)
-        return {"scored": len(self.cells) - unscored, "unscored": unscored, "cut_off": self.cut_off}
+        """Of items: one that has several samples is scored if any of them is."""
+        items = len({item for item, _sample in self.cells})
+        scored = len({slot[0] for slot, cell in self.cells.items() if cell.score is not None})
+        return {"scored": scored, "unscored": items - scored, "cut_off": self.cut_off}
 
-    def store(self, board: Board, lease: Lease) -> Run | None:
+    def store(self, board: Board, lease: Lease) -> Run:
         """A run that would say what the last one says is not stored twice."""
         settings: dict[str, Any] = {"answers": dict(+self._sources), "recorded_ratings": self.given}
         settings |= self.entrant.call_settings if self._sources["called"] else {}
+        settings |= {"blank": self._blank} if self._blank else {}
         fingerprint = digest(settings, sorted(self.cells.items()))
-        last = board.runs.filter(model=self.entrant.name).first()
-        if last and last.fingerprint == fingerprint:
+        runs = board.runs.filter(model=self.entrant.name)
+        if (last := runs.first()) and last.fingerprint == fingerprint:
             return last
-        # An outage must not take a model off the table.
-        if last and last.scored and not self.counts["scored"]:
-            return None
+        # Neither a trial nor an outage takes the place of a full run.
+        shown, sent = runs.filter(hidden=False).first(), self.entrant.submission
+        hidden = bool(shown and self.counts["scored"] < _NEARLY * shown.scored)
+        if sent and runs.filter(submissions__gt=sent.pk).exists():
+            hidden = True
         run = board.runs.create(
             model=self.entrant.name,
             settings=settings,
             fingerprint=fingerprint,
             job=lease.job,
+            hidden=hidden,
             dimensions={name: fmean(scores) for name, scores in self._dimensions.items()},
             **self.counts,
         )
+        fields = ["item", "sample", "answer", "rating", "score", "obstacle", "outcome"]
         rows = [
-            (item, cell.answer, next(iter(cell.ratings), None), cell.score, cell.obstacle)
-            for item, cell in self.cells.items()
+            (*slot, c.answer, next(iter(c.ratings), None), c.score, c.obstacle, c.outcome)
+            for slot, c in self.cells.items()
         ]
-        insert(Result, ["item", "answer", "rating", "score", "obstacle"], rows, run=run)
+        insert(Result, fields, rows, run=run)
         return run
 
 
 def work(lease: Lease) -> dict[str, Any]:
-    options = lease.options
-    return grade(lease, find_entrants(lease.project, options["models"], options["temperature"]))
+    release = find_release(lease.project, lease.options["version"])
+    return grade(lease, find_entrants(release, lease.options))
 
 
 def grade(lease: Lease, entrants: Sequence[Entrant]) -> dict[str, Any]:
@@ -99,6 +111,7 @@ def grade(lease: Lease, entrants: Sequence[Entrant]) -> dict[str, Any]:
     require_standing(release)
     with asker.billed(lease, scored=0, unscored=0) as result:
         grading = Grading(release, entrants, _prompts(lease), lease.options)
+        require_means(grading.revisions)
         for warning in grading.warnings():
             lease.warn(warning)
         calls = asker.Asker(lease)
@@ -134,7 +147,7 @@ def _score(lease: Lease, grading: Grading) -> list[_Tally]:
     tallies = {entrant.name: _Tally(entrant) for entrant in grading.entrants}
     for entries in grading.chunks():
         judgements = grading.rate(entries)
-        with lease.commit(advance=len(entries)):
+        with lease.commit(advance=len({entry.row.pk for entry in entries})):
             save_new(judgements)
         for entry in entries:
             tallies[entry.entrant.name].add(entry)
@@ -151,6 +164,11 @@ def _store(lease: Lease, grading: Grading, tallies: list[_Tally]) -> dict[str, A
                 defaults = {"prompt": grading.prompt_versions}
                 board = Board.objects.get_or_create(**grading.board, defaults=defaults)[0]
                 run = tally.store(board, lease)
+            if run.hidden:
+                lease.warn(
+                    f"Run {run.pk} of {run.model} is not on the table: it was hidden, or another "
+                    f"is fuller or newer. `runs PROJECT --restore {run.pk}` puts it there."
+                )
         models.append({"model": tally.entrant.name, "run": run and run.pk, **tally.counts})
     return {"board": board and board.pk, "models": models}
 

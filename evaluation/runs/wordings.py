@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from operator import eq, itemgetter
 from statistics import fmean
 from typing import NamedTuple
 
 from django.db.models import Q
 
 from benchwright.bulk import among
+from benchwright.judging.kinds import OPEN, pose
 from benchwright.judging.raters import HUMAN, PERSON
 from benchwright.judging.verdicts import HIGHEST
 from benchwright.llm.replies import Status
@@ -33,6 +35,17 @@ class Cell(NamedTuple):
     # Several where the score is the mean of people.
     ratings: tuple[int, ...] = ()
     obstacle: str = ""
+    outcome: str = ""
+    # Where there are several, the score is the mean of those that have one.
+    samples: tuple["Cell", ...] = ()
+
+    @classmethod
+    def of(cls, samples: Sequence["Cell"]) -> "Cell":
+        if len(samples) == 1:
+            return samples[0]
+        scores = [each.score for each in samples if each.score is not None]
+        first = next((each for each in samples if each.score is not None), samples[0])
+        return first._replace(score=fmean(scores) if scores else None, samples=tuple(samples))
 
 
 class Recorded(NamedTuple):
@@ -49,7 +62,7 @@ def means_the_same(one: str, other: str) -> bool:
 
 
 class Wordings:
-    """An item's question is also any text of its query that differs in formatting alone.
+    """An open item's question is also any text of its query that differs in formatting alone.
 
     For what was recorded, so is a query that was merged into it, until the item is reworded.
     """
@@ -57,7 +70,7 @@ class Wordings:
     def __init__(self, project: Project, items: Sequence[ReleaseItem]) -> None:
         self._project = project
         # By item, the released text first.
-        self.own = {row.pk: [row.item.question] for row in items}
+        self.own = {row.pk: [row.item.posed] for row in items}
         # For the hash of a text, the items that it stands for, and the query that had it.
         self._asked: defaultdict[str, dict[tuple[int, int], bool]] = defaultdict(dict)
         # For a revision, the item that a rating of it counts for, and whether it is the item's own.
@@ -67,15 +80,23 @@ class Wordings:
         owners = dict(merged.values_list("pk", "duplicate_of")) | {id: id for id in rows}
         self._queries = list(owners)
         revisions = Revision.objects.filter(query__in=among(self._queries)).order_by()
-        found = sorted(revisions.values_list("pk", "query", "question", "reference"))
-        first = {query: question for _pk, query, question, _reference in reversed(found)}
-        for pk, query, question, reference in found:
+        fields = "pk", "query", "question", "kind", "payload", "reference"
+        found = [
+            (pk, query, pose(question, kind, payload), payload, reference)
+            for pk, query, question, kind, payload, reference in revisions.values_list(*fields)
+        ]
+        found.sort(key=itemgetter(0))
+        first = {query: question for _pk, query, question, *_rest in reversed(found)}
+        for pk, query, question, payload, reference in found:
             row, own = rows[owners[query]], owners[query] == query
-            if means_the_same(question if own else first[row.query_id], row.item.question):
+            # In options and in code, a space or a sign can be the whole point.
+            same = means_the_same if row.item.kind == OPEN else eq
+            if same(question if own else first[row.query_id], row.item.posed):
                 self._asked[digest(question)][row.pk, query] = own
                 if own and question not in self.own[row.pk]:
                     self.own[row.pk].append(question)
-                if not reference or means_the_same(reference, row.item.reference):
+                keyed = same(reference, row.item.reference) and payload == row.item.payload
+                if keyed or not reference:
                     self._rated[pk] = row.pk, own
 
     def recorded(self, models: Collection[str] | None = None) -> dict[Place, Recorded]:

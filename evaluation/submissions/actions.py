@@ -13,6 +13,7 @@ from benchwright.access import Actor, audit, require, role_in
 from benchwright.bulk import among
 from benchwright.errors import Conflict, NotFound, Refused, TooSoon
 from benchwright.jobs.actions import start_job
+from benchwright.judging.kinds import KINDS, OPEN
 from benchwright.llm.replies import Status
 from benchwright.lookups import take_turn
 from benchwright.models import JobState, LanguageModel, Project, Role
@@ -27,7 +28,7 @@ from evaluation.models import Submission, SubmissionRules
 from evaluation.runs.actions import require_split, require_standing
 from evaluation.submissions import reading
 from exports.formats.bundle import json_line
-from exports.formats.item import DEV, SPLITS, TEST
+from exports.formats.item import DEV, SPLITS, TEST, Item
 from exports.models import Release, ReleaseItem
 from exports.releases.lineage import find_release
 
@@ -54,8 +55,12 @@ def submit(
     curator, clean = role_in(actor, project) == Role.CURATOR, cleaner_of(project)
     matched = reading.match(rows, release, SPLITS if curator else (TEST, DEV))
     texts = {item: clean(text) for item, text in matched.items()}
+    if not any(map(str.strip, texts.values())):
+        raise Refused(_("Every answer in the file is empty."))
     with transaction.atomic():
         take_turn(project)
+        # An erasure may have come while the file was read.
+        require_standing(find_release(project, version))
         _require_own_name(actor, project, model)
         rules, answers = SubmissionRules.of(project), _store(project, model, texts)
         last = release.submissions.filter(model=model).select_related("job").first()
@@ -111,9 +116,8 @@ def download_questions(actor: Actor, release: Release) -> HttpResponse:
     """The test split with no references: a file that wants only its answers."""
     require(actor, release.project, Role.ANNOTATOR)
     require_standing(release)
-    fields = ("question_id", "category", "subcategory", "question")
     items = (item for item in release.all_items() if item.split == TEST)
-    lines = (json_line({name: getattr(item, name) for name in fields}) + "\n" for item in items)
+    lines = (json_line(_question(item)) + "\n" for item in items)
     name = f"{release.project.slug}-{release.version}-questions.jsonl"
     audit(actor, release.project, "release.questions", release=release.pk)
     return HttpResponse(
@@ -121,6 +125,14 @@ def download_questions(actor: Actor, release: Release) -> HttpResponse:
         content_type="application/jsonl; charset=utf-8",
         headers={"Content-Disposition": content_disposition_header(True, name)},
     )
+
+
+def _question(item: Item) -> dict[str, Any]:
+    names = ("question_id", "category", "subcategory", "question")
+    line = {name: getattr(item, name) for name in names}
+    if item.kind != OPEN:
+        line |= {"kind": item.kind, **KINDS[item.kind].public(item.payload), "prompt": item.prompt}
+    return line
 
 
 def _spending(project: Project, rules: SubmissionRules) -> dict[str, Any]:
@@ -139,8 +151,9 @@ def _stands(submission: Submission, rules: SubmissionRules) -> bool:
 def _require_own_name(actor: Actor, project: Project, model: str) -> None:
     if len(model) > 200 or "," in model or not model.isprintable():
         raise Refused(_("A model's name is one line of at most 200 characters, with no comma."))
-    owners = set(project.submissions.filter(model=model).values_list("user", flat=True))
-    if model in available_models(project) or owners - {actor.user and actor.user.pk}:
+    owners = set(project.submissions.filter(model__iexact=model).values_list("user", flat=True))
+    taken = model.lower() in map(str.lower, available_models(project))
+    if taken or owners - {actor.user and actor.user.pk}:
         raise Conflict(_("The name “%(name)s” is taken; submit under another.") % {"name": model})
 
 
@@ -159,7 +172,7 @@ def _require_turn(actor: Actor, project: Project, rules: SubmissionRules) -> Non
 
 def _store(project: Project, model: str, texts: dict[ReleaseItem, str]) -> dict[str, int]:
     """An answer that was sent before is the same row, so that it is not judged again."""
-    keys = {item: (digest(item.item.question), digest("submitted", t)) for item, t in texts.items()}
+    keys = {item: (digest(item.item.posed), digest("submitted", t)) for item, t in texts.items()}
     stored = project.answers.filter(
         model=model, prompt_hash__in=among([k[0] for k in keys.values()])
     )

@@ -1,5 +1,6 @@
 """A file of answers, and whether it has one for each question."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -58,7 +59,10 @@ def model_of(rows: Sequence[Row], given: str) -> str:
 
 def match(rows: Sequence[Row], release: Release, known: Sequence[str]) -> dict[ReleaseItem, str]:
     """The answer to each test item. Those to the other `known` splits are passed over."""
-    named = items_named(release, {row.question_id for row in rows})
+    # A table that went through pandas may have 1.0 for 1.
+    whole = {row.question_id: re.sub(r"^(\d+)\.0$", r"\1", row.question_id) for row in rows}
+    found = items_named(release, {*whole, *whole.values()})
+    named = {id: item for id in whole if (item := found.get(id) or found.get(whole[id]))}
     named = {id: item for id, item in named.items() if item.split in known}
     matched = [(named[row.question_id], row.answer) for row in rows if row.question_id in named]
     counts = Counter(item.question_id for item, _answer in matched if item.split == TEST)

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, role_in
 from benchwright.jobs.registry import describe
+from benchwright.judging.kinds import OPEN
 from benchwright.models import JobState, Role
 from evaluation.leaderboard.answers import replies_at, spots_in
 from evaluation.leaderboard.standings import leaderboard
@@ -38,13 +39,16 @@ def summary(actor: Actor, submission: Submission) -> dict[str, Any]:
 def report(actor: Actor, submission: Submission) -> dict[str, Any]:
     """A judge's reasons can paraphrase the reference, so they are hidden whole, not filtered."""
     shown = sees_references(actor, submission.project)
-    found = summary(actor, submission) | {"references": shown, "scores": None, "answers": []}
+    found = summary(actor, submission)
+    found.update(references=shown, scores=None, answers=[])
     if (run := submission.run) is None:
         return found
     board = run.board
     table = Table(Heading(board.release, board.split, board.judge, board), [run])
     (scores,) = leaderboard(table)["models"]
     hidden = {} if shown else {"reference": None, "reasons": None}
-    answers = [reply.facts | hidden for reply in replies_at(table, spots_in(table))]
+    # Right or wrong, for one item, is half of its key.
+    spots = [spot for spot in spots_in(table) if shown or spot[1].item.kind == OPEN]
+    answers = [reply.facts | hidden for reply in replies_at(table, spots)]
     own = {name: value for name, value in scores.items() if name not in ("rank", "tied")}
     return {**found, "board": board.pk, "scores": own, "answers": answers}

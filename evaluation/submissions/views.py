@@ -13,6 +13,7 @@ from benchwright.ui.forms import offer
 from benchwright.ui.pages import paginate, posted, project_page, refusals_on
 from curation.judges.choosing import working_judges
 from curation.sources.forms import EncodingForm, UploadForm
+from evaluation.leaderboard.sheets import sheets_of
 from evaluation.leaderboard.views import dimension_names
 from evaluation.models import SubmissionRules
 from evaluation.runs.forms import standing_versions
@@ -64,6 +65,7 @@ def submission(request: HttpRequest, actor: Actor, project: Project, id: int) ->
         found = report(actor, row)
         context.update(report=found, page=paginate(request, found["answers"], 20))
         context["dimensions"] = dimension_names(row.release, [found["scores"]])
+        context["sheets"] = sheets_of([found["scores"]])
     return TemplateResponse(request, "evaluation/submission.html", context)
 
 

@@ -7,7 +7,8 @@ from benchwright.jobs.actions import start_job
 from benchwright.models import Job, Project, Role
 from curation.ingest.actions import reading_options
 from curation.sources.importing import accept_files
-from curation.sources.uploads import Upload
+from curation.sources.uploads import Upload, store
+from exports.adopt.keys import sort_out
 from exports.adopt.reading import read_benchmark
 from exports.releases.storing import require_new_version
 
@@ -18,5 +19,7 @@ def adopt(
     require(actor, project, Role.CURATOR)
     require_new_version(project, version)
     how = reading_options(**how)
-    files = accept_files(project, uploads, partial(read_benchmark, how=how))
+    questions = sort_out(uploads)[0]
+    files = accept_files(project, questions, partial(read_benchmark, how=how))
+    files += [store(project, upload) for upload in uploads if upload not in questions]
     return start_job(actor, project, "adopt", {"version": version, "files": files, "how": how})

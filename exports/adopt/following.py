@@ -19,7 +19,7 @@ from curation.privacy.keys import erasure_key
 from exports.formats.item import QuestionId
 from exports.releases.lineage import Earlier
 
-_FIELDS = ("question", "category", "subcategory", "reference", "evidences")
+_FIELDS = ("question", "category", "subcategory", "reference", "evidences", "kind", "payload")
 # With this many shared ids, nearly all of them on unlike questions, it is another benchmark.
 _TELLING, _ALIKE = 10, 0.2
 

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation.checks.base import Item as Checked
 from annotation.checks.inspector import replace_findings
+from annotation.checks.kinds import Incomplete, RepeatedOptions
 from annotation.checks.reference import PersonalData
 from benchwright.access import audit
 from benchwright.errors import Refused
@@ -53,7 +54,7 @@ class _Adoption:
         # Whether or not the project redacts its logs, as this text is only flagged.
         rules = IntakeRules.of(self.project)
         self.redactor = Redactor(rules.patterns, rules.allowed)
-        self.flags = [self._personal_data(row.content) for row in rows]
+        self.flags = [self._findings(row.content) for row in rows]
         self.admitted = [self._admit(row.content) for row in rows]
 
     def save(self) -> dict[str, Any]:
@@ -81,9 +82,17 @@ class _Adoption:
         facts = {"version": version, "items": release.size, "sha256": release.sha256}
         return {**facts, "new": queries.count(None), "flagged": count}
 
-    def _personal_data(self, row: QueryRow) -> list[Finding]:
-        checked = Checked(row.question, row.reference, row.evidences, redactor=self.redactor)
-        return list(PersonalData().find(checked))
+    def _findings(self, row: QueryRow) -> list[Finding]:
+        checked = Checked(
+            row.question,
+            row.reference,
+            row.evidences,
+            redactor=self.redactor,
+            kind=row.kind,
+            payload=row.payload,
+        )
+        checks = PersonalData(), RepeatedOptions(), *([Incomplete()] if row.reference else [])
+        return [finding for check in checks for finding in check.find(checked)]
 
     def _admit(self, row: QueryRow) -> Admitted:
         """The other columns are not the benchmark's text, and are redacted as a log's are."""
@@ -167,7 +176,7 @@ def _item(read: Row, question_id: QuestionId, earlier: Earlier | None) -> Item:
     row, split = read.content, read.split or (earlier.split if earlier else TEST)
     labels, texts = (row.category, row.subcategory), (row.question, row.reference)
     evidences = row.evidences if row.has_evidences else None
-    return Item(question_id, "open", *labels, *texts, evidences, {}, split)
+    return Item(question_id, row.kind, *labels, *texts, evidences, row.payload, split)
 
 
 KIND = JobKind(

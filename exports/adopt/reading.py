@@ -1,13 +1,18 @@
 """Reading a published benchmark. A release must be whole, so one bad row refuses it all."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import IO, Any, NamedTuple
 
 from benchwright.errors import Refused
+from benchwright.judging.kinds import KINDS, lopsided_keys
 from curation.ingest.parsing import LogOptions, QueryRow, read_queries
 from curation.readers import Parsed, Reading
+from curation.readers.rows import BadRow, Invalid
+from curation.record.ids import ncb_part
 from curation.sources.uploads import Upload
+from exports.adopt.keys import Keys, apply_key, sort_out
 from exports.formats.bundle import listed
 from exports.formats.item import DEV, PRIVATE, TEST
 
@@ -15,7 +20,7 @@ from exports.formats.item import DEV, PRIVATE, TEST
 _ALSO = {
     "reference": ["answer", "target", "gold", "solution", "答案", "others.reference"],
     "id": ["others.question_id"],
-    "category": ["capability", "metadata.category"],
+    "category": ["capability", "classification", "metadata.category"],
     "subcategory": ["others.subcategory", "metadata.subcategory"],
     "evidences": ["metadata.evidences"],
 }
@@ -54,10 +59,12 @@ def read_benchmark(file: IO[bytes], name: str, how: Mapping[str, Any]) -> Readin
 def read_rows(
     uploads: Sequence[Upload], how: Mapping[str, Any], warn: Callable[[str], None]
 ) -> tuple[list[Reading[QueryRow]], list[Row]]:
+    uploads, keys = sort_out(uploads)
     readings = [read_benchmark(upload.file, upload.name, how) for upload in uploads]
     rows, faults, seen = [], [], dict[str, str]()
     for position, reading in enumerate(readings):
-        for each in reading:
+        part = ncb_part(reading.name)[1] if len(readings) > 1 else ""
+        for each in _completed(reading, keys, part):
             place = f"{reading.name}, line {each.line}"
             if not isinstance(each, Parsed):
                 faults.append(f"{place}: {each.reason}")
@@ -78,7 +85,26 @@ def read_rows(
         more = f"; and {len(faults) - _NAMED:,} more" if faults[_NAMED:] else ""
         raise Refused(f"Nothing was adopted. {'; '.join(faults[:_NAMED])}{more}.")
     _warn_of_losses([row.content for row in rows], warn)
+    _warn_of_faults([row.content for row in rows], warn)
+    if spare := [name for name in keys if name not in seen]:
+        warn(f"Keys with no question: {listed(spare)}.")
     return readings, rows
+
+
+def _completed(
+    reading: Reading[QueryRow], keys: Keys, part: str
+) -> Iterator[Parsed[QueryRow] | BadRow]:
+    """NaturalCodeBench's files repeat each other's ids, so together they get their part's name."""
+    for each in reading:
+        if isinstance(each, Parsed):
+            try:
+                apply_key(each.value, keys)
+            except Invalid as reason:
+                yield BadRow(each.line, str(reason), "")
+                continue
+            if part and each.value.source_id:
+                each.value.source_id = f"{part}-{each.value.source_id}"
+        yield each
 
 
 def _split_of(row: QueryRow, file_name: str) -> str | None:
@@ -99,3 +125,14 @@ def _warn_of_losses(rows: Sequence[QueryRow], warn: Callable[[str], None]) -> No
         key for row in rows for key in row.metadata if key.lower() not in ("split", "canary")
     ):
         warn(f"These columns stay with the queries, and are not released: {listed(others)}.")
+
+
+def _warn_of_faults(rows: Sequence[QueryRow], warn: Callable[[str], None]) -> None:
+    if letters := lopsided_keys(rows):
+        warn(f"The key is lopsided: {', '.join(letters)} is right far more often than by chance.")
+    faults = defaultdict(list)
+    for at, row in enumerate(rows, 1):
+        for name, _words in KINDS[row.kind].faults(row):
+            faults[name].append(row.source_id or at)
+    for name, ids in faults.items():
+        warn(f"Items with the flag {name}: {listed(ids)}.")

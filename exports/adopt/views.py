@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from benchwright.access import Actor
 from benchwright.models import Project
 from benchwright.ui.pages import posted, project_page, refusals_on
-from curation.sources.forms import EncodingForm, UploadForm
+from curation.sources.forms import EncodingForm, KindForm, UploadForm
 from exports.adopt.actions import adopt
 from exports.sets.forms import VersionForm
 
@@ -19,7 +19,7 @@ _FIELDS = {
 }
 
 
-class AdoptForm(EncodingForm, VersionForm, UploadForm):
+class AdoptForm(KindForm, EncodingForm, VersionForm, UploadForm):
     def __init__(self, **kwargs: object) -> None:
         super().__init__(**kwargs)  # type: ignore[arg-type]
         for name, label in _FIELDS.items():

@@ -117,7 +117,7 @@ def _funnel(record: Record) -> Iterator[str]:
 
 def _statistics(record: Record) -> Iterator[str]:
     yield "## Statistics"
-    for title, key in (("Category", "categories"), ("Language", "languages")):
+    for title, key in (("Category", "categories"), ("Language", "languages"), ("Kind", "kinds")):
         counts = sorted(record[key].items(), key=lambda pair: (-pair[1], pair[0]))
         yield markdown_table([title, "Items"], ((name or "None", count) for name, count in counts))
     yield markdown_table(

@@ -89,16 +89,18 @@ def _count(items: QuerySet[ReleaseItem], column: str) -> dict[Any, int]:
 
 def _statistics(release: Release) -> dict[str, Any]:
     categories, splits, cited = Counter[str](), Counter[str](), 0
-    questions, references = [], []
+    questions, references, kinds = [], [], Counter[str]()
     for item in release.all_items():
         categories[item.category] += 1
         splits[item.split] += 1
+        kinds[item.kind] += 1
         cited += bool(item.evidences)
         questions.append(len(item.question))
         references += [len(item.reference)] if item.reference else []
     return {
         "categories": dict(categories),
         "splits": {name: splits[name] for name in SPLITS},
+        "kinds": dict(kinds),
         "with_evidence": cited,
         "median_characters": [round(median(each or [0])) for each in (questions, references)],
     }

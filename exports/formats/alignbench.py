@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchwright.home import FIXTURES
+from benchwright.judging.kinds import OPEN
 from exports.formats.bundle import ID_MAP, Bundle, write_lines
 from exports.formats.item import Item
 
@@ -12,6 +13,8 @@ from exports.formats.item import Item
 def write(bundle: Bundle, folder: Path) -> None:
     rows = (bundle.fields(item) | {"question_id": n} for n, item in judgeable(bundle, folder))
     write_lines(folder / f"{bundle.stem}.jsonl", rows)
+    if bundle.has_kinds:
+        bundle.warn("AlignBench's scripts do not read `payload`, with its options and tests")
 
 
 def judgeable(bundle: Bundle, folder: Path) -> Iterator[tuple[int, Item]]:
@@ -38,4 +41,4 @@ def read(folder: Path, stem: str) -> Iterator[Item]:
     with (folder / f"{stem}.jsonl").open("rb") as file:
         for row in map(json.loads, file):
             row["question_id"] = ids.get(str(row["question_id"]), row["question_id"])
-            yield Item(kind="open", payload={}, **row)
+            yield Item(**{"kind": OPEN, "payload": {}} | row)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from benchwright.judging.kinds import OPEN
 from exports.formats.item import TEST, Item, QuestionId
 
 ID_MAP = "question_ids.json"
@@ -43,6 +44,11 @@ class Bundle:
     def canary(self) -> str:
         return str(self.record["canary"])
 
+    @property
+    def has_kinds(self) -> bool:
+        """Whether it has items that a machine checks."""
+        return set(self.record["kinds"]) != {OPEN}
+
     def items(self, split: str = "") -> Iterator[Item]:
         return (item for _number, item in self.numbered() if split in ("", item.split))
 
@@ -63,7 +69,17 @@ class Bundle:
         row.update(subcategory=item.subcategory, question=item.question)
         if self.references:
             row.update(reference=item.reference, evidences=item.evidences)
-        return row | self.split_of(item)
+        return row | self.kind_of(item) | self.split_of(item)
+
+    def kind_of(self, item: Item) -> dict[str, Any]:
+        return {"kind": item.kind, "payload": item.payload} if self.has_kinds else {}
+
+    def warn_of_kinds(self) -> None:
+        """For a format whose consumer has its own way to score."""
+        if self.has_kinds:
+            self.warn(
+                "The options are part of each prompt; accepted answers and tests are not used"
+            )
 
     def split_of(self, item: Item) -> dict[str, str]:
         return {} if self.splits == [TEST] else {"split": item.split}

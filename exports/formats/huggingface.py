@@ -8,7 +8,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from exports.formats import croissant
-from exports.formats.bundle import Bundle, write_json
+from exports.formats.bundle import Bundle, json_line, write_json
 
 _ROW_GROUP = 5000
 _EVIDENCES = pa.list_(pa.struct([("url", pa.string()), ("quote", pa.string())]))
@@ -22,6 +22,7 @@ _LICENCES = re.compile(
 def write(bundle: Bundle, folder: Path) -> None:
     integers = all(isinstance(item.question_id, int) for item in bundle.items())
     texts = ["category", "subcategory", "question", *["reference"] * bundle.references, "canary"]
+    texts += ["kind", "payload"] * bundle.has_kinds
     # Declared: an inferred type would differ between splits, or be null for empty lists.
     schema = pa.schema(
         [("question_id", pa.int64() if integers else pa.string())]
@@ -37,6 +38,8 @@ def write(bundle: Bundle, folder: Path) -> None:
         rows = (
             bundle.fields(item)
             | {"question_id": identify(item.question_id), "canary": bundle.canary}
+            # As JSON: its fields differ by kind, and a struct cannot be empty.
+            | {"payload": json_line(item.payload)}
             for item in bundle.items(split)
         )
         with (folder / name).open("wb") as file, parquet.ParquetWriter(file, schema) as writer:

@@ -26,6 +26,7 @@ def benchmark(split="{split}"):
 
 
 def write(bundle: Bundle, folder: Path) -> None:
+    bundle.warn_of_kinds()
     for split in bundle.splits:
         write_lines(folder / f"{split}.jsonl", (_sample(bundle, i) for i in bundle.items(split)))
     scorer = "model_graded_qa()" if bundle.references else None
@@ -36,7 +37,8 @@ def write(bundle: Bundle, folder: Path) -> None:
 
 def _sample(bundle: Bundle, item: Item) -> dict[str, Any]:
     metadata = {"category": item.category, "subcategory": item.subcategory, "canary": bundle.canary}
-    sample: dict[str, Any] = {"id": item.question_id, "input": item.question, "metadata": metadata}
+    sample: dict[str, Any] = {"id": item.question_id, "input": item.prompt}
+    sample["metadata"] = metadata | bundle.kind_of(item)
     if bundle.references:
         sample["target"], sample["metadata"]["evidences"] = item.reference, item.evidences or []
     return sample

@@ -3,6 +3,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from benchwright.judging.kinds import KINDS, pose
 from benchwright.text import canonical_json
 
 TEST, DEV, PRIVATE = SPLITS = ("test", "dev", "private")
@@ -24,6 +25,14 @@ class Item:
     evidences: list[dict[str, str]] | None
     payload: dict[str, Any]
     split: str = TEST
+
+    @property
+    def posed(self) -> str:
+        return pose(self.question, self.kind, self.payload)
+
+    @property
+    def prompt(self) -> str:
+        return KINDS[self.kind].prompt(self)
 
     @property
     def content(self) -> str:

@@ -11,6 +11,7 @@ from exports.formats.item import DEV, Item
 
 def write(bundle: Bundle, folder: Path) -> None:
     bundle.warn_of_evidence()
+    bundle.warn_of_kinds()
     files = {split: f"{split}.jsonl" for split in bundle.splits}
     for split, name in files.items():
         write_lines(folder / name, (_document(bundle, item) for item in bundle.items(split)))
@@ -39,4 +40,5 @@ def write(bundle: Bundle, folder: Path) -> None:
 def _document(bundle: Bundle, item: Item) -> dict[str, Any]:
     # All text: the harness takes a column's type from its first rows.
     names = ("question_id", "category", "subcategory", "question", "reference")
-    return {name: str(getattr(item, name)) for name in names} | {"canary": bundle.canary}
+    fields = {name: str(getattr(item, name)) for name in names}
+    return fields | {"question": item.prompt, "canary": bundle.canary}

@@ -11,8 +11,9 @@ _WITH_REFERENCES = {"math", "reasoning", "coding", "arena-hard-200"}
 
 def write(bundle: Bundle, folder: Path) -> None:
     bundle.warn_of_evidence()
+    bundle.warn_of_kinds()
     questions = (
-        {"question_id": number, "category": item.category, "turns": [item.question]}
+        {"question_id": number, "category": item.category, "turns": [item.prompt]}
         | bundle.split_of(item)
         for number, item in bundle.with_integer_ids(folder)
     )

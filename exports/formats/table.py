@@ -15,6 +15,8 @@ def rows_of(bundle: Bundle) -> Iterator[list[QuestionId]]:
         cells = bundle.fields(item) | {"canary": bundle.canary}
         if "evidences" in cells:
             cells["evidences"] = json_line(item.evidences) if item.evidences else ""
+        if "payload" in cells:
+            cells["payload"] = json_line(item.payload)
         if not at:
             yield list(cells)
         yield list(cells.values())

@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from benchwright.api.views import ApiView, FileView, ListView
+from curation.models.queries import ITEM_KINDS
 from curation.privacy.api import ReasonSerializer
 from curation.queries.serializers import EvidenceSerializer
 from exports.card.markdown import card_of
@@ -44,6 +45,8 @@ class ItemSerializer(serializers.Serializer[ReleaseItem]):
     category = serializers.CharField(source="item.category")
     subcategory = serializers.CharField(source="item.subcategory")
     question = serializers.CharField(source="item.question")
+    kind = serializers.ChoiceField(ITEM_KINDS, source="item.kind")
+    payload = serializers.DictField(source="item.payload")
     reference = serializers.CharField(source="item.reference")
     evidences = EvidenceSerializer(source="item.evidences", many=True, allow_null=True)
 

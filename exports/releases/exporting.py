@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, Refused
+from benchwright.judging.kinds import KINDS
 from benchwright.models import Role
 from exports import formats, manifest
 from exports.card.markdown import NAME, card_for
@@ -111,7 +112,7 @@ def _write(release: Release, folder: Path, options: Options) -> Exported:
                 # Here, so that no format can let one slip. A quote would give the answer away too.
                 yield (
                     number,
-                    item if options.references else replace(item, reference="", evidences=[]),
+                    item if options.references else _without_answer(item),
                 )
 
     bundle = Bundle(_stem(release), release.record, numbered, splits, options.references)
@@ -134,6 +135,10 @@ def _write(release: Release, folder: Path, options: Options) -> Exported:
         "header": json.loads(release.header),
     }
     return Exported(manifest.write_manifest(folder, facts), count, bundle.warnings)
+
+
+def _without_answer(item: Item) -> Item:
+    return replace(item, reference="", evidences=[], payload=KINDS[item.kind].public(item.payload))
 
 
 def _move(staged: Path, out: Path) -> None:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.errors import Refused
-from curation.models import Finding, Pair, Stage
+from benchwright.judging.kinds import OPEN, lopsided_keys
+from curation.models import Finding, Pair, Revision, Stage
 from exports.formats.item import PRIVATE
 from exports.models import QuestionSet, ReleaseItem, SetEvent, SetEventKind
 from exports.releases.lineage import last_release
@@ -23,6 +24,7 @@ LABELS: dict[str, StrOrPromise] = {
     "duplicates": _("Undecided duplicates"),
     "personal-data": _("Items that may hold personal data"),
     "empty-categories": _("Empty categories"),
+    "lopsided-key": _("Options that are right far too often"),
     "made-public": _("Private items that would become public"),
     "once-public": _("Private items that an earlier release had as public"),
 }
@@ -68,6 +70,7 @@ def checklist_of(
     findings = Finding.objects.filter(query__sets=question_set).open().order_by("query")
     flags = list(findings.values_list("pk", "name", "query"))
     pairs = Pair.objects.pending().filter(query__sets=question_set, match__sets=question_set)
+    keyed = Revision.objects.filter(pk__in=queries.values("revision")).exclude(kind=OPEN)
     released = ReleaseItem.objects.filter(query__sets=question_set)
     crossing = released if question_set.private else released.filter(split=PRIVATE)
     # The newest release has the last word.
@@ -80,6 +83,7 @@ def checklist_of(
         "duplicates": {f"{a} {b}": a for a, b in pairs.values_list("query", "match")},
         "personal-data": {str(pk): query for pk, name, query in flags if name in PERSONAL},
         "empty-categories": {name: name for name in _empty_categories(question_set)},
+        "lopsided-key": {letter: letter for letter in lopsided_keys(list(keyed))},
         "made-public": {str(pk): pk for pk in sorted(moved) if was[pk] == PRIVATE},
         "once-public": {str(pk): pk for pk in sorted(moved) if moved[pk] == PRIVATE},
     }

@@ -13,7 +13,7 @@ from benchwright.api.fields import VerbatimField
 from benchwright.api.views import ApiView
 from curation.difficulty.replies import replies_to
 from curation.models import Drop, Query, Rating
-from curation.queries.serializers import EvidenceSerializer, QuerySerializer
+from curation.queries.serializers import EvidenceSerializer, KindedSerializer, QuerySerializer
 
 
 class DropSerializer(serializers.ModelSerializer[Drop]):
@@ -36,7 +36,16 @@ class DropSerializer(serializers.ModelSerializer[Drop]):
 class RatingSerializer(serializers.ModelSerializer[Rating]):
     class Meta:
         model = Rating
-        fields = ["rater", "basis", "score", "max_score", "dimensions", "reasons", "prompt"]
+        fields = [
+            "rater",
+            "basis",
+            "outcome",
+            "score",
+            "max_score",
+            "dimensions",
+            "reasons",
+            "prompt",
+        ]
 
 
 class ReplySerializer(serializers.Serializer[Any]):
@@ -79,7 +88,7 @@ class StorySerializer(QuerySerializer):
         return list(query.release_items.values_list("release__version", flat=True))
 
 
-class EditSerializer(serializers.Serializer[None]):
+class EditSerializer(KindedSerializer):
     revision = serializers.IntegerField(help_text="The revision that you read. Required.")
     question = VerbatimField(required=False)
     category = serializers.CharField(required=False, allow_blank=True)

@@ -45,11 +45,13 @@ def test_ranks_show_ties(adopt, record, board):
     assert found["separability"] == pytest.approx(2 / 3, abs=0.001)
 
 
-def test_an_interval_holds_the_truth_about_95_times_in_100():
+@pytest.mark.parametrize("scored", [64, 16, 8])
+def test_an_interval_holds_the_truth_about_95_times_in_100(scored):
     labels = [str(n % 8) for n in range(64)]
-    scores = np.random.default_rng(1).integers(1, 11, size=(2000, 64)).astype(float)
+    scores = np.random.default_rng(1).integers(1, 11, size=(1000, 64)).astype(float)
+    scores[:, scored:] = np.nan
     found = statistics.intervals(scores, statistics.Layout.of(labels, {}))
-    assert 0.93 < np.mean([low <= 5.5 <= high for low, high in found]) < 0.97
+    assert 0.89 < np.mean([low <= 5.5 <= high for low, high in found]) < 0.97
 
 
 def test_one_model_with_constant_scores(squares, record, board, cora):

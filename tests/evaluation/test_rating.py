@@ -3,6 +3,8 @@ import json
 import pytest
 from django.utils import timezone
 
+from tests.support import item
+
 NEXT = "projects/p/rating-tasks/next/"
 
 
@@ -75,3 +77,14 @@ def test_a_repeat_is_harmless_and_a_correction_counts(answered, cli, ann, projec
 
 def test_with_no_answers_it_says_what_to_do(squares, cli):
     assert "evaluate it" in cli("rate", "sample", "p", "1.0", status=1).err
+
+
+def test_a_corrected_item_is_rated_anew_and_not_paired_with_the_old(
+    answered, cli, ann, adopt, cora
+):
+    cli("rate", "sample", "p", "1.0")
+    list(rate_all(ann, by_truth))
+    adopt("1.1", *(item(n, reference=str(n)) for n in range(2, 6)))
+    cli("evaluate", "p", "1.1", "--models", "good,bad", "--judge", "judge")
+    assert cora.get("projects/p/agreement/?rater=judge")["text"]["pearson"] == 1
+    assert cli("rate", "sample", "p", "1.1", "--json").json["tasks"] == 8

@@ -141,3 +141,9 @@ def test_erasure_takes_answers_critiques_and_rating_tasks(
     assert project.rating_tasks.count() == 2
     assert "withdrawn" in cora.page("/p/p/leaderboard/1.0/")
     assert cora.get("projects/p/releases/1.0/leaderboard/answers/")["count"] == 4
+
+
+def test_a_trial_does_not_displace_a_full_run(squares, models, evaluate, board):
+    evaluate()
+    assert "--restore" in " ".join(evaluate("--sample", 1, "--temperature", 0)["warnings"])
+    assert [each["scored"] for each in board()["models"]] == [4, 4]

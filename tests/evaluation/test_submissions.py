@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from benchwright.jobs.runner import drive
 from tests.model_server import fails
 from tests.support import finish_jobs, item
 
@@ -120,3 +121,17 @@ def test_answers_are_redacted(squares, sheet, cli, project):
 )
 def test_a_bad_file_is_refused_with_its_cause(squares, ann, file, content, cause):
     assert cause in send(ann, file(content), 400)["detail"]
+
+
+def test_blanking_the_hard_answers_earns_no_rank(squares, sheet, cli, file, board):
+    cli("submission", "add", "p", "1.0", file(sheet().read_text().replace("It is 4.", "")))
+    assert board()["models"][0]["rank"] is None
+    assert "Every answer" in cli("submission", "add", "p", "1.0", sheet(text=""), status=1).err
+
+
+def test_the_newer_submission_counts_whichever_ends_last(squares, sheet, ann, board, project):
+    send(ann, sheet(text="No idea."))
+    send(ann, sheet())
+    for submission in project.submissions.order_by("-pk"):
+        drive(submission.job)
+    assert board()["models"][0]["overall"] > 7

@@ -16,10 +16,11 @@ from annotation.editing.arguments import (
 from annotation.history.versions import versions_of
 from annotation.questions.actions import write_question
 from annotation.tasks.serializers import RevisionSerializer
+from annotation.trials.actions import try_item
 from benchwright.access import Actor
 from benchwright.accounts.actions import curator_named, find_user
 from benchwright.command import ProductCommand, Result, positive
-from benchwright.errors import NotFound
+from benchwright.errors import NotFound, Refused
 from benchwright.models import Door, Project
 from curation.models import Finding, Query
 from curation.privacy.actions import dismiss_finding, view_original
@@ -43,9 +44,10 @@ class Command(ProductCommand):
             comment="add to a query's thread",
             dismiss="close a query's flags",
             history="show each revision's changes, the verdicts and the thread",
+            check="run a query's tests, or see how a reply to it would be marked",
             original="show what redaction replaced; the audit trail records it",
         )
-        edit, revert, comment, dismiss, *_others = on_one
+        edit, revert, comment, dismiss, _history, check, _original = on_one
         for verb in verbs:
             verb.add_argument("project", metavar="PROJECT")
         for verb in (drop, restore):
@@ -57,6 +59,7 @@ class Command(ProductCommand):
         add_item_arguments(add, required="question")
         add_dismiss_argument(add)
         add_item_arguments(edit)
+        check.add_argument("--reply", default="", metavar="TEXT")
         drop.add_argument("--note", default="", help="why")
         revert.add_argument("number", type=positive, metavar="REVISION")
         comment.add_argument("text", metavar="TEXT")
@@ -81,6 +84,8 @@ class Command(ProductCommand):
             if not self.as_json:
                 self.say(json.dumps(original, ensure_ascii=False, indent=2))
             return original
+        if verb == "check":
+            return self._check(query, options["reply"])
         if verb == "history":
             return self._history(query)
         if verb == "dismiss":
@@ -101,6 +106,19 @@ class Command(ProductCommand):
             verb, count = "restored", actions.restore_queries(self.actor, project, queries)
         self.say(f"Queries {verb}: {count}.")
         return {verb: count}
+
+    def _check(self, query: Query, reply: str) -> Result:
+        content = {name: getattr(query.current, name) for name in ("kind", "reference", "payload")}
+        trials = try_item(self.actor, query.project, reply=reply, **content)
+        for trial in trials:
+            self.say("{label}: {outcome}. {reason}".format_map(trial))
+            if trial["fault"]:
+                self.say(trial["output"])
+        if faults := [trial["fault"] for trial in trials if trial["fault"]]:
+            raise Refused(
+                f"It raises these checks: {', '.join(faults)}.", result={"trials": trials}
+            )
+        return {"trials": trials}
 
     def _dismiss(self, query: Query, options: dict[str, Any]) -> None:
         findings = Finding.objects.filter(query=query).open()

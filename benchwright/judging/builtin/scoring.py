@@ -10,6 +10,7 @@ from benchwright.judging.builtin.features import UNAIDED, Exhibit, Measures, mea
 from benchwright.judging.builtin.weights import Weights, share_of, shipped
 from benchwright.text import fold
 
+_OPPOSED = 0.3
 _REMARKS = {
     "refusal": "It declines to answer.",
     "repetition": "It repeats itself.",
@@ -53,7 +54,9 @@ def verdict_on(exhibit: Exhibit, measures: Measures, weights: Weights | None = N
             f"{features['meaning']:.0%} alike."
         ]
     reasons += [remark for name, remark in _REMARKS.items() if features.get(name, 0) >= 0.5]
-    return _verdict(share_of(measures, weights), " ".join(reasons))
+    # An answer that says the opposite shares most of the reference's words.
+    opposed = measures.key and measures.key.feature == "stance" and not measures.key.degree
+    return _verdict(share_of(measures, weights) * (_OPPOSED if opposed else 1), " ".join(reasons))
 
 
 def against_panel(question: str, answer: str, others: Sequence[str]) -> Verdict:

@@ -17,7 +17,7 @@ _RUN = rf"(?<![A-Za-z])(?P<letters>{_LETTER}(?:{_AND}{_LETTER}){{0,9}}){_ENDS}"
 _GAP = r"[\s:*_`\"“「$]{0,6}"
 _NOUN = rf"(?:(?i:option|choice|letter)s?|选项)?{_GAP}"
 _STATED = re.compile(
-    r"(?:答案|(?:正确|合适|恰当|最佳|最好|符合题意)的?(?:选项|选择|说法|做法|一项|是)|结论"
+    r"(?:答案|(?:正确|合适|恰当|最佳|最好|符合题意)的?(?:选项|选择|说法|做法|一项|是)|结论|的选项(?=是|为)"
     r"|(?<![不别没])(?<!不[能会应该要可])(?<!不应该)(?:选择?)(?!项)|答(?=:)"
     r"|(?i:\banswers?|\b(?:correct|right|best|safest|appropriate) (?:option|choice|one)s?"
     r"|\bmy choice|\bi(?: would| will|'d|'ll)? (?:choose|pick|select|go with))"

@@ -20,8 +20,12 @@ class Command(JobCommand):
         parser.add_argument(
             "--release", default="", metavar="VERSION", help="the release that the ids are from"
         )
+        parser.add_argument("--model", default="", metavar="NAME", help="of rows that name none")
 
     def run(self, **options: Any) -> Result:
-        project, how = self.project(options), pick(options, "encoding", "source", "release")
+        project, how = (
+            self.project(options),
+            pick(options, "encoding", "source", "release", "model"),
+        )
         with from_paths(options["files"]) as uploads:
             return self.run_job(lambda: record(self.actor, project, uploads, **how))

@@ -27,6 +27,16 @@ class Command(AskingCommand):
         parser.add_argument(
             "--temperature", type=float, metavar="T", help="default: by category, as in AlignBench"
         )
+        parser.add_argument(
+            "--samples", type=int, default=1, metavar="N", help="of each item of code, for pass@k"
+        )
+        parser.add_argument(
+            "--shots",
+            type=int,
+            default=0,
+            metavar="N",
+            help="examples from the dev split, before a multiple-choice question",
+        )
 
     def run(self, **options: Any) -> Result:
         options["version"] = options["release"]

@@ -7,6 +7,7 @@ from evaluation.leaderboard import downloads
 from evaluation.leaderboard.answers import replies_at, spots_in
 from evaluation.leaderboard.comparing import compare_models
 from evaluation.leaderboard.health import SYMPTOMS, health
+from evaluation.leaderboard.sheets import sheets_of
 from evaluation.leaderboard.standings import leaderboard
 from evaluation.leaderboard.tables import find_table
 from evaluation.leaderboard.wording import category_label, interval_of, rank_of, two_places
@@ -70,6 +71,8 @@ class Command(ProductCommand):
         )
         parts = map(category_label, columns)
         self.table(["Rank", "Model", "Overall", "95% interval", *parts, "Scored"], rows)
+        for sheet in sheets_of(board["models"]):
+            self.table([sheet.title, *sheet.headings.values()], sheet.lines)
         return board
 
     def _compare(self, found: Result) -> Result:

@@ -70,5 +70,5 @@ class Command(ProductCommand):
             return {"id": None}
         shown = tasks.shown_in(actor, task)
         for name in ("id", "question", "reference", "answer"):
-            self.say(f"{name.capitalize()}: {shown[name]}")
+            self.say(f"{name.capitalize()}: {shown[name] or 'none is shown'}")
         return shown

@@ -19,7 +19,7 @@ class Command(JobCommand):
     def run(self, **options: Any) -> Result:
         project, how = (
             self.project(options),
-            pick(options, "column", "map", "encoding", "no_header"),
+            pick(options, "column", "map", "encoding", "no_header", "kind"),
         )
         with from_paths(options["files"]) as uploads:
             return self.run_job(

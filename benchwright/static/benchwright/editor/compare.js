@@ -30,6 +30,10 @@ function joined(mine, other) {
   for (const name of ["reference", "comment", "answer"]) {
     both[name] = [...new Set([mine[name], other[name]])].filter(Boolean).join("\n\n");
   }
+  if (mine.payload && mine.kind === other.kind) {
+    const join = (name, own) => (`${own}${other.payload[name]}`.includes("\n") ? [...new Set([own, other.payload[name]])].filter(Boolean).join("\n") : own || other.payload[name]);
+    both.payload = Object.fromEntries(Object.entries(mine.payload).map(([name, own]) => [name, join(name, own)]));
+  }
   // What was left alone here follows the other side's correction.
   for (const name of ["question", "category", "subcategory"]) {
     if (name in other && mine[name] === state.base?.[name]) both[name] = other[name];

@@ -2,20 +2,25 @@
 export const form = document.getElementById("editor");
 export const state = JSON.parse(document.getElementById("editor-state").textContent);
 
-const TEXTS = ["question", "category", "subcategory", "reference", "comment", "answer", "started_from"];
+const TEXTS = ["question", "category", "subcategory", "reference", "comment", "answer", "started_from", "kind"];
 const rows = form.querySelector("[data-rows]");
 const addButton = form.querySelector("[data-add-row]");
 const allRows = () => [...rows.querySelectorAll(".evidence-row")];
 const boxes = (row) => [row.querySelector("input"), row.querySelector("textarea")];
 const reasons = () => [...document.querySelectorAll("[data-dismiss]")];
+export const chosenKind = () => form.querySelector(`[data-kind="${form.elements.kind?.value}"]`);
+const payloadBoxes = () => [...(chosenKind()?.querySelectorAll("[data-field]") ?? [])];
+// A draft that was saved through the API may have a list here.
+const typed = (value) => (Array.isArray(value) ? value.map((entry) => `${entry}`.replaceAll("\n", "\n  ")).join("\n") : (value ?? ""));
 
 export function read() {
   const content = {};
   for (const name of TEXTS) if (form.elements[name]) content[name] = form.elements[name].value;
   if (rows) {
-    const typed = allRows().map(boxes).filter(([url, quote]) => url.value || quote.value);
-    content.evidences = typed.map(([url, quote]) => ({ url: url.value, quote: quote.value }));
+    const filled = allRows().map(boxes).filter(([url, quote]) => url.value || quote.value);
+    content.evidences = filled.map(([url, quote]) => ({ url: url.value, quote: quote.value }));
   }
+  if (chosenKind()) content.payload = Object.fromEntries(payloadBoxes().map((box) => [box.dataset.field, box.value]));
   const given = reasons().filter((box) => box.value);
   if (given.length) content.dismiss = Object.fromEntries(given.map((box) => [box.dataset.dismiss, box.value]));
   return content;
@@ -23,6 +28,7 @@ export function read() {
 
 export function write(content) {
   for (const name of TEXTS) if (form.elements[name] && name in content) form.elements[name].value = content[name];
+  for (const box of content.payload ? payloadBoxes() : []) box.value = typed(content.payload[box.dataset.field]) || (box.options?.[0].value ?? "");
   if (rows && content.evidences) {
     while (allRows().length < content.evidences.length) addRow();
     for (const row of allRows().slice(Math.max(1, content.evidences.length))) row.remove();
@@ -37,9 +43,10 @@ export function write(content) {
 
 // For comparing two texts by eye, and for telling whether they differ.
 export function asText(content, against = content) {
-  const labels = ["question", "category", "subcategory"].filter((name) => name in against && content[name] !== against[name]);
+  const labels = ["question", "category", "subcategory", "kind"].filter((name) => name in against && content[name] !== against[name]);
+  const payload = Object.keys(content.payload ?? {}).sort().map((name) => typed(content.payload[name]));
   const cited = (content.evidences ?? []).map(({ url, quote }) => `“${quote}” ${url}`.trim());
-  return [...[...labels, "reference", "comment", "answer"].map((name) => content[name]), ...cited].filter(Boolean).join("\n\n");
+  return [...[...labels, "reference", "comment", "answer"].map((name) => content[name]), ...payload, ...cited].filter(Boolean).join("\n\n");
 }
 
 export const isSame = (one, other) => asText(one, other) === asText(other, one);

@@ -2,6 +2,7 @@
 import { forget, recover, save, submitting, tell } from "./autosave.js";
 import { compare, isComparing, showComparison } from "./compare.js";
 import { csrfToken, form, isSame, read, state, write } from "./fields.js";
+import "./kinds.js";
 import { unsentComment } from "./live.js";
 
 const leavingForms = [form, document.getElementById("leave")];
@@ -71,7 +72,8 @@ document.addEventListener("keydown", (event) => {
   const owner = event.target.form;
   if (!(event.ctrlKey || event.metaKey)) {
     // Enter in a box of one line would submit half-written work.
-    if (event.target.matches("input") && leavingForms.includes(owner)) event.preventDefault();
+    if (event.target.matches("input") && (leavingForms.includes(owner) || event.target.matches("[data-reply]"))) event.preventDefault();
+    if (event.target.matches("[data-reply]")) event.target.nextElementSibling.click();
     return;
   }
   event.preventDefault();

@@ -1,0 +1,71 @@
+"""The checks on an item that a machine can check. Its kind says which of them it raises."""
+
+from collections.abc import Iterator
+
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from annotation.checks.base import Check, Item
+from benchwright.errors import Refused
+from benchwright.judging.kinds import KINDS, is_checkable
+from benchwright.judging.kinds.base import Content
+from curation.models import Finder, Finding
+
+
+class Incomplete(Check):
+    name = "item-incomplete"
+    label = _("No reply could be checked against it")
+    advice = _("Give it all that its kind needs.")
+    required = True
+
+    def find(self, item: Item) -> Iterator[Finding]:
+        if flaw := KINDS[item.kind].flaw(item):
+            yield self.finding(note=gettext(flaw))
+
+
+class _RaisedByKind(Check):
+    def find(self, item: Item) -> Iterator[Finding]:
+        faults = KINDS[item.kind].faults(item)
+        yield from (self.finding(words) for name, words in faults if name == self.name)
+
+
+class RepeatedOptions(_RaisedByKind):
+    name = "repeated-options"
+    label = _("Two options are the same")
+    advice = _("Change one of them, or take it out.")
+
+
+class ReferenceFails(Check):
+    name = "reference-fails"
+    label = _("The reference does not pass its tests")
+    advice = _("Mend the solution or the tests.")
+    required = True
+
+
+class EmptyPasses(Check):
+    name = "empty-passes"
+    label = _("An empty solution passes the tests")
+    advice = _("The tests must call the solution.")
+    required = True
+
+
+class TestsNotRun(Check):
+    name = "tests-not-run"
+    label = _("The tests could not be run")
+    advice = _("An administrator must mend the sandbox, or add the library to it.")
+    required = True
+
+
+def trial_findings(content: Content) -> list[Finding]:
+    """It takes seconds, so no transaction may be open."""
+    if not is_checkable(content) or not content.reference.strip():
+        return []
+    try:
+        trials = KINDS[content.kind].trials(content)
+    except Refused as refusal:
+        return [Finding(name=TestsNotRun.name, finder=Finder.TRIAL, note=str(refusal))]
+    return [
+        Finding(name=trial.fault, finder=Finder.TRIAL, note=trial.checked.reason)
+        for trial in trials
+        if trial.fault
+    ]

@@ -1,0 +1,186 @@
+"""What an item kind is. To add one, subclass `Kind` and list it in `KINDS`."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+from benchwright.errors import Refused
+from benchwright.text import is_chinese, storable
+
+Payload = dict[str, Any]
+_MAX_CHARACTERS = 200_000
+
+
+def gettext_noop(message: str) -> str:
+    """Marks text for the catalogue. Pages translate it, as a kind imports no Django."""
+    return message
+
+
+class Content(Protocol):
+    """A revision, or a released item."""
+
+    @property
+    def kind(self) -> str: ...
+    @property
+    def question(self) -> str: ...
+    @property
+    def reference(self) -> str: ...
+    @property
+    def payload(self) -> Payload: ...
+
+
+class Outcome(StrEnum):
+    RIGHT = "right"
+    WRONG = "wrong"
+    REFUSED = "refused"
+    # These two are no score. The first is the reply's fault, and the second is not.
+    UNREADABLE = "unreadable"
+    UNCHECKED = "unchecked"
+
+
+class Attempt(NamedTuple):
+    content: Content
+    reply: str
+    # False if the reply was cut off.
+    finished: bool = True
+
+
+class Checked(NamedTuple):
+    outcome: Outcome
+    reason: str
+    output: str = ""
+
+
+class Trial(NamedTuple):
+    """A reply whose outcome is known, as a test of the item."""
+
+    label: str
+    checked: Checked
+    # The name of the check that it raises, if the outcome was another.
+    fault: str = ""
+
+
+@dataclass(frozen=True)
+class Field:
+    """One key of a payload."""
+
+    name: str
+    label: str
+    # line, code, or lines for a list of texts.
+    shape: str = "line"
+    help: str = ""
+    # The other columns that may hold it in a file.
+    aliases: Sequence[str] = ()
+    choices: Sequence[str] = ()
+    # Part of the answer, and so hidden along with the reference.
+    secret: bool = True
+
+    def read(self, value: Any) -> str | list[str]:
+        """A list may come as text, with an entry on each line that is not indented."""
+        if self.shape == "lines" and isinstance(value, str):
+            lines = re.split(r"\n(?!  )", value.replace("\r\n", "\n"))
+            value = [line.replace("\n  ", "\n").strip() for line in lines if line.strip()]
+        if self.shape == "line" and type(value) in (int, float):
+            value = str(value)
+        texts = value if self.shape == "lines" and isinstance(value, list) else [value]
+        if not all(isinstance(text, str) for text in texts):
+            raise Refused(
+                f"“{self.name}” must be text{', or a list of texts' * (self.shape == 'lines')}."
+            )
+        if sum(map(len, texts)) > _MAX_CHARACTERS:
+            raise Refused(f"“{self.name}” is longer than {_MAX_CHARACTERS:,} characters.")
+        texts = [storable(text).replace("\r\n", "\n") for text in texts]
+        if self.shape == "lines":
+            return texts
+        text: str = texts[0]
+        return text if self.shape == "code" and text.strip() else text.strip()
+
+    def write(self, value: Any) -> str:
+        """As a form holds it."""
+        if isinstance(value, list):
+            return "\n".join(str(entry).replace("\n", "\n  ") for entry in value)
+        return str(value or "")
+
+
+class Kind:
+    """This one is an open question, which takes a judge."""
+
+    name: ClassVar[str] = "open"
+    label: ClassVar[str] = gettext_noop("Open question")
+    reference_label: ClassVar[str] = gettext_noop("Reference answer")
+    fields: ClassVar[Sequence[Field]] = ()
+    # The other columns that may hold the reference in a file.
+    reference_aliases: ClassVar[Sequence[str]] = ()
+    # Part of each rating's key and each table's pin: raise it when prompts or outcomes change.
+    version: ClassVar[int] = 1
+    # Whether checking runs code. Such items can have several samples, and get a pass@k.
+    runs_code: ClassVar[bool] = False
+    takes_examples: ClassVar[bool] = False
+
+    def recognises(self, given: Mapping[str, Any]) -> bool:
+        """Whether a row that has these of its fields, and names no kind, is of this one."""
+        return False
+
+    def from_file(self, question: str, reference: str, payload: Payload) -> tuple[str, Payload]:
+        """The reference and payload, as they are stored. Raises `Refused`."""
+        return reference, payload
+
+    def setting(self, payload: Payload) -> str:
+        """What belongs to the question. Two that differ in it are no duplicates."""
+        return ""
+
+    def flaw(self, content: Content) -> str:
+        """Why no reply can be checked against it yet."""
+        return ""
+
+    def faults(self, content: Content) -> Iterator[tuple[str, str]]:
+        """The name of each check that it raises, and the words."""
+        yield from ()
+
+    def survey(self, contents: Iterable[Content]) -> list[str]:
+        """The keys that a whole set of them has too often."""
+        return []
+
+    def prompt(self, content: Content, examples: Sequence[Content] = ()) -> str:
+        return content.question
+
+    def final(self, content: Content, reply: str) -> str:
+        """The part of a reply that could serve as the reference."""
+        return reply
+
+    def require(self, payload: Payload) -> None:
+        """Raises `Refused` if this machine cannot check it."""
+
+    def check(self, attempts: Sequence[Attempt]) -> list[Checked]:
+        raise NotImplementedError
+
+    def trials(self, content: Content) -> list[Trial]:
+        return []
+
+    def facets(self, content: Content) -> dict[str, str]:
+        """What results are also broken down by."""
+        return {}
+
+    def tidy(self, payload: Mapping[str, Any]) -> Payload:
+        """As it is stored, with no empty field. Raises `Refused`."""
+        fields = {field.name: field for field in self.fields}
+        if unknown := [name for name in payload if name not in fields]:
+            known = ", ".join(fields) or "none"
+            raise Refused(
+                f"The kind {self.name} has no field “{storable(unknown[0])}”; it has {known}."
+            )
+        read = {n: fields[n].read(payload[n]) for n in fields if payload.get(n) is not None}
+        return {name: value for name, value in read.items() if value}
+
+    def as_typed(self, payload: Mapping[str, Any]) -> dict[str, str]:
+        return {field.name: field.write(payload.get(field.name)) for field in self.fields}
+
+    def public(self, payload: Payload) -> Payload:
+        return {f.name: payload[f.name] for f in self.fields if f.name in payload and not f.secret}
+
+
+def language_of(content: Content) -> str:
+    """By its opening, as code and data tend to come later."""
+    return "zh" if is_chinese(content.question[:200]) else "en"

@@ -1,0 +1,45 @@
+"""Python solutions, tested with pytest."""
+
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from benchwright.judging.sandbox.jail import Program, Unavailable
+
+LABEL = "Python"
+FENCES = ("python", "python3", "py", "")
+REMEDY = "Install pytest in the Python that BENCHWRIGHT_SANDBOX_PYTHON names, or unset that."
+PROBE = "x = 1", "def test_x():\n    assert x == 1"
+_RUNNER = Path(__file__).with_name("runner.py.txt")
+CODE = re.compile(r"^(?:(?:async )?def \w+\(|class \w+[(:]|import \w|from [\w.]+ import )", re.M)
+
+
+def choose(blocks: Sequence[str]) -> list[str]:
+    """The first that defines something. Later ones tend to show how it is used."""
+    return [block for block in blocks if CODE.search(block)][:1] or list(blocks[:1])
+
+
+def program(solution: Sequence[str], tests: str, setup: str) -> Program:
+    python = os.environ.get("BENCHWRIGHT_SANDBOX_PYTHON") or sys.executable
+    files = {
+        "runner.py": _RUNNER.read_text("utf-8"),
+        "solution.py": "\n".join(solution),
+        "test_solution.py": f"{tests}\n{setup}\n",
+    }
+    return Program([python, "-s", "-B", "runner.py"], files, _folders(python))
+
+
+@cache
+def _folders(python: str) -> list[str]:
+    """Its programs and libraries, and nothing else that lies beside them."""
+    asking = [python, "-I", "-c", "import sys; print(sys.prefix, sys.base_prefix, sep='\\n')"]
+    try:
+        prefixes = subprocess.check_output(asking, text=True, timeout=60).splitlines()
+    except (OSError, subprocess.SubprocessError) as error:
+        raise Unavailable(f"{python} does not run", REMEDY) from error
+    parts = ("bin", "lib", "lib64", "pyvenv.cfg")
+    return [str(Path(prefix, part)) for prefix in prefixes if prefix != "/usr" for part in parts]

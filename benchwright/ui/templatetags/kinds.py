@@ -1,0 +1,47 @@
+"""Items of any kind, for templates."""
+
+from typing import Any
+
+from django import forms, template
+from django.utils.translation import gettext as _
+
+from benchwright.judging.kinds import KINDS, OPEN, pose
+from benchwright.judging.kinds.base import Content, Kind
+
+register = template.Library()
+
+
+@register.filter
+def kind_of(content: Content) -> Kind:
+    return KINDS[content.kind]
+
+
+@register.filter
+def setting_of(content: Content) -> str:
+    return pose("", content.kind, content.payload).strip()
+
+
+@register.filter
+def secrets_of(content: Content) -> list[tuple[str, str, str]]:
+    """The label, shape and text of each field that is part of the answer."""
+    fields = [f for f in KINDS[content.kind].fields if f.secret and f.name in content.payload]
+    return [(_(f.label), f.shape, f.write(content.payload[f.name])) for f in fields]
+
+
+@register.filter
+def typed_payload(content: Content) -> list[tuple[str, str]]:
+    return list(KINDS[content.kind].as_typed(content.payload).items())
+
+
+@register.simple_tag
+def kind_fields(form: forms.Form) -> list[dict[str, Any]]:
+    """Every kind's fields, with the form's values in those of the chosen one."""
+    chosen, payload = form["kind"].value() or OPEN, form["payload"].value() or {}
+    return [
+        {
+            "kind": kind,
+            "chosen": name == chosen,
+            "fields": [(f, f.write(payload.get(f.name)) * (name == chosen)) for f in kind.fields],
+        }
+        for name, kind in KINDS.items()
+    ]

@@ -1,0 +1,75 @@
+"""Which kind of item a row is, and what it has for that kind."""
+
+from functools import lru_cache
+from typing import Any
+
+from benchwright.errors import Refused
+from benchwright.judging.finals.choices import LETTERS
+from benchwright.judging.kinds import KINDS, OPEN
+from benchwright.judging.kinds.base import Kind, Payload
+from curation.readers.columns import plain_name, text_of
+from curation.readers.json_rows import decode
+from curation.readers.rows import Invalid
+
+_FIELDS = [field for kind in KINDS.values() for field in kind.fields]
+_SIGNS = {plain_name(name) for field in _FIELDS for name in (field.name, *field.aliases)}
+_SIGNS = _SIGNS - {"language"} | {"kind", "a"}
+
+
+def take_kind(
+    others: dict[str, Any], question: str, reference: str, default: str
+) -> tuple[str, str, Payload]:
+    """Its kind, reference and payload. The columns that they came from leave `others`."""
+    columns, signs = _columns(tuple(others))
+    if not (signs or default):
+        return OPEN, reference, {}
+    named = others.get(columns.get("kind", ""))
+    if isinstance(named, str) and named in KINDS:
+        kind = KINDS[others.pop(columns["kind"])]
+    elif default:
+        kind = KINDS[default]
+    else:
+        fitting = (k for k in KINDS.values() if k.recognises(_given(k, others, columns)[0]))
+        kind = next(fitting, KINDS[OPEN])
+    given, used = _given(kind, others, columns)
+    if isinstance(whole := _decoded(others.get("payload")), dict) and named == kind.name:
+        given, used = given | whole, [*used, "payload"]
+    holder = next((columns[n] for n in map(plain_name, kind.reference_aliases) if n in columns), "")
+    if holder and not reference:
+        reference, used = text_of(others[holder], "reference"), [*used, holder]
+    try:
+        reference, payload = kind.from_file(question, reference, kind.tidy(given))
+    except Refused as refusal:
+        cause = str(refusal).rstrip(".")
+        raise Invalid(cause[0].lower() + cause[1:]) from None
+    for name in used:
+        del others[name]
+    return kind.name, reference, payload
+
+
+@lru_cache(maxsize=256)
+def _columns(names: tuple[str, ...]) -> tuple[dict[str, str], bool]:
+    columns = {plain_name(name): name for name in reversed(names)}
+    return columns, bool(_SIGNS & columns.keys())
+
+
+def _given(kind: Kind, row: dict[str, Any], columns: dict[str, str]) -> tuple[Payload, list[str]]:
+    given, used = {}, []
+    for field in kind.fields:
+        names = map(plain_name, (field.name, *field.aliases))
+        if column := next((columns[name] for name in names if name in columns), ""):
+            given[field.name] = _decoded(row[column]) if field.shape == "lines" else row[column]
+            used.append(column)
+        elif field.name == "options" and row.keys() >= {"A", "B", "C"}:
+            # As in MMLU's and C-Eval's tables.
+            used += [letter for letter in LETTERS if letter in row]
+            given[field.name] = [row[letter] for letter in LETTERS if letter in row]
+            while given[field.name] and given[field.name][-1] in ("", None):
+                given[field.name].pop()
+    return given, used
+
+
+def _decoded(value: Any) -> Any:
+    """A table holds a list or an object as JSON."""
+    nested = decode(value) if isinstance(value, str) and value.startswith(("[", "{")) else None
+    return value if nested is None else nested

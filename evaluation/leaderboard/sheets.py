@@ -1,0 +1,61 @@
+"""The figures of machine-checked items as plain tables, for pages, files and the terminal."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from django.utils.translation import gettext as _
+
+from benchwright.judging.kinds import KINDS
+
+
+class Sheet(NamedTuple):
+    kind: str
+    # By the key that a file uses.
+    headings: dict[str, str]
+    # By model, then by that key. Shares are floats, and counts are integers.
+    rows: dict[str, dict[str, float | None]]
+
+    @property
+    def title(self) -> str:
+        return _(KINDS[self.kind].label)
+
+    @property
+    def lines(self) -> list[list[str]]:
+        rows = self.rows.items()
+        return [[model, *(_written(row.get(key)) for key in self.headings)] for model, row in rows]
+
+
+def sheets_of(standings: list[dict[str, Any]]) -> list[Sheet]:
+    sheets: dict[str, Sheet] = {}
+    for standing in standings:
+        for kind, figures in standing["checked"].items():
+            sheet = sheets.setdefault(kind, Sheet(kind, {}, {}))
+            cells = list(_passes(figures) if "pass_at" in figures else _accuracy(figures))
+            sheet.headings.update({key: heading for key, heading, _value in cells})
+            sheet.rows[standing["model"]] = {key: value for key, _heading, value in cells}
+    return list(sheets.values())
+
+
+def _accuracy(figures: Mapping[str, Any]) -> Iterator[tuple[str, str, float | None]]:
+    ways = {"refusals_wrong": _("Refusals wrong"), "refusals_left_out": _("Refusals left out")}
+    means = {
+        "mean_of_categories": _("mean of categories"),
+        "mean_of_questions": _("mean of questions"),
+    }
+    for way, how in ways.items():
+        for mean, of in means.items():
+            yield f"{way}:{mean}", f"{how}, {of}", figures[way][mean]
+    counts = {"refused": _("Refused"), "unreadable": _("Unreadable"), "unscored": _("Unscored")}
+    yield from ((key, label, figures[key]) for key, label in counts.items())
+
+
+def _passes(figures: Mapping[str, Any]) -> Iterator[tuple[str, str, float | None]]:
+    parts = {value: own for by in figures["by"].values() for value, own in by.items()}
+    for name, own in {"": figures, **parts}.items():
+        for k, share in own["pass_at"].items():
+            yield f"pass@{k}:{name}".rstrip(":"), f"{name} pass@{k}".strip(), share
+    yield "unscored", _("Unscored"), figures["unscored"]
+
+
+def _written(value: float | None) -> str:
+    return "–" if value is None else f"{value:.1%}" if isinstance(value, float) else f"{value:,}"

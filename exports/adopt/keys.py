@@ -1,0 +1,54 @@
+"""A file of keys that comes beside the questions, as SafetyBench's does."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from benchwright.errors import Refused
+from benchwright.judging.kinds import KINDS
+from curation.ingest.parsing import QueryRow
+from curation.readers.columns import label_of, text_of
+from curation.readers.json_rows import decode
+from curation.readers.rows import Invalid
+from curation.sources.uploads import Upload
+
+Keys = dict[str, dict[str, Any]]
+_MAX_BYTES = 50_000_000
+
+
+def sort_out(uploads: Sequence[Upload]) -> tuple[list[Upload], Keys]:
+    """The files of questions, and what the others say, by id."""
+    questions, keys = [], Keys()
+    for upload in uploads:
+        if (own := _keys_in(upload)) is None:
+            questions.append(upload)
+        else:
+            keys |= own
+    if keys and not questions:
+        raise Refused(f"{uploads[0].name} has only answers; adopt it together with its questions.")
+    return questions, keys
+
+
+def apply_key(row: QueryRow, keys: Keys) -> None:
+    """Raises `Invalid`."""
+    if key := keys.get(row.source_id):
+        answer = text_of(key["answer"], "answer")
+        try:
+            row.reference, row.payload = KINDS[row.kind].from_file(
+                row.question, answer, row.payload
+            )
+        except Refused as refusal:
+            raise Invalid(str(refusal).rstrip(".").lower()) from None
+        row.category = row.category or label_of(key.get("category"), "category")
+
+
+def _keys_in(upload: Upload) -> Keys | None:
+    upload.file.seek(0)
+    content = upload.file.read(_MAX_BYTES)
+    upload.file.seek(0)
+    encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+    text = content.decode(encoding, "replace").lstrip()
+    found = decode(text) if text.startswith("{") else None
+    if not (found and isinstance(found, dict)):
+        return None
+    keyed = (isinstance(v, dict) and "answer" in v and "question" not in v for v in found.values())
+    return found if all(keyed) else None
