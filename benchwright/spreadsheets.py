@@ -8,7 +8,7 @@ _FORMULA_SIGNS = tuple("=+-@＝＋－＠\t\r\n")
 
 
 def looks_like_formula(cell: object) -> bool:
-    return str(cell).startswith(_FORMULA_SIGNS)
+    return not isinstance(cell, int | float) and str(cell).startswith(_FORMULA_SIGNS)
 
 
 def csv_lines(rows: Iterable[Sequence[object]]) -> Iterator[str]:

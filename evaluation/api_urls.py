@@ -6,6 +6,7 @@ from evaluation.leaderboard import api as leaderboard
 from evaluation.rating import api as rating
 from evaluation.runs import api as runs
 from evaluation.submissions import api as submissions
+from evaluation.suites import api as suites
 
 _RELEASE = [
     path("questions/", submissions.Questions.as_view()),
@@ -35,4 +36,19 @@ _PROJECT: list[URLPattern | URLResolver] = [
     path("judges/data/", judges.TrainingData.as_view()),
 ]
 
-urlpatterns = [path("projects/<str:slug>/", include(_PROJECT))]
+_SUITE = [
+    path("", suites.SuiteDetail.as_view()),
+    path("parts/", suites.Parts.as_view()),
+    path("parts/<int:id>/", suites.PartDetail.as_view()),
+    path("imports/", suites.Imports.as_view()),
+    path("ways/", suites.Ways.as_view()),
+    path("editions/", suites.Editions.as_view()),
+    path("editions/<str:edition>/", suites.EditionDetail.as_view()),
+    path("editions/<str:edition>/download/", suites.DownloadEdition.as_view()),
+]
+
+urlpatterns = [
+    path("projects/<str:slug>/", include(_PROJECT)),
+    path("suites/", suites.Suites.as_view()),
+    path("suites/<str:suite>/", include(_SUITE)),
+]

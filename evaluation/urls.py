@@ -6,6 +6,7 @@ from evaluation.leaderboard import views as leaderboard
 from evaluation.rating import views as rating
 from evaluation.runs import views as runs
 from evaluation.submissions import views as submissions
+from evaluation.suites import views as suites
 
 _TABLE = [
     path("", leaderboard.leaderboard_page, name="leaderboard"),
@@ -34,4 +35,18 @@ _PROJECT: list[URLPattern | URLResolver] = [
     path("judges/data/", judges.training_data, name="training_data"),
 ]
 
-urlpatterns = [path("p/<str:slug>/", include(_PROJECT))]
+_SUITE = [
+    path("", suites.report, name="suite"),
+    path("edit/", suites.edit, name="edit_suite"),
+    path("delete/", suites.delete, name="delete_suite"),
+    path("parts/<int:id>/remove/", suites.remove_part, name="remove_part"),
+    path("ways/remove/", suites.remove_ways, name="remove_ways"),
+    path("editions/<str:edition>/", suites.report, name="edition"),
+    path("editions/<str:edition>/download/", suites.download, name="download_edition"),
+]
+
+urlpatterns = [
+    path("p/<str:slug>/", include(_PROJECT)),
+    path("suites/", suites.suites, name="suites"),
+    path("suites/<str:suite>/", include(_SUITE)),
+]

@@ -1,6 +1,7 @@
 """How pages write scores. A missing one is a dash, and never a 0."""
 
 from django import template
+from django.utils.translation import gettext as _
 
 from benchwright.judging.verdicts import HIGHEST
 from evaluation.leaderboard.wording import category_label, rank_of
@@ -26,3 +27,9 @@ def signed(value: object) -> str:
 def heat(value: object, top: float = HIGHEST) -> str:
     """The class of a heat map's cell."""
     return f"heat-{max(0, min(9, int(10 * value / top)))}" if isinstance(value, int | float) else ""
+
+
+@register.filter
+def scale(name: str) -> str:
+    names = {"ten": _("out of 10"), "percent": _("percent"), "agentbench": _("AgentBench's scale")}
+    return names[name]

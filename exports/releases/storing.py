@@ -25,10 +25,14 @@ class Entry(NamedTuple):
     revision: int
 
 
-def require_new_version(project: Project, version: str) -> None:
+def require_version_name(version: str) -> None:
     # The version becomes part of a file name and of a URL.
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._+-]{0,63}", version):
         raise Refused(_("A version has 1 to 64 letters, digits or . _ + -, such as 1.0."))
+
+
+def require_new_version(project: Project, version: str) -> None:
+    require_version_name(version)
     if version == "last":
         raise Refused(_("The name “%(name)s” is reserved.") % {"name": version})
     # Two that differ in case would be one folder on some systems.

@@ -12,6 +12,7 @@ from benchwright.llm.calling import Caller
 from benchwright.llm.endpoint import Endpoint
 from benchwright.llm.presets import GENERIC, PRESETS
 from benchwright.llm.remote import Stop
+from benchwright.llm.replies import Message
 from tests.model_server import Response, fails, says
 
 
@@ -24,7 +25,10 @@ def ask(server):
             "m", server.url, "m", preset=PRESETS.get(preset, GENERIC), deadline=5, **usual
         )
         with closing(Caller(replace(endpoint, **settings))) as caller:
-            replies = [future.result() for future in list(map(caller.submit, prompts or ["Hi?"]))]
+            replies = [
+                future.result()
+                for future in [caller.submit(Message(text)) for text in prompts or ["Hi?"]]
+            ]
         return replies if prompts else replies[0]
 
     return call

@@ -13,8 +13,8 @@ from tests.support import Person, item
 
 MARKUP = '<img src=x onerror="alert(1)">'
 FOR_ANNOTATORS = re.compile(
-    r"/p/p/(counts/|(write|verify)/(\d+/)?|tasks/\d+/\w+/|questions/|drafts/\d+/discard/)?"
-    r"|/api/v1/projects/p/(status/|taxonomy/|tasks/(next|queue)/|questions/)?"
+    r"/p/p/(counts/|(write|verify)/(\d+/)?|tasks/\d+/\w+/|questions/|try/|drafts/\d+/discard/)?"
+    r"|/api/v1/projects/p/(status/|taxonomy/|tasks/(next|queue)/|questions/|try/)?"
     r"|/api/v1/tasks/\d+/(\w+/)?"
     r"|/p/p/(leaderboard/(1.0/(download/)?)?|(submissions|rate)/(\d+/)?|releases/1.0/questions/)"
     r"|/api/v1/projects/p/releases/1.0/(questions/|leaderboards/|leaderboard/(download/)?)"
@@ -102,7 +102,9 @@ def paths(project, verified, load, cli, cora, file, server):
     }
     found = []
     for route in routes():
-        if "slug" in route or ("<int:id>" in route and "tokens" not in route):
+        if "slug" in route or (
+            "<int:id>" in route and "tokens" not in route and "suite" not in route
+        ):
             path = re.sub(r"([\w-]+)/<int:id>", lambda match: f"{match[1]}/{ids[match[1]]}", route)
             found.append(re.sub("<.*?>", lambda match: str(names[match[0]]), path))
     assert len(found) > 60

@@ -34,6 +34,8 @@ def test_a_row_brings_its_fields_along(load, cli):
         "id": row["id"],
         "source_id": "q3",
         "metadata": {"lang": "en"},
+        "kind": "open",
+        "payload": {},
         "revision": 1,
         "stage": "ingested",
         "dropped": None,

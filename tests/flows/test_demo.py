@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from tests.flows.windows import serious_violations
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -25,13 +27,17 @@ def test_the_demo_runs_from_a_wheel_with_work_waiting_at_each_human_step(product
         page.get_by_label("Username").fill(name)
         page.get_by_label("Password").fill(password)
         page.keyboard.press("Enter")
-        expect(page.locator(".tile")).to_have_count(2)
+        expect(page.locator(".tile")).to_have_count(6)
         steps = ["write", "verify"]
         if name == "demo-curator":
             steps += ["dedup", "route", "adjudicate", "sets"]
         for slug in ("demo-en", "demo-zh"):
             page.goto(f"/p/{slug}/")
             assert [step for step in steps if not page.inner_text(f"#count-{step}")] == [], slug
+
+    page.goto("/suites/demo/editions/second/")
+    assert page.locator(".overview tbody tr").first.inner_text().count("tier") == 4
+    assert serious_violations(page) == []
 
     before = product.sql("SELECT count(*) FROM benchwright_job")
     product.stop()

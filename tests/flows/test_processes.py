@@ -120,7 +120,7 @@ def test_light_commands_do_not_load_torch(product):
 
 
 def test_the_help_lists_every_command(product):
-    apps = ("benchwright", "curation", "annotation", "exports")
+    apps = ("benchwright", "curation", "annotation", "exports", "evaluation")
     listed = set(re.findall(r"^  (\w+)", product.run("--help").out, re.MULTILINE))
     assert listed == {name for name, app in get_commands().items() if app in apps}
 

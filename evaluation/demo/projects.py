@@ -1,8 +1,9 @@
-"""The demo's two projects, made by the same actions that a team would call."""
+"""The demo's two logs, taken through the pipeline by the same actions that a team would call."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 from annotation.routing.actions import route
 from benchwright.access import COMMAND_LINE
@@ -15,7 +16,7 @@ from curation.dedup.actions import dedup
 from curation.difficulty.actions import difficulty
 from curation.ingest.actions import ingest
 from curation.record.actions import record
-from curation.sources.uploads import from_paths
+from curation.sources.uploads import Upload, from_paths
 
 # Small enough for two cores to answer the sample in about a minute.
 LOCAL_MODELS = {
@@ -26,6 +27,10 @@ LOCAL_MODELS = {
 MAX_TOKENS = 48
 # The rest stay unrouted, for the visitor to route.
 _UNROUTED = 4
+PANEL = ["sample-strong", "sample-medium", "sample-weak"]
+
+T = TypeVar("T")
+RunJob = Callable[[Callable[[], Job]], object]
 
 
 @dataclass(frozen=True)
@@ -45,39 +50,44 @@ SAMPLES = [
         "demo-zh",
         "中文演示（模型编写的样例）",
         "queries-zh.jsonl",
-        ["sample-strong", "sample-medium", "sample-weak"],
+        PANEL,
         taxonomy="alignbench",
         answers="answers-zh.jsonl",
     ),
 ]
 
 
-def build(sample: Sample, run_job: Callable[[Callable[[], Job]], object]) -> Project:
-    """Run the stages that have not run yet, so that a second start only serves."""
-    actor = COMMAND_LINE
-    project = Project.objects.filter(slug=sample.slug).first()
-    if project is None:
-        project = init_project(actor, sample.slug, name=sample.name, taxonomy=sample.taxonomy)
-    elif project.name != sample.name:
-        raise Conflict(
-            f"This home has a project {sample.slug} of its own; give the demo another --home."
-        )
+def build(sample: Sample, run_job: RunJob) -> Project:
+    actor, project = COMMAND_LINE, open_project(sample.slug, sample.name, sample.taxonomy)
     for name in LOCAL_MODELS.keys() & sample.panel:
         add_model(actor, name, local=LOCAL_MODELS[name], max_tokens=MAX_TOKENS)
-
-    def load(action: Callable[..., Job], name: str) -> Job:
-        with from_paths([str(FIXTURES / "demo" / name)]) as uploads:
-            return action(actor, project, uploads)
-
+    recording = partial(from_fixture, sample.answers, partial(record, actor, project))
     stages: dict[str, Callable[[], Job]] = {
-        "ingest": partial(load, ingest, sample.queries),
+        "ingest": partial(from_fixture, sample.queries, partial(ingest, actor, project)),
         "dedup": partial(dedup, actor, project),
         "classify": partial(classify, actor, project),
-        **({"record": partial(load, record, sample.answers)} if sample.answers else {}),
+        **({"record": recording} if sample.answers else {}),
         "difficulty": partial(difficulty, actor, project, models=sample.panel),
         "route": lambda: route(actor, project, project.queries.kept().count() - _UNROUTED),
     }
+    run_stages(project, stages, run_job)
+    return project
+
+
+def open_project(slug: str, name: str, taxonomy: str | None = None) -> Project:
+    project = Project.objects.filter(slug=slug).first()
+    if project and project.name != name:
+        raise Conflict(f"This home has a project {slug} of its own; give the demo another --home.")
+    return project or init_project(COMMAND_LINE, slug, name=name, taxonomy=taxonomy)
+
+
+def from_fixture(name: str, action: Callable[[list[Upload]], T]) -> T:
+    with from_paths([str(FIXTURES / "demo" / name)]) as uploads:
+        return action(uploads)
+
+
+def run_stages(project: Project, stages: Mapping[str, Callable[[], Job]], run_job: RunJob) -> None:
+    """Those that have not run yet, so that a second start only serves."""
     for stage, start in stages.items():
         if not project.jobs.filter(stage=stage, state=JobState.DONE).exists():
             run_job(start)
-    return project

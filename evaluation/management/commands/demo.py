@@ -5,12 +5,13 @@ from django.conf import settings
 
 from benchwright import server
 from benchwright.jobs.terminal import JobCommand
-from exports.demo.people import VISITORS, open_accounts, stage_work
-from exports.demo.projects import SAMPLES, build
+from evaluation.demo.people import VISITORS, open_accounts, stage_work
+from evaluation.demo.projects import SAMPLES, build
+from evaluation.demo.suite import build_suite
 
 
 class Command(JobCommand):
-    help = "Run the pipeline on two sample logs, and serve the result."
+    help = "Run the pipeline on sample logs, score sample benchmarks, and serve the result."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         server.add_address_arguments(parser)
@@ -23,7 +24,11 @@ class Command(JobCommand):
                 self.say(f"\n{sample.slug}: {sample.name}")
                 projects.append(build(sample, self.run_job))
                 stage_work(projects[-1])
-            passwords = open_accounts(projects)
+            self.say("\nA benchmark of each kind, and their suite")
+            benchmarks, warnings = build_suite(self.run_job)
+            for warning in warnings:
+                self.warn(warning)
+            passwords = open_accounts([*projects, *benchmarks])
             server.serve(listener, lambda url: self._announce(url, passwords))
 
     def _announce(self, url: str, passwords: dict[str, str]) -> None:

@@ -1,0 +1,132 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from benchwright.command import ProductCommand, Result, positive
+from benchwright.errors import Refused
+from curation.arguments import add_file_arguments, names, pick
+from curation.sources.uploads import from_paths
+from evaluation.leaderboard.wording import two_places
+from evaluation.models import Edition, Suite
+from evaluation.suites import actions, documents
+from evaluation.suites.access import find_edition, find_suite, visible_suites
+from evaluation.suites.api import PartSerializer, SuiteSerializer, contents_of, standing_of
+
+
+class Command(ProductCommand):
+    help = "Report several benchmarks together, by ability."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        _list, *verbs = self.add_verbs(
+            parser,
+            list="name the suites",
+            create="start a suite",
+            add="add a release to an ability",
+            **{"import": "add AgentBench's table of results as an ability"},
+            remove="take a part out",
+            ways="have a model count with its best score among several names",
+            show="show the report as it stands, or an edition",
+            freeze="make an edition, which never changes",
+            export="write an edition as one HTML or CSV file",
+            delete="delete a suite that has no edition",
+        )
+        create, add, results, remove, ways, show, freeze, export, _delete = verbs
+        for verb in verbs:
+            verb.add_argument("suite", metavar="SUITE")
+        create.add_argument("--name", default="", metavar="TITLE")
+        for verb in (add, results):
+            verb.add_argument("ability", metavar="ABILITY")
+        add.add_argument("project", metavar="PROJECT")
+        add.add_argument("release", metavar="VERSION")
+        add.add_argument("--judge", default="", metavar="J", help="default: as `leaderboard`")
+        add.add_argument("--board", type=int, metavar="ID", help="default: the judge's newest")
+        add_file_arguments(results)
+        remove.add_argument("id", type=positive, metavar="PART", help="its id, from `show`")
+        ways.add_argument("model", metavar="MODEL")
+        ways.add_argument(
+            "names", nargs="?", type=names, default=[], metavar="A,B", help="none undoes it"
+        )
+        show.add_argument("edition", nargs="?", metavar="EDITION")
+        for verb in (freeze, export):
+            verb.add_argument("edition", metavar="EDITION")
+        export.add_argument("--out", required=True, type=Path, metavar="FILE", help=".html or .csv")
+
+    def run(self, **options: Any) -> Result:
+        actor, verb = self.actor, options["verb"]
+        if verb == "list":
+            suites = visible_suites(actor)
+            self.table(["Suite", "Title"], ((each.slug, each.name) for each in suites))
+            return {"suites": SuiteSerializer(suites, many=True).data}
+        if verb == "create":
+            suite = actions.create_suite(actor, options["suite"], options["name"])
+            self.say(f"Created {suite.slug}. `suite add` and `suite import` fill it.")
+            return SuiteSerializer(suite).data
+        suite = find_suite(actor, options["suite"])
+        if verb == "freeze":
+            edition = actions.freeze_edition(actor, suite, options["edition"])
+            self.say(f"Edition {edition.version}, sha256 {edition.sha256}.")
+            return self._show(contents_of(edition))
+        if options.get("edition") is not None:
+            edition = find_edition(actor, suite, options["edition"])
+            if verb == "export":
+                return self._export(edition, options["out"])
+            return self._show(contents_of(edition))
+        if verb == "show":
+            return self._show(standing_of(actor, suite))
+        return self._change(suite, options)
+
+    def _change(self, suite: Suite, options: dict[str, Any]) -> Result:
+        actor, verb = self.actor, options["verb"]
+        if verb in ("add", "import"):
+            if verb == "add":
+                how = pick(options, "ability", "project", "judge", "board")
+                part = actions.add_release(actor, suite, version=options["release"], **how)
+            else:
+                with from_paths(options["files"]) as uploads:
+                    how = pick(options, "ability", "encoding")
+                    part, warnings = actions.import_results(actor, suite, uploads, **how)
+                for warning in warnings:
+                    self.warn(warning)
+            self.say(f"Part {part.pk}: {part.title}, in {part.ability}.")
+            return PartSerializer(part).data
+        if verb == "ways":
+            actions.set_ways(actor, suite, options["model"], options["names"])
+        elif verb == "remove":
+            actions.remove_part(actor, suite, options["id"])
+        else:
+            actions.delete_suite(actor, suite)
+        self.say("Done.")
+        return SuiteSerializer(suite).data
+
+    def _show(self, found: Result) -> Result:
+        report = found["report"]
+        cells = [{row["model"]: _cell(row) for row in a["models"]} for a in report["abilities"]]
+        rows = ([model, *(own[model] for own in cells)] for model in report["models"])
+        self.table(["Model", *(ability["name"] for ability in report["abilities"])], rows)
+        self.say("T is the tier, * the better of several ways, and ? a score that lacks too much.")
+        if parts := found.get("parts"):
+            self.table(
+                ["Part", "Ability", "Benchmark"],
+                ([p["id"], p["ability"], p["title"]] for p in parts),
+            )
+        return found
+
+    def _export(self, edition: Edition, out: Path) -> Result:
+        format = out.suffix.lower().removeprefix(".")
+        if format not in documents.FORMATS:
+            self.wrong_call("--out must end in .html or .csv.")
+        try:
+            out.write_text(documents.as_text(edition, format), "utf-8", newline="")
+        except OSError as error:
+            raise Refused(f"Cannot write {out}: {error.strerror}.") from error
+        self.say(f"Wrote {out}.")
+        return {"files": [str(out)]}
+
+
+def _cell(row: Result) -> str:
+    if row["overall"] is None:
+        return "missing"
+    marks = "*" * row["best"] + "?" * (not row["complete"])
+    tier = f" T{row['tier']}" if row["tier"] else ""
+    change = "" if row["change"] is None else f" ({row['change']:+.2f})"
+    return f"{two_places(row['overall'])}{marks}{tier}{change}"

@@ -1,0 +1,60 @@
+"""Who sees and changes a suite. It shows its projects' scores, so their members decide."""
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.translation import gettext as _
+
+from benchwright.access import Actor, role_in, visible_projects
+from benchwright.errors import Forbidden, NotFound
+from benchwright.models import Membership, Project, Role
+from evaluation.models import Edition, Part, Suite
+from exports.models import Release
+
+
+def visible_suites(actor: Actor) -> QuerySet[Suite]:
+    """To members of all its projects. One that has none yet is its owner's alone."""
+    if actor.is_admin:
+        return Suite.objects.all()
+    releases = Part.objects.filter(suite=OuterRef("pk"), release__isnull=False)
+    foreign = releases.exclude(release__project__in=visible_projects(actor))
+    return Suite.objects.filter(Q(owner=actor.user) | Q(Exists(releases)), ~Exists(foreign))
+
+
+def find_suite(actor: Actor, slug: str) -> Suite:
+    suite = visible_suites(actor).filter(slug=slug).first()
+    if suite is None:
+        raise NotFound(_("There is no suite “%(slug)s”.") % {"slug": slug})
+    return suite
+
+
+def visible_editions(actor: Actor, suite: Suite) -> QuerySet[Edition]:
+    """An edition may hold a project that has since left the suite."""
+    foreign = Release.objects.exclude(project__in=visible_projects(actor))
+    return suite.editions.exclude(releases__in=foreign)
+
+
+def find_edition(actor: Actor, suite: Suite, version: str) -> Edition:
+    edition = visible_editions(actor, suite).filter(version=version).first()
+    if edition is None:
+        raise NotFound(_("This suite has no edition “%(version)s”.") % {"version": version})
+    return edition
+
+
+def may_create(actor: Actor) -> bool:
+    return actor.is_admin or Membership.objects.filter(user=actor.user, role=Role.CURATOR).exists()
+
+
+def require_creator(actor: Actor) -> None:
+    if not may_create(actor):
+        raise Forbidden(_("Only a curator can create a suite."))
+
+
+def may_change(actor: Actor, suite: Suite) -> bool:
+    if actor.is_admin or suite.owner == actor.user:
+        return True
+    projects = Project.objects.filter(pk__in=suite.parts.values("release__project"))
+    return bool(projects) and all(role_in(actor, each) == Role.CURATOR for each in projects)
+
+
+def require_keeper(actor: Actor, suite: Suite) -> None:
+    if not may_change(actor, suite):
+        raise Forbidden(_("Only its owner, or a curator of all its projects, can change a suite."))

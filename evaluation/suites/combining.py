@@ -1,0 +1,58 @@
+"""From the scores of a suite's parts to those of its abilities."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import fmean
+from typing import Any
+
+# One model's figures: at least `model`, `overall`, `interval` and `complete`.
+Row = dict[str, Any]
+
+
+def best_ways(rows: Sequence[Row], ways: Mapping[str, Sequence[str]]) -> list[Row]:
+    """One row for each model. A score that lacks too much never beats one that does not."""
+    model_of = {name: model for model, names in ways.items() for name in names}
+    gathered: dict[str, list[Row]] = {}
+    for row in rows:
+        name: str = row["model"]
+        gathered.setdefault(model_of.get(name, name), []).append(row)
+    chosen = []
+    for model, own in gathered.items():
+        best = min(own, key=_order)
+        among = sorted(row["model"] for row in own) if len(own) > 1 else []
+        chosen.append({**best, "model": model, "scored_as": best["model"], "best_of": among})
+    return sorted(chosen, key=_order)
+
+
+def mean_of_parts(model: str, parts: Sequence[Row | None]) -> Row:
+    """A model that lacks a part has no score: the mean of the rest would favour it, or not."""
+    row: Row = {"model": model, "overall": None, "interval": None, "complete": False, "best": False}
+    found = [part for part in parts if part and part["overall"] is not None]
+    if len(found) < len(parts):
+        return row
+    row["overall"] = overall = round(fmean(part["overall"] for part in found), 4)
+    row["complete"] = all(part["complete"] for part in found)
+    row["best"] = any(part["best_of"] for part in found)
+    if all(part["interval"] for part in found):
+        # The parts have no question in common, so their errors add as independent ones do.
+        low, high = (
+            math.hypot(*(part["interval"][end] - part["overall"] for part in found)) / len(found)
+            for end in (0, 1)
+        )
+        row["interval"] = [round(overall - low, 4), round(overall + high, 4)]
+    return row
+
+
+def in_tiers(rows: Iterable[Row]) -> list[Row]:
+    """The best first. A tier ends before the first model that is surely below its leader."""
+    ordered, tier, floor = sorted(rows, key=_order), 0, math.inf
+    for row in ordered:
+        placed = row["complete"] and row["interval"]
+        if placed and row["interval"][1] < floor:
+            tier, floor = tier + 1, row["interval"][0]
+        row["tier"] = tier if placed else None
+    return ordered
+
+
+def _order(row: Row) -> tuple[bool, bool, float, str]:
+    return row["overall"] is None, not row["complete"], -(row["overall"] or 0), row["model"]

@@ -1,0 +1,100 @@
+"""A report as a page, and an edition as a file."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from django.contrib.staticfiles import finders
+from django.http import HttpResponse
+from django.template.loader import render_to_string
+from django.utils.http import content_disposition_header
+
+from benchwright.spreadsheets import csv_lines
+from evaluation.leaderboard.radar import MOST_SERIES, radar
+from evaluation.leaderboard.sheets import sheets_of
+from evaluation.leaderboard.wording import category_label
+from evaluation.models import Edition
+from evaluation.suites.report import TOPS, Report
+
+FORMATS = {"html": "text/html", "csv": "text/csv"}
+_STYLES = ("base", "layout", "components", "scores")
+_COLUMNS = (
+    *("edition", "ability", "scale", "part", "category", "model", "score", "low", "high", "tier"),
+    *("change", "complete", "scored_as", "best_of", "run", "version", "sha256", "judge", "prompt"),
+)
+
+
+def page_context(report: Report, edition: Edition | None = None) -> dict[str, Any]:
+    abilities = [_drawn(ability) for ability in report["abilities"]]
+    rows = [{row["model"]: row for row in ability["models"]} for ability in abilities]
+    withdrawn = edition.releases.exclude(withdrawn_at=None) if edition else None
+    return {
+        "report": report,
+        "edition": edition,
+        "abilities": abilities,
+        "overview": [
+            (model, [(own[model], ability) for own, ability in zip(rows, abilities, strict=True)])
+            for model in report["models"]
+        ],
+        "withdrawn": [f"{each.project.slug} {each.version}" for each in withdrawn or []],
+    }
+
+
+def as_text(edition: Edition, format: str) -> str:
+    if format == "csv":
+        rows = ([row.get(name) for name in _COLUMNS] for row in _figures(edition))
+        return "".join(csv_lines([_COLUMNS, *rows]))
+    paths = (Path(str(finders.find(f"benchwright/{name}.css"))) for name in _STYLES)
+    context = page_context(edition.report, edition)
+    context["styles"] = "\n".join(path.read_text("utf-8") for path in paths)
+    return render_to_string("evaluation/suite_file.html", context)
+
+
+def download(edition: Edition, format: str) -> HttpResponse:
+    name = f"{edition.suite.slug}-{edition.version}.{format}"
+    return HttpResponse(
+        as_text(edition, format),
+        content_type=f"{FORMATS[format]}; charset=utf-8",
+        headers={"Content-Disposition": content_disposition_header(True, name)},
+    )
+
+
+def _drawn(ability: Report) -> Report:
+    scored = [row for row in ability["models"] if row["overall"] is not None]
+    top = TOPS.get(ability["scale"]) or max([1, *(row["overall"] for row in scored)])
+    category_top, parts = TOPS.get(ability["scale"], TOPS["percent"]), []
+    for part in ability["parts"]:
+        series = {r["model"]: list(r["categories"].values()) for r in part["models"][:MOST_SERIES]}
+        chart = radar(list(map(category_label, part["categories"])), series, category_top)
+        parts.append({**part, "radar": series and chart, "sheets": sheets_of(part["models"])})
+    return {
+        **ability,
+        "parts": parts,
+        "top": top,
+        "category_top": category_top,
+        "places": 1 if ability["scale"] == "percent" else 2,
+        "category_places": 2 if ability["scale"] == "ten" else 1,
+        "scored": scored,
+        "missing": [row["model"] for row in ability["models"] if row["overall"] is None],
+    }
+
+
+def _figures(edition: Edition) -> Iterator[dict[str, Any]]:
+    """One row for each figure. An ability's has no part, and a part's no category."""
+
+    def flat(row: dict[str, Any]) -> dict[str, Any]:
+        low, high = row["interval"] or [None, None]
+        best_of = ", ".join(row.get("best_of", []))
+        return {**row, "score": row["overall"], "low": low, "high": high, "best_of": best_of}
+
+    for ability in edition.report["abilities"]:
+        where = {"edition": edition.version, "ability": ability["name"], "scale": ability["scale"]}
+        yield from (where | flat(row) for row in ability["models"])
+        for part in ability["parts"]:
+            source = where | part["source"] | {"part": part["title"]}
+            for row in part["models"]:
+                yield source | flat(row)
+                for name, score in row["categories"].items():
+                    own = {"category": category_label(name), "score": score}
+                    own |= {"scale": ability["scale"] if ability["scale"] in TOPS else "percent"}
+                    yield source | flat(row) | own | {"low": None, "high": None}
