@@ -1,8 +1,8 @@
 from django.utils.translation import gettext_lazy as _
 
-from annotation.audit.job import count_flagged
+from annotation.audit.job import flagged_queries
 from annotation.models import TaskKind
-from annotation.routing.route_job import routable
+from annotation.routing.route_job import count_routable
 from annotation.tasks.queue import available_tasks
 from benchwright.models import Role
 from benchwright.ui.navigation import Count, Entry, Section
@@ -11,7 +11,7 @@ from benchwright.ui.navigation import Count, Entry, Section
 def _queue(position: int, kind: TaskKind, role: Role) -> Entry:
     count = Count(
         _("Tasks open to you"),
-        lambda project, actor: available_tasks(actor, project).filter(kind=kind).count(),
+        lambda project, actor: available_tasks(actor, project).filter(kind=kind),
     )
     return Entry(position, Section.ANNOTATE, kind.label, kind.value, count, role)
 
@@ -22,7 +22,7 @@ ENTRIES = [
         Section.CURATE,
         _("Route"),
         "route",
-        Count(_("Ready to route"), lambda project, _actor: routable(project).count()),
+        Count(_("Ready to route"), lambda project, _actor: count_routable(project)),
     ),
     _queue(10, TaskKind.WRITE, Role.ANNOTATOR),
     _queue(20, TaskKind.VERIFY, Role.ANNOTATOR),
@@ -33,7 +33,7 @@ ENTRIES = [
         Section.ANNOTATE,
         _("Checks"),
         "checks",
-        Count(_("References to look at"), lambda project, _actor: count_flagged(project)),
+        Count(_("References to look at"), lambda project, _actor: flagged_queries(project)),
     ),
     Entry(60, Section.ANNOTATE, _("Tasks"), "tasks"),
     Entry(70, Section.ANNOTATE, _("Progress"), "progress"),

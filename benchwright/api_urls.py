@@ -1,6 +1,7 @@
 from django.urls import path
 
 from benchwright.accounts import api as accounts
+from benchwright.health import api as health
 from benchwright.jobs import api as jobs
 from benchwright.llm import api as llm
 from benchwright.projects import api as projects
@@ -11,6 +12,9 @@ urlpatterns = [
     path("tokens/<int:id>/", accounts.Token.as_view()),
     path("users/", accounts.Users.as_view()),
     path("users/<str:name>/disable/", accounts.DisableUser.as_view()),
+    path("users/<str:name>/reset/", accounts.ResetUser.as_view()),
+    path("status/", health.Status.as_view()),
+    path("backup/", health.Backup.as_view()),
     path("models/", llm.LanguageModels.as_view()),
     path("models/<path:name>/test/", llm.TestModel.as_view()),
     path("models/<path:name>/", llm.LanguageModelDetail.as_view()),

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from django.core.paginator import Paginator
 from django.db.models import Model, QuerySet
 
 T = TypeVar("T")
@@ -27,3 +28,11 @@ def chunked_rows(rows: QuerySet[M], size: int = CHUNK) -> Iterator[list[M]]:
     while chunk := list(rows.filter(pk__gt=last).order_by("pk")[:size]):
         last = chunk[-1].pk
         yield chunk
+
+
+def pages_of(rows: Any, size: int, count: int | None = None) -> "Paginator[Any]":
+    """With a `count`, the rows are not counted."""
+    pages: Paginator[Any] = Paginator(rows, size)
+    if count is not None:
+        vars(pages)["count"] = count
+    return pages

@@ -25,6 +25,7 @@ _OVERVIEW = {
     "Versions": ["adopt", "diff", "erratum", "withdraw"],
     "Evaluate": ["evaluate", "leaderboard", "runs", "submission", "rate", "agreement", "judge"],
     "Report": ["suite"],
+    "Operate": ["doctor", "backup", "restore"],
 }
 _PRODUCT_COMMANDS = [name for names in _OVERVIEW.values() for name in names]
 
@@ -41,9 +42,14 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "benchwright.settings"
 
     import django
+    from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line, get_commands
 
-    django.setup()
+    try:
+        django.setup()
+    except ImproperlyConfigured as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)
     # Stages hold thousands of rows at a time, which by default are scanned again and again.
     gc.set_threshold(200_000)
     # Nor is a last scan of everything, on the way out, worth half a second.

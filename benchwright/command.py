@@ -11,20 +11,18 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NoReturn
 
-from django.conf import settings
-from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandParser
 from django.core.serializers.json import DjangoJSONEncoder
-from django.db import DatabaseError, connection
-from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
+from django.db import DataError
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from benchwright import home
 from benchwright.access import COMMAND_LINE, find_project
 from benchwright.chunks import MAX_COUNT
+from benchwright.database import confine_to
+from benchwright.database.outages import TROUBLE, explain
+from benchwright.database.upgrading import prepare_home
 from benchwright.errors import Refused
 from benchwright.models import Project
 from benchwright.text import is_storable, opening, printable
@@ -84,9 +82,15 @@ class ProductCommand(BaseCommand):
         except BrokenPipeError:
             # The reader has seen enough, as with `| head`. Keep the final flush from complaining.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except (*TROUBLE, DataError, OSError) as error:
+            self._fail(explain(error), {})
+        finally:
+            confine_to(None)
 
     def project(self, options: Mapping[str, Any]) -> Project:
-        return find_project(self.actor, options["project"])
+        project = find_project(self.actor, options["project"])
+        confine_to(project.pk)
+        return project
 
     def say(self, line: str) -> None:
         (self.stderr if self.as_json else self.stdout).write(printable(line), style_func=str)
@@ -97,7 +101,7 @@ class ProductCommand(BaseCommand):
     def table(self, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         if self.as_json:
             return
-        table = Table(*headings, box=None, pad_edge=False)
+        table = Table(*headings, show_header=any(headings), box=None, pad_edge=False)
         for row in rows:
             # Text objects, because rich would read square brackets in a string as markup.
             table.add_row(*(Text(printable(str(cell))) for cell in row))
@@ -142,20 +146,6 @@ def _add_common_flags(parser: ArgumentParser) -> None:
         "--json", action="store_true", default=SUPPRESS, help="print one JSON object"
     )
     parser.add_argument("--home", metavar="DIR", help="the data folder (BENCHWRIGHT_HOME)")
-
-
-def prepare_home() -> None:
-    """Create the home and its key, and bring its database up to date."""
-    try:
-        home.secret_key(settings.HOME)
-        # Two first commands may start at once, and switching to WAL does not wait for a lock.
-        with FileLock(settings.HOME / "migrate.lock"):
-            executor = MigrationExecutor(connection)
-            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-                call_command("migrate", verbosity=0, interactive=False)
-    except (OSError, DatabaseError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise Refused(f"Cannot use {settings.HOME} as the home folder: {cause}.") from error
 
 
 def positive(value: str) -> int:

@@ -50,6 +50,31 @@ def files(name: str, wanted: Sequence[str]) -> list[Path] | None:
         return paths
 
 
+def is_at_hand(name: str) -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    if Path(name).is_dir() or not _is_hub_id(name):
+        return Path(name).is_dir()
+    found = (try_to_load_from_cache(name, each) for each in ("config.json", "modules.json"))
+    return any(isinstance(path, str) for path in found)
+
+
+def may_download(name: str) -> bool:
+    from huggingface_hub import constants
+
+    return _is_hub_id(name) and not constants.HF_HUB_OFFLINE
+
+
+def _is_hub_id(name: str) -> bool:
+    from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
+
+    try:
+        validate_repo_id(name)
+    except ValueError:
+        return False
+    return True
+
+
 @contextmanager
 def refusing(name: str) -> Iterator[None]:
     try:

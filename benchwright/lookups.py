@@ -13,15 +13,6 @@ from django.db.models import BigIntegerField, Model
 M = TypeVar("M", bound=Model)
 
 
-def take_turn(row: Model) -> None:
-    """Until this transaction ends, others that take a turn on the row wait.
-
-    SQLite has one writer at a time anyway.
-    """
-    if connection.features.has_select_for_update:
-        list(type(row)._base_manager.select_for_update(no_key=True).filter(pk=row.pk).values("pk"))
-
-
 def rows_where(model: type[M], **columns: int | str | None) -> list[M]:
     """The rows whose columns equal these values, in no order."""
     values = list(columns.values())

@@ -1,21 +1,25 @@
-"""The web server, with a worker process beside it."""
+"""The web server, with its other processes beside it."""
 
 import errno
 import ipaddress
 import logging
+import os
 import signal
 import socket
 import subprocess
 import sys
 import threading
 import time
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from waitress.server import create_server
 
+from benchwright import logs
 from benchwright.errors import Refused
 
 THREADS = 8
@@ -46,13 +50,33 @@ def listen(host: str, port: int) -> socket.socket:
         raise Refused(f"Cannot listen on {host}, port {port}: {error}.") from error
 
 
-def serve(listener: socket.socket, announce: Callable[[str], None]) -> None:
+def add_child_argument(parser: ArgumentParser) -> None:
+    parser.add_argument("--until-stdin-closes", action="store_true", help=SUPPRESS)
+
+
+def end_with_parent(end: Callable[[], None] = lambda: os._exit(0)) -> None:
+    """The pipe closes however the parent ends, even by `kill -9`."""
+
+    def wait() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        end()
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
+def serve(
+    listener: socket.socket,
+    announce: Callable[[str], None],
+    *,
+    processes: int = 1,
+    worker: bool = True,
+) -> None:
     """Serve until interrupted. `announce` gets the site's URL."""
     address, port = listener.getsockname()[:2]
     host = f"[{address}]" if ":" in address else address
     # Loopback keeps its short list of names, which stops DNS rebinding. Elsewhere the names by
     # which people reach the machine are unknown, unless BENCHWRIGHT_URL gives one.
-    known = ipaddress.ip_address(address).is_loopback or settings.CSRF_TRUSTED_ORIGINS
+    known = ipaddress.ip_address(address).is_loopback or settings.PUBLIC_URL
     settings.ALLOWED_HOSTS.append(host if known else "*")
     server = create_server(
         get_wsgi_application(),
@@ -60,23 +84,39 @@ def serve(listener: socket.socket, announce: Callable[[str], None]) -> None:
         threads=THREADS,
         ident="Benchwright",
         max_request_body_size=MAX_UPLOAD_BYTES,
+        **_behind_proxy(),
     )
+    logs.tell_of_work(settings.LOG_LEVEL)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    threading.Thread(target=_keep_worker, daemon=True).start()
+    shared = listener.fileno()
+    children = [(["serve", "--socket", str(shared)], [shared])] * (processes - 1)
+    # Apart, so that a model that exhausts memory cannot take the site down.
+    children += [(["worker"], [])] * worker
+    for child in children:
+        threading.Thread(target=_keep_running, args=child, daemon=True).start()
     announce(f"http://{host}:{port}")
     server.run()
 
 
-def _keep_worker() -> None:
-    """Run the worker apart, so that a model that exhausts memory cannot take the site down."""
+def _behind_proxy() -> dict[str, Any]:
+    """An https address means that a proxy ends TLS, and that nobody else can reach this port."""
+    if urlsplit(settings.PUBLIC_URL).scheme != "https":
+        return {}
+    trusted = {"x-forwarded-for", "x-forwarded-proto"}
+    return {"url_scheme": "https", "trusted_proxy": "*", "trusted_proxy_headers": trusted}
+
+
+def _keep_running(arguments: list[str], descriptors: list[int]) -> None:
     # -P keeps the working folder off the path, where an `exports` folder would be found.
-    command = [sys.executable, "-P", "-m", "benchwright", "worker", "--until-stdin-closes"]
+    command = [sys.executable, "-P", "-m", "benchwright", *arguments, "--until-stdin-closes"]
     pause = 1
     while True:
         started = time.monotonic()
-        # The pipe closes however this process ends, even by `kill -9`, and the worker follows.
-        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as worker:
-            logger.error("The worker ended with status %d; starting another", worker.wait())
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, pass_fds=descriptors, start_new_session=True
+        ) as child:
+            facts = {"command": arguments[0], "status": child.wait()}
+        logger.error("process.ended", extra={"facts": facts})
         # One that cannot start at all must not fill the log.
         pause = 1 if time.monotonic() - started > 60 else min(2 * pause, 30)
         time.sleep(pause)

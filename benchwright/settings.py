@@ -7,22 +7,31 @@ from urllib.parse import urlsplit
 from django.http.request import split_domain_port
 from django.utils.functional import lazy
 
-from benchwright import __version__, home
+from benchwright import __version__, environment, home
 
 HOME = home.locate()
 EMBEDDING_MODEL = (
     os.environ.get("BENCHWRIGHT_EMBEDDING_MODEL")
     or "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 )
-BASE_URL = (os.environ.get("BENCHWRIGHT_URL") or "http://127.0.0.1:8000").rstrip("/")
+PUBLIC_URL = environment.public_url()
+BASE_URL = PUBLIC_URL or "http://127.0.0.1:8000"
+BROKER_URL = environment.broker()
+LOG_LEVEL = environment.log_level()
 
 # Lazy, so that `--help` and `verify` leave no home behind.
-SECRET_KEY = lazy(home.secret_key, str)(HOME)
+SECRET_KEY = os.environ.get("BENCHWRIGHT_SECRET_KEY") or lazy(home.secret_key, str)(HOME)
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
-if "BENCHWRIGHT_URL" in os.environ:
-    CSRF_TRUSTED_ORIGINS = [BASE_URL]
-    ALLOWED_HOSTS.append(split_domain_port(urlsplit(BASE_URL).netloc)[0])
+if PUBLIC_URL:
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+    ALLOWED_HOSTS.append(split_domain_port(urlsplit(PUBLIC_URL).netloc)[0])
+if urlsplit(PUBLIC_URL).scheme == "https":
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    # Under the year that browsers' preload lists ask for, so that it can be taken back.
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
     "benchwright",
@@ -46,6 +55,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "benchwright.middleware.RequestMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -81,30 +91,17 @@ TEMPLATES = [
 ]
 FORM_RENDERER = "benchwright.ui.forms.Renderer"
 
-_PRAGMAS = [
-    "journal_mode=WAL",
-    # For erasure: what is deleted is overwritten, and no text spills into temporary files.
-    "secure_delete=ON",
-    "temp_store=MEMORY",
-    # For large imports, whose chunks write the same index pages again and again.
-    "cache_size=-65536",
-    "wal_autocheckpoint=20000",
-]
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": HOME / "benchwright.sqlite3",
-        "CONN_MAX_AGE": None,
-        "OPTIONS": {
-            # A deferred transaction that reads and then writes fails at once, whatever the timeout.
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 60,
-            "init_command": ";".join(f"PRAGMA {pragma}" for pragma in _PRAGMAS),
-        },
-    }
-}
+DATABASES = {"default": environment.database(HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 MEDIA_ROOT = HOME / "files"
+STORAGES = {
+    "default": {
+        "BACKEND": "benchwright.database.storage.DatabaseStorage"
+        if DATABASES["default"]["ENGINE"].endswith("postgresql")
+        else "django.core.files.storage.FileSystemStorage"
+    },
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 
 AUTH_USER_MODEL = "benchwright.User"
 AUTH_PASSWORD_VALIDATORS = [
@@ -167,7 +164,7 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"json": {"class": "benchwright.logs.Formatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["stderr"], "level": "ERROR"},
 }

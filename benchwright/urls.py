@@ -7,6 +7,7 @@ from django.views.i18n import set_language
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from benchwright.accounts import views as accounts
+from benchwright.health import views as health
 from benchwright.jobs import views as jobs
 from benchwright.llm import views as llm
 from benchwright.projects import views as projects
@@ -15,14 +16,16 @@ from benchwright.ui import views as ui
 _APPS = ["curation", "annotation", "exports", "evaluation"]
 
 urlpatterns = [
-    path("healthz", ui.health),
-    path("login/", auth.LoginView.as_view(template_name="benchwright/login.html"), name="login"),
+    path("healthz", health.healthz),
+    path("status/", health.status, name="system_status"),
+    path("login/", accounts.SignIn.as_view(), name="login"),
     path("logout/", auth.LogoutView.as_view(), name="logout"),
     path("language/", login_not_required(set_language), name="set_language"),
     path("invitations/<str:secret>/", accounts.invitation, name="invitation"),
     path("account/", accounts.account, name="account"),
     path("account/tokens/<int:id>/revoke/", accounts.revoke_token, name="revoke_token"),
     path("users/", accounts.users, name="users"),
+    path("users/reset/", accounts.reset, name="reset_user"),
     path("users/disable/", accounts.disable, name="disable_user"),
     path("models/", llm.models, name="models"),
     path("models/<path:name>/remove/", llm.remove, name="remove_model"),

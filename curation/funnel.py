@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count
-
 from benchwright.models import Project
 from curation.models import Reason, SourceKind, Stage
 from curation.models.queries import NOT_DISTINCT, UNROUTED
@@ -46,7 +44,7 @@ class Funnel:
 def funnel_of(project: Project) -> Funnel:
     rows = project.sources.filter(kind=SourceKind.QUERIES).totals()
     dropped, kept = dict.fromkeys(Reason.values, 0), dict.fromkeys(Stage.values, 0)
-    groups = project.queries.order_by().values_list("dropped", "stage").annotate(Count("pk"))
+    groups = project.tallies.values_list("dropped", "stage", "size")
     for reason, stage, count in groups:
         (dropped if reason else kept)[reason or stage] += count
     written = project.queries.filter(written=True).count()

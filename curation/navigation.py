@@ -9,7 +9,7 @@ ENTRIES = [
         Section.TOP,
         _("Queries"),
         "queries",
-        Count(_("Rows added"), lambda project, _actor: project.queries.count()),
+        Count(_("Rows added"), lambda project, _actor: project.tallies.total()),
     ),
     Entry(
         10,
@@ -31,10 +31,7 @@ ENTRIES = [
         Count(
             _("Flags to look at"),
             lambda project, _actor: (
-                Finding.objects.filter(project=project, query__dropped="")
-                .of_intake()
-                .open()
-                .count()
+                Finding.objects.filter(project=project, query__dropped="").of_intake().open()
             ),
         ),
     ),
@@ -45,7 +42,7 @@ ENTRIES = [
         "dedup",
         Count(
             _("Pairs to review"),
-            lambda project, _actor: Pair.objects.filter(project=project).pending().count(),
+            lambda project, _actor: Pair.objects.filter(project=project).pending(),
         ),
     ),
     Entry(
@@ -53,7 +50,10 @@ ENTRIES = [
         Section.CURATE,
         _("Classify"),
         "classify",
-        Count(_("Uncategorised"), lambda project, _actor: project.queries.uncategorised().count()),
+        Count(
+            _("Uncategorised"),
+            lambda project, _actor: project.tallies.kept().filter(category="").total(),
+        ),
     ),
     Entry(35, Section.CURATE, _("Topics"), "topics"),
     Entry(37, Section.CURATE, _("Screen"), "screen"),
@@ -67,7 +67,7 @@ ENTRIES = [
         "difficulty",
         Count(
             _("Not scored yet"),
-            lambda project, _actor: project.queries.kept().filter(stage=Stage.INGESTED).count(),
+            lambda project, _actor: project.tallies.kept().filter(stage=Stage.INGESTED).total(),
         ),
     ),
 ]

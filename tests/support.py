@@ -2,12 +2,13 @@ import json
 from dataclasses import dataclass
 
 from django.conf import settings
+from django.db import connection
 from django.test import Client
 
 from benchwright.access import COMMAND_LINE
 from benchwright.accounts.actions import add_user
 from benchwright.jobs.runner import drive
-from benchwright.models import Job, Role
+from benchwright.models import Job, Role, StoredFile
 
 
 @dataclass
@@ -88,6 +89,18 @@ def item(number, **fields):
 
 
 def on_disk(text):
-    """Whether any file of the home holds the text, the database's free pages and log included."""
+    """Whether any file of the home holds the text, the database's free pages and log included.
+
+    On PostgreSQL, whether any row does.
+    """
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            blocks = StoredFile.objects.values_list("blocks__data", flat=True)
+            rows = " UNION ALL ".join(
+                f'SELECT t::text FROM "{table}" t'
+                for table in connection.introspection.table_names()
+            )
+            held = [*blocks, *(row.encode() for (row,) in cursor.execute(rows).fetchall())]
+        return any(text.encode() in each for each in held)
     files = (path for path in settings.HOME.rglob("*") if path.is_file())
     return any(text.encode() in path.read_bytes() for path in files)

@@ -8,8 +8,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.assigning import actions
-from annotation.assigning.filters import TaskFilter, tasks_of
-from annotation.models import Skip, Task
+from annotation.assigning.filters import TaskFilter, count_waiting, tasks_of
+from annotation.models import Skip, Task, TaskState
 from benchwright.accounts.actions import find_user
 from benchwright.api.views import ApiView, ListView
 from curation.queries.api import SelectionSerializer
@@ -71,6 +71,10 @@ class Tasks(ListView):
 
     def rows(self) -> QuerySet[Task]:
         return with_relations(tasks_of(self.actor, self.project))
+
+    def known_count(self) -> int:
+        ended = [TaskState.DONE, TaskState.CANCELLED]
+        return count_waiting(self.project) + self.rows().filter(state__in=ended).count()
 
 
 class AssignTasks(ApiView):

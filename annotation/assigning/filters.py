@@ -3,7 +3,7 @@
 from typing import Any
 
 import django_filters as filters
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -16,9 +16,7 @@ from curation.queries.filters import has_words
 
 def tasks_of(actor: Actor, project: Project) -> QuerySet[Task]:
     # A dropped query's task is out of the queue until the query is restored.
-    dropped = project.queries.filter(dropped__gt="").values("pk")
-    hidden = Task.objects.filter(state=TaskState.OPEN, query__in=dropped).values("pk")
-    tasks = project.tasks.exclude(pk__in=hidden)
+    tasks = project.tasks.filter(~Q(state=TaskState.OPEN) | Q(query__dropped=""))
     # Its earlier tasks would tell a curator who wrote what she is verifying.
     held = Task.objects.filter(holder=actor.user, state=TaskState.OPEN, kind=TaskKind.VERIFY)
     if actor.user and (
@@ -26,6 +24,11 @@ def tasks_of(actor: Actor, project: Project) -> QuerySet[Task]:
     ):
         return tasks.exclude(state=TaskState.DONE, query__in=verifying)
     return tasks
+
+
+def count_waiting(project: Project) -> int:
+    """A query is at one of these stages exactly while it has an open task."""
+    return project.tallies.kept().filter(stage__in=TaskKind.values).total()
 
 
 class TaskFilter(filters.FilterSet):

@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 
 from annotation.assigning import actions
 from annotation.assigning.api import with_relations
-from annotation.assigning.filters import TaskFilter, tasks_of
+from annotation.assigning.filters import TaskFilter, count_waiting, tasks_of
 from annotation.models import TaskState
 from benchwright.access import Actor
 from benchwright.accounts.actions import find_user
@@ -22,9 +22,11 @@ def tasks_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResp
     state = wanted["state"] = request.GET.get("state") or TaskState.OPEN
     found = TaskFilter(wanted, tasks_of(actor, project), project=project)
     order = ("-priority", "pk") if state == TaskState.OPEN else ("-finished_at",)
+    narrowed = any(value for name, value in wanted.items() if name not in ("page", "state"))
+    count = count_waiting(project) if state == TaskState.OPEN and not narrowed else None
     context = {
         "form": found.form,
-        "page": paginate(request, with_relations(found.qs.order_by(*order))),
+        "page": paginate(request, with_relations(found.qs.order_by(*order)), count=count),
         "is_open": state == TaskState.OPEN,
         "members": list(project.memberships.values_list("user__username", flat=True)),
     }

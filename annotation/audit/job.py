@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from annotation.audit.claims import ReadClaims
@@ -12,7 +12,7 @@ from annotation.checks.kinds import trial_findings
 from annotation.models import Policy
 from benchwright.bulk import among
 from benchwright.jobs.lease import Lease
-from benchwright.jobs.registry import JobKind
+from benchwright.jobs.registry import JobKind, Queue
 from benchwright.judging.kinds import KINDS
 from benchwright.models import Project
 from curation.asking import asker
@@ -34,8 +34,8 @@ def open_findings(project: Project) -> FindingQuerySet:
     return Finding.objects.filter(project=project, query__dropped="").of_references().open()
 
 
-def count_flagged(project: Project) -> int:
-    return open_findings(project).order_by().values("query").distinct().count()
+def flagged_queries(project: Project) -> QuerySet[Finding, Any]:
+    return open_findings(project).order_by().values("query").distinct()
 
 
 def count_by_check(project: Project) -> dict[str, int]:
@@ -49,7 +49,7 @@ def work(lease: Lease) -> dict[str, Any]:
     _check(lease, ids)
     _run_tests(lease, ids)
     result = look_outside(lease, ids)
-    flagged = count_flagged(lease.project)
+    flagged = flagged_queries(lease.project).count()
     return {
         "checked": len(ids),
         "flagged": flagged,
@@ -106,4 +106,5 @@ KIND = JobKind(
     work,
     summary=_("References checked: %(checked)d. With something to look at: %(flagged)d."),
     phases=PHASES,
+    queue=Queue.MODELS,
 )

@@ -12,7 +12,7 @@ from annotation.audit.job import PHASES, look_outside
 from annotation.audit.scope import in_scope
 from annotation.models import Policy
 from benchwright.jobs.lease import Lease
-from benchwright.jobs.registry import JobKind
+from benchwright.jobs.registry import JobKind, Queue
 from benchwright.models import Job, JobState
 from curation.asking.options import asking_options
 from curation.models import Revision
@@ -55,4 +55,5 @@ KIND = JobKind(
     phases=PHASES,
     after=_catch_up,
     incidental=True,
+    queue=Queue.MODELS,
 )

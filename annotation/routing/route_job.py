@@ -20,13 +20,20 @@ def uses_difficulty(project: Project) -> bool:
 
 
 def routable(project: Project, unscored: bool = False) -> QuerySet[Query]:
-    stages = UNROUTED if unscored or not uses_difficulty(project) else [Stage.SCORED]
-    return project.queries.kept().filter(stage__in=stages)
+    return project.queries.kept().filter(stage__in=_ready_stages(project, unscored))
+
+
+def count_routable(project: Project, unscored: bool = False) -> int:
+    return project.tallies.kept().filter(stage__in=_ready_stages(project, unscored)).total()
+
+
+def _ready_stages(project: Project, unscored: bool) -> list[Stage]:
+    return UNROUTED if unscored or not uses_difficulty(project) else [Stage.SCORED]
 
 
 def held_back(project: Project) -> int:
     """The queries that only their lack of a score keeps from being routed."""
-    return routable(project, unscored=True).count() - routable(project).count()
+    return count_routable(project, unscored=True) - count_routable(project)
 
 
 def work(lease: Lease) -> dict[str, Any]:

@@ -2,18 +2,17 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
-from benchwright.embedding import encoder
 from benchwright.errors import Refused
 from benchwright.jobs.actions import resume_job, start_job
 from benchwright.jobs.lease import Lease
-from benchwright.jobs.registry import JobKind
-from benchwright.jobs.runner import drive
+from benchwright.jobs.registry import JobKind, Queue
+from benchwright.jobs.runner import drive, serves
 from benchwright.models import Job, JobState, LanguageModel
 from curation.asking.asker import check_models
 from curation.sources.uploads import release_uploads
+from curation.vectors import load_encoder
 
 STAGES = ["ingest", "dedup", "classify", "difficulty", "route"]
 
@@ -22,9 +21,10 @@ def work(lease: Lease) -> dict[str, Any]:
     if not lease.job.checkpoint:
         # A model that cannot be had stops the run before any row is written.
         names = [*lease.options["difficulty"]["models"], lease.options["difficulty"]["judge"]]
-        check_models(lease, LanguageModel.objects.filter(name__in=names))
-        lease.begin("loading", subject=settings.EMBEDDING_MODEL)
-        encoder(settings.EMBEDDING_MODEL)
+        if serves(Queue.MODELS):
+            check_models(lease, LanguageModel.objects.filter(name__in=names))
+        if serves(Queue.EMBEDDING):
+            load_encoder(lease)
     result: dict[str, Any] = {"routed": 0}
     for stage in STAGES:
         lease.begin("step", subject=stage)

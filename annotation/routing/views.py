@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation.models import Task
 from annotation.routing import actions
-from annotation.routing.route_job import held_back, routable, uses_difficulty
+from annotation.routing.route_job import count_routable, held_back, uses_difficulty
 from benchwright.access import Actor
 from benchwright.models import Project
 from benchwright.ui.forms import CountField
@@ -32,7 +32,7 @@ def route_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResp
             return redirect("route", project.slug)
     context = {
         "form": form,
-        "ready": routable(project).count(),
+        "ready": count_routable(project),
         "held_back": held_back(project),
         "filtered": uses_difficulty(project),
         "waiting": Task.objects.filter(project=project).waiting().count(),

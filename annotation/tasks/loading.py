@@ -4,6 +4,7 @@ from django.utils.translation import gettext as _
 
 from annotation.models import Task
 from benchwright.access import Actor, require
+from benchwright.database import confine_to
 from benchwright.errors import NotFound
 from benchwright.lookups import row_where
 from benchwright.models import Project, Role
@@ -16,6 +17,7 @@ def find_task(actor: Actor, task_id: int) -> Task:
     if not (task and project):
         raise NotFound(_("Not found."))
     require(actor, project, Role.ANNOTATOR)
+    confine_to(project.pk)
     task.project, task.revision = project, row_where(Revision, id=task.revision_id)
     reload_query(task)
     return task

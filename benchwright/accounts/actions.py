@@ -14,6 +14,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require_admin, role_in
+from benchwright.accounts.throttling import forgive
 from benchwright.errors import Conflict, Forbidden, NotFound, Refused
 from benchwright.models import ApiToken, Door, Invitation, Project, Role, User
 from benchwright.projects.actions import set_role
@@ -36,7 +37,7 @@ class Credentials:
 
 def public_url(request: HttpRequest, path: str) -> str:
     # Behind a proxy, the request knows neither the public host nor the scheme.
-    if settings.CSRF_TRUSTED_ORIGINS:
+    if settings.PUBLIC_URL:
         return f"{settings.BASE_URL}{path}"
     return request.build_absolute_uri(path)
 
@@ -109,11 +110,27 @@ def disable_user(actor: Actor, user: User) -> None:
     if actor.user == user:
         raise Refused(_("You cannot disable your own account."))
     user.is_active = user.is_superuser = False
+    _shut_out(user)
+    audit(actor, None, "user.disable", user=user.pk)
+
+
+@transaction.atomic
+def reset_user(actor: Actor, user: User) -> str:
+    """End the account's password, sessions and tokens. Returns the path of a link to a new one."""
+    require_admin(actor)
+    if actor.user == user:
+        raise Refused(_("Change your own password on the page of your account."))
+    _shut_out(user)
+    audit(actor, None, "user.reset", user=user.pk)
+    return _invite(actor, user)
+
+
+def _shut_out(user: User) -> None:
+    # Sessions hold a hash of the password, and end with it.
     user.set_unusable_password()
     user.save()
     user.tokens.all().delete()
     user.invitations.all().delete()
-    audit(actor, None, "user.disable", user=user.pk)
 
 
 @transaction.atomic
@@ -168,6 +185,7 @@ def set_password(actor: Actor, user: User, password: str) -> None:
     user.set_password(password)
     user.save(update_fields=["password"])
     user.invitations.all().delete()
+    forgive(user.username)
     audit(actor, None, "user.set_password", user=user.pk)
 
 

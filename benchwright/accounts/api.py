@@ -32,6 +32,10 @@ class CredentialsSerializer(serializers.Serializer[None]):
     invite_url = serializers.URLField()
 
 
+class NewLinkSerializer(serializers.Serializer[None]):
+    invite_url = serializers.URLField()
+
+
 class TokenSerializer(serializers.ModelSerializer[ApiToken]):
     class Meta:
         model = ApiToken
@@ -63,6 +67,7 @@ class Users(ListView):
     @extend_schema(request=NewUserSerializer, responses={201: CredentialsSerializer})
     def post(self, request: Request) -> Response:
         """Add an account, or give a known one a role. The secrets are shown only here."""
+        require_admin(self.actor)
         fields = self.read(NewUserSerializer)
         if "project" in fields:
             fields["project"] = find_project(self.actor, fields["project"])
@@ -78,6 +83,15 @@ class DisableUser(ApiView):
         require_admin(self.actor)
         actions.disable_user(self.actor, actions.find_user(name))
         return Response(status=204)
+
+
+class ResetUser(ApiView):
+    @extend_schema(request=None, responses={200: NewLinkSerializer})
+    def post(self, request: Request, name: str) -> Response:
+        """End an account's password, tokens and sessions, and get a link to set a new password."""
+        require_admin(self.actor)
+        path = actions.reset_user(self.actor, actions.find_user(name))
+        return Response({"invite_url": actions.public_url(request, path)})
 
 
 class Tokens(ListView):

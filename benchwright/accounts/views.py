@@ -1,8 +1,11 @@
+from typing import Any
+
 from django import forms
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
@@ -11,6 +14,7 @@ from django.views.decorators.http import require_POST
 
 from benchwright.access import require_admin
 from benchwright.accounts import actions
+from benchwright.accounts.throttling import SignInForm, begin_attempt, forgive
 from benchwright.models import Project, Role, User
 from benchwright.ui.pages import actor_of, paginate, posted, refusals_on
 
@@ -22,6 +26,17 @@ class UserForm(forms.Form):
     project = forms.ModelChoiceField(Project.objects.all(), label=_("Project"), required=False)
     role = forms.ChoiceField(label=_("Role"), choices=Role.choices)
     admin = forms.BooleanField(label=_("Administrator"), required=False)
+
+
+class SignIn(LoginView):
+    template_name = "benchwright/login.html"
+    form_class = SignInForm
+
+    def form_invalid(self, form: Any) -> HttpResponse:
+        response = super().form_invalid(form)
+        if form.seconds_to_wait:
+            response.status_code, response["Retry-After"] = 429, form.seconds_to_wait
+        return response
 
 
 @login_not_required
@@ -42,11 +57,15 @@ def account(request: HttpRequest) -> HttpResponse:
     form: PasswordChangeForm = PasswordChangeForm(user)
     if "new_token" in request.POST:
         token = actions.create_token(actor, user)
-    elif (form := PasswordChangeForm(user, **posted(request))).is_valid():
-        actions.set_password(actor, user, form.cleaned_data["new_password1"])
-        update_session_auth_hash(request, user)
-        messages.success(request, _("Your password is changed."))
-        return redirect("account")
+    elif request.method == "POST":
+        begin_attempt(user.username, request.META.get("REMOTE_ADDR", ""))
+        if (form := PasswordChangeForm(user, request.POST)).is_valid():
+            actions.set_password(actor, user, form.cleaned_data["new_password1"])
+            update_session_auth_hash(request, user)
+            messages.success(request, _("Your password is changed."))
+            return redirect("account")
+        if "old_password" not in form.errors:
+            forgive(user.username)
     context = {"form": form, "token": token, "tokens": user.tokens.order_by("pk")}
     return render(request, "benchwright/account.html", context)
 
@@ -85,3 +104,12 @@ def disable(request: HttpRequest) -> HttpResponse:
     actions.disable_user(actor, actions.find_user(request.POST.get("name", "")))
     messages.success(request, _("The account is disabled. Adding it again gives a new link."))
     return redirect("users")
+
+
+@require_POST
+@never_cache
+def reset(request: HttpRequest) -> HttpResponse:
+    require_admin(actor := actor_of(request))
+    user = actions.find_user(request.POST.get("name", ""))
+    url = actions.public_url(request, actions.reset_user(actor, user))
+    return render(request, "benchwright/reset.html", {"name": user.username, "invite_url": url})

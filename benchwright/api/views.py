@@ -14,6 +14,7 @@ from rest_framework.serializers import Serializer
 
 from benchwright.access import Actor, find_project, require, visible_projects
 from benchwright.api.fields import refuse_unknown
+from benchwright.database import confine_to
 from benchwright.models import Door, Project, Role, User
 
 M = TypeVar("M", bound=Model)
@@ -38,13 +39,16 @@ class ApiView(GenericAPIView[Any]):
     def project(self) -> Project:
         project = find_project(self.actor, self.kwargs["slug"])
         require(self.actor, project, self.role)
+        confine_to(project.pk)
         return project
 
     def find(self, rows: QuerySet[M]) -> M:
         """The row that the URL's `id` names, among those of the caller's projects."""
         visible = rows.filter(project__in=visible_projects(self.actor))
         row = get_object_or_404(visible, pk=self.kwargs["id"])
-        require(self.actor, getattr(row, "project"), self.role)  # noqa: B009 (untyped on Model)
+        project: Project = getattr(row, "project")  # noqa: B009 (untyped on Model)
+        require(self.actor, project, self.role)
+        confine_to(project.pk)
         return row
 
     def read(self, form: type[Serializer[Any]], *ignored: type[Serializer[Any]]) -> dict[str, Any]:
@@ -71,6 +75,10 @@ class ListView(ListModelMixin, ApiView):
 
     def rows(self) -> QuerySet[Any]:
         raise NotImplementedError
+
+    def known_count(self) -> int | None:
+        """How many `rows` there are, if that is known without counting them."""
+        return None
 
     def get_queryset(self) -> QuerySet[Any]:
         return super().get_queryset() if getattr(self, "swagger_fake_view", False) else self.rows()

@@ -8,15 +8,17 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
-from django.db import DatabaseError, connection, transaction
+from django.db import Error, connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
 from benchwright.access import Actor
+from benchwright.database import backend
 from benchwright.models import Door, Job, JobState
 
 LEASE = timedelta(seconds=15)
 HEARTBEAT_SECONDS = 3
+_SURVEY_SECONDS = 1
 # How long a cancelled job waits for the calls that it has sent, in the phases that have some.
 GRACE = timedelta(seconds=20)
 CALLING = ("asking", "stopping")
@@ -36,6 +38,7 @@ class Lease:
         self.actor = Actor(job.started_by, Door.JOB)
         self._phase_started = time.monotonic()
         self._phase_base = 0
+        self._surveyed = 0.0
 
     @classmethod
     def claim(cls, job_id: int) -> "Lease | None":
@@ -66,9 +69,11 @@ class Lease:
         def beat() -> None:
             with suppress(LeaseLost):
                 while not stop.wait(HEARTBEAT_SECONDS):
-                    # A busy database is no reason to give up: the next beat may get through.
-                    with suppress(DatabaseError):
+                    try:
                         self.renew()
+                    except Error:
+                        # No reason to give up: the next beat may get through.
+                        connection.close()
             connection.close()
 
         thread = threading.Thread(target=beat, daemon=True)
@@ -90,6 +95,9 @@ class Lease:
             self.advance(
                 advance, checkpoint=self.job.checkpoint, warnings=self.job.warnings, **fresh
             )
+        if time.monotonic() - self._surveyed > _SURVEY_SECONDS:
+            backend.refresh_statistics()
+            self._surveyed = time.monotonic()
 
     def begin(self, phase: str, *, total: int = 0, done: int = 0, subject: str = "") -> None:
         self.job.total, self.job.done = total, done

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
 from django.utils.translation import gettext_lazy as _
@@ -13,6 +14,18 @@ if TYPE_CHECKING:
 
     from benchwright.jobs.lease import Lease
     from benchwright.models import Job
+
+
+class Queue(StrEnum):
+    DEFAULT = "default"
+    # Stages that call a language model or judge answers.
+    MODELS = "models"
+    EMBEDDING = "embedding"
+
+    @property
+    def channel(self) -> str:
+        """Its name at the broker, which other programs may share."""
+        return f"benchwright.{self}"
 
 
 @dataclass(frozen=True)
@@ -28,6 +41,7 @@ class JobKind:
     after: Callable[[Job], None] | None = None
     # Nobody asked for it, so it is in nobody's way while it waits for a worker.
     incidental: bool = False
+    queue: Queue = Queue.DEFAULT
 
 
 KINDS: dict[str, JobKind] = {}
@@ -50,6 +64,12 @@ def describe(job: Job) -> str:
         return summarise(kind, job.result)
     if job.state == "cancelled":
         return str(_("Cancelled; what was finished is kept."))
+    if job.is_unattended:
+        message = _(
+            "No worker has taken this job from the queue “%(queue)s”. "
+            "`benchwright worker` starts one, and `benchwright doctor` says what is wrong."
+        )
+        return str(message) % {"queue": kind.queue}
     if job.state == "running" and job.phase:
         return str(kind.phases[job.phase]) % {"subject": job.phase_subject}
     return str(_("Starting"))

@@ -2,16 +2,19 @@
 
 import logging
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from django.db import OperationalError, transaction
+from django.db import transaction
 from django.utils.translation import gettext as _
 
 from benchwright.access import audit
+from benchwright.database import backend, confine_to
+from benchwright.database.outages import TROUBLE, explain, has_dropped, reconnect
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease, LeaseLost
-from benchwright.jobs.registry import KINDS
+from benchwright.jobs.registry import KINDS, Queue
 from benchwright.models import Job, JobState
 
 MAX_ATTEMPTS = 5
@@ -20,19 +23,40 @@ POLL_SECONDS = 0.3
 logger = logging.getLogger(__name__)
 
 
+# A command takes every queue.
+_served = set(Queue)
+
+
+def serve_only(queues: Iterable[Queue]) -> None:
+    _served.intersection_update(queues)
+
+
+def serves(queue: Queue) -> bool:
+    return queue in _served
+
+
 def run_job(job_id: int) -> None:
     """Run the job if nobody holds it. Calling this twice, or for a finished job, does nothing."""
     lease = Lease.claim(job_id)
     if lease is None:
         return
-    with suppress(LeaseLost), lease.heartbeat():
-        result, error = _attempt(lease)
-        state = JobState.FAILED if error else JobState.DONE
-        with transaction.atomic():
-            lease.finish(state, result, error)
-            audit(lease.actor, lease.project, f"job.{state}", job=job_id, stage=lease.job.stage)
-        if not error and (after := KINDS[lease.job.stage].after):
-            after(lease.job)
+    facts = {"job": job_id, "stage": lease.job.stage, "attempt": lease.job.attempts}
+    logger.info("job.started", extra={"facts": facts})
+    outer = backend.project_id
+    confine_to(lease.project.pk)
+    try:
+        with suppress(LeaseLost), lease.heartbeat():
+            result, error = _attempt(lease)
+            state = JobState.FAILED if error else JobState.DONE
+            with transaction.atomic():
+                lease.finish(state, result, error)
+                audit(lease.actor, lease.project, f"job.{state}", job=job_id, stage=lease.job.stage)
+            logger.info(f"job.{state}", extra={"facts": facts})
+            if not error and (after := KINDS[lease.job.stage].after):
+                after(lease.job)
+            backend.refresh_statistics()
+    finally:
+        confine_to(outer)
 
 
 def _attempt(lease: Lease) -> tuple[dict[str, Any], str]:
@@ -46,10 +70,13 @@ def _attempt(lease: Lease) -> tuple[dict[str, Any], str]:
         raise
     except Refused as refusal:
         return refusal.result, str(refusal)
-    except (OSError, OperationalError) as error:
-        return {}, _("Reading or writing data failed: %(cause)s.") % {"cause": error}
+    except (OSError, *TROUBLE) as error:
+        # No fault of the job's. It is taken up again when its lease has run out.
+        if isinstance(error, TROUBLE) and has_dropped():
+            raise
+        return {}, explain(error)
     except Exception as error:
-        logger.exception("Job %d failed", lease.job.pk)
+        logger.exception("job.crashed", extra={"facts": {"job": lease.job.pk}})
         message = _("An unexpected %(kind)s stopped the job; the log has the details.")
         return {}, message % {"kind": type(error).__name__}
 
@@ -57,9 +84,14 @@ def _attempt(lease: Lease) -> tuple[dict[str, Any], str]:
 def drive(job: Job) -> Job:
     """See a job to its end: run it here, or follow its holder and take over if that one dies."""
     while True:
-        if Job.objects.due().filter(pk=job.pk).exists():
-            run_job(job.pk)
-        job.refresh_from_db()
+        try:
+            if serves(KINDS[job.stage].queue) and Job.objects.due().filter(pk=job.pk).exists():
+                run_job(job.pk)
+            job.refresh_from_db()
+        except TROUBLE:
+            if not has_dropped():
+                raise
+            reconnect()
         if not job.is_active:
             return job
         time.sleep(POLL_SECONDS)

@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
 
 from benchwright.command import ProductCommand, Result
+from benchwright.database.outages import TROUBLE
 from benchwright.errors import Conflict, Refused
 from benchwright.jobs.actions import StageBusy, cancel_job
 from benchwright.jobs.registry import KINDS, describe
@@ -90,8 +91,12 @@ def _watch(job_id: int, stop: threading.Event) -> None:
     ) as progress:
         bar = progress.add_task("", total=None, count="")
         while not stop.wait(POLL_SECONDS):
-            job = Job.objects.get(pk=job_id).moving()
-            if not job.is_active:
+            try:
+                job = Job.objects.get(pk=job_id).moving()
+            except TROUBLE:
+                connection.close()
+                continue
+            if not job.is_active or job.is_unattended:
                 continue
             text = printable(f"{KINDS[job.stage].label}: {describe(job)}")
             count = f"{job.done:,}/{job.total:,}" if job.total else ""

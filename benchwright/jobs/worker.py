@@ -2,36 +2,61 @@
 
 import logging
 import os
+import socket
 import threading
 import time
 import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import timedelta
 
 from celery import Celery, signals
-from django.db import DatabaseError, connection
+from django.conf import settings
+from django.db import Error, connection
+from django.utils import timezone
 
-from benchwright.jobs.runner import POLL_SECONDS, run_job
-from benchwright.models import Job
+from benchwright.jobs import runner
+from benchwright.jobs.broker import broker_trouble
+from benchwright.jobs.registry import KINDS, Queue
+from benchwright.models import Job, Worker
 
+# For each queue, so that hours of model calls keep no import waiting.
 THREADS = 4
 # A due job is sent again after this long, in case its message was lost or its holder died.
 RESEND_SECONDS = 5
+_NAME = f"{socket.gethostname()[:150]}:{os.getpid()}"
 
 logger = logging.getLogger(__name__)
 
-app = Celery("benchwright", broker="memory://localhost/")
+app = Celery("benchwright", broker=settings.BROKER_URL or "memory://localhost/")
 app.conf.update(
-    broker_transport_options={"polling_interval": 0.1},
+    broker_transport_options={"socket_connect_timeout": 3, "socket_timeout": 10}
+    if settings.BROKER_URL
+    else {"polling_interval": 0.1},
+    broker_connection_max_retries=None,
+    broker_connection_retry_on_startup=True,
     task_ignore_result=True,
+    task_publish_retry=False,
+    worker_cancel_long_running_tasks_on_connection_loss=False,
     worker_enable_remote_control=False,
+    worker_prefetch_multiplier=1,
     worker_redirect_stdouts=False,
 )
 
+_seats = {queue: threading.BoundedSemaphore(THREADS) for queue in Queue}
+
 
 @app.task(name="benchwright.run_job")
-def run_job_task(job_id: int) -> None:
+def run_job_task(job_id: int, queue: str) -> None:
+    # A job that finds no seat stays due, and is sent again.
+    if not (seat := _seats[Queue(queue)]).acquire(blocking=False):
+        return
     try:
-        run_job(job_id)
+        runner.run_job(job_id)
+    except Error:
+        logger.exception("job.interrupted", extra={"facts": {"job": job_id}})
     finally:
+        seat.release()
         connection.close()
 
 
@@ -41,21 +66,29 @@ def _keep_djangos_logging(**details: object) -> None:
 
 
 @signals.worker_shutting_down.connect
-def _stop_at_once(**details: object) -> None:
+def stop(**details: object) -> None:
     # Celery would wait for running jobs, which can take hours. Their finished chunks are committed,
     # and the next worker takes over when the leases run out.
+    leaving = threading.Thread(target=_sign_off, daemon=True)
+    leaving.start()
+    leaving.join(2)
     os._exit(0)
 
 
-def work() -> None:
+def work(queues: Sequence[Queue]) -> None:
     # Its advice, --uid, is not an option here, and its reason, pickled messages, does not apply.
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
-    # `memory://` does not cross processes, so each worker finds due jobs in the table itself.
-    threading.Thread(target=_poll, daemon=True).start()
+    runner.serve_only(queues)
+    logger.info("worker.started", extra={"facts": {"queues": list(queues)}})
+    # The table is what remembers. So a broker may be emptied, and only workers need to reach it.
+    threading.Thread(target=_Poller(queues).run, daemon=True).start()
     # Threads, because a child that is forked after torch has computed anything hangs.
     app.Worker(
+        hostname=_NAME,
         pool="threads",
-        concurrency=THREADS,
+        # One more, to turn away what finds no seat.
+        concurrency=THREADS * len(queues) + 1,
+        queues=[queue.channel for queue in queues],
         quiet=True,
         without_gossip=True,
         without_mingle=True,
@@ -63,18 +96,55 @@ def work() -> None:
     ).start()
 
 
-def _poll() -> None:
-    sent: dict[int, float] = {}
-    while True:
+class _Poller:
+    def __init__(self, queues: Sequence[Queue]) -> None:
+        self._queues = queues
+        self._stages = [name for name, kind in KINDS.items() if kind.queue in queues]
+        self._sent: dict[int, float] = {}
+        self._reported_at = -float("inf")
+        self._reaches_broker = True
+
+    def run(self) -> None:
+        while True:
+            try:
+                self._send_due()
+                if time.monotonic() - self._reported_at > Worker.REPORT_SECONDS:
+                    self._report()
+            except Error:
+                logger.exception("worker.no_database")
+                connection.close()
+                time.sleep(2)
+            time.sleep(runner.POLL_SECONDS)
+
+    def _send_due(self) -> None:
         now = time.monotonic()
-        sent = {job_id: at for job_id, at in sent.items() if now - at < RESEND_SECONDS}
-        try:
-            for job_id in Job.objects.due().order_by("pk").values_list("pk", flat=True):
-                if job_id not in sent:
-                    sent[job_id] = now
-                    run_job_task.delay(job_id)
-        except DatabaseError:
-            logger.exception("Cannot read the job table")
-            connection.close()
-            time.sleep(RESEND_SECONDS)
-        time.sleep(POLL_SECONDS)
+        self._sent = {id: at for id, at in self._sent.items() if now - at < RESEND_SECONDS}
+        due = Job.objects.due().filter(stage__in=self._stages).order_by("pk")
+        for job_id, stage in due.values_list("pk", "stage") if self._reaches_broker else []:
+            if job_id not in self._sent:
+                self._sent[job_id], queue = now, KINDS[stage].queue
+                try:
+                    run_job_task.apply_async((job_id, queue.value), queue=queue.channel)
+                # Each transport has errors of its own.
+                except Exception:
+                    self._note_broker(reached=False)
+                    return
+
+    def _report(self) -> None:
+        self._reported_at, now = time.monotonic(), timezone.now()
+        self._note_broker(reached=not broker_trouble())
+        facts = {"queues": list(self._queues), "reaches_broker": self._reaches_broker}
+        # No transaction, which would wait for every project's writers.
+        if not Worker.objects.filter(name=_NAME).update(seen_at=now, **facts):
+            Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
+            Worker.objects.create(name=_NAME, seen_at=now, **facts)
+
+    def _note_broker(self, *, reached: bool) -> None:
+        if self._reaches_broker and not reached:
+            logger.error("worker.no_broker")
+        self._reaches_broker = reached
+
+
+def _sign_off() -> None:
+    with suppress(Error):
+        Worker.objects.filter(name=_NAME).delete()

@@ -10,6 +10,7 @@ from benchwright.access import Actor, audit, require_admin
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.llm.local import LocalModel
 from benchwright.llm.options import OPTIONS, configure
+from benchwright.llm.pacing import book_call
 from benchwright.llm.replies import Message, Reply, Status
 from benchwright.models import LanguageModel
 
@@ -88,7 +89,7 @@ def _call_once(model: LanguageModel) -> Reply:
     from benchwright.llm.calling import Caller
     from benchwright.llm.remote import Stop
 
-    with closing(Caller(replace(model.endpoint, retries=0))) as caller:
+    with closing(Caller(replace(model.endpoint, retries=0), book_call)) as caller:
         try:
             return caller.submit(Message(TEST_QUESTION)).result()
         except Stop as stop:

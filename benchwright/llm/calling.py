@@ -2,7 +2,8 @@
 
 import asyncio
 import threading
-from concurrent.futures import Future
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 
 from benchwright.llm.endpoint import Endpoint
@@ -10,17 +11,24 @@ from benchwright.llm.gate import Gate
 from benchwright.llm.remote import RemoteModel
 from benchwright.llm.replies import Message, Reply
 
+# Takes a model's name and the seconds between its calls, and gives the seconds to wait.
+Book = Callable[[str, float], float]
+
 _starting = threading.Lock()
+# Booking can block, which the loop must not.
+_clerk = ThreadPoolExecutor(1, "booking")
 
 
 class Caller:
     """One job's line to a model. Its limits are shared with the process's other jobs."""
 
-    def __init__(self, endpoint: Endpoint, *, pay_once: bool = False) -> None:
+    def __init__(self, endpoint: Endpoint, book: Book, *, pay_once: bool = False) -> None:
         """With `pay_once`, a try that cost money is a prompt's last."""
         with _starting:
             self._loop = _loop()
-            gate = _gate(endpoint.name, endpoint.url, endpoint.concurrency, endpoint.rate_limit)
+            gate = _gate(
+                endpoint.name, endpoint.url, endpoint.concurrency, endpoint.rate_limit, book
+            )
         self._model = RemoteModel(endpoint, gate, pay_once=pay_once)
 
     @property
@@ -45,5 +53,9 @@ def _loop() -> asyncio.AbstractEventLoop:
 
 
 @cache
-def _gate(name: str, url: str, concurrency: int, rate_limit: int | None) -> Gate:
-    return Gate(concurrency, rate_limit)
+def _gate(name: str, url: str, concurrency: int, rate_limit: int | None, book: Book) -> Gate:
+    if not rate_limit:
+        return Gate(concurrency)
+    return Gate(
+        concurrency, lambda: asyncio.wrap_future(_clerk.submit(book, name, 60 / rate_limit))
+    )

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
 # A slot that was given up comes back after five calls that the server took.
@@ -10,11 +10,14 @@ _RECOVERY = 0.2
 
 
 class Gate:
-    def __init__(self, concurrency: int, rate_limit: int | None) -> None:
+    def __init__(
+        self, concurrency: int, book: Callable[[], Awaitable[float]] | None = None
+    ) -> None:
+        """`book` takes the next moment that the rate limit allows, and gives the wait for it."""
         self._most = concurrency
         self._allowed = float(concurrency)
         self._inside = 0
-        self._interval = 60 / rate_limit if rate_limit else 0
+        self._book = book
         self._not_before = 0.0
         # Whoever holds the lock is next, so callers go in the order in which they came.
         self._queue, self._left = asyncio.Lock(), asyncio.Event()
@@ -28,7 +31,8 @@ class Gate:
                     await self._left.wait()
                 else:
                     await asyncio.sleep(self._not_before - time.monotonic())
-            self._not_before = time.monotonic() + self._interval
+            if self._book:
+                await asyncio.sleep(await self._book())
             self._inside += 1
         try:
             yield

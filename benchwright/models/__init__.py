@@ -1,7 +1,8 @@
-from benchwright.models.accounts import ApiToken, Invitation, User
+from benchwright.models.accounts import ApiToken, Invitation, SignInAttempt, User
 from benchwright.models.audit import AuditEvent, Door
-from benchwright.models.jobs import Job, JobState
-from benchwright.models.llm import LanguageModel
+from benchwright.models.files import StoredFile
+from benchwright.models.jobs import Job, JobState, Worker
+from benchwright.models.llm import LanguageModel, Pace
 from benchwright.models.projects import Membership, Project, Role
 
 __all__ = [
@@ -13,7 +14,11 @@ __all__ = [
     "JobState",
     "LanguageModel",
     "Membership",
+    "Pace",
     "Project",
     "Role",
+    "SignInAttempt",
+    "StoredFile",
     "User",
+    "Worker",
 ]

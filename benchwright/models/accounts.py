@@ -18,3 +18,11 @@ class Invitation(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="invitations")
     sha256 = models.CharField(max_length=64, unique=True)
     expires_at = models.DateTimeField()
+
+
+class SignInAttempt(models.Model):
+    """One that failed, or is under way."""
+
+    name = models.CharField(max_length=64, db_index=True, help_text="A keyed hash of it.")
+    address = models.CharField(max_length=64, db_index=True)
+    at = models.DateTimeField(db_index=True)

@@ -98,3 +98,26 @@ class Job(models.Model):
         if self.state != JobState.RUNNING or self.expected_at is None:
             return None
         return max(0, round((self.expected_at - timezone.now()).total_seconds()))
+
+
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def alive(self) -> "WorkerQuerySet":
+        return self.filter(
+            seen_at__gt=timezone.now() - timedelta(seconds=4 * Worker.REPORT_SECONDS)
+        )
+
+
+class Worker(models.Model):
+    """What a worker last reported of itself."""
+
+    REPORT_SECONDS = 5
+
+    name = models.CharField(max_length=200, unique=True, help_text="Its host and process.")
+    queues = models.JSONField()
+    reaches_broker = models.BooleanField()
+    seen_at = models.DateTimeField()
+
+    objects = WorkerQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["name"]

@@ -108,3 +108,10 @@ class LanguageModel(models.Model):
         if self.price_in is None or self.price_out is None:
             return None
         return (input_tokens * self.price_in + output_tokens * self.price_out) / 1e6
+
+
+class Pace(models.Model):
+    """When a model that has a rate limit may next be called, by any process."""
+
+    model = models.CharField(max_length=200, unique=True)
+    free_at = models.FloatField(help_text="In seconds since the epoch.")

@@ -7,22 +7,15 @@ from django.shortcuts import render
 from benchwright.errors import Forbidden, NotFound, Refused
 from benchwright.ui.pages import go_back
 
-# Were users' text ever to reach a page as markup, it could run no script and call no other host.
-_POLICY = (
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; base-uri 'none'"
-)
-
 
 class PageMiddleware:
-    """Sets the content policy, and turns an action's refusal into a message or an error page."""
+    """Turns an action's refusal into a message or an error page."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        response = self.get_response(request)
-        response.headers.setdefault("Content-Security-Policy", _POLICY)
-        return response
+        return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, Refused):

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.db import models
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
@@ -29,7 +30,8 @@ class Section(models.IntegerChoices):
 @dataclass(frozen=True)
 class Count:
     meaning: StrOrPromise
-    of: Callable[[Project, Actor], int]
+    # Rows are counted only up to a limit, as every page does it.
+    of: Callable[[Project, Actor], int | QuerySet[Any, Any]]
 
 
 @dataclass(frozen=True)
@@ -46,9 +48,10 @@ class Entry:
 class Link:
     entry: Entry
     url: str
-    count: int | None
+    count: str
 
 
+_MOST = 999
 _ENTRIES: dict[str, Entry] = {}
 
 
@@ -62,8 +65,16 @@ def links(actor: Actor, project: Project) -> list[Link]:
         Link(
             entry,
             reverse(entry.url_name, args=[project.slug]),
-            entry.count.of(project, actor) if entry.count else None,
+            _written(entry.count.of(project, actor)) if entry.count else "",
         )
         for entry in sorted(_ENTRIES.values(), key=lambda entry: (entry.section, entry.position))
         if curator or entry.role == Role.ANNOTATOR
     ]
+
+
+def _written(count: int | QuerySet[Any, Any]) -> str:
+    if not isinstance(count, int):
+        count = count.order_by()[: _MOST + 1].count()
+        if count > _MOST:
+            return f"{_MOST}+"
+    return f"{count:,}" if count else ""

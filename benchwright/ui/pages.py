@@ -7,7 +7,7 @@ from functools import wraps
 from typing import Any, TypeVar
 
 from django import forms
-from django.core.paginator import Page, Paginator
+from django.core.paginator import Page
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
@@ -16,6 +16,8 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, find_project, require
+from benchwright.chunks import pages_of
+from benchwright.database import confine_to
 from benchwright.errors import Forbidden, Refused
 from benchwright.models import Door, Role, User
 
@@ -41,6 +43,7 @@ def project_page(role: Role = Role.CURATOR) -> Callable[[View], View]:
             actor = actor_of(request)
             project = find_project(actor, slug)
             require(actor, project, role)
+            confine_to(project.pk)
             # A job that ends while the view reads leaves the page half old. Shown as still
             # running, it has the page load again.
             under_way = set(project.jobs.active().order_by().values_list("pk", flat=True))
@@ -78,9 +81,12 @@ def cleaned(form: forms.BaseForm) -> dict[str, Any]:
 
 
 def paginate(
-    request: HttpRequest, rows: "QuerySet[Any, T] | Sequence[T]", size: int = PAGE_SIZE
+    request: HttpRequest,
+    rows: "QuerySet[Any, T] | Sequence[T]",
+    size: int = PAGE_SIZE,
+    count: int | None = None,
 ) -> "Page[T]":
-    return Paginator(rows, size).get_page(request.GET.get("page"))
+    return pages_of(rows, size, count).get_page(request.GET.get("page"))
 
 
 def ticked_ids(request: HttpRequest, name: str = "id", *, required: bool = True) -> list[int]:

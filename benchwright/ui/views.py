@@ -1,4 +1,3 @@
-from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.response import TemplateResponse
@@ -7,13 +6,6 @@ from django.utils.translation import gettext as _
 from benchwright.access import Actor
 from benchwright.models import Project, Role
 from benchwright.ui.pages import project_page
-
-
-@login_not_required
-def health(request: HttpRequest) -> HttpResponse:
-    # Any query will do: it fails if the database is gone.
-    Project.objects.exists()
-    return JsonResponse({"status": "ok"})
 
 
 @project_page(Role.ANNOTATOR)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from benchwright.jobs.lease import GRACE, Lease
 from benchwright.llm.calling import Caller
+from benchwright.llm.pacing import book_call
 from benchwright.llm.replies import Reply
 from benchwright.models import LanguageModel
 from curation.asking.asks import Call
@@ -47,7 +48,7 @@ class Switchboard:
         with ExitStack() as stack:
             for model, due in calls.items():
                 # A budget sets money aside for one try.
-                caller = Caller(model.endpoint, pay_once=self._budget.is_limited)
+                caller = Caller(model.endpoint, book_call, pay_once=self._budget.is_limited)
                 stack.enter_context(closing(caller))
                 self._lines[model.name] = _Line(caller, due, 2 * model.concurrency)
             stack.callback(self._wind_down)

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from benchwright.chunks import chunked
 from benchwright.jobs.lease import Lease
-from benchwright.jobs.registry import JobKind
+from benchwright.jobs.registry import JobKind, Queue
 from benchwright.models import Project
 from curation import vectors
 from curation.classify.classifier import Example, Label, Labeller
@@ -160,4 +160,5 @@ KIND = JobKind(
         "labelling": _("Labelling"),
         "testing": _("Measuring accuracy"),
     },
+    queue=Queue.EMBEDDING,
 )

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from benchwright.bulk import among
 from benchwright.chunks import chunked
 from benchwright.jobs.lease import Lease
-from benchwright.jobs.registry import JobKind
+from benchwright.jobs.registry import JobKind, Queue
 from curation import vectors
 from curation.dedup.overlaps import flag_overlaps
 from curation.dedup.planning import make_plan
@@ -85,4 +85,5 @@ KIND = JobKind(
         "saving": _("Saving"),
         "reading": _("Reading %(subject)s"),
     },
+    queue=Queue.EMBEDDING,
 )

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from benchwright.chunks import chunked
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
-from benchwright.jobs.registry import JobKind
+from benchwright.jobs.registry import JobKind, Queue
 from benchwright.models import Project
 from curation.asking import asker
 from curation.asking.options import commonest
@@ -153,4 +153,5 @@ KIND = JobKind(
     work,
     summary=_("Kept %(kept)d, dropped %(dropped)d, unscored %(unscored)d."),
     phases={**asker.PHASES, "scoring": _("Scoring"), "selecting": _("Keeping a share")},
+    queue=Queue.MODELS,
 )

@@ -3,7 +3,7 @@
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
-from benchwright.jobs.registry import JobKind
+from benchwright.jobs.registry import JobKind, Queue
 from benchwright.judging.kinds import OPEN
 from curation.asking.asker import PHASES
 from curation.asking.asks import Ask
@@ -46,4 +46,5 @@ KIND = JobKind(
     lambda lease: Draft(lease.project, lease.options).work(lease),
     summary=_("References drafted: %(drafted)d. No usable reply: %(failed)d."),
     phases={**PHASES, "applying": _("Reading the replies")},
+    queue=Queue.MODELS,
 )

@@ -2,7 +2,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import IO, Any
 
-from django.db.models import F
+from django.db.models import OuterRef, Subquery
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.bulk import among, insert, next_ids
@@ -95,8 +95,9 @@ def add_rows(source: Source, parsed: list[Parsed[Admitted]]) -> None:
     project = source.project_id
     insert(Query, _QUERY_FIELDS, queries, project_id=project, source_file_id=source.pk)
     insert(Revision, _REVISION_FIELDS, revisions, origin=_FILE)
-    added = Query.objects.filter(pk__gte=ids.start, pk__lt=ids.stop)
-    added.update(revision=F("pk") + (revision_ids.start - ids.start))
+    # Set last: for each key that dangles meanwhile, SQLite scans the tables that could hold it.
+    first = Revision.objects.filter(query=OuterRef("pk"), number=1).order_by().values("pk")
+    Query.objects.filter(pk__in=among(list(ids))).update(revision=Subquery(first))
     insert(Original, ["query", "content"], originals)
     insert(Finding, ["query", "revision", "name", "words"], findings, project_id=project)
     apply_drops(drops)

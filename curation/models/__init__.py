@@ -5,6 +5,7 @@ from curation.models.findings import Finder, Finding
 from curation.models.privacy import Erasure, IntakeRules, Original
 from curation.models.queries import Basis, Drop, Origin, Query, Reason, Revision, Stage
 from curation.models.sources import Rejection, Source, SourceKind
+from curation.models.tallies import Tally
 from curation.models.taxonomy import Category
 from curation.models.topics import Placing, Topic
 
@@ -38,6 +39,7 @@ __all__ = [
     "Source",
     "SourceKind",
     "Stage",
+    "Tally",
     "Topic",
     "Vector",
 ]

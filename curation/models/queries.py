@@ -116,9 +116,6 @@ class QueryQuerySet(models.QuerySet["Query"]):
     def uncompared(self) -> "QueryQuerySet":
         return self.contenders().filter(compared=False)
 
-    def uncategorised(self) -> "QueryQuerySet":
-        return self.kept().filter(revision__category="")
-
     def sample(self, size: int | None) -> list[int]:
         """Ids. Fingerprints are hashes, so it is even, repeatable, and part of any larger one."""
         return sorted(self.order_by("fingerprint").values_list("pk", flat=True)[:size])

@@ -4,11 +4,12 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
 from benchwright.chunks import chunked, chunked_rows
+from benchwright.database import backend
 from benchwright.errors import Conflict
 from benchwright.jobs.actions import require_idle
 from benchwright.models import Project, Role
@@ -84,11 +85,7 @@ def erase_query(actor: Actor, query: Query) -> Erased:
 
 
 def scrub_journal() -> None:
-    """SQLite zeroes what is deleted, but its write-ahead log keeps earlier copies of the pages."""
-    with connection.cursor() as cursor:
-        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        busy = cursor.fetchone()[0]
-    if busy:
+    if not backend.forget_deleted():
         message = _(
             "It is deleted, but a long read kept the database's log from being cleared; "
             "repeat this to clear it."

@@ -34,6 +34,9 @@ class Queries(ListView):
     def rows(self) -> QuerySet[Query]:
         return with_relations(self.project.queries.all())
 
+    def known_count(self) -> int:
+        return self.project.tallies.total()
+
 
 class DropQuery(ApiView):
     serializer_class = QuerySerializer

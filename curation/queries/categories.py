@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from benchwright.errors import Refused
 from benchwright.models import Project
 from curation.models import Category, Origin
+from curation.models.queries import PASSED_OVER
 from curation.readers.columns import MAX_LABEL_CHARACTERS
 
 
@@ -42,8 +43,8 @@ def tally_categories(project: Project) -> list[Tally]:
 def category_names(project: Project) -> list[str]:
     """The taxonomy's, in its own order, and then other labels."""
     names = list(project.categories.filter(parent=None).values_list("name", flat=True))
-    used = project.queries.contenders().order_by().values_list("revision__category", flat=True)
-    return names + sorted(set(used.distinct()) - {"", *names})
+    used = project.tallies.filter(dropped__in=["", *PASSED_OVER]).categories()
+    return names + sorted(used - set(names))
 
 
 def require_label(project: Project, category: str, subcategory: str = "") -> None:

@@ -23,9 +23,10 @@ class DropForm(forms.Form):
 @project_page()
 def queries(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
     found = QueryFilter(request.GET, with_copies(project.queries.select_related("revision")))
+    narrowed = any(value for name, value in request.GET.items() if name not in ("page", "order"))
     context = {
         "form": found.form,
-        "page": paginate(request, found.qs),
+        "page": paginate(request, found.qs, count=None if narrowed else project.tallies.total()),
         "categories": category_names(project),
         "sources": project.sources.filter(kind=SourceKind.QUERIES, undone_at=None, added__gt=0),
     }

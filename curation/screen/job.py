@@ -3,7 +3,7 @@
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
-from benchwright.jobs.registry import JobKind
+from benchwright.jobs.registry import JobKind, Queue
 from benchwright.judging import suitability
 from curation.asking.asker import PHASES
 from curation.asking.asks import Ask
@@ -48,4 +48,5 @@ KIND = JobKind(
     lambda lease: Screen(lease.project, lease.options).work(lease),
     summary=_("Kept %(kept)d, dropped as unsuitable %(dropped)d, no usable reply %(failed)d."),
     phases={**PHASES, "applying": _("Reading the replies")},
+    queue=Queue.MODELS,
 )

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from benchwright.bulk import insert
 from benchwright.chunks import chunked
 from benchwright.jobs.lease import Lease
-from benchwright.jobs.registry import JobKind
+from benchwright.jobs.registry import JobKind, Queue
 from curation import vectors
 from curation.models import Placing, Query
 from curation.topics import layout
@@ -55,4 +55,5 @@ KIND = JobKind(
     work,
     summary=_("Topics: %(topics)d, of %(queries)d kept queries."),
     phases={**vectors.PHASES, "clustering": _("Clustering"), "saving": _("Saving")},
+    queue=Queue.EMBEDDING,
 )

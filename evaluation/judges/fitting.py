@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from benchwright.access import audit
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
-from benchwright.jobs.registry import JobKind
+from benchwright.jobs.registry import JobKind, Queue
 from benchwright.judging.verdicts import HIGHEST
 from curation.judges.local import load_encoder
 from evaluation.judges.cases import Rated, is_held_out
@@ -90,4 +90,5 @@ KIND = JobKind(
     work,
     summary=_("%(name)s is fitted on %(questions)d questions, with %(held_out)d more held out."),
     phases={"measuring": _("Reading the rated answers")},
+    queue=Queue.EMBEDDING,
 )

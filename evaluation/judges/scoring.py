@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
-from benchwright.jobs.registry import JobKind
+from benchwright.jobs.registry import JobKind, Queue
 from benchwright.llm.replies import estimate_tokens
 from benchwright.models import Project
 from curation.asking import asker
@@ -73,4 +73,11 @@ def work(lease: Lease) -> dict[str, Any]:
     return result
 
 
-KIND = JobKind("judge", _("Judge"), work, summary=SUMMARY, phases=PHASES)
+KIND = JobKind(
+    "judge",
+    _("Judge"),
+    work,
+    summary=SUMMARY,
+    phases=PHASES,
+    queue=Queue.MODELS,
+)

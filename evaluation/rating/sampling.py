@@ -13,7 +13,6 @@ from benchwright.bulk import among
 from benchwright.errors import Refused
 from benchwright.judging.kinds import OPEN
 from benchwright.llm.replies import Status
-from benchwright.lookups import take_turn
 from benchwright.models import Project, Role
 from benchwright.text import digest
 from evaluation.agreement.marks import wording_of
@@ -44,7 +43,6 @@ def sample_answers(
     require_standing(release)
     if people > MOST_PEOPLE:
         raise Refused(_("At most %(most)d people rate one answer.") % {"most": MOST_PEOPLE})
-    take_turn(project)
     rows = list(release.items.exclude(split=PRIVATE).filter(revision__kind=OPEN))
     answers = _answers(release, rows, models)
     rows = sorted((row for row in rows if answers[row.pk]), key=lambda row: digest(row.query_id))

@@ -14,7 +14,6 @@ from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.judging.raters import person
 from benchwright.judging.verdicts import HIGHEST
-from benchwright.lookups import take_turn
 from benchwright.models import Project, Role
 from benchwright.text import digest
 from curation.judges.cases import Case
@@ -48,7 +47,6 @@ def count_open(actor: Actor, project: Project) -> int:
 @transaction.atomic
 def next_task(actor: Actor, project: Project) -> RatingTask | None:
     """The one that the caller holds, or else the first that is free."""
-    take_turn(project)
     tasks = open_to(actor, project)
     if task := tasks.filter(holder=actor.user).first() or tasks.first():
         task.holder, task.lease_ends_at = actor.person, timezone.now() + _LEASE
@@ -85,7 +83,6 @@ def shown_in(actor: Actor, task: RatingTask) -> dict[str, Any]:
 @transaction.atomic
 def rate(actor: Actor, project: Project, id: int, score: int, comment: str = "") -> RatingTask:
     """Sending it again is harmless, and another score corrects the first."""
-    take_turn(project)
     task = find_task(actor, project, id)
     if not 1 <= score <= HIGHEST:
         raise Refused(_("A score is a whole number from 1 to 10."))
@@ -110,7 +107,6 @@ def rate(actor: Actor, project: Project, id: int, score: int, comment: str = "")
 @transaction.atomic
 def skip(actor: Actor, project: Project, id: int) -> None:
     """The answer is not offered to this person again."""
-    take_turn(project)
     task = find_task(actor, project, id)
     if task.rating:
         raise Conflict(_("You have rated this answer already."))

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from benchwright.bulk import insert
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
-from benchwright.jobs.registry import JobKind
+from benchwright.jobs.registry import JobKind, Queue
 from benchwright.judging.kinds.base import Outcome
 from benchwright.llm.replies import Status
 from benchwright.text import digest
@@ -173,4 +173,11 @@ def _store(lease: Lease, grading: Grading, tallies: list[_Tally]) -> dict[str, A
     return {"board": board and board.pk, "models": models}
 
 
-KIND = JobKind("evaluate", _("Evaluate"), work, summary=SUMMARY, phases=PHASES)
+KIND = JobKind(
+    "evaluate",
+    _("Evaluate"),
+    work,
+    summary=SUMMARY,
+    phases=PHASES,
+    queue=Queue.MODELS,
+)

@@ -15,7 +15,6 @@ from benchwright.errors import Conflict, NotFound, Refused, TooSoon
 from benchwright.jobs.actions import start_job
 from benchwright.judging.kinds import KINDS, OPEN
 from benchwright.llm.replies import Status
-from benchwright.lookups import take_turn
 from benchwright.models import JobState, LanguageModel, Project, Role
 from benchwright.text import digest
 from curation.asking.options import asking_options
@@ -58,7 +57,6 @@ def submit(
     if not any(map(str.strip, texts.values())):
         raise Refused(_("Every answer in the file is empty."))
     with transaction.atomic():
-        take_turn(project)
         # An erasure may have come while the file was read.
         require_standing(find_release(project, version))
         _require_own_name(actor, project, model)

@@ -3,7 +3,7 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.jobs.lease import Lease
-from benchwright.jobs.registry import JobKind
+from benchwright.jobs.registry import JobKind, Queue
 from evaluation.runs import job
 from evaluation.runs.entrants import Entrant
 
@@ -17,4 +17,11 @@ def work(lease: Lease) -> dict[str, Any]:
     return {**result, "submission": submission.pk}
 
 
-KIND = JobKind("submission", _("Submission"), work, summary=job.SUMMARY, phases=job.PHASES)
+KIND = JobKind(
+    "submission",
+    _("Submission"),
+    work,
+    summary=job.SUMMARY,
+    phases=job.PHASES,
+    queue=Queue.MODELS,
+)

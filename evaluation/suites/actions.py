@@ -9,7 +9,6 @@ from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, find_project
 from benchwright.errors import Conflict, NotFound, Refused
-from benchwright.lookups import take_turn
 from curation.sources.uploads import Upload
 from evaluation.leaderboard.tables import find_table
 from evaluation.models import Edition, Part, Suite
@@ -36,7 +35,7 @@ def create_suite(actor: Actor, slug: str, name: str = "") -> Suite:
 
 @transaction.atomic
 def delete_suite(actor: Actor, suite: Suite) -> None:
-    _take(actor, suite)
+    _reload_to_change(actor, suite)
     if suite.editions.exists():
         raise Conflict(_("A suite that has an edition stays."))
     audit(actor, None, "suite.delete", suite=suite.pk)
@@ -55,7 +54,7 @@ def add_release(
     board: int | None = None,
 ) -> Part:
     """It may be added before anything is scored on it, unless a table is named."""
-    _take(actor, suite)
+    _reload_to_change(actor, suite)
     ability, release = _name(ability, 100), find_release(find_project(actor, project), version)
     require_standing(release)
     pinned = None
@@ -81,7 +80,7 @@ def import_results(
         raise Refused(_("Give one file, with a row for each model."))
     imported, warnings = agentbench.read_results(uploads[0], encoding)
     with transaction.atomic():
-        _take(actor, suite)
+        _reload_to_change(actor, suite)
         _require_one_scale(suite.parts.filter(ability=ability).exclude(release=None))
         part, _new = suite.parts.update_or_create(ability=ability, defaults={"imported": imported})
         audit(actor, None, "suite.import", suite=suite.pk, part=part.pk)
@@ -90,7 +89,7 @@ def import_results(
 
 @transaction.atomic
 def remove_part(actor: Actor, suite: Suite, id: int) -> None:
-    _take(actor, suite)
+    _reload_to_change(actor, suite)
     if not suite.parts.filter(pk=id).delete()[0]:
         raise NotFound(_("This suite has no part %(id)d.") % {"id": id})
     audit(actor, None, "suite.remove", suite=suite.pk, part=id)
@@ -99,7 +98,7 @@ def remove_part(actor: Actor, suite: Suite, id: int) -> None:
 @transaction.atomic
 def set_ways(actor: Actor, suite: Suite, model: str, names: Sequence[str]) -> Suite:
     """The model counts with the best score among these names. No names undoes that."""
-    _take(actor, suite)
+    _reload_to_change(actor, suite)
     model, own = _name(model, 200), list(dict.fromkeys(_name(name, 200) for name in names))
     suite.ways.pop(model, None)
     taken = {name for other, ways in suite.ways.items() for name in (other, *ways)}
@@ -122,7 +121,7 @@ def freeze_edition(actor: Actor, suite: Suite, version: str) -> Edition:
         raise Refused(_("The suite has no score yet, so there is nothing to report."))
     content = json.dumps(report, ensure_ascii=False, separators=(",", ":"))
     with transaction.atomic():
-        _take(actor, suite)
+        _reload_to_change(actor, suite)
         releases = [part.release for part in parts if part.release]
         for release in releases:
             release.refresh_from_db(fields=["withdrawn_at"])
@@ -142,8 +141,7 @@ def freeze_edition(actor: Actor, suite: Suite, version: str) -> Edition:
     return edition
 
 
-def _take(actor: Actor, suite: Suite) -> None:
-    take_turn(suite)
+def _reload_to_change(actor: Actor, suite: Suite) -> None:
     suite.refresh_from_db(fields=["ways"])
     require_keeper(actor, suite)
 

@@ -7,12 +7,13 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from annotation.models import Task, TaskKind
-from annotation.routing.route_job import routable, uses_difficulty
+from annotation.routing.route_job import count_routable, uses_difficulty
 from annotation.tasks.queue import available_tasks
 from benchwright.access import Actor, role_in
 from benchwright.models import Project, Role
 from curation.funnel import Funnel
 from curation.models import Stage
+from curation.models.queries import PASSED_OVER
 from exports.sets.recipe import verified_queries
 from exports.sets.standing import Standing
 
@@ -56,16 +57,15 @@ def _for_curator(actor: Actor, project: Project, funnel: Funnel) -> Iterator[Adv
             "ingest",
             f"ingest {slug} FILE",
         )
-    if project.queries.uncompared().filter(stage=Stage.INGESTED).exists():
+    new = project.tallies.filter(stage=Stage.INGESTED)
+    if new.filter(dropped__in=["", *PASSED_OVER], compared=False).total():
         yield advise(
             _("New queries have not been compared for copies."),
             _("Dedup"),
             "dedup",
             f"dedup {slug}",
         )
-    if project.queries.uncategorised().filter(stage=Stage.INGESTED).exists() and _can_classify(
-        project
-    ):
+    if new.kept().filter(category="").total() and _can_classify(project):
         yield advise(
             _("Some queries have no category."), _("Classify"), "classify", f"classify {slug}"
         )
@@ -77,7 +77,7 @@ def _for_curator(actor: Actor, project: Project, funnel: Funnel) -> Iterator[Adv
     )
     if stages[Stage.INGESTED] and not uses_difficulty(project):
         yield score
-    if routable(project).exists():
+    if count_routable(project):
         yield advise(
             _("Hard questions are ready for the annotators."), _("Route"), "route", f"route {slug}"
         )
@@ -121,8 +121,9 @@ def _for_curator(actor: Actor, project: Project, funnel: Funnel) -> Iterator[Adv
 
 
 def _can_classify(project: Project) -> bool:
-    labels = project.queries.exclude(revision__category="").order_by().values("revision__category")
-    return project.categories.filter(parent=None).count() > 1 or labels.distinct()[:2].count() > 1
+    return (
+        project.categories.filter(parent=None).count() > 1 or len(project.tallies.categories()) > 1
+    )
 
 
 def _tasks(actor: Actor, project: Project, *kinds: TaskKind) -> Iterator[Advice]:

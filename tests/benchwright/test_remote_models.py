@@ -10,6 +10,7 @@ import pytest
 
 from benchwright.llm.calling import Caller
 from benchwright.llm.endpoint import Endpoint
+from benchwright.llm.pacing import book_call
 from benchwright.llm.presets import GENERIC, PRESETS
 from benchwright.llm.remote import Stop
 from benchwright.llm.replies import Message
@@ -24,7 +25,7 @@ def ask(server):
         endpoint = Endpoint(
             "m", server.url, "m", preset=PRESETS.get(preset, GENERIC), deadline=5, **usual
         )
-        with closing(Caller(replace(endpoint, **settings))) as caller:
+        with closing(Caller(replace(endpoint, **settings), book_call)) as caller:
             replies = [
                 future.result()
                 for future in [caller.submit(Message(text)) for text in prompts or ["Hi?"]]
@@ -166,7 +167,7 @@ def test_retry_after_is_honoured(ask, server, header):
     assert server.calls[1].at - server.calls[0].at >= 0.4
 
 
-def test_calls_at_once_and_calls_a_minute_are_limited(ask, server):
+def test_calls_at_once_and_calls_a_minute_are_limited(transactional_db, ask, server):
     server.script = lambda call: says("Yes", delay=0.1)
     ask(*"abcdefgh", concurrency=3)
     assert server.most_inside <= 3

@@ -1,25 +1,57 @@
 import shutil
+from contextlib import closing
 
 import pytest
+from django.conf import settings
 from playwright.sync_api import sync_playwright
 
 from tests.flows.product import Product
 from tests.flows.windows import PASSWORD
+from tests.services import PostgreSQL, Redis, postgresql_programs
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    if not postgresql_programs():
+        pytest.skip("PostgreSQL is not installed")
+    with closing(PostgreSQL()) as server:
+        yield server
 
 
 @pytest.fixture
-def product(tmp_path):
+def redis():
+    if not shutil.which("redis-server"):
+        pytest.skip("Redis is not installed")
+    with closing(Redis()) as server:
+        yield server
+
+
+@pytest.fixture
+def product(tmp_path, request):
+    """With no data yet, on the database that the tests are run on."""
     product = Product(tmp_path)
+    if settings.POSTGRESQL:
+        product.use(settings.POSTGRESQL, request.getfixturevalue("redis"))
     yield product
     product.stop()
 
 
 @pytest.fixture(scope="session")
-def new_home(tmp_path_factory):
-    """With the project p. Copying it is quicker than migrating another."""
+def template(tmp_path_factory):
     product = Product(tmp_path_factory.mktemp("new"))
+    if settings.POSTGRESQL:
+        product.use(settings.POSTGRESQL)
     product.run("init", "p")
-    return product.home
+    return product
+
+
+@pytest.fixture
+def started(product, template):
+    """With the project p. Copying it is quicker than migrating another."""
+    shutil.copytree(template.home, product.home)
+    if settings.POSTGRESQL:
+        product.use(settings.POSTGRESQL, like=template.environment["DATABASE_URL"])
+    return product
 
 
 @pytest.fixture
@@ -46,9 +78,8 @@ def problems():
 
 
 @pytest.fixture
-def join(product, browser, problems, new_home):
+def join(product, browser, problems, started):
     """Add an account, and return a browser window in which it has followed its invitation."""
-    shutil.copytree(new_home, product.home)
     url = product.serve()["url"]
 
     def open_window(name, role, **options):

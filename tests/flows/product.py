@@ -9,6 +9,8 @@ import sys
 import time
 from contextlib import closing
 
+import psycopg
+
 from tests.support import Outcome
 
 
@@ -18,7 +20,14 @@ class Product:
         self.environment = {**os.environ, "BENCHWRIGHT_HOME": str(self.home)}
         # Or each of the many short processes would compile the product again.
         self.environment.pop("PYTHONDONTWRITEBYTECODE", None)
+        self.environment.pop("DATABASE_URL", None)
         self.processes = []
+
+    def use(self, postgresql, redis=None, like=None):
+        self.environment["DATABASE_URL"] = postgresql.new_database(like)
+        if redis:
+            self.environment["CELERY_BROKER_URL"] = redis.url
+        return self
 
     def start(self, *arguments, **options):
         process = subprocess.Popen(
@@ -41,15 +50,26 @@ class Product:
         assert "Traceback" not in outcome.err
         return outcome
 
-    def serve(self, command="serve"):
+    def serve(self, command="serve", *options):
         """Start the server on a free port, and return what it announces."""
-        announced = json.loads(self.start(command, "--port", 0, "--json").stdout.readline())
+        announced = json.loads(
+            self.start(command, "--port", 0, "--json", *options).stdout.readline()
+        )
         self.environment["BENCHWRIGHT_URL"] = announced["url"]
         return announced
 
     def sql(self, statement):
-        with closing(sqlite3.connect(self.home / "benchwright.sqlite3", timeout=30)) as database:
-            return database.execute(statement).fetchall()
+        if url := self.environment.get("DATABASE_URL"):
+            database = psycopg.connect(url, autocommit=True)
+        else:
+            database = sqlite3.connect(self.home / "benchwright.sqlite3", 30, isolation_level=None)
+        with closing(database):
+            cursor = database.execute(statement)
+            return cursor.fetchall() if cursor.description else []
+
+    def end_leases(self):
+        """As 15 seconds would."""
+        self.sql("UPDATE benchwright_job SET run_after = '2000-01-01' WHERE state = 'running'")
 
     def wait_for(self, statement):
         deadline = time.monotonic() + 240
@@ -62,3 +82,4 @@ class Product:
             process.kill()
             process.wait()
             process.stdout.close()
+        self.processes.clear()

@@ -70,7 +70,7 @@ def test_an_ended_process_pays_again_only_for_calls_in_flight(product, server, e
     process.send_signal(ending)
     process.wait()
     assert len(server.calls) < 120
-    product.sql("UPDATE benchwright_job SET run_after = '2000-01-01'")
+    product.end_leases()
 
     assert product.run(*call).json["kept"] == 60
     assert 120 <= len(server.calls) <= 120 + most_lost

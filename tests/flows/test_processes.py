@@ -61,7 +61,9 @@ def test_a_killed_run_finishes_with_no_question_asked_twice(product):
     assert product.run(*call).json["routed"] == 80
     answers = product.sql("SELECT id, created_at FROM curation_answer")
     assert (len(answers), answers[: len(answered)]) == (160, answered)
-    assert product.sql("SELECT count(*), sum(state = 'done') FROM benchwright_job") == [(6, 6)]
+    assert product.sql(
+        "SELECT count(*), count(*) FILTER (WHERE state = 'done') FROM benchwright_job"
+    ) == [(6, 6)]
 
 
 def test_ctrl_c_cancels_a_job_that_can_be_resumed(product):

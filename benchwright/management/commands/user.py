@@ -3,22 +3,29 @@ from typing import Any
 
 from django.conf import settings
 
-from benchwright.accounts.actions import INVITATION_LIFETIME, add_user, disable_user, find_user
+from benchwright.accounts.actions import (
+    INVITATION_LIFETIME,
+    add_user,
+    disable_user,
+    find_user,
+    reset_user,
+)
 from benchwright.command import ProductCommand, Result
 from benchwright.models import Role
 
 
 class Command(ProductCommand):
-    help = "Add an account, give a known one a role, or disable it."
+    help = "Add an account, give a known one a role, or reset or disable it."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        add, disable = self.add_verbs(
+        add, reset, disable = self.add_verbs(
             parser,
             add="print an API token and a link to set a password",
+            reset="end its password, tokens and sessions, and print a link to set a new password",
             disable="end its password, tokens and sessions",
         )
-        disable.add_argument("name", metavar="NAME")
-        add.add_argument("name", metavar="NAME")
+        for verb in (add, reset, disable):
+            verb.add_argument("name", metavar="NAME")
         add.add_argument("--project", metavar="P")
         add.add_argument("--role", choices=Role.values, help="default: annotator")
         add.add_argument("--admin", action="store_true", help="also manages accounts and models")
@@ -28,6 +35,12 @@ class Command(ProductCommand):
             disable_user(self.actor, find_user(options["name"]))
             self.say(f"Disabled {options['name']}. `user add` enables the account again.")
             return {"name": options["name"]}
+        if options["verb"] == "reset":
+            url = settings.BASE_URL + reset_user(self.actor, find_user(options["name"]))
+            self.say("The old password, sessions and tokens no longer work.")
+            if not self.as_json:
+                self.say(f"Set a password (one use, {INVITATION_LIFETIME.days} days): {url}")
+            return {"name": options["name"], "invite_url": url}
         if options["role"] and not options["project"]:
             self.wrong_call("--role needs --project.")
         credentials = add_user(
@@ -42,6 +55,6 @@ class Command(ProductCommand):
         if not self.as_json:
             self.say(f"Set a password (one use, {INVITATION_LIFETIME.days} days): {invite_url}")
             self.say(f"API token (shown only now): {credentials.token}")
-            if not settings.CSRF_TRUSTED_ORIGINS:
+            if not settings.PUBLIC_URL:
                 self.say("If the server is at another address, put it in BENCHWRIGHT_URL.")
         return {"name": name, "token": credentials.token, "invite_url": invite_url}

@@ -1,0 +1,60 @@
+"""What a backup holds: a zip archive with a manifest, a JSON Lines file for each table, and files.
+
+Rows are read and written through the models as its migrations leave them, so it opens on either
+database and in any later version.
+"""
+
+import base64
+import json
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from typing import Any
+
+from django.db import connection, models
+from django.db.migrations.loader import MigrationLoader
+
+FORMAT, FORMAT_VERSION = "benchwright-backup", 1
+MANIFEST, FILES = "manifest.json", "files/"
+
+_DJANGOS = ("auth", "contenttypes", "sessions")
+# Files are copied through the storage. The others say how things stand now, or are derived.
+_LEFT_OUT = {
+    *("benchwright_storedfile", "benchwright_storedblock", "benchwright_worker"),
+    *("benchwright_pace", "benchwright_signinattempt", "curation_tally"),
+    *("benchwright_user_groups", "benchwright_user_user_permissions"),
+}
+
+Convert = Callable[[Any], Any]
+
+
+def member_of(table: str) -> str:
+    return f"tables/{table}.jsonl"
+
+
+def tables_at(migrations: Iterable[tuple[str, str]]) -> dict[str, type[models.Model]]:
+    state = MigrationLoader(None).project_state(list(migrations))
+    return {
+        model._meta.db_table: model
+        for model in state.apps.get_models(include_auto_created=True)
+        if model._meta.app_label not in _DJANGOS and model._meta.db_table not in _LEFT_OUT
+    }
+
+
+def to_json(value: object) -> str:
+    """For the values that JSON has no type for."""
+    if isinstance(value, datetime):
+        return value.isoformat()
+    assert isinstance(value, bytes | memoryview)
+    return base64.b64encode(value).decode()
+
+
+def from_json(field: "models.Field[Any, Any]") -> Convert | None:
+    """What turns a value of a backup into one that the database takes, if anything must."""
+    if isinstance(field, models.JSONField):
+        return json.dumps
+    if isinstance(field, models.BinaryField):
+        return base64.b64decode
+    if isinstance(field, models.DateTimeField):
+        adapt = connection.ops.adapt_datetimefield_value
+        return lambda text: adapt(datetime.fromisoformat(text))
+    return None

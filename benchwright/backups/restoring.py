@@ -1,0 +1,156 @@
+"""Checking a backup, and filling an empty home from it."""
+
+import hashlib
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from django.apps import apps
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.core.management import call_command
+from django.db import DataError, IntegrityError, connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.models import Model
+
+from benchwright import home
+from benchwright.access import COMMAND_LINE, audit
+from benchwright.backups import layout
+from benchwright.backups.writing import counts_of
+from benchwright.database import backend
+from benchwright.database.upgrading import are_newer, pending_migrations
+from benchwright.errors import Refused
+
+Manifest = dict[str, Any]
+_MOST_MANIFEST_BYTES = 16 * 1024**2
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
+_MALFORMED = (ValueError, KeyError, TypeError, AttributeError)
+
+
+def check_backup(path: Path) -> dict[str, Any]:
+    with _checked(path) as (_archive, manifest):
+        return counts_of(manifest)
+
+
+def restore_backup(path: Path) -> dict[str, Any]:
+    """The rows go in together, so a restore that is cut short can be run again."""
+    with _checked(path) as (archive, manifest):
+        home.create(settings.HOME)
+        with backend.upgrade_lock():
+            _require_empty()
+            _drop_tables()
+            MigrationExecutor(connection).migrate(manifest["migrations"])
+            _load_files(archive, manifest)
+            try:
+                _load_tables(archive, manifest)
+            except (DataError, IntegrityError, *_MALFORMED) as error:
+                cause = str(error).partition("\n")[0]
+                raise Refused(f"{path} has a row that cannot be stored: {cause}.") from error
+            call_command("migrate", verbosity=0, interactive=False)
+    backend.refresh_statistics()
+    audit(COMMAND_LINE, None, "backup.restore", taken_at=manifest["created_at"])
+    return counts_of(manifest)
+
+
+@contextmanager
+def _checked(path: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
+    try:
+        archive = zipfile.ZipFile(path)
+    except OSError as error:
+        raise Refused(f"Cannot read {path}: {error.strerror}.") from error
+    except (*_DAMAGE, ValueError):
+        raise Refused(f"{path} is not a Benchwright backup, or is cut short.") from None
+    with archive:
+        try:
+            manifest = _manifest_of(archive, path)
+            for name, sha256 in manifest["sha256"].items():
+                with archive.open(name) as member:
+                    if hashlib.file_digest(member, "sha256").hexdigest() != sha256:  # type: ignore[call-overload]
+                        raise ValueError(f"{name} has changed")
+        except (*_DAMAGE, *_MALFORMED, OSError) as error:
+            raise Refused(f"{path} is damaged: {error}.") from error
+        yield archive, manifest
+
+
+def _manifest_of(archive: zipfile.ZipFile, path: Path) -> Manifest:
+    manifest: Manifest = {}
+    if layout.MANIFEST in archive.namelist():
+        with archive.open(layout.MANIFEST) as member:
+            manifest = json.loads(member.read(_MOST_MANIFEST_BYTES))
+    if manifest.get("format") != layout.FORMAT:
+        raise Refused(f"{path} is not a Benchwright backup.")
+    newer = Refused(f"{path} was made by a newer Benchwright. Upgrade to restore it.")
+    if manifest["format_version"] > layout.FORMAT_VERSION:
+        raise newer
+    manifest["migrations"] = [(app, name) for app, name in manifest["migrations"]]
+    if are_newer(manifest["migrations"], MigrationLoader(None)):
+        raise newer
+    for table in layout.tables_at(manifest["migrations"]):
+        if table not in manifest["tables"] or layout.member_of(table) not in manifest["sha256"]:
+            raise ValueError(f"it lacks {table}")
+    for name in manifest["sha256"]:
+        if ".." in PurePosixPath(name).parts or "//" in name or "\\" in name:
+            raise ValueError("a file's name leads out of the home")
+    counts_of(manifest)
+    return manifest
+
+
+def _require_empty() -> None:
+    present = set(connection.introspection.table_names())
+    pending_migrations()
+    with connection.cursor() as cursor:
+        for table in present & layout.tables_at(MigrationLoader(None).graph.leaf_nodes()).keys():
+            cursor.execute(f"SELECT 1 FROM {connection.ops.quote_name(table)} LIMIT 1")
+            if cursor.fetchone():
+                own = connection.vendor == "sqlite"
+                where = settings.HOME if own else "The database in DATABASE_URL"
+                raise Refused(
+                    f"{where} holds data already, and is untouched. Restore into a new one."
+                )
+
+
+def _drop_tables() -> None:
+    """They are empty, and may be of a later schema than the backup's rows."""
+    own = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
+    tables = set(connection.introspection.table_names()) & {*own, "django_migrations"}
+    with connection.schema_editor() as editor:
+        for table in tables:
+            editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
+
+
+def _load_files(archive: zipfile.ZipFile, manifest: Manifest) -> None:
+    for name in manifest["sha256"]:
+        if name.startswith(layout.FILES):
+            default_storage.delete(path := name.removeprefix(layout.FILES))
+            with archive.open(name) as member:
+                default_storage.save(path, File(member))
+
+
+def _load_tables(archive: zipfile.ZipFile, manifest: Manifest) -> None:
+    # Checked at the end instead: for each key that dangles meanwhile, SQLite scans whole tables.
+    with connection.constraint_checks_disabled(), transaction.atomic():
+        for table, model in layout.tables_at(manifest["migrations"]).items():
+            facts = manifest["tables"][table]
+            columns = [str(model._meta.get_field(name).column) for name in facts["columns"]]  # type: ignore[union-attr]
+            backend.insert_rows(table, columns, [], _rows(archive, model, facts["columns"]))
+            if model._base_manager.count() != facts["rows"]:
+                raise ValueError(f"{table} is not whole")
+            if facts["last_id"]:
+                backend.set_last_id(table, facts["last_id"])
+        connection.check_constraints()
+
+
+def _rows(archive: zipfile.ZipFile, model: type[Model], names: list[str]) -> Iterator[list[Any]]:
+    fields = {field.attname: field for field in model._meta.concrete_fields}
+    converted = [(at, f) for at, name in enumerate(names) if (f := layout.from_json(fields[name]))]
+    with archive.open(layout.member_of(model._meta.db_table)) as member:
+        for row in map(json.loads, member):
+            for at, convert in converted:
+                row[at] = None if row[at] is None else convert(row[at])
+            yield row

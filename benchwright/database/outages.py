@@ -1,0 +1,35 @@
+"""When the database cannot be reached, or cannot write."""
+
+import time
+
+from django.db import Error, InterfaceError, OperationalError, connection
+from django.utils.translation import gettext as _
+
+TROUBLE = (OperationalError, InterfaceError)
+# Long enough for a restart.
+_PATIENCE_SECONDS = 60
+
+
+def explain(error: Exception) -> str:
+    """Its first line only: the others can quote a row."""
+    cause = getattr(error, "strerror", None) or str(error).strip().partition("\n")[0]
+    return _("Reading or writing data failed: %(cause)s.") % {"cause": cause.rstrip(".")}
+
+
+def has_dropped() -> bool:
+    """Whether this thread's connection is gone. If so, its next statement makes a new one."""
+    if connection.connection is not None and connection.is_usable():
+        return False
+    connection.close()
+    return True
+
+
+def reconnect() -> None:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            return connection.ensure_connection()
+        except Error:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.5)

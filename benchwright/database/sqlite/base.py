@@ -1,0 +1,77 @@
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
+from typing import Any
+
+from django.conf import settings
+from django.db.backends.sqlite3 import base
+from django.db.models.expressions import RawSQL
+from filelock import FileLock
+
+from benchwright.chunks import chunked
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    project_id: int | None = None
+
+    def among(self, values: Sequence[int] | Sequence[str]) -> RawSQL:
+        # The ORM takes longer to prepare thousands of values than SQLite to look them up.
+        return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(values)])
+
+    def next_ids(self, table: str, count: int) -> range:
+        # Nobody else can take them, as SQLite has one writer at a time.
+        assert self.in_atomic_block
+        last = self.last_id(table)
+        return range(last + 1, last + 1 + count)
+
+    def last_id(self, table: str) -> int:
+        with self.cursor() as cursor:
+            cursor.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = %s", [table])
+            return int(cursor.fetchone()[0] or 0)
+
+    def set_last_id(self, table: str, id: int) -> None:
+        with self.cursor() as cursor:
+            cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
+            cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, id])
+
+    def insert_rows(
+        self,
+        table: str,
+        columns: Sequence[str],
+        constants: Sequence[Any],
+        rows: Iterable[Sequence[Any]],
+    ) -> None:
+        quote = self.ops.quote_name
+        start = f"INSERT INTO {quote(table)} ({', '.join(map(quote, columns))}) SELECT "
+        start += "%s, " * len(constants) + "*"
+        marks = f"({', '.join(['%s'] * (len(columns) - len(constants)))})"
+        with self.cursor() as cursor:
+            for chunk in chunked(rows):
+                statement = f"{start} FROM (VALUES {', '.join([marks] * len(chunk))})"
+                cursor.execute(statement, [*constants, *chain.from_iterable(chunk)])
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        with self.cursor() as cursor:
+            cursor.execute("BEGIN DEFERRED")
+            try:
+                # The first read fixes the moment.
+                cursor.execute("SELECT count(*) FROM sqlite_master").fetchall()
+                yield
+            finally:
+                self.connection.rollback()
+
+    @contextmanager
+    def upgrade_lock(self) -> Iterator[None]:
+        # A file, since even switching to WAL does not wait for the database's own lock.
+        with FileLock(settings.HOME / "migrate.lock"):
+            yield
+
+    def refresh_statistics(self) -> None:
+        """Its plans are good without any."""
+
+    def forget_deleted(self) -> bool:
+        # What is deleted is zeroed, but the write-ahead log keeps earlier copies of the pages.
+        with self.cursor() as cursor:
+            return not cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]

@@ -1,0 +1,79 @@
+"""Making a home, and bringing its database up to this version."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.dispatch import Signal
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from benchwright import home
+from benchwright.backups.writing import save_backup
+from benchwright.database import backend
+from benchwright.database.outages import explain
+from benchwright.errors import Refused
+
+# Sent whenever a home is opened, for what must hold even if a `migrate` was cut short.
+prepared = Signal()
+
+
+def is_set_up() -> bool:
+    """Without making SQLite's file, as connecting would."""
+    if connection.vendor == "sqlite" and not Path(connection.settings_dict["NAME"]).exists():
+        return False
+    return "django_migrations" in connection.introspection.table_names()
+
+
+def prepare_home() -> None:
+    try:
+        home.create(settings.HOME)
+        with backend.upgrade_lock():
+            if pending_migrations():
+                _upgrade()
+            prepared.send(None)
+        home.secret_key(settings.HOME)
+    except (OSError, DatabaseError) as error:
+        own = isinstance(error, OSError) or connection.vendor == "sqlite"
+        where = f"{settings.HOME} as the home folder" if own else "the database in DATABASE_URL"
+        raise Refused(f"Cannot use {where}. {explain(error)}") from error
+
+
+def pending_migrations() -> int:
+    """Raises `Refused` if a newer version has migrated the database."""
+    executor = MigrationExecutor(connection)
+    if are_newer(executor.loader.applied_migrations, executor.loader):
+        raise Refused(
+            _("This data was written by a newer Benchwright, and is untouched. Upgrade to open it.")
+        )
+    return len(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def are_newer(migrations: Iterable[tuple[str, str]], loader: MigrationLoader) -> bool:
+    return any(key not in loader.disk_migrations for key in migrations)
+
+
+def upgrade_backups() -> list[Path]:
+    return sorted((settings.HOME / "backups").glob("*.zip"))
+
+
+def _upgrade() -> None:
+    tables = connection.introspection.table_names()
+    if connection.vendor == "sqlite" and "benchwright_auditevent" in tables and _is_used():
+        path = settings.HOME / f"backups/before-upgrade-{timezone.now():%Y%m%d-%H%M%S-%f}.zip"
+        home.create(path.parent)
+        print(f"Upgrading the home. A backup goes to {path}.", file=sys.stderr)
+        save_backup(path)
+    call_command("migrate", verbosity=0, interactive=False)
+
+
+def _is_used() -> bool:
+    """Every action leaves a row in the audit trail."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1 FROM benchwright_auditevent LIMIT 1")
+        return cursor.fetchone() is not None

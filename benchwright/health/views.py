@@ -1,0 +1,28 @@
+from django.contrib.auth.decorators import login_not_required
+from django.db import Error
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+
+from benchwright.backups.actions import download_backup
+from benchwright.health.examining import examine
+from benchwright.models import Project
+from benchwright.ui.pages import actor_of
+
+
+@login_not_required
+def healthz(request: HttpRequest) -> HttpResponse:
+    try:
+        # Any query will do.
+        Project.objects.exists()
+    except Error:
+        return JsonResponse({"status": "no database"}, status=503)
+    return JsonResponse({"status": "ok"})
+
+
+@never_cache
+def status(request: HttpRequest) -> HttpResponseBase:
+    if request.method == "POST":
+        return download_backup(actor_of(request))
+    return render(request, "benchwright/status.html", examine(actor_of(request)))

@@ -1,0 +1,30 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+from benchwright.backups.actions import back_up
+from benchwright.command import ProductCommand, Result
+from benchwright.database.upgrading import is_set_up, pending_migrations
+from benchwright.errors import Refused
+
+
+class Command(ProductCommand):
+    help = "Copy all the data into one file, while people work."
+    # It copies the data as it is, which is what one wants before an upgrade.
+    needs_home = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE", help="a new file, such as b.zip")
+
+    def run(self, **options: Any) -> Result:
+        if not is_set_up():
+            raise Refused(f"There is no data to back up; the home is {settings.HOME}.")
+        pending_migrations()
+        counts = back_up(self.actor, options["file"])
+        self.say(f"Wrote {options['file']}. " + SUMMARY.format_map(counts))
+        return {"file": str(options["file"]), **counts}
+
+
+SUMMARY = "Projects {projects}, rows {rows:,}, files {files}."

@@ -1,0 +1,72 @@
+"""What every request goes through, for a page or for the API."""
+
+import logging
+import time
+from collections.abc import Callable
+
+from django.db import DataError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+
+from benchwright.database import confine_to
+from benchwright.database.outages import TROUBLE
+from benchwright.logs import request_facts
+
+logger = logging.getLogger(__name__)
+
+# Were users' text ever to reach a page as markup, it could run no script and call no other host.
+_POLICY = (
+    "default-src 'self'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+# Swagger UI styles its elements inline. It shows no user's text.
+_FOR_API_DOCS = _POLICY.replace("style-src 'self'", "style-src 'self' 'unsafe-inline'")
+
+
+class RequestMiddleware:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        started = time.monotonic()
+        confine_to(None)
+        try:
+            # PostgreSQL cannot even look for text that has a NUL.
+            unstorable = "\0" in request.path or "%00" in request.META.get("QUERY_STRING", "")
+            response = _unstorable(request) if unstorable else self.get_response(request)
+        finally:
+            confine_to(None)
+        is_docs = request.resolver_match and request.resolver_match.url_name == "api_docs"
+        response["Content-Security-Policy"] = _FOR_API_DOCS if is_docs else _POLICY
+        if logger.isEnabledFor(logging.DEBUG):
+            facts = {
+                "status": response.status_code,
+                "seconds": round(time.monotonic() - started, 3),
+            }
+            logger.debug("request", extra={"facts": request_facts(request) | facts})
+        return response
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, DataError):
+            return _unstorable(request)
+        if not isinstance(error, (*TROUBLE, OSError)):
+            return None
+        logger.error("request.failed", exc_info=error, extra={"facts": request_facts(request)})
+        message = _(
+            "The database is down or busy, or a disk is full. Try again, or tell an administrator."
+        )
+        response = _plain(request, message, 503)
+        response["Retry-After"] = 5
+        return response
+
+
+def _unstorable(request: HttpRequest) -> HttpResponse:
+    return _plain(request, _("A value is too long or too large, or has a NUL character."), 400)
+
+
+def _plain(request: HttpRequest, message: str, status: int) -> HttpResponse:
+    """Made with no request, as knowing who asks would take the database."""
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": message}, status=status)
+    return HttpResponse(render_to_string("500.html", {"message": message}), status=status)
