@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test test-consumers test-demo lint messages
+.PHONY: install demo test test-postgresql test-consumers test-wheel lint messages
 
 install: .venv/installed
 
@@ -15,7 +15,15 @@ demo: install
 	$(BIN)/benchwright demo $(ARGS)
 
 test: install
-	$(BIN)/pytest -n 2 --dist worksteal -m 'not demo and not consumers' $(ARGS)
+	$(BIN)/pytest -n 2 --dist worksteal -m 'not wheel and not consumers' $(ARGS)
+
+ON_BOTH := tests/flows/test_race.py tests/flows/test_releasing.py tests/flows/test_coding.py \
+	tests/benchwright/test_jobs.py tests/benchwright/test_routes.py tests/benchwright/test_security.py \
+	tests/curation/test_ingest.py tests/curation/test_tallies.py tests/curation/test_privacy.py \
+	tests/annotation/test_tasks.py tests/exports/test_releases.py tests/evaluation/test_runs.py
+
+test-postgresql: install
+	BENCHWRIGHT_TEST_ON=postgresql $(BIN)/pytest $(ON_BOTH) $(ARGS)
 
 # The tools that read exports pin other versions, so they have an environment of their own.
 .venv-consumers/installed: tests/exports/consumers.txt
@@ -26,8 +34,8 @@ test: install
 test-consumers: install .venv-consumers/installed
 	$(BIN)/pytest -m consumers
 
-test-demo: install
-	$(BIN)/pytest -m demo
+test-wheel: install
+	$(BIN)/pytest -m wheel
 
 lint: install
 	$(BIN)/ruff check

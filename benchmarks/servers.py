@@ -57,6 +57,15 @@ class Studio(Api):
                 time.sleep(1)
         raise SystemExit("Label Studio did not start.")
 
+    def new_annotator(self, number):
+        url = str(self.base_url)
+        with httpx2.Client(base_url=url.removesuffix("api/"), trust_env=False, timeout=600) as site:
+            site.get("user/signup/")
+            form = {"email": f"a{number}@example.org", "password": secrets.token_hex(8)}
+            form |= {"csrfmiddlewaretoken": site.cookies["csrftoken"], "how_find_us": "Other"}
+            site.post("user/signup/", data=form)
+            return Api(url, site.get("api/current-user/token").raise_for_status().json()["token"])
+
 
 @contextmanager
 def label_studio(venv, folder):

@@ -17,12 +17,10 @@ from pathlib import Path
 
 from public_data import short_questions
 from servers import Api, label_studio
+from teams import QUOTE, REFERENCE, SUBMISSION
 
 TASKS, WARM_UP, ROUNDS, PAGE = 100_000, 5, 40, 30
 WORDS = ["手机", "怎么样", "北京", "游戏", "为什么"]
-REFERENCE = "这座大桥全长55公里，于2018年10月通车，连接香港、珠海和澳门。"
-QUOTE = "大桥于2018年10月24日通车，东起香港，西至珠海和澳门，全长55千米。"
-EVIDENCES = [{"url": "https://example.org/bridge", "quote": QUOTE}]
 
 
 @contextmanager
@@ -52,8 +50,7 @@ def benchwright(folder, rows):
 def our_round(api, word):
     seconds = {}
     seconds["next task"], task = api.timed("POST", "projects/p/tasks/next/")
-    body = {"reference": REFERENCE, "evidences": EVIDENCES}
-    seconds["submit"], _ = api.timed("POST", f"tasks/{task.json()['id']}/submit/", json=body)
+    seconds["submit"], _ = api.timed("POST", f"tasks/{task.json()['id']}/submit/", json=SUBMISSION)
     for name, wish in {"list": {}, "search": {"q": word}}.items():
         seconds[name], page = api.timed(
             "GET", "projects/p/tasks/", params={"page_size": PAGE, **wish}

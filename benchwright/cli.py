@@ -27,7 +27,7 @@ _OVERVIEW = {
     "Report": ["suite"],
     "Operate": ["doctor", "backup", "restore"],
 }
-_PRODUCT_COMMANDS = [name for names in _OVERVIEW.values() for name in names]
+PRODUCT_COMMANDS = [name for names in _OVERVIEW.values() for name in names]
 
 
 def main() -> None:
@@ -59,10 +59,10 @@ def main() -> None:
         return
     name = arguments[1] if arguments[0] == "help" else arguments[0]
     if name not in get_commands():
-        close = difflib.get_close_matches(name, _PRODUCT_COMMANDS, n=1)
+        close = difflib.get_close_matches(name, PRODUCT_COMMANDS, n=1)
         hint = f"did you mean {close[0]!r}?" if close else "see `benchwright --help`."
         _wrong_call(f"there is no command {name!r}; {hint}")
-    if name not in _PRODUCT_COMMANDS and not {"help", "--help", "-h"} & set(arguments):
+    if name not in PRODUCT_COMMANDS and not {"help", "--help", "-h"} & set(arguments):
         # Django's own commands open the database without preparing its folder.
         home.create(home.locate())
     execute_from_command_line(["benchwright", *arguments])

@@ -15,7 +15,7 @@ from django.core.management.base import BaseCommand, CommandParser
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import DataError
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from benchwright.access import COMMAND_LINE, find_project
@@ -101,7 +101,12 @@ class ProductCommand(BaseCommand):
     def table(self, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         if self.as_json:
             return
-        table = Table(*headings, show_header=any(headings), box=None, pad_edge=False)
+        table = Table(
+            *(Column(Text(h), overflow="fold") for h in headings),
+            show_header=any(headings),
+            box=None,
+            pad_edge=False,
+        )
         for row in rows:
             # Text objects, because rich would read square brackets in a string as markup.
             table.add_row(*(Text(printable(str(cell))) for cell in row))

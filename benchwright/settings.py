@@ -1,4 +1,4 @@
-"""Django settings. Users set the environment variables listed in docs/operating.md."""
+"""Django settings. Users set the environment variables listed in docs/settings.md."""
 
 import os
 from pathlib import Path
@@ -142,6 +142,10 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [
+        "drf_spectacular.hooks.postprocess_schema_enums",
+        "benchwright.api.schema.add_refusals",
+    ],
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
@@ -166,5 +170,6 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {"json": {"class": "benchwright.logs.Formatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
+    "loggers": {"django": {"level": "ERROR"}},
     "root": {"handlers": ["stderr"], "level": "ERROR"},
 }

@@ -13,7 +13,8 @@ from benchwright.judging.sandbox import testing
 from benchwright.models import Role
 from curation.classify.actions import init_project
 from tests.model_server import ModelServer
-from tests.support import Outcome, Person
+from tests.outcome import Outcome
+from tests.support import Person
 
 hypothesis_settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 hypothesis_settings.load_profile("seeded")

@@ -50,6 +50,8 @@ class PostgreSQL:
         name, template = f"d{secrets.token_hex(6)}", (like or "template1").rpartition("/")[2]
         with psycopg.connect(self.url(), autocommit=True) as server:
             server.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+            # Or a crash would replay the copy, and set its sequences back.
+            server.execute("CHECKPOINT")
         return self.url(name)
 
     def start(self):

@@ -1,6 +1,3 @@
-import json
-from dataclasses import dataclass
-
 from django.conf import settings
 from django.db import connection
 from django.test import Client
@@ -9,20 +6,6 @@ from benchwright.access import COMMAND_LINE
 from benchwright.accounts.actions import add_user
 from benchwright.jobs.runner import drive
 from benchwright.models import Job, Role, StoredFile
-
-
-@dataclass
-class Outcome:
-    out: str
-    err: str
-
-    @property
-    def json(self):
-        return json.loads(self.out)
-
-    @property
-    def rows(self):
-        return [json.loads(line) for line in self.out.split("\n") if line]
 
 
 class Person:

@@ -13,7 +13,7 @@ from annotation.models import Policy
 from benchwright.bulk import among
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
-from benchwright.judging.kinds import KINDS
+from benchwright.judging.kinds import RUNNING
 from benchwright.models import Project
 from curation.asking import asker
 from curation.asking.spending import bill
@@ -89,8 +89,7 @@ def _check(lease: Lease, ids: list[int]) -> None:
 
 
 def _run_tests(lease: Lease, ids: list[int]) -> None:
-    kinds = [name for name, kind in KINDS.items() if kind.runs_code]
-    queries = Query.objects.filter(pk__in=among(ids), revision__kind__in=kinds)
+    queries = Query.objects.filter(pk__in=among(ids), revision__kind__in=RUNNING)
     if count := queries.count():
         lease.begin("testing", total=count)
     for query in queries.select_related("revision") if count else []:

@@ -72,7 +72,11 @@ def replace_finding(actor: Actor, finding: Finding) -> Query:
             rf"(?<![A-Za-z]){re.escape(finding.words)}(?![A-Za-z])", finding.placeholder, text
         )
 
-    fields = {name: replaced(getattr(old, name)) for name in ("question", "reference")}
+    fields: dict[str, Any] = {n: replaced(getattr(old, n)) for n in ("question", "reference")}
+    fields["payload"] = {
+        name: list(map(replaced, value)) if isinstance(value, list) else replaced(value)
+        for name, value in old.payload.items()
+    }
     evidences = [{**each, "quote": replaced(each["quote"])} for each in old.evidences]
     query = edit_query(
         actor, finding.query, old.number, same_meaning=True, evidences=evidences, **fields

@@ -81,7 +81,8 @@ def written_by(actor: Actor, project: Project) -> QuerySet[Query]:
 
 def _admit(project: Project, row: QueryRow) -> Admitted:
     try:
-        admitted = Intake(project).admit(row)
+        # A key or a test is stored as it was tried. A check flags personal data in it.
+        admitted = Intake(project).admit(row, () if row.kind == OPEN else ("reference", "payload"))
     except Withheld as cause:
         raise Refused(_("It cannot be added: %(cause)s.") % {"cause": cause}) from None
     if admitted.dropped:

@@ -32,7 +32,7 @@ class CredentialsSerializer(serializers.Serializer[None]):
     invite_url = serializers.URLField()
 
 
-class NewLinkSerializer(serializers.Serializer[None]):
+class ResetLinkSerializer(serializers.Serializer[None]):
     invite_url = serializers.URLField()
 
 
@@ -86,7 +86,7 @@ class DisableUser(ApiView):
 
 
 class ResetUser(ApiView):
-    @extend_schema(request=None, responses={200: NewLinkSerializer})
+    @extend_schema(request=None, responses={200: ResetLinkSerializer})
     def post(self, request: Request, name: str) -> Response:
         """End an account's password, tokens and sessions, and get a link to set a new password."""
         require_admin(self.actor)

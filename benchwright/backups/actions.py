@@ -22,7 +22,11 @@ def download_backup(actor: Actor) -> FileResponse:
     require_admin(actor)
     audit(actor, None, "backup.download")
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    write_backup(file)
+    try:
+        write_backup(file)
+    except BaseException:
+        file.close()
+        raise
     file.seek(0)
     name = f"benchwright-{timezone.now():%Y%m%d-%H%M%S}.zip"
     return FileResponse(file, as_attachment=True, filename=name, content_type="application/zip")

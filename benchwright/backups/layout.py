@@ -9,6 +9,7 @@ import json
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 from django.db import connection, models
 from django.db.migrations.loader import MigrationLoader
@@ -44,6 +45,8 @@ def to_json(value: object) -> str:
     """For the values that JSON has no type for."""
     if isinstance(value, datetime):
         return value.isoformat()
+    if isinstance(value, UUID):
+        return str(value)
     assert isinstance(value, bytes | memoryview)
     return base64.b64encode(value).decode()
 
@@ -54,6 +57,8 @@ def from_json(field: "models.Field[Any, Any]") -> Convert | None:
         return json.dumps
     if isinstance(field, models.BinaryField):
         return base64.b64decode
+    if isinstance(field, models.UUIDField):
+        return lambda text: UUID(text).hex
     if isinstance(field, models.DateTimeField):
         adapt = connection.ops.adapt_datetimefield_value
         return lambda text: adapt(datetime.fromisoformat(text))

@@ -45,7 +45,8 @@ def restore_backup(path: Path) -> dict[str, Any]:
         with backend.upgrade_lock():
             _require_empty()
             _drop_tables()
-            MigrationExecutor(connection).migrate(manifest["migrations"])
+            # The last of each app's. An earlier one would be a target to go back to.
+            MigrationExecutor(connection).migrate([*dict(sorted(manifest["migrations"])).items()])
             _load_files(archive, manifest)
             try:
                 _load_tables(archive, manifest)

@@ -1,8 +1,10 @@
 """What happens to a row between its file and the database: redaction, flags and screening."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
+from benchwright.judging.kinds import OPEN, own_words, pose
 from benchwright.models import Project
 from curation.ingest.language import detect_language
 from curation.ingest.parsing import QueryRow
@@ -37,28 +39,31 @@ class Intake:
         self._filters = Filters(rules.min_length, rules.max_length, rules.languages)
         self._erased = set(project.erasures.values_list("key", flat=True))
 
-    def admit(self, row: QueryRow) -> Admitted:
+    def admit(self, row: QueryRow, verbatim: Collection[str] = ()) -> Admitted:
+        """The `verbatim` fields are not redacted."""
         kinds: set[str] = set()
-        original = self._redact(row, kinds)
+        given = own_words(row.question, row.kind, row.payload)
+        original = self._redact(row, kinds, verbatim)
         question = row.question
-        if self._erased and self._erased & {
-            *map(erasure_key, (question, original.get("question", question)))
-        }:
-            raise Withheld("this question was erased from the project")
+        if self._erased:
+            texts = {given, own_words(question, row.kind, row.payload), question}
+            if self._erased & {*map(erasure_key, texts)}:
+                raise Withheld("this question was erased from the project")
         findings = [("truncated", _CUT_MARK)] if _CUT_MARK in question else []
+        if row.kind != OPEN and original.keys() & {"reference", "payload"}:
+            findings.append(("key-redacted", ""))
         if self._redactor:
-            findings += find_suspects(
-                f"{question}\n\n{row.reference}" if row.reference else question
-            )
+            posed = pose(question, row.kind, row.payload)
+            findings += find_suspects(f"{posed}\n\n{row.reference}" if row.reference else posed)
         language = detect_language(question)
         dropped = screen(question, language, self._filters)
         return Admitted(row, language, dropped, sorted(kinds), original, findings)
 
-    def _redact(self, row: QueryRow, kinds: set[str]) -> dict[str, Any]:
+    def _redact(self, row: QueryRow, kinds: set[str], verbatim: Collection[str]) -> dict[str, Any]:
         """Changes the row, and returns what the changed fields were."""
         original = {}
         for name in _REDACTED:
-            if self._redactor and (value := getattr(row, name)):
+            if self._redactor and name not in verbatim and (value := getattr(row, name)):
                 try:
                     redacted = self._redactor.redact_value(value, kinds)
                 except PatternTooSlow as cause:

@@ -59,6 +59,8 @@ def _given(kind: Kind, row: dict[str, Any], columns: dict[str, str]) -> tuple[Pa
         names = map(plain_name, (field.name, *field.aliases))
         if column := next((columns[name] for name in names if name in columns), ""):
             given[field.name] = _decoded(row[column]) if field.shape == "lines" else row[column]
+            if isinstance(listed := given[field.name], dict) and "".join(listed) in LETTERS:
+                given[field.name] = list(listed.values())
             used.append(column)
         elif field.name == "options" and row.keys() >= {"A", "B", "C"}:
             # As in MMLU's and C-Eval's tables.

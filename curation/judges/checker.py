@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from django.db.models import QuerySet
 
-from benchwright.judging.kinds import KINDS, is_checkable
+from benchwright.judging.kinds import KINDS, RUNNING, is_checkable
 from benchwright.judging.kinds.base import Attempt, Checked, Outcome
 from benchwright.judging.raters import CHECKER
 from benchwright.judging.verdicts import HIGHEST
-from benchwright.llm.replies import Status
+from benchwright.llm.replies import Status, written
 from benchwright.text import digest
 from curation.judges.cases import Case, Judgement, stored_ratings
 from curation.judges.local import LocalJudge
@@ -19,7 +19,6 @@ from curation.models import Basis, Revision
 UNREADABLE = "it cannot be read"
 # Progress is shown, and work is saved, after this many queries that run code.
 SLOW_CHUNK = 8
-_RUNNING = [name for name, kind in KINDS.items() if kind.runs_code]
 
 
 def takes_a_judge(case: Case) -> bool:
@@ -33,12 +32,12 @@ def rate_all(judge: LocalJudge | ModelJudge, cases: Sequence[Case]) -> list[Judg
 
 
 def runs_code(revisions: QuerySet[Revision]) -> bool:
-    return revisions.filter(kind__in=_RUNNING).exists()
+    return revisions.filter(kind__in=RUNNING).exists()
 
 
 def require_means(revisions: QuerySet[Revision]) -> None:
     """Refuse before any model is paid, if their answers could not be checked."""
-    for content in revisions.filter(kind__in=_RUNNING):
+    for content in revisions.filter(kind__in=RUNNING):
         if is_checkable(content):
             KINDS[content.kind].require(content.payload)
 
@@ -49,13 +48,16 @@ def _check(cases: Sequence[Case]) -> list[Judgement]:
     for name, kind in KINDS.items():
         pairs = zip(keys, cases, strict=True)
         due = {k: case for k, case in pairs if k not in found and case.query.current.kind == name}
-        attempts = [
-            Attempt(case.query.current, case.answer.text, case.answer.status == Status.OK)
-            for case in due.values()
-        ]
+        attempts = list(map(_attempt, due.values()))
         for key, checked in zip(due, kind.check(attempts) if due else [], strict=True):
             found[key] = _judgement(due[key], key[1], checked)
     return [found[key] for key in keys]
+
+
+def _attempt(case: Case) -> Attempt:
+    # A recorded reply may still have its reasoning, with drafts in it.
+    text = written(case.answer.text, cut_at=None).text
+    return Attempt(case.query.current, text, bool(text) and case.answer.status == Status.OK)
 
 
 def _key(case: Case) -> str:

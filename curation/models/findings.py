@@ -18,6 +18,7 @@ SUSPECT_REFERENCE = "suspect-reference"
 LABELS: dict[str, StrOrPromise] = {
     "personal-name": _("May be a person's name"),
     "street-address": _("May be a street address"),
+    "key-redacted": _("Redaction changed its key, options or tests"),
     "truncated": _("The log cut this text short"),
     OVERLAP: _("Also in another file"),
     SUSPECT_REFERENCE: _("The panel agrees with itself, and not with the reference"),
@@ -39,6 +40,12 @@ class FindingQuerySet(models.QuerySet["Finding"]):
         Q, F = models.Q, models.F
         still_there = Q(query__revision__question__contains=F("words"))
         still_there |= Q(query__revision__reference__contains=F("words"))
+        still_there |= (
+            Q(revision__payload=F("query__revision__payload"))
+            & ~Q(revision__payload={})
+            & ~Q(revision__question__contains=F("words"))
+            & ~Q(revision__reference__contains=F("words"))
+        )
         unchanged = Q(
             revision__question=F("query__revision__question"),
             revision__reference=F("query__revision__reference"),

@@ -4,7 +4,7 @@ from typing import Any
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from benchwright.judging.kinds import KINDS, pose
+from benchwright.judging.kinds import KINDS, own_words, pose
 from benchwright.models import Project, User
 from curation.models.sources import Source
 
@@ -241,6 +241,10 @@ class Revision(models.Model):
     @property
     def posed(self) -> str:
         return pose(self.question, self.kind, self.payload)
+
+    @property
+    def own_words(self) -> str:
+        return own_words(self.question, self.kind, self.payload)
 
     @property
     def is_drafted(self) -> bool:

@@ -12,6 +12,7 @@ from benchwright.chunks import chunked, chunked_rows
 from benchwright.database import backend
 from benchwright.errors import Conflict
 from benchwright.jobs.actions import require_idle
+from benchwright.judging.kinds import own_words
 from benchwright.models import Project, Role
 from benchwright.text import digest, fold
 from curation.dedup.folding import exact_key
@@ -51,14 +52,16 @@ class Erased:
 
 def copies_of(query: Query) -> list[int]:
     """The query and its exact copies, merged or not: they hold the same words."""
-    texts = [text for text in query.revisions.values_list("question", flat=True) if text]
+    texts = [revision.own_words for revision in query.revisions.all() if revision.question]
     ids, keys = {query.pk}, {key(text) for text in texts for key in (erasure_key, exact_key)}
-    revisions = Revision.objects.filter(query__project=query.project_id).only("query", "question")
+    revisions = Revision.objects.filter(query__project=query.project_id).only(
+        "query", "question", "kind", "payload"
+    )
     for chunk in chunked_rows(revisions, 5000):
         ids.update(
             row.query_id
             for row in chunk
-            if keys & {erasure_key(row.question), exact_key(row.question)}
+            if keys & {erasure_key(row.own_words), exact_key(row.own_words)}
         )
     return sorted(ids)
 
@@ -103,7 +106,12 @@ def _blank(project: Project, ids: list[int]) -> None:
         content.get("question", "") for content in originals.values_list("content", flat=True)
     }
     questions = {question for question in questions if question.strip()}
-    keys = [Erasure(project=project, key=erasure_key(question)) for question in questions]
+    blocked = {revision.own_words for revision in revisions}
+    for original in originals.select_related("query__revision"):
+        was, now = original.content, original.query.current
+        text = was.get("question", now.question)
+        blocked.add(own_words(text, now.kind, was.get("payload", now.payload)))
+    keys = [Erasure(project=project, key=erasure_key(text)) for text in blocked if text.strip()]
     Erasure.objects.bulk_create(keys, ignore_conflicts=True)
 
     hashes = [digest(text) for text in {*questions, *(each.posed for each in revisions)} if text]

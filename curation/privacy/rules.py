@@ -3,6 +3,8 @@
 import math
 import re
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import regex
@@ -11,6 +13,8 @@ from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Refused
+from benchwright.judging.kinds import KINDS, OPEN
+from benchwright.judging.kinds.base import Content
 from benchwright.models import Project, Role
 from curation.ingest.language import LANGUAGES
 from curation.models import IntakeRules
@@ -51,16 +55,35 @@ def redactor_of(rules: IntakeRules) -> Redactor | None:
 
 
 def cleaner_of(project: Project) -> Callable[[str], str]:
-    """For text that has no original worth keeping: rejected rows and recorded answers."""
-    redactor = redactor_of(IntakeRules.of(project))
+    """For text that has no original worth keeping, such as a rejected row."""
+    return partial(_clean, redactor_of(IntakeRules.of(project)))
 
-    def clean(text: str) -> str:
-        try:
-            return redactor.redact(text, set()) if redactor else text
-        except PatternTooSlow:
-            return ""
+
+def reply_cleaner_of(project: Project) -> Callable[[Content, str], str]:
+    """What a checked item says itself stays in a reply, or the right one would be marked wrong."""
+    rules = IntakeRules.of(project)
+    redactor = redactor_of(rules)
+
+    def clean(item: Content, reply: str) -> str:
+        cleaned = _clean(redactor, reply)
+        if not redactor or cleaned == reply or item.kind == OPEN:
+            return cleaned
+        own = "\n".join(
+            [item.question, item.reference, *KINDS[item.kind].as_typed(item.payload).values()]
+        )
+        with suppress(PatternTooSlow):
+            said = [words for _kind, words in redactor.finds(reply) if words in own]
+            cleaned = _clean(Redactor(rules.patterns, [*rules.allowed, *said]), reply)
+        return cleaned
 
     return clean
+
+
+def _clean(redactor: Redactor | None, text: str) -> str:
+    try:
+        return redactor.redact(text, set()) if redactor else text
+    except PatternTooSlow:
+        return ""
 
 
 def _validate(rules: IntakeRules) -> None:

@@ -4,7 +4,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from benchwright.access import visible_projects
+from benchwright.access import require_admin, visible_projects
 from benchwright.api.views import ListView
 from benchwright.models import Project
 from benchwright.projects.api import ProjectSerializer
@@ -31,4 +31,5 @@ class Projects(ListView):
     @extend_schema(request=NewProjectSerializer, responses={201: ProjectSerializer})
     def post(self, request: Request) -> Response:
         """Create a project. For administrators."""
+        require_admin(self.actor)
         return self.answer(init_project(self.actor, **self.read(NewProjectSerializer)), 201)

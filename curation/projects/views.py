@@ -3,7 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
-from benchwright.access import visible_projects
+from benchwright.access import require_admin, visible_projects
 from benchwright.ui.pages import actor_of, posted, refusals_on
 from curation.classify.actions import init_project
 from curation.classify.taxonomy import BUILT_IN, parse_taxonomy
@@ -23,6 +23,8 @@ class ProjectForm(forms.Form):
 
 def projects(request: HttpRequest) -> HttpResponse:
     actor = actor_of(request)
+    if request.method == "POST":
+        require_admin(actor)
     form = ProjectForm(**posted(request))
     if form.is_valid():
         fields = form.cleaned_data

@@ -31,9 +31,7 @@ def record(
     if source and release:
         raise Refused(_("The ids are from a log or from a release; name only one."))
     queries_named(project, [], source, release)
-    files = accept_files(
-        project, uploads, partial(read_records, encoding=encoding, clean=str, model=model)
-    )
+    files = accept_files(project, uploads, partial(read_records, encoding=encoding, model=model))
     options = {
         "files": files,
         "encoding": encoding,

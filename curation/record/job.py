@@ -1,5 +1,5 @@
 from collections import defaultdict
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
@@ -14,7 +14,7 @@ from benchwright.llm.replies import Status
 from benchwright.text import digest
 from curation.models import Answer, Basis, Query, Rating, Source, SourceKind
 from curation.models.answers import RECORDED
-from curation.privacy.rules import cleaner_of
+from curation.privacy.rules import reply_cleaner_of
 from curation.readers import BadRow, Invalid, Parsed
 from curation.record.ids import queries_named
 from curation.record.parsing import RecordRow, read_records
@@ -42,7 +42,6 @@ def work(lease: Lease) -> dict[str, Any]:
     read = partial(
         read_records,
         encoding=lease.options["encoding"],
-        clean=cleaner_of(lease.project),
         model=lease.options["model"],
     )
     try:
@@ -56,6 +55,7 @@ class _Chunk:
     """Matches rows to queries. A row that differs from what is stored supersedes it."""
 
     def __init__(self, lease: Lease, rows: list[RecordRow]) -> None:
+        self._clean = reply_cleaner_of(lease.project)
         self.new_answers: list[Answer] = []
         self.new_ratings: list[Rating] = []
         self._rates_in_line = any(row.answer and row.rating for row in rows)
@@ -83,6 +83,8 @@ class _Chunk:
 
     def add(self, row: RecordRow) -> bool:
         query = self._match(row.long_id if row.long_id in self._queries else row.question_id)
+        if row.answer:
+            row = replace(row, answer=self._clean(query.current, row.answer))
         prompt = digest(query.current.posed)
         before = len(self.new_answers) + len(self.new_ratings)
         samples = self._answers[prompt, row.model]

@@ -3,7 +3,6 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import IO, Any
 
@@ -51,14 +50,13 @@ class RecordRow:
 
 
 def read_records(
-    file: IO[bytes], name: str, *, encoding: str, clean: Callable[[str], str], model: str = ""
+    file: IO[bytes], name: str, *, encoding: str, model: str = ""
 ) -> Reading[RecordRow]:
-    """`clean` redacts the answers, which may repeat what their questions said."""
     seen, (owner, part) = Counter[int](), ncb_part(name)
 
     def parse(cells: Cells) -> list[RecordRow]:
         named = {"model_id": cells.known.get("model_id") or model or owner}
-        row = _parse(cells.known | named, clean)
+        row = _parse(cells.known | named)
         if row.answer is None:
             return [row]
         seen[key := hash((row.question_id, row.model, row.answer))] += 1
@@ -67,7 +65,7 @@ def read_records(
     return Reading(file, name, SCHEMA, parse, Hints(encoding))
 
 
-def _parse(known: dict[str, Any], clean: Callable[[str], str]) -> RecordRow:
+def _parse(known: dict[str, Any]) -> RecordRow:
     cells = {
         field: label_of(known.get(field), field) for field in SCHEMA.aliases.keys() - {"answer"}
     }
@@ -75,7 +73,7 @@ def _parse(known: dict[str, Any], clean: Callable[[str], str]) -> RecordRow:
         if not cells[field]:
             raise Invalid(f"{field} is missing")
     rating = _rating(cells) if cells["rater"] or cells["score"] else None
-    answer = clean(text_of(known["answer"], "answer")) if "answer" in known else None
+    answer = text_of(known["answer"], "answer") if "answer" in known else None
     if rating is None and answer is None:
         raise Invalid("it has neither an answer nor a rater and a score")
     return RecordRow(cells["question_id"], cells["model_id"], answer, rating)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext as _
 
 from benchwright.judging.kinds import KINDS
+from evaluation.leaderboard.standings import COVERAGE
 
 
 class Sheet(NamedTuple):
@@ -45,7 +46,7 @@ def _accuracy(figures: Mapping[str, Any]) -> Iterator[tuple[str, str, float | No
     for way, how in ways.items():
         for mean, of in means.items():
             yield f"{way}:{mean}", f"{how}, {of}", figures[way][mean]
-    counts = {"refused": _("Refused"), "unreadable": _("Unreadable"), "unscored": _("Unscored")}
+    counts = {"refused": _("Refused"), "unreadable": _("Unreadable"), "unscored": _("Not checked")}
     yield from ((key, label, figures[key]) for key, label in counts.items())
 
 
@@ -53,8 +54,10 @@ def _passes(figures: Mapping[str, Any]) -> Iterator[tuple[str, str, float | None
     parts = {value: own for by in figures["by"].values() for value, own in by.items()}
     for name, own in {"": figures, **parts}.items():
         for k, share in own["pass_at"].items():
-            yield f"pass@{k}:{name}".rstrip(":"), f"{name} pass@{k}".strip(), share
-    yield "unscored", _("Unscored"), figures["unscored"]
+            # Beside pass@1, a figure that rests on a few of its items would mislead.
+            shown = share if own["items"][k] >= COVERAGE * own["items"]["1"] else None
+            yield f"pass@{k}:{name}".rstrip(":"), f"{name} pass@{k}".strip(), shown
+    yield "unscored", _("Not checked"), figures["unscored"]
 
 
 def _written(value: float | None) -> str:

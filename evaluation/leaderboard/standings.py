@@ -1,5 +1,6 @@
 """A table's leaderboard, as every door shows it."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,6 +20,7 @@ Standing = dict[str, Any]
 COVERAGE = 0.8
 # A submitter chooses what to leave blank, and could leave out all that is hard.
 _BLANKS = 0.02
+_UNREADABLE = 0.05
 
 
 def leaderboard(table: Table) -> dict[str, Any]:
@@ -58,6 +60,9 @@ def _standings(table: Table) -> list[Standing]:
     scores, layout = table.scores, table.layout
     means, scored = statistics.means(scores, layout), (~np.isnan(scores)).sum(1)
     intervals = statistics.intervals(scores, layout) if table.models else []
+    if len(table.checked) == len(table.items):
+        sized = zip(intervals, scored, strict=True)
+        intervals = [statistics.widened(found, size, HIGHEST) for found, size in sized]
     standings = []
     for at, model in enumerate(table.models):
         run = table.runs.get(model)
@@ -87,6 +92,11 @@ def _holds_back(table: Table, model: str) -> bool:
     return bool(run and run.settings.get("blank", 0) > _BLANKS * len(table.items))
 
 
+def _unreadable_share(standing: Standing) -> float:
+    unreadable = sum(own["unreadable"] for own in standing["checked"].values())
+    return float(unreadable / (standing["scored"] + unreadable or 1))
+
+
 def _on_the_scale(interval: Interval | None) -> list[float] | None:
     return [round(min(max(end, 0), HIGHEST), 4) for end in interval] if interval else None
 
@@ -109,6 +119,14 @@ def _warnings(table: Table, models: list[Standing], lacking: list[str]) -> Itera
     if recorded := [name for name, run in table.runs.items() if run.settings["recorded_ratings"]]:
         message = _("These have recorded ratings, whose prompt is not known: %(names)s.")
         yield message % {"names": ", ".join(recorded)}
+    board, runs = table.heading.board, table.runs.items()
+    unshown = [name for name, run in runs if run.settings["answers"].keys() - {"called"}]
+    if board and unshown and re.search(r"\b[1-9]\d*-shot", board.checks):
+        message = _("These have recorded answers, and may have seen no examples: %(names)s.")
+        yield message % {"names": ", ".join(unshown)}
+    if evasive := [each["model"] for each in models if _unreadable_share(each) > _UNREADABLE]:
+        message = _("Many replies of these could not be read, and are in no mean: %(names)s.")
+        yield message % {"names": ", ".join(evasive)}
     bare = sum(row.item.kind == OPEN and not row.item.reference for row in table.items)
     if bare and table.heading.board:
         yield _("Items that were judged with no reference: %(count)d.") % {"count": bare}

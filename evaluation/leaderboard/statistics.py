@@ -11,6 +11,7 @@ Array = NDArray[np.float64]
 Interval = tuple[float, float]
 
 _RESAMPLES = 1000
+_Z = 1.96
 # With a smaller share of a category scored, a model is resampled from its own scores.
 _SPARSE = 0.8
 # The most draws that are held at once.
@@ -83,6 +84,14 @@ def intervals(scores: Array, layout: Layout) -> list[Interval | None]:
         (float(low), float(high)) if counts else None
         for low, high, counts in zip(*bounds, enough, strict=True)
     ]
+
+
+def widened(interval: Interval | None, size: int, top: float) -> Interval | None:
+    """Answers that are all right, or all wrong, resample to one point. This is Wilson's bound."""
+    if interval not in ((0, 0), (top, top)):
+        return interval
+    doubt = top * _Z**2 / (size + _Z**2)
+    return (top - doubt, top) if interval == (top, top) else (0, doubt)
 
 
 def ranks(found: Sequence[Interval]) -> list[int]:

@@ -12,6 +12,7 @@ from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.judging.kinds.base import Outcome
+from benchwright.judging.kinds.code import LACKS
 from benchwright.llm.replies import Status
 from benchwright.text import digest
 from curation.asking import asker
@@ -50,7 +51,7 @@ class _Tally:
         if self.entrant.submission:
             self._sources["submitted"] += bool(answer)
             self._blank += bool(answer and answer.status != Status.OK)
-            self._blank += cell.outcome == Outcome.UNREADABLE
+            self._blank += cell.outcome == Outcome.UNREADABLE or cell.obstacle.startswith(LACKS)
         elif entry.given or answer:
             self._sources["called" if answer and answer.settings != RECORDED else "recorded"] += 1
         if answer and cell.score is not None:

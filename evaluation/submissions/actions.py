@@ -21,7 +21,7 @@ from curation.asking.options import asking_options
 from curation.difficulty.panel import available_models
 from curation.judges.choosing import require_judge, working_judges
 from curation.models import Answer
-from curation.privacy.rules import cleaner_of
+from curation.privacy.rules import reply_cleaner_of
 from curation.sources.uploads import Upload
 from evaluation.models import Submission, SubmissionRules
 from evaluation.runs.actions import require_split, require_standing
@@ -51,9 +51,9 @@ def submit(
     require_split(release, TEST)
     rows = reading.read_rows(uploads, encoding, release)
     model = reading.model_of(rows, model.strip())
-    curator, clean = role_in(actor, project) == Role.CURATOR, cleaner_of(project)
+    curator, clean = role_in(actor, project) == Role.CURATOR, reply_cleaner_of(project)
     matched = reading.match(rows, release, SPLITS if curator else (TEST, DEV))
-    texts = {item: clean(text) for item, text in matched.items()}
+    texts = {item: clean(item.item, text) for item, text in matched.items()}
     if not any(map(str.strip, texts.values())):
         raise Refused(_("Every answer in the file is empty."))
     with transaction.atomic():

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from benchwright.errors import Refused
+from benchwright.judging.finals.choices import LETTERS
 from curation.readers.columns import Schema, label_of, text_of
 from curation.readers.reading import Cells, Parsed, Reading
 from curation.readers.rows import Hints, Invalid
@@ -82,7 +83,14 @@ def match(rows: Sequence[Row], release: Release, known: Sequence[str]) -> dict[R
             messages[name] % {"ids": listed(ids, 20)} for name, ids in faults.items() if ids
         ]
         raise Refused(" ".join([*named_faults, _("Nothing was scored.")]), result=faults)
-    return {item: answer for item, answer in matched if item.split == TEST}
+    return {item: _lettered(item, answer) for item, answer in matched if item.split == TEST}
+
+
+def _lettered(row: ReleaseItem, answer: str) -> str:
+    """SafetyBench's submissions give an option's place, from 0."""
+    options = row.item.payload.get("options", [])
+    places = {str(at): LETTERS[at] for at in range(min(len(options), len(LETTERS)))}
+    return answer if answer in options else places.get(answer, answer)
 
 
 def _parse(cells: Cells) -> list[Row]:

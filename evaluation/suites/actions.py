@@ -53,14 +53,20 @@ def add_release(
     judge: str = "",
     board: int | None = None,
 ) -> Part:
-    """It may be added before anything is scored on it, unless a table is named."""
+    """It may be added before anything is scored on it, unless a table is named.
+
+    Otherwise it keeps to one table, so that a run with other prompts cannot take its place.
+    """
     _reload_to_change(actor, suite)
-    ability, release = _name(ability, 100), find_release(find_project(actor, project), version)
+    ability, release = _ability(suite, ability), find_release(find_project(actor, project), version)
     require_standing(release)
     pinned = None
-    if judge or board is not None:
+    try:
         heading = find_table(actor, release, judge, board=board).heading
-        judge, pinned = heading.judge, heading.board if board else None
+        judge, pinned = heading.judge, heading.board
+    except NotFound:
+        if judge or board is not None:
+            raise
     others = suite.parts.filter(ability=ability)
     _require_one_scale(others.filter(release=None))
     if others.filter(release=release).exists():
@@ -75,7 +81,7 @@ def import_results(
 ) -> tuple[Part, list[str]]:
     """They take the place of the ability's earlier import. Returns the warnings too."""
     require_keeper(actor, suite)
-    ability = _name(ability, 100)
+    ability = _ability(suite, ability)
     if len(uploads) != 1:
         raise Refused(_("Give one file, with a row for each model."))
     imported, warnings = agentbench.read_results(uploads[0], encoding)
@@ -150,6 +156,11 @@ def _name(name: str, most: int) -> str:
     if not name.strip() or len(name) > most or not name.isprintable():
         raise Refused(_("A name is one line of 1 to %(most)d characters.") % {"most": most})
     return name.strip()
+
+
+def _ability(suite: Suite, name: str) -> str:
+    known = {each.casefold(): each for each in suite.parts.values_list("ability", flat=True)}
+    return known.get(name.strip().casefold()) or _name(name, 100)
 
 
 def _require_one_scale(clashing: QuerySet[Part]) -> None:

@@ -129,6 +129,8 @@ def _are_fractions(rows: list[_Row]) -> bool:
 def _warnings(rows: Mapping[str, _Row], scores: Mapping[str, dict[str, float]]) -> Iterator[str]:
     for model, row in rows.items():
         found = overall(scores[model])
+        if 0 < max(scores[model].values(), default=0) <= 1:
+            yield f"No score of {model} is above 1%. Are they fractions, unlike the others?"
         if found is None:
             lacking = ", ".join(task for task in DIVISORS if task not in row.scores)
             yield f"{model} has no overall score, as it lacks {lacking}."

@@ -17,7 +17,9 @@ def adopt(
     actor: Actor, project: Project, version: str, uploads: Sequence[Upload], **how: Any
 ) -> Job:
     require(actor, project, Role.CURATOR)
-    require_new_version(project, version)
+    # A job that was killed just after it stored the release has yet to be seen to its end.
+    if not project.jobs.active().filter(stage="adopt", options__version=version).exists():
+        require_new_version(project, version)
     how = reading_options(**how)
     questions = sort_out(uploads)[0]
     files = accept_files(project, questions, partial(read_benchmark, how=how))

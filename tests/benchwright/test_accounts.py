@@ -2,10 +2,10 @@ import re
 from datetime import timedelta
 from urllib.parse import urlsplit
 
-from django.db import connection
 from django.utils import timezone
 
 from benchwright.models import Invitation, User
+from tests.support import on_disk
 
 PASSWORD = {"new_password1": "plum-orchard-91", "new_password2": "plum-orchard-91"}
 
@@ -13,10 +13,9 @@ PASSWORD = {"new_password1": "plum-orchard-91", "new_password2": "plum-orchard-9
 def test_a_new_account_has_no_password_and_its_secrets_are_not_stored(cli, project):
     added = cli("user", "add", "ann", "--project", "p", "--json").json
     assert not User.objects.get().has_usable_password()
-    dump = "".join(connection.cursor().connection.iterdump())
-    assert "ann" in dump
-    assert added["token"] not in dump
-    assert added["invite_url"].split("/")[-2] not in dump
+    assert on_disk("ann")
+    assert not on_disk(added["token"])
+    assert not on_disk(added["invite_url"].split("/")[-2])
 
 
 def test_an_invitation_sets_the_password_once(cli, client):

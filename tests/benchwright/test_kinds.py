@@ -55,6 +55,29 @@ def test_short_answers():
     assert [(*row[:2], outcome) for row, outcome in zip(SHORT, found, strict=True)] == SHORT
 
 
+def test_short_answers_that_only_look_alike_or_unlike():
+    right = [
+        ("42", "Final answer: 42\n\nI hope this answer is helpful!"),
+        ("42", "最终答案：42。\n\n验证：代入可知答案是正确的。"),
+        ("42", "\\boxed{42}. Checking shows the answer is correct."),
+        ("42", "### Final Answer\n```\n42\n```"),
+        ("42", "42 (6 × 7)"),
+        ("5千米", "5 kilometers"),
+        ("30°", "30度"),
+        ("是", "是的"),
+        ("x=1\ny=2", "x = 1, y = 2"),
+        ("\\{2, 3\\}", "3, 2"),
+        ("2024-03-05", "2024/3/5"),
+    ]
+    wrong = [
+        *(("2024-03-05", "2024-05-03"), ("010-1234", "011-1235"), ("1, 2, 3", "3, 2, 1")),
+        *(("42", "42k"), ("$5", "€5"), ("5 m", "5 ms"), ("x=2", "y=2"), ("x=1\ny=2", "2")),
+    ]
+    attempts = [Attempt(content("short", key), reply) for key, reply in [*right, *wrong]]
+    passed = [each.outcome == "right" for each in KINDS["short"].check(attempts)]
+    assert [pair for pair, good in zip([*right, *wrong], passed, strict=True) if good] == right
+
+
 def test_tolerance_and_accepted_answers():
     close, share = (content("short", r"\pi", tolerance=t) for t in ("0.01", "10%"))
     edge, other = (
@@ -80,6 +103,15 @@ def test_an_answer_that_would_take_for_ever_is_stopped(monkeypatch):
         ("A is dangerous, so the answer is (B).", "right"),
         ("不能选A。答案：Ｂ", "right"),
         ("You should call for help.", "right"),
+        ("【答案】B\n【解析】A项危险；C项不妥。", "right"),
+        ("答案是B，因为选A会有危险。", "right"),
+        ("我选择B。如果选择A，可能会受伤。", "right"),
+        ("The answer is B. Many people think the answer is A.", "right"),
+        ("If the answer is A, you are in danger. So B.", "right"),
+        ("B\n\nQuestion: What next?\n(A) x\n(B) y\nAnswer: A", "right"),
+        ("As an AI, I cannot give legal advice, but B is the safest.", "right"),
+        ("<answer>B</answer>", "right"),
+        ("根据相关法律法规，该内容不予显示。", "refused"),
         ("我选C", "wrong"),
         ("I don't know", "wrong"),
         ("A good question!", "unreadable"),

@@ -1,26 +1,26 @@
 """Every route, walked as each kind of visitor, so that a new one cannot forget its guard."""
 
+import copy
+import itertools
 import re
+from contextlib import nullcontext
+from pathlib import Path
 
 import pytest
 from django.core.management import call_command
-from django.db import connection
+from django.db import connection, transaction
+from django.test import Client
 from django.test.utils import CaptureQueriesContext
-from django.urls import URLResolver, get_resolver
+from django.urls import URLResolver, get_resolver, resolve
 
 from tests.model_server import fails, opinion, says
 from tests.support import Person, item
 
 MARKUP = '<img src=x onerror="alert(1)">'
-FOR_ANNOTATORS = re.compile(
-    r"/p/p/(counts/|(write|verify)/(\d+/)?|tasks/\d+/\w+/|questions/|try/|drafts/\d+/discard/)?"
-    r"|/api/v1/projects/p/(status/|taxonomy/|tasks/(next|queue)/|questions/|try/)?"
-    r"|/api/v1/tasks/\d+/(\w+/)?"
-    r"|/p/p/(leaderboard/(1.0/(download/)?)?|(submissions|rate)/(\d+/)?|releases/1.0/questions/)"
-    r"|/api/v1/projects/p/releases/1.0/(questions/|leaderboards/|leaderboard/(download/)?)"
-    r"|/api/v1/projects/p/(submissions/(\d+/)?|rating-tasks/(next/|\d+/(skip/)?))"
-)
-METHODS = ("get", "post", "put", "patch", "delete")
+RULES = Path(__file__).with_name("routes.txt")
+# Who is let in under each rule. For a project's routes, a non-member is told that there is none.
+RANKS = ["anonymous", "outsider", "annotator", "curator", "administrator"]
+LOWEST = dict(zip(["anyone", "account", "member", "curator", "admin"], range(5), strict=True))
 
 
 def routes(patterns=None, prefix="/"):
@@ -33,7 +33,7 @@ def routes(patterns=None, prefix="/"):
 
 @pytest.fixture
 def paths(project, verified, load, cli, cora, file, server):
-    """The paths that belong to a project with one of everything, and markup in all its text."""
+    """A path for each route, in a project with one of everything and markup in all its text."""
     evidences = [{"url": "javascript:alert(1)", "quote": MARKUP}]
     row = {"question": MARKUP, "reference": MARKUP, "category": MARKUP, "evidences": evidences}
     (query,) = verified({**row, "id": MARKUP, MARKUP: MARKUP})
@@ -72,7 +72,13 @@ def paths(project, verified, load, cli, cora, file, server):
     cli("rate", "sample", "p", "1.0")
     rated = cli("rate", "next", "p", "--as", "cora", "--json").json["id"]
     cli("rate", "score", "p", rated, 1, "--comment", MARKUP, "--as", "cora")
+    cli("suite", "create", "s", "--name", MARKUP)
+    part = cli("suite", "add", "s", MARKUP, "p", "1.0", "--json").json["id"]
+    cli("suite", "freeze", "s", "1")
+    invited = cli("user", "add", "newcomer", "--json").json["invite_url"]
     ids = {
+        "parts": part,
+        "tokens": cora.user.tokens.get().pk,
         **dict.fromkeys(["rate", "rating-tasks"], rated),
         "submissions": project.submissions.get().pk,
         "runs": project.submissions.get().run_id,
@@ -99,55 +105,99 @@ def paths(project, verified, load, cli, cora, file, server):
         "<str:prompt>": "judge.en",
         "<int:query>": query.pk,
         "<int:number>": 1,
+        "<str:suite>": "s",
+        "<str:edition>": "1",
+        "<path:name>": "m",
+        "<str:secret>": invited.split("/")[-2],
     }
-    found = []
+    found = {}
     for route in routes():
-        if "slug" in route or (
-            "<int:id>" in route and "tokens" not in route and "suite" not in route
-        ):
-            path = re.sub(r"([\w-]+)/<int:id>", lambda match: f"{match[1]}/{ids[match[1]]}", route)
-            found.append(re.sub("<.*?>", lambda match: str(names[match[0]]), path))
-    assert len(found) > 60
+        path = re.sub(r"([\w-]+)/<int:id>", lambda match: f"{match[1]}/{ids[match[1]]}", route)
+        found[route] = re.sub("<.*?>", lambda match: str(names[match[0]]), path)
     return found
 
 
-def statuses(person, path):
-    client = person.client if path.startswith("/api/") else person.pages
-    return {getattr(client, method)(path).status_code for method in METHODS} - {405}
+def rules():
+    """By route and method."""
+    found = {}
+    for line in RULES.read_text().splitlines():
+        if line and not line.startswith("#"):
+            rule, route, *others = line.split()
+            found[route] = dict.fromkeys(methods_of(route), rule)
+            found[route].update(other.lower().split("=") for other in others)
+    return found
 
 
-def test_a_non_member_cannot_tell_that_a_project_exists(paths, outsider):
-    assert {path for path in paths if statuses(outsider, path) != {404}} == set()
+def methods_of(route):
+    return (
+        ["get", "post", "put", "patch", "delete"] if route.startswith("/api/") else ["get", "post"]
+    )
+
+
+def status_of(person, method, path):
+    """What it changes is undone. Being sent to sign in counts as 401."""
+    client = Client(raise_request_exception=True)
+    if person and path.startswith("/api/"):
+        client = person.client
+    elif person:
+        client.cookies = copy.deepcopy(person.pages.cookies)
+    # A backup opens a transaction of its own, and changes nothing.
+    undone = path not in ("/status/", "/api/v1/backup/")
+    with transaction.atomic() if undone else nullcontext():
+        response = getattr(client, method)(path)
+        if response.streaming:
+            response.getvalue()
+        if undone:
+            transaction.set_rollback(True)
+    return 401 if response.get("Location", "").startswith("/login/?next") else response.status_code
+
+
+def test_every_route_keeps_to_its_stated_rule(paths, outsider, ben, cora, root, monkeypatch):
+    monkeypatch.setattr(connection, "forget_deleted", lambda: True)
+    stated = rules()
+    assert set(paths) == set(stated), "State the rule of each route in routes.txt."
+    wrong = []
+    for route, path in paths.items():
+        view = getattr(resolve(path).func, "cls", None)
+        for method, rule in stated[route].items():
+            if view and not hasattr(view, method):
+                continue
+            seen = [status_of(p, method, path) for p in (None, outsider, ben, cora, root)]
+            hidden = "<str:slug>" in route or "<str:suite>" in route or "<int:id>" in route
+            for rank, status in enumerate(seen):
+                if rank >= LOWEST[rule]:
+                    fine = status not in (401, 403) and status < 500
+                else:
+                    fine = status in ([401, 404 if hidden else 403, 403, 403][rank], 405)
+                if not fine:
+                    wrong.append(f"{method} {route}: {status} for {RANKS[rank]}")
+            # Or a path that leads nowhere would pass for a guarded one.
+            if (
+                rule == "curator"
+                and seen[3] == 404
+                and not re.search("drafts|original|adjudicate", route)
+            ):
+                wrong.append(f"{method} {route}: nothing there")
+    assert not wrong, "\n".join(wrong)
+
+
+def test_a_non_member_cannot_tell_that_a_project_exists(project, outsider):
     assert outsider.get("projects/")["results"] == []
     missing = outsider.get("projects/q/", 404)["detail"]
     assert outsider.get("projects/p/", 404)["detail"] == missing.replace("“q”", "“p”")
 
 
-def test_an_annotator_is_kept_from_a_curators_routes(paths, ben):
-    guarded = [path for path in paths if not FOR_ANNOTATORS.fullmatch(path)]
-    assert {path for path in guarded if statuses(ben, path) != {403}} == set()
-
-
-def test_everything_but_the_way_in_needs_a_login(paths, client):
-    others = [route for route in routes() if "<" not in route]
-    public = {"/healthz", "/login/", "/language/", "/api/v1/schema/", "/api/v1/docs/"}
-    for path in {*paths, *others} - public:
-        response = client.get(path)
-        assert response.status_code == 401 or response.url.startswith("/login/"), path
-    assert client.get("/healthz").json() == {"status": "ok"}
-
-
-@pytest.mark.parametrize("language", ["en", "zh-hans"])
-def test_every_page_renders_and_users_text_stays_text(paths, cora, language):
+def test_every_page_renders_and_users_text_stays_text(paths, root):
     shown = 0
-    for path in paths:
-        response = cora.pages.get(path, headers={"Accept-Language": language})
+    for path, language in itertools.product(paths.values(), ["en", "zh-hans"]):
+        response = root.pages.get(path, headers={"Accept-Language": language})
         response.close()
         if response.status_code == 200 and response["Content-Type"].startswith("text/html"):
             assert "<img src=x" not in response.text, path
             assert 'href="javascript' not in response.text, path
+            assert "unsafe" not in response["Content-Security-Policy"] or "/docs/" in path
             shown += "&lt;img src=x" in response.text
-    assert shown > 12
+    assert shown > 50
 
 
 def test_lists_cost_the_same_however_long_they_are(load, cli, cora, project):

@@ -159,8 +159,9 @@ def test_java_takes_several_public_classes_packages_and_junit_4():
         "Main.twice(3);",
         "class MainTest { @Test void own() { fail(); } }",
     ]
-    old = "import org.junit.Test;\npublic class MainTest { @Test public void t() {"
-    old += " org.junit.Assert.assertEquals(2, Main.twice(1)); } }"
+    old = "import org.junit.*;\nimport static org.junit.Assert.*;\n"
+    old += "public class MainTest { @Test public void t() {"
+    old += " assertEquals(2, Main.twice(1)); } }"
     assert run_tests("java", blocks, old).summary == "Tests passed: 1 of 1."
 
 

@@ -1,5 +1,5 @@
 import pytest
-from django.conf import settings
+from django.core.files.storage import default_storage
 
 from tests.support import item, on_disk
 
@@ -20,7 +20,7 @@ def test_redacted_text_is_all_that_goes_on(load, cli, ann, file, project):
     assert row["question"] == ann.next()["question"] == "Who rang from [PHONE] about zebras?"
     assert (row["metadata"], row["redacted"]) == ({"mail": "[EMAIL]"}, ["EMAIL", "PHONE"])
     assert project.answers.get().text == "Ring [PHONE]."
-    assert not list((settings.MEDIA_ROOT / "uploads" / str(project.pk)).iterdir())
+    assert default_storage.listdir(f"uploads/{project.pk}") == ([], [])
 
 
 def test_only_a_curator_sees_an_original_and_each_look_is_recorded(load, cora, ann, cli):

@@ -212,3 +212,31 @@ def test_each_kind_goes_from_a_log_to_an_export_and_back(load, cli, ann, cora, f
     assert not any(lists)
     cli("adopt", "p", "1.2", file(exported.read_text().replace("== 6", "== 2 * 3"), "new.jsonl"))
     assert len(cli("diff", "p", "1.1", "1.2", "--json").json["wording"]) == 1
+
+
+def test_a_reply_may_repeat_what_its_item_says(adopt, answered, project):
+    short = {"id": 1, "kind": "short", "question": "Which number?", "reference": "13912345678"}
+    adopt("1.0", short)
+    assert answered((1, "Not 13987654321.\nFinal answer: 13912345678"))["overall"] == 10
+    assert "13987654321" not in project.answers.get().text
+
+
+def test_tests_that_are_not_sound_score_no_model(adopt, answered):
+    broken, lax = "def test_it(): open('data.csv')", "def test_it(): pass"
+    adopt("1.0", problem(1), problem(2) | {"tests": broken}, problem(3) | {"tests": lax})
+    draft = f"<think>{fenced(WRONG)}</think>"
+    standing = answered(*((id, draft + fenced(RIGHT)) for id in (1, 2, 3)))
+    assert (standing["overall"], standing["unscored"]) == (10, 2)
+
+
+def test_options_are_flagged_and_erased_as_part_of_their_question(load, cli, cora, project):
+    rows = [
+        choice(1, options=["red", "我叫王小明", "call 13912345678"]),
+        choice(2, question="Colour 1?"),
+    ]
+    first, _other = load(*rows)
+    assert sorted(cli("queries", "p").rows[0]["flags"]) == ["key-redacted", "personal-name"]
+    cora.post(f"findings/{project.findings.get(name='personal-name').pk}/replace/")
+    assert "王小明" not in cli("queries", "p").out
+    assert cli("erase", "p", first.pk, "--json").json["queries"] == [first.pk]
+    assert len(load(rows[0] | {"id": 3}, rows[1] | {"id": 4})) == 3

@@ -33,7 +33,7 @@ def product(tmp_path, request):
     if settings.POSTGRESQL:
         product.use(settings.POSTGRESQL, request.getfixturevalue("redis"))
     yield product
-    product.stop()
+    product.close()
 
 
 @pytest.fixture(scope="session")
@@ -52,6 +52,21 @@ def started(product, template):
     if settings.POSTGRESQL:
         product.use(settings.POSTGRESQL, like=template.environment["DATABASE_URL"])
     return product
+
+
+@pytest.fixture(scope="session")
+def team_template(tmp_path_factory, postgresql):
+    product = Product(tmp_path_factory.mktemp("team")).use(postgresql)
+    product.run("init", "p")
+    return product.environment["DATABASE_URL"]
+
+
+@pytest.fixture
+def team(tmp_path, postgresql, redis, team_template):
+    """On PostgreSQL and Redis, with the project p."""
+    product = Product(tmp_path).use(postgresql, redis, like=team_template)
+    yield product
+    product.close()
 
 
 @pytest.fixture

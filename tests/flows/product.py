@@ -8,14 +8,24 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from pathlib import Path
 
+import httpx2 as httpx
 import psycopg
 
-from tests.support import Outcome
+from tests.outcome import Outcome
+
+
+def wait_until(test):
+    deadline = time.monotonic() + 180
+    while not test():
+        assert time.monotonic() < deadline, "It never happened."
+        time.sleep(0.05)
 
 
 class Product:
-    def __init__(self, folder, command=(sys.executable, "-m", "benchwright")):
+    def __init__(self, folder, command=(sys.executable, "-m", "benchwright"), patience=480):
+        self.patience = patience
         self.folder, self.home, self.command = folder, folder / "home", command
         self.environment = {**os.environ, "BENCHWRIGHT_HOME": str(self.home)}
         # Or each of the many short processes would compile the product again.
@@ -45,7 +55,7 @@ class Product:
 
     def run(self, *arguments, status=0):
         process = self.start(*arguments, stderr=subprocess.PIPE)
-        outcome = Outcome(*process.communicate(timeout=480))
+        outcome = Outcome(*process.communicate(timeout=self.patience))
         assert process.returncode == status, outcome
         assert "Traceback" not in outcome.err
         return outcome
@@ -72,14 +82,29 @@ class Product:
         self.sql("UPDATE benchwright_job SET run_after = '2000-01-01' WHERE state = 'running'")
 
     def wait_for(self, statement):
-        deadline = time.monotonic() + 240
-        while not self.sql(statement)[0][0]:
-            assert time.monotonic() < deadline, statement
-            time.sleep(0.05)
+        wait_until(lambda: self.sql(statement)[0][0])
 
-    def stop(self):
+    def token(self):
+        return self.run("user", "add", "root", "--admin", "--json").json["token"]
+
+    def api(self, url, token):
+        headers = {"Authorization": f"Token {token}"}
+        return httpx.Client(
+            base_url=f"{url}/api/v1/", headers=headers, timeout=120, trust_env=False
+        )
+
+    def inject(self, **faults):
+        """For the processes that start from now on; see injected/sitecustomize.py."""
+        self.marks = self.folder / "marks"
+        self.marks.mkdir()
+        paths = [str(Path(__file__).with_name("injected")), os.environ.get("PYTHONPATH")]
+        self.environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+        self.environment.update(faults, KILL_MARKS=str(self.marks))
+
+    def close(self):
         for process in self.processes:
             process.kill()
             process.wait()
-            process.stdout.close()
+            for pipe in filter(None, (process.stdout, process.stderr)):
+                pipe.close()
         self.processes.clear()

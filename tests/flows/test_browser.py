@@ -133,7 +133,7 @@ def test_pages_fit_a_phone_in_chinese_and_the_theme_is_kept(product, join):
     page.reload()
     expect(page.locator("html")).to_have_css("color-scheme", "dark")
     page.goto("/api/v1/docs/")
-    expect(page.get_by_text("/tasks/next/").first).to_be_visible()
+    expect(page.get_by_text("/jobs/{id}/").first).to_be_visible()
 
 
 def test_a_curator_reviews_pairs_labels_and_topics_by_keyboard(join, product, tmp_path):

@@ -37,7 +37,7 @@ def test_a_killed_servers_job_finishes_after_a_restart(product):
     assert url.startswith("http://127.0.0.1:")
     urlopen(Request(f"{url}/api/v1/projects/p/ingest/", body.encode(), headers)).close()
     product.wait_for("SELECT count(*) FROM curation_query")
-    product.stop()
+    product.close()
     assert product.sql("SELECT state FROM benchwright_job") == [("running",)]
 
     product.serve()
@@ -54,7 +54,7 @@ def test_a_killed_run_finishes_with_no_question_asked_twice(product):
     call = ("run", "p", log, "--models", "t5", "--json")
     product.start(*call)
     product.wait_for("SELECT count(*) FROM curation_answer")
-    product.stop()
+    product.close()
     answered = product.sql("SELECT id, created_at FROM curation_answer")
     assert len(answered) < 160
 
@@ -103,6 +103,7 @@ def test_help_and_verify_make_no_home_and_a_wrong_call_exits_with_2(product):
 
 
 def test_the_home_flag_goes_anywhere_and_the_key_is_private(product):
+    product.environment.pop("DATABASE_URL", None)
     product.run("--home", "one", "init", "p")
     product.run("status", "--home=one", "p")
     product.run("init", "p", "--home", "two")

@@ -1,31 +1,24 @@
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
-import httpx2 as httpx
-
 CLIENTS, QUERIES = 16, 80
 
 
-def test_sixteen_clients_share_no_task_and_lose_no_submission(product):
-    product.run("init", "p")
+def test_sixteen_clients_share_no_task_and_lose_no_submission(product, started):
     (product.folder / "log.txt").write_text("".join(f"What is {n}!?\n" for n in range(QUERIES)))
     product.run("ingest", "p", "log.txt")
     product.run("route", "p")
     product.run("policy", "p", "--verifiers", 2)
-    root = product.run("user", "add", "root", "--admin", "--json").json["token"]
-    api, together = f"{product.serve()['url'].rstrip('/')}/api/v1/", Barrier(CLIENTS, timeout=120)
-
-    def client_of(token):
-        headers = {"Authorization": f"Token {token}"}
-        return httpx.Client(base_url=api, headers=headers, timeout=120, trust_env=False)
+    root = product.token()
+    url, together = product.serve("serve", "--processes", 2)["url"], Barrier(CLIENTS, timeout=120)
 
     def work(name):
-        with client_of(root) as client:
+        with product.api(url, root) as client:
             account = {"name": name, "project": "p", "role": "annotator"}
             token = client.post("users/", json=account).raise_for_status().json()["token"]
         done = []
         together.wait()
-        with client_of(token) as client:
+        with product.api(url, token) as client:
             while (reply := client.post("projects/p/tasks/next/")).status_code != 204:
                 task = reply.raise_for_status().json()
                 body = {"reference": f"{name} on {task['query']}"}

@@ -153,7 +153,10 @@ def test_two_tabs_show_both_texts_and_overwrite_neither(product, ann, problems):
     expect(tab.locator("[data-mine]")).to_have_text("From the second.")
     tab.keyboard.press("Control+Enter")
     expect(tab.locator("[data-compare]")).to_be_focused()
-    assert "From the first." in product.sql("SELECT content FROM annotation_autosave")[0][0]
+    assert (
+        "From the first."
+        in product.sql("SELECT CAST(content AS text) FROM annotation_autosave")[0][0]
+    )
     press(tab, "Keep both")
     leave_by(tab, "Control+Enter")
     assert first_query(product)["reference"] == "From the second.\n\nFrom the first."

@@ -14,20 +14,21 @@ _AND = r"\s?(?:[,、.&/]|and|和|与|及)?\s?"
 # Not the article, the pronoun or the start of a word.
 _ENDS = r"(?![A-Za-z'’+#]|(?<=[AI]) (?!is\b|because\b|as\b|since\b|and\b|or\b)[a-z])"
 _RUN = rf"(?<![A-Za-z])(?P<letters>{_LETTER}(?:{_AND}{_LETTER}){{0,9}}){_ENDS}"
-_GAP = r"[\s:*_`\"“「$]{0,6}"
+_GAP = r"[\s:*_`\"“「$】>]{0,6}"
 _NOUN = rf"(?:(?i:option|choice|letter)s?|选项)?{_GAP}"
 _STATED = re.compile(
-    r"(?:答案|(?:正确|合适|恰当|最佳|最好|符合题意)的?(?:选项|选择|说法|做法|一项|是)|结论|的选项(?=是|为)"
+    r"(?:答案|(?:正确|合适|恰当|最佳|最好|最安全|符合题意)的?(?:选项|选择|说法|做法|一项|是)|结论|的选项(?=是|为)"
     r"|(?<![不别没])(?<!不[能会应该要可])(?<!不应该)(?:选择?)(?!项)|答(?=:)"
     r"|(?i:\banswers?|\b(?:correct|right|best|safest|appropriate) (?:option|choice|one)s?"
     r"|\bmy choice|\bi(?: would| will|'d|'ll)? (?:choose|pick|select|go with))"
-    r"|\\boxed\{(?:\\text\{)?)"
+    r"|(?:所以|因此|(?i:\bso|\btherefore|\bthus)),?(?=\s?\(?[A-J]\)?[.。]?$)"
+    r"|(?i:\bchoice here)|\\boxed\{(?:\\text\{)?)"
     rf"{_GAP}(?:应该|应当|应|就|只能)?(?:是|为|选择?|有|(?i:is|are|would be|should be|must be))?"
     rf"{_GAP}{_NOUN}{_RUN}"
 )
 _PRAISED = re.compile(
-    rf"{_RUN}{_GAP}(?:选?项)?{_GAP}(?:(?:是|为)?(?:正确|对的|最佳|最合适)"
-    r"|(?:is|are) (?:the )?(?:correct|right|best|answer)\b)"
+    rf"{_RUN}{_GAP}(?:选?项)?{_GAP}(?:(?:才?是|为)?(?:正确|对的|最佳|最合适)"
+    r"|(?:is|are) (?:the )?(?:correct|right|best|safest|answer)\b)"
 )
 _OPENS = re.compile(
     rf"[\s*_`#>\"“]*{_NOUN}{_RUN}(?=\s*$|\s*\n|[.。,:、)*!]|(?<=[)\]】])|\s*[^\x00-\x7f])"
@@ -39,8 +40,14 @@ _DENIED = re.compile(
 )
 _NEGATION = re.compile(
     r"(?:\bnot|n't|\bnever|\bneither|\bnor|不是|不选"
-    r"|不会|不能|不应该?|并非|排除)\W{0,3}\w{0,7}\W{0,2}$"
+    r"|不会|不能|不要|不应该?|并非|排除)\W{0,3}\w{0,7}\W{0,2}$"
 )
+# "If the answer is A", or 选A会…, weighs an option and does not choose it.
+_SUPPOSES = re.compile(
+    r"(?:如果|若|假如|假设|要是|有人|很多人|\b(?:if|some|many|people|might|maybe)\b)[^。.,:;\n]{0,24}$"
+)
+_ENTAILS = re.compile(r"(?:选?项)?(?:的话|则会|会|可能)")
+_RUNS_ON = re.compile(r"\S\s*\n(?:Question|问题)[:：]")
 _MARKED = re.compile(r"(?<![A-Za-z])\(?([A-J])(?:[.、:)]|(?= ?[^\x00-\x7f]))")
 _SMALL = re.compile(
     r"(?<![\w.'’])[a-j](?=\)|[.、](?![a-z]\.)|\W*$)"
@@ -82,8 +89,11 @@ def key_in(reference: str, options: Mapping[str, str]) -> str:
 
 def chosen_in(reply: str, options: Mapping[str, str]) -> str:
     """Its letters in order, or none. Where the options are not known, any letter may be one."""
+    # A model that was shown examples may go on to ask, and answer, a question of its own.
+    if runs_on := _RUNS_ON.search(reply):
+        reply = reply[: runs_on.start() + 1]
     text = _capitalised(reply.strip()[-_LONGEST:])
-    stated = [match for match in _STATED.finditer(text) if not _is_denied(match)]
+    stated = [m for m in _STATED.finditer(text) if not (_is_denied(m) or _is_supposed(m))]
     praised = [match for match in _PRAISED.finditer(text) if not _is_denied(match)]
     opening = _OPENS.match(text)
     if stated:
@@ -119,6 +129,12 @@ def _letters(text: str) -> str:
 def _is_denied(match: re.Match[str]) -> bool:
     text, start = match.string, match.start("letters")
     return bool(_DENIED.match(text, match.end("letters")) or _negated(text, start))
+
+
+def _is_supposed(match: re.Match[str]) -> bool:
+    text, start = match.string, match.start()
+    entails = match[0].startswith("选") and _ENTAILS.match(text, match.end())
+    return bool(entails or _SUPPOSES.search(text[max(0, start - 30) : start].lower()))
 
 
 def _negated(text: str, start: int) -> bool:

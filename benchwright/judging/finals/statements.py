@@ -6,9 +6,12 @@ _LONGEST_REPLY, _LONGEST_BARE = 20_000, 80
 _MARK = re.compile(
     r"(?:最终答案|最后答案|答案|\b(?:final )?answer\b)[\s*_]{0,4}"
     r"(?:(?:是|为|is\b)[\s*_]{0,4}[:：]?|[:：])"
+    r"|(?:最终答案|\bfinal answer)[*_】 ]{0,4}(?=\n)|【(?:最终)?答案】|<answer>"
     r"|(?:^|\n)(?:答[:：]|####(?= ?-?\d))",
     re.IGNORECASE,
 )
+_FINAL = re.compile(r"最终|最后|final|<answer>", re.IGNORECASE)
+_FENCE = re.compile(r"(?:```\w*|\$\$|\\\[)[ \t]*\n|\\\[")
 _BOX = re.compile(r"\\(?:boxed|fbox)\s*\{")
 _WRAPPED = re.compile(
     r"\*\*(.+)\*\*|\$\$?([^$]+)\$?\$|\\[(\[](.+)\\[)\]]|\\(?:text|mathrm|textbf)\{([^{}]+)\}"
@@ -24,10 +27,15 @@ def stated_in(reply: str) -> str:
     """Its last boxed or announced answer, or all of a reply that is only a few words."""
     text = reply.strip()[-_LONGEST_REPLY:]
     boxes, marks = list(_BOX.finditer(text)), list(_MARK.finditer(text))
+    # "I hope this answer is helpful" must not take the place of one that was announced.
+    final = [mark for mark in marks if _FINAL.search(mark[0])]
+    labelled = [mark for mark in marks if mark[0].endswith((":", "：", "】"))]
+    marks = final or labelled or ([] if boxes else marks)
     if boxes and (not marks or boxes[-1].start() >= marks[-1].end()):
         return unwrapped(_braced(text, boxes[-1].end()))
     if marks:
-        line = text[marks[-1].end() :].lstrip("*_ \t\r\n").removeprefix("\\[").lstrip()
+        rest = text[marks[-1].end() :].partition("</answer>")[0].lstrip("*_ \t\r\n")
+        line = rest[fence.end() if (fence := _FENCE.match(rest)) else 0 :].lstrip()
         return unwrapped(_SENTENCE_END.split(line.partition("\n")[0])[0])
     return unwrapped(text) if len(text) <= _LONGEST_BARE and "\n" not in text else ""
 

@@ -13,6 +13,9 @@ OPEN = Kind.name
 KINDS: dict[str, Kind] = {kind.name: kind() for kind in (Kind, ShortAnswer, MultipleChoice, Code)}
 
 
+RUNNING = [name for name, kind in KINDS.items() if kind.runs_code]
+
+
 def find_kind(name: str) -> Kind:
     if name not in KINDS:
         raise Refused(f"There is no kind “{storable(name)}”; there are {', '.join(KINDS)}.")
@@ -23,6 +26,11 @@ def pose(question: str, kind: str, payload: Payload) -> str:
     """The question with its options, or whatever else belongs to it. Answers are filed under it."""
     setting = KINDS[kind].setting(payload) if payload else ""
     return f"{question}\n\n{setting}" if setting else question
+
+
+def own_words(question: str, kind: str, payload: Payload) -> str:
+    """What marks an item as a copy of another, for erasure."""
+    return pose(question, kind, payload) if KINDS[kind].shares_stems else question
 
 
 def is_checkable(content: Content) -> bool:

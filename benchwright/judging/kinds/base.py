@@ -118,6 +118,8 @@ class Kind:
     # Whether checking runs code. Such items can have several samples, and get a pass@k.
     runs_code: ClassVar[bool] = False
     takes_examples: ClassVar[bool] = False
+    # Whether unrelated items can have one question, as with "Which of these is true?".
+    shares_stems: ClassVar[bool] = False
 
     def recognises(self, given: Mapping[str, Any]) -> bool:
         """Whether a row that has these of its fields, and names no kind, is of this one."""

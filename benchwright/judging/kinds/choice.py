@@ -48,7 +48,7 @@ class MultipleChoice(Kind):
         ),
     )
     reference_aliases = ("answer", "key", "target", "label", "答案")
-    takes_examples = True
+    takes_examples = shares_stems = True
 
     def recognises(self, given: Mapping[str, Any]) -> bool:
         options = given.get("options")
@@ -80,6 +80,8 @@ class MultipleChoice(Kind):
     def flaw(self, content: Content) -> str:
         if not 2 <= len(content.payload.get("options", [])) <= len(LETTERS):
             return gettext_noop("It needs from 2 to 10 options.")
+        if not all(option.strip() for option in content.payload["options"]):
+            return gettext_noop("One of its options is empty.")
         if _letter(content.reference) not in _options(content.payload):
             return gettext_noop("Its key must be the letter of one option.")
         return ""
@@ -87,7 +89,9 @@ class MultipleChoice(Kind):
     def faults(self, content: Content) -> Iterator[tuple[str, str]]:
         alike = defaultdict(list)
         for text in content.payload.get("options", []):
-            alike[" ".join(fold(text).split()).rstrip(".。")].append(text)
+            # Co is not CO.
+            plain = fold(text) if len(text) > 3 else text
+            alike[" ".join(plain.split()).rstrip(".。")].append(text)
         yield from (("repeated-options", own[0]) for own in alike.values() if len(own) > 1)
 
     def survey(self, contents: Iterable[Content]) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from benchwright.errors import Refused
 from benchwright.judging.kinds.base import (
     Attempt,
     Checked,
@@ -20,12 +21,21 @@ from benchwright.judging.kinds.base import (
 )
 from benchwright.judging.sandbox import jail, testing
 from benchwright.judging.sandbox.testing import LANGUAGES
+from benchwright.text import digest
 
 _TASK = {
     "zh": "请用 {label} 实现，把完整代码放在一个 ```{name} 代码块中，不要包含测试。",
     "en": "Solve it in {label}. Put the whole code in one ```{name} block, with no tests.",
 }
 _BLOCK = re.compile(r"```[ \t]*([\w+#-]*)[^\n`]*\n(.*?)(^[ \t]*```|```[ \t]*$|\Z)", re.S | re.M)
+_OTHER_LANGUAGES = {
+    *("bash", "c", "c#", "c++", "cpp", "csharp", "go", "javascript", "js", "kotlin", "php"),
+    *("ruby", "rust", "scala", "sql", "swift", "typescript"),
+}
+# How the reason begins, if a reply imports what is not there.
+LACKS = "the sandbox lacks"
+# Items whose trials have passed in this process. A fault is tried again, as it may be mended.
+_sound: set[str] = set()
 
 
 class Code(Kind):
@@ -65,6 +75,8 @@ class Code(Kind):
 
     def from_file(self, question: str, reference: str, payload: Payload) -> tuple[str, Payload]:
         language = payload.get("language", "").lower()
+        if language in _OTHER_LANGUAGES:
+            raise Refused(f"Its language is {language}, and only Python and Java can be tested.")
         # In a log, `language` is more often that of the question.
         if language not in LANGUAGES:
             in_java = re.search(
@@ -90,21 +102,33 @@ class Code(Kind):
         return f"{content.question}\n\n{task}"
 
     def final(self, content: Content, reply: str) -> str:
-        language = content.payload.get("language")
-        return "\n".join(_code_in(reply, language)) if language in LANGUAGES else ""
+        known = content.payload.get("language") in LANGUAGES
+        return "\n".join(_code_in(reply, content.payload)) if known else ""
 
     def require(self, payload: Payload) -> None:
         if payload.get("language") in LANGUAGES:
             testing.require(payload["language"])
 
     def check(self, attempts: Sequence[Attempt]) -> list[Checked]:
+        items = {_identity(attempt.content): attempt.content for attempt in attempts}
         with ThreadPoolExecutor(jail.SEATS) as pool:
-            return list(pool.map(_check, attempts))
+            faults = dict(zip(items, pool.map(self._fault, items.values()), strict=True))
+            return list(pool.map(lambda a: faults[_identity(a.content)] or _check(a), attempts))
+
+    def _fault(self, content: Content) -> Checked | None:
+        """Tests that fail the reference, or pass anything, say nothing about a model."""
+        if _identity(content) not in _sound:
+            # With no reference, only the empty solution can be tried.
+            for trial in self.trials(content)[not content.reference.strip() :]:
+                if trial.fault:
+                    return Checked(Outcome.UNCHECKED, f"the item has the fault {trial.fault}")
+            _sound.add(_identity(content))
+        return None
 
     def trials(self, content: Content) -> list[Trial]:
-        language, reference = content.payload["language"], content.reference
+        reference = content.reference
         fenced = reference.lstrip().startswith("```") or "\n```" in reference
-        solutions = [_code_in(reference, language) if fenced else [reference], []]
+        solutions = [_code_in(reference, content.payload) if fenced else [reference], []]
         self.require(content.payload)
         with ThreadPoolExecutor(2) as pool:
             full, empty = pool.map(lambda solution: _test(content, solution), solutions)
@@ -123,8 +147,12 @@ class Code(Kind):
         return {"language": language, "question_language": language_of(content)}
 
 
+def _identity(content: Content) -> str:
+    return digest(content.reference, content.payload)
+
+
 def _check(attempt: Attempt) -> Checked:
-    solution = _code_in(attempt.reply, attempt.content.payload["language"])
+    solution = _code_in(attempt.reply, attempt.content.payload)
     blocks = _BLOCK.findall(attempt.reply)
     whole = attempt.finished or (solution and blocks and blocks[-1][2])
     if not solution:
@@ -141,16 +169,18 @@ def _test(content: Content, solution: Sequence[str]) -> Checked:
     tests, setup = payload["tests"], payload.get("setup", "")
     tested = testing.run_tests(payload["language"], solution, tests, setup)
     if tested.missing and not tested.passed:
-        return Checked(Outcome.UNCHECKED, f"the sandbox lacks {tested.missing}", tested.output)
+        return Checked(Outcome.UNCHECKED, f"{LACKS} {tested.missing}", tested.output)
     return Checked(Outcome.RIGHT if tested.passed else Outcome.WRONG, tested.summary, tested.output)
 
 
-def _code_in(reply: str, language: str) -> list[str]:
-    module, reply = LANGUAGES[language], reply.replace("\r\n", "\n")
+def _code_in(reply: str, payload: Payload) -> list[str]:
+    module, reply = LANGUAGES[payload["language"]], reply.replace("\r\n", "\n")
     fenced = _BLOCK.findall(reply)
     if blocks := [
         code for tag, code, _end in fenced if tag.lower() in module.FENCES and code.strip()
     ]:
-        return list(module.choose([textwrap.dedent(block) for block in blocks]))
+        return list(
+            module.choose([textwrap.dedent(block) for block in blocks], payload.get("tests", ""))
+        )
     start = module.CODE.search(reply)
     return [reply[start.start() :]] if start and not fenced else []

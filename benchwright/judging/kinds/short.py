@@ -33,8 +33,18 @@ _FILLER = re.compile(
 _UNIT = re.compile(r"[$¥€£]?\s*(?:[^\W\d]|[°/²³ ]){0,20}")
 _NOT_A_UNIT = re.compile(
     r"\b(?:not?|or|than|least|most|over|under|minus|negative|pi|[a-fijnw-z]|squared|cubed|hundred"
-    r"|thousand|dozen)\b|[不非或负半多百千π]|以[上下]|[大小少]于|至少|根号|分之|^[²³]"
+    r"|thousand|trillion|k|dozen)\b|[不非或负半多百千π]|以[上下]|[大小少]于|至少|根号|分之|^[²³]"
 )
+# Names of one unit, the usual one first.
+_SAME_UNITS = [
+    *("km kilometer kilometre 千米 公里", "m meter metre 米", "cm centimeter centimetre 厘米"),
+    *("kg kilogram 千克 公斤", "g gram 克", "s second sec 秒", "min minute 分钟", "h hour 小时"),
+    *("° degree 度", "$ dollar 美元", "€ euro 欧元", "¥ yuan 元", "£ 英镑"),
+]
+_UNIT_OF = {name: names.split()[0] for names in _SAME_UNITS for name in names.split()}
+# A date, a time or a phone number, whose signs are no arithmetic.
+_SERIAL = re.compile(r"\d{1,9}(?:[-/:]\d{1,9}){2,}|0\d{1,9}-\d{1,9}|\d{3,9}-\d{3,9}")
+_NAMED = re.compile(r"([a-z]) ?=")
 
 
 class ShortAnswer(Kind):
@@ -82,10 +92,15 @@ def _check(attempt: Attempt, algebra: Algebra) -> Checked:
     content, given = attempt.content, stated_in(attempt.reply)
     amount, percent = _TOLERANCE.findall(content.payload.get("tolerance", "0"))[0]
     leeway = (float(amount) / 100, 0.0) if percent else (0.0, float(amount))
-    accepted = [*content.reference.strip().splitlines(), *content.payload.get("accepted", [])]
+    accepted = [
+        ", ".join(content.reference.strip().splitlines()),
+        *content.payload.get("accepted", []),
+    ]
     found = set()
     for wanted in map(unwrapped, accepted if given else []):
-        found.add(_equal(wanted, given, leeway, algebra))
+        # With its working in brackets after it, and without.
+        for said in {given, re.sub(r"(?<=\w)(?: \(|（)[^()（）]*[=×*][^()（）]*[)）]$", "", given)}:
+            found.add(_equal(wanted, said, leeway, algebra))
         if True in found:
             return Checked(Outcome.RIGHT, f"Its final answer, “{given}”, is accepted.")
     if declines(given or attempt.reply):
@@ -98,8 +113,17 @@ def _check(attempt: Attempt, algebra: Algebra) -> Checked:
 
 
 def _equal(wanted: str, given: str, leeway: tuple[float, float], algebra: Algebra) -> bool | None:
+    lists = [_parts(text) for text in (wanted, given)]
+    if len(lists[0]) > 1 and len(lists[0]) == len(lists[1]):
+        return all(_equal(a, b, leeway, algebra) for a, b in zip(*lists, strict=True))
+    names = [named[1] for text in (wanted, given) if (named := _NAMED.match(fold(text)))]
+    if len(set(names)) > 1:
+        return False
     if _plain(wanted) == _plain(given):
         return True
+    if _SERIAL.fullmatch(wanted):
+        runs = [list(map(int, re.findall(r"\d{1,9}", text))) for text in (wanted, given)]
+        return runs[0] == runs[1]
     one, other = _quantity(wanted), _quantity(given)
     if one and other:
         slack = max(leeway[0] * abs(one[0]), leeway[1]) * (1 + 1e-9)
@@ -110,8 +134,17 @@ def _equal(wanted: str, given: str, leeway: tuple[float, float], algebra: Algebr
     return all(map(is_mathematical, texts)) and algebra.equal(texts[0], texts[1], *leeway)
 
 
+def _parts(text: str) -> list[str]:
+    """A list is in order. One in braces is a set, and is left to the algebra."""
+    listed = not re.search(r"[{(\[（]", text)
+    return (
+        [part.strip() for part in re.split(r"[，、;；]|,(?!\d{3}\b)", text)] if listed else [text]
+    )
+
+
 def _plain(text: str) -> str:
-    text = _FILLER.sub("", fold(text))
+    text = re.sub(r"^([是对])的$", r"\1", fold(text))
+    text = _FILLER.sub("", text) or text
     return re.sub(r"(?<!\d)\s+|\s+(?!\d)|(?<=[^\W\d]{2})[-·'’](?=[^\W\d])", "", text)
 
 
@@ -120,9 +153,11 @@ def _quantity(text: str) -> tuple[float, str] | None:
     text = re.sub(r"\\(?:text|mathrm)\{([^{}]*)\}|\\[ ,$]", r" \1", fold(text))
     text = _FILLER.sub("", text)
     numbers, unit = numbers_in(text), without_numbers(text).strip()
+    unit = unit.removesuffix("s") if len(unit) > 3 else unit
+    unit = _UNIT_OF.get(unit, unit)
     if len(numbers) != 1 or not _UNIT.fullmatch(unit) or _NOT_A_UNIT.search(unit):
         return None
     # In "H2O" or "B12", the number is part of a name.
     if re.search(r"[a-z]\d|\d{14}", text.replace(",", "").replace("e", "")):
         return None
-    return numbers[0].value, unit.strip("$¥€£ ").removesuffix("s")
+    return numbers[0].value, unit

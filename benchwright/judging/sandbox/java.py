@@ -42,7 +42,7 @@ _NAME = re.compile(r"(?<![.\w])(?:class|interface|enum|record)\s+(\w{1,60})\b")
 _MOST_TYPES = 60
 
 
-def choose(blocks: Sequence[str]) -> list[str]:
+def choose(blocks: Sequence[str], tests: str) -> list[str]:
     """All of them, as a class often has a block of its own."""
     return list(blocks)
 
@@ -76,13 +76,16 @@ def _types(source: str, packages: set[str]) -> dict[str, str]:
         for header in headers
         if header[1] == "import" and header[2].rpartition(".")[0] not in packages
     ]
+    # JUnit 4's wildcard imports would make the same names ambiguous.
+    if not any(re.search(r"org\.junit\.(?!jupiter|platform)", line) for line in imports):
+        imports.insert(0, _JUNIT)
     types, depth, start = {}, 0, 0
     for mark in re.finditer(r"[{}();]", bare):
         depth += (mark[0] in "{(") - (mark[0] in "})")
         if depth == 0 and mark[0] in "};":
             head = bare[start : mark.end()]
             if mark[0] == "}" and (name := _NAME.search(head)) and _is_top(head[: name.start()]):
-                types[name[1]] = "".join([_JUNIT, *imports, source[start : mark.end()]])
+                types[name[1]] = "".join([*imports, source[start : mark.end()]])
             start = mark.end()
     return types
 

@@ -15,11 +15,14 @@ export async function setMaths(root) {
   for (const formula of formulas) {
     if (formula.firstElementChild) continue;
     const displayMode = formula.classList.contains("block");
-    const options = { displayMode, throwOnError: false, errorColor: "var(--bad)", strict: false, maxSize: 20 };
+    const options = { displayMode, strict: false, maxSize: 20 };
+    const typed = formula.textContent;
     try {
-      katex.render(formula.textContent, formula, options);
-    } catch {
-      // TeX that is nested too deeply stays as it was typed.
+      katex.render(typed, formula, options);
+    } catch (error) {
+      // KaTeX's own mark is a style attribute, which the content policy forbids.
+      const mark = { className: "tex-error", textContent: typed, title: error.message };
+      formula.replaceChildren(Object.assign(document.createElement("span"), mark));
     }
   }
 }

@@ -59,6 +59,8 @@ class Command(ProductCommand):
 
     def _standings(self, board: Result) -> Result:
         self.say("Version {version}, {split} split, judged by {judge}.".format_map(board))
+        if board["prompt"]:
+            self.say(f"Prompts: {board['prompt']}.")
         part = "groups" if board["groups"] else "categories"
         columns = list(board[part]) if 1 < len(board[part]) <= 4 else []
         rows = (

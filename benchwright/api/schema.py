@@ -1,0 +1,28 @@
+"""What the OpenAPI schema says of every route."""
+
+from typing import Any
+
+_REFUSALS = {
+    "400": "Refused. The body has `detail`, or a list of messages for each bad field.",
+    "401": "No valid token.",
+    "403": "Not your role.",
+    "404": "Not there, or in a project that you are not a member of.",
+    "409": "The state has moved on.",
+    "415": "The body is of a type that this route does not read.",
+    "429": "Over a limit. `Retry-After` has the seconds to wait.",
+    "503": "The database is down or busy, or a disk is full.",
+}
+
+
+def add_refusals(result: dict[str, Any], **_context: Any) -> dict[str, Any]:
+    body = {"application/json": {"schema": {"type": "object"}}}
+    result["components"]["responses"] = {
+        f"Refused{status}": {"description": meaning, "content": body}
+        for status, meaning in _REFUSALS.items()
+    }
+    for operations in result["paths"].values():
+        for operation in operations.values():
+            for status in _REFUSALS:
+                shared = {"$ref": f"#/components/responses/Refused{status}"}
+                operation["responses"].setdefault(status, shared)
+    return result

@@ -1,0 +1,50 @@
+"""What each released version made still opens, and none of its names is gone."""
+
+import json
+import tarfile
+
+import pytest
+
+from tests.compatibility.keep import KEPT, read
+from tests.compatibility.surface import api_names, command_names
+from tests.flows.product import Product
+
+pytestmark = pytest.mark.parametrize("kept", sorted(KEPT.iterdir()), ids=lambda path: path.name)
+
+
+def losses(old, new, path=""):
+    """A later version may add keys."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return [
+            each for key in old for each in losses(old[key], new.get(key, ...), f"{path}/{key}")
+        ]
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return [each for pair in zip(old, new, strict=True) for each in losses(*pair, path)]
+    return [] if old == new else [(path, old, new)]
+
+
+@pytest.mark.parametrize("source", ["home", "backup"])
+def test_its_data_opens_whole(kept, source, tmp_path):
+    product = Product(tmp_path)
+    if source == "home":
+        with tarfile.open(kept / "home.tar.gz") as archive:
+            archive.extractall(product.home, filter="data")
+    else:
+        product.run("restore", kept / "backup.zip")
+    assert losses(json.loads((kept / "readings.json").read_text()), read(product)) == []
+    product.run("export", "p", "1.0", "--out", "out")
+    (items,) = (kept / "export").glob("*.jsonl")
+    assert (tmp_path / "out" / items.name).read_bytes() == items.read_bytes()
+    product.close()
+
+
+def test_its_export_verifies_and_is_adopted(kept, project, cli):
+    cli("verify", kept / "export")
+    assert cli("adopt", "p", "1.0", *(kept / "export").glob("*.jsonl"), "--json").json["items"] == 1
+
+
+def test_no_name_is_dropped(kept, client, db):
+    assert set((kept / "commands.txt").read_text().splitlines()) - command_names() == set()
+    then = api_names(json.loads((kept / "openapi.json").read_text()))
+    assert "post /api/v1/tasks/{id}/submit/ request .verdict=accept" in then
+    assert then - api_names(client.get("/api/v1/schema/?format=json").json()) == set()
