@@ -1,6 +1,7 @@
 import json
 from typing import Any
 
+from django.core.exceptions import SuspiciousOperation
 from rest_framework.exceptions import ParseError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
@@ -12,6 +13,8 @@ from benchwright.text import storable
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, RecursionError):
         error = ParseError("The request is nested too deeply.")
+    if isinstance(error, SuspiciousOperation):
+        error = ParseError("The request is too large, or has too many fields or files.")
     if isinstance(error, Refused):
         response: Response | None = Response({**error.result, "detail": str(error)}, error.status)
         if response and isinstance(error, TooSoon):

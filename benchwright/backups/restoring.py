@@ -24,7 +24,7 @@ from benchwright.access import COMMAND_LINE, audit
 from benchwright.backups import layout
 from benchwright.backups.writing import counts_of
 from benchwright.database import backend
-from benchwright.database.upgrading import are_newer, pending_migrations
+from benchwright.database.upgrading import are_newer, create_tables, pending_migrations, prepared
 from benchwright.errors import Refused
 
 Manifest = dict[str, Any]
@@ -45,15 +45,16 @@ def restore_backup(path: Path) -> dict[str, Any]:
         with backend.upgrade_lock():
             _require_empty()
             _drop_tables()
-            # The last of each app's. An earlier one would be a target to go back to.
-            MigrationExecutor(connection).migrate([*dict(sorted(manifest["migrations"])).items()])
+            _create_tables_at(manifest["migrations"])
             _load_files(archive, manifest)
             try:
                 _load_tables(archive, manifest)
             except (DataError, IntegrityError, *_MALFORMED) as error:
                 cause = str(error).partition("\n")[0]
                 raise Refused(f"{path} has a row that cannot be stored: {cause}.") from error
-            call_command("migrate", verbosity=0, interactive=False)
+            if pending_migrations():
+                call_command("migrate", verbosity=0, interactive=False)
+            prepared.send(None)
     backend.refresh_statistics()
     audit(COMMAND_LINE, None, "backup.restore", taken_at=manifest["created_at"])
     return counts_of(manifest)
@@ -123,6 +124,14 @@ def _drop_tables() -> None:
     with connection.schema_editor() as editor:
         for table in tables:
             editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
+
+
+def _create_tables_at(migrations: list[tuple[str, str]]) -> None:
+    if set(migrations) == MigrationLoader(None).disk_migrations.keys():
+        create_tables()
+    else:
+        # The last of each app's. An earlier one would be a target to go back to.
+        MigrationExecutor(connection).migrate(list(dict(sorted(migrations)).items()))
 
 
 def _load_files(archive: zipfile.ZipFile, manifest: Manifest) -> None:

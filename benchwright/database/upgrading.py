@@ -4,11 +4,13 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
 from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -62,8 +64,21 @@ def upgrade_backups() -> list[Path]:
     return sorted((settings.HOME / "backups").glob("*.zip"))
 
 
+def create_tables() -> None:
+    """As all the migrations would leave them, in one transaction and a tenth of the time."""
+    recorded = MigrationRecorder.Migration
+    with connection.schema_editor() as editor:
+        for model in [recorded, *apps.get_models()]:
+            editor.create_model(model)
+        keys = sorted(MigrationLoader(None).disk_migrations)
+        recorded.objects.bulk_create(recorded(app=app, name=name) for app, name in keys)
+
+
 def _upgrade() -> None:
     tables = connection.introspection.table_names()
+    if "django_migrations" not in tables:
+        create_tables()
+        return
     if connection.vendor == "sqlite" and "benchwright_auditevent" in tables and _is_used():
         path = settings.HOME / f"backups/before-upgrade-{timezone.now():%Y%m%d-%H%M%S-%f}.zip"
         home.create(path.parent)

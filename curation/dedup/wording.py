@@ -3,8 +3,7 @@
 import re
 from functools import lru_cache
 
-import rjieba
-
+from benchwright import segmenting
 from benchwright.text import HAN
 from curation.dedup.facts import facts_of
 from curation.dedup.folding import skeleton, tidy
@@ -82,4 +81,6 @@ def _letters(word: str) -> list[str]:
 
 @lru_cache(maxsize=2**16)
 def _is_chinese_name(word: str) -> bool:
-    return len(word) > 1 and any(tag in _NAME_TAGS for _word, tag in rjieba.tag(word, False))
+    return len(word) > 1 and any(
+        tag in _NAME_TAGS for _word, tag in segmenting.tag(word, guess=False)
+    )

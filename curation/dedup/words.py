@@ -3,8 +3,7 @@
 import re
 from functools import lru_cache
 
-import rjieba
-
+from benchwright import segmenting
 from benchwright.text import HAN
 from curation.dedup.lexicon import LIGHT, SYNONYM, plain_phrases
 from curation.dedup.numbers import in_digits
@@ -25,7 +24,7 @@ def segment(tidied: str) -> list[str]:
     words: list[str] = []
     for chinese, other in _RUN.findall(tidied):
         # Without guessing at new words, which cuts the same phrase differently in two texts.
-        words += rjieba.cut(chinese, False) if chinese else [other]
+        words += segmenting.cut(chinese, guess=False) if chinese else [other]
     return words
 
 

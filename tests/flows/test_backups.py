@@ -106,6 +106,9 @@ def test_an_upgrade_backs_up_first_and_a_newer_home_is_untouched(elsewhere, file
     assert "0007_item_kinds" not in zipfile.Path(backup, "manifest.json").read_text()
     other.run("restore", backup)
     assert other.run("queries", "p").rows == old.run("queries", "p").rows
+    # One home's tables were made directly, and the other's by the migrations.
+    names = "SELECT type, name FROM sqlite_master WHERE name NOT LIKE 'sqlite%' ORDER BY name"
+    assert other.sql(names) == old.sql(names)
 
     old.sql("INSERT INTO django_migrations VALUES (999, 'curation', '9999_future', '2030-01-01')")
     before = (old.home / "benchwright.sqlite3").read_bytes()

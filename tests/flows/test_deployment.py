@@ -78,28 +78,12 @@ def test_schemathesis_finds_no_server_error_and_no_mismatch(started, file):
     (started.folder / "schemathesis.toml").write_text(f"[parameters]\n{settings}\n")
     checks = "not_a_server_error,status_code_conformance,"
     checks += "content_type_conformance,response_schema_conformance"
-    ran = subprocess.run(
-        [
-            *(
-                Path(sys.executable).with_name("schemathesis"),
-                "run",
-                f"{url}/api/v1/schema/?format=json",
-            ),
-            *("--header", f"Authorization: Token {token}", "--checks", checks, "--no-color"),
-            *("--phases", "fuzzing", "--max-examples", EXAMPLES, "--seed", "1", "--no-shrink"),
-            *(
-                "--suppress-health-check",
-                "all",
-                "--generation-database",
-                "none",
-                "--max-redirects",
-                "0",
-            ),
-        ],
-        cwd=started.folder,
-        capture_output=True,
-        text=True,
-    )
+    options = f"--checks {checks} --phases fuzzing --max-examples {EXAMPLES} --seed 1 --no-shrink"
+    options += " --no-color --warnings off --suppress-health-check all --generation-database none"
+    command = [Path(sys.executable).with_name("schemathesis"), "run", *options.split()]
+    command += ["--max-redirects", "0", "--header", f"Authorization: Token {token}"]
+    command += [f"{url}/api/v1/schema/?format=json"]
+    ran = subprocess.run(command, cwd=started.folder, capture_output=True, text=True)
     assert ran.returncode == 0, ran.stdout[-20_000:]
     assert int(re.search(r"Tested: (\d+)", ran.stdout)[1]) > 150
     assert started.sql("SELECT count(*) FROM benchwright_auditevent WHERE door = 'api'")[0][0] > 30

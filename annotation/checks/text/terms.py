@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import rjieba
-
 from annotation.checks.text.quantities import MONTHS
+from benchwright import segmenting
 from benchwright.text import HAN, WIDTH
 from curation.dedup.words import term
 
@@ -48,7 +47,7 @@ def sentences_of(text: str) -> list[tuple[int, int]]:
 
 def _chinese(run: re.Match[str]) -> Iterator[Term]:
     at = run.start()
-    for word, tag in rjieba.tag(run[0]):
+    for word, tag in segmenting.tag(run[0]):
         if len(word) > 1 and _CONTENT.match(tag) and term(word):
             name = _NAMES.get(tag, "")
             weight = _NAME_WEIGHT if name else 1 if "n" in tag or len(word) > 2 else 0.4

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from benchwright import segmenting
 from benchwright.embedding import Encoder
 from benchwright.judging.builtin import terms
 from benchwright.judging.builtin.keys import Match, match_key
@@ -177,11 +178,7 @@ def _readable(text: str) -> str:
 def _words(text: str) -> tuple[str, ...]:
     words: list[str] = []
     for chinese, other in _RUN.findall(fold(text)):
-        if chinese:
-            # Late: its dictionary takes half a second to load.
-            import rjieba
-
-        words += rjieba.cut(chinese) if chinese else [other]
+        words += segmenting.cut(chinese) if chinese else [other]
     return tuple(words)
 
 

@@ -45,7 +45,7 @@ def arm(**signal):
 
 
 def refuse_connections(event, arguments):
-    looks_up = event == "socket.getaddrinfo" and arguments[0] not in ("127.0.0.1", None)
+    looks_up = event == "socket.getaddrinfo" and arguments[0] not in ("127.0.0.1", "0.0.0.0", None)
     if looks_up or event in ("socket.connect", "socket.gethostbyname", "socket.sendto"):
         raise OSError("this process may call nothing")
 
