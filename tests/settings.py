@@ -7,6 +7,9 @@ from tests.services import PostgreSQL
 
 os.environ["BENCHWRIGHT_HOME"] = tempfile.mkdtemp(prefix="benchwright-tests-")
 atexit.register(shutil.rmtree, os.environ["BENCHWRIGHT_HOME"], ignore_errors=True)
+if os.environ.get("PYTEST_XDIST_WORKER"):
+    # Each worker has a core. Threads that spin for another's take several times as long.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 for name in ("BENCHWRIGHT_URL", "BENCHWRIGHT_EMBEDDING_MODEL", "DATABASE_URL", "CELERY_BROKER_URL"):
     os.environ.pop(name, None)
 

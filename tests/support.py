@@ -6,6 +6,7 @@ from benchwright.access import COMMAND_LINE
 from benchwright.accounts.actions import add_user
 from benchwright.jobs.runner import drive
 from benchwright.models import Job, Role, StoredFile
+from tests.contract import ApiClient
 
 
 class Person:
@@ -16,7 +17,7 @@ class Person:
         self.user, self.token = credentials.user, credentials.token
         self.pages = Client()
         self.pages.force_login(self.user)
-        self.client = Client(headers={"Authorization": f"Token {self.token}"})
+        self.client = ApiClient(headers={"Authorization": f"Token {self.token}"})
 
     def call(self, method, path, status, body=None, **options):
         response = getattr(self.client, method)(f"/api/v1/{path}", body, **options)

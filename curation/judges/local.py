@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from benchwright.embedding.encoder import Encoder
 
 
-def load_encoder() -> "Encoder":
+def configured_encoder() -> "Encoder":
     from benchwright.embedding.encoder import encoder
 
     return encoder(settings.EMBEDDING_MODEL)
@@ -41,7 +41,7 @@ class LocalJudge:
             features.Exhibit(c.query.current.question, c.query.current.reference, c.answer.text)
             for c in alone.values()
         ]
-        scored = scoring.score(exhibits, load_encoder, self._weights)
+        scored = scoring.score(exhibits, configured_encoder, self._weights)
         verdicts = dict(zip(alone, scored, strict=True))
         for key, case in due.items():
             if key not in alone and case.others:

@@ -50,7 +50,7 @@ class PromptDetail(ApiView):
             set_prompt(self.actor, project, prompt, **self.read(NewPromptSerializer))
         )
 
-    @extend_schema(responses=PromptSerializer)
+    @extend_schema(responses={200: PromptSerializer})
     def delete(self, request: Request, slug: str, prompt: str) -> Response:
         """Add a version with the shipped text."""
         return self.answer(set_prompt(self.actor, self.project, prompt, None))

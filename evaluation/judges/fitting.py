@@ -10,7 +10,7 @@ from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.judging.verdicts import HIGHEST
-from curation.judges.local import load_encoder
+from curation.judges.local import configured_encoder
 from evaluation.judges.cases import Rated, is_held_out
 
 _FEWEST_QUESTIONS, _FEWEST_ANSWERS = 12, 40
@@ -54,7 +54,7 @@ def _fit(lease: Lease) -> tuple[dict[str, Any], dict[str, Any]]:
             features.Exhibit(c.query.current.question, c.query.current.reference, c.answer.text)
             for c, _mark in chunk
         ]
-        measured = features.measure(exhibits, load_encoder)
+        measured = features.measure(exhibits, configured_encoder)
         for (case, mark), exhibit, measures in zip(chunk, exhibits, measured, strict=True):
             if is_held_out(case):
                 held_out.append((case.query.pk, case.answer.model, exhibit, measures, mark.score))

@@ -5,12 +5,12 @@ from hypothesis import strategies as st
 from benchwright.judging.builtin.features import Exhibit
 from benchwright.judging.builtin.scoring import against_panel, score
 from benchwright.judging.finals.choices import chosen_in
-from curation.judges.local import load_encoder
+from curation.judges.local import configured_encoder
 
 
 def scores(question, reference, *answers):
     exhibits = [Exhibit(question, reference, answer) for answer in answers]
-    return [verdict.score for verdict in score(exhibits, load_encoder)]
+    return [verdict.score for verdict in score(exhibits, configured_encoder)]
 
 
 def test_the_score_is_graded():

@@ -9,7 +9,8 @@ from typing import Any
 from benchwright.judging.verdicts import Unreadable
 from benchwright.text import storable
 
-SUPPORTED, CONTRADICTED, UNSUPPORTED = VERDICTS = ("supported", "contradicted", "unsupported")
+CONTRADICTED, UNSUPPORTED = "contradicted", "unsupported"
+VERDICTS = ("supported", CONTRADICTED, UNSUPPORTED)
 _FORM = f'{{"claims": [{{"words": "…", "why": "…", "verdict": "{"/".join(VERDICTS)}"}}]}}'
 REMINDERS = {
     "zh": f"注意：回复的最后必须是下面这种形式的 JSON 对象。\n{_FORM}",

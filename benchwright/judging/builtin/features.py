@@ -20,7 +20,7 @@ from benchwright.judging.finals.refusals import declines
 from benchwright.text import HAN, fold, is_chinese
 
 # The forms of a reference. Each has weights of its own.
-KEY, PHRASE, PASSAGE, UNAIDED = FORMS = ("key", "phrase", "passage", "unaided")
+KEY, PHRASE, PASSAGE, UNAIDED = "key", "phrase", "passage", "unaided"
 # More of these is worse. More of any other feature is better.
 FAULTS = ("refusal", "repetition", "echo", "unfinished", "other_language", "numbers_missed")
 
