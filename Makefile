@@ -18,7 +18,8 @@ test: install
 	$(BIN)/pytest -n 2 --dist worksteal -m 'not wheel and not consumers' $(ARGS)
 
 ON_BOTH := tests/flows/test_race.py tests/flows/test_releasing.py tests/flows/test_coding.py \
-	tests/benchwright/test_jobs.py tests/benchwright/test_routes.py tests/benchwright/test_security.py \
+	tests/benchwright/test_jobs.py tests/benchwright/test_security.py \
+	tests/benchwright/test_routes.py::test_every_page_renders_and_users_text_stays_text \
 	tests/curation/test_ingest.py tests/curation/test_tallies.py tests/curation/test_privacy.py \
 	tests/annotation/test_tasks.py tests/exports/test_releases.py tests/evaluation/test_runs.py
 

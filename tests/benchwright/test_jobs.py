@@ -38,11 +38,16 @@ def test_a_holder_whose_lease_passed_on_commits_nothing(job, project):
 
 
 def test_a_cancelled_job_keeps_its_chunks_and_resumes_after_them(job, project, cora, cli):
+    def cancel():
+        Job.objects.update(state="cancelled", lease="")
+        connection.close()
+
     def cancel_after_a_chunk(execute, sql, params, many, context):
         # Between two transactions, which is where another process could get in.
         begins = sql.startswith(("BEGIN", "SELECT pg_advisory_xact"))
         if begins and project.queries.exists() and Job.objects.active().exists():
-            Job.objects.update(state="cancelled", lease="")
+            with ThreadPoolExecutor(1) as other:
+                other.submit(cancel).result()
         return execute(sql, params, many, context)
 
     with connection.execute_wrapper(cancel_after_a_chunk):

@@ -57,6 +57,7 @@ def test_a_killed_run_finishes_with_no_question_asked_twice(product):
     product.close()
     answered = product.sql("SELECT id, created_at FROM curation_answer")
     assert len(answered) < 160
+    product.end_leases()
 
     assert product.run(*call).json["routed"] == 80
     answers = product.sql("SELECT id, created_at FROM curation_answer")
