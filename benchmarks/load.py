@@ -59,7 +59,7 @@ def our_round(api):
 
 def ours(name, product, log):
     with closing(product):
-        token, url = product.token(), product.serve("serve", "--processes", 2)["url"]
+        token, url = product.token(), product.serve("serve", "--processes", 4)["url"]
         admin = Api(f"{url}/api/v1/", token)
         accounts = ({"name": f"a{n}", "project": "p"} for n in range(ANNOTATORS))
         tokens = [admin.post("users/", json=each).json()["token"] for each in accounts]
@@ -102,7 +102,7 @@ def main():
     venv = parser.parse_args().label_studio
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        more = ({**row, "id": f"more-{n}"} for n, row in enumerate(short_questions(3 * TASKS)))
+        more = ({**row, "id": f"more-{n}"} for n, row in enumerate(short_questions(5 * TASKS)))
         log, product = write_log(folder / "more.jsonl", more), with_tasks(folder / "ours", TASKS)
         with services() as running:
             rates = {"PostgreSQL": ours("PostgreSQL", moved(product, *running), log)}

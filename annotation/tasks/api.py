@@ -21,7 +21,6 @@ from annotation.tasks.serializers import (
     TypedSerializer,
     VerdictSerializer,
 )
-from benchwright.access import find_project
 from benchwright.api.fields import VerbatimField
 from benchwright.api.views import ApiView
 from benchwright.models import Role
@@ -56,9 +55,7 @@ class NextTask(TaskView):
     @extend_schema(request=WishSerializer, responses={200: TaskSerializer, 204: None})
     def post(self, request: Request, slug: str) -> Response:
         """Take a task, under a lease. Asking again returns the same one, and renews the lease."""
-        # The action checks the role.
-        project = find_project(self.actor, slug)
-        task = queue.next_task(self.actor, project, **self.read(WishSerializer))
+        task = queue.next_task(self.actor, self.project, **self.read(WishSerializer))
         return self.answer(Desk(self.actor, task)) if task else Response(status=204)
 
 

@@ -68,7 +68,6 @@ def survey_queue(actor: Actor, project: Project, kind: str = "") -> Queue:
     return Queue(**dict.fromkeys([*reasons, "fresh"], 0) | dict(groups.annotate(Count("pk"))))
 
 
-@transaction.atomic
 def next_task(
     actor: Actor, project: Project, kind: str = "", *, revisit: bool = False
 ) -> Task | None:
@@ -78,18 +77,22 @@ def next_task(
     """
     user = actor.person
     tasks = _available(eligibility.membership_of(actor, project)).select_related("query__revision")
-    tasks = (tasks.filter(kind=kind) if kind else tasks).order_by("-priority", "pk")
+    tasks = tasks.order_by(*(["kind"] if kind else []), "-priority", "pk")
+    if kind:
+        # With an equality, PostgreSQL may take the index of all kinds, and walk past the others.
+        tasks = tasks.filter(kind__range=(kind, kind))
+    # Composing these takes longer than running them, so no other writer waits for it.
     own = Task.objects.filter(holder=user, state=TaskState.OPEN).order_by()
-    held = dict(own.values_list("pk", "revision"))
-    # A task that was sent back or assigned has no revision until it is handed out.
-    choices = [
-        *(tasks.filter(pk__in=ids) for ids in ([pk for pk in held if held[pk]], [*held]) if ids),
-        tasks.exclude(_skipped_by(user.pk)),
-        *([tasks] if revisit else []),
-    ]
-    while task := next((task for each in choices for task in each[:1]), None):
-        if _take(actor, project, task):
-            return task
+    own_revisions = own.values_list("pk", "revision")
+    others = [tasks.exclude(_skipped_by(user.pk)), *([tasks] if revisit else [])]
+    with transaction.atomic():
+        held = dict(own_revisions)
+        # A task that was sent back or assigned has no revision until it is handed out.
+        started = [pk for pk in held if held[pk]]
+        choices = [*(tasks.filter(pk__in=ids) for ids in (started, [*held]) if ids), *others]
+        while task := next((task for each in choices for task in each[:1]), None):
+            if _take(actor, project, task):
+                return task
     return None
 
 

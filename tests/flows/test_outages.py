@@ -7,6 +7,11 @@ import subprocess
 import sys
 import time
 
+import httpx2 as httpx
+import psycopg
+import pytest
+
+from benchwright.database.postgresql.base import WRITING
 from tests.flows.product import wait_until
 from tests.flows.test_processes import assert_read_once, big_log
 from tests.model_server import says
@@ -146,3 +151,17 @@ def test_a_full_disk_stops_a_job_with_its_reason_and_loses_nothing(product):
     assert "is low" in (results / "doctor.json").read_text()
     assert product.run("restore", "full.zip", "--dry-run", "--json").json["rows"] > 1000
     assert json.loads((results / "status.json").read_text())["added"] == 60_000
+
+
+def test_a_long_write_in_one_project_keeps_no_other_waiting(team, file):
+    team.run("init", "q")
+    team.run("ingest", "q", file(["Why is it so?"]))
+    team.run("route", "q")
+    token, url = team.token(), team.serve("serve", "--no-worker")["url"]
+    with psycopg.connect(team.environment["DATABASE_URL"]) as writer, team.api(url, token) as api:
+        writer.execute(f"SELECT pg_advisory_xact_lock_shared({WRITING}, 0)")
+        writer.execute(f"SELECT pg_advisory_xact_lock({WRITING}, 1)")
+        task = send(api, "projects/q/tasks/next/", 200, timeout=30)
+        send(api, f"tasks/{task['id']}/submit/", 200, json={"reference": "It is."}, timeout=30)
+        with pytest.raises(httpx.ReadTimeout):
+            api.post("projects/p/tasks/next/", timeout=1)

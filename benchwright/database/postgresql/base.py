@@ -11,7 +11,7 @@ from django.db import Error
 from django.db.backends.postgresql import base
 
 # The first halves of advisory locks' keys. The second is a project's id, or 0 for all of them.
-_WRITING, _UPGRADING = 0x62770001, 0x62770002
+WRITING, _UPGRADING = 0x62770001, 0x62770002
 _GROWN = """
     SELECT relid::regclass::text FROM pg_stat_user_tables JOIN pg_class ON relid = pg_class.oid
     WHERE schemaname = current_schema()
@@ -30,10 +30,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self._take_turn()
 
     def _take_turn(self) -> None:
-        everything = f"pg_advisory_xact_lock({_WRITING}, 0)"
+        everything = f"pg_advisory_xact_lock({WRITING}, 0)"
         own = (
-            f"pg_advisory_xact_lock_shared({_WRITING}, 0), "
-            f"pg_advisory_xact_lock({_WRITING}, {self.project_id})"
+            f"pg_advisory_xact_lock_shared({WRITING}, 0), "
+            f"pg_advisory_xact_lock({WRITING}, {self.project_id})"
         )
         try:
             self._ask(f"SELECT {own if self.project_id else everything}")
