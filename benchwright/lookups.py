@@ -1,8 +1,9 @@
-"""Rows by their keys, for the few look-ups that an annotator's every request makes.
+"""Rows by their keys, for the few look-ups and updates that an annotator's every request makes.
 
 The ORM takes ten times as long to write such a statement as the database takes to run it.
 """
 
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any, TypeVar
 
@@ -32,6 +33,28 @@ def row_where(model: type[M], **columns: int | str | None) -> M | None:
     return next(iter(rows_where(model, **columns)), None)
 
 
+def update_where(model: type[Model], changes: Mapping[str, Any], **columns: int | str) -> int:
+    """Set columns to plain values in the rows whose `columns` equal these. Returns how many."""
+    statement, fields = _prepared_update(model._meta.label, tuple(changes), *columns)
+    values = [field.get_db_prep_save(changes[field.attname], connection) for field in fields]
+    with connection.cursor() as cursor:
+        cursor.execute(statement, [*values, *columns.values()])
+        return int(cursor.rowcount)
+
+
+@cache
+def _prepared_update(label: str, names: tuple[str, ...], *columns: str) -> tuple[str, list[Any]]:
+    meta = apps.get_model(label)._meta
+    fields: list[Any] = [meta.get_field(name) for name in names]
+    settings = ", ".join(_equal(field.column for field in fields))
+    table = connection.ops.quote_name(meta.db_table)
+    return f"UPDATE {table} SET {settings} WHERE {' AND '.join(_equal(columns))}", fields
+
+
+def _equal(columns: Iterable[str]) -> list[str]:
+    return [f"{connection.ops.quote_name(column)} = %s" for column in columns]
+
+
 @cache
 def _prepared(label: str, *columns: str) -> tuple[str, list[str], list[tuple[int, Any, Any]]]:
     meta, quote = apps.get_model(label)._meta, connection.ops.quote_name
@@ -43,6 +66,6 @@ def _prepared(label: str, *columns: str) -> tuple[str, list[str], list[tuple[int
         + column.get_db_converters(connection)
     ]
     names = ", ".join(quote(field.column or "") for field in meta.concrete_fields)
-    conditions = " AND ".join(f"{quote(column)} = %s" for column in columns)
+    conditions = " AND ".join(_equal(columns))
     statement = f"SELECT {names} FROM {quote(meta.db_table)} WHERE {conditions}"
     return statement, [field.attname for field in meta.concrete_fields], conversions

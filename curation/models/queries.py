@@ -5,6 +5,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.judging.kinds import KINDS, own_words, pose
+from benchwright.lookups import update_where
 from benchwright.models import Project, User
 from curation.models.sources import Source
 
@@ -198,7 +199,7 @@ class Query(models.Model):
         fields.update(author_id=author.pk if author else None)
         fields.update(labels_only=changes.keys() - {"started_from"} <= _LABEL_FIELDS)
         self.revision = Revision.objects.create(**fields)
-        self.save(update_fields=["revision"])
+        update_where(Query, {"revision_id": self.revision.pk}, id=self.pk)
         return self.revision
 
 

@@ -1,4 +1,7 @@
-from benchwright.lookups import row_where, rows_where
+from django.utils import timezone
+
+from benchwright.lookups import row_where, rows_where, update_where
+from benchwright.models import Job
 from curation.models import Query, Revision
 
 
@@ -15,3 +18,17 @@ def test_a_row_is_as_the_orm_gives_it(load):
     ]
     for absent in ({"id": None}, {"id": 10**30}, {"id": query.pk, "stage": "' OR ''='"}):
         assert row_where(Query, **absent) is None
+
+
+def test_an_update_stores_what_the_orm_would_and_only_where_it_matches(project):
+    one, other = (project.jobs.create(stage=stage) for stage in "ab")
+    changes = {
+        "finished_at": timezone.now(),
+        "result": {"词": [1]},
+        "error": "%s'",
+        "parent_id": None,
+    }
+    assert update_where(Job, changes, id=one.pk, stage="b") == 0
+    assert update_where(Job, changes, id=one.pk, stage="a") == 1
+    assert Job.objects.values(*changes).get(finished_at=changes["finished_at"]) == changes
+    assert Job.objects.get(finished_at=None) == other
