@@ -1,6 +1,7 @@
 from django.urls import path
 
 from benchwright.accounts import api as accounts
+from benchwright.backups import api as backups
 from benchwright.health import api as health
 from benchwright.jobs import api as jobs
 from benchwright.llm import api as llm
@@ -14,7 +15,7 @@ urlpatterns = [
     path("users/<str:name>/disable/", accounts.DisableUser.as_view()),
     path("users/<str:name>/reset/", accounts.ResetUser.as_view()),
     path("status/", health.Status.as_view()),
-    path("backup/", health.Backup.as_view()),
+    path("backup/", backups.Backup.as_view()),
     path("models/", llm.LanguageModels.as_view()),
     path("models/<path:name>/test/", llm.TestModel.as_view()),
     path("models/<path:name>/", llm.LanguageModelDetail.as_view()),

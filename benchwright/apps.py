@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models.signals import pre_migrate
 from django.utils.translation import gettext_lazy as _
 
 
@@ -6,8 +7,10 @@ class BenchwrightConfig(AppConfig):
     name = "benchwright"
 
     def ready(self) -> None:
+        from benchwright.database.upgrading import guard_migration
         from benchwright.ui.navigation import Count, Entry, Section, register
 
+        pre_migrate.connect(guard_migration, sender=self)
         active = Count(_("Jobs under way"), lambda project, _actor: project.jobs.active().count())
         register(
             Entry(10, Section.PROJECT, _("Jobs"), "jobs", active),

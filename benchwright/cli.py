@@ -45,6 +45,8 @@ def main() -> None:
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line, get_commands
 
+    from benchwright.errors import Refused
+
     try:
         django.setup()
     except ImproperlyConfigured as error:
@@ -65,7 +67,11 @@ def main() -> None:
     if name not in PRODUCT_COMMANDS and not {"help", "--help", "-h"} & set(arguments):
         # Django's own commands open the database without preparing its folder.
         home.create(home.locate())
-    execute_from_command_line(["benchwright", *arguments])
+    try:
+        execute_from_command_line(["benchwright", *arguments])
+    except Refused as refusal:
+        # From `migrate`. Product commands report their own.
+        sys.exit(f"Error: {refusal}")
 
 
 def _take_home(arguments: list[str]) -> list[str]:

@@ -110,7 +110,8 @@ class ProductCommand(BaseCommand):
         for row in rows:
             # Text objects, because rich would read square brackets in a string as markup.
             table.add_row(*(Text(printable(str(cell))) for cell in row))
-        console = Console()
+        # In a pipe or a file, a row stays on one line.
+        console = Console(width=None if self.stdout.isatty() else 10_000)
         with console.capture() as capture:
             console.print(table)
         self.stdout.write(capture.get())

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
-from benchwright.database import confine_to
+from benchwright.database import NO_PROJECT, confine_to
 from benchwright.database.outages import TROUBLE
 from benchwright.logs import request_facts
 
@@ -22,6 +22,7 @@ _POLICY = (
 )
 # Swagger UI styles its elements inline. It shows no user's text.
 _FOR_API_DOCS = _POLICY.replace("style-src 'self'", "style-src 'self' 'unsafe-inline'")
+_OF_ONES_OWN_ACCOUNT = {"login", "logout", "invitation", "account", "revoke_token"}
 
 
 class RequestMiddleware:
@@ -46,6 +47,10 @@ class RequestMiddleware:
             }
             logger.debug("request", extra={"facts": request_facts(request) | facts})
         return response
+
+    def process_view(self, request: HttpRequest, *view: object) -> None:
+        if request.resolver_match and request.resolver_match.url_name in _OF_ONES_OWN_ACCOUNT:
+            confine_to(NO_PROJECT)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, DataError):

@@ -7,6 +7,7 @@ from django.views.i18n import set_language
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from benchwright.accounts import views as accounts
+from benchwright.backups import views as backups
 from benchwright.health import views as health
 from benchwright.jobs import views as jobs
 from benchwright.llm import views as llm
@@ -18,6 +19,7 @@ _APPS = ["curation", "annotation", "exports", "evaluation"]
 urlpatterns = [
     path("healthz", health.healthz),
     path("status/", health.status, name="system_status"),
+    path("backup/", backups.download, name="backup"),
     path("login/", accounts.SignIn.as_view(), name="login"),
     path("logout/", auth.LogoutView.as_view(), name="logout"),
     path("language/", login_not_required(set_language), name="set_language"),

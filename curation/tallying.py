@@ -1,7 +1,7 @@
 """The triggers that keep `Tally` true, however a query is written.
 
 They are put in after each `migrate`, and taken out before one that changes anything: SQLite drops
-a table's triggers when a migration remakes it.
+a table's triggers when a migration remakes it. So a change to one must ship with a migration.
 """
 
 from typing import Any

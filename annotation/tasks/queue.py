@@ -32,7 +32,7 @@ def _available(member: Membership) -> QuerySet[Task]:
 
 
 @dataclass(frozen=True)
-class Queue:
+class Backlog:
     """The waiting tasks as one person sees them, each under the first reason that fits it."""
 
     own_work: int
@@ -49,7 +49,7 @@ class Queue:
         return self.skipped + self.reserved + self.fresh
 
 
-def survey_queue(actor: Actor, project: Project, kind: str = "") -> Queue:
+def survey_queue(actor: Actor, project: Project, kind: str = "") -> Backlog:
     member, user = eligibility.membership_of(actor, project), actor.person.pk
     areas = eligibility.in_areas(member)
     reasons = {
@@ -66,7 +66,7 @@ def survey_queue(actor: Actor, project: Project, kind: str = "") -> Queue:
     groups = (
         waiting.annotate(why=Case(*cases, default=Value("fresh"))).order_by().values_list("why")
     )
-    return Queue(**dict.fromkeys([*reasons, "fresh"], 0) | dict(groups.annotate(Count("pk"))))
+    return Backlog(**dict.fromkeys([*reasons, "fresh"], 0) | dict(groups.annotate(Count("pk"))))
 
 
 def next_task(

@@ -31,8 +31,10 @@ def begin_attempt(name: str, address: str) -> None:
             raise TooSoon(message % {"minutes": -(-seconds // 60)}, seconds)
 
 
-def forgive(name: str) -> None:
-    SignInAttempt.objects.filter(name=_key(name)).delete()
+def forgive(name: str, address: str | None = None) -> None:
+    """With an address, what others have guessed at the name still counts."""
+    attempts = SignInAttempt.objects.filter(name=_key(name))
+    (attempts if address is None else attempts.filter(address=address[:64])).delete()
 
 
 class SignInForm(AuthenticationForm):
@@ -43,16 +45,17 @@ class SignInForm(AuthenticationForm):
         if name is None or not self.cleaned_data.get("password"):
             return self.cleaned_data
         assert self.request
+        address = self.request.META.get("REMOTE_ADDR", "")
         try:
-            begin_attempt(name, self.request.META.get("REMOTE_ADDR", ""))
+            begin_attempt(name, address)
         except TooSoon as refusal:
             self.seconds_to_wait = refusal.seconds
             raise ValidationError(str(refusal)) from None
         cleaned = super().clean()
-        forgive(name)
+        forgive(name, address)
         return cleaned
 
 
 def _key(name: str) -> str:
     """Not the name itself: people type their password there."""
-    return salted_hmac("sign-in", User.normalize_username(name).casefold()).hexdigest()
+    return salted_hmac("sign-in", User.normalize_username(name)).hexdigest()

@@ -58,14 +58,14 @@ def account(request: HttpRequest) -> HttpResponse:
     if "new_token" in request.POST:
         token = actions.create_token(actor, user)
     elif request.method == "POST":
-        begin_attempt(user.username, request.META.get("REMOTE_ADDR", ""))
+        begin_attempt(user.username, address := request.META.get("REMOTE_ADDR", ""))
         if (form := PasswordChangeForm(user, request.POST)).is_valid():
             actions.set_password(actor, user, form.cleaned_data["new_password1"])
             update_session_auth_hash(request, user)
             messages.success(request, _("Your password is changed."))
             return redirect("account")
         if "old_password" not in form.errors:
-            forgive(user.username)
+            forgive(user.username, address)
     context = {"form": form, "token": token, "tokens": user.tokens.order_by("pk")}
     return render(request, "benchwright/account.html", context)
 

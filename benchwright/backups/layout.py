@@ -6,7 +6,7 @@ database and in any later version.
 
 import base64
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -19,7 +19,8 @@ MANIFEST, FILES = "manifest.json", "files/"
 
 _DJANGOS = ("auth", "contenttypes", "sessions")
 # Files are copied through the storage. The others say how things stand now, or are derived.
-_LEFT_OUT = {
+# A manifest lists them, so that a later version can choose otherwise.
+LEFT_OUT = {
     *("benchwright_storedfile", "benchwright_storedblock", "benchwright_worker"),
     *("benchwright_pace", "benchwright_signinattempt", "curation_tally"),
     *("benchwright_user_groups", "benchwright_user_user_permissions"),
@@ -32,12 +33,14 @@ def member_of(table: str) -> str:
     return f"tables/{table}.jsonl"
 
 
-def tables_at(migrations: Iterable[tuple[str, str]]) -> dict[str, type[models.Model]]:
+def tables_at(
+    migrations: Iterable[tuple[str, str]], left_out: Collection[str] = LEFT_OUT
+) -> dict[str, type[models.Model]]:
     state = MigrationLoader(None).project_state(list(migrations))
     return {
         model._meta.db_table: model
         for model in state.apps.get_models(include_auto_created=True)
-        if model._meta.app_label not in _DJANGOS and model._meta.db_table not in _LEFT_OUT
+        if model._meta.app_label not in _DJANGOS and model._meta.db_table not in left_out
     }
 
 

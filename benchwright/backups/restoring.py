@@ -5,7 +5,7 @@ import json
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -13,8 +13,7 @@ from django.apps import apps
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.core.management import call_command
-from django.db import DataError, IntegrityError, connection, transaction
+from django.db import DataError, Error, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
@@ -39,21 +38,26 @@ def check_backup(path: Path) -> dict[str, Any]:
 
 
 def restore_backup(path: Path) -> dict[str, Any]:
-    """The rows go in together, so a restore that is cut short can be run again."""
+    """The rows go in together. Killed before that, it can be run again; after, they are there."""
     with _checked(path) as (archive, manifest):
         home.create(settings.HOME)
         with backend.upgrade_lock():
             _require_empty()
             _drop_tables()
-            _create_tables_at(manifest["migrations"])
-            _load_files(archive, manifest)
             try:
+                _create_tables_at(manifest["migrations"])
+                _load_files(archive, manifest)
                 _load_tables(archive, manifest)
-            except (DataError, IntegrityError, *_MALFORMED) as error:
-                cause = str(error).partition("\n")[0]
-                raise Refused(f"{path} has a row that cannot be stored: {cause}.") from error
-            if pending_migrations():
-                call_command("migrate", verbosity=0, interactive=False)
+            except BaseException:
+                # Or it would pass for a home, and be worked in.
+                with suppress(Error, OSError):
+                    for name in _files_in(manifest):
+                        default_storage.delete(name)
+                    _drop_tables()
+                raise
+            # Not the command, which would back up what was just restored.
+            executor = MigrationExecutor(connection)
+            executor.migrate(executor.loader.graph.leaf_nodes())
             prepared.send(None)
     backend.refresh_statistics()
     audit(COMMAND_LINE, None, "backup.restore", taken_at=manifest["created_at"])
@@ -93,7 +97,7 @@ def _manifest_of(archive: zipfile.ZipFile, path: Path) -> Manifest:
     manifest["migrations"] = [(app, name) for app, name in manifest["migrations"]]
     if are_newer(manifest["migrations"], MigrationLoader(None)):
         raise newer
-    for table in layout.tables_at(manifest["migrations"]):
+    for table in _tables_in(manifest):
         if table not in manifest["tables"] or layout.member_of(table) not in manifest["sha256"]:
             raise ValueError(f"it lacks {table}")
     for name in manifest["sha256"]:
@@ -134,26 +138,45 @@ def _create_tables_at(migrations: list[tuple[str, str]]) -> None:
         MigrationExecutor(connection).migrate(list(dict(sorted(migrations)).items()))
 
 
+def _files_in(manifest: Manifest) -> list[str]:
+    members = (name for name in manifest["sha256"] if name.startswith(layout.FILES))
+    return [name.removeprefix(layout.FILES) for name in members]
+
+
 def _load_files(archive: zipfile.ZipFile, manifest: Manifest) -> None:
-    for name in manifest["sha256"]:
-        if name.startswith(layout.FILES):
-            default_storage.delete(path := name.removeprefix(layout.FILES))
-            with archive.open(name) as member:
-                default_storage.save(path, File(member))
+    for name in _files_in(manifest):
+        default_storage.delete(name)
+        with archive.open(layout.FILES + name) as member:
+            default_storage.save(name, File(member))
 
 
 def _load_tables(archive: zipfile.ZipFile, manifest: Manifest) -> None:
     # Checked at the end instead: for each key that dangles meanwhile, SQLite scans whole tables.
     with connection.constraint_checks_disabled(), transaction.atomic():
-        for table, model in layout.tables_at(manifest["migrations"]).items():
+        for table, model in _tables_in(manifest).items():
             facts = manifest["tables"][table]
-            columns = [str(model._meta.get_field(name).column) for name in facts["columns"]]  # type: ignore[union-attr]
-            backend.insert_rows(table, columns, [], _rows(archive, model, facts["columns"]))
-            if model._base_manager.count() != facts["rows"]:
-                raise ValueError(f"{table} is not whole")
-            if facts["last_id"]:
-                backend.set_last_id(table, facts["last_id"])
-        connection.check_constraints()
+            with _refusing(f"A row of {table}"):
+                columns = [str(model._meta.get_field(name).column) for name in facts["columns"]]  # type: ignore[union-attr]
+                backend.insert_rows(table, columns, [], _rows(archive, model, facts["columns"]))
+                if model._base_manager.count() != facts["rows"]:
+                    raise ValueError("it is missing")
+                if facts["last_id"]:
+                    backend.set_last_id(table, facts["last_id"])
+        with _refusing("A row"):
+            connection.check_constraints()
+
+
+def _tables_in(manifest: Manifest) -> dict[str, type[Model]]:
+    return layout.tables_at(manifest["migrations"], manifest["left_out"])
+
+
+@contextmanager
+def _refusing(what: str) -> Iterator[None]:
+    try:
+        yield
+    except (DataError, IntegrityError, *_MALFORMED) as error:
+        cause = str(error).partition("\n")[0].rstrip(".")
+        raise Refused(f"Nothing was restored. {what} cannot be stored: {cause}.") from error
 
 
 def _rows(archive: zipfile.ZipFile, model: type[Model], names: list[str]) -> Iterator[list[Any]]:

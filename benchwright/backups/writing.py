@@ -71,6 +71,7 @@ def write_backup(file: IO[bytes]) -> dict[str, Any]:
             "created_at": timezone.now().isoformat(),
             "migrations": migrations,
             "tables": tables,
+            "left_out": sorted(layout.LEFT_OUT),
             "sha256": sums,
         }
         archive.writestr(layout.MANIFEST, json.dumps(manifest, indent=1))
@@ -86,6 +87,10 @@ def counts_of(manifest: dict[str, Any]) -> dict[str, Any]:
         "rows": sum(table["rows"] for table in tables.values()),
         "files": sum(name.startswith(layout.FILES) for name in manifest["sha256"]),
     }
+
+
+def summary_of(counts: dict[str, Any]) -> str:
+    return "Projects {projects}, rows {rows:,}, files {files}.".format_map(counts)
 
 
 def _open_files(stack: ExitStack, opened: "dict[str, File[Any]]") -> "dict[str, File[Any]]":

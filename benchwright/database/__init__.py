@@ -47,6 +47,10 @@ class Backend(Protocol):
 backend = cast(Backend, django.db.connection)
 
 
+# For what writes to no project at all, such as signing in.
+NO_PROJECT = -1
+
+
 def confine_to(project_id: int | None) -> None:
     """Until its request or job ends, this thread writes to no other project.
 

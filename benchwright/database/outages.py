@@ -16,9 +16,13 @@ def explain(error: Exception) -> str:
     return _("Reading or writing data failed: %(cause)s.") % {"cause": cause.rstrip(".")}
 
 
-def has_dropped() -> bool:
-    """Whether this thread's connection is gone. If so, its next statement makes a new one."""
-    if connection.connection is not None and connection.is_usable():
+def has_dropped(error: Exception) -> bool:
+    """Whether this thread's connection was lost. If so, its next statement makes a new one."""
+    # Leaving `atomic` may have connected again already. The codes are for a connection's faults
+    # and a server's shutdown, and the driver's own errors have none.
+    code = getattr(error.__cause__, "sqlstate", "")
+    lost = code is None or code.startswith(("08", "57P"))
+    if not lost and connection.connection is not None and connection.is_usable():
         return False
     connection.close()
     return True

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from django.apps import apps
 from django.conf import settings
@@ -36,8 +37,10 @@ def prepare_home() -> None:
     try:
         home.create(settings.HOME)
         with backend.upgrade_lock():
-            if pending_migrations():
-                _upgrade()
+            if not is_set_up():
+                create_tables()
+            elif pending_migrations():
+                call_command("migrate", verbosity=0, interactive=False)
             prepared.send(None)
         home.secret_key(settings.HOME)
     except (OSError, DatabaseError) as error:
@@ -66,7 +69,7 @@ def upgrade_backups() -> list[Path]:
 
 def create_tables() -> None:
     """As all the migrations would leave them, in one transaction and a tenth of the time."""
-    recorded = MigrationRecorder.Migration
+    recorded: Any = MigrationRecorder.Migration
     with connection.schema_editor() as editor:
         for model in [recorded, *apps.get_models()]:
             editor.create_model(model)
@@ -74,17 +77,15 @@ def create_tables() -> None:
         recorded.objects.bulk_create(recorded(app=app, name=name) for app, name in keys)
 
 
-def _upgrade() -> None:
+def guard_migration(plan: Any = True, **signal: Any) -> None:
+    """Before any `migrate`, an operator's own too."""
+    pending_migrations()
     tables = connection.introspection.table_names()
-    if "django_migrations" not in tables:
-        create_tables()
-        return
-    if connection.vendor == "sqlite" and "benchwright_auditevent" in tables and _is_used():
+    if plan and connection.vendor == "sqlite" and "benchwright_auditevent" in tables and _is_used():
         path = settings.HOME / f"backups/before-upgrade-{timezone.now():%Y%m%d-%H%M%S-%f}.zip"
         home.create(path.parent)
         print(f"Upgrading the home. A backup goes to {path}.", file=sys.stderr)
         save_backup(path)
-    call_command("migrate", verbosity=0, interactive=False)
 
 
 def _is_used() -> bool:

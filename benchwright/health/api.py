@@ -1,10 +1,8 @@
-from django.http import FileResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from benchwright.api.views import ApiView, FileView
-from benchwright.backups.actions import download_backup
+from benchwright.api.views import ApiView
 from benchwright.health.examining import examine
 
 
@@ -13,10 +11,3 @@ class Status(ApiView):
     def get(self, request: Request) -> Response:
         """What `doctor` says, for administrators: `ok`, and `signs`."""
         return Response(examine(self.actor))
-
-
-class Backup(FileView):
-    @extend_schema(request=None, responses={(200, "application/zip"): bytes})
-    def post(self, request: Request) -> FileResponse:
-        """Take a backup, for administrators."""
-        return download_backup(self.actor)

@@ -1,11 +1,9 @@
 from django.contrib.auth.decorators import login_not_required
 from django.db import Error
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.http.response import HttpResponseBase
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 
-from benchwright.backups.actions import download_backup
 from benchwright.health.examining import examine
 from benchwright.models import Project
 from benchwright.ui.pages import actor_of
@@ -22,7 +20,5 @@ def healthz(request: HttpRequest) -> HttpResponse:
 
 
 @never_cache
-def status(request: HttpRequest) -> HttpResponseBase:
-    if request.method == "POST":
-        return download_backup(actor_of(request))
+def status(request: HttpRequest) -> HttpResponse:
     return render(request, "benchwright/status.html", examine(actor_of(request)))

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import Error, connection, transaction
@@ -19,6 +19,7 @@ from benchwright.models import Door, Job, JobState
 LEASE = timedelta(seconds=15)
 HEARTBEAT_SECONDS = 3
 _SURVEY_SECONDS = 1
+_LAST_CALL_SECONDS = 0.5
 # How long a cancelled job waits for the calls that it has sent, in the phases that have some.
 GRACE = timedelta(seconds=20)
 CALLING = ("asking", "stopping")
@@ -42,6 +43,10 @@ class Lease:
 
     @classmethod
     def claim(cls, job_id: int) -> "Lease | None":
+        if Job.objects.due().filter(pk=job_id, state=JobState.RUNNING).exists():
+            # On SQLite, a long write holds back a living holder's heartbeat. This waits with it.
+            Job.objects.filter(pk=job_id).update(lease=F("lease"))
+            time.sleep(_LAST_CALL_SECONDS)
         secret = secrets.token_hex(16)
         # The row count says who won, however many workers were sent this id.
         won = (
@@ -55,12 +60,21 @@ class Lease:
             )
         )
         job = Job.objects.filter(pk=job_id, lease=secret).first() if won else None
-        return cls(job) if job else None
+        if job is None:
+            return None
+        lease = cls(job)
+        if _is_near(job.run_after):
+            with suppress(LeaseLost):
+                lease.renew()
+        return lease
 
     def renew(self, **fields: Any) -> None:
         held = Job.objects.filter(pk=self.job.pk, lease=self.job.lease, state=JobState.RUNNING)
-        if not held.update(**{"run_after": timezone.now() + LEASE, **fields}):
+        ends = timezone.now() + LEASE
+        if not held.update(**{"run_after": ends, **fields}):
             raise LeaseLost
+        if _is_near(ends) and "state" not in fields:
+            self.renew()
 
     @contextmanager
     def heartbeat(self) -> Iterator[None]:
@@ -133,3 +147,8 @@ class Lease:
             lease="",
             finished_at=timezone.now(),
         )
+
+
+def _is_near(end: datetime) -> bool:
+    """Writing a lease's end can take most of the lease, if another write is ahead of it."""
+    return end - timezone.now() < LEASE / 2

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from django.utils.translation import gettext_lazy as _
 
+from benchwright.models import Job, Worker
+
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
     from benchwright.jobs.lease import Lease
-    from benchwright.models import Job
 
 
 class Queue(StrEnum):
@@ -65,6 +66,9 @@ def describe(job: Job) -> str:
     if job.state == "cancelled":
         return str(_("Cancelled; what was finished is kept."))
     if job.is_unattended:
+        workers = Worker.objects.alive().filter(reaches_broker=True)
+        if any(kind.queue in worker.queues for worker in workers):
+            return str(_("Waiting for a worker to finish another job."))
         message = _(
             "No worker has taken this job from the queue “%(queue)s”. "
             "`benchwright worker` starts one, and `benchwright doctor` says what is wrong."

@@ -72,7 +72,7 @@ def _attempt(lease: Lease) -> tuple[dict[str, Any], str]:
         return refusal.result, str(refusal)
     except (OSError, *TROUBLE) as error:
         # No fault of the job's. It is taken up again when its lease has run out.
-        if isinstance(error, TROUBLE) and has_dropped():
+        if isinstance(error, TROUBLE) and has_dropped(error):
             raise
         return {}, explain(error)
     except Exception as error:
@@ -88,8 +88,8 @@ def drive(job: Job) -> Job:
             if serves(KINDS[job.stage].queue) and Job.objects.due().filter(pk=job.pk).exists():
                 run_job(job.pk)
             job.refresh_from_db()
-        except TROUBLE:
-            if not has_dropped():
+        except TROUBLE as error:
+            if not has_dropped(error):
                 raise
             reconnect()
         if not job.is_active:

@@ -15,6 +15,8 @@ from django.conf import settings
 from django.db import Error, connection
 from django.utils import timezone
 
+from benchwright.database import NO_PROJECT, confine_to
+from benchwright.health.machine import OK, signs_here
 from benchwright.jobs import runner
 from benchwright.jobs.broker import broker_trouble
 from benchwright.jobs.registry import KINDS, Queue
@@ -24,6 +26,7 @@ from benchwright.models import Job, Worker
 THREADS = 4
 # A due job is sent again after this long, in case its message was lost or its holder died.
 RESEND_SECONDS = 5
+_EXAMINE_SECONDS = 30
 _NAME = f"{socket.gethostname()[:150]}:{os.getpid()}"
 
 logger = logging.getLogger(__name__)
@@ -103,14 +106,21 @@ class _Poller:
         self._sent: dict[int, float] = {}
         self._reported_at = -float("inf")
         self._reaches_broker = True
+        # Before any job starts: the hub's library cannot be imported by two threads at once.
+        self._examine()
+
+    def _examine(self) -> None:
+        self._examined_at = time.monotonic()
+        self._signs = [sign for sign in signs_here(self._queues) if sign.state != OK]
 
     def run(self) -> None:
+        confine_to(NO_PROJECT)
         while True:
             try:
                 self._send_due()
                 if time.monotonic() - self._reported_at > Worker.REPORT_SECONDS:
                     self._report()
-            except Error:
+            except (Error, OSError):
                 logger.exception("worker.no_database")
                 connection.close()
                 time.sleep(2)
@@ -133,8 +143,13 @@ class _Poller:
     def _report(self) -> None:
         self._reported_at, now = time.monotonic(), timezone.now()
         self._note_broker(reached=not broker_trouble())
-        facts = {"queues": list(self._queues), "reaches_broker": self._reaches_broker}
-        # No transaction, which would wait for every project's writers.
+        facts: dict[str, object] = {
+            "queues": list(self._queues),
+            "reaches_broker": self._reaches_broker,
+        }
+        if time.monotonic() - self._examined_at > _EXAMINE_SECONDS:
+            self._examine()
+        facts["signs"] = self._signs
         if not Worker.objects.filter(name=_NAME).update(seen_at=now, **facts):
             Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
             Worker.objects.create(name=_NAME, seen_at=now, **facts)
@@ -146,5 +161,6 @@ class _Poller:
 
 
 def _sign_off() -> None:
+    confine_to(NO_PROJECT)
     with suppress(Error):
         Worker.objects.filter(name=_NAME).delete()

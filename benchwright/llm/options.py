@@ -119,7 +119,9 @@ def _base_url(url: str) -> str:
 
 def _is_extra_body(value: Any) -> bool:
     try:
-        plain = is_storable(json.dumps(value, ensure_ascii=False, allow_nan=False))
+        written = json.dumps(value, ensure_ascii=False, allow_nan=False)
     except ValueError:
         return False
+    # JSON writes a NUL as an escape, which PostgreSQL refuses too.
+    plain = is_storable(written) and r"\u0000" not in written.replace(r"\\", "")
     return plain and isinstance(value, dict) and not value.keys() & {"model", "messages", "stream"}

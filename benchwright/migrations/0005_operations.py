@@ -70,6 +70,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("queues", models.JSONField()),
+                (
+                    "signs",
+                    models.JSONField(default=list, help_text="What is wrong with its machine."),
+                ),
                 ("reaches_broker", models.BooleanField()),
                 ("seen_at", models.DateTimeField()),
             ],

@@ -114,6 +114,7 @@ class Worker(models.Model):
 
     name = models.CharField(max_length=200, unique=True, help_text="Its host and process.")
     queues = models.JSONField()
+    signs = models.JSONField(default=list, help_text="What is wrong with its machine.")
     reaches_broker = models.BooleanField()
     seen_at = models.DateTimeField()
 

@@ -13,7 +13,7 @@ from curation.classify.actions import classify
 from curation.classify.forms import LabelForm, label_value
 from curation.classify.job import MIN_TESTED
 from curation.queries.actions import find_queries
-from curation.queries.categories import tally_categories
+from curation.queries.categories import count_categories
 
 _KEYS = "123456789"
 
@@ -23,7 +23,7 @@ def classify_page(request: HttpRequest, actor: Actor, project: Project) -> HttpR
     if request.method == "POST":
         classify(actor, project)
         return redirect("classify", project.slug)
-    tallies, result = tally_categories(project), _last_result(project)
+    tallies, result = count_categories(project), _last_result(project)
     scores = result.get("categories", {})
     context = {
         "tallies": [(tally, scores.get(tally.name)) for tally in tallies],

@@ -62,10 +62,11 @@ def _given(kind: Kind, row: dict[str, Any], columns: dict[str, str]) -> tuple[Pa
             if isinstance(listed := given[field.name], dict) and "".join(listed) in LETTERS:
                 given[field.name] = list(listed.values())
             used.append(column)
-        elif field.name == "options" and row.keys() >= {"A", "B", "C"}:
+        elif field.name == "options" and columns.keys() >= {"a", "b", "c"}:
             # As in MMLU's and C-Eval's tables.
-            used += [letter for letter in LETTERS if letter in row]
-            given[field.name] = [row[letter] for letter in LETTERS if letter in row]
+            lettered = [columns[letter] for letter in LETTERS.lower() if letter in columns]
+            used += lettered
+            given[field.name] = [row[column] for column in lettered]
             while given[field.name] and given[field.name][-1] in ("", None):
                 given[field.name].pop()
     return given, used

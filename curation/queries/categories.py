@@ -14,7 +14,7 @@ from curation.readers.columns import MAX_LABEL_CHARACTERS
 
 
 @dataclass(frozen=True)
-class Tally:
+class CategoryCount:
     name: str
     # None for a label that only the log has.
     entry: Category | None
@@ -22,7 +22,7 @@ class Tally:
     guessed: int = 0
 
 
-def tally_categories(project: Project) -> list[Tally]:
+def count_categories(project: Project) -> list[CategoryCount]:
     """The taxonomy's categories in its own order, then other labels, then the uncategorised."""
     kept = Q(dropped="")
     groups = (
@@ -37,7 +37,10 @@ def tally_categories(project: Project) -> list[Tally]:
     counts = {g["revision__category"]: (g["kept"], g["guessed"]) for g in groups}
     entries = {entry.name: entry for entry in project.categories.filter(parent=None)}
     others = sorted(counts.keys() - entries.keys(), key=lambda name: (not name, name))
-    return [Tally(name, entries.get(name), *counts.get(name, ())) for name in [*entries, *others]]
+    return [
+        CategoryCount(name, entries.get(name), *counts.get(name, ()))
+        for name in [*entries, *others]
+    ]
 
 
 def category_names(project: Project) -> list[str]:

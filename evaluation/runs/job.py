@@ -34,7 +34,7 @@ SUMMARY = _("Answers scored %(scored)d, unscored %(unscored)d.")
 _NEARLY = 0.8
 
 
-class _Tally:
+class _Scorecard:
     """What is kept of an entrant's entries: no text, as all of it would not fit in memory."""
 
     def __init__(self, entrant: Entrant) -> None:
@@ -118,17 +118,17 @@ def grade(lease: Lease, entrants: Sequence[Entrant]) -> dict[str, Any]:
         calls = asker.Asker(lease)
         calls.ask(grading.answer_plans(), later=grading.judge_plans())
         calls.ask(grading.judge_plans())
-        tallies = _score(lease, grading)
+        cards = _score(lease, grading)
         for name in ("scored", "unscored"):
-            result[name] = sum(tally.counts[name] for tally in tallies)
-        causes = commonest(why for tally in tallies for why in tally.obstacles)
+            result[name] = sum(card.counts[name] for card in cards)
+        causes = commonest(why for card in cards for why in card.obstacles)
         if not result["scored"]:
             raise Refused(f"No answer could be scored: {causes}.")
         if causes:
             lease.warn(f"Unscored, and so in no mean: {causes}.")
-        if grading.judge and (given := sum(tally.given for tally in tallies)):
+        if grading.judge and (given := sum(card.given for card in cards)):
             lease.warn(f"Recorded ratings, whose prompt is not known, were used: {given}.")
-        result.update(_store(lease, grading, tallies))
+        result.update(_store(lease, grading, cards))
     return result
 
 
@@ -143,34 +143,34 @@ def _prompts(lease: Lease) -> dict[str, Prompt]:
     return {each.name: each for each in Prompt.objects.filter(pk__in=checkpoint["prompts"])}
 
 
-def _score(lease: Lease, grading: Grading) -> list[_Tally]:
+def _score(lease: Lease, grading: Grading) -> list[_Scorecard]:
     lease.begin("scoring", total=len(grading.ids) * len(grading.entrants))
-    tallies = {entrant.name: _Tally(entrant) for entrant in grading.entrants}
+    cards = {entrant.name: _Scorecard(entrant) for entrant in grading.entrants}
     for entries in grading.chunks():
         judgements = grading.rate(entries)
         with lease.commit(advance=len({entry.row.pk for entry in entries})):
             save_new(judgements)
         for entry in entries:
-            tallies[entry.entrant.name].add(entry)
-    return list(tallies.values())
+            cards[entry.entrant.name].add(entry)
+    return list(cards.values())
 
 
-def _store(lease: Lease, grading: Grading, tallies: list[_Tally]) -> dict[str, Any]:
+def _store(lease: Lease, grading: Grading, cards: list[_Scorecard]) -> dict[str, Any]:
     """The table of a rater who is known only from records is read from those, and needs no run."""
     board, models = None, []
-    for tally in tallies:
+    for card in cards:
         run = None
         if grading.judge:
             with lease.commit():
                 defaults = {"prompt": grading.prompt_versions}
                 board = Board.objects.get_or_create(**grading.board, defaults=defaults)[0]
-                run = tally.store(board, lease)
+                run = card.store(board, lease)
             if run.hidden:
                 lease.warn(
                     f"Run {run.pk} of {run.model} is not on the table: it was hidden, or another "
                     f"is fuller or newer. `runs PROJECT --restore {run.pk}` puts it there."
                 )
-        models.append({"model": tally.entrant.name, "run": run and run.pk, **tally.counts})
+        models.append({"model": card.entrant.name, "run": run and run.pk, **card.counts})
     return {"board": board and board.pk, "models": models}
 
 

@@ -105,6 +105,8 @@ def _parse(cells: Cells) -> list[_Row]:
         for name, text in texts.items()
         if not re.fullmatch(r"[-–—/]*|n/a", text, re.I)
     }
+    if not scores:
+        raise Invalid("it has no score")
     return [_Row(model, scores.pop("stated", None), scores, "%" in "".join(texts.values()))]
 
 

@@ -1,12 +1,15 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from datetime import timedelta
 
 import pytest
-from django.db import connection
+from django.db import connection, connections, transaction
 from django.utils import timezone
 
 from benchwright.jobs.lease import Lease, LeaseLost
 from benchwright.jobs.runner import MAX_ATTEMPTS, run_job
-from benchwright.models import Job
+from benchwright.models import Job, Worker
 from tests.support import finish_jobs, item
 
 
@@ -108,3 +111,27 @@ def test_a_job_that_ends_while_its_page_is_made_has_the_page_load_again(load, co
         assert f"/jobs/{job.pk}/progress/" in cora.page("/p/p/route/")
     assert ended
     assert f"/jobs/{job.pk}/progress/" not in cora.page("/p/p/route/")
+
+
+def test_a_long_write_takes_no_lease_from_a_living_holder(job, monkeypatch):
+    monkeypatch.setattr("benchwright.jobs.lease.LEASE", timedelta(seconds=1))
+    monkeypatch.setattr("benchwright.jobs.lease.HEARTBEAT_SECONDS", 0.1)
+
+    def claim():
+        with closing(connections["default"]):
+            return Lease.claim(job["id"])
+
+    with Lease.claim(job["id"]).heartbeat(), ThreadPoolExecutor(1) as other:
+        with transaction.atomic():
+            Job.objects.update(phase="")
+            time.sleep(1.2)
+            rival = other.submit(claim)
+            time.sleep(0.3)
+        assert rival.result() is None
+
+
+def test_a_job_behind_others_does_not_say_that_there_is_no_worker(job, cora):
+    Job.objects.update(run_after=timezone.now() - timedelta(minutes=1))
+    assert "No worker" in cora.get(f"jobs/{job['id']}/")["message"]
+    Worker.objects.create(name="w", queues=["default"], reaches_broker=True, seen_at=timezone.now())
+    assert "finish another" in cora.get(f"jobs/{job['id']}/")["message"]

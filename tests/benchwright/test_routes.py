@@ -142,7 +142,7 @@ def status_of(person, method, path):
     elif person:
         client.cookies = copy.deepcopy(person.pages.cookies)
     # A backup opens a transaction of its own, and changes nothing.
-    undone = path not in ("/status/", "/api/v1/backup/")
+    undone = not path.endswith("/backup/")
     with transaction.atomic() if undone else nullcontext():
         response = getattr(client, method)(path)
         if response.streaming:

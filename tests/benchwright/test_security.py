@@ -34,6 +34,7 @@ def test_guessing_is_throttled_and_the_owner_still_gets_in_from_elsewhere(ann):
     for _guess in range(6):
         sign_in("wrong")
     assert sign_in(PASSWORD, "127.0.0.2").status_code == 302
+    assert sign_in("wrong").status_code == 429
 
 
 def test_guessing_from_many_addresses_or_at_no_account_is_throttled_alike(ann):

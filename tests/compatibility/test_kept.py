@@ -2,8 +2,10 @@
 
 import json
 import tarfile
+import zipfile
 
 import pytest
+from django.conf import settings
 
 from tests.compatibility.keep import KEPT, read
 from tests.compatibility.surface import api_names, command_names
@@ -26,12 +28,20 @@ def losses(old, new, path=""):
 @pytest.mark.parametrize("source", ["home", "backup"])
 def test_its_data_opens_whole(kept, source, tmp_path):
     product = Product(tmp_path)
+    if source == "backup" and settings.POSTGRESQL:
+        product.use(settings.POSTGRESQL)
     if source == "home":
         with tarfile.open(kept / "home.tar.gz") as archive:
             archive.extractall(product.home, filter="data")
     else:
         product.run("restore", kept / "backup.zip")
     assert losses(json.loads((kept / "readings.json").read_text()), read(product)) == []
+    manifest = json.loads(zipfile.Path(kept / "backup.zip", "manifest.json").read_text())
+    for table, facts in manifest["tables"].items():
+        assert product.sql(f"SELECT count(*) FROM {table}")[0][0] >= facts["rows"], table
+    ((waiting,),) = product.sql("SELECT id FROM benchwright_job WHERE state = 'queued'")
+    product.sql("UPDATE benchwright_job SET state = 'cancelled' WHERE state = 'queued'")
+    assert product.run("job", "resume", waiting, "--json").json["added"] == 1
     product.run("export", "p", "1.0", "--out", "out")
     (items,) = (kept / "export").glob("*.jsonl")
     assert (tmp_path / "out" / items.name).read_bytes() == items.read_bytes()

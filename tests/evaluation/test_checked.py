@@ -240,3 +240,10 @@ def test_options_are_flagged_and_erased_as_part_of_their_question(load, cli, cor
     assert "王小明" not in cli("queries", "p").out
     assert cli("erase", "p", first.pk, "--json").json["queries"] == [first.pk]
     assert len(load(rows[0] | {"id": 3}, rows[1] | {"id": 4})) == 3
+
+
+@pytest.mark.parametrize("letters", ["A,B,C", "a,b,c"])
+def test_options_can_be_columns(project, cli, file, letters):
+    cli("adopt", "p", "1.0", file(f"question,{letters},answer\nColour?,cold,red,loud,B\n", "t.csv"))
+    revision = project.queries.get().current
+    assert (revision.reference, revision.payload) == ("B", {"options": ["cold", "red", "loud"]})

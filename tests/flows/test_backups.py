@@ -1,8 +1,11 @@
 import json
+import re
 import zipfile
 
 import pytest
+from django.apps import apps
 
+from benchwright.backups.layout import from_json
 from tests.flows.product import Product
 from tests.flows.test_processes import ROWS, assert_read_once, big_log
 from tests.support import item
@@ -95,6 +98,19 @@ def test_a_bad_backup_is_refused_and_leaves_no_home(started, elsewhere):
     assert not other.home.exists()
 
 
+def test_a_row_that_cannot_be_stored_is_named_and_nothing_is_left(started, elsewhere):
+    (started.home / "files").mkdir()
+    (started.home / "files/upload").write_text("Unredacted.")
+    started.sql(
+        "INSERT INTO curation_deduprules (id, project_id, merge_translations) VALUES (1, 999, 0)"
+    )
+    started.run("backup", "b.zip")
+    other = elsewhere()
+    assert "curation_deduprules" in other.run("restore", started.folder / "b.zip", status=1).err
+    assert other.sql("SELECT name FROM sqlite_master WHERE name NOT LIKE 'sqlite%'") == []
+    assert list((other.home / "files").iterdir()) == []
+
+
 def test_an_upgrade_backs_up_first_and_a_newer_home_is_untouched(elsewhere, file):
     old, other = elsewhere(), elsewhere()
     old.run("init", "p")
@@ -102,7 +118,7 @@ def test_an_upgrade_backs_up_first_and_a_newer_home_is_untouched(elsewhere, file
     old.run("migrate", "curation", "0006")
     assert "Migrations pending" in old.run("doctor", status=1).out
     assert old.run("status", "p", "--json").json["added"] == 1
-    (backup,) = (old.home / "backups").iterdir()
+    _before_going_back, backup = sorted((old.home / "backups").iterdir())
     assert "0007_item_kinds" not in zipfile.Path(backup, "manifest.json").read_text()
     other.run("restore", backup)
     assert other.run("queries", "p").rows == old.run("queries", "p").rows
@@ -112,6 +128,13 @@ def test_an_upgrade_backs_up_first_and_a_newer_home_is_untouched(elsewhere, file
 
     old.sql("INSERT INTO django_migrations VALUES (999, 'curation', '9999_future', '2030-01-01')")
     before = (old.home / "benchwright.sqlite3").read_bytes()
-    for command in (["status", "p"], ["serve", "--port", 0], ["backup", "b.zip"]):
+    for command in (["status", "p"], ["serve", "--port", 0], ["backup", "b.zip"], ["migrate"]):
         assert "newer Benchwright" in old.run(*command, status=1).err
     assert (old.home / "benchwright.sqlite3").read_bytes() == before
+
+
+def test_every_stored_field_is_of_a_type_that_a_backup_knows():
+    plain = "Auto|Integer|Boolean|Char|Text|Slug|Float|ForeignKey|OneToOne"
+    fields = (field for model in apps.get_models() for field in model._meta.concrete_fields)
+    unknown = [f for f in fields if not (re.search(plain, f.get_internal_type()) or from_json(f))]
+    assert unknown == []

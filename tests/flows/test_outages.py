@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -48,7 +49,7 @@ def test_redis_is_down_restarted_and_emptied_and_a_message_comes_twice(team, red
         job = send(api, "projects/p/ingest/", files={"files": big_log(team).read_bytes()})
         assert "no job starts" in signs(team, 1)["broker"]
         team.sql("UPDATE benchwright_job SET run_after = now() - interval '1 minute'")
-        assert "No worker has taken" in api.get(f"jobs/{job['id']}/").json()["message"]
+        wait_until(lambda: "No worker has taken" in api.get(f"jobs/{job['id']}/").json()["message"])
 
         redis.start()
         team.wait_for("SELECT count(*) FROM curation_query")
@@ -161,7 +162,41 @@ def test_a_long_write_in_one_project_keeps_no_other_waiting(team, file):
     with psycopg.connect(team.environment["DATABASE_URL"]) as writer, team.api(url, token) as api:
         writer.execute(f"SELECT pg_advisory_xact_lock_shared({WRITING}, 0)")
         writer.execute(f"SELECT pg_advisory_xact_lock({WRITING}, 1)")
+        # A new account waits for every project, and must not hold the others up behind it.
+        adding = team.start("user", "add", "ann")
+        team.wait_for("SELECT count(*) FROM pg_stat_activity WHERE query LIKE '%DO $' || '$%'")
         task = send(api, "projects/q/tasks/next/", 200, timeout=30)
         send(api, f"tasks/{task['id']}/submit/", 200, json={"reference": "It is."}, timeout=30)
+        form = {"csrfmiddlewaretoken": api.get(f"{url}/login/").cookies["benchwright_csrf"]}
+        form |= {"username": "root", "password": "wrong"}
+        assert api.post(f"{url}/login/", data=form, timeout=30).status_code == 200
         with pytest.raises(httpx.ReadTimeout):
             api.post("projects/p/tasks/next/", timeout=1)
+        assert adding.poll() is None
+    assert adding.wait(60) == 0
+
+
+def test_a_job_goes_on_when_only_its_connection_is_cut(team):
+    command = team.start("ingest", "p", big_log(team))
+    team.wait_for("SELECT count(*) FROM curation_query")
+    team.wait_for(
+        "SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity WHERE query LIKE 'COPY%' "
+        "AND datname = current_database()"
+    )
+    team.end_leases()
+    assert command.wait(240) == 0
+    assert_read_once(team)
+
+
+def test_a_key_is_missed_only_where_the_models_are_called(team, server):
+    server.add(team.run, "m", "--key-env", "ITS_KEY")
+    lacking = team.start("worker")
+    team.wait_for("SELECT count(*) FROM benchwright_worker")
+    team.environment["ITS_KEY"] = "plum"
+    assert re.match(rf".*:{lacking.pid}: .*ITS_KEY", signs(team, 1)["models"])
+    lacking.terminate()
+    lacking.wait()
+    team.start("worker")
+    team.wait_for("SELECT count(*) FROM benchwright_worker")
+    del team.environment["ITS_KEY"]
+    assert signs(team, 0) == {}

@@ -12,6 +12,20 @@ from django.db.backends.postgresql import base
 
 # The first halves of advisory locks' keys. The second is a project's id, or 0 for all of them.
 WRITING, _UPGRADING = 0x62770001, 0x62770002
+# Every project's writers queue behind one who waits for this, so it waits in short spells.
+_EVERYTHING = f"""
+    DO $$ DECLARE spell int := 0; usual text := current_setting('lock_timeout'); BEGIN LOOP
+        spell := least(spell + 100, 2000);
+        BEGIN
+            PERFORM set_config('lock_timeout', spell::text, true);
+            PERFORM pg_advisory_xact_lock({WRITING}, 0);
+            PERFORM set_config('lock_timeout', usual, true);
+            RETURN;
+        EXCEPTION WHEN lock_not_available THEN
+            PERFORM pg_sleep(spell / 500.0);
+        END;
+    END LOOP; END $$
+"""
 _GROWN = """
     SELECT relid::regclass::text FROM pg_stat_user_tables JOIN pg_class ON relid = pg_class.oid
     WHERE schemaname = current_schema()
@@ -30,13 +44,13 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self._take_turn()
 
     def _take_turn(self) -> None:
-        everything = f"pg_advisory_xact_lock({WRITING}, 0)"
         own = (
-            f"pg_advisory_xact_lock_shared({WRITING}, 0), "
+            f"SELECT pg_advisory_xact_lock_shared({WRITING}, 0), "
             f"pg_advisory_xact_lock({WRITING}, {self.project_id})"
         )
         try:
-            self._ask(f"SELECT {own if self.project_id else everything}")
+            with self.cursor() as cursor:
+                cursor.execute(own if self.project_id else _EVERYTHING)
         except BaseException:
             # `atomic` has not been entered, so nothing else would end the transaction.
             self.close()

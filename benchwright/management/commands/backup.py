@@ -5,6 +5,7 @@ from typing import Any
 from django.conf import settings
 
 from benchwright.backups.actions import back_up
+from benchwright.backups.writing import summary_of
 from benchwright.command import ProductCommand, Result
 from benchwright.database.upgrading import is_set_up, pending_migrations
 from benchwright.errors import Refused
@@ -23,8 +24,5 @@ class Command(ProductCommand):
             raise Refused(f"There is no data to back up; the home is {settings.HOME}.")
         pending_migrations()
         counts = back_up(self.actor, options["file"])
-        self.say(f"Wrote {options['file']}. " + SUMMARY.format_map(counts))
+        self.say(f"Wrote {options['file']}. " + summary_of(counts))
         return {"file": str(options["file"]), **counts}
-
-
-SUMMARY = "Projects {projects}, rows {rows:,}, files {files}."

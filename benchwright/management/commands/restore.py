@@ -3,8 +3,8 @@ from pathlib import Path
 from typing import Any
 
 from benchwright.backups.restoring import check_backup, restore_backup
+from benchwright.backups.writing import summary_of
 from benchwright.command import ProductCommand, Result
-from benchwright.management.commands.backup import SUMMARY
 
 
 class Command(ProductCommand):
@@ -13,10 +13,10 @@ class Command(ProductCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
-        parser.add_argument("--dry-run", action="store_true", help="only check it")
+        parser.add_argument("--dry-run", action="store_true", help="only check its checksums")
 
     def run(self, **options: Any) -> Result:
         counts = (check_backup if options["dry_run"] else restore_backup)(options["file"])
         outcome = "The backup is whole." if options["dry_run"] else "Restored."
-        self.say(f"{outcome} {SUMMARY.format_map(counts)} Taken at {counts['created_at']}.")
+        self.say(f"{outcome} {summary_of(counts)} Taken at {counts['created_at']}.")
         return counts

@@ -74,6 +74,7 @@ class Command(ProductCommand):
         parts = map(category_label, columns)
         self.table(["Rank", "Model", "Overall", "95% interval", *parts, "Scored"], rows)
         for sheet in sheets_of(board["models"]):
+            self.say("")
             self.table([sheet.title, *sheet.headings.values()], sheet.lines)
         return board
 

@@ -1,0 +1,94 @@
+"""What is wrong with the machine that this process runs on."""
+
+import shutil
+import tempfile
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from django.conf import settings
+from django.db import connection
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from benchwright import hub
+from benchwright.errors import Refused
+from benchwright.jobs.registry import Queue
+from benchwright.judging.sandbox import jail
+from benchwright.models import LanguageModel
+
+OK, WARNING, PROBLEM = "ok", "warning", "problem"
+_LOW_BYTES = 1024**3
+# Leases are timed by each machine's own clock.
+_SKEW_SECONDS = 5
+
+
+class Sign(NamedTuple):
+    name: str
+    state: str
+    message: str
+
+
+def signs_here(queues: Collection[str]) -> list[Sign]:
+    """With what the jobs of these queues need. Asks the database, unless there are none."""
+    signs = [*_disks(), *(_clock() if queues else [])]
+    if Queue.MODELS in queues:
+        signs += [*_models(), sandbox_sign()]
+    if Queue.EMBEDDING in queues:
+        signs.append(_model_files(settings.EMBEDDING_MODEL))
+    return signs
+
+
+def _clock() -> Iterator[Sign]:
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT clock_timestamp()")
+            skew = abs((cursor.fetchone()[0] - timezone.now()).total_seconds())
+        if skew > _SKEW_SECONDS:
+            message = _(
+                "This machine's clock is %(seconds)d s from the database's. Set them right."
+            )
+            yield Sign("clock", PROBLEM, message % {"seconds": skew})
+
+
+def _disks() -> Iterator[Sign]:
+    folders = (Path(tempfile.gettempdir()), settings.HOME)
+    existing = (next(p for p in (folder, *folder.parents) if p.exists()) for folder in folders)
+    for path in {path.stat().st_dev: path for path in existing}.values():
+        free = shutil.disk_usage(path).free
+        low = free < _LOW_BYTES
+        message = (
+            _("The disk of %(path)s is low: %(size).1f GB are free.")
+            if low
+            else _("%(path)s has %(size).1f GB free.")
+        )
+        yield Sign("disk", PROBLEM if low else OK, message % {"path": path, "size": free / 1e9})
+
+
+def _models() -> Iterator[Sign]:
+    for model in LanguageModel.objects.all():
+        try:
+            if model.local:
+                yield _model_files(model.local)
+            else:
+                model.endpoint.key()
+        except Refused as why:
+            yield Sign("models", PROBLEM, str(why))
+
+
+def _model_files(name: str) -> Sign:
+    if hub.is_at_hand(name):
+        return Sign("models", OK, name)
+    if hub.may_download(name):
+        message = _("The model %(name)s is missing here; its first use downloads it.")
+        return Sign("models", WARNING, message % {"name": name})
+    message = _("The model %(name)s is missing, and cannot be downloaded.")
+    return Sign("models", PROBLEM, message % {"name": name})
+
+
+def sandbox_sign() -> Sign:
+    try:
+        jail.require()
+    except jail.Unavailable as why:
+        return Sign("sandbox", WARNING, str(why))
+    return Sign("sandbox", OK, "bubblewrap")
