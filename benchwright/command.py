@@ -22,8 +22,8 @@ from benchwright.access import COMMAND_LINE, find_project
 from benchwright.chunks import MAX_COUNT
 from benchwright.database import confine_to
 from benchwright.database.outages import TROUBLE, explain
-from benchwright.database.upgrading import prepare_home
-from benchwright.errors import Refused
+from benchwright.database.upgrading import prepare_home, whereabouts
+from benchwright.errors import NotFound, Refused
 from benchwright.models import Project
 from benchwright.text import is_storable, opening, printable
 
@@ -88,6 +88,11 @@ class ProductCommand(BaseCommand):
             confine_to(None)
 
     def project(self, options: Mapping[str, Any]) -> Project:
+        if not Project.objects.exists():
+            message = (
+                f"There is no project “{options['project']}”, nor any other, in {whereabouts()}."
+            )
+            raise NotFound(message)
         project = find_project(self.actor, options["project"])
         confine_to(project.pk)
         return project

@@ -2,9 +2,12 @@
 
 import json
 import logging
+import re
 import traceback
 from datetime import UTC, datetime
 from typing import Any
+
+_PLACE = re.compile(r"(?:%(?:\(\w+\))?[\d.]*[a-z][\s:.]*)+")
 
 
 class Formatter(logging.Formatter):
@@ -21,7 +24,9 @@ class Formatter(logging.Formatter):
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),
             "logger": record.name,
-            "event": str(record.msg) if fixed else f"{record.module}:{record.lineno}",
+            "event": _PLACE.sub("…", str(record.msg)).strip()
+            if fixed
+            else f"{record.module}:{record.lineno}",
             "process": record.process,
             **getattr(record, "facts", {}),
         }

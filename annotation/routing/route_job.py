@@ -43,7 +43,7 @@ def work(lease: Lease) -> dict[str, Any]:
     if not unscored and (count := held_back(project)):
         lease.warn(
             f"Queries with no score were not routed: {count}. Score them, or ask for "
-            f"unscored ones too."
+            f"unscored ones too, as `route --unscored` does."
         )
     ids = hardest_first(routable(project, unscored))
     ids = ids[: None if limit is None else limit - sum(counts.values())]

@@ -65,6 +65,12 @@ class Desk:
         return list(ballot(cause.revision_id).exclude(verdict=Verdict.ACCEPT))
 
     @cached_property
+    def notes(self) -> list[str]:
+        """What curators have said of the text as it stands, such as an erratum."""
+        said = self.task.query.comments.filter(during="", created_at__gte=self.content.created_at)
+        return list(said.values_list("text", flat=True))
+
+    @cached_property
     def starts(self) -> list[Start]:
         return starts_for(self.task.query) if self.task.kind == TaskKind.WRITE else []
 

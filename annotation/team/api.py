@@ -18,13 +18,14 @@ from benchwright.projects.actions import remove_member
 
 class MemberSerializer(serializers.ModelSerializer[Membership]):
     name = serializers.CharField(source="user.username", read_only=True)
+    active = serializers.BooleanField(source="user.is_active", read_only=True)
     role = serializers.ChoiceField(Role.choices, required=False)
     areas = NamesField(help_text="Categories or subcategories. Empty for all.")
     languages = NamesField(help_text="Such as zh and en. Empty for all.")
 
     class Meta:
         model = Membership
-        fields = ["name", "role", "areas", "languages"]
+        fields = ["name", "active", "role", "areas", "languages"]
 
 
 class JoinLinkSerializer(serializers.ModelSerializer[JoinLink]):
@@ -62,7 +63,7 @@ class Member(ApiView):
         return self.answer(actions.set_member(self.actor, project, find_user(name), **given))
 
     def delete(self, request: Request, slug: str, name: str) -> Response:
-        remove_member(self.actor, self.project, find_user(name))
+        remove_member(self.actor, self.project, find_user(name, or_disabled=True))
         return Response(status=204)
 
 

@@ -47,10 +47,13 @@ def hash_secret(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def find_user(name: str) -> User:
-    user = User.objects.filter(username=User.normalize_username(name), is_active=True).first()
+def find_user(name: str, *, or_disabled: bool = False) -> User:
+    user = User.objects.filter(username=User.normalize_username(name)).first()
     if user is None:
         raise NotFound(_("There is no account “%(name)s”.") % {"name": name})
+    if not (user.is_active or or_disabled):
+        message = _("The account “%(name)s” is disabled. An administrator can add it again.")
+        raise NotFound(message % {"name": name})
     return user
 
 

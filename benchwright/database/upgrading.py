@@ -33,6 +33,10 @@ def is_set_up() -> bool:
     return "django_migrations" in connection.introspection.table_names()
 
 
+def whereabouts() -> str:
+    return str(settings.HOME) if connection.vendor == "sqlite" else "DATABASE_URL"
+
+
 def prepare_home() -> None:
     try:
         home.create(settings.HOME)

@@ -10,7 +10,12 @@ from django.utils.translation import gettext as _
 from benchwright import __version__
 from benchwright.access import Actor, require_admin
 from benchwright.database.outages import explain
-from benchwright.database.upgrading import is_set_up, pending_migrations, upgrade_backups
+from benchwright.database.upgrading import (
+    is_set_up,
+    pending_migrations,
+    upgrade_backups,
+    whereabouts,
+)
 from benchwright.errors import Refused
 from benchwright.health.machine import OK, PROBLEM, WARNING, Sign, sandbox_sign, signs_here
 from benchwright.jobs.broker import broker_trouble
@@ -42,8 +47,8 @@ def examine(actor: Actor) -> dict[str, Any]:
 def _database() -> Iterator[Sign]:
     try:
         if not is_set_up():
-            message = _("There is no data yet; the home is %(path)s. `benchwright init` starts it.")
-            yield Sign("database", PROBLEM, message % {"path": settings.HOME})
+            message = _("There is no data in %(place)s. `benchwright init` or `restore` starts it.")
+            yield Sign("database", PROBLEM, message % {"place": whereabouts()})
             return
         yield Sign("database", OK, connection.display_name)
         if count := pending_migrations():

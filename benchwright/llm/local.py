@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from benchwright import hub
-from benchwright.llm.replies import Message, Reply, Status, written
+from benchwright.llm.replies import UNSPELLABLE, Message, Reply, Status, written
 from benchwright.text import digest, storable
 
 BATCH_PROMPTS = 32
@@ -75,7 +75,7 @@ class LocalModel:
             spans = zip(encoded["input_ids"], encoded["offset_mapping"], strict=True)
             lost = sum(end - start for token, (start, end) in spans if token == unknown)
             if lost > MAX_UNREADABLE_SHARE * len(question):
-                return "The model's vocabulary cannot spell this question."
+                return UNSPELLABLE
         return ""
 
     def _generate(self, prompts: list[list[int]], messages: list[Message]) -> list[Reply]:

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
+UNSPELLABLE = "The model's vocabulary cannot spell this question."
 _THINK, _END_THINK = "<think>", "</think>"
 
 

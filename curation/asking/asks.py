@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from benchwright.chunks import chunked
 from benchwright.judging.verdicts import Unreadable
-from benchwright.llm.replies import Message, Reply, Status
+from benchwright.llm.replies import UNSPELLABLE, Message, Reply, Status
 from benchwright.models import LanguageModel, Project
 from benchwright.text import digest
 from curation.models import Answer, Purpose, Query
@@ -151,6 +151,8 @@ def obstacle(name: str, reply: Answer | None) -> str:
     """Why there is nothing to use. It goes in a job's record, so it holds no text of the reply."""
     if reply is None:
         return f"{name} gave no reply"
+    if reply.reason == UNSPELLABLE:
+        return f"{name} cannot read the question's language"
     what = "answer" if reply.purpose == Purpose.ANSWER else "reply"
     code = re.match(r"HTTP \d+", reply.reason)
     how = reply.status.replace("_", " ") + (f", {code[0]}" if code else "")

@@ -101,7 +101,10 @@ def _funnel(record: Record) -> Iterator[str]:
     yield "## Selection"
     rows = [("Read", funnel["read"]), ("Known already", funnel["known"])]
     rows += [("Rejected", funnel["rejected"]), ("Added", funnel["added"])]
-    rows += [(f"Dropped: {why.replace('_', ' ')}", n) for why, n in funnel["dropped"].items()]
+    # PostgreSQL keeps no order of keys.
+    rows += [
+        (f"Dropped: {why.replace('_', ' ')}", n) for why, n in sorted(funnel["dropped"].items())
+    ]
     rows += [("Kept", funnel["kept"]), ("Verified", funnel["verified"])]
     yield markdown_table(
         ["The project's funnel", "Rows"], [*rows, ("In this release", record["items"])]

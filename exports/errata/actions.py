@@ -8,7 +8,7 @@ from annotation.tasks.opening import new_task, open_tasks
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.models import Project, Role
-from exports.formats.item import QuestionId
+from exports.formats.item import QuestionId, as_id
 from exports.models import Erratum, Release
 
 
@@ -19,7 +19,13 @@ def open_erratum(actor: Actor, release: Release, question_id: str, text: str) ->
     item = release.items.filter(question_id=question_id).select_related("query__revision").first()
     if item is None:
         message = _("Version %(version)s has no item “%(id)s”.")
-        raise NotFound(message % {"version": release.version, "id": question_id})
+        message %= {"version": release.version, "id": question_id}
+        if isinstance(number := as_id(question_id.lstrip("#")), int) and (
+            meant := release.items.filter(query=number).first()
+        ):
+            hint = _("Query %(query)d is its item %(id)s.")
+            message += " " + hint % {"query": number, "id": meant.question_id}
+        raise NotFound(message)
     if not (text := text.strip()):
         raise Refused(_("Say what is wrong with the item."))
     query = item.query
@@ -47,9 +53,9 @@ def open_erratum(actor: Actor, release: Release, question_id: str, text: str) ->
 
 def errata_of(project: Project) -> QuerySet[Erratum]:
     errata = Erratum.objects.filter(item__release__project=project)
-    return errata.select_related("item__release", "item__query", "user").prefetch_related(
-        "item__query__release_items__release"
-    )
+    return errata.select_related(
+        "item__release", "item__query__revision", "revision", "user"
+    ).prefetch_related("item__query__release_items__release")
 
 
 def mended_in(release: Release) -> list[QuestionId]:

@@ -17,12 +17,15 @@ class ErratumSerializer(serializers.ModelSerializer[Erratum]):
     stage = serializers.CharField(source="item.query.stage", help_text="Its query's.")
     user = serializers.CharField(source="user.username", allow_null=True)
     mended_in = serializers.CharField(allow_null=True, help_text="The version that has the fix.")
+    unchanged = serializers.BooleanField(
+        source="is_verified_unchanged", help_text="It was verified again, as it stood."
+    )
 
     class Meta:
         model = Erratum
         fields = [
             *("id", "version", "question_id", "text", "query", "stage", "mended_in"),
-            *("user", "created_at"),
+            *("unchanged", "user", "created_at"),
         ]
 
 

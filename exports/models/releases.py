@@ -4,8 +4,9 @@ from functools import cached_property
 
 from django.db import models
 
+from annotation.editing.revising import text_of
 from benchwright.models import Project, User
-from curation.models import Query, Revision
+from curation.models import Query, Revision, Stage
 from exports.diff.comparing import kinds_of
 from exports.formats.item import TEST, Item
 from exports.models.sets import QuestionSet
@@ -103,3 +104,8 @@ class Erratum(models.Model):
             if later.revision_id > self.revision_id and changed:
                 return later.release.version
         return None
+
+    @property
+    def is_verified_unchanged(self) -> bool:
+        query = self.item.query
+        return query.stage == Stage.VERIFIED and text_of(query.current) == text_of(self.revision)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.errors import Refused
@@ -24,6 +25,7 @@ LABELS: dict[str, StrOrPromise] = {
     "duplicates": _("Undecided duplicates"),
     "personal-data": _("Items that may hold personal data"),
     "empty-categories": _("Empty categories"),
+    "left-out": _("Released items that are being mended, or were, and are left out"),
     "lopsided-key": _("Options that are right far too often"),
     "made-public": _("Private items that would become public"),
     "once-public": _("Private items that an earlier release had as public"),
@@ -83,6 +85,7 @@ def checklist_of(
         "duplicates": {f"{a} {b}": a for a, b in pairs.values_list("query", "match")},
         "personal-data": {str(pk): query for pk, name, query in flags if name in PERSONAL},
         "empty-categories": {name: name for name in _empty_categories(question_set)},
+        "left-out": {str(pk): pk for pk in _left_out(question_set)},
         "lopsided-key": {letter: letter for letter in lopsided_keys(list(keyed))},
         "made-public": {str(pk): pk for pk in sorted(moved) if was[pk] == PRIVATE},
         "once-public": {str(pk): pk for pk in sorted(moved) if moved[pk] == PRIVATE},
@@ -109,3 +112,13 @@ def _empty_categories(question_set: QuestionSet) -> list[str]:
         question_set.queries.order_by().values_list("revision__category", flat=True).distinct()
     )
     return [name for name in expected if name and name not in present and quotas.get(name) != 0]
+
+
+def _left_out(question_set: QuestionSet) -> list[int]:
+    """A new set takes verified queries only, so it would lose these with no word."""
+    last = last_release(question_set.project)
+    if last is None:
+        return []
+    settled = Q(query__stage__in=[Stage.VERIFIED, Stage.ADOPTED], query__revision=F("revision"))
+    items = last.items.filter(~settled, query__dropped="").exclude(query__sets=question_set)
+    return list(items.order_by("query").values_list("query", flat=True))

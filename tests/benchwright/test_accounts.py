@@ -106,3 +106,11 @@ def test_names_that_differ_only_in_case_are_refused(ann, cli):
 
 def test_the_last_curator_cannot_leave(cora):
     cora.call("delete", "projects/p/members/cora/", 409)
+
+
+def test_a_disabled_account_is_called_so_and_can_leave_a_project(ann, root, cli):
+    cli("user", "disable", "ann")
+    assert "is disabled" in cli("user", "reset", "ann", status=1).err
+    assert "disabled" in cli("member", "list", "p").out
+    assert cli("member", "remove", "p", "ann", "--json").json["members"] == []
+    assert "No administrator" in cli("user", "disable", "root").err

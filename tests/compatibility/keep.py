@@ -25,6 +25,7 @@ ROAD = f"""
     classify p
     topic find p --count 2
     rules p --min-length 2
+    policy p --verifiers 2
     policy p --verifiers 1
     member invite p --note 新人
     model add remote --url http://127.0.0.1:1/v1 --remote-name m --key-env ITS_KEY

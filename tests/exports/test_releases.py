@@ -10,6 +10,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from curation.models import Query
 from exports.manifest import write_manifest
 from exports.models import ReleaseItem
 from tests.exports.support import files_in, release
@@ -238,3 +239,28 @@ def test_no_action_but_erasure_changes_a_release(out, queries, cli, cora, ann, f
         "erased" in cli("export", "p", "1.0", "--out", tmp_path / "x", "--withdrawn", status=1).err
     )
     assert cora.get("projects/p/releases/1.0/")["sha256"] == sha256
+
+
+def test_an_erratum_is_before_its_writer_and_its_item_is_not_lost_unseen(
+    adopt, cli, ann, ben, cora
+):
+    adopt("1.0", item(2), item(3))
+    first = Query.objects.first().pk
+    assert "is its item q2" in cli("erratum", "add", "p", "1.0", first, "?", status=1).err
+    cli("erratum", "add", "p", "1.0", "q2", "It is off by one.")
+    cli("set", "create", "p", "next")
+
+    def left_out():
+        entries = cli("set", "show", "p", "next", "--json").json["checklist"]
+        return next(entry["found"] for entry in entries if entry["name"] == "left-out")
+
+    assert left_out() == [first]
+    task = ann.next()
+    above = ann.page(f"/p/p/write/{task['id']}/").partition('id="editor"')[0]
+    assert "It is off by one." in above
+    ann.submit(task, reference="4")
+    ben.submit(ben.next(), verdict="accept")
+    assert "Verified with no change" in cora.page("/p/p/errata/")
+    assert "unchanged" in cli("erratum", "list", "p").out
+    cli("set", "add", "p", "next", first)
+    assert left_out() == []

@@ -48,11 +48,19 @@ class Command(ProductCommand):
         if verb == "set":
             actions.set_member(self.actor, project, find_user(options["name"]), **given)
         elif verb == "remove":
-            remove_member(self.actor, project, find_user(options["name"]))
+            remove_member(self.actor, project, find_user(options["name"], or_disabled=True))
         elif verb == "revoke":
             actions.revoke_link(self.actor, project, options["id"])
         members, links = project.memberships.select_related("user"), actions.open_links(project)
-        rows = [(row.user.username, row.role, row.areas, row.languages) for row in members]
+        rows = [
+            (
+                row.user.username,
+                row.role if row.user.is_active else "disabled",
+                row.areas,
+                row.languages,
+            )
+            for row in members
+        ]
         rows += [(f"link {x.pk} {x.note}", x.role, x.areas, x.languages) for x in links]
         self.table(
             ["Name", "Role", "Areas", "Languages"],

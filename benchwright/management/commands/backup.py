@@ -2,12 +2,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
-
 from benchwright.backups.actions import back_up
 from benchwright.backups.writing import summary_of
 from benchwright.command import ProductCommand, Result
-from benchwright.database.upgrading import is_set_up, pending_migrations
+from benchwright.database.upgrading import is_set_up, pending_migrations, whereabouts
 from benchwright.errors import Refused
 
 
@@ -21,7 +19,7 @@ class Command(ProductCommand):
 
     def run(self, **options: Any) -> Result:
         if not is_set_up():
-            raise Refused(f"There is no data to back up; the home is {settings.HOME}.")
+            raise Refused(f"There is no data to back up in {whereabouts()}.")
         pending_migrations()
         counts = back_up(self.actor, options["file"])
         self.say(f"Wrote {options['file']}. " + summary_of(counts))

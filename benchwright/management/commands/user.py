@@ -11,7 +11,7 @@ from benchwright.accounts.actions import (
     reset_user,
 )
 from benchwright.command import ProductCommand, Result
-from benchwright.models import Role
+from benchwright.models import Role, User
 
 
 class Command(ProductCommand):
@@ -32,7 +32,10 @@ class Command(ProductCommand):
 
     def run(self, **options: Any) -> Result:
         if options["verb"] == "disable":
-            disable_user(self.actor, find_user(options["name"]))
+            was_admin = (user := find_user(options["name"])).is_superuser
+            disable_user(self.actor, user)
+            if was_admin and not User.objects.filter(is_superuser=True).exists():
+                self.warn("No administrator is left. `user add NAME --admin` makes one.")
             self.say(f"Disabled {options['name']}. `user add` enables the account again.")
             return {"name": options["name"]}
         if options["verb"] == "reset":

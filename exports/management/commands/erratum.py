@@ -38,10 +38,9 @@ class Command(ProductCommand):
             ["Version", "Item", "Query", "Stage", "Mended in", "Fault"],
             [
                 (
-                    *(
-                        e[key] or ""
-                        for key in ("version", "question_id", "query", "stage", "mended_in")
-                    ),
+                    *(e[key] for key in ("version", "question_id", "query")),
+                    e["stage"] + ", unchanged" * e["unchanged"],
+                    e["mended_in"] or "",
                     opening(e["text"]),
                 )
                 for e in errata

@@ -62,9 +62,9 @@ class Command(ProductCommand):
     def run(self, **options: Any) -> Result:
         project, verb = self.project(options), options["verb"]
         if verb == "list":
-            sets = list(project.sets.values_list("name", flat=True))
-            self.table(["Set"], ([name] for name in sets))
-            return {"sets": sets}
+            sizes = {each.name: each.queries.count() for each in project.sets.all()}
+            self.table(["Set", "Items"], sizes.items())
+            return {"sets": list(sizes)}
         if verb == "create":
             return self._report(self._create(project, options), full=False)
         question_set = actions.find_set(project, options["name"])
