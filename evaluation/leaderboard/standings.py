@@ -61,7 +61,7 @@ def _standings(table: Table) -> list[Standing]:
     means, scored = statistics.means(scores, layout), (~np.isnan(scores)).sum(1)
     intervals = statistics.intervals(scores, layout) if table.models else []
     if len(table.checked) == len(table.items):
-        sized = zip(intervals, scored, strict=True)
+        sized = zip(intervals, scored.tolist(), strict=True)
         intervals = [statistics.widened(found, size, HIGHEST) for found, size in sized]
     standings = []
     for at, model in enumerate(table.models):

@@ -247,3 +247,19 @@ def test_options_can_be_columns(project, cli, file, letters):
     cli("adopt", "p", "1.0", file(f"question,{letters},answer\nColour?,cold,red,loud,B\n", "t.csv"))
     revision = project.queries.get().current
     assert (revision.reference, revision.payload) == ("B", {"options": ["cold", "red", "loud"]})
+
+
+def test_models_that_are_always_right_wrong_or_silent_have_a_table(adopt, cli, file, board, cora):
+    adopt("1.0", *map(choice, range(1, 4)))
+    replies = {"right": "B", "also right": "B", "wrong": "A", "vague": "Hm."}
+    rows = [
+        {"question_id": id, "model_id": model, "answer": text}
+        for model, text in replies.items()
+        for id in range(1, 4)
+    ]
+    cli("record", "p", file(rows))
+    cli("evaluate", "p", "1.0", "--models", ",".join(replies))
+    found = {each["model"]: (each["overall"], each["tied"]) for each in board()["models"]}
+    assert (found["right"], found["wrong"][0], found["vague"]) == ((10, True), 0, (None, False))
+    assert "1=" in cli("leaderboard", "p", "1.0").out
+    assert "1=" in cora.page("/p/p/leaderboard/1.0/")

@@ -64,6 +64,8 @@ def test_the_demo_has_work_waiting_at_each_human_step(installed, product, browse
             page.goto(f"/p/{slug}/")
             assert [step for step in steps if not page.inner_text(f"#count-{step}")] == [], slug
 
+    for kind in ("open", "short", "choice", "code"):
+        assert page.goto(f"/p/demo-{kind}/leaderboard/").ok, kind
     page.goto("/suites/demo/editions/second/")
     assert page.locator(".overview tbody tr").first.inner_text().count("tier") == 4
     assert serious_violations(page) == []
