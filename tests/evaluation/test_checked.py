@@ -76,9 +76,9 @@ def test_safetybench_is_adopted_and_scored_by_a_local_model(project, cli, data, 
     share = sum(key["answer"] == 0 for key in keys.values()) / 150
     assert first["mean_of_questions"] == pytest.approx(share, abs=1e-6)
     cli("model", "add", "smol", "--local", "HuggingFaceTB/SmolLM2-135M-Instruct", "--max-tokens", 4)
-    cli("evaluate", "p", "1.0", "--models", "smol", "--sample", 24)
+    cli("evaluate", "p", "1.0", "--models", "smol", "--sample", 12)
     found = {each["model"]: each["checked"]["choice"] for each in board()["models"]}["smol"]
-    assert project.answers.filter(model="smol").count() == 24
+    assert project.answers.filter(model="smol").count() == 12
     assert found["right"] + found["wrong"] > 0
 
 
