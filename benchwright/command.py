@@ -88,12 +88,14 @@ class ProductCommand(BaseCommand):
             confine_to(None)
 
     def project(self, options: Mapping[str, Any]) -> Project:
-        if not Project.objects.exists():
-            message = (
-                f"There is no project “{options['project']}”, nor any other, in {whereabouts()}."
-            )
-            raise NotFound(message)
-        project = find_project(self.actor, options["project"])
+        slug = options["project"]
+        try:
+            project = find_project(self.actor, slug)
+        except NotFound:
+            if Project.objects.exists():
+                raise
+            message = f"There is no project “{slug}”, nor any other, in {whereabouts()}."
+            raise NotFound(message) from None
         confine_to(project.pk)
         return project
 

@@ -17,7 +17,8 @@ from benchwright.database.upgrading import (
     whereabouts,
 )
 from benchwright.errors import Refused
-from benchwright.health.machine import OK, PROBLEM, WARNING, Sign, sandbox_sign, signs_here
+from benchwright.health import machine
+from benchwright.health.machine import OK, PROBLEM, WARNING, Sign
 from benchwright.jobs.broker import broker_trouble
 from benchwright.jobs.registry import Queue
 from benchwright.models import Job, Worker
@@ -25,15 +26,16 @@ from benchwright.models import Job, Worker
 
 def examine(actor: Actor) -> dict[str, Any]:
     require_admin(actor)
-    signs = list(_database())
+    # The editor runs tests here, whatever the workers do.
+    signs, here = list(_database()), [*machine.disk_signs(), machine.sandbox_sign()]
     if all(sign.state == OK for sign in signs):
         workers = list(Worker.objects.alive())
         unserved = [queue for queue in Queue if not any(queue in each.queues for each in workers)]
-        # A worker answers for what its queues need. The editor runs tests here.
-        here = dict.fromkeys([*signs_here([Queue.DEFAULT, *unserved]), sandbox_sign()])
+        # A worker answers for the models that its queues need.
+        here += [*machine.clock_signs(), *dict.fromkeys(machine.model_signs(unserved))]
         signs += [*_workers(workers, unserved), _broker(), *here, *_reported(workers, here)]
     else:
-        signs += [_broker(), *signs_here([])]
+        signs += [_broker(), *here, *machine.model_signs([Queue.EMBEDDING])]
     if kept := upgrade_backups():
         message = _("Upgrades left backups in %(path)s. Erasure does not reach them.")
         signs.append(Sign("backups", WARNING, message % {"path": kept[0].parent}))

@@ -29,17 +29,20 @@ class Sign(NamedTuple):
     message: str
 
 
-def signs_here(queues: Collection[str]) -> list[Sign]:
-    """With what the jobs of these queues need. Asks the database, unless there are none."""
-    signs = [*_disks(), *(_clock() if queues else [])]
+def signs_of_worker(queues: Collection[str]) -> list[Sign]:
+    sandbox = [sandbox_sign()] if Queue.MODELS in queues else []
+    return [*disk_signs(), *clock_signs(), *model_signs(queues), *sandbox]
+
+
+def model_signs(queues: Collection[str]) -> Iterator[Sign]:
+    """Of those that the jobs of these queues load or call."""
     if Queue.MODELS in queues:
-        signs += [*_models(), sandbox_sign()]
+        yield from _language_models()
     if Queue.EMBEDDING in queues:
-        signs.append(_model_files(settings.EMBEDDING_MODEL))
-    return signs
+        yield _model_files(settings.EMBEDDING_MODEL)
 
 
-def _clock() -> Iterator[Sign]:
+def clock_signs() -> Iterator[Sign]:
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("SELECT clock_timestamp()")
@@ -51,7 +54,7 @@ def _clock() -> Iterator[Sign]:
             yield Sign("clock", PROBLEM, message % {"seconds": skew})
 
 
-def _disks() -> Iterator[Sign]:
+def disk_signs() -> Iterator[Sign]:
     folders = (Path(tempfile.gettempdir()), settings.HOME)
     existing = (next(p for p in (folder, *folder.parents) if p.exists()) for folder in folders)
     for path in {path.stat().st_dev: path for path in existing}.values():
@@ -65,7 +68,7 @@ def _disks() -> Iterator[Sign]:
         yield Sign("disk", PROBLEM if low else OK, message % {"path": path, "size": free / 1e9})
 
 
-def _models() -> Iterator[Sign]:
+def _language_models() -> Iterator[Sign]:
     for model in LanguageModel.objects.all():
         try:
             if model.local:

@@ -16,7 +16,7 @@ from django.db import Error, connection
 from django.utils import timezone
 
 from benchwright.database import NO_PROJECT, confine_to
-from benchwright.health.machine import OK, signs_here
+from benchwright.health.machine import OK, signs_of_worker
 from benchwright.jobs import runner
 from benchwright.jobs.broker import broker_trouble
 from benchwright.jobs.registry import KINDS, Queue
@@ -111,7 +111,7 @@ class _Poller:
 
     def _examine(self) -> None:
         self._examined_at = time.monotonic()
-        self._signs = [sign for sign in signs_here(self._queues) if sign.state != OK]
+        self._signs = [sign for sign in signs_of_worker(self._queues) if sign.state != OK]
 
     def run(self) -> None:
         confine_to(NO_PROJECT)

@@ -133,3 +133,11 @@ def test_a_log_can_come_from_standard_input(product):
     product.run("init", "p")
     process = product.start("ingest", "p", "-", "--json", stdin=subprocess.PIPE)
     assert json.loads(process.communicate("Why?\nHow?\n")[0])["added"] == 2
+
+
+def test_an_empty_home_is_named_and_doctor_still_looks_at_the_machine(product):
+    signs = product.run("doctor", "--json", status=1).json["signs"]
+    assert {"disk", "sandbox", "models"} <= {sign["name"] for sign in signs}
+    assert "nor any other" in product.run("status", "p", status=1).err
+    product.run("init", "q")
+    assert product.run("status", "p", status=1).err == "Error: There is no project “p”.\n"
