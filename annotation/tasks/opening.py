@@ -21,6 +21,7 @@ def new_task(query: Query, kind: TaskKind, **fields: Any) -> Task:
 
 def open_tasks(tasks: Sequence[Task]) -> None:
     Task.objects.bulk_create(tasks)
+    # Every submission opens one, while other writers wait.
     if len(tasks) == 1:
         update_where(Query, {"stage": tasks[0].kind}, id=tasks[0].query_id)
         return

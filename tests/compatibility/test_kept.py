@@ -15,15 +15,13 @@ pytestmark = pytest.mark.parametrize("kept", sorted(KEPT.iterdir()), ids=lambda 
 
 
 def losses(old, new, path=""):
-    """A later version may add keys, and entries such as a checklist's."""
+    """A later version may add keys."""
     if isinstance(old, dict) and isinstance(new, dict):
         return [
             each for key in old for each in losses(old[key], new.get(key, ...), f"{path}/{key}")
         ]
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         return [each for pair in zip(old, new, strict=True) for each in losses(*pair, path)]
-    if isinstance(old, list) and isinstance(new, list) and len(old) < len(new):
-        return [(path, each) for each in old if all(losses(each, other) for other in new)]
     return [] if old == new else [(path, old, new)]
 
 
