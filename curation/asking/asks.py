@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from benchwright.chunks import chunked
+from benchwright.errors import Refused
 from benchwright.judging.verdicts import Unreadable
 from benchwright.llm.replies import UNSPELLABLE, Message, Reply, Status
 from benchwright.models import LanguageModel, Project
@@ -15,6 +16,10 @@ from curation.models import Answer, Purpose, Query
 
 # Bad replies that cost money, before only `--retry` buys another.
 PAID_TRIES = 2
+
+
+class OverBudget(Refused):
+    """The job stopped because its next call could pass its budget."""
 
 
 class Key(NamedTuple):
@@ -82,12 +87,13 @@ class Tries:
 
     @property
     def best(self) -> Answer | None:
-        """The complete one, or else the newest that can be used, or else the newest."""
-        return max(
-            self.replies,
-            key=lambda reply: (reply.status == Status.OK, is_usable(reply, self.model), reply.pk),
-            default=None,
-        )
+        """The complete one, or else the newest that can be used, or else the newest that came."""
+        return max(self.replies, key=self._merit, default=None)
+
+    def _merit(self, reply: Answer) -> tuple[bool, bool, bool, int]:
+        # A later call that failed must not hide an empty or cut-off answer, which is scored.
+        came = reply.status != Status.FAILED
+        return reply.status == Status.OK, is_usable(reply, self.model), came, reply.pk
 
     @property
     def usable(self) -> Answer | None:

@@ -12,7 +12,7 @@ from benchwright.llm.calling import Caller
 from benchwright.llm.pacing import book_call
 from benchwright.llm.replies import Reply
 from benchwright.models import LanguageModel
-from curation.asking.asks import Call
+from curation.asking.asks import Call, OverBudget
 from curation.asking.spending import Budget
 from curation.asking.storing import store_replies
 
@@ -78,7 +78,7 @@ class Switchboard:
                 self._open[line.caller.submit(call.message)] = line.first.popleft()
                 line.room -= 1
         if unaffordable and not self._open:
-            raise self._budget.refusal(unaffordable)
+            raise OverBudget(str(self._budget.refusal(unaffordable)))
         return bool(self._open)
 
     def _collect(self) -> int:

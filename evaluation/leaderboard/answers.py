@@ -37,6 +37,7 @@ class Reply:
             "status": answer.status if answer else None,
             "score": None if score is None else round(score, 4),
             "outcome": self.cell.outcome or None,
+            "failure": self.cell.failure or None,
             "obstacle": self.cell.obstacle,
             "dimensions": self.ratings[0].dimensions if self.ratings else {},
             "reasons": "\n\n".join(rating.reasons for rating in self.ratings if rating.reasons),
@@ -49,7 +50,7 @@ def spots_in(
     category: str | None = None,
     question_id: str | None = None,
 ) -> list[Spot]:
-    """The unscored first, and then from the lowest score up."""
+    """The unscored first, and then from the lowest score up. Of equal scores, failures first."""
     if model:
         table.require_model(model)
     rows = [
@@ -60,13 +61,19 @@ def spots_in(
     if not rows:
         raise NotFound(_("This table has no such item or category."))
     spots = [(name, row) for row in rows for name in ([model] if model else table.models)]
-    return sorted(spots, key=lambda spot: -1 if (s := table.cell(*spot).score) is None else s)
+    return sorted(spots, key=lambda spot: _reading_order(table.cell(*spot)))
+
+
+def _reading_order(cell: Cell) -> tuple[float, bool]:
+    if cell.score is None:
+        return -1, False
+    return cell.score, not cell.failure
 
 
 def replies_at(table: Table, spots: Sequence[Spot]) -> list[Reply]:
     """One for each sample."""
     found = [(spot, table.cell(*spot)) for spot in spots]
-    found = [(spot, each) for spot, cell in found for each in cell.samples or [cell]]
+    found = [(spot, each) for spot, cell in found for each in cell.each_sample]
     cells = [cell for _spot, cell in found]
     wanted = among([cell.answer for cell in cells if cell.answer])
     answers = {answer.pk: answer for answer in Answer.objects.filter(pk__in=wanted)}

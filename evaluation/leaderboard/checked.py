@@ -9,9 +9,10 @@ from typing import Any
 from benchwright.judging.kinds import KINDS
 from benchwright.judging.kinds.base import Outcome
 from evaluation.leaderboard.tables import Table
+from evaluation.runs.wordings import Cell
 from exports.formats.item import Item
 
-# An item, and the outcomes of its samples.
+# An item, and the outcomes of its scored samples. A failure is a wrong one.
 Tried = tuple[Item, Counter[str]]
 _COUNTED = (Outcome.RIGHT, Outcome.WRONG, Outcome.REFUSED, Outcome.UNREADABLE)
 _USUAL_K = (1, 5, 10, 100)
@@ -19,18 +20,27 @@ _USUAL_K = (1, 5, 10, 100)
 
 def checked_figures(table: Table, model: str) -> dict[str, dict[str, Any]]:
     """By kind. Shares are from 0 to 1, and null where nothing counts."""
-    by_kind: defaultdict[str, list[Tried]] = defaultdict(list)
+    tried: defaultdict[str, list[Tried]] = defaultdict(list)
+    samples: defaultdict[str, list[Cell]] = defaultdict(list)
     for row in table.checked:
-        cell = table.cell(model, row)
-        outcomes = Counter(each.outcome for each in cell.samples or [cell])
-        by_kind[row.item.kind].append((row.item, outcomes))
+        own = table.cell(model, row).each_sample
+        scored = [each for each in own if each.score is not None]
+        outcomes = Counter(Outcome.WRONG if each.failure else each.outcome for each in scored)
+        tried[row.item.kind].append((row.item, outcomes))
+        samples[row.item.kind] += own
     figures = {}
-    for name, tried in by_kind.items():
-        total = sum((outcomes for _item, outcomes in tried), Counter[str]())
-        counts = {outcome.value: total[outcome] for outcome in _COUNTED}
-        counts["unscored"] = total.total() - sum(counts.values())
-        figures[name] = counts | (_passes(tried) if KINDS[name].runs_code else _accuracy(tried))
+    for name in tried:
+        shares = _passes(tried[name]) if KINDS[name].runs_code else _accuracy(tried[name])
+        figures[name] = _counts(samples[name]) | shares
     return figures
+
+
+def _counts(samples: Sequence[Cell]) -> dict[str, Any]:
+    outcomes = Counter(each.outcome for each in samples)
+    counts = {outcome.value: outcomes[outcome] for outcome in _COUNTED}
+    counts["failed"] = sum(bool(each.failure) for each in samples)
+    counts["unscored"] = sum(each.score is None and not each.outcome for each in samples)
+    return counts
 
 
 def pass_at(k: int, samples: int, passing: int) -> float:

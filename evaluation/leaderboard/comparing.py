@@ -1,5 +1,6 @@
 """Two models, question by question."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,9 @@ def compare_models(table: Table, one: str, other: str) -> dict[str, Any]:
     shared = np.flatnonzero(~np.isnan(gaps))
     means = statistics.means(gaps[None], table.layout)
     (interval,) = statistics.intervals(gaps[None], table.layout)
+    rows = [table.models.index(one), table.models.index(other)]
+    answered = table.answered_scores[rows]
+    answered_means = statistics.means((answered[:1] - answered[1:]).round(9), table.layout)
     return {
         **table.heading.facts,
         "one": one,
@@ -31,6 +35,9 @@ def compare_models(table: Table, one: str, other: str) -> dict[str, Any]:
         "ties": int((gaps == 0).sum()),
         "losses": int((gaps < 0).sum()),
         "difference": figure(means.overall[0]),
+        "difference_answered": figure(answered_means.overall[0]),
+        "one_failed": _count_failures(table, one, shared),
+        "other_failed": _count_failures(table, other, shared),
         "interval": list(map(figure, interval)) if interval else None,
         "categories": {name: figure(own[0]) for name, own in means.categories.items()},
         "questions": [
@@ -45,3 +52,8 @@ def compare_models(table: Table, one: str, other: str) -> dict[str, Any]:
             for at in sorted(shared, key=lambda at: -abs(gaps[at]))
         ],
     }
+
+
+def _count_failures(table: Table, model: str, columns: Iterable[int]) -> int:
+    cells = (table.cell(model, table.items[column]) for column in columns)
+    return sum(bool(sample.failure) for cell in cells for sample in cell.each_sample)

@@ -14,6 +14,7 @@ from exports.card.markdown import escaped, markdown_table
 Board = dict[str, Any]
 FORMATS = {"csv": ("csv", "text/csv"), "markdown": ("md", "text/markdown")}
 _FACTS = ("version", "split", "judge", "prompt", "sha256")
+_FAILURES = ("overall_answered", "failed", "advice")
 _PARTS = {"groups": "group", "categories": "category", "dimensions": "dimension"}
 
 
@@ -47,6 +48,7 @@ def _csv_rows(board: Board) -> Iterator[list[object]]:
         *(f"{_PARTS[part]}:{name}" for part, name in columns),
         *(f"{sheet.kind}:{key}" for sheet, key in checked),
         *_FACTS,
+        *_FAILURES,
     ]
     for each in board["models"]:
         yield [
@@ -56,12 +58,13 @@ def _csv_rows(board: Board) -> Iterator[list[object]]:
             *(each[part].get(name) for part, name in columns),
             *(sheet.rows[each["model"]].get(key) for sheet, key in checked),
             *(board[name] for name in _FACTS),
+            *(each[name] for name in _FAILURES),
         ]
 
 
 def _markdown(board: Board) -> str:
     columns = _columns(board)
-    headings = ["Rank", "Model", "Overall", "95% interval", "Scored"]
+    headings = ["Rank", "Model", "Overall", "95% interval", "Scored", "Failed", "Without failures"]
     headings += [escaped(name or "Uncategorised") for _part, name in columns]
     rows = (
         [
@@ -70,6 +73,8 @@ def _markdown(board: Board) -> str:
             two_places(each["overall"]),
             interval_of(each),
             f"{each['scored']} of {board['items']}",
+            str(each["failed"]),
+            two_places(each["overall_answered"]),
             *(two_places(each[part].get(name)) for part, name in columns),
         ]
         for each in board["models"]

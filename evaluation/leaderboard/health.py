@@ -14,7 +14,9 @@ SYMPTOMS = ("inverted", "all_fail", "all_pass")
 
 def health(table: Table) -> dict[str, Any]:
     """An item needs two models' scores to show anything."""
-    board, scores = leaderboard(table), table.scores
+    board = leaderboard(table)
+    # An answer that is empty or cut off says nothing of its item.
+    scores = table.answered_scores
     passed = np.where(np.isnan(scores), np.nan, scores.round(9) >= PASS)
     rate, counts = mean(passed, 0), (~np.isnan(scores)).sum(0)
     overall = {m["model"]: m["overall"] for m in board["models"] if m["rank"]}

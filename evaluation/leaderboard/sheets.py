@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext as _
 
 from benchwright.judging.kinds import KINDS
-from evaluation.leaderboard.standings import COVERAGE
+from evaluation.leaderboard.tables import COVERAGE
 
 
 class Sheet(NamedTuple):
@@ -48,6 +48,7 @@ def _accuracy(figures: Mapping[str, Any]) -> Iterator[tuple[str, str, float | No
             yield f"{way}:{mean}", f"{how}, {of}", figures[way][mean]
     counts = {"refused": _("Refused"), "unreadable": _("Unreadable"), "unscored": _("Not checked")}
     yield from ((key, label, figures[key]) for key, label in counts.items())
+    yield from _failed(figures)
 
 
 def _passes(figures: Mapping[str, Any]) -> Iterator[tuple[str, str, float | None]]:
@@ -58,6 +59,13 @@ def _passes(figures: Mapping[str, Any]) -> Iterator[tuple[str, str, float | None
             shown = share if own["items"][k] >= COVERAGE * own["items"]["1"] else None
             yield f"pass@{k}:{name}".rstrip(":"), f"{name} pass@{k}".strip(), shown
     yield "unscored", _("Not checked"), figures["unscored"]
+    yield from _failed(figures)
+
+
+def _failed(figures: Mapping[str, Any]) -> Iterator[tuple[str, str, float | None]]:
+    # A suite's frozen report may lack it.
+    if "failed" in figures:
+        yield "failed", _("Failed"), figures["failed"]
 
 
 def _written(value: float | None) -> str:

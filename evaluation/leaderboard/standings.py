@@ -8,17 +8,17 @@ import numpy as np
 from django.utils.translation import gettext as _
 
 from benchwright.judging.kinds import OPEN
+from benchwright.judging.kinds.base import Outcome
 from benchwright.judging.verdicts import HIGHEST
 from evaluation.leaderboard import statistics
 from evaluation.leaderboard.checked import checked_figures
 from evaluation.leaderboard.statistics import Interval, figure
-from evaluation.leaderboard.tables import Table
+from evaluation.leaderboard.tables import COVERAGE, Table
 from evaluation.leaderboard.wording import category_label
+from evaluation.runs.failures import Failure, cap_advice
 
 Standing = dict[str, Any]
-# A model is ranked if it has this share of the scores of the model that has most.
-COVERAGE = 0.8
-# A submitter chooses what to leave blank, and could leave out all that is hard.
+# A submitter who can leave an answer unscored could leave out all that is hard.
 _BLANKS = 0.02
 _UNREADABLE = 0.05
 
@@ -63,15 +63,21 @@ def _standings(table: Table) -> list[Standing]:
     if len(table.checked) == len(table.items):
         sized = zip(intervals, scored.tolist(), strict=True)
         intervals = [statistics.widened(found, size, HIGHEST) for found, size in sized]
+    answered = statistics.means(table.answered_scores, layout)
     standings = []
     for at, model in enumerate(table.models):
         run = table.runs.get(model)
+        failures = table.failures(model)
+        advice = ""
+        if run and failures[Failure.CUT_OFF]:
+            advice = cap_advice(model, failures[Failure.CUT_OFF], run.settings["max_tokens"])
         standings.append(
             {
                 "model": model,
                 "rank": None,
                 "tied": False,
                 "overall": figure(means.overall[at]),
+                "overall_answered": figure(answered.overall[at]),
                 "interval": _on_the_scale(intervals[at]),
                 "groups": {name: figure(own[at]) for name, own in means.groups.items() if name},
                 "categories": {name: figure(own[at]) for name, own in means.categories.items()},
@@ -79,6 +85,9 @@ def _standings(table: Table) -> list[Standing]:
                 "checked": checked_figures(table, model),
                 "scored": int(scored[at]),
                 "unscored": len(table.items) - int(scored[at]),
+                "failed": sum(failures.values()),
+                "failures": failures,
+                "advice": advice,
                 "cut_off": run.cut_off if run else 0,
                 "submitted": bool(run and "submitted" in run.settings["answers"]),
                 "run": run.pk if run else None,
@@ -92,9 +101,15 @@ def _holds_back(table: Table, model: str) -> bool:
     return bool(run and run.settings.get("blank", 0) > _BLANKS * len(table.items))
 
 
-def _unreadable_share(standing: Standing) -> float:
-    unreadable = sum(own["unreadable"] for own in standing["checked"].values())
+def _unreadable_share(table: Table, standing: Standing) -> float:
+    """Of replies that an older run left unscored. In any other run they are failures."""
+    unreadable = _unscored_unreadable(table, standing["model"])
     return float(unreadable / (standing["scored"] + unreadable or 1))
+
+
+def _unscored_unreadable(table: Table, model: str) -> int:
+    samples = (sample for cell in table.cells[model].values() for sample in cell.each_sample)
+    return sum(each.outcome == Outcome.UNREADABLE and each.score is None for each in samples)
 
 
 def _on_the_scale(interval: Interval | None) -> list[float] | None:
@@ -116,6 +131,12 @@ def _warnings(table: Table, models: list[Standing], lacking: list[str]) -> Itera
     if unranked := [each["model"] for each in models if each["rank"] is None]:
         message = _("Not ranked, for lack of a category or of enough scores: %(names)s.")
         yield message % {"names": ", ".join(unranked)}
+    if failed := [f"{each['model']} ({each['failed']})" for each in models if each["failed"]]:
+        message = _(
+            "Answers that are empty, cut off or name no answer got the lowest score: %(names)s."
+        )
+        yield message % {"names": ", ".join(failed)}
+    yield from (each["advice"] for each in models if each["advice"])
     if recorded := [name for name, run in table.runs.items() if run.settings["recorded_ratings"]]:
         message = _("These have recorded ratings, whose prompt is not known: %(names)s.")
         yield message % {"names": ", ".join(recorded)}
@@ -124,7 +145,7 @@ def _warnings(table: Table, models: list[Standing], lacking: list[str]) -> Itera
     if board and unshown and re.search(r"\b[1-9]\d*-shot", board.checks):
         message = _("These have recorded answers, and may have seen no examples: %(names)s.")
         yield message % {"names": ", ".join(unshown)}
-    if evasive := [each["model"] for each in models if _unreadable_share(each) > _UNREADABLE]:
+    if evasive := [m["model"] for m in models if _unreadable_share(table, m) > _UNREADABLE]:
         message = _("Many replies of these could not be read, and are in no mean: %(names)s.")
         yield message % {"names": ", ".join(evasive)}
     bare = sum(row.item.kind == OPEN and not row.item.reference for row in table.items)

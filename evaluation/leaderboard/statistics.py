@@ -56,34 +56,55 @@ def means(scores: Array, layout: Layout) -> Means:
 
 
 def intervals(scores: Array, layout: Layout) -> list[Interval | None]:
-    """Of the overall score, at 95%. Items are drawn within each category, alike for all."""
-    random, drawn = np.random.default_rng(0), {}
+    """Of the overall score, at 95%. A model's interval depends on its own scores alone."""
+    # Models that need the same draws are resampled together, which only saves time.
+    alike: defaultdict[tuple[object, ...], list[int]] = defaultdict(list)
+    for row, known in enumerate(~np.isnan(scores)):
+        counts = [(int(known[own].sum()), len(own)) for own in layout.categories.values()]
+        if all(_is_dense(count, size) for count, size in counts):
+            alike[()].append(row)
+        elif known.sum() > 1:
+            alike[tuple(counts)].append(row)
+    found: list[Interval | None] = [None] * len(scores)
+    for rows in alike.values():
+        overall = _resampled_overall(scores[rows], layout)
+        bounds = np.percentile(overall, [2.5, 97.5], axis=1).round(_PLACES)
+        for row, low, high in zip(rows, *bounds, strict=True):
+            found[row] = (float(low), float(high))
+    return found
+
+
+def _is_dense(count: int, size: int) -> bool:
+    return count > 1 and count >= _SPARSE * size
+
+
+def _resampled_overall(scores: Array, layout: Layout) -> Array:
+    """Items are drawn within each category. Where it is not dense, all rows have as many scores."""
+    random = np.random.default_rng(0)
     # Each model's own, with the missing ones last.
-    residuals, sizes = np.sort(scores - mean(scores, 1)[:, None]), (~np.isnan(scores)).sum(1)
+    residuals = np.sort(scores - mean(scores, 1)[:, None])
+    size = int((~np.isnan(scores[0])).sum())
+    drawn = {}
     for name, columns in layout.categories.items():
         own = scores[:, columns]
-        known, observed = ~np.isnan(own), mean(own, 1)[:, None]
+        known = ~np.isnan(own)
+        observed = mean(own, 1)[:, None]
         parts = []
         for weights in _weights(random, len(columns)):
             counts = known @ weights
             sums = np.nan_to_num(own) @ weights
             parts.append(np.where(counts > 0, sums / np.maximum(counts, 1), observed))
         drawn[name] = np.hstack(parts)
-        for at, count in enumerate(known.sum(1)):
-            if count == 1:
-                # One score shows no spread, so it is given that of the model's other scores.
-                spread = np.sqrt(sizes[at] / max(1, sizes[at] - 1))
-                picked = residuals[at, random.integers(sizes[at], size=_RESAMPLES)]
-                drawn[name][at] = observed[at] + spread * picked
-            elif 1 < count < _SPARSE * len(columns):
-                totals = [own[at, known[at]] @ weights for weights in _weights(random, count)]
-                drawn[name][at] = np.hstack(totals) / (count - 1)
-    bounds = np.percentile(_rolled_up(drawn, layout).overall, [2.5, 97.5], axis=1).round(_PLACES)
-    enough = sizes > 1
-    return [
-        (float(low), float(high)) if counts else None
-        for low, high, counts in zip(*bounds, enough, strict=True)
-    ]
+        count = int(known[0].sum())
+        if count == 1:
+            # One score shows no spread, so it is given that of the model's other scores.
+            picked = residuals[:, random.integers(size, size=_RESAMPLES)]
+            drawn[name] = observed + np.sqrt(size / (size - 1)) * picked
+        elif count > 1 and not _is_dense(count, len(columns)):
+            scored = own[known].reshape(len(own), count)
+            totals = [scored @ weights for weights in _weights(random, count)]
+            drawn[name] = np.hstack(totals) / (count - 1)
+    return _rolled_up(drawn, layout).overall
 
 
 def widened(interval: Interval | None, size: int, top: float) -> Interval | None:

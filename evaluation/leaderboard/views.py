@@ -23,9 +23,17 @@ from evaluation.leaderboard.health import SYMPTOMS, health
 from evaluation.leaderboard.radar import MOST_SERIES, radar
 from evaluation.leaderboard.sheets import sheets_of
 from evaluation.leaderboard.standings import leaderboard
-from evaluation.leaderboard.tables import Heading, Table, find_table, headings_of, splits_for
+from evaluation.leaderboard.tables import (
+    Heading,
+    Table,
+    curators_runs,
+    find_table,
+    headings_of,
+    splits_for,
+)
 from evaluation.leaderboard.wording import category_label
-from exports.formats.item import SPLITS
+from evaluation.models import Run
+from exports.formats.item import SPLITS, TEST
 from exports.models import Erratum, Release
 from exports.releases.lineage import find_release, last_release
 
@@ -70,10 +78,23 @@ def table_page(name: str, role: Role = Role.CURATOR) -> Callable[[Callable[..., 
 
 @project_page(Role.ANNOTATOR)
 def newest(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
-    scored = project.releases.filter(withdrawn_at=None, boards__runs__hidden=False).first()
-    if release := scored or last_release(project):
-        return redirect("leaderboard", project.slug, release.version)
-    return TemplateResponse(request, "evaluation/no_table.html", {})
+    release = _default_release(project)
+    if release is None:
+        return TemplateResponse(request, "evaluation/no_table.html", {})
+    return redirect("leaderboard", project.slug, release.version)
+
+
+def _default_release(project: Project) -> Release | None:
+    """The newest that has a table. As with tables, submissions alone come last."""
+    standing = project.releases.filter(withdrawn_at=None)
+    runs = Run.objects.filter(board__release__in=standing, hidden=False)
+    evaluated = standing.filter(pk__in=curators_runs(runs).values("board__release")).first()
+    if evaluated:
+        return evaluated
+    last = last_release(project)
+    if last and any(not each.only_submissions for each in headings_of(last, (TEST,))):
+        return last
+    return standing.filter(pk__in=runs.values("board__release")).first() or last
 
 
 @table_page("leaderboard", Role.ANNOTATOR)
@@ -85,6 +106,7 @@ def leaderboard_page(request: HttpRequest, table: Table) -> dict[str, Any]:
     series = {each["model"]: list(each["categories"].values()) for each in drawn}
     return {
         "board": board,
+        "has_failures": any(each["failed"] for each in board["models"]),
         "dimensions": dimension_names(table.release, board["models"]),
         "sheets": sheets_of(board["models"]),
         "drawn": list(series),

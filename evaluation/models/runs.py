@@ -44,8 +44,12 @@ class Run(models.Model):
     # These repeat the results, so that a table need not read every answer and rating.
     scored = models.PositiveIntegerField()
     unscored = models.PositiveIntegerField()
+    failed = models.PositiveIntegerField(default=0, help_text="The model's own failures.")
     cut_off = models.PositiveIntegerField(help_text="Scored, though the answer was cut off.")
     dimensions = models.JSONField(help_text="The mean of each, by the rubric's ids.")
+    # When the model gave the answers. Null if all were recorded or submitted.
+    oldest_answer_at = models.DateTimeField(null=True)
+    newest_answer_at = models.DateTimeField(null=True)
     hidden = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -61,7 +65,10 @@ class Result(models.Model):
     answer = models.ForeignKey(Answer, models.SET_NULL, null=True, related_name="+")
     rating = models.ForeignKey(Rating, models.SET_NULL, null=True, related_name="+")
     score = models.FloatField(null=True, help_text="Out of 10. Null if it is unscored.")
-    obstacle = models.TextField(blank=True, help_text="Why it is unscored.")
+    obstacle = models.TextField(blank=True, help_text="Why it is unscored, or failed.")
+    failure = models.CharField(
+        max_length=16, blank=True, help_text="How the model failed, for the lowest score."
+    )
     outcome = models.CharField(max_length=16, blank=True, help_text="If a machine checked it.")
 
     class Meta:

@@ -99,7 +99,7 @@ def _answers(
     found = {place: each.answer for place, each in recorded.items() if each.status == Status.OK}
     runs = Run.objects.filter(board__release=release, hidden=False).exclude(board__split=PRIVATE)
     newest = {row[1:]: row[0] for row in runs.reverse().values_list("pk", "model", "board__split")}
-    results = Result.objects.filter(run__in=newest.values(), score__isnull=False)
+    results = Result.objects.filter(run__in=newest.values(), score__isnull=False, failure="")
     for model, item, answer in results.exclude(answer=None).values_list(
         "run__model", "item", "answer"
     ):

@@ -39,7 +39,8 @@ class RunSerializer(serializers.ModelSerializer[Run]):
         model = Run
         fields = [
             *("id", "model", "version", "sha256", "split", "judge", "prompt", "board", "settings"),
-            *("scored", "unscored", "cut_off", "hidden", "job", "created_at"),
+            *("scored", "unscored", "failed", "cut_off", "hidden", "job", "created_at"),
+            *("oldest_answer_at", "newest_answer_at"),
         ]
 
 

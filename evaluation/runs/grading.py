@@ -12,8 +12,8 @@ from benchwright.chunks import chunked
 from benchwright.judging import builtin
 from benchwright.judging.kinds import KINDS, OPEN, is_checkable
 from benchwright.judging.kinds.base import Outcome
-from benchwright.judging.verdicts import HIGHEST
-from benchwright.llm.replies import Status
+from benchwright.judging.verdicts import HIGHEST, LOWEST
+from benchwright.llm.replies import Status, written
 from benchwright.models import LanguageModel
 from benchwright.text import digest
 from curation.asking.asker import Plan
@@ -27,12 +27,13 @@ from curation.models.answers import RECORDED
 from curation.prompts.library import RUBRIC
 from evaluation.models import Result
 from evaluation.runs.entrants import Entrant, Slot, answers_of
+from evaluation.runs.failures import Failure, failure_of_status
 from evaluation.runs.wordings import Cell, Wordings
 from exports.diff.comparing import needs_rescoring
 from exports.models import Release, ReleaseItem
 
 _BUILTIN = f"scorer v{builtin.VERSION}"
-_UNSAMPLED = "it is not in the sample"
+UNSAMPLED = "it is not in the sample"
 _INCOMPLETE = "the item lacks what its kind needs, such as a key or tests"
 
 
@@ -48,6 +49,9 @@ class Entry:
     given: Cell | None = None
     rating: Rating | None = None
     obstacle: str = ""
+    # The model's own, and the score that it gets for one.
+    failure: str = ""
+    lowest: float = 0.0
 
     @property
     def case(self) -> Case | None:
@@ -62,8 +66,10 @@ class Entry:
         answer = self.answer.pk if self.answer else None
         if rating := self.rating:
             score = HIGHEST * rating.score / rating.max_score
-            return Cell(score, answer, (rating.pk,), outcome=rating.outcome)
+            return Cell(score, answer, (rating.pk,), outcome=rating.outcome, failure=self.failure)
         outcome = Outcome.UNREADABLE.value if self.obstacle.startswith(UNREADABLE) else ""
+        if self.failure:
+            return Cell(self.lowest, answer, (), self.obstacle, outcome, self.failure)
         return Cell(None, answer, obstacle=self.obstacle, outcome=outcome)
 
 
@@ -88,7 +94,8 @@ class Grading:
         self.ids = [pk for pk, _query in rows]
         # A larger sample holds a smaller one, also in another version.
         shuffled = sorted(rows, key=lambda row: digest(row[1]))
-        self.sample = {pk for pk, _query in shuffled[: options["sample"]]}
+        self.sampling_order = [pk for pk, _query in shuffled]
+        self.sample = set(self.sampling_order[: options["sample"]])
 
     @property
     def board(self) -> dict[str, Any]:
@@ -138,8 +145,17 @@ class Grading:
             if isinstance(judgement, Rating):
                 entry.rating = judgement
             else:
-                entry.obstacle = judgement if entry.row.pk in self.sample else _UNSAMPLED
+                entry.obstacle = judgement
+            entry.failure = _failure_in_check(entry)
+            if entry.obstacle and not entry.failure and entry.row.pk not in self.sample:
+                entry.obstacle = UNSAMPLED
         return judgements
+
+    def dimensions_of(self, row: ReleaseItem) -> list[str]:
+        """The ids of those that the judge would have scored an answer on."""
+        if row.item.kind != OPEN or not isinstance(self.judge, ModelJudge):
+            return []
+        return [dimension.id for dimension in self.judge.brief(row.as_query, "").dimensions]
 
     def warnings(self) -> Iterator[str]:
         judge = self.judge.model if isinstance(self.judge, ModelJudge) else None
@@ -193,12 +209,20 @@ class Grading:
                 entry.given = cell
             elif answer and not is_usable(answer, entrant.model):
                 entry.obstacle = obstacle(name, answer)
+                entry.failure = failure_of_status(answer.status)
+                entry.lowest = self._lowest_score(entry.row)
             elif not self.judge:
                 entry.obstacle = f"{self.rater} has not rated {name}"
             elif not answer:
-                asked = obstacle(name, None) if entry.row.pk in self.sample else _UNSAMPLED
+                asked = obstacle(name, None) if entry.row.pk in self.sample else UNSAMPLED
                 entry.obstacle = asked if entrant.model else f"there is no answer from {name}"
         return entries
+
+    def _lowest_score(self, row: ReleaseItem) -> float:
+        """A language model judges from 1. The builtin scorer and a machine's check start at 0."""
+        if row.item.kind == OPEN and isinstance(self.judge, ModelJudge):
+            return float(LOWEST)
+        return 0.0
 
     def _carry_over(self, entries: list[Entry]) -> None:
         """An answer keeps its rating from any version in which the item meant the same."""
@@ -216,6 +240,25 @@ class Grading:
             entry = due.get((result.item.query_id, result.answer_id or 0))
             if entry and not entry.rating and not needs_rescoring(result.item.item, entry.row.item):
                 entry.rating = result.rating
+
+
+def _failure_in_check(entry: Entry) -> str:
+    """The model's own failure, if the machine's check found no answer in its reply."""
+    item = entry.row.item
+    if item.kind == OPEN or entry.answer is None:
+        return ""
+    kind = KINDS[item.kind]
+    is_cut_off = entry.answer.status == Status.CUT_OFF
+    if entry.rating:
+        # A reply with no code is marked wrong, where the other kinds call it unreadable.
+        text = written(entry.answer.text, cut_at=None).text
+        is_wrong_code = kind.runs_code and entry.rating.outcome == Outcome.WRONG
+        lacks_answer = is_wrong_code and not kind.final(item, text)
+    else:
+        lacks_answer = entry.obstacle.startswith(UNREADABLE) or "cut off" in entry.obstacle
+    if not lacks_answer:
+        return ""
+    return Failure.CUT_OFF.value if is_cut_off else Failure.NO_ANSWER.value
 
 
 def _samples(entrant: Entrant, row: ReleaseItem, answers: Mapping[Slot, Answer]) -> Iterable[int]:

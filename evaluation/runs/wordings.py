@@ -36,6 +36,8 @@ class Cell(NamedTuple):
     ratings: tuple[int, ...] = ()
     obstacle: str = ""
     outcome: str = ""
+    # A `Failure`, if the score is the lowest because the model gave no answer to judge.
+    failure: str = ""
     # Where there are several, the score is the mean of those that have one.
     samples: tuple["Cell", ...] = ()
 
@@ -46,6 +48,16 @@ class Cell(NamedTuple):
         scores = [each.score for each in samples if each.score is not None]
         first = next((each for each in samples if each.score is not None), samples[0])
         return first._replace(score=fmean(scores) if scores else None, samples=tuple(samples))
+
+    @property
+    def each_sample(self) -> tuple["Cell", ...]:
+        return self.samples or (self,)
+
+    @property
+    def answered_score(self) -> float | None:
+        """The score without the model's own failures."""
+        scores = [c.score for c in self.each_sample if c.score is not None and not c.failure]
+        return fmean(scores) if scores else None
 
 
 class Recorded(NamedTuple):
@@ -127,7 +139,7 @@ class Wordings:
                 continue
             item, own = self._rated[revision]
             if basis == Basis.RECORDED and (standing := recorded.get((model, item))):
-                # A rater's 0 for an empty reply is still a failure, not a score.
+                # An empty reply is a failure, whatever a rater gave it.
                 if answer not in (None, standing.answer) or standing.status != Status.OK:
                     continue
                 answer = standing.answer

@@ -15,7 +15,7 @@ from benchwright.errors import Conflict, NotFound, Refused, TooSoon
 from benchwright.jobs.actions import start_job
 from benchwright.judging.kinds import KINDS, OPEN
 from benchwright.llm.replies import Status
-from benchwright.models import JobState, LanguageModel, Project, Role
+from benchwright.models import Job, JobState, LanguageModel, Project, Role
 from benchwright.text import digest
 from curation.asking.options import asking_options
 from curation.difficulty.panel import available_models
@@ -32,6 +32,8 @@ from exports.models import Release, ReleaseItem
 from exports.releases.lineage import find_release
 
 RULES = ("judge", "daily_limit", "budget", "hide_references")
+# In the checkpoint of a submission's job, once its budget has stopped it.
+OVER_BUDGET = "over_budget"
 _WINDOW = timedelta(hours=24)
 
 
@@ -64,7 +66,7 @@ def submit(
         last = release.submissions.filter(model=model).select_related("job").first()
         if last and last.answers == answers and _stands(last, rules):
             return last
-        _require_turn(actor, project, rules)
+        _require_turn(actor, project, rules, _content_of(release.pk, rules.judge, answers))
         submission = project.submissions.create(
             release=release, model=model, user=actor.user, answers=answers
         )
@@ -155,17 +157,34 @@ def _require_own_name(actor: Actor, project: Project, model: str) -> None:
         raise Conflict(_("The name “%(name)s” is taken; submit under another.") % {"name": model})
 
 
-def _require_turn(actor: Actor, project: Project, rules: SubmissionRules) -> None:
+def _require_turn(actor: Actor, project: Project, rules: SubmissionRules, content: str) -> None:
     if actor.user is None:
         return
     if not rules.daily_limit:
         raise Conflict(_("This project takes no submissions."))
     now = timezone.now()
     recent = project.submissions.filter(user=actor.user, created_at__gt=now - _WINDOW)
-    if oldest := recent[rules.daily_limit - 1 :].first():
-        wait = int((oldest.created_at + _WINDOW - now).total_seconds()) + 1
+    # A file that is sent again, to score what an outage left unscored, counts once.
+    sent_at = {}
+    for submission in recent.select_related("job"):
+        job = submission.job
+        if job and _uses_allowance(job):
+            sent = _content_of(submission.release_id, job.options["judge"], submission.answers)
+            sent_at[sent] = submission.created_at
+    if content not in sent_at and len(sent_at) >= rules.daily_limit:
+        oldest = sorted(sent_at.values())[-rules.daily_limit]
+        wait = int((oldest + _WINDOW - now).total_seconds()) + 1
         message = _("The limit is %(limit)d in 24 hours. You can submit again in %(minutes)d min.")
         raise TooSoon(message % {"limit": rules.daily_limit, "minutes": -(-wait // 60)}, wait)
+
+
+def _uses_allowance(job: Job) -> bool:
+    """A job that failed is not the sender's doing, unless the file used up the budget."""
+    return job.state != JobState.FAILED or OVER_BUDGET in job.checkpoint
+
+
+def _content_of(release_id: int, judge: str, answers: dict[str, int]) -> str:
+    return digest(release_id, judge, sorted(answers.items()))
 
 
 def _store(project: Project, model: str, texts: dict[ReleaseItem, str]) -> dict[str, int]:

@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 
 from benchwright.judging.verdicts import HIGHEST
 from evaluation.leaderboard.wording import category_label, rank_of
+from evaluation.runs.failures import LABELS
 
 register = template.Library()
 register.filter("category", category_label)
@@ -27,6 +28,11 @@ def signed(value: object) -> str:
 def heat(value: object, top: float = HIGHEST) -> str:
     """The class of a heat map's cell."""
     return f"heat-{max(0, min(9, int(10 * value / top)))}" if isinstance(value, int | float) else ""
+
+
+@register.filter
+def failure(name: str) -> str:
+    return str(LABELS[name])
 
 
 @register.filter

@@ -57,15 +57,16 @@ def test_known_replies_give_the_right_accuracy_each_way(adopt, answered, cli, co
     ]
     standing = answered(*enumerate(replies, 1))
     found = standing["checked"]["choice"]
-    counts = {"right": 3, "wrong": 1, "refused": 1, "unreadable": 1, "unscored": 1}
+    counts = {"right": 3, "wrong": 1, "refused": 1, "unreadable": 1, "failed": 2, "unscored": 0}
     assert {name: found[name] for name in counts} == counts
     means = ("mean_of_categories", "mean_of_questions")
-    assert [found["refusals_wrong"][mean] for mean in means] == [(2 / 4 + 1) / 2, 3 / 5]
-    assert [found["refusals_left_out"][m] for m in means] == pytest.approx([5 / 6, 3 / 4], 1e-5)
-    assert (standing["overall"], standing["unscored"]) == (7.5, 2)
-    assert "83.3%" in cora.page("/p/p/leaderboard/1.0/")
+    assert [found["refusals_wrong"][m] for m in means] == pytest.approx([0.45, 3 / 7], 1e-5)
+    assert [found["refusals_left_out"][m] for m in means] == [1 / 2, 3 / 6]
+    assert (standing["overall"], standing["overall_answered"]) == (4.5, 7.5)
+    assert standing["failures"] == {"empty": 1, "cut_off": 0, "no_answer": 1}
+    assert "42.9%" in cora.page("/p/p/leaderboard/1.0/")
     (row,) = csv.DictReader(io.StringIO(cli("leaderboard", "p", "1.0", "--format", "csv").out))
-    assert row["choice:refusals_wrong:mean_of_questions"] == "0.6"
+    assert row["choice:refusals_wrong:mean_of_categories"] == "0.45"
 
 
 def test_safetybench_is_adopted_and_scored_by_a_local_model(project, cli, data, board, answered):
@@ -135,10 +136,10 @@ def test_recorded_samples_give_pass_at_k_by_language(adopt, answered, cli):
         *((2, text) for text in (fenced(RIGHT), fenced(RIGHT), "")),
         (3, fenced(f"import no_such_library\n{RIGHT}")),
     )["checked"]["code"]
-    assert (found["right"], found["wrong"], found["unscored"]) == (3, 2, 2)
-    assert found["pass_at"] == pytest.approx({"1": 2 / 3, "3": 1}, 1e-5)
-    assert found["items"] == {"1": 2, "3": 1}
-    assert found["by"]["question_language"]["zh"]["pass_at"]["1"] == 1
+    assert (found["right"], found["wrong"], found["failed"], found["unscored"]) == (3, 2, 2, 1)
+    assert found["pass_at"] == pytest.approx({"1": 1 / 2, "3": 1}, 1e-5)
+    assert found["items"] == {"1": 2, "3": 2}
+    assert found["by"]["question_language"]["zh"]["pass_at"]["1"] == pytest.approx(2 / 3, 1e-5)
     assert found["by"]["language"]["python"]["items"]["1"] == 2
     answers = cli("leaderboard", "p", "1.0", "--answers", "m", "--json").json["answers"]
     assert len(answers) == 7
@@ -175,11 +176,12 @@ def test_a_submitter_learns_neither_tests_nor_keys(adopt, ann, file):
     assert report["answers"] == []
 
 
-def test_a_submitter_who_evades_the_hard_questions_is_not_ranked(adopt, cli, file, board):
+def test_a_submitter_gains_nothing_by_evading_a_question(adopt, cli, file, board):
     adopt("1.0", *map(choice, range(10)))
     rows = [{"question_id": n, "answer": "B" if n else "Hm."} for n in range(10)]
     cli("submission", "add", "p", "1.0", file(rows), "--model", "sly")
-    assert board()["models"][0]["rank"] is None
+    (sly,) = board()["models"]
+    assert (sly["overall"], sly["overall_answered"], sly["failed"]) == (9, 10, 1)
 
 
 def test_each_kind_goes_from_a_log_to_an_export_and_back(load, cli, ann, cora, file, tmp_path):
@@ -260,6 +262,6 @@ def test_models_that_are_always_right_wrong_or_silent_have_a_table(adopt, cli, f
     cli("record", "p", file(rows))
     cli("evaluate", "p", "1.0", "--models", ",".join(replies))
     found = {each["model"]: (each["overall"], each["tied"]) for each in board()["models"]}
-    assert (found["right"], found["wrong"][0], found["vague"]) == ((10, True), 0, (None, False))
+    assert (found["right"], found["wrong"][0], found["vague"]) == ((10, True), 0, (0, True))
     assert "1=" in cli("leaderboard", "p", "1.0").out
     assert "1=" in cora.page("/p/p/leaderboard/1.0/")

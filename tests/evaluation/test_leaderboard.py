@@ -54,6 +54,17 @@ def test_an_interval_holds_the_truth_about_95_times_in_100(scored):
     assert 0.89 < np.mean([low <= 5.5 <= high for low, high in found]) < 0.97
 
 
+def test_an_interval_does_not_depend_on_the_other_models():
+    layout = statistics.Layout.of([str(n // 10) for n in range(40)], {})
+    scores = np.random.default_rng(2).uniform(1, 10, size=(4, 40))
+    scores[0, 1:10] = np.nan
+    scores[1, 5:15] = np.nan
+    scores[2, 3:12] = np.nan
+    alone = [statistics.intervals(row[None], layout)[0] for row in scores]
+    assert statistics.intervals(scores, layout) == alone
+    assert statistics.intervals(scores[::-1], layout) == alone[::-1]
+
+
 def test_one_model_with_constant_scores(squares, record, board, cora):
     record("r", m=[0, 0, 0, 0])
     found = board()

@@ -90,6 +90,47 @@ def test_a_judges_error_is_for_curators(squares, models, sheet, ann, cora):
     assert "401" in cora.get(f"projects/p/submissions/{id}/")["message"]
 
 
+def test_an_outage_does_not_use_up_the_allowance(squares, models, sheet, ann, cli, file):
+    cli("submission", "rules", "p", "--judge", "judge", "--daily-limit", 1)
+    working = models.script
+    models.script = lambda call: fails(400)
+    send(ann, file(sheet().read_text().replace("It is 4.", "")))
+    assert finish_jobs().state == "failed"
+    models.script = lambda call: fails(400) if "It is 9." in call.prompt else working(call)
+    send(ann, sheet())
+    assert finish_jobs().result["unscored"] == 1
+    models.script = working
+    send(ann, sheet())
+    assert finish_jobs().result["unscored"] == 0
+    send(ann, sheet(text="Perhaps {}."), 429)
+
+
+def test_a_file_that_uses_up_the_budget_counts(squares, models, sheet, ann, cli):
+    cli("model", "edit", "judge", "--price-in", 1, "--price-out", 1)
+    cli("submission", "rules", "p", "--judge", "judge", "--daily-limit", 1, "--budget", 0)
+    send(ann, sheet())
+    assert "budget" in finish_jobs().error
+    send(ann, sheet(text="Perhaps {}."), 429)
+
+
+def test_a_submission_does_not_change_the_default_table(
+    squares, adopt, models, record, sheet, ann, cli, board
+):
+    record("panel", m=[1, 2, 3, 4])
+    cli("submission", "add", "p", "1.0", sheet())
+    assert board()["judge"] == "panel"
+    cli("evaluate", "p", "1.0", "--models", "good", "--judge", "judge")
+    cli("submission", "add", "p", "1.0", sheet(model="later"))
+    assert board()["judge"] == "judge"
+    assert len(board("--judge", "builtin")["models"]) == 2
+    adopt("1.1", *map(item, range(2, 5)))
+    cli("submission", "add", "p", "1.1", sheet(range(2, 5)))
+    assert "<h1>Leaderboard 1.0</h1>" in ann.page("/p/p/leaderboard/")
+    cli("suite", "create", "s")
+    cli("suite", "add", "s", "Sums", "p", "1.0")
+    assert cli("suite", "show", "s", "--json").json["models"] == ["good"]
+
+
 def test_a_name_cannot_be_taken_from_another(squares, models, sheet, ann, ben):
     send(ann, sheet())
     assert "is taken" in send(ben, sheet(), 409)["detail"]
@@ -102,7 +143,7 @@ def test_only_changed_answers_are_judged_again(squares, models, sheet, cli, file
     cli("submission", "add", "p", "1.0", sheet())
     changed = file(sheet().read_text().replace("It is 4.", "No.").replace("It is 9.", " "))
     scores = cli("submission", "add", "p", "1.0", changed, "--json").json["scores"]
-    assert (scores["scored"], scores["unscored"], len(models.calls)) == (3, 1, 5)
+    assert (scores["scored"], scores["failed"], len(models.calls)) == (4, 1, 5)
 
 
 def test_answers_are_redacted(squares, sheet, cli, project):
@@ -123,9 +164,13 @@ def test_a_bad_file_is_refused_with_its_cause(squares, ann, file, content, cause
     assert cause in send(ann, file(content), 400)["detail"]
 
 
-def test_blanking_the_hard_answers_earns_no_rank(squares, sheet, cli, file, board):
+def test_a_blank_answer_gets_the_lowest_score(squares, sheet, cli, file, board):
     cli("submission", "add", "p", "1.0", file(sheet().read_text().replace("It is 4.", "")))
-    assert board()["models"][0]["rank"] is None
+    (mine,) = board()["models"]
+    assert (mine["failed"], mine["unscored"]) == (1, 0)
+    assert mine["overall"] < mine["overall_answered"] - 1
+    blank = board("--answers", "mine")["answers"][0]
+    assert (blank["question_id"], blank["score"], blank["failure"]) == ("q2", 0, "empty")
     assert "Every answer" in cli("submission", "add", "p", "1.0", sheet(text=""), status=1).err
 
 

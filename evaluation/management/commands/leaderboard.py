@@ -23,7 +23,7 @@ class Command(ProductCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project", metavar="PROJECT")
         parser.add_argument("release", metavar="VERSION")
-        parser.add_argument("--judge", metavar="J", help="default: builtin, or the only one")
+        parser.add_argument("--judge", metavar="J", help="default: builtin, or the newest")
         parser.add_argument("--split", choices=SPLITS)
         parser.add_argument(
             "--board",
@@ -63,16 +63,20 @@ class Command(ProductCommand):
             self.say(f"Prompts: {board['prompt']}.")
         part = "groups" if board["groups"] else "categories"
         columns = list(board[part]) if 1 < len(board[part]) <= 4 else []
-        rows = (
-            [
-                *(rank_of(each), each["model"], two_places(each["overall"]), interval_of(each)),
-                *(two_places(each[part][name]) for name in columns),
-                f"{each['scored']} of {board['items']}",
-            ]
-            for each in board["models"]
-        )
-        parts = map(category_label, columns)
-        self.table(["Rank", "Model", "Overall", "95% interval", *parts, "Scored"], rows)
+        has_failures = any(each["failed"] for each in board["models"])
+        headings = ["Rank", "Model", "Overall", "95% interval", *map(category_label, columns)]
+        headings.append("Scored")
+        if has_failures:
+            headings += ["Failed", "Without failures"]
+        rows = []
+        for each in board["models"]:
+            row = [rank_of(each), each["model"], two_places(each["overall"]), interval_of(each)]
+            row += [two_places(each[part][name]) for name in columns]
+            row.append(f"{each['scored']} of {board['items']}")
+            if has_failures:
+                row += [str(each["failed"]), two_places(each["overall_answered"])]
+            rows.append(row)
+        self.table(headings, rows)
         for sheet in sheets_of(board["models"]):
             self.say("")
             self.table([sheet.title, *sheet.headings.values()], sheet.lines)
@@ -81,6 +85,9 @@ class Command(ProductCommand):
     def _compare(self, found: Result) -> Result:
         self.say("{one} wins {wins}, ties {ties} and loses {losses} of {shared}.".format_map(found))
         self.say(f"Difference: {two_places(found['difference'])} ({interval_of(found)}).")
+        if found["one_failed"] or found["other_failed"]:
+            self.say("Failed: {one} {one_failed}, {other} {other_failed}.".format_map(found))
+            self.say(f"Difference without failures: {two_places(found['difference_answered'])}.")
         rows = (
             (q["question_id"], two_places(q["one"]), two_places(q["other"]), opening(q["question"]))
             for q in found["questions"][:_LISTED]

@@ -5,7 +5,10 @@ from benchwright.command import ProductCommand, Result, positive
 from evaluation.runs.actions import hide_run, runs_of
 from evaluation.runs.api import RunSerializer
 
-_COLUMNS = ("id", "model", "version", "split", "judge", "board", "scored", "unscored", "hidden")
+_COLUMNS = (
+    *("id", "model", "version", "split", "judge", "board"),
+    *("scored", "failed", "unscored", "hidden"),
+)
 
 
 class Command(ProductCommand):

@@ -71,6 +71,9 @@ class Command(JobCommand):
         if scores := found["scores"]:
             overall = f"{two_places(scores['overall'])} ({interval_of(scores)})"
             self.say(f"Submission {id}, {found['model']}: {overall}.")
+            if scores["failed"]:
+                answered = two_places(scores["overall_answered"])
+                self.say(f"Failed: {scores['failed']}. Without failures: {answered}.")
             rows = ((category_label(n), two_places(s)) for n, s in scores["categories"].items())
             self.table(["Category", "Score"], rows)
         else:
