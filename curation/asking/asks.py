@@ -42,6 +42,8 @@ class Ask:
     # None leaves it to the model's own settings.
     temperature: float | None = None
     sample: int = 0
+    # Replies of an earlier generation do not count, so the model is asked again.
+    generation: int = 0
 
     def key(self, model: LanguageModel) -> Key:
         question, identity = self.query.current.posed, model.identity(self.temperature)
@@ -56,6 +58,7 @@ class Call:
     model: LanguageModel
     ask: Ask
     reminded: bool = False
+    generation: int = 0
 
     @property
     def prompt(self) -> str:
@@ -83,12 +86,28 @@ class Tries:
     """The replies that one ask has had from one model, the oldest first."""
 
     model: LanguageModel
+    # Of the newest generation. They alone decide whether another call is due.
     replies: list[Answer]
+    generation: int
+    # Of the newest generation in which the model replied, in case all later calls failed.
+    last_received: list[Answer]
+
+    @classmethod
+    def of(cls, model: LanguageModel, ask: Ask, stored: Sequence[Answer]) -> "Tries":
+        valid = [reply for reply in stored if reply.generation >= ask.generation]
+        newest = max((reply.generation for reply in valid), default=ask.generation)
+        received = max((r.generation for r in valid if r.status != Status.FAILED), default=newest)
+        return cls(
+            model,
+            replies=[reply for reply in valid if reply.generation == newest],
+            generation=newest,
+            last_received=[reply for reply in valid if reply.generation == received],
+        )
 
     @property
     def best(self) -> Answer | None:
         """The complete one, or else the newest that can be used, or else the newest that came."""
-        return max(self.replies, key=self._merit, default=None)
+        return max(self.last_received, key=self._merit, default=None)
 
     def _merit(self, reply: Answer) -> tuple[bool, bool, bool, int]:
         # A later call that failed must not hide an empty or cut-off answer, which is scored.
@@ -109,7 +128,7 @@ class Tries:
         paid = [r for r in self.replies if r.status != Status.FAILED or r.input_tokens]
         if self.count(Status.CUT_OFF) and all(r.max_tokens < self.model.max_tokens for r in paid):
             return True
-        if self.usable:
+        if any(is_usable(reply, self.model) for reply in self.replies):
             return False
         if remote and last not in paid:
             return True
@@ -133,7 +152,7 @@ def tries_of(project: Project, model: LanguageModel, asks: Sequence[Ask]) -> lis
         # Sorted here, or SQLite would scan the project's answers in order.
         for reply in sorted(replies.order_by(), key=lambda reply: reply.pk):
             stored[Key(reply.prompt_hash, reply.settings, reply.sample)].append(reply)
-    return [Tries(model, stored[key]) for key in keys]
+    return [Tries.of(model, ask, stored[key]) for ask, key in zip(asks, keys, strict=True)]
 
 
 def calls_due(
@@ -150,7 +169,8 @@ def calls_due(
         for ask, tries in zip(chunk, tries_of(project, model, chunk), strict=True):
             if (key := ask.key(model)) not in seen and tries.is_due(retry=retry, job_id=job_id):
                 seen.add(key)
-                yield Call(model, ask, reminded=bool(tries.count(Status.UNREADABLE)))
+                reminded = bool(tries.count(Status.UNREADABLE))
+                yield Call(model, ask, reminded, tries.generation)
 
 
 def obstacle(name: str, reply: Answer | None) -> str:

@@ -30,6 +30,7 @@ def store_replies(job: Job, replies: Sequence[tuple[Call, Reply]]) -> None:
                     query=ask.query,
                     about=ask.about,
                     job=job,
+                    generation=call.generation,
                     max_tokens=model.max_tokens,
                     cost=model.cost(reply.input_tokens, reply.output_tokens),
                     **ask.key(model)._asdict(),

@@ -59,6 +59,9 @@ class Answer(models.Model):
     model = models.CharField(max_length=200)
     settings = models.CharField(max_length=32, help_text="A hash of all else that affects output.")
     sample = models.PositiveIntegerField(default=0)
+    generation = models.PositiveIntegerField(
+        default=0, help_text="Raised when a model is asked afresh. The newest counts."
+    )
     query = models.ForeignKey(
         Query, models.SET_NULL, null=True, related_name="+", help_text="The first that needed it."
     )
@@ -87,7 +90,7 @@ class Answer(models.Model):
         ]
         constraints = [
             models.UniqueConstraint(
-                fields=["project", "prompt_hash", "model", "settings", "sample"],
+                fields=["project", "prompt_hash", "model", "settings", "sample", "generation"],
                 condition=models.Q(status=Status.OK.value),
                 name="answered_once",
             )

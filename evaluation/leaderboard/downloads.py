@@ -14,7 +14,7 @@ from exports.card.markdown import escaped, markdown_table
 Board = dict[str, Any]
 FORMATS = {"csv": ("csv", "text/csv"), "markdown": ("md", "text/markdown")}
 _FACTS = ("version", "split", "judge", "prompt", "sha256")
-_FAILURES = ("overall_answered", "failed", "advice")
+_DETAILS = ("overall_answered", "failed", "advice", "oldest_answer_at", "newest_answer_at")
 _PARTS = {"groups": "group", "categories": "category", "dimensions": "dimension"}
 
 
@@ -48,7 +48,7 @@ def _csv_rows(board: Board) -> Iterator[list[object]]:
         *(f"{_PARTS[part]}:{name}" for part, name in columns),
         *(f"{sheet.kind}:{key}" for sheet, key in checked),
         *_FACTS,
-        *_FAILURES,
+        *_DETAILS,
     ]
     for each in board["models"]:
         yield [
@@ -58,7 +58,7 @@ def _csv_rows(board: Board) -> Iterator[list[object]]:
             *(each[part].get(name) for part, name in columns),
             *(sheet.rows[each["model"]].get(key) for sheet, key in checked),
             *(board[name] for name in _FACTS),
-            *(each[name] for name in _FAILURES),
+            *(each[name] for name in _DETAILS),
         ]
 
 
@@ -81,6 +81,7 @@ def _markdown(board: Board) -> str:
     )
     facts = "; ".join(f"{name}: {board[name]}" for name in _FACTS if board[name])
     notes = [f"Scores are out of 10, and = marks a tie. {facts}.", *board["warnings"]]
+    notes += board["notes"]
     sheets = (
         markdown_table([sheet.title, *sheet.headings.values()], sheet.lines)
         for sheet in sheets_of(board["models"])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,9 @@ from evaluation.leaderboard.checked import checked_figures
 from evaluation.leaderboard.statistics import Interval, figure
 from evaluation.leaderboard.tables import COVERAGE, Table
 from evaluation.leaderboard.wording import category_label
+from evaluation.models import Run
 from evaluation.runs.failures import Failure, cap_advice
+from evaluation.runs.grading import is_current
 
 Standing = dict[str, Any]
 # A submitter who can leave an answer unscored could leave out all that is hard.
@@ -53,6 +56,7 @@ def leaderboard(table: Table) -> dict[str, Any]:
         "models": models,
         "separability": None if separability is None else figure(separability),
         "warnings": list(_warnings(table, models, lacking)),
+        "notes": list(_notes(table)),
     }
 
 
@@ -89,11 +93,17 @@ def _standings(table: Table) -> list[Standing]:
                 "failures": failures,
                 "advice": advice,
                 "cut_off": run.cut_off if run else 0,
+                "oldest_answer_at": _moment(run.oldest_answer_at if run else None),
+                "newest_answer_at": _moment(run.newest_answer_at if run else None),
                 "submitted": bool(run and "submitted" in run.settings["answers"]),
                 "run": run.pk if run else None,
             }
         )
     return standings
+
+
+def _moment(time: datetime | None) -> str | None:
+    return time.isoformat(timespec="seconds") if time else None
 
 
 def _holds_back(table: Table, model: str) -> bool:
@@ -114,6 +124,29 @@ def _unscored_unreadable(table: Table, model: str) -> int:
 
 def _on_the_scale(interval: Interval | None) -> list[float] | None:
     return [round(min(max(end, 0), HIGHEST), 4) for end in interval] if interval else None
+
+
+def _notes(table: Table) -> Iterator[str]:
+    """What another run would add to the table. Unlike a warning, it is no part of the result."""
+    board = table.heading.board
+    if board is None or table.release.withdrawn_at:
+        return
+    if not is_current(board):
+        yield _(
+            "This table was marked under earlier rules or prompts. Evaluate its models again to "
+            "bring it up to date; their stored answers are reused."
+        )
+        return
+    runs = Run.objects.filter(
+        board__release=table.release, board__split=board.split, board__judge=board.judge
+    )
+    others = runs.filter(hidden=False).exclude(model__in=board.runs.values("model"))
+    if names := sorted(set(others.values_list("model", flat=True))):
+        message = _(
+            "These are only on another table of this judge. Evaluate them again to add them to "
+            "this one: %(names)s."
+        )
+        yield message % {"names": ", ".join(names)}
 
 
 def _warnings(table: Table, models: list[Standing], lacking: list[str]) -> Iterator[str]:

@@ -107,6 +107,7 @@ def leaderboard_page(request: HttpRequest, table: Table) -> dict[str, Any]:
     return {
         "board": board,
         "has_failures": any(each["failed"] for each in board["models"]),
+        "has_dates": any(each["oldest_answer_at"] for each in board["models"]),
         "dimensions": dimension_names(table.release, board["models"]),
         "sheets": sheets_of(board["models"]),
         "drawn": list(series),

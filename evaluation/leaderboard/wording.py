@@ -18,5 +18,12 @@ def two_places(score: float | None) -> str:
     return "–" if score is None else f"{score:.2f}"
 
 
+def answer_days(standing: Mapping[str, Any]) -> str:
+    """The day, or the first and the last, on which the model gave its answers."""
+    moments = [standing["oldest_answer_at"], standing["newest_answer_at"]]
+    days = dict.fromkeys(moment.partition("T")[0] for moment in moments if moment)
+    return " – ".join(days) or "–"
+
+
 def interval_of(standing: Mapping[str, Any]) -> str:
     return " to ".join(map(two_places, standing["interval"] or [None]))

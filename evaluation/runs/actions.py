@@ -12,13 +12,14 @@ from benchwright.judging import builtin
 from benchwright.models import Job, LanguageModel, Project, Role
 from curation.asking.options import ASKING_OPTIONS, asking_options
 from curation.judges.checker import runs_code
-from curation.judges.choosing import available_judges, require_judge
+from curation.judges.choosing import available_judges, require_judge, working_judges
 from curation.models import Revision
 from curation.prompts.library import prompts_of
 from evaluation.models import Run
-from evaluation.runs.entrants import find_entrants, require_entrants
+from evaluation.runs.entrants import callable_models, find_entrants, require_entrants
 from evaluation.runs.estimating import estimate_evaluation
 from evaluation.runs.examples import Examples
+from evaluation.runs.freshness import choose_generations
 from evaluation.runs.grading import Grading
 from exports.formats.item import TEST
 from exports.models import Release
@@ -32,6 +33,7 @@ EVALUATE_OPTIONS = (
     "temperature",
     "samples",
     "shots",
+    "fresh",
     *ASKING_OPTIONS,
 )
 MOST_SAMPLES, MOST_SHOTS = 200, 25
@@ -47,7 +49,11 @@ def preview_evaluation(actor: Actor, project: Project, **how: Any) -> dict[str, 
     require(actor, project, Role.CURATOR)
     options = _options(project, **how)
     release = find_release(project, options["version"])
-    grading = Grading(release, find_entrants(release, options), prompts_of(project), options)
+    generations = {}
+    if options["fresh"]:
+        generations = choose_generations(project, callable_models(project, options["models"]))
+    entrants = find_entrants(release, options, generations)
+    grading = Grading(release, entrants, prompts_of(project), options)
     return estimate_evaluation(grading, options["retry"])
 
 
@@ -91,6 +97,7 @@ def _options(
     temperature: float | None = None,
     samples: int = 1,
     shots: int = 0,
+    fresh: bool = False,
     **asking: Any,
 ) -> dict[str, Any]:
     release = find_release(project, version)
@@ -102,10 +109,20 @@ def _options(
         raise Refused(_("A temperature is from 0 to 2."))
     _require_samples(release, samples, temperature)
     _require_shots(release, shots)
+    if fresh:
+        _require_fresh(project, models, judge)
     options = {"version": version, "models": list(models), "judge": judge, "split": split}
     called = LanguageModel.objects.filter(name__in=[*models, judge])
-    how = {"temperature": temperature, "samples": samples, "shots": shots}
+    how = {"temperature": temperature, "samples": samples, "shots": shots, "fresh": fresh}
     return {**options, **how, **asking_options(called, **asking)}
+
+
+def _require_fresh(project: Project, models: Sequence[str], judge: str) -> None:
+    if not callable_models(project, models):
+        raise Refused(_("These models were recorded or submitted, and cannot be asked again."))
+    if judge not in working_judges(project):
+        message = _("The ratings of “%(name)s” were recorded, so it cannot judge fresh answers.")
+        raise Refused(message % {"name": judge})
 
 
 def _require_samples(release: Release, samples: int, temperature: float | None) -> None:

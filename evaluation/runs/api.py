@@ -26,6 +26,9 @@ class EvaluateSerializer(DryRunSerializer):
     shots = serializers.IntegerField(
         default=0, help_text="Examples from the dev split, before a multiple-choice question."
     )
+    fresh = serializers.BooleanField(
+        default=False, help_text="Ask the models again, and reuse no earlier answer."
+    )
 
 
 class RunSerializer(serializers.ModelSerializer[Run]):

@@ -14,7 +14,7 @@ from benchwright.judging.kinds import KINDS, OPEN
 from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
 from benchwright.text import digest
-from curation.asking.asks import Ask, tries_of
+from curation.asking.asks import Ask, is_usable, tries_of
 from curation.difficulty.panel import available_models, require_models
 from curation.models import Answer, Purpose
 from curation.models.answers import RECORDED
@@ -44,6 +44,8 @@ class Entrant:
     # How often each item of code is asked.
     samples: int = 1
     examples: Examples = field(default_factory=Examples)
+    # Above 0 in a fresh run, which takes no answer of an earlier generation, and no recorded one.
+    generation: int = 0
 
     def slots(self, row: ReleaseItem) -> range:
         return range(self.samples if KINDS[row.item.kind].runs_code else 1)
@@ -58,7 +60,14 @@ class Entrant:
             prompt = KINDS[item.kind].prompt(item, self.examples.before(item))
             usual = _VARIED if len(self.slots(row)) > 1 else _GREEDY
         heat = usual if self.temperature is None else self.temperature
-        return Ask(Purpose.ANSWER, query, prompt, temperature=heat, sample=sample)
+        return Ask(
+            Purpose.ANSWER,
+            query,
+            prompt,
+            temperature=heat,
+            sample=sample,
+            generation=self.generation,
+        )
 
     @property
     def call_settings(self) -> dict[str, Any]:
@@ -84,7 +93,16 @@ def require_entrants(project: Project, names: Sequence[str]) -> None:
     require_models(project, [name for name in names if name not in submitted])
 
 
-def find_entrants(release: Release, options: Mapping[str, Any]) -> list[Entrant]:
+def callable_models(project: Project, names: Sequence[str]) -> list[str]:
+    """Those of the names that can be asked, and are not only recorded or submitted."""
+    added = LanguageModel.objects.filter(name__in=names)
+    own = added.exclude(name__in=project.submissions.values("model"))
+    return list(own.values_list("name", flat=True))
+
+
+def find_entrants(
+    release: Release, options: Mapping[str, Any], generations: Mapping[str, int]
+) -> list[Entrant]:
     """A name that was submitted stays its submitter's, also if a model is later added under it."""
     added = LanguageModel.objects.in_bulk(options["models"], field_name="name")
     entrants = []
@@ -95,7 +113,9 @@ def find_entrants(release: Release, options: Mapping[str, Any]) -> list[Entrant]
         if submission := sent.filter(release=release).first() or sent.first():
             entrants.append(Entrant(name, submission=submission))
         else:
-            entrants.append(Entrant(name, added.get(name), **how))
+            entrants.append(
+                Entrant(name, added.get(name), generation=generations.get(name, 0), **how)
+            )
     return entrants
 
 
@@ -106,7 +126,7 @@ def answers_of(
     wordings: Wordings,
     recorded: dict[Place, Recorded],
 ) -> dict[Slot, Answer]:
-    """One that is complete and recorded goes before what the model said here."""
+    """A complete recorded answer goes before what the model said here, unless that is fresher."""
     if entrant.submission:
         ids = {(row.pk, 0): entrant.submission.answers.get(str(row.query_id)) for row in items}
         return {
@@ -114,26 +134,55 @@ def answers_of(
             for slot, answer in _load(ids).items()
             if answer.prompt_hash in map(digest, wordings.own[slot[0]])
         }
-    places = ((entrant.name, row.pk) for row in items)
-    found = _load({(place[1], 0): recorded[place].answer for place in places if place in recorded})
-    found |= _recorded_samples(project, entrant.name, items)
-    if entrant.model:
-        answered = {slot[0] for slot, answer in found.items() if answer.status == Status.OK}
-        asks = [
-            ((row.pk, sample), entrant.ask(row, sample, text))
-            for row in items
-            if row.pk not in answered
-            for sample in entrant.slots(row)
-            for text in wordings.own[row.pk]
-        ]
-        tries = tries_of(project, entrant.model, [ask for _slot, ask in asks])
-        ranked = sorted(
-            (own.best.status == Status.OK, bool(own.usable), -at, slot, own.best)
-            for at, ((slot, _ask), own) in enumerate(zip(asks, tries, strict=True))
-            if own.best
-        )
-        found.update(each[3:] for each in ranked)
+    found: dict[Slot, Answer] = {}
+    if not entrant.generation:
+        own = (row.pk for row in items if (entrant.name, row.pk) in recorded)
+        found = _load({(item, 0): recorded[entrant.name, item].answer for item in own})
+        found |= _recorded_samples(project, entrant.name, items)
+    if entrant.model is None:
+        return found
+    called = _called_answers(project, entrant, items, wordings)
+    newest_recorded: dict[int, int] = {}
+    for (item, _sample), answer in found.items():
+        if answer.status == Status.OK:
+            newest_recorded[item] = max(answer.pk, newest_recorded.get(item, 0))
+    asked_afresh = {
+        item
+        for (item, _sample), answer in called.items()
+        if answer.generation
+        and answer.status != Status.FAILED
+        and answer.pk > newest_recorded.get(item, 0)
+    }
+    found = {slot: answer for slot, answer in found.items() if slot[0] not in asked_afresh}
+    for slot, answer in called.items():
+        if slot[0] in asked_afresh or slot[0] not in newest_recorded:
+            found[slot] = answer
     return found
+
+
+def _called_answers(
+    project: Project, entrant: Entrant, items: Sequence[ReleaseItem], wordings: Wordings
+) -> dict[Slot, Answer]:
+    """The best of the newest generation, to any wording of an item. The released one wins ties."""
+    model = entrant.model
+    assert model
+    slots = []
+    asks = []
+    for row in items:
+        for sample in entrant.slots(row):
+            for text in wordings.own[row.pk]:
+                slots.append((row.pk, sample))
+                asks.append(entrant.ask(row, sample, text))
+    candidates = defaultdict(list)
+    for slot, tries in zip(slots, tries_of(project, model, asks), strict=True):
+        if tries.best:
+            candidates[slot].append(tries.best)
+
+    def merit(answer: Answer) -> tuple[bool, int, bool, bool]:
+        received = answer.status != Status.FAILED
+        return received, answer.generation, answer.status == Status.OK, is_usable(answer, model)
+
+    return {slot: max(answers, key=merit) for slot, answers in candidates.items()}
 
 
 def _recorded_samples(

@@ -1,29 +1,61 @@
 """What a run of `evaluate` would ask, and cost."""
 
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 from typing import Any
 
 from benchwright.judging.kinds import OPEN
 from benchwright.llm.replies import estimate_tokens
 from benchwright.models import LanguageModel
-from curation.asking.asks import calls_due
+from curation.asking.asks import Key, calls_due
 from curation.asking.spending import bill, estimate, usual_output
 from curation.judges.model import ModelJudge
 from curation.models import Purpose
+from evaluation.runs.freshness import is_reused, reuse_facts, reuse_notices
 from evaluation.runs.grading import Grading
 
 
 def estimate_evaluation(grading: Grading, retry: bool) -> dict[str, Any]:
-    project, spends, asked = grading.project, [], {}
+    project = grading.project
+    spends = []
+    asked: dict[LanguageModel, set[int]] = {}
+    reused = {}
     for model, plan in grading.answer_plans().items():
-        due = calls_due(project, model, plan(), retry=retry)
-        sizes = [(call.ask.query.pk, estimate_tokens(call.prompt)) for call in due]
-        asked[model] = {query for query, _size in sizes}
-        spends.append(estimate(project, model, Purpose.ANSWER, [size for _query, size in sizes]))
+        sizes = []
+        keys = set()
+        asked[model] = set()
+        for call in calls_due(project, model, plan(), retry=retry):
+            sizes.append(estimate_tokens(call.prompt))
+            keys.add(call.ask.key(model))
+            asked[model].add(call.ask.query.pk)
+        spends.append(estimate(project, model, Purpose.ANSWER, sizes))
+        reused[model.name] = _reused_times(grading, model, keys)
     if isinstance(judge := grading.judge, ModelJudge):
         prompts = _briefs(grading, judge, asked, retry)
         spends.append(estimate(project, judge.model, Purpose.JUDGE, prompts))
-    return {"queries": len(grading.sample), **bill(spends), "warnings": list(grading.warnings())}
+    return {
+        "queries": len(grading.sample),
+        **bill(spends),
+        **reuse_facts([time for own in reused.values() for time in own]),
+        "warnings": [*grading.warnings(), *reuse_notices(reused, fresh=grading.is_fresh)],
+    }
+
+
+def _reused_times(grading: Grading, model: LanguageModel, due: set[Key]) -> list[datetime]:
+    """When the model gave each answer that it would not be asked for again."""
+    entrant = next(each for each in grading.entrants if each.model == model)
+    times = []
+    for entries in grading.chunks([entrant]):
+        for entry in entries:
+            answer = entry.answer
+            if answer is None or entry.row.pk not in grading.sample:
+                continue
+            if (
+                is_reused(answer, None)
+                and entrant.ask(entry.row, entry.sample).key(model) not in due
+            ):
+                times.append(answer.created_at)
+    return times
 
 
 def _briefs(

@@ -44,6 +44,11 @@ class EvaluateForm(AskingForm):
         min_value=0,
         help_text=_("They come from the dev split. If left empty, none."),
     )
+    fresh = forms.BooleanField(
+        label=_("Ask for fresh answers (billed again)"),
+        required=False,
+        help_text=_("For a model that has changed behind its name. Earlier runs are kept."),
+    )
 
     def __init__(self, project: Project, **kwargs: Any) -> None:
         super().__init__(project, **kwargs)

@@ -24,8 +24,8 @@ from curation.judges.choosing import find_judge
 from curation.judges.model import ModelJudge
 from curation.models import Answer, Basis, Prompt, Rating, Revision
 from curation.models.answers import RECORDED
-from curation.prompts.library import RUBRIC
-from evaluation.models import Result
+from curation.prompts.library import RUBRIC, prompts_of
+from evaluation.models import Board, Result
 from evaluation.runs.entrants import Entrant, Slot, answers_of
 from evaluation.runs.failures import Failure, failure_of_status
 from evaluation.runs.wordings import Cell, Wordings
@@ -84,6 +84,7 @@ class Grading:
         self.release, self.project, self.entrants = release, release.project, entrants
         self.split: str = options["split"]
         self.rater: str = options["judge"]
+        self.is_fresh: bool = options.get("fresh", False)
         self._retry: bool = options["retry"]
         self.judge = find_judge(self.project, self.rater, _with_rubric_of(release, prompts))
         items = release.items.filter(split=self.split)
@@ -162,6 +163,8 @@ class Grading:
         for name, model in ((each.name, each.model) for each in self.entrants):
             if name == self.rater or (model and judge and model.is_same_as(judge)):
                 yield f"{self.rater} judges itself as {name}, and models favour their own answers."
+            if self.is_fresh and not model:
+                yield f"{name} was recorded or submitted, and cannot be asked for fresh answers."
 
     def _questions(self, entrant: Entrant) -> Iterator[Ask]:
         assert entrant.model
@@ -180,6 +183,10 @@ class Grading:
             # Among samples, one that is asked for would not be read.
             alone = not KINDS[entry.row.item.kind].runs_code
             return self._retry and alone and answer.status != Status.OK
+        wanted = entry.entrant.ask(entry.row, entry.sample).key(model)
+        if wanted == (answer.prompt_hash, answer.settings, answer.sample):
+            # It is to this very prompt, whose tries say whether another call is due.
+            return True
         could_finish = answer.status == Status.CUT_OFF and answer.max_tokens < model.max_tokens
         return could_finish or not is_usable(answer, model)
 
@@ -205,7 +212,7 @@ class Grading:
             checked = self.judge and entry.row.item.kind != OPEN
             if checked and not is_checkable(entry.row.item):
                 entry.obstacle = _INCOMPLETE
-            elif cell and not checked and cell.answer in (None, answer.pk if answer else None):
+            elif cell and not checked and _rates_this_answer(cell, entry):
                 entry.given = cell
             elif answer and not is_usable(answer, entrant.model):
                 entry.obstacle = obstacle(name, answer)
@@ -240,6 +247,28 @@ class Grading:
             entry = due.get((result.item.query_id, result.answer_id or 0))
             if entry and not entry.rating and not needs_rescoring(result.item.item, entry.row.item):
                 entry.rating = result.rating
+
+
+def is_current(board: Board) -> bool:
+    """Whether a run today would be marked by the rules and prompts of this table."""
+    for check in filter(None, board.checks.split(", ")):
+        kind, version, *_shots = check.split()
+        if version != f"v{KINDS[kind].version}":
+            return False
+    # With no open item, the judge has marked nothing.
+    if not board.prompt:
+        return True
+    project = board.release.project
+    judge = find_judge(project, board.judge, _with_rubric_of(board.release, prompts_of(project)))
+    return judge is None or judge.identity == board.pin
+
+
+def _rates_this_answer(given: Cell, entry: Entry) -> bool:
+    """A rating that was recorded with no answer says nothing of one that is asked for afresh."""
+    answer = entry.answer
+    if given.answer is None:
+        return not entry.entrant.generation and not (answer and answer.generation)
+    return answer is not None and given.answer == answer.pk
 
 
 def _failure_in_check(entry: Entry) -> str:

@@ -17,8 +17,15 @@ from curation.models import Prompt
 from curation.prompts.library import pin_prompts
 from evaluation.models import Board
 from evaluation.runs.actions import require_standing
-from evaluation.runs.entrants import Entrant, find_entrants
+from evaluation.runs.entrants import Entrant, callable_models, find_entrants
 from evaluation.runs.failures import Failure, cap_advice, failure_notice
+from evaluation.runs.freshness import (
+    GENERATIONS,
+    UNFINISHED,
+    choose_generations,
+    reuse_facts,
+    reuse_notices,
+)
 from evaluation.runs.grading import UNSAMPLED, Grading
 from evaluation.runs.scorecard import NEARLY_ALL, Scorecard
 from exports.releases.lineage import find_release
@@ -29,13 +36,23 @@ SUMMARY = _("Answers scored %(scored)d, unscored %(unscored)d.")
 
 def work(lease: Lease) -> dict[str, Any]:
     release = find_release(lease.project, lease.options["version"])
-    return grade(lease, find_entrants(release, lease.options))
+    return grade(lease, find_entrants(release, lease.options, _generations(lease)))
+
+
+def _generations(lease: Lease) -> dict[str, int]:
+    """Those that the job began with, so that it asks for nothing twice if it is resumed."""
+    checkpoint = lease.job.checkpoint
+    if lease.options.get("fresh") and GENERATIONS not in checkpoint:
+        with lease.commit():
+            models = callable_models(lease.project, lease.options["models"])
+            checkpoint[GENERATIONS] = choose_generations(lease.project, models, lease.job)
+    return dict(checkpoint.get(GENERATIONS, {}))
 
 
 def grade(lease: Lease, entrants: Sequence[Entrant]) -> dict[str, Any]:
     release = find_release(lease.project, lease.options["version"])
     require_standing(release)
-    with asker.billed(lease, scored=0, unscored=0, failed=0) as result:
+    with asker.billed(lease, scored=0, unscored=0, failed=0, reused=0) as result:
         grading = Grading(release, entrants, _prompts(lease), lease.options)
         require_means(grading.revisions)
         for warning in grading.warnings():
@@ -46,9 +63,11 @@ def grade(lease: Lease, entrants: Sequence[Entrant]) -> dict[str, Any]:
         cards = _score(lease, grading)
         for name in ("scored", "unscored", "failed"):
             result[name] = sum(card.counts[name] for card in cards)
+        result.update(reuse_facts([time for card in cards for time in card.reused_times]))
         causes = commonest(why for card in cards for why in card.obstacles)
         if not _has_result(cards):
             raise Refused(f"No answer could be scored: {causes}.")
+        _report_reuse(lease, grading, cards)
         if causes:
             lease.warn(f"Unscored, and so in no mean: {causes}.")
         for card in cards:
@@ -66,6 +85,16 @@ def _has_result(cards: Sequence[Scorecard]) -> bool:
     failed = sum(len(card.failures) for card in cards)
     unscored = sum(why != UNSAMPLED for card in cards for why in card.obstacles)
     return failed > 0 and failed >= NEARLY_ALL * (failed + unscored)
+
+
+def _report_reuse(lease: Lease, grading: Grading, cards: Sequence[Scorecard]) -> None:
+    times = {card.entrant.name: card.reused_times for card in cards}
+    for notice in reuse_notices(times, fresh=grading.is_fresh):
+        lease.warn(notice)
+    if grading.is_fresh:
+        with lease.commit():
+            unfinished = [card.entrant.name for card in cards if card.has_unasked_items]
+            lease.job.checkpoint[UNFINISHED] = unfinished
 
 
 def _warn_of_failures(lease: Lease, card: Scorecard) -> None:
@@ -90,7 +119,7 @@ def _prompts(lease: Lease) -> dict[str, Prompt]:
 
 def _score(lease: Lease, grading: Grading) -> list[Scorecard]:
     lease.begin("scoring", total=len(grading.ids) * len(grading.entrants))
-    cards = {entrant.name: Scorecard(grading, entrant) for entrant in grading.entrants}
+    cards = {entrant.name: Scorecard(grading, entrant, lease.job) for entrant in grading.entrants}
     for entries in grading.chunks():
         judgements = grading.rate(entries)
         with lease.commit(advance=len({entry.row.pk for entry in entries})):
@@ -111,13 +140,14 @@ def _store(lease: Lease, grading: Grading, cards: list[Scorecard]) -> dict[str, 
             with lease.commit():
                 defaults = {"prompt": grading.prompt_versions}
                 board = Board.objects.get_or_create(**grading.board, defaults=defaults)[0]
-                run = card.store(board, lease.job)
+                run = card.store(board)
             if run.hidden:
                 lease.warn(
                     f"Run {run.pk} of {run.model} is not on the table: it was hidden, or another "
                     f"is fuller or newer. `runs PROJECT --restore {run.pk}` puts it there."
                 )
-        models.append({"model": card.entrant.name, "run": run and run.pk, **card.counts})
+        counts = card.counts | reuse_facts(card.reused_times)
+        models.append({"model": card.entrant.name, "run": run and run.pk, **counts})
     return {"board": board and board.pk, "models": models}
 
 

@@ -11,9 +11,11 @@ from benchwright.judging.kinds.code import LACKS
 from benchwright.llm.replies import Status
 from benchwright.models import Job
 from benchwright.text import digest
+from curation.asking.asks import obstacle
 from curation.models.answers import RECORDED
 from evaluation.models import Board, Result, Run
 from evaluation.runs.entrants import Entrant, Slot
+from evaluation.runs.freshness import is_reused
 from evaluation.runs.grading import UNSAMPLED, Entry, Grading
 from evaluation.runs.wordings import Cell
 
@@ -24,11 +26,14 @@ NEARLY_ALL = 0.8
 class Scorecard:
     """It keeps no text, as all of it would not fit in memory."""
 
-    def __init__(self, grading: Grading, entrant: Entrant) -> None:
+    def __init__(self, grading: Grading, entrant: Entrant, job: Job) -> None:
         self._grading = grading
+        self._job = job
         self.entrant = entrant
         self.cells: dict[Slot, Cell] = {}
         self.given = 0
+        self.reused_times: list[datetime] = []
+        self.has_unasked_items = False
         self._cut_off = 0
         self._sources = Counter[str]()
         self._answer_times: list[datetime] = []
@@ -53,6 +58,10 @@ class Scorecard:
             self._sources["recorded"] += 1
         if answer and cell.score is not None and not cell.failure:
             self._cut_off += answer.status == Status.CUT_OFF
+        if self.entrant.model and cell.obstacle != UNSAMPLED:
+            if answer and is_reused(answer, self._job):
+                self.reused_times.append(answer.created_at)
+            self.has_unasked_items |= cell.obstacle == obstacle(self.entrant.name, None)
         if entry.rating:
             for name, score in entry.rating.dimensions.items():
                 self._dimensions[name].append(score)
@@ -104,7 +113,7 @@ class Scorecard:
             "cut_off": self._cut_off,
         }
 
-    def store(self, board: Board, job: Job) -> Run:
+    def store(self, board: Board) -> Run:
         """A run that would say what the last one says is not stored twice."""
         settings = self._settings()
         fingerprint = digest(settings, sorted(self.cells.items()))
@@ -115,7 +124,7 @@ class Scorecard:
             model=self.entrant.name,
             settings=settings,
             fingerprint=fingerprint,
-            job=job,
+            job=self._job,
             hidden=self._starts_hidden(board),
             dimensions={name: fmean(scores) for name, scores in self._dimensions.items()},
             oldest_answer_at=min(self._answer_times, default=None),

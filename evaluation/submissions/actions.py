@@ -25,6 +25,7 @@ from curation.privacy.rules import reply_cleaner_of
 from curation.sources.uploads import Upload
 from evaluation.models import Submission, SubmissionRules
 from evaluation.runs.actions import require_split, require_standing
+from evaluation.runs.grading import is_current
 from evaluation.submissions import reading
 from exports.formats.bundle import json_line
 from exports.formats.item import DEV, SPLITS, TEST, Item
@@ -144,6 +145,8 @@ def _stands(submission: Submission, rules: SubmissionRules) -> bool:
     """Whether sending it again could give nothing new."""
     job = submission.job
     if job is None or job.options["judge"] != rules.judge:
+        return False
+    if submission.run and not is_current(submission.run.board):
         return False
     return job.is_active or (job.state == JobState.DONE and not job.result["unscored"])
 

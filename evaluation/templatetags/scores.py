@@ -4,11 +4,12 @@ from django import template
 from django.utils.translation import gettext as _
 
 from benchwright.judging.verdicts import HIGHEST
-from evaluation.leaderboard.wording import category_label, rank_of
+from evaluation.leaderboard.wording import answer_days, category_label, rank_of
 from evaluation.runs.failures import LABELS
 
 register = template.Library()
 register.filter("category", category_label)
+register.filter("answer_days", answer_days)
 register.filter("rank", rank_of)
 
 

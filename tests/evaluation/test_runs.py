@@ -94,6 +94,9 @@ def test_another_judge_or_prompt_has_another_table(
     assert list(overall(board())) == ["good"]
     assert list(overall(board("--judge", "judge"))) == ["bad"]
     assert list(overall(board("--board", first))) == ["good", "bad"]
+    assert "earlier rules or prompts" in board("--board", first)["notes"][0]
+    assert board("--judge", "judge")["notes"][0].endswith("to this one: good.")
+    assert board()["notes"] == []
     assert len(cora.get("projects/p/releases/1.0/leaderboards/")["results"]) == 3
 
 

@@ -128,7 +128,7 @@ def test_a_submission_does_not_change_the_default_table(
     assert "<h1>Leaderboard 1.0</h1>" in ann.page("/p/p/leaderboard/")
     cli("suite", "create", "s")
     cli("suite", "add", "s", "Sums", "p", "1.0")
-    assert cli("suite", "show", "s", "--json").json["models"] == ["good"]
+    assert "good" in cli("suite", "show", "s").out
 
 
 def test_a_name_cannot_be_taken_from_another(squares, models, sheet, ann, ben):

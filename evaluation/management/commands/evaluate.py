@@ -37,6 +37,9 @@ class Command(AskingCommand):
             metavar="N",
             help="examples from the dev split, before a multiple-choice question",
         )
+        parser.add_argument(
+            "--fresh", action="store_true", help="ask the models again, and reuse no earlier answer"
+        )
 
     def run(self, **options: Any) -> Result:
         options["version"] = options["release"]

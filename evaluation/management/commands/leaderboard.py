@@ -10,7 +10,13 @@ from evaluation.leaderboard.health import SYMPTOMS, health
 from evaluation.leaderboard.sheets import sheets_of
 from evaluation.leaderboard.standings import leaderboard
 from evaluation.leaderboard.tables import find_table
-from evaluation.leaderboard.wording import category_label, interval_of, rank_of, two_places
+from evaluation.leaderboard.wording import (
+    answer_days,
+    category_label,
+    interval_of,
+    rank_of,
+    two_places,
+)
 from exports.formats.item import SPLITS
 from exports.releases.lineage import find_release
 
@@ -50,7 +56,7 @@ class Command(ProductCommand):
             replies = replies_at(table, spots_in(table, options["answers"]))
             return self._answers([reply.facts for reply in replies])
         board = leaderboard(table)
-        for warning in board["warnings"]:
+        for warning in [*board["warnings"], *board["notes"]]:
             self.warn(warning)
         if options["format"] and not self.as_json:
             self.stdout.write(downloads.as_text(board, options["format"]), ending="")
@@ -77,6 +83,10 @@ class Command(ProductCommand):
                 row += [str(each["failed"]), two_places(each["overall_answered"])]
             rows.append(row)
         self.table(headings, rows)
+        dated = [each for each in board["models"] if each["oldest_answer_at"]]
+        if dated:
+            days = "; ".join(f"{each['model']} {answer_days(each)}" for each in dated)
+            self.say(f"Answered on: {days}.")
         for sheet in sheets_of(board["models"]):
             self.say("")
             self.table([sheet.title, *sheet.headings.values()], sheet.lines)

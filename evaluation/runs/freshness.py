@@ -1,0 +1,81 @@
+"""Asking models again with `--fresh`, and saying which answers were not asked for again."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import Max
+from django.utils import timezone
+from django.utils.timesince import timesince
+from django.utils.translation import gettext as _
+
+from benchwright.llm.replies import Status
+from benchwright.models import Job, JobState, Project
+from curation.models import Answer
+
+# In a fresh job's checkpoint: each model's generation, and the models that an outage left unasked.
+GENERATIONS = "generations"
+UNFINISHED = "unfinished"
+# For this long, a fresh run goes on with one that was interrupted. Later its answers are stale too.
+_CONTINUES_FOR = timedelta(hours=24)
+
+
+def choose_generations(
+    project: Project, models: Sequence[str], job: Job | None = None
+) -> dict[str, int]:
+    """The generation of each model's answers that a fresh run asks for. `job` is that run's."""
+    recent = project.jobs.filter(stage="evaluate", created_at__gt=timezone.now() - _CONTINUES_FOR)
+    earlier = [each for each in recent.order_by("-pk") if each != job]
+    generations = {}
+    for model in models:
+        last = next((j for j in earlier if model in j.checkpoint.get(GENERATIONS, {})), None)
+        if last and _was_interrupted(last, model):
+            generations[model] = last.checkpoint[GENERATIONS][model]
+        else:
+            newest = project.answers.filter(model=model).aggregate(newest=Max("generation"))
+            generations[model] = (newest["newest"] or 0) + 1
+    return generations
+
+
+def _was_interrupted(job: Job, model: str) -> bool:
+    return job.state != JobState.DONE or model in job.checkpoint.get(UNFINISHED, [])
+
+
+def is_reused(answer: Answer | None, job: Job | None) -> bool:
+    """Whether the model gave it before this job. A call that failed gave no answer."""
+    if answer is None or answer.status == Status.FAILED:
+        return False
+    return job is None or answer.job_id != job.pk
+
+
+def reuse_facts(times: Sequence[datetime]) -> dict[str, Any]:
+    """`times` has the time of each reused answer."""
+    return {
+        "reused": len(times),
+        "oldest_reused_at": min(times).isoformat(timespec="seconds") if times else None,
+        "newest_reused_at": max(times).isoformat(timespec="seconds") if times else None,
+    }
+
+
+def reuse_notices(times: Mapping[str, Sequence[datetime]], *, fresh: bool) -> Iterable[str]:
+    """One for each model that has reused answers."""
+    for model, own in times.items():
+        if not own:
+            continue
+        names = {
+            "model": model,
+            "count": len(own),
+            "date": f"{min(own):%Y-%m-%d %H:%M} UTC",
+            "age": timesince(min(own)).replace("\N{NO-BREAK SPACE}", " "),
+        }
+        if fresh:
+            message = _(
+                "Answers of %(model)s reused from a fresh run that did not finish: %(count)d. "
+                "The oldest is from %(date)s, %(age)s ago."
+            )
+        else:
+            message = _(
+                "Answers of %(model)s reused from before: %(count)d. The oldest is from %(date)s, "
+                "%(age)s ago. If the model has changed since, ask for fresh answers (`--fresh`)."
+            )
+        yield message % names
