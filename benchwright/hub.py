@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
+from benchwright import proxies
 from benchwright.errors import Refused
 
 T = TypeVar("T")
@@ -26,7 +27,8 @@ def load(name: str, loader: Callable[[bool], T]) -> T:
         try:
             return loader(True)
         except Exception:
-            return loader(False)
+            with _downloading(name):
+                return loader(False)
 
 
 def files(name: str, wanted: Sequence[str]) -> list[Path] | None:
@@ -40,7 +42,10 @@ def files(name: str, wanted: Sequence[str]) -> list[Path] | None:
         paths = []
         for each in wanted:
             try:
-                found = try_to_load_from_cache(name, each) or hf_hub_download(name, each)
+                found = try_to_load_from_cache(name, each)
+                if not found:
+                    _check_proxies(name)
+                    found = hf_hub_download(name, each)
             except (errors.EntryNotFoundError, errors.HfHubHTTPError):
                 return None
             # The cache also remembers that a file does not exist.
@@ -75,6 +80,29 @@ def _is_hub_id(name: str) -> bool:
     return True
 
 
+def _check_proxies(name: str) -> None:
+    if may_download(name) and not Path(name).is_dir():
+        proxies.require_usable()
+
+
+@contextmanager
+def _downloading(name: str) -> Iterator[None]:
+    """Names the proxy in a failure, as the hub's library does not."""
+    from huggingface_hub import constants
+
+    _check_proxies(name)
+    try:
+        yield
+    except Refused:
+        raise
+    except Exception as error:
+        proxy = proxies.proxy_for(constants.ENDPOINT)
+        if proxy is None or not may_download(name) or Path(name).is_dir():
+            raise
+        route = f"The hub is called through the proxy in {proxy.variable}."
+        raise Refused(f"{_failure(name, error)} {route}") from error
+
+
 @contextmanager
 def refusing(name: str) -> Iterator[None]:
     try:
@@ -83,5 +111,9 @@ def refusing(name: str) -> Iterator[None]:
         raise
     # Each layer below has errors of its own, for no network, no such model or a bad file.
     except Exception as error:
-        cause = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
-        raise Refused(f"The model {name} cannot be downloaded or loaded: {cause}.") from error
+        raise Refused(_failure(name, error)) from error
+
+
+def _failure(name: str, error: Exception) -> str:
+    cause = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
+    return f"The model {name} cannot be downloaded or loaded: {cause}."

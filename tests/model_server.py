@@ -1,6 +1,9 @@
-"""A chat completions server on loopback, which does what its `script` says."""
+"""A chat completions server on loopback, which does what its `script` says, and a proxy to it."""
 
 import json
+import select
+import socket
+import socketserver
 import threading
 import time
 from contextlib import suppress
@@ -44,6 +47,18 @@ def says(content, finish="stop", usage=(20, 10), delay=0, **message):
     if usage:
         body["usage"] = {"prompt_tokens": usage[0], "completion_tokens": usage[1]}
     return Response(body, delay=delay)
+
+
+def thinks(content, thinking, finish="stop", usage=(20, 10)):
+    """As Gemini counts: the thinking is in the total alone."""
+    response = says(content, finish, usage)
+    response.body["usage"]["total_tokens"] = sum(usage) + thinking
+    return response
+
+
+def google_fails(status, name, message, *details):
+    error = {"code": status, "message": message, "status": name, "details": list(details)}
+    return Response([{"error": error}], status)
 
 
 def fails(status, message="No.", headers=None, **error):
@@ -124,3 +139,63 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *arguments):
         pass
+
+
+class SocksProxy(socketserver.ThreadingTCPServer):
+    """SOCKS 5. Whatever host is asked for, it connects to the one port on loopback."""
+
+    daemon_threads = True
+
+    def __init__(self, port, login=None):
+        super().__init__(("127.0.0.1", 0), _SocksHandler)
+        self.address = f"127.0.0.1:{self.server_address[1]}"
+        self.port = port
+        self.login = login
+        self.hosts = []
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *error):
+        self.shutdown()
+        self.server_close()
+
+
+class _SocksHandler(socketserver.StreamRequestHandler):
+    def handle(self):
+        with suppress(OSError, IndexError):
+            if self.greet():
+                self.connect()
+
+    def read_counted(self):
+        return self.rfile.read(self.rfile.read(1)[0])
+
+    def greet(self):
+        self.rfile.read(1)
+        method = 2 if self.server.login else 0
+        if method not in self.read_counted():
+            self.wfile.write(b"\x05\xff")
+            return False
+        self.wfile.write(bytes([5, method]))
+        if not self.server.login:
+            return True
+        self.rfile.read(1)
+        accepted = (self.read_counted().decode(), self.read_counted().decode()) == self.server.login
+        self.wfile.write(bytes([1, not accepted]))
+        return accepted
+
+    def connect(self):
+        by_name = self.rfile.read(4)[3] == 3
+        host = self.read_counted().decode() if by_name else socket.inet_ntoa(self.rfile.read(4))
+        self.rfile.read(2)
+        self.server.hosts.append(host)
+        with socket.create_connection(("127.0.0.1", self.server.port)) as target:
+            self.wfile.write(b"\x05\x00\x00\x01" + bytes(6))
+            other_end = {self.request: target, target: self.request}
+            while True:
+                for source in select.select(list(other_end), [], [])[0]:
+                    data = source.recv(65536)
+                    if not data:
+                        return
+                    other_end[source].sendall(data)

@@ -1,6 +1,7 @@
 """What is wrong with the machine that this process runs on."""
 
 import shutil
+import socket
 import tempfile
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -11,7 +12,7 @@ from django.db import connection
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from benchwright import hub
+from benchwright import hub, proxies
 from benchwright.errors import Refused
 from benchwright.jobs.registry import Queue
 from benchwright.judging.sandbox import jail
@@ -21,6 +22,7 @@ OK, WARNING, PROBLEM = "ok", "warning", "problem"
 _LOW_BYTES = 1024**3
 # Leases are timed by each machine's own clock.
 _SKEW_SECONDS = 5
+_PROXY_SECONDS = 2
 
 
 class Sign(NamedTuple):
@@ -36,6 +38,8 @@ def signs_of_worker(queues: Collection[str]) -> list[Sign]:
 
 def model_signs(queues: Collection[str]) -> Iterator[Sign]:
     """Of those that the jobs of these queues load or call."""
+    if Queue.MODELS in queues or Queue.EMBEDDING in queues:
+        yield from _proxy_signs()
     if Queue.MODELS in queues:
         yield from _language_models()
     if Queue.EMBEDDING in queues:
@@ -66,6 +70,20 @@ def disk_signs() -> Iterator[Sign]:
             else _("%(path)s has %(size).1f GB free.")
         )
         yield Sign("disk", PROBLEM if low else OK, message % {"path": path, "size": free / 1e9})
+
+
+def _proxy_signs() -> Iterator[Sign]:
+    proxies.respell_socks()
+    for proxy in proxies.configured().values():
+        try:
+            socket.create_connection(proxy.address(), _PROXY_SECONDS).close()
+        except Refused as why:
+            yield Sign("proxy", PROBLEM, str(why))
+        except (OSError, UnicodeError):
+            message = _("The proxy in %(variable)s takes no connection, so calls through it fail.")
+            yield Sign("proxy", WARNING, message % {"variable": proxy.variable})
+        else:
+            yield Sign("proxy", OK, proxy.variable)
 
 
 def _language_models() -> Iterator[Sign]:

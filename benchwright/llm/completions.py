@@ -10,7 +10,8 @@ from benchwright.llm.replies import Reply, Status, estimate_tokens, written
 from benchwright.text import storable
 
 _FINISHED = {"", "stop", "eos", "eos_token", "end_turn", "stop_sequence"}
-_FILTERED = {"content_filter", "sensitive"}
+_AT_THE_CAP = {"length", "max_tokens"}
+_FILTERED = {"content_filter", "sensitive", "refusal", "safety"}
 _INTERRUPTED = {"network_error", "insufficient_system_resource", "abort", "error"}
 
 
@@ -27,11 +28,19 @@ class _Completion:
         # A stream's last chunk has the usage, and no choices.
         choices = chunk.get("choices") if key == "delta" else [chunk["choices"][0]]
         for choice in (choices or [])[:1]:
-            message = (choice.get(key) or {}) if key == "delta" else choice[key]
+            self.finish = storable(str(choice.get("finish_reason") or self.finish))[:60]
+            message = choice.get(key)
+            # Gemini sends no message if its filter or the cap left nothing to send.
+            if message is None and (key == "delta" or self.ending not in _FINISHED):
+                continue
             message["reasoning"] = message.get("reasoning_content") or message.get("reasoning")
             for name, parts in self.parts.items():
                 parts.append(_text(message.get(name)))
-            self.finish = storable(str(choice.get("finish_reason") or self.finish))[:60]
+
+    @property
+    def ending(self) -> str:
+        """The finish reason without its details, as in "content_filter: PROHIBITED_CONTENT"."""
+        return self.finish.partition(":")[0].strip().lower()
 
     def text(self, name: str) -> str:
         return storable("".join(self.parts[name]))
@@ -40,33 +49,53 @@ class _Completion:
 def read_completion(body: bytes, *, prompt: str, cap: int, preset: Preset) -> Reply:
     """Raises a `Fault` where another try may do better."""
     try:
-        completion = _parse(body, preset)
+        completion = _parse(body, preset, prompt)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise Fault(Kind.BROKEN, "The server's reply is not a chat completion") from None
     finish = completion.finish
-    read, made = (
-        _count(completion.usage.get(f"{side}_tokens")) for side in ("prompt", "completion")
-    )
-    if finish in _INTERRUPTED:
-        raise Fault(Kind.BROKEN, f"The server broke off with “{finish}”", usage=(read, made))
+    ending = completion.ending
+    input_tokens = _count(completion.usage.get("prompt_tokens"))
+    output_tokens = _billed_output(completion.usage)
+    if ending in _INTERRUPTED:
+        label = f"The server broke off with “{finish}”"
+        raise Fault(Kind.BROKEN, label, usage=(input_tokens, output_tokens))
     # Some servers give no reason at all.
-    cut = finish == "length" or (not finish and made >= cap)
+    filled_cap = _count(completion.usage.get("completion_tokens")) >= cap
+    cut = ending in _AT_THE_CAP or (not ending and filled_cap)
     text, reasoning = completion.text("content"), completion.text("reasoning")
     reply = written(text, cut_at=cap if cut else None, reasoning=reasoning, prompt=prompt)
-    if finish in _FILTERED:
+    if ending in _FILTERED:
         reply = replace(reply, status=Status.FILTERED, reason=f"The server ended it as “{finish}”.")
     elif refusal := completion.text("refusal"):
         reply = replace(reply, status=Status.FILTERED, reason=f"Refused: {refusal}")
-    elif finish not in {*_FINISHED, "length"}:
+    elif ending not in _FINISHED | _AT_THE_CAP:
         reply = replace(reply, status=Status.FAILED, reason=f"The reply ended with “{finish}”.")
     return replace(
         reply,
-        input_tokens=read or estimate_tokens(prompt),
-        output_tokens=made or estimate_tokens(text + reasoning),
+        input_tokens=input_tokens or estimate_tokens(prompt),
+        output_tokens=output_tokens or estimate_tokens(text + reasoning),
     )
 
 
-def _parse(body: bytes, preset: Preset) -> _Completion:
+def _billed_output(usage: dict[str, Any]) -> int:
+    """The answer's tokens and the thinking's, which is billed at the same price.
+
+    OpenAI's `completion_tokens` includes the thinking. Gemini's does not, but its total does.
+    """
+    prompt = _count(usage.get("prompt_tokens"))
+    completion = _count(usage.get("completion_tokens"))
+    total = _count(usage.get("total_tokens"))
+    if prompt and total > prompt + completion:
+        return total - prompt
+    details = usage.get("completion_tokens_details")
+    thinking = _count(details.get("reasoning_tokens")) if isinstance(details, dict) else 0
+    # With no total to go by: a count that is smaller than the thinking cannot include it.
+    if not total and thinking > completion:
+        return completion + thinking
+    return completion
+
+
+def _parse(body: bytes, preset: Preset, prompt: str) -> _Completion:
     # By the body, as some servers stream when they were not asked to, and some the reverse.
     streamed = not body.lstrip().startswith(b"{")
     lines = [line[5:].strip() for line in body.splitlines() if line.startswith(b"data:")]
@@ -75,7 +104,7 @@ def _parse(body: bytes, preset: Preset) -> _Completion:
         if data not in (b"", b"[DONE]"):
             chunk = json.loads(data.decode(errors="replace"))
             if chunk.get("error"):
-                raise classify(200, data, {}, preset)
+                raise classify(200, data, {}, preset, prompt)
             completion.add(chunk, "delta" if streamed else "message")
     if streamed and not lines:
         raise ValueError

@@ -1,11 +1,11 @@
 """A model on a server, and the request that asks it one thing."""
 
 import os
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from benchwright.errors import Refused
+from benchwright.llm.caps import CAP_FIELDS
 from benchwright.llm.presets import Preset
 from benchwright.llm.replies import Message
 
@@ -44,7 +44,7 @@ class Dialect:
     endpoint: Endpoint
     _changes: dict[str, Any] = field(default_factory=dict)
 
-    def request(self, message: Message) -> dict[str, Any]:
+    def request(self, message: Message, lowered_cap: int | None = None) -> dict[str, Any]:
         endpoint, preset = self.endpoint, self.endpoint.preset
         temperature = endpoint.temperature if message.temperature is None else message.temperature
         body = {
@@ -58,13 +58,13 @@ class Dialect:
         if endpoint.stream:
             body.update(stream=True, stream_options={"include_usage": True})
         body.update(endpoint.extra_body | self._changes)
+        for name in CAP_FIELDS:
+            if lowered_cap and body.get(name):
+                body[name] = lowered_cap
         return {name: value for name, value in body.items() if value is not None}
 
     def learn(self, sent: dict[str, Any], complaint: str) -> bool:
-        """Whether the server named a field that can be sent otherwise."""
-        # Some servers quote the prompt, whose words are no complaint.
-        quoted = rf"(?<!\w){re.escape(sent['messages'][0]['content'])}(?!\w)"
-        complaint = re.sub(quoted, "", complaint).lower()
+        """Whether the server's complaint, in lower case, names a field to send otherwise."""
         cap = self.endpoint.max_tokens
         if "max_tokens" in sent and "max_completion_tokens" in complaint and "support" in complaint:
             self._changes.update(max_tokens=None, max_completion_tokens=cap)

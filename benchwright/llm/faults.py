@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 
@@ -26,6 +26,7 @@ class Kind(Enum):
     BAD_KEY = auto()
     NO_MONEY = auto()
     NOT_FOUND = auto()
+    PROXY_LOGIN = auto()
 
 
 TRANSIENT = {Kind.BUSY, Kind.BROKEN, Kind.TIMEOUT}
@@ -53,55 +54,115 @@ _NO_MONEY = re.compile(
 _FILTERED = re.compile(r"content_filter|content_policy_violation|data_?inspection_?failed|1301")
 _BUSY = re.compile(r"130[235]|limit_requests|rate_limit\w*|engine_overloaded_error")
 _BAD_KEY = re.compile(r"invalid_api_key|\w*authentication_error")
+_QUOTA = re.compile(r"insufficient_quota")
+_NO_MODEL = re.compile(r"model_not_found")
+
+# These come with a 400 and no code of their own, so only the words tell them apart.
+_NO_MONEY_WORDS = re.compile(r"credit balance is too low|reached your specified .*usage limits")
+_FILTERED_WORDS = re.compile(r"high risk|content exists risk")
+_BAD_KEY_WORDS = re.compile(r"api key (not valid|expired)|(incorrect|invalid) api key")
+_NUMBER = re.compile(r"[0-9]{1,12}(\.[0-9]+)?")
 
 
-def classify(status: int, body: bytes, headers: Mapping[str, str], preset: Preset) -> Fault:
-    codes, message = _error_in(body)
+@dataclass(frozen=True)
+class _ErrorBody:
+    message: str
+    codes: list[str] = field(default_factory=list)
+    retry_after: float | None = None
+
+
+def classify(
+    status: int, body: bytes, headers: Mapping[str, str], preset: Preset, prompt: str
+) -> Fault:
+    error = _read_error(body)
+    message = error.message
+    codes = [code for code in error.codes if code != str(status)]
     label = ", ".join([f"HTTP {status}", *codes[:1]])
-    codes, words = [code.lower() for code in codes], message.lower()
+    # A server that has already sent its 200 puts the real status in the body.
+    if status == 200 and codes and re.fullmatch(r"[45]\d\d", codes[0]):
+        status = int(codes[0])
+    words = own_words(message, prompt)
+    retry_after = _retry_after(headers)
+    if retry_after is None:
+        retry_after = error.retry_after
 
     def has(pattern: re.Pattern[str]) -> bool:
-        return any(map(pattern.fullmatch, codes))
+        return any(pattern.fullmatch(code.lower()) for code in codes)
 
-    quota = "insufficient_quota" in codes
+    def says(pattern: re.Pattern[str]) -> bool:
+        return status == 400 and pattern.search(words) is not None
+
+    quota = has(_QUOTA)
     quota_is_a_rate = preset.quota_is_a_rate or "allocated quota" in words
-    if status == 402 or has(_NO_MONEY) or (quota and not quota_is_a_rate):
+    if has(_NO_MONEY) or says(_NO_MONEY_WORDS) or (quota and not quota_is_a_rate):
         kind = Kind.NO_MONEY
-    elif has(_FILTERED) or (status == 400 and "high risk" in words):
+    elif status == 402:
+        # OpenRouter holds credit back for each call in flight, and says when it will be free.
+        kind = Kind.NO_MONEY if retry_after is None else Kind.BUSY
+    elif has(_FILTERED) or says(_FILTERED_WORDS):
         kind = Kind.FILTERED
-    elif status in (401, 403) or has(_BAD_KEY):
-        # These messages tend to quote a part of the key.
-        kind, message = Kind.BAD_KEY if status == 401 or has(_BAD_KEY) else Kind.FORBIDDEN, ""
+    elif status == 401 or has(_BAD_KEY) or says(_BAD_KEY_WORDS):
+        kind = Kind.BAD_KEY
+    elif status == 403:
+        kind = Kind.FORBIDDEN
+    elif status == 407:
+        kind = Kind.PROXY_LOGIN
     elif status == 429 or quota or has(_BUSY):
         kind = Kind.BUSY
-    elif status in (404, 405) or 300 <= status < 400 or "model_not_found" in codes:
+    elif status in (404, 405) or 300 <= status < 400 or has(_NO_MODEL):
         kind = Kind.NOT_FOUND
     elif status >= 500 or status in (200, 408, 409):
         kind = Kind.BROKEN
     else:
         kind = Kind.REJECTED
-    return Fault(kind, label, message, _retry_after(headers))
+    if kind in (Kind.BAD_KEY, Kind.FORBIDDEN):
+        # These messages tend to quote a part of the key.
+        message = ""
+    return Fault(kind, label, message, retry_after)
 
 
-def _error_in(body: bytes) -> tuple[list[str], str]:
-    """The error's code and type, and its message, wherever this server puts them."""
+def own_words(message: str, prompt: str) -> str:
+    """A server's message in lower case, without the prompt, which some servers quote."""
+    return re.sub(rf"(?<!\w){re.escape(prompt)}(?!\w)", "", message).lower()
+
+
+def _read_error(body: bytes) -> _ErrorBody:
+    """Finds the error's parts wherever this server puts them."""
     text = body.decode(errors="replace")
     try:
         error = json.loads(text)
     except (ValueError, RecursionError):
         error = text
+    # Gemini wraps it in a list.
+    if isinstance(error, list) and error:
+        error = error[0]
     if isinstance(error, dict):
         error = error.get("error") or error
     if not isinstance(error, dict):
-        return [], str(error)
-    codes = [str(error[key]) for key in ("code", "type") if error.get(key)]
-    message = error.get("message") or error.get("detail") or ""
-    return [code for code in codes if re.fullmatch(r"[\w.]{1,60}", code, re.ASCII)], str(message)
+        return _ErrorBody(str(error))
+    codes = [str(error[key]) for key in ("code", "type", "status") if error.get(key)]
+    return _ErrorBody(
+        message=str(error.get("message") or error.get("detail") or ""),
+        codes=[code for code in codes if re.fullmatch(r"[\w.]{1,60}", code, re.ASCII)],
+        retry_after=_retry_delay(error.get("details")),
+    )
+
+
+def _retry_delay(details: object) -> float | None:
+    """Gemini sends no header, but a detail such as {"retryDelay": "45s"}."""
+    if not isinstance(details, list):
+        return None
+    for detail in details:
+        if isinstance(detail, dict):
+            seconds = str(detail.get("retryDelay")).removesuffix("s")
+            if _NUMBER.fullmatch(seconds):
+                return float(seconds)
+    return None
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
-        if re.fullmatch(r"[0-9]{1,12}(\.[0-9]+)?", value := headers.get(name, "")):
+        if _NUMBER.fullmatch(value := headers.get(name, "")):
             return float(value) * unit
     with suppress(ValueError, OverflowError):
         return max(0, parsedate_to_datetime(value).timestamp() - time.time())

@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
@@ -112,6 +112,12 @@ def _base_url(url: str) -> str:
         valid = False
     if not valid or not re.fullmatch("[!-~]+", url):
         raise Refused(_("The URL must look like https://host/v1."))
+    if "api-version" in parse_qs(parts.query):
+        message = _(
+            "Azure needs no api-version at https://%(host)s/openai/v1. Give that URL, and the "
+            "deployment's name as the name on the server."
+        )
+        raise Refused(message % {"host": parts.netloc.rpartition("@")[2]})
     if "@" in parts.netloc or "?" in url or "#" in url:
         raise Refused(_("The URL must hold no password and no query; a key comes from a variable."))
     return url.rstrip("/").removesuffix("/chat/completions")

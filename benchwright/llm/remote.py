@@ -1,25 +1,18 @@
-"""Calling a chat completions server, with retries.
-
-This uses the HTTP client that the `openai` package is built on. That package adds a second to each
-start, takes keys and headers from OPENAI_* variables, and retries an empty account.
-"""
+"""Calling a chat completions server, with retries."""
 
 import asyncio
-import ipaddress
 import random
 from dataclasses import replace
 from typing import Any
-from urllib.parse import urlsplit
 
-import httpx2
-
-from benchwright import __version__
 from benchwright.errors import Refused
+from benchwright.llm.caps import cap_in, lower_cap
 from benchwright.llm.completions import read_completion
 from benchwright.llm.endpoint import Dialect, Endpoint
-from benchwright.llm.faults import TRANSIENT, Fault, Kind, classify
+from benchwright.llm.faults import TRANSIENT, Fault, Kind, classify, own_words
 from benchwright.llm.gate import Gate
 from benchwright.llm.replies import Message, Reply, Status, estimate_tokens
+from benchwright.llm.transport import Transport
 from benchwright.text import opening, storable
 
 FIRST_WAIT = 1.0
@@ -27,8 +20,6 @@ LONGEST_WAIT = 120.0
 # After this many prompts in a row were given up, a trivial one shows whether the server is there.
 MISSES_BEFORE_PROBE = 20
 _PROBE = Message("Reply with the word OK.")
-_CONNECT_SECONDS = 10
-_MAX_BYTES = 32 * 2**20
 # A shorter key, such as vLLM's customary EMPTY, is no secret, and may well be a word of an answer.
 _SHORTEST_SECRET = 8
 
@@ -48,16 +39,7 @@ class RemoteModel:
     def __init__(self, endpoint: Endpoint, gate: Gate, *, pay_once: bool) -> None:
         self.endpoint, self._gate, self._dialect = endpoint, gate, Dialect(endpoint)
         self._key, self._pay_once = endpoint.key(), pay_once
-        headers = {"User-Agent": f"benchwright/{__version__}"}
-        self._client = httpx2.AsyncClient(
-            headers=headers | ({"Authorization": f"Bearer {self._key}"} if self._key else {}),
-            # A redirect would take the prompt to a host that no administrator named.
-            follow_redirects=False,
-            # Blank lines from a queue defeat a read timeout, so each call has a deadline instead.
-            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
-            trust_env=not _is_loopback(endpoint.url),
-        )
+        self._transport = Transport(endpoint, self._key)
         self._misses = 0
         self._halted = False
         # Tasks that are waiting for a slot or for their next try. Ending them loses nothing.
@@ -88,20 +70,27 @@ class RemoteModel:
             task.cancel()
 
     async def close(self) -> None:
-        await self._client.aclose()
+        await self._transport.close()
 
     async def _persist(self, message: Message) -> tuple[Reply, Fault | None]:
         """The reply, and the fault for which the prompt was given up, if all may meet it."""
         tries, timeouts, wait, empties = 0, 0, 0.0, 0
         # What was paid for, of the tries that gave nothing.
         wasted: list[tuple[int, int]] = []
+        # For this prompt alone, since the room in the context depends on its length.
+        lowered_cap: int | None = None
         while True:
             request: dict[str, Any] = {}
             try:
-                reply = await self._call(message, request, wait)
+                reply = await self._call(message, request, wait, lowered_cap)
             except Fault as fault:
-                if fault.kind == Kind.REJECTED and self._dialect.learn(request, fault.message):
-                    continue
+                if fault.kind == Kind.REJECTED:
+                    complaint = own_words(fault.message, message.text)
+                    next_cap = lower_cap(cap_in(request), message.text, complaint)
+                    if next_cap or self._dialect.learn(request, complaint):
+                        lowered_cap = next_cap or lowered_cap
+                        wait = 0
+                        continue
                 fault.message = opening(storable(self._hide_key(fault.message)), 400)
                 await self._stop_for(fault, message)
                 tries, timeouts = tries + 1, timeouts + (fault.kind == Kind.TIMEOUT)
@@ -115,6 +104,9 @@ class RemoteModel:
                 backoff = min(FIRST_WAIT * 2 ** (tries - 1), LONGEST_WAIT) * random.uniform(0.5, 1)
                 wait = backoff if fault.retry_after is None else fault.retry_after
                 continue
+            if lowered_cap and reply.status == Status.CUT_OFF:
+                note = f"The server has no room for the {self.endpoint.max_tokens} that are set."
+                reply = replace(reply, reason=f"{reply.reason} {note}")
             last = empties or self._pay_once or tries >= self.endpoint.retries
             if reply.status != Status.EMPTY or last:
                 texts = {name: getattr(reply, name) for name in ("text", "reason", "reasoning")}
@@ -123,7 +115,9 @@ class RemoteModel:
             tries, wait, empties = tries + 1, 0, 1
             wasted.append((reply.input_tokens, reply.output_tokens))
 
-    async def _call(self, message: Message, request: dict[str, Any], wait: float) -> Reply:
+    async def _call(
+        self, message: Message, request: dict[str, Any], wait: float, lowered_cap: int | None
+    ) -> Reply:
         """Fills in `request` when its turn comes, with all that was learnt while it waited."""
         if self._halted:
             raise asyncio.CancelledError
@@ -132,7 +126,7 @@ class RemoteModel:
             await asyncio.sleep(wait)
             async with self._gate.slot():
                 self._waiting.discard(task)
-                request.update(self._dialect.request(message))
+                request.update(self._dialect.request(message, lowered_cap))
                 try:
                     reply = await self._send(message.text, request)
                 except Fault as fault:
@@ -145,27 +139,12 @@ class RemoteModel:
             self._waiting.discard(task)
 
     async def _send(self, prompt: str, request: dict[str, Any]) -> Reply:
-        endpoint, body = self.endpoint, bytearray()
-        try:
-            async with (
-                asyncio.timeout(endpoint.deadline),
-                self._client.stream("POST", f"{endpoint.url}/chat/completions", json=request) as r,
-            ):
-                async for part in r.aiter_bytes():
-                    body += part
-                    if len(body) > _MAX_BYTES:
-                        raise Fault(Kind.REJECTED, "The server's reply does not end")
-        except TimeoutError:
-            raise Fault(Kind.TIMEOUT, f"No reply within {endpoint.deadline:g} s") from None
-        except (httpx2.HTTPError, httpx2.InvalidURL, OSError) as error:
-            connected = not isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout)
-            label = "The connection broke" if connected else "The server cannot be reached"
-            raise Fault(Kind.BROKEN, label, str(error)) from None
-        if r.status_code != 200:
-            raise classify(r.status_code, bytes(body), r.headers, endpoint.preset)
-        return read_completion(
-            bytes(body), prompt=prompt, cap=endpoint.max_tokens, preset=endpoint.preset
-        )
+        preset = self.endpoint.preset
+        response = await self._transport.post(request)
+        if response.status != 200:
+            raise classify(response.status, response.body, response.headers, preset, prompt)
+        cap = cap_in(request) or self.endpoint.max_tokens
+        return read_completion(response.body, prompt=prompt, cap=cap, preset=preset)
 
     async def _stop_for(self, fault: Fault, asked: Message) -> None:
         name, variable, label = self.endpoint.name, self.endpoint.key_env, fault.label
@@ -184,6 +163,13 @@ class RemoteModel:
             message = f"The account behind {name} is out of credit or over its quota ({label})."
         elif fault.kind == Kind.NOT_FOUND:
             message = f"The URL or the remote name of {name} is wrong ({label})."
+        elif fault.kind == Kind.PROXY_LOGIN:
+            proxy = self._transport.proxy
+            where = f"in {proxy.variable}" if proxy else "on the way"
+            message = (
+                f"The proxy {where} refused the login, so {name} cannot be called. "
+                "Its address takes one as user:password@host:port."
+            )
         elif fault.kind in TRANSIENT and (fault.retry_after or 0) > LONGEST_WAIT:
             message = (
                 f"The server of {name} asks for a wait of {fault.retry_after:.0f} s ({label})."
@@ -203,12 +189,3 @@ def _plus(reply: Reply, wasted: list[tuple[int, int]]) -> Reply:
         input_tokens=reply.input_tokens + sum(read for read, _made in wasted),
         output_tokens=reply.output_tokens + sum(made for _read, made in wasted),
     )
-
-
-def _is_loopback(url: str) -> bool:
-    """A proxy from the environment is for other hosts."""
-    host = urlsplit(url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

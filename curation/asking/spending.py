@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from django.db.models import Avg, Count, Max, Sum
+from django.db.models import Avg, Case, Count, F, IntegerField, Max, Q, Sum, When
+from django.db.models.functions import Least
 
 from benchwright.errors import Refused
 from benchwright.llm.replies import Reply, Status, estimate_tokens
@@ -25,6 +26,10 @@ _USUAL_OUTPUT = {
 }
 # What a chat template adds to a prompt.
 _FRAME_TOKENS = 10
+# How many replies are read to learn their usual length.
+_RECENT = 200
+# Replies whose thinking was billed on top of their cap.
+_OVER_THE_CAP = Q(output_tokens__gt=F("max_tokens"))
 
 
 @dataclass(frozen=True)
@@ -43,11 +48,28 @@ class Spend:
 
 
 def usual_output(project: Project, model: LanguageModel, purpose: Purpose) -> float:
-    replies = project.answers.filter(
-        model=model.name, purpose=purpose, status__in=[Status.OK, Status.CUT_OFF]
+    """The tokens of a reply's text, which is what a judge is sent: thinking is left out."""
+    replies = _replies_of(project, model, purpose).order_by("-pk")
+    sizes = [estimate_tokens(text) for text in replies.values_list("text", flat=True)[:_RECENT]]
+    if not sizes:
+        return min(_USUAL_OUTPUT[purpose], model.max_tokens)
+    return min(sum(sizes) / len(sizes), model.max_tokens)
+
+
+def _usual_billed_output(project: Project, model: LanguageModel, purpose: Purpose) -> float:
+    # Today's cap would shorten an earlier reply, but not one that its own cap did not hold.
+    tokens = Case(
+        When(_OVER_THE_CAP, then="output_tokens"),
+        default=Least("output_tokens", model.max_tokens),
+        output_field=IntegerField(),
     )
-    mean = replies.called().aggregate(mean=Avg("output_tokens"))["mean"]
-    return min(mean or _USUAL_OUTPUT[purpose], model.max_tokens)
+    mean = _replies_of(project, model, purpose).aggregate(mean=Avg(tokens))["mean"]
+    return mean or min(_USUAL_OUTPUT[purpose], model.max_tokens)
+
+
+def _replies_of(project: Project, model: LanguageModel, purpose: Purpose) -> AnswerQuerySet:
+    statuses = [Status.OK, Status.CUT_OFF]
+    return project.answers.filter(model=model.name, purpose=purpose, status__in=statuses).called()
 
 
 def estimate(
@@ -55,7 +77,8 @@ def estimate(
 ) -> Spend:
     """`prompts` has each call's input tokens."""
     sizes = [size + _FRAME_TOKENS for size in prompts]
-    tokens = round(sum(sizes)), round(len(sizes) * usual_output(project, model, purpose))
+    output = _usual_billed_output(project, model, purpose)
+    tokens = round(sum(sizes)), round(len(sizes) * output)
     return Spend(model.name, purpose.value, len(sizes), *tokens, model.cost(*tokens))
 
 
@@ -80,15 +103,30 @@ def bill(spends: Sequence[Spend]) -> dict[str, Any]:
     }
 
 
+@dataclass(frozen=True)
+class _OpenCall:
+    model: LanguageModel
+    most_input_tokens: int
+
+    @classmethod
+    def of(cls, call: Call) -> "_OpenCall":
+        # The server's tokenizer may count twice what the estimate does.
+        return cls(call.model, 2 * (estimate_tokens(call.prompt) + _FRAME_TOKENS))
+
+
 class Budget:
-    """Sets aside the most that a call can cost before it is made, so that none overdraws."""
+    """Sets aside the most that a call can cost before it is made, so that none overdraws.
+
+    Some servers bill thinking on top of the cap, and only their replies show how much. So a model's
+    first call goes alone, and each reply lets one more be open at a time.
+    """
 
     def __init__(self, job: Job, limit: float | None) -> None:
         self._limit = limit
         self._spent = Answer.objects.filter(job=job).aggregate(all=Sum("cost"))["all"] or 0.0
-        self._set_aside: dict[int, float] = {}
-        # Some servers count reasoning on top of the cap.
-        thought = job.project.answers.exclude(reasoning="").order_by()
+        self._open: dict[int, _OpenCall] = {}
+        self._replies: Counter[str] = Counter()
+        thought = job.project.answers.filter(_OVER_THE_CAP | ~Q(reasoning="")).order_by()
         longest = thought.values_list("model").annotate(Max("output_tokens"))
         self._longest: dict[str, int] = {} if limit is None else dict(longest)
 
@@ -97,28 +135,36 @@ class Budget:
         return self._limit is not None
 
     def reserve(self, call: Call) -> bool:
-        if self._limit is not None:
-            if self._spent + sum(self._set_aside.values()) + self._most(call) > self._limit:
-                return False
-            self._set_aside[id(call)] = self._most(call)
+        """Whether the call may be made now. If others are open, it may be once they are settled."""
+        if self._limit is None:
+            return True
+        name = call.model.name
+        if sum(each.model.name == name for each in self._open.values()) > self._replies[name]:
+            return False
+        wanted = _OpenCall.of(call)
+        # Priced afresh, as a reply may have shown that the open calls can cost more.
+        set_aside = sum(self._most(each) for each in self._open.values())
+        if self._spent + set_aside + self._most(wanted) > self._limit:
+            return False
+        self._open[id(call)] = wanted
         return True
 
     def settle(self, call: Call, reply: Reply | None) -> None:
-        self._set_aside.pop(id(call), None)
+        self._open.pop(id(call), None)
         if reply:
             self._spent += call.model.cost(reply.input_tokens, reply.output_tokens) or 0
             name = call.model.name
+            self._replies[name] += 1
             self._longest[name] = max(self._longest.get(name, 0), reply.output_tokens)
 
     def refusal(self, call: Call) -> Refused:
+        most = self._most(_OpenCall.of(call))
         return Refused(
             f"The budget of {money(self._limit or 0)} stopped the job: {money(self._spent)} is "
-            f"spent, and the next call could cost {money(self._most(call))}. The replies are "
+            f"spent, and the next call could cost {money(most)}. The replies are "
             f"stored; run it again with another budget to go on."
         )
 
-    def _most(self, call: Call) -> float:
-        # The server's tokenizer may count twice what the estimate does.
-        prompt = 2 * (estimate_tokens(call.prompt) + _FRAME_TOKENS)
+    def _most(self, call: _OpenCall) -> float:
         output = max(call.model.max_tokens, self._longest.get(call.model.name, 0))
-        return call.model.cost(prompt, output) or 0
+        return call.model.cost(call.most_input_tokens, output) or 0

@@ -57,6 +57,16 @@ def test_a_preset_gives_the_url_and_a_url_the_preset(cli):
     assert added["preset"] == "zhipu"
 
 
+def test_azures_address_with_an_api_version_is_answered_with_the_one_to_use(cli):
+    host = "https://team.openai.azure.com"
+    call = ("model", "add", "m", "--remote-name", "mine", "--json", "--url")
+    old = f"{host}/openai/deployments/mine/chat/completions?api-version=2024-10-21&api-key={KEY}"
+    refused = cli(*call, old, status=1).err
+    assert f"{host}/openai/v1. Give that URL" in refused
+    assert KEY not in refused
+    assert cli(*call, f"{host}/openai/v1/").json["url"] == f"{host}/openai/v1"
+
+
 def test_by_page_and_api(server, root, cora):
     root.page("/models/", {"name": "org/m", "url": server.url, "remote_name": "m"})
     assert "answered" in root.page("/models/org/m/test/", {})

@@ -1,6 +1,8 @@
 """One call to a server, and all that can go wrong with it."""
 
 import json
+import os
+import socket
 import time
 from contextlib import closing
 from dataclasses import replace
@@ -8,13 +10,17 @@ from email.utils import formatdate
 
 import pytest
 
+from benchwright import hub
+from benchwright.errors import Refused
+from benchwright.health.machine import model_signs
+from benchwright.jobs.registry import Queue
 from benchwright.llm.calling import Caller
 from benchwright.llm.endpoint import Endpoint
 from benchwright.llm.pacing import book_call
 from benchwright.llm.presets import GENERIC, PRESETS
 from benchwright.llm.remote import Stop
 from benchwright.llm.replies import Message
-from tests.model_server import Response, fails, says
+from tests.model_server import Response, SocksProxy, fails, google_fails, says, thinks
 
 
 @pytest.fixture
@@ -51,6 +57,12 @@ PASSING = [
     ("dashscope", fails(429, code="insufficient_quota", type="insufficient_quota")),
     ("moonshot", fails(429, type="rate_limit_reached_error")),
     ("moonshot", fails(429, type="engine_overloaded_error")),
+    ("ollama", fails(503)),
+    ("", google_fails(429, "RESOURCE_EXHAUSTED", "You exceeded your current quota.")),
+    ("", google_fails(503, "UNAVAILABLE", "Overloaded.", "odd", {"retryDelay": "soon"})),
+    ("", fails(402, "Too many calls in flight.", {"Retry-After": 0}, code=402)),
+    ("", fails(200, code=429)),
+    ("", Response({"choices": [{"text": "Not a chat", "finish_reason": "stop"}]})),
     ("", Response(b"<html>Bad gateway</html>", 502)),
     ("", Response(b'{"choices": [{"mess')),
     ("", Response({"choices": []})),
@@ -59,7 +71,7 @@ PASSING = [
     ("", Response(b"", drop=True)),
     *(
         ("", says("Half", end))
-        for end in ("network_error", "insufficient_system_resource", "abort")
+        for end in ("network_error", "insufficient_system_resource", "abort", "error")
     ),
     ("", stream(delta(content="Half"), end=b"")),
 ]
@@ -70,6 +82,12 @@ FINAL = [
     ("filtered", fails(400, code="1301")),
     ("filtered", fails(400, code="data_inspection_failed")),
     ("filtered", fails(400, "This was considered high risk")),
+    ("filtered", fails(400, "Content Exists Risk", code="invalid_request_error")),
+    ("filtered", Response({"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]})),
+    ("filtered", stream({"choices": [{"finish_reason": "content_filter: SAFETY"}]})),
+    ("cut_off", Response({"choices": [{"finish_reason": "length"}]})),
+    ("failed", google_fails(400, "INVALID_ARGUMENT", "The request has an invalid argument.")),
+    ("failed", fails(400, "The maximum context length is 90 tokens. You have 95 input tokens.")),
     ("failed", fails(400, code=400, type="exceed_context_size_error")),
     *(("failed", says("Half", end)) for end in ("repetition", "model_context_window_exceeded")),
     ("cut_off", says("Half", "length")),
@@ -90,7 +108,11 @@ STOPPING = [
     *(("credit", "zhipu", fails(429, code=code)) for code in ("1113", "1304", "1308", "1310")),
     ("credit", "dashscope", fails(400, code="Arrearage")),
     ("credit", "moonshot", fails(429, type="exceeded_current_quota_error")),
+    ("credit", "", fails(400, "Your credit balance is too low.", type="invalid_request_error")),
+    ("credit", "", fails(200, code=402)),
     ("wants a key", "", fails(401)),
+    ("key .HTTP 400, INVALID_ARG", "", google_fails(400, "INVALID_ARGUMENT", "API key not valid.")),
+    ("wait of 900 s", "", google_fails(429, "RESOURCE_EXHAUSTED", "No.", {"retryDelay": "900s"})),
     ("is wrong", "", fails(404)),
     ("is wrong", "", Response(b"", 307, {"Location": "/elsewhere"})),
     ("wait of 3600 s", "", fails(429, headers={"Retry-After": 3600})),
@@ -148,19 +170,106 @@ def test_a_long_prompt_that_the_server_quotes_changes_no_setting(ask, server):
     assert len(server.calls) == 1
 
 
+@pytest.mark.parametrize(
+    "words", ["credit balance is too low", "API key not valid", "high risk", "max_tokens too large"]
+)
+def test_a_quoted_prompt_is_not_taken_for_the_servers_own_words(ask, server, words):
+    server.script = lambda call: fails(400, f"Cannot read: {call.prompt}")
+    (reply,) = ask(f"What does “{words}” mean?")
+    assert (reply.status, len(server.calls)) == ("failed", 1)
+
+
+def test_thinking_is_counted_once_wherever_the_server_reports_it(ask, server):
+    thinking = {"completion_tokens_details": {"reasoning_tokens": 300}}
+    usages = {
+        "in the total alone": {"completion_tokens": 10, "total_tokens": 330},
+        "in the completion": {"completion_tokens": 310, "total_tokens": 330, **thinking},
+        "in the total and the details": {"completion_tokens": 10, "total_tokens": 330, **thinking},
+        "in the details alone": {"completion_tokens": 10, **thinking},
+        "in the completion, with no total": {"completion_tokens": 310, **thinking},
+        "with no completion": {"total_tokens": 330},
+        "with a total that is too low": {"completion_tokens": 310, "total_tokens": 5},
+        "with a total that is no number": {"completion_tokens": 310, "total_tokens": "many"},
+    }
+
+    def script(call):
+        usage = {"prompt_tokens": 20, **usages[call.prompt]}
+        if call.body.get("stream"):
+            return stream(delta("stop", content="Yes"), {"choices": [], "usage": usage})
+        return Response({**says("Yes").body, "usage": usage})
+
+    server.script = script
+    for reply in [*ask(*usages), *ask(*usages, stream=True)]:
+        assert (reply.status, reply.input_tokens, reply.output_tokens) == ("ok", 20, 310)
+    server.script = lambda call: thinks("Yes", 300, "abort" if call.number == 1 else None)
+    reply = ask()
+    assert (reply.status, reply.output_tokens) == ("ok", 620)
+
+
+# Each is a server's refusal of a cap, and the cap with which a prompt of 100 tokens gets through.
+TOO_LARGE = [
+    (
+        "'max_tokens' or 'max_completion_tokens' is too large: {cap}. This model's maximum context "
+        "length is 4096 tokens and your request has 100 input tokens ({cap} > 4096 - 100).",
+        3996,
+    ),
+    (
+        "This model's maximum context length is 4096 tokens. However, you requested more tokens "
+        "(100 in the messages, {cap} in the completion).",
+        3996,
+    ),
+    (
+        "This model's maximum context length is 4096 tokens. However, you requested {cap} output "
+        "tokens and your prompt contains at least {least} input tokens.",
+        3971,
+    ),
+    ("max_tokens is too large: {cap}. This model supports at most 3000 completion tokens.", 3000),
+    ("Invalid max_tokens value, the valid range of max_tokens is [1, 3000]", 3000),
+    ("max_tokens is too large for the context.", 2048),
+]
+
+
+@pytest.mark.parametrize(("complaint", "fitting"), TOO_LARGE)
+def test_a_cap_that_the_server_has_no_room_for_is_lowered(ask, server, complaint, fitting):
+    def script(call):
+        cap = call.body["max_tokens"]
+        if call.prompt == "long" and cap > 3996:
+            return fails(400, complaint.format(cap=cap, least=4097 - cap), code=400)
+        return says("Half", "length")
+
+    server.script = script
+    long, short = ask("long", "short", max_tokens=4096, retries=0)
+    cap = min(call.body["max_tokens"] for call in server.calls)
+    assert cap == fitting
+    assert f"cap of {cap} tokens. The server has no room for the 4096" in long.reason
+    assert short.reason == "The reply reached the cap of 4096 tokens."
+
+
+def test_lowering_the_cap_comes_to_an_end(ask, server):
+    server.script = lambda call: fails(400, "max_tokens is too large.")
+    assert "too large" in ask(max_tokens=128).reason
+    assert [call.body["max_tokens"] for call in server.calls] == [128, 64, 32, 16]
+
+
 def test_blank_lines_do_not_hold_off_the_deadline(ask, server):
     server.script = lambda call: Response(b"", hang=True)
     reply = ask(deadline=0.3)
     assert (reply.status, reply.reason) == ("failed", "No reply within 0.3 s.")
 
 
-@pytest.mark.parametrize("header", ["Retry-After", "retry-after-ms", "date"])
+@pytest.mark.parametrize("header", ["Retry-After", "retry-after-ms", "date", "body", "402"])
 def test_retry_after_is_honoured(ask, server, header):
     def script(call):
         headers = {header: {"Retry-After": "0.4", "retry-after-ms": 400}.get(header)}
         if header == "date":
             headers = {"Retry-After": formatdate(time.time() + 1.5, usegmt=True)}
-        return fails(429, headers=headers) if call.number == 1 else says("Yes")
+        if call.number > 1:
+            return says("Yes")
+        if header == "body":
+            return google_fails(429, "RESOURCE_EXHAUSTED", "No.", {}, {"retryDelay": "0.4s"})
+        if header == "402":
+            return fails(402, headers={"Retry-After": "0.4"})
+        return fails(429, headers=headers)
 
     server.script = script
     assert ask().text == "Yes"
@@ -225,3 +334,71 @@ def test_a_field_that_one_model_refuses_is_sent_otherwise_from_then_on(ask, serv
 def test_a_prompt_that_the_server_would_shorten_is_not_sent(ask, server):
     (reply,) = ask("word " * 100, context=20)
     assert (reply.status, server.calls) == ("failed", [])
+
+
+# Only the proxy is asked for this host.
+FAR_URL = "http://models.invalid/v1"
+
+
+@pytest.fixture
+def set_proxy(monkeypatch):
+    for name in list(os.environ):
+        if name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    return lambda url: monkeypatch.setenv("ALL_PROXY", url)
+
+
+def proxy_signs():
+    return [sign[1:] for sign in model_signs([Queue.EMBEDDING]) if sign.name == "proxy"]
+
+
+def test_a_socks_proxy_carries_calls_to_other_hosts(ask, server, set_proxy):
+    with SocksProxy(server.server_port) as proxy:
+        for scheme in ("socks5", "socks5h", "socks"):
+            set_proxy(f"{scheme}://{proxy.address}/")
+            assert ask(url=FAR_URL).text == "OK"
+        assert ask().text == "OK"
+        assert proxy.hosts == ["models.invalid"] * 3
+        assert proxy_signs() == [("ok", "ALL_PROXY")]
+    reason = ask(url=FAR_URL).reason
+    assert reason.startswith("The server cannot be reached through the proxy in ALL_PROXY")
+    assert proxy_signs()[0][0] == "warning"
+
+
+def test_a_proxy_that_refuses_the_login_stops_the_calls(ask, server, set_proxy):
+    with SocksProxy(server.server_port, login=("ann", "p@ss")) as proxy:
+        set_proxy(f"socks5://ann:p%40ss@{proxy.address}")
+        assert ask(url=FAR_URL).text == "OK"
+        server.script = lambda call: fails(407)
+        for url in (
+            f"socks5://ann:wrong@{proxy.address}",
+            f"socks5://{proxy.address}",
+            f"http://127.0.0.1:{server.server_port}",
+        ):
+            set_proxy(url)
+            with pytest.raises(Stop, match="proxy in ALL_PROXY refused the login"):
+                ask(url=FAR_URL)
+
+
+def test_a_proxy_that_speaks_no_socks_is_not_waited_for(ask, set_proxy, monkeypatch):
+    monkeypatch.setattr("benchwright.llm.transport.CONNECT_SECONDS", 0.1)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        set_proxy(f"socks5://127.0.0.1:{silent.getsockname()[1]}")
+        reason = ask(url=FAR_URL, retries=0, deadline=600).reason
+    assert reason.endswith("proxy in ALL_PROXY: It does not answer as SOCKS 5.")
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["socks4://ann:secret@127.0.0.1:1", "http://ann:secret@127.0.0.1:port", "http://", "http://[1"],
+)
+def test_a_proxy_setting_that_cannot_work_is_named(ask, set_proxy, monkeypatch, url):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
+    set_proxy(url)
+    with pytest.raises(Refused, match="proxy in ALL_PROXY cannot be used") as call:
+        ask(url=FAR_URL)
+    with pytest.raises(Refused, match="proxy in ALL_PROXY cannot be used"):
+        hub.files("nobody/nothing", ["config.json"])
+    assert "secret" not in str(call.value)
+    assert proxy_signs() == [("problem", str(call.value))]
+    assert ask().text == "OK"

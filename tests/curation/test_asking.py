@@ -11,7 +11,7 @@ from benchwright.access import COMMAND_LINE
 from benchwright.jobs.actions import cancel_job, resume_job
 from benchwright.models import Job
 from curation.privacy.erasure import erase_query
-from tests.model_server import Response, fails, opinion, says
+from tests.model_server import Response, fails, opinion, says, thinks
 from tests.support import finish_jobs, item, on_disk
 
 RUN = ("difficulty", "p", "--models", "m", "--keep", 1, "--json")
@@ -129,6 +129,19 @@ def test_a_dry_run_estimates_and_a_budget_holds(load, cli, server, project):
     assert cli(*RUN, "--dry-run").json["calls"] == {"m": 10 - len(server.calls)}
     cli(*RUN, "--budget", 5)
     assert cli("replies", "p", "--json").json["cost"] == pytest.approx(0.4)
+
+
+def test_thinking_on_top_of_the_cap_is_in_the_cost_the_budget_and_the_estimate(load, cli, server):
+    load(*map(item, range(10)))
+    server.add(cli, "m", *PRICED)
+    # Each call costs 0.02 for its input, 0.02 for its text and 0.2 for its thinking.
+    server.script = lambda call: thinks("4", 100)
+    stopped = cli(*RUN, "--budget", 0.9, status=1).json
+    assert (len(server.calls), stopped["output_tokens"]) == (3, 330)
+    assert stopped["cost"] == pytest.approx(0.72)
+    assert cli(*RUN, "--dry-run").json["output_tokens"] == 7 * 110
+    # The next job knows of the thinking before its first call.
+    assert cli(*RUN, "--budget", 0.2, status=1).json["calls"] == {}
 
 
 def test_a_budget_is_shared_by_the_panel_and_buys_no_second_try(load, cli, server):
