@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
@@ -18,6 +18,7 @@ _PRAGMAS = [
     "wal_autocheckpoint=20000",
 ]
 _LEVELS = ("debug", "info", "warning", "error")
+_CERTIFICATE_RULES = ("required", "optional", "none", "CERT_REQUIRED", "CERT_OPTIONAL", "CERT_NONE")
 
 
 def database(home: Path) -> dict[str, Any]:
@@ -45,7 +46,14 @@ def database(home: Path) -> dict[str, Any]:
 
 
 def broker() -> str:
-    return _url("CELERY_BROKER_URL", "redis", "rediss")
+    url = _url("CELERY_BROKER_URL", "redis", "rediss")
+    for name, value in parse_qsl(urlsplit(url).query):
+        # Celery would take a misspelt value for "none", and check no certificate.
+        if name == "ssl_cert_reqs" and value not in _CERTIFICATE_RULES:
+            raise ImproperlyConfigured(
+                "ssl_cert_reqs in CELERY_BROKER_URL must be required, optional or none."
+            )
+    return url
 
 
 def public_url() -> str:

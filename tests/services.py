@@ -73,9 +73,15 @@ class PostgreSQL:
 
 
 class Redis:
-    def __init__(self):
+    def __init__(self, certificate=None, key=None):
+        """With a certificate, it also listens for TLS, on `tls_port`."""
         self.port = free_port()
         self.url = f"redis://127.0.0.1:{self.port}/0"
+        self._options = []
+        if certificate:
+            self.tls_port = free_port()
+            self._options += ["--tls-port", str(self.tls_port), "--tls-auth-clients", "no"]
+            self._options += ["--tls-cert-file", certificate, "--tls-key-file", key]
         self.start()
 
     def client(self):
@@ -83,7 +89,7 @@ class Redis:
 
     def start(self):
         command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
-        self._process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        self._process = subprocess.Popen([*command, *self._options], stdout=subprocess.DEVNULL)
         for _attempt in range(200):
             try:
                 with self.client() as client:

@@ -89,6 +89,6 @@ def _broker() -> Sign:
     if not settings.BROKER_URL:
         return Sign("broker", OK, _("Inside each worker."))
     if cause := broker_trouble():
-        message = _("The broker in CELERY_BROKER_URL is down, so no job starts: %(cause)s")
+        message = _("The broker in CELERY_BROKER_URL cannot be used, so no job starts: %(cause)s")
         return Sign("broker", PROBLEM, message % {"cause": cause})
     return Sign("broker", OK, "Redis")

@@ -18,7 +18,7 @@ from django.utils import timezone
 from benchwright.database import NO_PROJECT, confine_to
 from benchwright.health.machine import OK, signs_of_worker
 from benchwright.jobs import runner
-from benchwright.jobs.broker import broker_trouble
+from benchwright.jobs.broker import broker_trouble, default_tls, require_known_options
 from benchwright.jobs.registry import KINDS, Queue
 from benchwright.models import Job, Worker
 
@@ -36,6 +36,7 @@ app.conf.update(
     broker_transport_options={"socket_connect_timeout": 3, "socket_timeout": 10}
     if settings.BROKER_URL
     else {"polling_interval": 0.1},
+    broker_use_ssl=default_tls(),
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
     task_ignore_result=True,
@@ -81,6 +82,7 @@ def stop(**details: object) -> None:
 def work(queues: Sequence[Queue]) -> None:
     # Its advice, --uid, is not an option here, and its reason, pickled messages, does not apply.
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
+    require_known_options()
     runner.serve_only(queues)
     logger.info("worker.started", extra={"facts": {"queues": list(queues)}})
     # The table is what remembers. So a broker may be emptied, and only workers need to reach it.
@@ -156,7 +158,7 @@ class _Poller:
 
     def _note_broker(self, *, reached: bool) -> None:
         if self._reaches_broker and not reached:
-            logger.error("worker.no_broker")
+            logger.error("worker.no_broker", extra={"facts": {"see": "benchwright doctor"}})
         self._reaches_broker = reached
 
 
