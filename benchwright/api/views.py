@@ -4,6 +4,8 @@ from functools import cache, cached_property
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from rest_framework.exceptions import NotAuthenticated
 from rest_framework.generics import GenericAPIView
@@ -14,6 +16,7 @@ from rest_framework.serializers import Serializer
 
 from benchwright.access import Actor, find_project, require, visible_projects
 from benchwright.api.fields import refuse_unknown
+from benchwright.api.parameters import IGNORED_HEADER, WatchedQuery, header_value
 from benchwright.database import confine_to
 from benchwright.models import Door, Project, Role, User
 
@@ -28,6 +31,16 @@ def _field_names(form: type[Serializer[Any]]) -> list[str]:
 class ApiView(GenericAPIView[Any]):
     # The role that reading needs. Actions check for themselves.
     role = Role.CURATOR
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        """Names an unknown filter in a header. To refuse it would break callers who send one."""
+        query = WatchedQuery(request.META.get("QUERY_STRING"), encoding=request.encoding)
+        request.GET = query  # type: ignore[assignment]
+        response = super().dispatch(request, *args, **kwargs)
+        # A refusal comes before all of the parameters have been read.
+        if response.status_code < 300 and query.ignored():
+            response[IGNORED_HEADER] = header_value(query.ignored())
+        return response
 
     @cached_property
     def actor(self) -> Actor:

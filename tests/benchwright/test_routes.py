@@ -13,6 +13,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, resolve
 
+from tests.contract import schema
 from tests.model_server import fails, opinion, says
 from tests.support import Person, item
 
@@ -198,6 +199,32 @@ def test_every_page_renders_and_users_text_stays_text(paths, root):
             assert "unsafe" not in response["Content-Security-Policy"] or "/docs/" in path
             shown += "&lt;img src=x" in response.text
     assert shown > 50
+
+
+def test_a_parameter_that_had_no_effect_is_named_in_a_header(load, root):
+    def ignored(path, query):
+        response = root.client.get(path, query)
+        assert response.status_code == 200, path
+        return response.get("X-Ignored-Parameters")
+
+    load("Why?", "How?")
+    queries = "/api/v1/projects/p/queries/"
+    assert ignored(queries, {"q": "Why", "page_size": 1, "format": "json"}) is None
+    assert (
+        ignored(queries, {"q": "Why", "stgae": "new", "类,\r\n": ""}) == "stgae, %E7%B1%BB%2C%0D%0A"
+    )
+    assert root.get("projects/p/queries/?q=Why&stgae=new")["count"] == 1
+    assert ignored(queries, {"a": 1, "b" * 5000: 1}) == "a, *"
+    walked = 0
+    for route, operations in schema().raw_schema["paths"].items():
+        path = route.replace("{slug}", "p")
+        if "get" in operations and "{" not in path and not re.search("agreement|data|status", path):
+            assert "X-Ignored-Parameters" in operations["get"]["responses"]["200"]["headers"]
+            described = operations["get"].get("parameters", [])
+            query = {each["name"]: "" for each in described if each["in"] == "query"}
+            assert ignored(path, {**query, "colour": "red"}) == "colour", path
+            walked += 1
+    assert walked > 30
 
 
 def test_lists_cost_the_same_however_long_they_are(load, cli, cora, project):
