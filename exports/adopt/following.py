@@ -6,8 +6,7 @@ from typing import Any
 from django.utils import timezone
 
 from annotation.editing.revising import reset_for
-from annotation.models import TaskKind, TaskState
-from annotation.tasks.opening import new_task, open_tasks
+from annotation.models import TaskState
 from benchwright.chunks import chunked
 from benchwright.errors import Refused
 from benchwright.models import Project
@@ -16,7 +15,10 @@ from curation.dedup.folding import exact_key
 from curation.ingest.parsing import QueryRow
 from curation.models import Origin, Query, Reason, Revision, Stage
 from curation.privacy.keys import erasure_key
+from exports.errata.actions import reopen_errata
+from exports.errata.mending import says_the_same, status_of
 from exports.formats.item import QuestionId
+from exports.models import Erratum
 from exports.releases.lineage import Earlier
 
 _FIELDS = ("question", "category", "subcategory", "reference", "evidences", "kind", "payload")
@@ -76,10 +78,8 @@ def follow(query: Query, row: QueryRow) -> tuple[Revision, bool]:
         return same[-1], False
     if exact_key(row.question) != exact_key(query.current.question):
         reset_for(query, row.question)
-    disputed = (
-        query.stage not in (Stage.ADOPTED, Stage.VERIFIED)
-        and query.release_items.exclude(errata=None).exists()
-    )
+    errata = Erratum.objects.filter(item__query=query).order_by("pk")
+    to_check = [erratum for erratum in errata if _needs_checking(erratum, query, row)]
     query.stage = Stage.ADOPTED
     query.save()
     if worked_on:
@@ -89,10 +89,19 @@ def follow(query: Query, row: QueryRow) -> tuple[Revision, bool]:
         f"{name}_origin": content[name] and Origin.FILE for name in ("category", "reference")
     }
     revision = query.revise(Origin.FILE, None, **content, **origins, category_confidence=None)
-    if disputed:
-        # The new text may or may not have mended it.
-        open_tasks([new_task(query, TaskKind.WRITE)])
+    if to_check:
+        reopen_errata(query, to_check)
     return revision, worked_on
+
+
+def _needs_checking(erratum: Erratum, query: Query, row: QueryRow) -> bool:
+    """Whether people must look at the erratum again once the query has the row's text."""
+    status = status_of(erratum)
+    unsettled = not status.mended_in and not status.unchanged
+    if says_the_same(row, query.current):
+        return unsettled and query.stage not in (Stage.ADOPTED, Stage.VERIFIED)
+    brings_the_fault_back = says_the_same(row, erratum.item.item)
+    return brings_the_fault_back or (unsettled and query.stage != Stage.ADOPTED)
 
 
 def _has(revision: Revision, content: dict[str, Any]) -> bool:

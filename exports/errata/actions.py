@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -8,6 +10,8 @@ from annotation.tasks.opening import new_task, open_tasks
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.models import Project, Role
+from curation.models import Query
+from exports.errata.mending import status_of
 from exports.formats.item import QuestionId, as_id
 from exports.models import Erratum, Release
 
@@ -36,28 +40,48 @@ def open_erratum(actor: Actor, release: Release, question_id: str, text: str) ->
         text=text, revision=query.current, defaults={"user": actor.user}
     )
     if created:
-        add_comment(
-            actor,
-            query,
-            _("Erratum in %(version)s: %(text)s") % {"version": release.version, "text": text},
-        )
+        add_comment(actor, query, _note(erratum))
         # Work that is under way goes on, with the note before it.
         if not query.tasks.filter(state=TaskState.OPEN).exists():
-            task = new_task(query, TaskKind.WRITE)
-            task.priority += 1
-            open_tasks([task])
-            query.refresh_from_db()
+            _open_task(query)
         audit(actor, release.project, "erratum.open", release=release.pk, query=query.pk)
     return erratum
 
 
 def errata_of(project: Project) -> QuerySet[Erratum]:
+    """With all that `status_of` reads."""
     errata = Erratum.objects.filter(item__release__project=project)
-    return errata.select_related(
-        "item__release", "item__query__revision", "revision", "user"
-    ).prefetch_related("item__query__release_items__release")
+    return errata.select_related("item__release", "item__query__revision", "user").prefetch_related(
+        "item__query__release_items__release",
+        "item__query__revisions__reviews",
+        "item__query__tasks",
+    )
 
 
 def mended_in(release: Release) -> list[QuestionId]:
-    errata = (each for each in errata_of(release.project) if each.mended_in == release.version)
-    return list(dict.fromkeys(erratum.item.item.question_id for erratum in errata))[::-1]
+    ids = [
+        erratum.item.item.question_id
+        for erratum in errata_of(release.project).order_by("pk")
+        if status_of(erratum).mended_in == release.version
+    ]
+    return list(dict.fromkeys(ids))
+
+
+def reopen_errata(query: Query, errata: Sequence[Erratum]) -> None:
+    """For a query that has taken a file's text. The caller holds the transaction."""
+    for erratum in errata:
+        # The editor shows only the notes that are newer than the text.
+        query.comments.create(author=erratum.user, text=_note(erratum))
+    _open_task(query)
+
+
+def _note(erratum: Erratum) -> str:
+    version = erratum.item.release.version
+    return _("Erratum in %(version)s: %(text)s") % {"version": version, "text": erratum.text}
+
+
+def _open_task(query: Query) -> None:
+    task = new_task(query, TaskKind.WRITE)
+    task.priority += 1
+    open_tasks([task])
+    query.refresh_from_db()

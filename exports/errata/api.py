@@ -6,6 +6,7 @@ from rest_framework.response import Response
 
 from benchwright.api.views import ListView
 from exports.errata.actions import errata_of, open_erratum
+from exports.errata.mending import status_of
 from exports.models import Erratum
 from exports.releases.lineage import find_release
 
@@ -16,17 +17,31 @@ class ErratumSerializer(serializers.ModelSerializer[Erratum]):
     query = serializers.IntegerField(source="item.query_id")
     stage = serializers.CharField(source="item.query.stage", help_text="Its query's.")
     user = serializers.CharField(source="user.username", allow_null=True)
-    mended_in = serializers.CharField(allow_null=True, help_text="The version that has the fix.")
-    unchanged = serializers.BooleanField(
-        source="is_verified_unchanged", help_text="It was verified again, as it stood."
+    mended_in = serializers.SerializerMethodField(
+        help_text="The version that has another question or reference, which people have verified."
+    )
+    changed_in = serializers.SerializerMethodField(
+        help_text="While it is not mended, a version that has another question or reference."
+    )
+    unchanged = serializers.SerializerMethodField(
+        help_text="It was verified again, with the same question and reference."
     )
 
     class Meta:
         model = Erratum
         fields = [
             *("id", "version", "question_id", "text", "query", "stage", "mended_in"),
-            *("unchanged", "user", "created_at"),
+            *("changed_in", "unchanged", "user", "created_at"),
         ]
+
+    def get_mended_in(self, erratum: Erratum) -> str | None:
+        return status_of(erratum).mended_in
+
+    def get_changed_in(self, erratum: Erratum) -> str | None:
+        return status_of(erratum).changed_in
+
+    def get_unchanged(self, erratum: Erratum) -> bool:
+        return status_of(erratum).unchanged
 
 
 class NewErratumSerializer(serializers.Serializer[None]):

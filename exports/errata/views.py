@@ -8,6 +8,7 @@ from benchwright.access import Actor
 from benchwright.models import Project
 from benchwright.ui.pages import cleaned, go_back, paginate, project_page
 from exports.errata.actions import errata_of, open_erratum
+from exports.errata.mending import status_of
 from exports.releases.lineage import find_release
 
 
@@ -25,4 +26,5 @@ def errata(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse
         messages.success(request, _("The erratum is open. Its fix goes into the next version."))
         return go_back(request)
     page = paginate(request, errata_of(project))
-    return TemplateResponse(request, "exports/errata.html", {"page": page})
+    context = {"page": page, "statuses": [status_of(erratum) for erratum in page]}
+    return TemplateResponse(request, "exports/errata.html", context)

@@ -4,10 +4,8 @@ from functools import cached_property
 
 from django.db import models
 
-from annotation.editing.revising import text_of
 from benchwright.models import Project, User
-from curation.models import Query, Revision, Stage
-from exports.diff.comparing import kinds_of
+from curation.models import Query, Revision
 from exports.formats.item import TEST, Item
 from exports.models.sets import QuestionSet
 
@@ -95,17 +93,3 @@ class Erratum(models.Model):
 
     class Meta:
         ordering = ["-id"]
-
-    @property
-    def mended_in(self) -> str | None:
-        """The first version whose item has since changed, and in more than its formatting."""
-        for later in self.item.query.release_items.all():
-            changed = {*kinds_of(self.item.item, later.item)} - {"formatting", "split"}
-            if later.revision_id > self.revision_id and changed:
-                return later.release.version
-        return None
-
-    @property
-    def is_verified_unchanged(self) -> bool:
-        query = self.item.query
-        return query.stage == Stage.VERIFIED and text_of(query.current) == text_of(self.revision)

@@ -40,10 +40,16 @@ class Command(ProductCommand):
                 (
                     *(e[key] for key in ("version", "question_id", "query")),
                     e["stage"] + ", unchanged" * e["unchanged"],
-                    e["mended_in"] or "",
+                    _mended(e),
                     opening(e["text"]),
                 )
                 for e in errata
             ],
         )
         return {"errata": errata}
+
+
+def _mended(erratum: Result) -> str:
+    if erratum["changed_in"]:
+        return f"none; the change in {erratum['changed_in']} is not verified"
+    return erratum["mended_in"] or ""
