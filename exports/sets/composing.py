@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from curation.queries.turns import in_turn
+from exports.sets.quotas import Room, fill
 
 
 class Candidate(NamedTuple):
@@ -42,22 +43,19 @@ def compose(
     chosen = {candidate.id: candidate for candidate in given}
     categories = Counter(candidate.category for candidate in chosen.values())
     languages = Counter(candidate.language for candidate in chosen.values())
-    kinds = bool(by_category) + bool(by_language)
+    room = Room(
+        categories={name: max(0, quota - categories[name]) for name, quota in by_category.items()},
+        languages={name: max(0, quota - languages[name]) for name, quota in by_language.items()},
+        total=max(0, size - len(chosen)) if size else None,
+    )
+    cells = {
+        candidate.id: room.cell_of(candidate.category, candidate.language)
+        for candidate in ordered
+        if candidate.id not in chosen
+    }
+    if not size and (by_category or by_language):
+        cells = {id: cell for id, cell in cells.items() if cell.quotas}
     # What meets a quota of each kind goes first, as it fills two places with one item.
-    for serving in range(kinds, -1 if size or not kinds else 0, -1):
-        for each in ordered:
-            if size and len(chosen) >= size:
-                break
-            places = [
-                quotas[name] - taken[name]
-                for name, quotas, taken in (
-                    (each.category, by_category, categories),
-                    (each.language, by_language, languages),
-                )
-                if name in quotas
-            ]
-            if each.id not in chosen and len(places) == serving and min(places, default=1) > 0:
-                chosen[each.id] = each
-                categories[each.category] += 1
-                languages[each.language] += 1
-    return list(chosen)
+    preferred = sorted(cells, key=lambda id: -cells[id].quotas)
+    positions = fill(room, [cells[id] for id in preferred])
+    return [*chosen, *(preferred[position] for position in positions)]
