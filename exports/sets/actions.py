@@ -64,6 +64,7 @@ def create_set(actor: Actor, project: Project, name: str, **options: Any) -> Que
 @transaction.atomic
 def add_to_set(actor: Actor, question_set: QuestionSet, ids: Collection[int]) -> None:
     require(actor, question_set.project, Role.CURATOR)
+    require_unreleased(question_set)
     require_verified(question_set.project, ids)
     if new := set(ids) - _members(question_set):
         for chunk in chunked(new):
@@ -74,6 +75,7 @@ def add_to_set(actor: Actor, question_set: QuestionSet, ids: Collection[int]) ->
 @transaction.atomic
 def remove_from_set(actor: Actor, question_set: QuestionSet, ids: Collection[int]) -> None:
     require(actor, question_set.project, Role.CURATOR)
+    require_unreleased(question_set)
     if absent := set(ids) - _members(question_set):
         raise NotFound(_("Query %(id)d is not in this set.") % {"id": min(absent)})
     for chunk in chunked(ids):
@@ -84,6 +86,7 @@ def remove_from_set(actor: Actor, question_set: QuestionSet, ids: Collection[int
 @transaction.atomic
 def split_set(actor: Actor, question_set: QuestionSet, **splits: Any) -> None:
     require(actor, question_set.project, Role.CURATOR)
+    require_unreleased(question_set)
     question_set.refresh_from_db()
     changes = {k: v for k, v in splits.items() if v not in (None, getattr(question_set, k))}
     _check_shares(*(changes.get(name, getattr(question_set, name)) for name in (DEV, PRIVATE)))
@@ -100,6 +103,16 @@ def delete_set(actor: Actor, question_set: QuestionSet) -> None:
         raise Conflict(_("A set that was released is part of the record, and cannot be deleted."))
     audit(actor, question_set.project, "set.delete", set=question_set.pk)
     question_set.delete()
+
+
+def require_unreleased(question_set: QuestionSet) -> None:
+    release = question_set.releases.first()
+    if release:
+        message = _(
+            "This set was released as %(version)s, and cannot be changed. "
+            "Make a new set that starts from that version."
+        )
+        raise Conflict(message % {"version": release.version})
 
 
 def note_edit(actor: Actor, question_set: QuestionSet, action: str, **details: object) -> None:

@@ -63,7 +63,7 @@ class ReviewSet(SetView):
 
     @extend_schema(request=SetReviewSerializer)
     def post(self, request: Request, id: int) -> Response:
-        """A verdict holds for the set as it stands. Any later change voids it."""
+        """Any later change voids an approval. A request stands until its curator approves."""
         review_set(self.actor, self.set, self.kind, **self.read(SetReviewSerializer))
         return self.answer(Standing(self.set))
 

@@ -9,7 +9,7 @@ from benchwright.errors import Conflict, Refused
 from benchwright.models import Role
 from exports.formats.bundle import listed
 from exports.models import QuestionSet, SetEventKind
-from exports.sets.actions import note_edit
+from exports.sets.actions import note_edit, require_unreleased
 from exports.sets.checklist import require_entries
 from exports.sets.standing import Standing
 
@@ -25,6 +25,8 @@ def review_set(
     """`content_hash` is what the curator was shown, so that nobody approves unseen edits."""
     approving = kind == SetEventKind.APPROVE
     standing = _standing(actor, question_set, content_hash if approving else "")
+    if kind == SetEventKind.REQUEST_CHANGES and standing.is_as_released:
+        require_unreleased(question_set)
     if comment.strip() or not approving:
         require_comment(comment)
     if approving:
@@ -42,6 +44,8 @@ def waive(
 ) -> None:
     """It covers what the entry lists now, and nothing that comes up later."""
     standing = _standing(actor, question_set, content_hash)
+    if standing.is_as_released:
+        require_unreleased(question_set)
     require_entries([entry])
     if not reason.strip():
         raise Refused(_("A waiver needs a reason, which the release will keep."))

@@ -58,6 +58,9 @@ class SetSerializer(serializers.Serializer[Standing]):
     approvals = serializers.SerializerMethodField(help_text="Who approves it as it now stands.")
     approvers = serializers.IntegerField(source="publishing.approvers", help_text="How many must.")
     changes_requested = serializers.SerializerMethodField(help_text="By whom.")
+    released = serializers.SerializerMethodField(
+        help_text="The versions that were cut from it. With any, its items and splits are fixed."
+    )
     content_hash = serializers.CharField()
     dropped = serializers.ListField(child=serializers.IntegerField())
     checklist = EntrySerializer(many=True)
@@ -73,6 +76,9 @@ class SetSerializer(serializers.Serializer[Standing]):
 
     def get_changes_requested(self, standing: Standing) -> list[str]:
         return [event.user.username for event in standing.objections]
+
+    def get_released(self, standing: Standing) -> list[str]:
+        return [release.version for release in standing.releases]
 
     @extend_schema_field(BalanceSerializer)
     def get_balance(self, standing: Standing) -> Any:

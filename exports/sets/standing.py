@@ -19,6 +19,8 @@ class Standing:
         self.set = question_set
         self.publishing = Publishing.of(question_set.project)
         self.events = list(question_set.events.select_related("user"))
+        # The newest first.
+        self.releases = list(question_set.releases.defer("header", "record"))
         rows = list(question_set.queries.values_list("pk", "revision", "dropped"))
         self.splits = splits_of(question_set)
         self.items = len(rows)
@@ -45,25 +47,46 @@ class Standing:
 
     @property
     def approvals(self) -> list[SetEvent]:
-        return [event for event in self._verdicts if event.kind == SetEventKind.APPROVE]
+        """Those of the set as it now stands."""
+        return [
+            event
+            for event in self._verdicts
+            if event.kind == SetEventKind.APPROVE and event.content_hash == self.content_hash
+        ]
 
     @property
     def objections(self) -> list[SetEvent]:
-        return [event for event in self._verdicts if event.kind != SetEventKind.APPROVE]
+        """No edit answers a request for changes. It stands until its curator approves."""
+        return [
+            event
+            for event in self._verdicts
+            if event.kind == SetEventKind.REQUEST_CHANGES and not self._precedes_release(event)
+        ]
+
+    @property
+    def is_as_released(self) -> bool:
+        """Its review is then closed. An edit or an erasure of one of its queries opens it again."""
+        return any(
+            event.kind == SetEventKind.APPROVE
+            and event.content_hash == self.content_hash
+            and self._precedes_release(event)
+            for event in self.events
+        )
 
     @property
     def approved(self) -> bool:
         enough = len(self.approvals) >= self.publishing.approvers
         return enough and not self.objections and self.ready
 
+    def _precedes_release(self, event: SetEvent) -> bool:
+        return bool(self.releases) and event.created_at <= self.releases[0].created_at
+
     @cached_property
     def _verdicts(self) -> list[SetEvent]:
-        """Each curator's newest, on the set as it now stands."""
+        """Each curator's newest."""
         newest = {event.user: event for event in self.events if event.kind in _VERDICTS}
         return [
             event
             for user, event in newest.items()
-            if event.content_hash == self.content_hash
-            and user.is_active
-            and role_in(Actor(user, Door.PAGE), self.set.project) == Role.CURATOR
+            if user.is_active and role_in(Actor(user, Door.PAGE), self.set.project) == Role.CURATOR
         ]

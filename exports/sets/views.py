@@ -24,6 +24,7 @@ from exports.sets.standing import Standing
 @project_page()
 def sets(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
     form = SetForm(project, **posted(request))
+    form.initial["from_release"] = request.GET.get("from_release", "")
     if form.is_valid():
         with refusals_on(form):
             return redirect(

@@ -193,6 +193,8 @@ def test_no_action_but_erasure_changes_a_release(out, queries, cli, cora, ann, f
     sha256, counter = cora.get("projects/p/releases/1.0/")["sha256"], itertools.count(10)
     rubric = cli("prompt", "show", "p", "rubric").out
 
+    cli("set", "create", "p", "t", "--from-release")
+
     def actions(pk, n):
         return [
             ("query", "edit", "p", pk, "--question", f"What is {n} cubed?"),
@@ -204,8 +206,8 @@ def test_no_action_but_erasure_changes_a_release(out, queries, cli, cora, ann, f
             ("taxonomy", "rename", "p", "数学", "--to", f"Maths {n}"),
             ("prompt", "set", "p", "rubric", file(f"{rubric}\n# {n}", "rubric.toml")),
             ("publishing", "p", "--licence", n, "--name-people"),
-            ("set", "remove", "p", "s", pk),
-            ("set", "split", "p", "s", "--private", 0.5),
+            ("set", "remove", "p", "t", pk),
+            ("set", "split", "p", "t", "--private", 0.5),
             ("set", "delete", "p", "s"),
             ("set", "approve", "p", "s", "--as", "cora"),
             ("release", "p", n, "--set", "s"),

@@ -1,4 +1,6 @@
+import random
 from collections import Counter
+from itertools import combinations
 
 import pytest
 from hypothesis import given
@@ -48,6 +50,53 @@ def test_a_set_is_composed_by_size_filters_quotas_or_hand(queries, verified, cli
     assert "Short of its quota: y (2)" in short.err
     page = cora.page("/p/p/sets/", {"name": "u", f"category_quotas-{b'x'.hex()}": 9})
     assert "3 / 9" in page
+
+
+def test_quotas_are_met_though_the_hardest_item_would_spoil_them():
+    cells = [("x", "en"), ("y", "en"), ("x", "zh")]
+    candidates = [Candidate(n, *cell, None, None) for n, cell in enumerate(cells)]
+    assert compose([], candidates, None, {"x": 1, "y": 1}, {"en": 1, "zh": 1}) == [1, 2]
+
+
+def best_by_brute_force(given, others, size, categories, languages):
+    def counts(chosen):
+        return [
+            (quota, sum(name in (each.category, each.language) for each in chosen))
+            for name, quota in (categories | languages).items()
+        ]
+
+    def fits(extra):
+        before, after = counts(given), counts([*given, *extra])
+        return all(n <= max(old) for old, (_quota, n) in zip(before, after, strict=True))
+
+    def merit(extra):
+        filled = sum(map(min, counts([*given, *extra])))
+        return filled, len(extra) if size or not (categories or languages) else -len(extra)
+
+    preferred = sorted(
+        others, key=lambda c: -(c.category in categories) - (c.language in languages)
+    )
+    most = size - len(given) if size else len(others)
+    # In the order of preference, and `max` returns the first of equals.
+    choices = (extra for n in range(most + 1) for extra in combinations(preferred, n))
+    return [each.id for each in (*given, *max(filter(fits, choices), key=merit))]
+
+
+def test_composing_makes_the_best_choice_there_is():
+    draw = random.Random(0)
+    for _case in range(300):
+        candidates = [
+            Candidate(n, draw.choice("xyz"), draw.choice(["en", "zh", "fr"]), None, None)
+            for n in range(draw.randint(1, 8))
+        ]
+        given = candidates[: draw.choice([0, 0, 1, 2])]
+        size = draw.choice([None, len(given) + draw.randint(1, 5)])
+        quotas = [
+            {name: draw.choice([0, 1, 1, 1, 2, 2]) for name in names if draw.random() < 0.75}
+            for names in ("xyz", ["en", "zh", "fr"])
+        ]
+        best = best_by_brute_force(given, candidates[len(given) :], size, *quotas)
+        assert compose(given, candidates, size, *quotas) == best, (candidates, given, size, quotas)
 
 
 def test_spreading_takes_each_topic_in_turn():
@@ -103,6 +152,48 @@ def test_approvers_are_counted_and_one_objection_blocks(queries, cli, project):
     for name in ("carl", "cora"):
         cli("user", "disable", name)
     assert not show(cli)["approved"]
+
+
+def test_no_edit_clears_another_curators_request(queries, cli, cora, project):
+    Person("carl", project, Role.CURATOR)
+    show(cli, "request-changes", "--comment", "Too easy.", "--as", "carl")
+    for edit in (("remove", queries[0].pk), ("add", queries[0].pk), ("split", "--seed", 1)):
+        assert show(cli, *edit)["changes_requested"] == ["carl"]
+    assert "requested by carl" in cli("set", "approve", "p", "s", "--as", "cora").err
+    assert "carl has requested" in cli("release", "p", "1.0", "--set", "s", status=1).err
+    assert show(cli, "approve", "--as", "carl")["approved"]
+
+
+def test_a_released_set_is_fixed_and_a_new_one_follows_it(queries, verified, cli, cora, ann):
+    release(cli)
+    new = verified(item(5))[-1]
+    before = show(cli)
+    assert before["released"] == ["1.0"]
+    for verb, *rest in (
+        ("add", new.pk),
+        ("remove", queries[0].pk),
+        ("split", "--private", 0.5),
+        ("request-changes", "--comment", "No.", "--as", "cora"),
+        ("waive", "checks", "--reason", "Fine.", "--as", "cora"),
+    ):
+        assert "released as 1.0" in cli("set", verb, "p", "s", *rest, status=1).err
+    path = f"sets/{before['id']}/"
+    cora.call("put", f"{path}items/{new.pk}/", 409)
+    cora.call("delete", f"{path}items/{queries[0].pk}/", 409)
+    cora.patch(path, 409, dev=0.5)
+    page = cora.page(f"/p/p/{path}")
+    assert "Start the next version" in page
+    assert not any(words in page for words in ("Take out", "Change the shares", "Request changes"))
+    assert show(cli) == before
+    assert '"1.0" selected' in cora.page("/p/p/sets/?from_release=1.0")
+
+    # A query is no part of the set's record, so its edit opens the review again.
+    cli("query", "edit", "p", queries[0].pk, "--reference", "Four")
+    ann.submit(ann.next(), verdict="accept")
+    assert show(cli, "request-changes", "--comment", "No.", "--as", "cora")["changes_requested"]
+    cli("set", "create", "p", "t", "--from-release")
+    cli("set", "remove", "p", "t", queries[1].pk)
+    assert release(cli, "2.0", "t")["items"] == 3
 
 
 @pytest.mark.parametrize("edit", ["item", "members", "split", "taxonomy"])

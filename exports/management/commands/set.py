@@ -36,7 +36,7 @@ class Command(ProductCommand):
             comment="add to its review",
             approve="approve it as it stands",
             waive="accept what an entry of the checklist lists",
-            **{"request-changes": "keep it from being released as it stands"},
+            **{"request-changes": "keep it from being released until you approve it"},
         )
         _list, create, _show, _changes, add, remove, split, _delete, *reviews = verbs
         for verb in verbs:
@@ -127,6 +127,15 @@ class Command(ProductCommand):
             if entry.is_open:
                 must = " It must be cleared or waived." if entry.required else ""
                 self.warn(f"{entry.label} ({entry.name}): {listed(entry.found)}.{must}")
+        if result["changes_requested"]:
+            curators = ", ".join(result["changes_requested"])
+            self.warn(f"Changes are requested by {curators}, who must approve it first.")
+        if result["released"]:
+            version = result["released"][0]
+            self.say(
+                f"Released as {version}. The next version starts with "
+                f"`set create {question_set.project.slug} NAME --from-release {version}`."
+            )
         splits = ", ".join(f"{name} {n:,}" for name, n in result["balance"]["splits"].items() if n)
         self.say(
             f"The set {question_set.name} is {'' if result['approved'] else 'not '}approved. "
