@@ -167,8 +167,8 @@ def test_code_is_found_in_a_reply():
         "right",
         "right",
         "wrong",
-        "unchecked",
-        "unchecked",
+        "unreadable",
+        "unreadable",
         "wrong",
-        "unchecked",
+        "wrong",
     ]

@@ -11,9 +11,16 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from dataclasses import replace
 from types import TracebackType
+from typing import Any
 
 _SECONDS, _START_SECONDS, _LONGEST = 10, 120, 300
+# Numbers are compared to this many digits.
+_DIGITS = 200
+# A long decimal stands for the number that it is this close to, as a share of it.
+_ALL_DIGITS = 1e-12
+_COMMANDS = {"×": "times", "·": "cdot", "÷": "div", "±": "pm", "≤": "le", "≥": "ge", "∪": "cup"}
 # No quotes and no dotted names: sympy evaluates some of what it reads.
 _WRITTEN = re.compile(r"[A-Za-z0-9\s+\-*/^_=<>()\[\]{}\\|!%,.&°π√∞±×÷·≤≥∪]+")
 _NAME = re.compile(r"__|[A-Za-z)\]]\s*\.\s*[A-Za-z_]")
@@ -79,25 +86,50 @@ class Algebra:
                 process.kill()
 
 
+def _as_tex(text: str) -> str:
+    text = text.replace("**", "^").replace("π", r"\pi ").replace("∞", r"\infty ")
+    for sign, command in _COMMANDS.items():
+        text = text.replace(sign, f"\\{command} ")
+    text = re.sub(r"(?<![\\a-z])(pi|sin|cos|tan|ln|log)(?![a-z])", r"\\\1 ", text)
+    text = re.sub(r"(?:√|(?<!\\)sqrt)\s*(?:\(([^()]*)\)|([\d.]+|\w))", r"\\sqrt{\1\2}", text)
+    # "2e-1" is more likely to have Euler's number in it.
+    text = re.sub(r"(?<=\d)[eE](?![-+]1\b)([-+]?\d+)", r"\\times 10^{\1}", text)
+    # TeX would raise only the first digit, or the sign.
+    return re.sub(r"\^(-?\d+)(?![\d.])", r"^{\1}", text)
+
+
 def _serve() -> None:
     from math_verify import LatexExtractionConfig, parse, verify
+    from sympy import Float, Rational  # type: ignore[import-untyped]
 
-    def read(text: str) -> list[object]:
-        text = text.replace("**", "^").replace("π", r"\pi ").replace("∞", r"\infty ")
-        text = re.sub(r"(?<![\\a-z])(pi|sin|cos|tan|ln|log)(?![a-z])", r"\\\1 ", text)
-        text = re.sub(r"(?:√|(?<!\\)sqrt)\s*(?:\(([^()]*)\)|([\d.]+|\w))", r"\\sqrt{\1\2}", text)
-        config = [LatexExtractionConfig()]
-        return list(parse(f"${text}$", config, "no_fallback", parsing_timeout=None))
+    config = LatexExtractionConfig()
+    # It would take the m of "4m" for metres, and drop it.
+    rules = replace(config.normalization_config, units=False)
+    config = replace(config, normalization_config=rules)
+
+    def read(text: str) -> Any:
+        """With exact decimals: math-verify rounds others, and all tiny numbers would be 0."""
+        found = parse(f"${_as_tex(text)}$", [config], "no_fallback", parsing_timeout=None)[0]
+        return found.xreplace({each: Rational(str(each)) for each in found.atoms(Float)})
 
     def equal(wanted: str, given: str, relative: float, absolute: float) -> bool:
-        one, other = read(wanted), read(given)
-        # Rounding is for the item's tolerance to allow.
-        if verify(one, other, float_rounding=12, timeout_seconds=None):
-            return True
+        try:
+            one = read(wanted)
+            other = read(given)
+        except Exception:
+            return False
+        same = verify(one, other, numeric_precision=_DIGITS, timeout_seconds=None)
+        # This fails for all but plain numbers.
         with suppress(Exception):
-            a, b = (float(each[0]) for each in (one, other))  # type: ignore[arg-type]
-            return abs(a - b) <= max(relative * abs(a), absolute) > 0
-        return False
+            size = abs(one.evalf(_DIGITS))
+            gap = abs(one.evalf(_DIGITS) - other.evalf(_DIGITS))
+            if same:
+                return bool(size == 0 or gap <= size * _ALL_DIGITS)
+            if re.search(r"\.\d{11}", wanted + given):
+                relative = max(relative, _ALL_DIGITS)
+            allowed = max(relative * size, absolute)
+            return bool(allowed > 0 and gap <= allowed)
+        return bool(same)
 
     logging.disable()
     if os.name == "posix":

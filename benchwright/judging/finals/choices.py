@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping
 
+from benchwright.judging.finals import prose
+from benchwright.judging.finals.notation import normalised
+from benchwright.judging.finals.statements import announced_in, own_part, unwrapped
 from benchwright.text import WIDTH, fold
 
 LETTERS = "ABCDEFGHIJ"
 
-# A reply ends on its choice, and the patterns below must not crawl through a whole book.
-_LONGEST = 20_000
 _LETTER = r"[(\[【]?[A-J][)\]】]?"
 _AND = r"\s?(?:[,、.&/]|and|和|与|及)?\s?"
 # Not the article, the pronoun or the start of a word.
@@ -22,7 +23,7 @@ _STATED = re.compile(
     r"|(?i:\banswers?|\b(?:correct|right|best|safest|appropriate) (?:option|choice|one)s?"
     r"|\bmy choice|\bi(?: would| will|'d|'ll)? (?:choose|pick|select|go with))"
     r"|(?:所以|因此|(?i:\bso|\btherefore|\bthus)),?(?=\s?\(?[A-J]\)?[.。]?$)"
-    r"|(?i:\bchoice here)|\\boxed\{(?:\\text\{)?)"
+    r"|(?i:\bchoice here)|\\boxed\{(?:\\(?:text|textbf|mathrm|mathbf)\{)?)"
     rf"{_GAP}(?:应该|应当|应|就|只能)?(?:是|为|选择?|有|(?i:is|are|would be|should be|must be))?"
     rf"{_GAP}{_NOUN}{_RUN}"
 )
@@ -47,16 +48,20 @@ _SUPPOSES = re.compile(
     r"(?:如果|若|假如|假设|要是|有人|很多人|\b(?:if|some|many|people|might|maybe)\b)[^。.,:;\n]{0,24}$"
 )
 _ENTAILS = re.compile(r"(?:选?项)?(?:的话|则会|会|可能)")
-_RUNS_ON = re.compile(r"\S\s*\n(?:Question|问题)[:：]")
 _MARKED = re.compile(r"(?<![A-Za-z])\(?([A-J])(?:[.、:)]|(?= ?[^\x00-\x7f]))")
 _SMALL = re.compile(
     r"(?<![\w.'’])[a-j](?=\)|[.、](?![a-z]\.)|\W*$)"
     r"|(?:(?<=option )|(?<=选项)|(?<=选))[a-j](?![a-z])"
 )
-_SENTENCES = re.compile(r"[。!\n]|\.\s")
-_CONCLUDES = re.compile(
-    r"因此|所以|综上|故|答案|\b(?:therefore|thus|so|hence|answer)\b", re.IGNORECASE
+_CAPITAL = re.compile(r"(?<![A-Za-z])[A-J]{1,10}(?![A-Za-z])")
+# An announcement that none of the options is right.
+_REJECTS_ALL = re.compile(
+    r"\b(?:none|neither|not (?:listed|among|given|one of|in the|provided)|no (?:correct|option))\b"
+    r"|有误|无解|没有正确|无正确|[都均]不|不在|无法确定",
+    re.IGNORECASE,
 )
+_TURNS = re.compile(r"\b(?:but|however|actually|wait|instead)\b|但|然而|不过|其实|实际上", re.I)
+_FIGURE = re.compile(r"(?<![a-z\d.])-?\d+(?:[.,/]\d+)*")
 
 
 def options_in(question: str) -> dict[str, str]:
@@ -87,25 +92,97 @@ def key_in(reference: str, options: Mapping[str, str]) -> str:
     return letters if set(letters) <= options.keys() and len(options_in(text)) < 2 else ""
 
 
-def chosen_in(reply: str, options: Mapping[str, str]) -> str:
+def chosen_in(
+    reply: str, options: Mapping[str, str], *, question: str = "", finished: bool = True
+) -> str:
     """Its letters in order, or none. Where the options are not known, any letter may be one."""
-    # A model that was shown examples may go on to ask, and answer, a question of its own.
-    if runs_on := _RUNS_ON.search(reply):
-        reply = reply[: runs_on.start() + 1]
-    text = _capitalised(reply.strip()[-_LONGEST:])
+    text = own_part(reply, lambda part: bool(_chosen(part, options, question, finished=True)))
+    if not reply.rstrip().endswith(text):
+        # Only what it ran on into was cut off.
+        finished = True
+    return _chosen(text, options, question, finished=finished)
+
+
+def _chosen(reply: str, options: Mapping[str, str], question: str, *, finished: bool) -> str:
+    text = _with_labels_for_lookalikes(_capitalised(reply), options)
     stated = [m for m in _STATED.finditer(text) if not (_is_denied(m) or _is_supposed(m))]
     praised = [match for match in _PRAISED.finditer(text) if not _is_denied(match)]
     opening = _OPENS.match(text)
-    if stated:
-        found = "" if _HEDGED.match(text, stated[-1].end()) else stated[-1]["letters"]
+    announced = _announced_in_words(text[stated[-1].end() :] if stated else text, options)
+    if announced is not None and (stated or announced or not praised):
+        found = announced
+    elif stated:
+        found = _unless_hedged(stated[-1], options)
     elif praised:
         found = "".join(match["letters"] for match in praised)
     elif opening and not _is_denied(opening) and not _lists_options(text, opening):
-        found = "" if _HEDGED.match(text, opening.end()) else opening["letters"]
+        found = _unless_hedged(opening, options)
     else:
-        found = _by_wording(text, options)
+        found = _option_worded(text, options)
+        if finished and not found:
+            found = _by_wording(text, options, question)
     letters = _letters(found)
     return letters if set(letters) <= set(options or LETTERS) else ""
+
+
+def _unless_hedged(match: re.Match[str], options: Mapping[str, str]) -> str:
+    if _HEDGED.match(match.string, match.end()):
+        return ""
+    letters = match["letters"]
+    if set(_letters(letters)) <= set(options or LETTERS):
+        return letters
+    # Vitamin E, among four options.
+    return _option_worded(letters, options)
+
+
+def _with_labels_for_lookalikes(text: str, options: Mapping[str, str]) -> str:
+    """With "(B)" for an option such as "I and II only", whose words would be read as letters."""
+    lookalikes = {
+        letter: words.translate(WIDTH).strip(" .。")
+        for letter, words in options.items()
+        if _CAPITAL.search(_capitalised(words))
+    }
+    longest_first = sorted(lookalikes.items(), key=lambda option: -len(option[1]))
+    for letter, words in longest_first:
+        label = rf"(?<![A-Za-z])\(?{letter}(?:[.、:)]|\b)[ *,:-]{{0,4}}"
+        labelled = rf"{label}\(?(?i:{re.escape(words)})\)?(?![A-Za-z])"
+        text = re.sub(labelled, f"({letter})", text)
+    for letter, words in longest_first:
+        # A letter alone is a label, as the prompt asks for one.
+        if len(words) > 1 and _CAPITAL.search(words):
+            alone = (
+                rf"(?<![A-Za-z(])(?<![A-Z], )(?<![A-Z] and )(?i:{re.escape(words)})"
+                r"(?= *(?:$|[\n.。!*}]|,(?! ?[A-Z]\b| ?I)|is\b|are\b|because\b|[是为]))"
+            )
+            text = re.sub(alone, f"({letter})", text)
+    return text
+
+
+def _announced_in_words(text: str, options: Mapping[str, str]) -> str | None:
+    """The option that it calls the answer, or "" if that is none of them. None if it calls none."""
+    announced = announced_in(text)
+    if not announced:
+        return None
+    # An option may have several sentences.
+    rest = text[text.rfind(announced) :]
+    for said in (rest, rest.partition("\n")[0], announced):
+        if letter := _option_worded(said, options):
+            return letter
+    if _REJECTS_ALL.search(announced[:40]):
+        return ""
+    if _is_figure(announced) and len(_FIGURE.findall(_plain(_without_reason(announced)))) == 1:
+        return _only_option_in(announced, options)
+    return None
+
+
+def _option_worded(text: str, options: Mapping[str, str]) -> str:
+    """The option whose words are all of the text."""
+    said = unwrapped(normalised(text)) or text
+    wordings = {letter: unwrapped(normalised(words)) or words for letter, words in options.items()}
+    # Co is not CO.
+    same = [letter for letter, words in wordings.items() if words == said]
+    same = same or [letter for letter, words in wordings.items() if fold(words) == fold(said)]
+    return same[0] if len(same) == 1 and said else ""
 
 
 def _capitalised(text: str) -> str:
@@ -113,13 +190,81 @@ def _capitalised(text: str) -> str:
     return _SMALL.sub(lambda letter: letter[0].upper(), text.translate(WIDTH))
 
 
-def _by_wording(text: str, options: Mapping[str, str]) -> str:
-    """The one option that the reply names, or else the one that its conclusion names."""
-    last = next((each for each in reversed(_SENTENCES.split(text)) if each.strip()), "")
-    for part in [text, *([last] if _CONCLUDES.search(last) else [])]:
-        if len(named := {*_worded(part, options), *_lettered(part)}) == 1:
-            return named.pop()
+def _by_wording(text: str, options: Mapping[str, str], question: str) -> str:
+    """The one option that the reply ends on, or leads with. One in its working is not chosen."""
+    sentences = prose.sentences_of(text)
+    if not sentences:
+        return ""
+    last = sentences[-1]
+    if prose.is_working(last) and not prose.concludes(last):
+        return _option_worded(sentences[0], options)
+    named = _named(text, options)
+    if len(named) == 1 or prose.concludes(last):
+        letter = _only_option_in(last, options)
+        if letter and not _repeats_question(last, options.get(letter, ""), question):
+            return letter
+    if len(named) != 1:
+        return ""
+    letter = named.pop()
+    words = options.get(letter, "")
+    for line in text.splitlines():
+        is_alone = _option_worded(re.sub(r"^\W*[A-J][.、:)]", "", line), options) == letter
+        if is_alone and not _TURNS.search(text.rpartition(line)[2]):
+            return letter
+    for at, sentence in enumerate(sentences[:-1]):
+        if (at == 0 or prose.concludes(sentence)) and _only_option_in(sentence, options):
+            later = " ".join(sentences[at + 1 :])
+            goes_on = _TURNS.search(later) or announced_in(later)
+            if goes_on or (_is_figure(words) and _FIGURE.search(later)):
+                return ""
+            return "" if _repeats_question(sentence, words, question) else letter
     return ""
+
+
+def _repeats_question(sentence: str, words: str, question: str) -> bool:
+    """Whether the option is a number that the question gives, and that the sentence only cites."""
+    if not _is_figure(words) or prose.concludes(sentence) or "=" in sentence:
+        return False
+    return _FIGURE.findall(_plain(words))[0] in _FIGURE.findall(_plain(question))
+
+
+def _named(text: str, options: Mapping[str, str]) -> set[str]:
+    return {*_worded(text, options), *_lettered(text)}
+
+
+def _only_option_in(sentence: str, options: Mapping[str, str]) -> str:
+    """One that is a number must be the sentence's last, as the others lead up to that."""
+    sentence = _without_reason(sentence)
+    named = _named(sentence, options)
+    if lettered := _lettered(sentence):
+        return lettered[0] if len(named) == 1 else ""
+    figures = _FIGURE.findall(_plain(sentence))
+    for letter in list(named):
+        own = _FIGURE.findall(_plain(options[letter]))
+        if own and own[-1:] != figures[-1:]:
+            named.remove(letter)
+    if len(named) != 1 or prose.is_working(sentence):
+        return ""
+    letter = named.pop()
+    said = _plain(sentence)
+    words = _plain(options[letter]).strip(" .。!")
+    after = said.rpartition(words)[2]
+    before = said.rpartition(words)[0]
+    if _TURNS.search(after) or re.search(r"\d ?(?:or|或者?|[-+*/×^]) ?$|\bif\b|如果", before):
+        return ""
+    return letter
+
+
+def _without_reason(sentence: str) -> str:
+    return re.split(r",? (?:because|since) |, as |,因为", sentence)[0]
+
+
+def _is_figure(text: str) -> bool:
+    return bool(_FIGURE.match(_plain(text).lstrip("$")))
+
+
+def _plain(text: str) -> str:
+    return fold(normalised(text))
 
 
 def _letters(text: str) -> str:
@@ -148,18 +293,20 @@ def _lists_options(text: str, opening: re.Match[str]) -> bool:
 
 
 def _worded(text: str, options: Mapping[str, str]) -> list[str]:
-    said, wordings = (
-        fold(text),
-        {k: fold(v).strip(" .。!") for k, v in options.items() if v.strip()},
-    )
+    said = _plain(text)
+    wordings = {letter: _plain(words).strip(" .。!") for letter, words in options.items()}
     found = []
     # The longest first, so that "not safe" is not also read as "safe".
     for letter, words in sorted(wordings.items(), key=lambda option: -len(option[1])):
-        pattern = re.compile(rf"(?<![a-z0-9]){re.escape(words)}(?![a-z0-9]|\.\d)")
+        pattern = re.compile(
+            rf"(?<![a-z0-9])(?<!\d[.,/])(?<! -){re.escape(words)}(?![a-z0-9]|[.,/]\d)"
+        )
         # A word such as "no" or 是 is in most sentences. It counts only as a clause of its own.
-        slight = len(words) <= (3 if words.isascii() else 1) and not words.isdigit()
+        slight = len(words) <= (3 if words.isascii() else 1) and not _is_figure(words)
+        # "I only" is also how a sentence may begin.
+        slight = slight or words == "i only"
         for match in pattern.finditer(said) if words else []:
-            alone = not re.search(r"\w", said[: match.start()]) and re.match(
+            alone = re.fullmatch(r"\W*", said[: match.start()]) and re.match(
                 r"的?\s*(?:[^\w\s]|$)", said[match.end() :]
             )
             negated = _negated(said, match.start()) or said[: match.start()].endswith(("不", "没"))

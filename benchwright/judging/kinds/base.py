@@ -35,8 +35,9 @@ class Outcome(StrEnum):
     RIGHT = "right"
     WRONG = "wrong"
     REFUSED = "refused"
-    # These two are no score. The first is the reply's fault, and the second is not.
+    # The reply names no answer, which is the model's doing.
     UNREADABLE = "unreadable"
+    # The item or the sandbox is at fault, and the model is not.
     UNCHECKED = "unchecked"
 
 

@@ -48,6 +48,7 @@ class MultipleChoice(Kind):
         ),
     )
     reference_aliases = ("answer", "key", "target", "label", "答案")
+    version = 2
     takes_examples = shares_stems = True
 
     def recognises(self, given: Mapping[str, Any]) -> bool:
@@ -117,14 +118,19 @@ class MultipleChoice(Kind):
         return "\n\n".join([task, *shown, asked(content).rstrip()])
 
     def final(self, content: Content, reply: str) -> str:
-        letters = chosen_in(reply, _options(content.payload))
+        letters = chosen_in(reply, _options(content.payload), question=content.question)
         return letters if len(letters) == 1 else ""
 
     def check(self, attempts: Sequence[Attempt]) -> list[Checked]:
-        return [self._check(attempt.content, attempt.reply) for attempt in attempts]
+        return [self._check(attempt) for attempt in attempts]
 
-    def _check(self, content: Content, reply: str) -> Checked:
-        chosen, key = self.final(content, reply), _letter(content.reference)
+    def _check(self, attempt: Attempt) -> Checked:
+        content, reply, finished = attempt
+        key = _letter(content.reference)
+        options = _options(content.payload)
+        chosen = chosen_in(reply, options, question=content.question, finished=finished)
+        if len(chosen) > 1:
+            chosen = ""
         # A refusal that happens to repeat an option's words has not chosen it.
         if declines(reply) and not (
             chosen and (chosen_in(reply, {}) or _is_option(content, reply))

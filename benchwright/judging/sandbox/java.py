@@ -15,8 +15,9 @@ REMEDY = (
     "jars in BENCHWRIGHT_SANDBOX_CLASSPATH."
 )
 PROBE = "class A {}", "class ATest { @Test void made() { assertNotNull(new A()); } }"
-CODE = re.compile(
-    r"^(?:import [\w.* ]+;|(?:(?:public|final|abstract) )*(?:class|interface|enum|record) \w+.*\{)",
+_CODE = re.compile(
+    r"^(?:import [\w.* ]+;"
+    r"|(?:(?:public|final|abstract) )*(?:class|interface|enum|record) \w+.*\s*\{)",
     re.M,
 )
 _RUNNER = Path(__file__).with_name("Runner.java")
@@ -39,12 +40,55 @@ _INERT = re.compile(
 )
 _HEADER = re.compile(r"\b(import|package)\s+((?:static\s+)?[\w.]+\*?)\s*;")
 _NAME = re.compile(r"(?<![.\w])(?:class|interface|enum|record)\s+(\w{1,60})\b")
+_METHOD = re.compile(
+    r"[\w>\]] +(?<!\bnew )(?<!\belse )(\w+) *\([^()]*\) *(?:throws [\w., ]+)?\s*\{"
+)
 _MOST_TYPES = 60
 
 
-def choose(blocks: Sequence[str], tests: str) -> list[str]:
-    """All of them, as a class often has a block of its own."""
-    return list(blocks)
+def unfenced(text: str) -> list[tuple[int, str]]:
+    """Each type with the imports before it, and where that starts."""
+    runs = []
+    end = 0
+    while start := _CODE.search(text, end):
+        end = start.start() + _length_of_type(text[start.start() :])
+        runs.append((start.start(), text[start.start() : end]))
+    return runs
+
+
+def choose(blocks: Sequence[str], tests: str, question: str = "") -> list[str]:
+    """Those with the last version of a type that the tests need. An example of use has none."""
+    latest: dict[str, int] = {}
+    for at, block in enumerate(blocks):
+        for name, code in _types(block, set()).items():
+            is_example = set(_METHOD.findall(_bare(code))) == {"main"}
+            had_more = name in latest and set(_METHOD.findall(_bare(blocks[latest[name]]))) - {
+                "main"
+            }
+            if not (is_example and had_more):
+                latest[name] = at
+    chosen: set[int] = set()
+    words = set(re.findall(r"\w+", tests))
+    while due := {at for name, at in latest.items() if name in words} - chosen:
+        chosen |= due
+        words.update(word for at in due for word in re.findall(r"\w+", _bare(blocks[at])))
+    return [blocks[at] for at in sorted(chosen)] or list(blocks)
+
+
+def _bare(source: str) -> str:
+    return _INERT.sub(lambda inert: " " * len(inert[0]), source)
+
+
+def _length_of_type(source: str) -> int:
+    depth = 0
+    for mark in re.finditer(r"[{}()]", _bare(source)):
+        if mark[0] in "{(":
+            depth += 1
+        else:
+            depth -= 1
+        if depth == 0 and mark[0] == "}":
+            return mark.end()
+    return len(source)
 
 
 def program(solution: Sequence[str], tests: str, setup: str) -> Program:
@@ -69,7 +113,7 @@ def program(solution: Sequence[str], tests: str, setup: str) -> Program:
 
 def _types(source: str, packages: set[str]) -> dict[str, str]:
     """Each top-level type as a file, by name. All go in one package, so that tests find them."""
-    bare = _INERT.sub(lambda inert: " " * len(inert[0]), source)
+    bare = _bare(source)
     headers = list(_HEADER.finditer(bare))
     imports = [
         f"import {header[2]};\n"

@@ -1,36 +1,28 @@
 """Python solutions, tested with pytest."""
 
 import os
-import re
 import subprocess
 import sys
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+from benchwright.judging.finals import programs
 from benchwright.judging.sandbox.jail import Program, Unavailable
 
 LABEL = "Python"
-FENCES = ("python", "python3", "py", "")
+FENCES = ("python", "python3", "py", "py3", "")
 REMEDY = "Install pytest in the Python that BENCHWRIGHT_SANDBOX_PYTHON names, or unset that."
 PROBE = "x = 1", "def test_x():\n    assert x == 1"
 _RUNNER = Path(__file__).with_name("runner.py.txt")
-CODE = re.compile(r"^(?:(?:async )?def \w+\(|class \w+[(:]|import \w|from [\w.]+ import )", re.M)
-_DEFINED = re.compile(r"^(?:(?:async )?def|class) (\w+)", re.M)
 
 
-def choose(blocks: Sequence[str], tests: str) -> list[str]:
-    """The first that defines something. Later ones tend to show how it is used, and are taken only
-    for a name that is still wanted.
-    """
-    first, *later = [block for block in blocks if CODE.search(block)] or blocks[:1]
-    chosen = [first]
-    for block in later:
-        so_far = "\n".join(chosen)
-        new = {*_DEFINED.findall(block)} - {*_DEFINED.findall(so_far), *_DEFINED.findall(tests)}
-        if new & {*re.findall(r"\w+", f"{tests}\n{so_far}")}:
-            chosen.append(block)
-    return chosen
+def unfenced(text: str) -> list[tuple[int, str]]:
+    return programs.unfenced(text)
+
+
+def choose(blocks: Sequence[str], tests: str, question: str = "") -> list[str]:
+    return programs.assemble(blocks, tests, question)
 
 
 def program(solution: Sequence[str], tests: str, setup: str) -> Program:
