@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from benchwright.text import WIDTH
 
 LOWEST, HIGHEST = 1, 10
+# Raise it when a reply may be read otherwise. Stored replies are then read again.
+READER_VERSION = 2
 
 # One character for one, so that a position in the folded text is a position in the original.
 _FOLD = WIDTH | str.maketrans("“”‘’「」【】−", '""""""[]-') | {ord("'"): '"'}
@@ -42,6 +44,65 @@ _RUNS_ON = re.compile(r" *(?!分(?![钟析别])|points?\b|because\b|since\b|as\b
 _LISTS = re.compile(r"[.)、] *[^\s\d]")
 _LONGEST_DICTIONARY = 2000
 
+_FIGURE = r"\d{1,9}(?:\.\d{1,9})?"
+_DECIMAL_COMMA = re.compile(
+    r"((?:[:=|]|\bis|[为是])[ *\"\[]{0,6}\d{1,2}),(\d{1,2})"
+    r"(?= ?(?:$|[\n/}\]\"*|(。]|[.,](?!\d)|分(?!钟)|out of|points?\b))"
+)
+_OPERATOR = r"(?:[+*×x/÷·]|\\times|\\cdot|\\div)"
+# It opens with a bracket, a name, or a number that is calculated with. In "3, as 1 + 1 = 2" and
+# "3 (it says 1 + 1 = 3)", the sum is no working of the score.
+_WORKING = re.compile(
+    rf"(?P<label>(?:{_OVERALL}|{_PLAIN})[ *\"]{{0,4}}(?:[:=≈]|为|是| is)[ *\"$]{{0,4}})"
+    rf"(?P<working>(?:{_FIGURE}[分%]?(?: ?\([^()=\n]{{1,30}}\))? ?(?:{_OPERATOR}|[-=≈]) ?(?=[\d(])"
+    rf"|\(|\\frac|(?=[^\W\d]{{2,20}}(?:\(| ?\+|[*×]| [*×] )))"
+    rf"(?:[^\n=≈,;。\"]|,(?= ?\d)|\n(?= *[=≈])|[=≈]){{0,300}})",
+    re.IGNORECASE,
+)
+_RESULT = re.compile(
+    rf"(?:[=≈]|\\approx)[ *$]{{0,4}}(?P<result>{_FIGURE}(?: ?/ ?10(?!\d))?)"
+    r"(?![\d.]*\d| ?[-+×/%]| ?\* ?\d)"
+)
+_ROUNDED = re.compile(
+    rf"({_FIGURE})分?[ ,(*]{{1,4}}(?:(?:which )?round(?:ed|s|ing)(?: up| down)? to "
+    rf"|(?:四舍五入|取整)后?[为得到至取是:]{{0,2}} ?)({_FIGURE})\)?"
+)
+_OVERALL_CELL = re.compile(rf"(?:{_OVERALL})(?: ?\((?:1 ?- ?10|out of 10|满分10分?)\))?:?", re.I)
+_SCORE_CELL = re.compile(rf"{_FIGURE}(?: ?/ ?\d{{1,3}})? ?分?")
+_NOT_THE_SCORE = re.compile(r"reference|weight|max|out of$|参考|权重|满分$", re.IGNORECASE)
+_OTHER_SCALE = re.compile(r"(?:1 ?- ?|out of |满分|/ ?)(?!10\b|10分)\d")
+# In a sentence, or under a heading.
+_SPOKEN = re.compile(
+    r"(?P<overall>(?:综合|总体|整体|最终|綜合|總體)(?:得分|评分|分数|評分)|总得?分"
+    r"|(?:overall|final) (?:score|rating)"
+    r"(?: (?:for|of) (?:the|this) (?:[\w\"]+ )?(?:answer|response))?)"
+    r"[ *]{0,4}(?:(?:应该?|可以?)?(?:[评定给]?为|是|给)|is|of|would be|should be)?[ *:]{0,5}"
+    rf"(?:\n[\s*]{{0,6}})?{_VALUE}(?!\d|\.\d|分?以[上下]| ?%| or )",
+    re.IGNORECASE,
+)
+# What stands before a score that is not the graded answer's.
+_OF_ANOTHER = re.compile(
+    r"(?:(?:^|[\n.:;,(]|\b(?:while|whereas|and|but|that))[ *#]*(?:the|an?)? ?"
+    r"(?:reference|(?:perfect|ideal|fully correct|better) (?:answer|response))"
+    r"(?: answer| solution| itself|\"s)*"
+    r"(?: (?:would|gets?|scores?|is rated|has|deserves|receives|earns|is an?)\b[^\n.,;]{0,30})?"
+    r"|(?:^|[\n。:;,(]|而)[ *#]*"
+    r"(?:参考|标准)答案(?:本身)?(?:的|可以?|能|应|会|则)?(?:得到?|评?为|是)?)"
+    rf"(?: ?(?:{_OVERALL}|{_PLAIN}))?[为是]?[ *:]*\n?[ *]*$",
+    re.IGNORECASE,
+)
+# What stands before a score that the answer might have had, or that is an example.
+_SUPPOSED = re.compile(
+    r"(?:\b(?:if|had it|otherwise|would have|could|e\.g\.|for example|format|note:|p\.?s\.?:"
+    r"|(?:it|that|this) would (?:get|score|earn|receive))"
+    r"|如果|若|假如|否则|本可|例如|格式|注:|才能)"
+    r"(?:(?!\bso\b|\btherefore\b|\bbut\b|因此|所以|但)[^\n.。!]){0,120}$",
+    re.IGNORECASE,
+)
+_REVISES = re.compile(
+    r"reflection|revis|correction|reconsider|更正|修正为|调整|重新", re.IGNORECASE
+)
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -56,15 +117,23 @@ class Unreadable(Exception):
 
 def parse_verdict(reply: str, graded: Sequence[str] = ()) -> Verdict:
     """The last verdict in the reply, other than those that it quotes from the `graded` texts."""
-    text = reply.translate(_FOLD)
-    material = "\0".join(graded).translate(_FOLD)
+    text = _simplified(reply)
+    material = "\0".join(map(_simplified, graded))
     planted, bracketed = _bare(material), {m["score"] for m in _in_brackets(material)}
     found = [match for match in _in_brackets(text) if match["score"] not in bracketed]
     found += [match for match in _named(text) if not _is_quoted(match, planted)]
-    if not found:
-        raise Unreadable("The reply has no overall score of the judge's own.")
+    found = [match for match in found if not _OF_ANOTHER.search(_lead_up(match))]
+    # A remark on what the score might have been does not overrule the verdict before it.
+    found.sort(key=lambda match: match.start())
+    found[1:] = [match for match in found[1:] if not _is_supposed(match)]
     # A bare "score" may be a dimension's, so it counts only where nothing is called overall.
-    last = max(found, key=lambda m: (m.re is _BRACKETED or bool(m["overall"]), m.start()))
+    overall = [match for match in found if match.re is _BRACKETED or match["overall"]]
+    spoken = [match for match in _spoken(text) if not _is_quoted(match, planted)]
+    if spoken and (not overall or _REVISES.search(text, overall[-1].end(), spoken[-1].start())):
+        overall = spoken
+    if not overall and not found:
+        raise Unreadable("The reply has no overall score of the judge's own.")
+    last = (overall or found)[-1]
     score = _score(last)
     if score is None or any(
         _bare(m[0]) not in planted for m in _NO_NUMBER.finditer(text, last.end())
@@ -80,7 +149,10 @@ def parse_verdict(reply: str, graded: Sequence[str] = ()) -> Verdict:
 
 
 def defuse(text: str) -> str:
-    """Change one sign of anything like a verdict, so that a judge who repeats it gives none."""
+    """Change one sign of anything like a verdict, so that a judge who repeats it gives none.
+
+    Stored replies are found by their prompt, so a change here has judges paid again.
+    """
     folded, characters = text.translate(_FOLD), list(text)
     if not _SIGN.search(folded):
         return text
@@ -93,6 +165,84 @@ def defuse(text: str) -> str:
     for match in _BRACKETED.finditer(folded):
         characters[match.start("open")] += " "
     return "".join(characters)
+
+
+def _simplified(text: str) -> str:
+    """With decimal points, with results in the place of working, and with tables as lines."""
+    # A full-width comma is never a decimal one.
+    text = text.replace("，", ", ").translate(_FOLD)
+    if not _SIGN.search(text):
+        return text
+    text = _DECIMAL_COMMA.sub(r"\1.\2", text)
+    text = re.sub(r"(?:^ *\|.*(?:\n|$))+", _table_as_line, text, flags=re.MULTILINE)
+    text = _WORKING.sub(_result_of, text)
+    return _ROUNDED.sub(r"\2", text)
+
+
+def _result_of(match: re.Match[str]) -> str:
+    working = match["working"]
+    # What comes after a full stop is another sentence.
+    end = len(re.split(r"\.(?!\d)", working)[0])
+    if re.match(r"(?:\d(?:\.\d+)?|10) ?/ ?10(?!\d| ?[-+*×])", working):
+        # A score with its scale.
+        return match[0]
+    results = [each for each in _RESULT.finditer(working, 0, end) if _is_outermost(each)]
+    if results and re.search(rf"{_OPERATOR}|-|frac|\d", working[: results[-1].start()]):
+        label = re.sub(r"≈", "=", match["label"]).replace("$", "")
+        return label + results[-1]["result"] + working[results[-1].end() :].lstrip("$")
+    if re.match(rf"{_FIGURE} ?[+*×x÷] ?[\d(]", working):
+        # Working with no result. As a range, it is refused.
+        return f"{match['label']}0-0"
+    return match[0]
+
+
+def _is_outermost(result: re.Match[str]) -> bool:
+    before = result.string[: result.start()]
+    return before.count("(") == before.count(")")
+
+
+def _table_as_line(table: re.Match[str]) -> str:
+    """A Markdown table, followed by its overall score if it has just one."""
+    rows = [
+        [cell.strip(" *_`") for cell in line.strip().strip("|").split("|")]
+        for line in table[0].splitlines()
+        if re.search(r"\w", line)
+    ]
+    # The name is in the first column, or else in the first row.
+    for lines in (rows, list(zip(*rows, strict=False))):
+        for line in lines:
+            if not any(map(_OVERALL_CELL.fullmatch, line[:2])):
+                continue
+            scores = [
+                cell
+                for heading, cell in zip(lines[0], line, strict=False)
+                if _SCORE_CELL.fullmatch(cell)
+                and not _NOT_THE_SCORE.search(heading)
+                and not _OTHER_SCALE.search(heading)
+            ]
+            if len(scores) == 1:
+                return f"{table[0]}\nOverall Score: {scores[0]}\n"
+    return table[0]
+
+
+def _spoken(text: str) -> Iterator[re.Match[str]]:
+    for match in _SPOKEN.finditer(text):
+        is_remark = _OF_ANOTHER.search(_lead_up(match)) or _is_supposed(match)
+        is_rule = match["range"] or re.match(r"分?[时的]| for the ref", text[match.end() :][:20])
+        if not is_remark and not is_rule and not _begins_prose(match):
+            yield match
+
+
+def _lead_up(match: re.Match[str]) -> str:
+    """The words before a verdict, or before its dictionary."""
+    start, end = _dictionary_around(match)
+    if start == end:
+        start = match.start()
+    return match.string[max(0, start - 200) : start]
+
+
+def _is_supposed(match: re.Match[str]) -> bool:
+    return bool(_SUPPOSED.search(_lead_up(match)))
 
 
 def _in_brackets(text: str) -> Iterator[re.Match[str]]:
@@ -152,5 +302,8 @@ def _bare(text: str) -> str:
 def _score(match: re.Match[str]) -> float | None:
     scale = re.sub(r"\D", "", match["scale"] or str(HIGHEST))
     score = float(match["score"])
-    usable = LOWEST <= score <= HIGHEST and int(scale) == HIGHEST and not match["range"]
-    return score if usable else None
+    if match["range"] or match.string.startswith(("%", "½"), match.end("score")):
+        return None
+    if int(scale) != HIGHEST or not LOWEST <= score <= HIGHEST:
+        return None
+    return score

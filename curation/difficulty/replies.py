@@ -35,7 +35,9 @@ def replies_to(query: Query) -> list[Rated]:
         ratings = list(newest[answer.model, answer.pk].values())
         # A failure that a later try made good is of no interest here.
         if answer.status == Status.OK or answer.pk in standing or ratings:
-            failures = [verdict for verdict in verdicts if verdict.about_id == answer.pk]
+            # A reply that could not be read at first may have given a rating since.
+            read = {rating.reasons for rating in ratings} - {""}
+            failures = [v for v in verdicts if v.about_id == answer.pk and v.text not in read]
             replies.append(Rated(answer.model, answer, ratings, failures))
     replies += [
         Rated(model, None, list(ratings.values()), [])

@@ -5,12 +5,13 @@ from functools import cached_property
 
 from benchwright.judging.briefs import Brief
 from benchwright.judging.rubric import Rubric, parse_rubric
-from benchwright.judging.verdicts import HIGHEST, Unreadable
+from benchwright.judging.verdicts import HIGHEST, READER_VERSION, Unreadable
+from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
 from benchwright.text import digest
-from curation.asking.asks import Ask, obstacle, tries_of
+from curation.asking.asks import Ask, Tries, obstacle, tries_of
 from curation.judges.cases import Case, Judgement, stored_ratings
-from curation.models import Answer, Prompt, Purpose, Query
+from curation.models import Answer, Prompt, Purpose, Query, Rating
 from curation.prompts.library import RUBRIC, language_of
 
 
@@ -55,8 +56,20 @@ class ModelJudge(Briefing):
 
     @property
     def identity(self) -> str:
+        """A table holds only scores that were asked for, and read, in one way."""
+        return digest(*self._asked_with, READER_VERSION)
+
+    @property
+    def earlier_identities(self) -> list[str]:
+        """Those of this judge under earlier readers. Its replies of then can be read again."""
+        # The first reader had no number.
+        numbered = [digest(*self._asked_with, version) for version in range(2, READER_VERSION)]
+        return [digest(*self._asked_with), *numbered]
+
+    @property
+    def _asked_with(self) -> tuple[object, ...]:
         templates = self._own or [self._prompts[f"judge.{code}"].text for code in ("zh", "en")]
-        return digest(self.model.identity(), templates, self._prompts[RUBRIC].text)
+        return self.model.identity(), templates, self._prompts[RUBRIC].text
 
     def ask(self, case: Case) -> Ask:
         brief = self.brief(case.query, case.answer.text)
@@ -64,19 +77,36 @@ class ModelJudge(Briefing):
 
     def rate(self, cases: Sequence[Case]) -> list[Judgement]:
         tries = tries_of(self._project, self.model, list(map(self.ask, cases)))
-        stored, judgements = stored_ratings(self.name, cases), list[Judgement]()
-        for case, own in zip(cases, tries, strict=True):
-            if reply := own.usable:
-                key = digest(reply.pk, case.answer.pk)
-                judgements.append(stored.get((case.query.pk, key)) or self._read(case, reply, key))
-            else:
-                judgements.append(obstacle(f"the judge {self.name}", own.best))
-        return judgements
+        stored = stored_ratings(self.name, cases)
+        return [self._rate(case, own, stored) for case, own in zip(cases, tries, strict=True)]
 
-    def _read(self, case: Case, reply: Answer, key: str) -> Judgement:
+    def read_again(self, case: Case, rating: Rating) -> Judgement:
+        """A rating that was made under an earlier reader, from the reply that it keeps."""
+        key = digest(rating.key, READER_VERSION)
+        stored = stored_ratings(self.name, [case]).get((case.query.pk, key))
+        return stored or self._read(case, rating.reasons, key)
+
+    def _rate(
+        self, case: Case, tries: Tries, stored: Mapping[tuple[int, str], Rating]
+    ) -> Judgement:
+        def rating_from(reply: Answer) -> Judgement:
+            key = digest(digest(reply.pk, case.answer.pk), READER_VERSION)
+            return stored.get((case.query.pk, key)) or self._read(case, reply.text, key)
+
+        if tries.usable:
+            return rating_from(tries.usable)
+        # An earlier reader may have given up on a reply that this one can read.
+        for reply in reversed(tries.replies):
+            if reply.status == Status.UNREADABLE:
+                judgement = rating_from(reply)
+                if isinstance(judgement, Rating):
+                    return judgement
+        return obstacle(f"the judge {self.name}", tries.best)
+
+    def _read(self, case: Case, reply: str, key: str) -> Judgement:
         brief = self.brief(case.query, case.answer.text)
         try:
-            verdict = brief.read(reply.text)
+            verdict = brief.read(reply)
         except Unreadable:
             return f"the judge {self.name} gave a verdict that cannot be read"
         return case.rating(
@@ -86,6 +116,6 @@ class ModelJudge(Briefing):
             score=verdict.score,
             max_score=HIGHEST,
             dimensions=verdict.dimensions,
-            reasons=reply.text,
+            reasons=reply,
             prompt=self.versions(brief.language),
         )
