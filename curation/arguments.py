@@ -34,7 +34,8 @@ def add_column_arguments(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="FIELD=COLUMN",
-        help=f"for {', '.join(FIELDS)}; no column leaves the field out",
+        help=f"for {', '.join(FIELDS)}; several columns as in options=A,B,C; "
+        "no column leaves the field out",
     )
     parser.add_argument(
         "--no-header", action="store_true", help="columns go by number, as in --column 2"

@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import chain, islice
@@ -12,7 +13,7 @@ from benchwright.judging.kinds import find_kind
 from benchwright.models import Job, Project, Role
 from curation.ingest.intake import Admitted
 from curation.ingest.job import known_fingerprints, log_reader, tally
-from curation.ingest.parsing import FIELDS
+from curation.ingest.parsing import FIELDS, SCHEMA
 from curation.privacy.rules import cleaner_of
 from curation.readers import BadRow, Parsed
 from curation.sources.importing import accept_files, batches, excerpt_of, require_usable
@@ -95,19 +96,19 @@ def reading_options(
     kind: str = "",
 ) -> dict[str, Any]:
     """From the options that every door takes to those of the reader."""
-    columns = {}
+    columns: dict[str, str] = {}
     for entry in map:
         field, equals, name = entry.partition("=")
         if not equals or field not in FIELDS:
             message = _("A mapping is FIELD=COLUMN, where the field is one of %(fields)s.")
             raise Refused(message % {"fields": ", ".join(FIELDS)})
+        if name and columns.get(field) and field in SCHEMA.combinable:
+            name = f"{columns[field]},{name}"
         columns[field] = name
     if column:
         columns["question"] = column
     if no_header:
-        columns = {
-            field: f"column {name}" if name.isdecimal() else name for field, name in columns.items()
-        }
+        columns = {field: _numbered_columns(names) for field, names in columns.items()}
     hints = {"encoding": encoding, "plain": plain, "no_header": no_header}
     return {
         "columns": columns,
@@ -115,6 +116,20 @@ def reading_options(
         "kind": kind and find_kind(kind).name,
         **hints,
     }
+
+
+def _numbered_columns(names: str) -> str:
+    """`2,4-5` stands for the columns 2, 4 and 5 of a table that has no header."""
+    columns = []
+    for name in names.split(","):
+        span = re.fullmatch(r"(\d{1,2})-(\d{1,2})", name.strip())
+        if span and int(span[1]) <= int(span[2]):
+            columns += [f"column {number}" for number in range(int(span[1]), int(span[2]) + 1)]
+        elif name.strip().isdecimal():
+            columns.append(f"column {name.strip()}")
+        else:
+            columns.append(name)
+    return ",".join(columns)
 
 
 def _shown(each: Parsed[Admitted] | BadRow, clean: Callable[[str], str]) -> dict[str, Any]:

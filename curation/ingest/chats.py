@@ -15,6 +15,7 @@ Fields = dict[str, Any]
 
 _MAX_LITERAL_CHARACTERS = 200_000
 _USERS = {"user", "human", "prompter", "用户"}
+_SYSTEMS = {"system", "developer"}
 _TEXT_PARTS = {None, "text", "input_text", "audio_transcription"}
 _TURN_METADATA = ("language", "timestamp", "create_time")
 _REQUEST_TEXT = ("messages", "input", "prompt", "question", "query")
@@ -31,6 +32,7 @@ class Chat:
     turns: list[Turn]
     # The turn that is the query, when only one is taken.
     main: int = 0
+    has_system_prompt: bool = False
 
 
 def find_chat(fields: Fields) -> Chat | None:
@@ -74,7 +76,7 @@ def _messages(value: Any, fields: Fields) -> Chat | None:
             text := _text(message.get("content") or message.get("value") or message.get("text"))
         ).strip()
     ]
-    return Chat(turns)
+    return Chat(turns, has_system_prompt=any(_role(each) in _SYSTEMS for each in value))
 
 
 def _role(message: Any) -> str:

@@ -42,6 +42,8 @@ def work(lease: Lease) -> dict[str, Any]:
         new = [each for each in rows if each.value.row.fingerprint not in known]
         if new and all(each.value.row.question.strip().isdecimal() for each in new):
             lease.warn(f"The questions in {source.name} are bare numbers; check the column.")
+        for note in dict.fromkeys(note for each in new for note in each.value.row.notes):
+            lease.warn(f"{source.name}: {note}.")
         add_rows(source, new)
         for name, count in tally([each.value for each in new]).items():
             counts[name] += count

@@ -17,11 +17,14 @@ _SIGNS = _SIGNS - {"language"} | {"kind", "a"}
 
 
 def take_kind(
-    others: dict[str, Any], question: str, reference: str, default: str
+    others: dict[str, Any], question: str, reference: str, default: str, fields: Payload
 ) -> tuple[str, str, Payload]:
-    """Its kind, reference and payload. The columns that they came from leave `others`."""
+    """Its kind, reference and payload. The columns that they came from leave `others`.
+
+    `fields` are those that are known already. None stands for one that the user left out.
+    """
     columns, signs = _columns(tuple(others))
-    if not (signs or default):
+    if not (signs or default or fields):
         return OPEN, reference, {}
     named = others.get(columns.get("kind", ""))
     if isinstance(named, str) and named in KINDS:
@@ -29,9 +32,9 @@ def take_kind(
     elif default:
         kind = KINDS[default]
     else:
-        fitting = (k for k in KINDS.values() if k.recognises(_given(k, others, columns)[0]))
+        fitting = (k for k in KINDS.values() if k.recognises(_given(k, others, columns, fields)[0]))
         kind = next(fitting, KINDS[OPEN])
-    given, used = _given(kind, others, columns)
+    given, used = _given(kind, others, columns, fields)
     if isinstance(whole := _decoded(others.get("payload")), dict) and named == kind.name:
         given, used = given | whole, [*used, "payload"]
     holder = next((columns[n] for n in map(plain_name, kind.reference_aliases) if n in columns), "")
@@ -44,6 +47,8 @@ def take_kind(
         raise Invalid(cause[0].lower() + cause[1:]) from None
     for name in used:
         del others[name]
+    # What its kind has no field for stays with the query.
+    others.update({name: value for name, value in fields.items() if value and name not in given})
     return kind.name, reference, payload
 
 
@@ -53,11 +58,15 @@ def _columns(names: tuple[str, ...]) -> tuple[dict[str, str], bool]:
     return columns, bool(_SIGNS & columns.keys())
 
 
-def _given(kind: Kind, row: dict[str, Any], columns: dict[str, str]) -> tuple[Payload, list[str]]:
+def _given(
+    kind: Kind, row: dict[str, Any], columns: dict[str, str], known: Payload
+) -> tuple[Payload, list[str]]:
     given, used = {}, []
     for field in kind.fields:
         names = map(plain_name, (field.name, *field.aliases))
-        if column := next((columns[name] for name in names if name in columns), ""):
+        if field.name in known:
+            given[field.name] = known[field.name]
+        elif column := next((columns[name] for name in names if name in columns), ""):
             given[field.name] = _decoded(row[column]) if field.shape == "lines" else row[column]
             if isinstance(listed := given[field.name], dict) and "".join(listed) in LETTERS:
                 given[field.name] = list(listed.values())

@@ -1,8 +1,8 @@
 """From a file's cells to queries."""
 
 import hashlib
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import IO, Any, TypeVar
 
 from benchwright.judging.kinds import OPEN
@@ -10,8 +10,10 @@ from benchwright.judging.kinds.base import Payload
 from benchwright.text import canonical_json, is_web_url, storable
 from curation.ingest.chats import CHAT_COLUMNS, Chat, Turn, chat_of, find_chat
 from curation.ingest.kinds import take_kind
+from curation.ingest.shapes import KIND_FIELDS, may_be_published, reshape
+from curation.ingest.shapes.choice import Numbering
 from curation.readers import Cells, Hints, Invalid, Reading, Schema, label_of, text_of
-from curation.readers.columns import plain_name
+from curation.readers.columns import Several, plain_name
 from curation.readers.json_rows import decode
 from curation.readers.rows import MAX_NESTING
 
@@ -48,6 +50,7 @@ SCHEMA = Schema(
             "body",
             "request",
             "history",
+            "problem",
         ],
         "id": [
             *("question_id", "query_id", "prompt_id", "custom_id", "id", "uid", "conversation_id"),
@@ -64,11 +67,12 @@ SCHEMA = Schema(
     required="question",
     remedy="name the one that holds the question with --column, adding --no-header if that line is "
     "data, or use --plain if each line is a question",
+    combinable=("question", "options", "accepted", "tests", "setup"),
 )
-FIELDS = list(SCHEMA.aliases)
+FIELDS = [*SCHEMA.aliases, *KIND_FIELDS]
 
 _SURE_NAMES = {plain_name(name) for name in _SURE}
-_LIKELY_NAMES = {plain_name(name) for name in [*_LIKELY, "body", "request"]}
+_LIKELY_NAMES = {plain_name(name) for name in [*_LIKELY, "body", "request", "problem"]}
 # A later export of the same conversation differs in these.
 _UNSTABLE = {"update_time", "updated_at", "updatedAt"}
 
@@ -84,6 +88,9 @@ class LogOptions:
     all_turns: bool = False
     # Of the rows that name none. Else it goes by their columns.
     kind: str = ""
+    # Whether the file is a published benchmark, and no log.
+    benchmark: bool = False
+    numbering: Numbering = Numbering.FROM_ZERO
 
 
 @dataclass(slots=True)
@@ -101,6 +108,9 @@ class QueryRow:
     turns: int = 1
     kind: str = OPEN
     payload: dict[str, Any] = field(default_factory=dict)
+    # What the user should know about how it was read.
+    notes: Sequence[str] = ()
+    has_system_prompt: bool = False
 
 
 def read_queries(
@@ -108,57 +118,106 @@ def read_queries(
 ) -> Reading[T]:
     """Iterate over the result once: it counts how often it has seen each row."""
     seen: dict[bytes, int] = {}
-    chosen = "question" in options.columns
+    maps_kind_fields = not options.columns.keys().isdisjoint(KIND_FIELDS)
 
     def parse(cells: Cells) -> list[T]:
-        chat, known = _chat(cells, chosen), cells.known
-        source_id = label_of(known["id"], "id") if "id" in known else ""
-        category = label_of(known["category"], "category") if "category" in known else ""
-        subcategory = (
-            label_of(known["subcategory"], "subcategory") if "subcategory" in known else ""
-        )
-        evidences = _evidences(known["evidences"]) if "evidences" in known else []
-        rows = []
-        for at in range(len(chat.turns)) if options.all_turns else [chat.main]:
-            question = storable(chat.turns[at].text)
-            if len(question) > MAX_QUESTION_CHARACTERS:
-                raise Invalid(f"the question is longer than {MAX_QUESTION_CHARACTERS:,} characters")
-            reference = _reference(known["reference"], chat, at) if "reference" in known else ""
-            kind, payload = OPEN, Payload()
-            if len(chat.turns) == 1 and (cells.others or options.kind):
-                kind, reference, payload = take_kind(
-                    cells.others, question, reference, options.kind
-                )
-            metadata = _metadata(chat.turns[at], cells.others, at)
-            own = evidences if at == chat.main else []
-            rest = _stable_json(own, metadata) if own or metadata else ""
-            rest += "" if kind == OPEN else canonical_json([kind, payload])
-            content = "\0".join((source_id, question, category, subcategory, reference, rest))
-            key = hashlib.blake2s(content.encode(), digest_size=12).digest()
-            seen[key] = occurrence = seen.get(key, 0) + 1
-            fingerprint = f"{key.hex()}{occurrence:08x}"
-            rows.append(
-                QueryRow(
-                    fingerprint,
-                    source_id,
-                    question,
-                    category,
-                    subcategory,
-                    reference,
-                    own,
-                    metadata,
-                    known.get("evidences") is not None,
-                    len(chat.turns),
-                    kind,
-                    payload,
-                )
-            )
+        if options.benchmark or maps_kind_fields:
+            rows = _reshaped_rows(cells, options)
+        elif options.kind or may_be_published(cells):
+            rows = _reshaped_rows_known_as_given(cells, options)
+        else:
+            rows = _rows(cells, options, options.kind, {})
+        for row in rows:
+            key = bytes.fromhex(row.fingerprint)
+            seen[key] = seen.get(key, 0) + 1
+            row.fingerprint += f"{seen[key]:08x}"
         return [finish(row) for row in rows]
 
     schema = SCHEMA.choosing(options.columns)
     return Reading(
         file, name, schema, parse, Hints(options.encoding, options.plain, options.no_header)
     )
+
+
+def _reshaped_rows_known_as_given(cells: Cells, options: LogOptions) -> list[QueryRow]:
+    """A row is known by its cells as the file has them, whatever is then made of its layout.
+
+    Fingerprints are stored. Were they of the converted row, each change to a conversion would
+    make a file that was imported before add its rows again.
+    """
+    if isinstance(cells.known.get("question"), Several):
+        return _reshaped_rows(cells, options)
+    try:
+        given = _rows(replace(cells, others=dict(cells.others)), options, options.kind, {})
+    except Invalid:
+        return _reshaped_rows(cells, options)
+    try:
+        rows = _reshaped_rows(cells, options)
+    except Invalid:
+        return given
+    if len(rows) != len(given):
+        return given
+    for row, as_given in zip(rows, given, strict=True):
+        row.fingerprint = as_given.fingerprint
+    return rows
+
+
+def _reshaped_rows(cells: Cells, options: LogOptions) -> list[QueryRow]:
+    shaped = reshape(cells, options.columns, options.kind, options.benchmark, options.numbering)
+    if shaped is None:
+        fields = {name: cells.known.get(name) for name in KIND_FIELDS if name in options.columns}
+        return _rows(cells, options, options.kind, fields)
+    known = {"question": shaped.question, "reference": shaped.reference, "id": shaped.source_id}
+    converted = Cells(cells.known | known, shaped.others, cells.columns)
+    rows = _rows(converted, options, shaped.kind, shaped.fields)
+    for row in rows:
+        row.notes = shaped.notes
+    return rows
+
+
+def _rows(cells: Cells, options: LogOptions, default_kind: str, fields: Payload) -> list[QueryRow]:
+    """One for each turn that is taken. Their fingerprints are of the content alone."""
+    chat = _chat(cells, "question" in options.columns)
+    known = cells.known
+    source_id = label_of(known["id"], "id") if "id" in known else ""
+    category = label_of(known["category"], "category") if "category" in known else ""
+    subcategory = label_of(known["subcategory"], "subcategory") if "subcategory" in known else ""
+    evidences = _evidences(known["evidences"]) if "evidences" in known else []
+    rows = []
+    for at in range(len(chat.turns)) if options.all_turns else [chat.main]:
+        question = storable(chat.turns[at].text)
+        if len(question) > MAX_QUESTION_CHARACTERS:
+            raise Invalid(f"the question is longer than {MAX_QUESTION_CHARACTERS:,} characters")
+        reference = _reference(known["reference"], chat, at) if "reference" in known else ""
+        kind = OPEN
+        payload = Payload()
+        if len(chat.turns) == 1 and (cells.others or default_kind or fields):
+            kind, reference, payload = take_kind(
+                cells.others, question, reference, default_kind, fields
+            )
+        metadata = _metadata(chat.turns[at], cells.others, at)
+        own = evidences if at == chat.main else []
+        rest = _stable_json(own, metadata) if own or metadata else ""
+        rest += "" if kind == OPEN else canonical_json([kind, payload])
+        content = "\0".join((source_id, question, category, subcategory, reference, rest))
+        rows.append(
+            QueryRow(
+                fingerprint=hashlib.blake2s(content.encode(), digest_size=12).hexdigest(),
+                source_id=source_id,
+                question=question,
+                category=category,
+                subcategory=subcategory,
+                reference=reference,
+                evidences=own,
+                metadata=metadata,
+                has_evidences=known.get("evidences") is not None,
+                turns=len(chat.turns),
+                kind=kind,
+                payload=payload,
+                has_system_prompt=chat.has_system_prompt,
+            )
+        )
+    return rows
 
 
 def _stable_json(evidences: list[dict[str, str]], metadata: dict[str, Any]) -> str:

@@ -43,11 +43,13 @@ class MappingForm(ReadingForm):
     def how(self) -> dict[str, Any]:
         values = dict(getattr(self, "cleaned_data", {}))
         chosen = {field: values.pop(field, "") for field in _LABELS}
+        typed = values.get("map", [])
         values["map"] = [
             f"{field}{'=' if column == _NONE else column}"
             for field, column in chosen.items()
-            if column
+            if column and not any(entry.startswith(f"{field}=") for entry in typed)
         ]
+        values["map"] += typed
         return values
 
     def offer(self, names: Sequence[str], detected: dict[str, str]) -> None:

@@ -18,6 +18,10 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\s_\-*:\u200b]+|\((?:必填|选填|required|optional)\)", "", fold(name))
 
 
+class Several(list[Any]):
+    """The cells of the columns that were chosen for one field; None for one that a row lacks."""
+
+
 @dataclass(frozen=True)
 class Schema:
     """The fields that a command reads, each with the names that it goes by, likeliest first."""
@@ -28,12 +32,16 @@ class Schema:
     remedy: str
     # The user's own choices. An empty name means that no column holds the field.
     chosen: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    # The fields for which several columns may be chosen, with commas between their names.
+    combinable: Sequence[str] = ()
+    # Whether a file may be one JSON object with a member for each row, named by the required field.
+    takes_members: bool = False
 
     def choosing(self, chosen: Mapping[str, str]) -> "Schema":
         return replace(self, chosen=chosen)
 
     def match(self, columns: Iterable[str]) -> dict[str, str]:
-        """Map each field to the column that holds it."""
+        """Map each field to the column that holds it, or to the list of several as it was given."""
         exact = list(columns)
         present = {plain_name(column): column for column in reversed(exact)}
         found = {
@@ -41,12 +49,36 @@ class Schema:
             for field, name in self.chosen.items()
             if name and plain_name(name) in present
         }
+        taken = set(found.values())
+        for field, names in self.groups(exact).items():
+            found[field] = self.chosen[field]
+            taken.update(names)
         for field, names in self.aliases.items():
             options = (present[key] for key in map(plain_name, names) if key in present)
-            free = [column for column in options if column not in found.values()]
+            free = [column for column in options if column not in taken]
             if free and field not in self.chosen:
                 found[field] = free[0]
+                taken.add(free[0])
         return found
+
+    def groups(self, columns: Sequence[str]) -> dict[str, Sequence[str]]:
+        """The columns of each field that has several, if any of them is among these."""
+        groups: dict[str, Sequence[str]] = {}
+        for field in self.combinable:
+            chosen = self.chosen.get(field, "")
+            if "," not in chosen:
+                continue
+            present = {plain_name(column): column for column in reversed(columns)}
+            # A column's own name may have a comma in it.
+            if plain_name(chosen) in present:
+                continue
+            names = [name.strip() for name in chosen.split(",") if name.strip()]
+            if any(plain_name(name) in present for name in names):
+                groups[field] = [
+                    name if name in columns else present.get(plain_name(name), name)
+                    for name in names
+                ]
+        return groups
 
 
 def text_of(value: Any, what: str) -> str:

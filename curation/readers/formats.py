@@ -93,8 +93,11 @@ def _text_layout(file: IO[bytes], encoding: str, recognised: Recogniser, hints: 
     ):
         return document(0)
     if re.match(r"""\{\s*(["'}]|$)""", first) and not one_a_line:
-        if start := json_rows.find_wrapped_list(head, recognised):
-            return document(start + len(marked) - len(head), wrapped=True)
+        start, unread = json_rows.find_wrapped_list(head, recognised)
+        if start:
+            layout = document(start + len(marked) - len(head), wrapped=True)
+            layout.warnings += [f"has “{key}” beside its rows; it was not read" for key in unread]
+            return layout
         if first == "{" or (
             len(filled) > 1 and first.endswith((",", "[", "{")) and filled[1][0] == '"'
         ):

@@ -24,6 +24,10 @@ _BETWEEN = re.compile(r"(?:[\s,\ufeff]++|```\w*)*+")
 _MEMBER = re.compile(r'\s*[{,]\s*"([^"\\]*)"\s*:\s*')
 _LIST_KEYS = {"data", "rows", "items", "records", "results", "logs", "examples", "list"}
 _LIST_KEYS |= {"queries", "questions", "prompts", "answers", "ratings"}
+_LIST_KEYS |= {"example", "problems", "tasks", "judgments"}
+# A shorter text beside the rows is a title or a date.
+_PROSE_BYTES = 60
+_OBJECTS = re.compile(r"\[\s*\{")
 
 
 def decode(text: str) -> Any:
@@ -49,21 +53,29 @@ def read_json_lines(lines: Iterable[str], texts: bool = False) -> Rows:
             yield BadRow(number, "nested too deeply", line)
 
 
-def find_wrapped_list(head: str, recognised: Recogniser) -> int:
-    """Where the rows begin in a document such as `{"total": 2, "data": [...]}`, or else 0."""
+def find_wrapped_list(head: str, recognised: Recogniser) -> tuple[int, list[str]]:
+    """Where the rows begin in a document such as `{"total": 2, "data": [...]}`, or else 0.
+
+    Also the names of the members beside them that hold prose, or rows of their own.
+    """
     at = start = 0
     keys = []
+    unread = []
     while member := _MEMBER.match(head, at):
         at = member.end()
         if not start and member[1].lower() in _LIST_KEYS and head.startswith("[", at):
             start = at
         else:
             keys.append(member[1])
+            if _OBJECTS.match(head, at):
+                unread.append(member[1])
         try:
-            at = DECODER.raw_decode(head, at)[1]
+            value, at = DECODER.raw_decode(head, at)
         except (ValueError, RecursionError):
             break
-    return 0 if recognised(keys) else start
+        if isinstance(value, str) and len(value.encode(errors="replace")) > _PROSE_BYTES:
+            unread.append(member[1])
+    return 0 if recognised(keys) else start, unread
 
 
 def read_json_document(text: IO[str], start: int = 0, wrapped: bool = False) -> Rows:

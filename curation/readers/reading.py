@@ -11,8 +11,9 @@ from typing import IO, Any, Generic, TypeVar
 
 from benchwright.errors import Refused
 from benchwright.text import storable
-from curation.readers.columns import Schema
+from curation.readers.columns import Schema, Several
 from curation.readers.formats import detect_layout
+from curation.readers.members import with_members_as_rows
 from curation.readers.rows import BadRow, Hints, Invalid, Row, Unreadable, Withheld
 from curation.readers.unpacking import size_of
 
@@ -55,9 +56,16 @@ class Reading(Generic[T]):
     ) -> None:
         self._file, self.name, self._schema, self._parse = file, name, schema, parse
         self._size = size_of(file)
-        self._paths = [column for column in schema.chosen.values() if "." in column]
+        self._paths = [
+            path.strip()
+            for column in schema.chosen.values()
+            for path in dict.fromkeys([column, *column.split(",")])
+            if "." in path
+        ]
         with self._refusing():
             self._layout = detect_layout(file, self._recognised, hints)
+            if schema.takes_members:
+                self._layout = with_members_as_rows(self._layout, schema)
             self.format, self.encoding = self._layout.format, self._layout.encoding
             self.names = self._find_names()
         self.columns = self._map_columns()
@@ -76,16 +84,20 @@ class Reading(Generic[T]):
     def __iter__(self) -> Iterator[Parsed[T] | BadRow]:
         # Rows of JSON need not have the same keys, so each set of keys is matched on its own.
         match = lru_cache(maxsize=256)(self._schema.match)
+        groups = lru_cache(maxsize=256)(self._schema.groups)
         with self._refusing(), closing(self._layout.rows()) as rows:
             for row in rows:
                 if isinstance(row, BadRow):
                     yield row
                     continue
                 others = self._with_paths(row.fields) if self._paths else row.fields.copy()
-                columns = match(tuple(others))
+                names = tuple(others)
+                columns = match(names)
                 known = {
                     field: others.pop(name, row.fields.get(name)) for field, name in columns.items()
                 }
+                for field, group in groups(names).items() if self._schema.chosen else ():
+                    known[field] = Several(others.pop(name, row.fields.get(name)) for name in group)
                 try:
                     values = self._parse(Cells(known, others, columns))
                 except Invalid as reason:
@@ -125,6 +137,8 @@ class Reading(Generic[T]):
         schema = self._schema
         columns = schema.match(self.names)
         lacking = [name for field, name in schema.chosen.items() if name and field not in columns]
+        for group in schema.groups(self.names).values():
+            lacking += [name for name in group if name not in self.names]
         if schema.required in columns and not lacking:
             return columns
         listed = ", ".join(f"“{name[:40]}”" for name in self.names[:_NAMED_COLUMNS])

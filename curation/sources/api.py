@@ -34,7 +34,9 @@ class FilesSerializer(serializers.Serializer[None]):
 class ColumnsSerializer(FilesSerializer):
     column = serializers.CharField(default="", allow_blank=True)
     map = serializers.ListField(
-        child=serializers.CharField(), default=list, help_text="Each is FIELD=COLUMN."
+        child=serializers.CharField(),
+        default=list,
+        help_text="Each is FIELD=COLUMN, or FIELD=COLUMN,COLUMN for several.",
     )
     no_header = serializers.BooleanField(default=False, help_text="Columns go by number.")
     kind = serializers.ChoiceField(list(KINDS), required=False, help_text="Else by the columns.")
@@ -58,6 +60,9 @@ class RecordSerializer(FilesSerializer):
         default="", allow_blank=True, help_text="Or the version that they are from."
     )
     model = serializers.CharField(default="", allow_blank=True, help_text="Of rows that name none.")
+    rater = serializers.CharField(
+        default="", allow_blank=True, help_text="Of scores that name none."
+    )
 
 
 class SourceSerializer(serializers.ModelSerializer[Source]):

@@ -4,7 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.models import Project
-from benchwright.ui.forms import KIND_CHOICES, CountField
+from benchwright.ui.forms import KIND_CHOICES, CountField, TextArea
 from curation.models import SourceKind
 from curation.sources.uploads import Upload, from_request
 
@@ -54,7 +54,21 @@ class KindForm(forms.Form):
     )
 
 
+class _MappingsField(TextArea):
+    def clean(self, value: Any) -> list[str]:
+        return [line.strip() for line in super().clean(value).split("\n") if line.strip()]
+
+
 class ReadingForm(KindForm, EncodingForm):
+    map = _MappingsField(
+        label=_("Other columns"),
+        required=False,
+        rows=2,
+        help_text=_(
+            "One field on each line, such as options=A,B,C,D or question=passage,question. "
+            "The kinds have the fields options, accepted, tolerance, language, tests and setup."
+        ),
+    )
     limit = CountField(label=_("Read only the first rows"), help_text=_("All if left empty."))
     all_turns = forms.BooleanField(
         label=_("Take each user turn of a chat, not just the first"), required=False
@@ -75,6 +89,7 @@ class RecordForm(EncodingForm, UploadForm):
     source = forms.ChoiceField(label=_("The log that the ids are from"), required=False)
     release = forms.CharField(label=_("Or the version that they are from"), required=False)
     model = forms.CharField(label=_("The model, if the file names none"), required=False)
+    rater = forms.CharField(label=_("The rater, if the file names none"), required=False)
 
     def __init__(self, project: Project, **kwargs: Any) -> None:
         super().__init__(**kwargs)

@@ -14,7 +14,13 @@ from exports.releases.storing import require_new_version
 
 
 def adopt(
-    actor: Actor, project: Project, version: str, uploads: Sequence[Upload], **how: Any
+    actor: Actor,
+    project: Project,
+    version: str,
+    uploads: Sequence[Upload],
+    *,
+    skip_bad: bool = False,
+    **how: Any,
 ) -> Job:
     require(actor, project, Role.CURATOR)
     # A job that was killed just after it stored the release has yet to be seen to its end.
@@ -24,4 +30,5 @@ def adopt(
     questions = sort_out(uploads)[0]
     files = accept_files(project, questions, partial(read_benchmark, how=how))
     files += [store(project, upload) for upload in uploads if upload not in questions]
-    return start_job(actor, project, "adopt", {"version": version, "files": files, "how": how})
+    options = {"version": version, "files": files, "how": how, "skip_bad": skip_bad}
+    return start_job(actor, project, "adopt", options)

@@ -10,6 +10,9 @@ from exports.adopt.actions import adopt
 
 class AdoptSerializer(ColumnsSerializer):
     version = serializers.CharField()
+    skip_bad = serializers.BooleanField(
+        default=False, help_text="Leave out the rows that cannot be used. Else one refuses all."
+    )
 
 
 class Adopt(UploadView):

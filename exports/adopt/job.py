@@ -19,13 +19,15 @@ from curation.ingest.intake import Admitted
 from curation.ingest.job import add_rows
 from curation.ingest.language import detect_language
 from curation.ingest.parsing import QueryRow
-from curation.models import Finder, Finding, IntakeRules, Query, SourceKind, Stage
+from curation.models import Finder, Finding, IntakeRules, Query, Rejection, SourceKind, Stage
 from curation.privacy.redaction import PatternTooSlow, Redactor
+from curation.privacy.rules import cleaner_of
 from curation.privacy.suspects import find_suspects
-from curation.readers import Parsed, Reading
+from curation.readers import Parsed
+from curation.sources.importing import excerpt_of
 from curation.sources.uploads import from_storage, release_uploads
 from exports.adopt.following import find_earlier, fingerprint_of, follow, refuse_erased
-from exports.adopt.reading import Row, read_rows
+from exports.adopt.reading import BenchmarkFile, Row, read_files
 from exports.card.record import keep_record
 from exports.formats.item import TEST, Item, QuestionId, as_id
 from exports.releases.lineage import Earlier, fresh_numbers, lineage_of
@@ -38,8 +40,9 @@ def work(lease: Lease) -> dict[str, Any]:
     if not result:
         lease.begin("reading")
         with from_storage(lease.options["files"]) as uploads:
-            readings, rows = read_rows(uploads, lease.options["how"], lease.warn)
-        adoption = _Adoption(lease, readings, rows)
+            skip_bad = lease.options.get("skip_bad", False)
+            files = read_files(uploads, lease.options["how"], skip_bad, lease.warn)
+        adoption = _Adoption(lease, files)
         lease.begin("saving")
         with lease.commit():
             result.update(adoption.save())
@@ -47,10 +50,11 @@ def work(lease: Lease) -> dict[str, Any]:
 
 
 class _Adoption:
-    def __init__(
-        self, lease: Lease, readings: Sequence[Reading[QueryRow]], rows: list[Row]
-    ) -> None:
-        self.lease, self.project, self.readings, self.rows = lease, lease.project, readings, rows
+    def __init__(self, lease: Lease, files: Sequence[BenchmarkFile]) -> None:
+        self.lease = lease
+        self.project = lease.project
+        self.files = files
+        self.rows = rows = [row for file in files for row in file.rows]
         # Whether or not the project redacts its logs, as this text is only flagged.
         rules = IntakeRules.of(self.project)
         self.redactor = Redactor(rules.patterns, rules.allowed)
@@ -80,6 +84,7 @@ class _Adoption:
                 f"Items that may hold personal data, flagged and left as they are: {count}."
             )
         facts = {"version": version, "items": release.size, "sha256": release.sha256}
+        facts["rejected"] = sum(len(file.rejected) for file in self.files)
         return {**facts, "new": queries.count(None), "flagged": count}
 
     def _findings(self, row: QueryRow) -> list[Finding]:
@@ -129,7 +134,9 @@ class _Adoption:
         by_file, places = defaultdict(list), dict[int, tuple[int, int]]()
         for at, row in enumerate(self.rows):
             by_file[row.position].append(at)
-        for position, reading in enumerate(self.readings):
+        clean = cleaner_of(self.project)
+        for position, file in enumerate(self.files):
+            reading = file.reading
             new = [at for at in by_file[position] if queries[at] is None]
             source = self.lease.job.sources.create(
                 project=self.project,
@@ -137,9 +144,16 @@ class _Adoption:
                 kind=SourceKind.QUERIES,
                 name=reading.name,
                 **{name: getattr(reading, name) for name in ("format", "encoding", "columns")},
-                read=len(by_file[position]),
+                read=len(file.rows) + len(file.rejected),
                 added=len(new),
-                known=len(by_file[position]) - len(new),
+                known=len(file.rows) - len(new),
+                rejected=len(file.rejected),
+            )
+            Rejection.objects.bulk_create(
+                Rejection(
+                    source=source, line=bad.line, reason=bad.reason, excerpt=excerpt_of(bad, clean)
+                )
+                for bad in file.rejected
             )
             for at in new:
                 content = self.admitted[at].row

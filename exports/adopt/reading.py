@@ -1,24 +1,32 @@
-"""Reading a published benchmark. A release must be whole, so one bad row refuses it all."""
+"""Reading a published benchmark. One bad row refuses it all, unless the user says to skip it."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import IO, Any, NamedTuple
 
 from benchwright.errors import Refused
-from benchwright.judging.kinds import KINDS, lopsided_keys
 from curation.ingest.parsing import LogOptions, QueryRow, read_queries
+from curation.ingest.shapes.choice import NUMBER_FITS_NO_OPTION, OPTION_COLUMNS, Numbering
 from curation.readers import Parsed, Reading
+from curation.readers.columns import MAX_LABEL_CHARACTERS, plain_name
 from curation.readers.rows import BadRow, Invalid
 from curation.record.ids import ncb_part
 from curation.sources.uploads import Upload
+from exports.adopt.cautions import cautions_about
 from exports.adopt.keys import Keys, apply_key, sort_out
 from exports.formats.bundle import listed
 from exports.formats.item import DEV, PRIVATE, TEST
 
+# In place of a column, for benchmarks that come as a file for each subject.
+FILE_NAME = "@file"
+
 # In a log, an answer is what the service replied. In a benchmark it is the reference.
 _ALSO = {
-    "reference": ["answer", "target", "gold", "solution", "答案", "others.reference"],
+    "reference": [
+        *("answer", "target", "gold", "solution", "答案", "others.reference", "best_answer"),
+        *("answer_key", "standard_answer", "correct_answer", "gold_answer", "ground_truth"),
+    ],
     "id": ["others.question_id"],
     "category": ["capability", "classification", "metadata.category"],
     "subcategory": ["others.subcategory", "metadata.subcategory"],
@@ -29,6 +37,7 @@ _SPLITS = {
     **dict.fromkeys([DEV, "validation", "valid", "val", "train"], DEV),
     **dict.fromkeys([PRIVATE, "hidden"], PRIVATE),
 }
+_SPLIT_SUFFIX = re.compile(r"[_-](?:test|val|dev)$", re.IGNORECASE)
 _NAMED = 5
 
 
@@ -41,98 +50,183 @@ class Row(NamedTuple):
     split: str
 
 
+@dataclass
+class BenchmarkFile:
+    reading: Reading[QueryRow]
+    rows: list[Row] = field(default_factory=list)
+    rejected: list[BadRow] = field(default_factory=list)
+
+
 def read_benchmark(file: IO[bytes], name: str, how: Mapping[str, Any]) -> Reading[QueryRow]:
-    options = LogOptions(**how)
-    reading = read_queries(file, name, options, lambda row: row)
-    found = {
-        field: column
-        for field, columns in _ALSO.items()
-        for column in reversed(columns)
-        if column in reading.names and field not in {*reading.columns, *options.columns}
-    }
-    if not found:
-        return reading
-    options = replace(options, columns={**options.columns, **found})
-    return read_queries(file, name, options, lambda row: row)
+    def read(options: LogOptions) -> Reading[QueryRow]:
+        return read_queries(file, name, options, lambda row: row)
+
+    options = LogOptions(**how, benchmark=True)
+    columns = {**options.columns, **dict.fromkeys(_named_after_file(how), "")}
+    reading = read(replace(options, columns=columns))
+    options = replace(options, columns={**_benchmark_columns(reading), **columns})
+    has_options = {*map(plain_name, reading.names), *columns} & {*OPTION_COLUMNS, "a"}
+    # A number means the same in every row, so it is read in the first way that fits them all.
+    for numbering in Numbering if has_options else []:
+        options = replace(options, numbering=numbering)
+        reasons = (each.reason for each in read(options) if isinstance(each, BadRow))
+        if not any(reason.endswith(NUMBER_FITS_NO_OPTION) for reason in reasons):
+            break
+    else:
+        options = replace(options, numbering=Numbering.FROM_ZERO)
+    reading = read(options)
+    if options.numbering != Numbering.FROM_ZERO:
+        reading.warnings.append(
+            f"{name} has keys that fit no place from 0, so each number was read as "
+            f"{options.numbering}."
+        )
+    return reading
 
 
-def read_rows(
-    uploads: Sequence[Upload], how: Mapping[str, Any], warn: Callable[[str], None]
-) -> tuple[list[Reading[QueryRow]], list[Row]]:
+def read_files(
+    uploads: Sequence[Upload], how: Mapping[str, Any], skip_bad: bool, warn: Callable[[str], None]
+) -> list[BenchmarkFile]:
     uploads, keys = sort_out(uploads)
-    readings = [read_benchmark(upload.file, upload.name, how) for upload in uploads]
-    rows, faults, seen = [], [], dict[str, str]()
-    for position, reading in enumerate(readings):
-        part = ncb_part(reading.name)[1] if len(readings) > 1 else ""
-        for each in _completed(reading, keys, part):
-            place = f"{reading.name}, line {each.line}"
-            if not isinstance(each, Parsed):
-                faults.append(f"{place}: {each.reason}")
-            elif not each.value.question.strip():
-                faults.append(f"{place}: the question is empty")
-            elif (name := each.value.source_id) in seen:
-                faults.append(f"{place}: the id “{name}” is also in {seen[name]}")
-            elif not name and "id" in reading.columns:
-                faults.append(f"{place}: the id is missing")
-            elif (split := _split_of(each.value, reading.name)) is None:
-                faults.append(f"{place}: its split is not test, dev or private")
-            else:
-                rows.append(Row(position, each.line, each.value, split))
-                seen.update({name: place} if name else {})
-        for warning in reading.warnings:
+    files = [BenchmarkFile(read_benchmark(upload.file, upload.name, how)) for upload in uploads]
+    contents = [list(file.reading) for file in files]
+    names = [file.reading.name for file in files]
+    prefixes = _id_prefixes(names, contents, warn)
+    places: dict[str, str] = {}
+    for position, file in enumerate(files):
+        name = file.reading.name
+        for warning in file.reading.warnings:
             warn(warning)
-    if faults:
-        more = f"; and {len(faults) - _NAMED:,} more" if faults[_NAMED:] else ""
-        raise Refused(f"Nothing was adopted. {'; '.join(faults[:_NAMED])}{more}.")
-    _warn_of_losses([row.content for row in rows], warn)
-    _warn_of_faults([row.content for row in rows], warn)
-    if spare := [name for name in keys if name not in seen]:
-        warn(f"Keys with no question: {listed(spare)}.")
-    return readings, rows
-
-
-def _completed(
-    reading: Reading[QueryRow], keys: Keys, part: str
-) -> Iterator[Parsed[QueryRow] | BadRow]:
-    """NaturalCodeBench's files repeat each other's ids, so together they get their part's name."""
-    for each in reading:
-        if isinstance(each, Parsed):
-            try:
-                apply_key(each.value, keys)
-            except Invalid as reason:
-                yield BadRow(each.line, str(reason), "")
+        for each in contents[position]:
+            if isinstance(each, BadRow):
+                file.rejected.append(each)
                 continue
-            if part and each.value.source_id:
-                each.value.source_id = f"{part}-{each.value.source_id}"
-        yield each
+            row = each.value
+            try:
+                _complete(row, keys, prefixes[position])
+                _require_whole(row, file.reading, places)
+                split = _split_of(row) or _split_of_file(name, names)
+            except Invalid as reason:
+                file.rejected.append(BadRow(each.line, str(reason), row.question))
+                continue
+            for label in _named_after_file(how):
+                setattr(row, label, _subject_of(name))
+            if row.source_id:
+                places[row.source_id] = f"{name}, line {each.line}"
+            file.rows.append(Row(position, each.line, row, split))
+    _account_for_bad_rows(files, skip_bad, warn)
+    rows = [row.content for file in files for row in file.rows]
+    for caution in cautions_about(rows):
+        warn(caution)
+    subjects = set(map(_subject_of, names)) - _SPLITS.keys()
+    if len(subjects) > 1 and not any(row.category for row in rows):
+        warn(f"No item has a category. `--map category={FILE_NAME}` gives each its file's name.")
+    if spare := [name for name in keys if name not in places]:
+        warn(f"Keys with no question: {listed(spare)}.")
+    return files
 
 
-def _split_of(row: QueryRow, file_name: str) -> str | None:
-    """None for a name that is not known: taking it for test might publish a hidden item."""
+def _benchmark_columns(reading: Reading[QueryRow]) -> dict[str, str]:
+    free = [name for name in reading.names if name not in reading.columns.values()]
+    found = {}
+    for name, aliases in _ALSO.items():
+        exact = [alias for alias in aliases if alias in free]
+        loose = [c for alias in aliases for c in free if plain_name(c) == plain_name(alias)]
+        if loose and name not in reading.columns:
+            found[name] = (exact or loose)[0]
+    return found
+
+
+def _named_after_file(how: Mapping[str, Any]) -> list[str]:
+    columns = how.get("columns", {})
+    return [name for name in ("category", "subcategory") if columns.get(name) == FILE_NAME]
+
+
+def _id_prefixes(
+    names: Sequence[str],
+    contents: Sequence[Sequence[Parsed[QueryRow] | BadRow]],
+    warn: Callable[[str], None],
+) -> list[str]:
+    """Where each file counts its ids from the start, as C-Eval's do, its name goes before them."""
+    parts = [ncb_part(name)[1] if len(names) > 1 else "" for name in names]
+    if any(parts):
+        return parts
+    openings: dict[str, str] = {}
+    for rows in contents:
+        first = next((each.value for each in rows if isinstance(each, Parsed)), None)
+        if first is None or not first.source_id:
+            continue
+        if openings.setdefault(first.source_id, first.question) != first.question:
+            warn("The files use the same ids, so each id has its file's name before it.")
+            return [_stem_of(name) for name in names]
+    return parts
+
+
+def _complete(row: QueryRow, keys: Keys, prefix: str) -> None:
+    apply_key(row, keys)
+    if prefix and row.source_id:
+        row.source_id = f"{prefix}-{row.source_id}"
+
+
+def _require_whole(row: QueryRow, reading: Reading[QueryRow], places: Mapping[str, str]) -> None:
+    if not row.question.strip():
+        raise Invalid("the question is empty")
+    if row.source_id in places:
+        raise Invalid(f"the id “{row.source_id}” is also in {places[row.source_id]}")
+    if not row.source_id and "id" in reading.columns:
+        raise Invalid("the id is missing")
+    if len(row.source_id) > MAX_LABEL_CHARACTERS:
+        raise Invalid(f"the id is longer than {MAX_LABEL_CHARACTERS} characters")
+
+
+def _account_for_bad_rows(
+    files: Sequence[BenchmarkFile], skip_bad: bool, warn: Callable[[str], None]
+) -> None:
+    faults = [
+        f"{file.reading.name}, line {bad.line}: {bad.reason}"
+        for file in files
+        for bad in file.rejected
+    ]
+    if not faults:
+        return
+    named = "; ".join(faults[:_NAMED])
+    if len(faults) > _NAMED:
+        named += f"; and {len(faults) - _NAMED:,} more"
+    good = sum(len(file.rows) for file in files)
+    if skip_bad and good:
+        warn(
+            f"Rows left out: {len(faults):,} of {len(faults) + good:,}, so scores are not those of "
+            f"the whole benchmark. {named}. The file's page and `source rejections` list them."
+        )
+        return
+    remedy = f" --skip-bad leaves such rows out, and adopts the other {good:,}." if good else ""
+    result = {"items": 0, "rejected": len(faults)}
+    raise Refused(f"Nothing was adopted. {named}.{remedy}", result=result)
+
+
+def _split_of(row: QueryRow) -> str:
     given = (str(value) for key, value in row.metadata.items() if key.lower() == "split")
-    if name := next(given, "").strip().lower():
-        return _SPLITS.get(name)
-    stem = file_name.partition(".")[0].lower()
-    return stem if stem in (DEV, PRIVATE) else ""
+    name = next(given, "").strip().lower()
+    # Taking an unknown name for test might publish a hidden item.
+    if name and name not in _SPLITS:
+        raise Invalid("its split is not test, dev or private")
+    return _SPLITS.get(name, "")
 
 
-def _warn_of_losses(rows: Sequence[QueryRow], warn: Callable[[str], None]) -> None:
-    if count := sum(not row.reference for row in rows):
-        warn(f"Items with no reference: {count}. `--map reference=COLUMN` names its column.")
-    if count := sum(row.turns > 1 for row in rows):
-        warn(f"Items with several turns, of which only the first is adopted: {count}.")
-    if others := dict.fromkeys(
-        key for row in rows for key in row.metadata if key.lower() not in ("split", "canary")
-    ):
-        warn(f"These columns stay with the queries, and are not released: {listed(others)}.")
+def _split_of_file(name: str, all_names: Sequence[str]) -> str:
+    """`anatomy_dev.csv` has the examples for another file of its subject, if there is one."""
+    stem = name.partition(".")[0].lower()
+    if stem in (DEV, PRIVATE):
+        return stem
+    if stem.endswith(("_dev", "-dev")):
+        others = [other for other in all_names if other != name]
+        if _subject_of(name) in map(_subject_of, others):
+            return DEV
+    return ""
 
 
-def _warn_of_faults(rows: Sequence[QueryRow], warn: Callable[[str], None]) -> None:
-    if letters := lopsided_keys(rows):
-        warn(f"The key is lopsided: {', '.join(letters)} is right far more often than by chance.")
-    faults = defaultdict(list)
-    for at, row in enumerate(rows, 1):
-        for name, _words in KINDS[row.kind].faults(row):
-            faults[name].append(row.source_id or at)
-    for name, ids in faults.items():
-        warn(f"Items with the flag {name}: {listed(ids)}.")
+def _stem_of(file_name: str) -> str:
+    return re.sub(r"(?i)(?:\.[a-z]{2,7})?(?:\.gz)?$", "", file_name, count=1)[:100]
+
+
+def _subject_of(file_name: str) -> str:
+    return _SPLIT_SUFFIX.sub("", _stem_of(file_name))

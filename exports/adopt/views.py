@@ -5,6 +5,7 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.access import Actor
+from benchwright.judging.kinds import KINDS
 from benchwright.models import Project
 from benchwright.ui.pages import posted, project_page, refusals_on
 from curation.sources.forms import EncodingForm, KindForm, UploadForm
@@ -16,15 +17,32 @@ _FIELDS = {
     "question": _("Question column"),
     "reference": _("Reference column"),
     "category": _("Category column"),
+    "subcategory": _("Subcategory"),
+    "evidences": _("Evidence"),
+    **{field.name: _(field.label) for kind in KINDS.values() for field in kind.fields},
 }
 
 
 class AdoptForm(KindForm, EncodingForm, VersionForm, UploadForm):
+    skip_bad = forms.BooleanField(
+        label=_("Leave out the rows that cannot be used (--skip-bad)"), required=False
+    )
+    no_header = forms.BooleanField(
+        label=_("The table has no header"),
+        required=False,
+        help_text=_("Its columns then go by number, from 1."),
+    )
+
     def __init__(self, **kwargs: object) -> None:
         super().__init__(**kwargs)  # type: ignore[arg-type]
         for name, label in _FIELDS.items():
-            hint = _("Detected if left empty.")
-            self.fields[name] = forms.CharField(label=label, required=False, help_text=hint)
+            self.fields[name] = forms.CharField(label=label, required=False)
+
+    def main_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in ("uploads", "version", "kind", "encoding", "skip_bad")]
+
+    def column_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in (*_FIELDS, "no_header")]
 
 
 @project_page()

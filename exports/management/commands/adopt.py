@@ -15,12 +15,13 @@ class Command(JobCommand):
         parser.add_argument("project", metavar="PROJECT")
         parser.add_argument("release", metavar="VERSION")
         add_column_arguments(parser)
+        parser.add_argument(
+            "--skip-bad", action="store_true", help="leave out the rows that cannot be used"
+        )
 
     def run(self, **options: Any) -> Result:
-        project, how = (
-            self.project(options),
-            pick(options, "column", "map", "encoding", "no_header", "kind"),
-        )
+        project = self.project(options)
+        how = pick(options, "column", "map", "encoding", "no_header", "kind", "skip_bad")
         with from_paths(options["files"]) as uploads:
             return self.run_job(
                 lambda: adopt(self.actor, project, options["release"], uploads, **how)

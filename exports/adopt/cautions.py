@@ -1,0 +1,99 @@
+"""What the user should know about the items that were read: losses, guesses and faults."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from benchwright.judging.kinds import KINDS, lopsided_keys
+from curation.ingest.parsing import QueryRow
+from curation.ingest.shapes.choice import OPTION_COLUMNS
+from curation.readers.columns import plain_name
+from exports.formats.bundle import listed
+
+_OUR_OWN = ("split", "canary")
+# Columns about the answer or the item's origin, which a model must not be shown.
+_NOT_FOR_THE_MODEL = re.compile(
+    r"solution|explanation|analysis|rationale|reason|answer|source|equation|canary|targets$"
+    r"|reference|challengetest|解析|答案|来源"
+)
+_WORD = re.compile(r"[\u3400-\u9fff]{1,2}|\S+")
+_WORDS_OF_PROSE = 4
+
+
+def cautions_about(rows: Sequence[QueryRow]) -> Iterator[str]:
+    yield from _losses(rows)
+    yield from _unused_columns(rows)
+    yield from _faults(rows)
+
+
+def _losses(rows: Sequence[QueryRow]) -> Iterator[str]:
+    if count := sum(not row.reference for row in rows):
+        yield f"Items with no reference: {count}. `--map reference=COLUMN` names its column."
+    if count := sum(row.turns > 1 for row in rows):
+        yield f"Items with several turns, of which only the first is adopted: {count}."
+    if count := sum(row.has_system_prompt for row in rows):
+        yield f"Items with a system prompt, which is not adopted: {count}."
+
+
+def _unused_columns(rows: Sequence[QueryRow]) -> Iterator[str]:
+    columns: dict[str, None] = {}
+    with_text = Counter[str]()
+    for row in rows:
+        unused = {key: cell for key, cell in row.metadata.items() if key.lower() not in _OUR_OWN}
+        columns.update(dict.fromkeys(unused))
+        if unused:
+            used = _squeezed(" ".join([row.question, row.reference, row.category, row.subcategory]))
+            used += _squeezed(" ".join(text for _path, text in _texts_in(row.payload)))
+            with_text.update(
+                {path: 1 for path, text in _texts_in(unused) if _is_lost(path, text, used)}
+            )
+    if with_text:
+        names = [name for name, _count in with_text.most_common()]
+        remedy = f"If items need it, adopt again with `--map question={names[0]},QUESTION_COLUMN`."
+        if plain_name(names[0]) in OPTION_COLUMNS:
+            remedy = "If these are the items' options, adopt again with `--kind choice`."
+        counted = listed(f"“{name}” (rows: {with_text[name]})" for name in names)
+        yield f"These columns have text that was not used: {counted}. {remedy}"
+    if columns:
+        yield f"These columns stay with the queries, and are not released: {listed(columns)}."
+
+
+def _texts_in(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _texts_in(inner, f"{path}.{key}" if path else key)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _texts_in(inner, path)
+    elif isinstance(value, str):
+        yield path, value
+
+
+def _is_lost(path: str, text: str, used: str) -> bool:
+    if _NOT_FOR_THE_MODEL.search(plain_name(path)):
+        return False
+    is_option = plain_name(path.partition(".")[0]) in OPTION_COLUMNS
+    if not is_option and len(_WORD.findall(text[:500])) < _WORDS_OF_PROSE:
+        return False
+    return _squeezed(text) not in used
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def _faults(rows: Sequence[QueryRow]) -> Iterator[str]:
+    if letters := lopsided_keys(rows):
+        yield f"The key is lopsided: {', '.join(letters)} is right far more often than by chance."
+    found = defaultdict(list)
+    for at, row in enumerate(rows, 1):
+        kind = KINDS[row.kind]
+        messages = [f"{note}. Items" for note in row.notes]
+        messages += [f"Items with the flag {name}" for name, _words in kind.faults(row)]
+        if row.reference and (flaw := kind.flaw(row)):
+            messages.append(f"No answer to some items can be scored. {flaw} Items")
+        for message in messages:
+            found[message].append(row.source_id or at)
+    for message, ids in found.items():
+        yield f"{message}: {listed(ids)}."
