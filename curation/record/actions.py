@@ -23,6 +23,7 @@ def record(
     source: str = "",
     release: str = "",
     model: str = "",
+    rater: str = "",
 ) -> Job:
     """Take in answers and ratings made elsewhere. The ids are a log's, or a release's."""
     require(actor, project, Role.CURATOR)
@@ -31,12 +32,14 @@ def record(
     if source and release:
         raise Refused(_("The ids are from a log or from a release; name only one."))
     queries_named(project, [], source, release)
-    files = accept_files(project, uploads, partial(read_records, encoding=encoding, model=model))
+    read = partial(read_records, encoding=encoding, model=model, rater=rater)
+    files = accept_files(project, uploads, read)
     options = {
         "files": files,
         "encoding": encoding,
         "source": source,
         "release": release,
         "model": model,
+        "rater": rater,
     }
     return start_job(actor, project, "record", options)

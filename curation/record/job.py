@@ -1,7 +1,7 @@
 from collections import defaultdict
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
-from typing import Any
+from typing import IO, Any
 
 from django.db.models import F
 from django.utils.translation import gettext_lazy as _
@@ -15,9 +15,11 @@ from benchwright.text import digest
 from curation.models import Answer, Basis, Query, Rating, Source, SourceKind
 from curation.models.answers import RECORDED
 from curation.privacy.rules import reply_cleaner_of
-from curation.readers import BadRow, Invalid, Parsed
+from curation.readers import BadRow, Invalid, Parsed, Reading
 from curation.record.ids import queries_named
-from curation.record.parsing import RecordRow, read_records
+from curation.record.parsing import JUDGE_FAILED, RecordRow, Score, read_records
+from curation.record.replies import without_decimal_zero
+from curation.record.survey import Survey
 from curation.sources.importing import Importer, Saved, import_files
 from curation.sources.uploads import release_uploads
 
@@ -25,25 +27,43 @@ from curation.sources.uploads import release_uploads
 def work(lease: Lease) -> dict[str, Any]:
     counts = lease.job.checkpoint
     counts.update({"answers": 0, "ratings": 0, **counts})
+    options = lease.options
+    # That of the file which is being read.
+    release = options["release"]
+
+    def read(file: IO[bytes], name: str) -> Reading[RecordRow]:
+        nonlocal release
+        rows = partial(
+            read_records,
+            file,
+            name,
+            encoding=options["encoding"],
+            model=options["model"],
+            rater=options.get("rater", ""),
+        )
+        survey = Survey(rows())
+        if not (options["release"] or options["source"]):
+            release = survey.release_meant(
+                lease.project, lambda text: lease.warn(f"{name}: {text}")
+            )
+        return rows(finish=survey.marked)
 
     def save(source: Source, rows: list[Parsed[RecordRow]]) -> Saved:
-        chunk = _Chunk(lease, [row.value for row in rows])
-        added, rejected = 0, []
+        chunk = _Chunk(lease, [row.value for row in rows], release)
+        added = 0
+        rejected = []
         for row in rows:
             try:
                 added += chunk.add(row.value)
             except Invalid as reason:
                 text = f"{row.value.question_id}, {row.value.model}"
                 rejected.append(BadRow(row.line, str(reason), text))
+        if any(row.value.superseded and row.value.rater for row in rows):
+            lease.warn(f"{source.name} scores some answers more than once; the last score counts.")
         counts["answers"] += len(Answer.objects.bulk_create(chunk.new_answers))
         counts["ratings"] += len(Rating.objects.bulk_create(chunk.new_ratings))
         return Saved(added, rejected)
 
-    read = partial(
-        read_records,
-        encoding=lease.options["encoding"],
-        model=lease.options["model"],
-    )
     try:
         return {**import_files(lease, Importer(SourceKind.RECORDS, read, save)), **counts}
     except Refused as refusal:
@@ -54,18 +74,14 @@ def work(lease: Lease) -> dict[str, Any]:
 class _Chunk:
     """Matches rows to queries. A row that differs from what is stored supersedes it."""
 
-    def __init__(self, lease: Lease, rows: list[RecordRow]) -> None:
+    def __init__(self, lease: Lease, rows: list[RecordRow], release: str) -> None:
         self._clean = reply_cleaner_of(lease.project)
         self.new_answers: list[Answer] = []
         self.new_ratings: list[Rating] = []
-        self._rates_in_line = any(row.answer and row.rating for row in rows)
-        project, ids = (
-            lease.project,
-            {id for row in rows for id in (row.question_id, row.long_id) if id},
-        )
-        self._queries = queries_named(
-            project, ids, lease.options["source"], lease.options["release"]
-        )
+        self._rates_in_line = any(row.reply and row.reply.text and row.rater for row in rows)
+        project = lease.project
+        ids = {name for row in rows for name in _spellings(row)}
+        self._queries = queries_named(project, ids, lease.options["source"], release)
         queries = [query for own in self._queries.values() for query in own]
         prompts = {digest(query.current.posed) for query in queries}
         answers = project.answers.filter(settings=RECORDED, prompt_hash__in=prompts)
@@ -82,58 +98,77 @@ class _Chunk:
         }
 
     def add(self, row: RecordRow) -> bool:
-        query = self._match(row.long_id if row.long_id in self._queries else row.question_id)
-        if row.answer:
-            row = replace(row, answer=self._clean(query.current, row.answer))
-        prompt = digest(query.current.posed)
+        """Whether it had anything new. Raises `Invalid`."""
+        query = self._match(row)
         before = len(self.new_answers) + len(self.new_ratings)
+        if row.superseded and not KINDS[query.current.kind].runs_code:
+            return False
+        answer = self._add_answer(row, query)
+        if row.rating and not row.superseded:
+            self._add_rating(row.model, row.rating, query, answer)
+        if row.judge_failed and not row.superseded:
+            raise Invalid(JUDGE_FAILED + (", so only the answer was kept" if row.reply else ""))
+        return len(self.new_answers) + len(self.new_ratings) > before
+
+    def _add_answer(self, row: RecordRow, query: Query) -> Answer | None:
+        """Returns the answer that the row is about, whether or not it is new."""
+        text = None
+        if row.reply:
+            text = row.reply.given(query.current.payload.get("options", []))
+        if text:
+            text = self._clean(query.current, text)
+        prompt = digest(query.current.posed)
         samples = self._answers[prompt, row.model]
         # Two queries may have one question, and each its own answer.
         own = [sample for sample in samples if sample.query_id == query.pk]
-        answer = next(reversed(own if own or row.answer else samples), None)
+        answer = next(reversed(own if own or text else samples), None)
         # Where answers have rows of their own, a rating's empty cell is no empty reply.
-        blank = row.rating and not row.answer and (answer or not self._rates_in_line)
-        new = answer is None or answer.text != row.answer
+        blank = row.rater and not text and (answer or not self._rates_in_line)
+        new = answer is None or answer.text != text
         if KINDS[query.current.kind].runs_code:
             # Each row is one more sample, and takes the place of none.
-            new = sum(sample.text == row.answer for sample in samples) < row.occurrence
-        if row.answer is not None and not blank and new:
-            answer = Answer(
-                project_id=query.project_id,
-                query=query,
-                prompt_hash=prompt,
-                model=row.model,
-                settings=RECORDED,
-                sample=len(samples),
-                status=Status.OK if row.answer.strip() else Status.EMPTY,
-                text=row.answer,
-            )
-            samples.append(answer)
-            self.new_answers.append(answer)
-        if row.rating:
-            key = (query.pk, prompt, row.model, row.rating.rater)
-            old = self._ratings.get(key)
-            outdated = old and answer and old.answer_id not in (None, answer.pk)
-            reference = query.current.reference
-            if (
-                not old
-                or outdated
-                or self._references.get(old.pk, "") not in ("", reference)
-                or (old.score, old.max_score) != (row.rating.score, row.rating.max_score)
-            ):
-                self._ratings[key] = Rating(
-                    query=query,
-                    revision=query.current,
-                    answer=answer,
-                    model=row.model,
-                    key=prompt,
-                    basis=Basis.RECORDED,
-                    **asdict(row.rating),
-                )
-                self.new_ratings.append(self._ratings[key])
-        return len(self.new_answers) + len(self.new_ratings) > before
+            new = sum(sample.text == text for sample in samples) < row.occurrence
+        if text is None or blank or not new:
+            return answer
+        answer = Answer(
+            project_id=query.project_id,
+            query=query,
+            prompt_hash=prompt,
+            model=row.model,
+            settings=RECORDED,
+            sample=len(samples),
+            status=Status.OK if text.strip() else Status.EMPTY,
+            text=text,
+        )
+        samples.append(answer)
+        self.new_answers.append(answer)
+        return answer
 
-    def _match(self, question_id: str) -> Query:
+    def _add_rating(self, model: str, score: Score, query: Query, answer: Answer | None) -> None:
+        prompt = digest(query.current.posed)
+        key = (query.pk, prompt, model, score.rater)
+        old = self._ratings.get(key)
+        outdated = old and answer and old.answer_id not in (None, answer.pk)
+        if (
+            not old
+            or outdated
+            or self._references.get(old.pk, "") not in ("", query.current.reference)
+            or (old.score, old.max_score) != (score.score, score.max_score)
+        ):
+            self._ratings[key] = Rating(
+                query=query,
+                revision=query.current,
+                answer=answer,
+                model=model,
+                key=prompt,
+                basis=Basis.RECORDED,
+                **asdict(score),
+            )
+            self.new_ratings.append(self._ratings[key])
+
+    def _match(self, row: RecordRow) -> Query:
+        known = (name for name in _spellings(row) if name in self._queries)
+        question_id = next(known, row.question_id)
         queries = self._queries.get(question_id)
         if not queries:
             raise Invalid(f"no query has the id “{question_id}”")
@@ -144,6 +179,12 @@ class _Chunk:
         # The record stays with its own query, and `difficulty` follows the merge when it reads.
         # That way, undoing a merge leaves each question with its own answers.
         return min(queries, key=lambda query: query.duplicate_of_id is not None)
+
+
+def _spellings(row: RecordRow) -> list[str]:
+    """The ids that it may mean, likeliest first."""
+    names = [row.long_id, row.question_id, without_decimal_zero(row.question_id)]
+    return [name for name in names if name]
 
 
 KIND = JobKind(

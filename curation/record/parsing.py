@@ -3,29 +3,35 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import IO, Any
 
 from benchwright.judging import builtin
 from benchwright.judging.raters import CHECKER
 from benchwright.text import fold
-from curation.readers import Hints, Invalid, Reading, Schema, label_of, text_of
+from curation.readers import Hints, Invalid, Reading, Schema, label_of
+from curation.readers.literals import structure_of
 from curation.readers.reading import Cells
 from curation.record.ids import ncb_part
+from curation.record.replies import ALIASES, Reply, reply_in, without_decimal_zero
 
 SCHEMA = Schema(
     aliases={
-        "question_id": ["question_id", "query_id", "问题编号", "编号", "_id"],
-        "model_id": ["model_id", "model", "模型"],
-        "answer": ["answer", "response", "回答"],
+        **ALIASES,
         "rater": ["rater", "评分者"],
         "score": ["score", "分数", "评分"],
         "max_score": ["max_score", "满分"],
     },
     required="question_id",
     remedy="it needs question_id and model_id, with answer, or with rater and score",
+    takes_members=True,
 )
 DEFAULT_MAX_SCORE = 10.0
+JUDGE_FAILED = "the judge gave no score (-1)"
+
+# Where a row may repeat its question: AlignBench's, our exports', and FastChat's judgments.
+_QUOTING_COLUMNS = ("question", "prompt", "user_prompt")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,47 +47,91 @@ class RecordRow:
 
     question_id: str
     model: str
-    answer: str | None
+    reply: Reply | None
+    # Empty unless the row is a rating, or a failed attempt at one.
+    rater: str
     rating: Score | None
+    # Text that holds the question, if the row has any.
+    quote: str = ""
     # How often the file has had this very answer, this time included.
     occurrence: int = 1
     # The id that `adopt` gave the item, if its benchmark has files that repeat ids.
     long_id: str = ""
+    # Whether a later row of the file takes its place.
+    superseded: bool = False
+
+    @property
+    def judge_failed(self) -> bool:
+        return bool(self.rater) and self.rating is None
 
 
 def read_records(
-    file: IO[bytes], name: str, *, encoding: str, model: str = ""
+    file: IO[bytes],
+    name: str,
+    *,
+    encoding: str,
+    model: str = "",
+    rater: str = "",
+    finish: Callable[[RecordRow], RecordRow] = lambda row: row,
 ) -> Reading[RecordRow]:
-    seen, (owner, part) = Counter[int](), ncb_part(name)
+    seen = Counter[int]()
+    owner, part = ncb_part(name)
 
     def parse(cells: Cells) -> list[RecordRow]:
-        named = {"model_id": cells.known.get("model_id") or model or owner}
-        row = _parse(cells.known | named)
-        if row.answer is None:
-            return [row]
-        seen[key := hash((row.question_id, row.model, row.answer))] += 1
-        return [replace(row, occurrence=seen[key], long_id=part and f"{part}-{row.question_id}")]
+        row = _parse(cells, model or owner, rater)
+        if row.reply is not None:
+            key = hash((row.question_id, row.model, row.reply.text))
+            seen[key] += 1
+            row = replace(row, occurrence=seen[key], long_id=part and f"{part}-{row.question_id}")
+        return [finish(row)]
 
     return Reading(file, name, SCHEMA, parse, Hints(encoding))
 
 
-def _parse(known: dict[str, Any]) -> RecordRow:
-    cells = {
-        field: label_of(known.get(field), field) for field in SCHEMA.aliases.keys() - {"answer"}
+def _parse(cells: Cells, default_model: str, default_rater: str) -> RecordRow:
+    labels = {
+        field: label_of(cells.known.get(field), field)
+        for field in SCHEMA.aliases
+        if field != "answer"
     }
-    for field in ("question_id", "model_id"):
-        if not cells[field]:
-            raise Invalid(f"{field} is missing")
-    rating = _rating(cells) if cells["rater"] or cells["score"] else None
-    answer = text_of(known["answer"], "answer") if "answer" in known else None
-    if rating is None and answer is None:
+    if not labels["question_id"]:
+        raise Invalid("question_id is missing")
+    if {"model_1", "model_2"} <= cells.others.keys() and not labels["model_id"]:
+        raise Invalid("it compares two models, and only a score for one can be recorded")
+    model = labels["model_id"] or label_of(default_model, "model")
+    if not model:
+        raise Invalid("model_id is missing; --model gives one")
+    reply = reply_in(cells)
+    from_a_tool = bool(labels["score"]) and not labels["rater"]
+    if from_a_tool:
+        labels["rater"] = label_of(default_rater or _judge_in(cells), "rater")
+        _require_first_turn(cells)
+    rating = None
+    failed = from_a_tool and labels["rater"] and _number(labels["score"], "score") == -1
+    if (labels["rater"] or labels["score"]) and not failed:
+        rating = _rating(labels)
+    if not labels["rater"] and reply is None:
         raise Invalid("it has neither an answer nor a rater and a score")
-    return RecordRow(cells["question_id"], cells["model_id"], answer, rating)
+    quotes = (cells.others.get(name) for name in _QUOTING_COLUMNS)
+    quote = next((text for text in quotes if isinstance(text, str)), "")
+    return RecordRow(labels["question_id"], model, reply, labels["rater"], rating, quote)
+
+
+def _judge_in(cells: Cells) -> Any:
+    """FastChat writes the judge's name, and then that of its prompt."""
+    judge = structure_of(cells.others.get("judge"))
+    return judge[0] if isinstance(judge, list) and judge else ""
+
+
+def _require_first_turn(cells: Cells) -> None:
+    turn = without_decimal_zero(str(cells.others.get("turn")))
+    if turn.isdecimal() and turn not in ("0", "1"):
+        raise Invalid(f"it scores turn {turn[:10]}, and an item is a conversation's first turn")
 
 
 def _rating(cells: dict[str, str]) -> Score:
     if not cells["rater"]:
-        raise Invalid("the score has no rater")
+        raise Invalid("the score has no rater; --rater gives one")
     if cells["rater"] in (builtin.NAME, CHECKER):
         raise Invalid(f"the rater name “{cells['rater']}” belongs to the local judge")
     score = _number(cells["score"], "score")

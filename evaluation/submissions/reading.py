@@ -1,6 +1,5 @@
 """A file of answers, and whether it has one for each question."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,11 +7,10 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from benchwright.errors import Refused
-from benchwright.judging.finals.choices import LETTERS
-from curation.readers.columns import Schema, label_of, text_of
+from curation.readers.columns import Schema, label_of
 from curation.readers.reading import Cells, Parsed, Reading
 from curation.readers.rows import Hints, Invalid
-from curation.record import parsing
+from curation.record.replies import ALIASES, Reply, reply_in, without_decimal_zero
 from curation.sources.uploads import Upload
 from exports.formats.bundle import listed
 from exports.formats.item import TEST
@@ -20,9 +18,10 @@ from exports.models import Release, ReleaseItem
 from exports.releases.lineage import items_named
 
 _SCHEMA = Schema(
-    aliases={name: parsing.SCHEMA.aliases[name] for name in ("question_id", "model_id", "answer")},
+    aliases=ALIASES,
     required="question_id",
     remedy="it needs question_id and answer",
+    takes_members=True,
 )
 # Room for every split of a release and for mistakes, and none for a file that fills the memory.
 _SPARE_ROWS = 10_000
@@ -32,7 +31,7 @@ _MAX_CHARACTERS = 200_000
 class Row(NamedTuple):
     question_id: str
     model: str
-    answer: str
+    answer: Reply
 
 
 def read_rows(uploads: Sequence[Upload], encoding: str, release: Release) -> list[Row]:
@@ -60,8 +59,7 @@ def model_of(rows: Sequence[Row], given: str) -> str:
 
 def match(rows: Sequence[Row], release: Release, known: Sequence[str]) -> dict[ReleaseItem, str]:
     """The answer to each test item. Those to the other `known` splits are passed over."""
-    # A table that went through pandas may have 1.0 for 1.
-    whole = {row.question_id: re.sub(r"^(\d+)\.0$", r"\1", row.question_id) for row in rows}
+    whole = {row.question_id: without_decimal_zero(row.question_id) for row in rows}
     found = items_named(release, {*whole, *whole.values()})
     named = {id: item for id in whole if (item := found.get(id) or found.get(whole[id]))}
     named = {id: item for id, item in named.items() if item.split in known}
@@ -86,19 +84,19 @@ def match(rows: Sequence[Row], release: Release, known: Sequence[str]) -> dict[R
     return {item: _lettered(item, answer) for item, answer in matched if item.split == TEST}
 
 
-def _lettered(row: ReleaseItem, answer: str) -> str:
-    """SafetyBench's submissions give an option's place, from 0."""
+def _lettered(row: ReleaseItem, reply: Reply) -> str:
+    """A table of SafetyBench's answers gives an option's place too, though it does not say so."""
     options = row.item.payload.get("options", [])
-    places = {str(at): LETTERS[at] for at in range(min(len(options), len(LETTERS)))}
-    return answer if answer in options else places.get(answer, answer)
+    if reply.is_place or reply.text in options:
+        return reply.given(options)
+    return reply._replace(is_place=True).given(options) or reply.text
 
 
 def _parse(cells: Cells) -> list[Row]:
-    known = cells.known
-    question_id = label_of(known.get("question_id"), "question_id")
-    if not question_id or "answer" not in known:
+    question_id = label_of(cells.known.get("question_id"), "question_id")
+    reply = reply_in(cells)
+    if not question_id or reply is None:
         raise Invalid("it needs question_id and answer")
-    answer = text_of(known["answer"], "answer")
-    if len(answer) > _MAX_CHARACTERS:
+    if len(reply.text) > _MAX_CHARACTERS:
         raise Invalid(f"the answer is longer than {_MAX_CHARACTERS:,} characters")
-    return [Row(question_id, label_of(known.get("model_id"), "model_id"), answer)]
+    return [Row(question_id, label_of(cells.known.get("model_id"), "model_id"), reply)]

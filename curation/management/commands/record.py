@@ -21,11 +21,10 @@ class Command(JobCommand):
             "--release", default="", metavar="VERSION", help="the release that the ids are from"
         )
         parser.add_argument("--model", default="", metavar="NAME", help="of rows that name none")
+        parser.add_argument("--rater", default="", metavar="NAME", help="of scores that name none")
 
     def run(self, **options: Any) -> Result:
-        project, how = (
-            self.project(options),
-            pick(options, "encoding", "source", "release", "model"),
-        )
+        project = self.project(options)
+        how = pick(options, "encoding", "source", "release", "model", "rater")
         with from_paths(options["files"]) as uploads:
             return self.run_job(lambda: record(self.actor, project, uploads, **how))

@@ -1,0 +1,89 @@
+"""What must be known of a whole file of records before its first row is stored."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from benchwright.models import Project
+from curation.readers import BadRow, Parsed
+from curation.record.ids import Named, queries_named
+from curation.record.parsing import RecordRow
+from curation.record.replies import without_decimal_zero
+
+_SAMPLED_IDS = 500
+# Not all, as an item may have been erased since, or an id mistyped.
+_NEARLY_ALL = 0.9
+
+
+class Survey:
+    def __init__(self, rows: Iterable[Parsed[RecordRow] | BadRow]) -> None:
+        self._remaining = Counter[int]()
+        self._has_ratings = False
+        # The first ids, each with what its row quotes of the question.
+        self._quotes: dict[str, str] = {}
+        for each in rows:
+            if isinstance(each, BadRow):
+                continue
+            row = each.value
+            self._has_ratings |= row.rating is not None
+            if not row.judge_failed:
+                self._remaining[_subject_of(row)] += 1
+            if len(self._quotes) < _SAMPLED_IDS:
+                self._quotes.setdefault(row.question_id, row.quote)
+
+    def marked(self, row: RecordRow) -> RecordRow:
+        """Call it once for each row, in order. Reruns append to a file, so the last counts."""
+        subject = _subject_of(row)
+        if not row.judge_failed:
+            self._remaining[subject] -= 1
+        # Among ratings, an earlier answer on a row of its own may be the one that was rated.
+        replaceable = row.rater or not self._has_ratings
+        return replace(row, superseded=bool(replaceable and self._remaining[subject]))
+
+    def release_meant(self, project: Project, warn: Callable[[str], None]) -> str:
+        """The release whose ids the file has, if they are plainly not a log's.
+
+        A release numbers its items itself, so a log may have the same id for another query.
+        """
+        versions = list(project.releases.values_list("version", flat=True))
+        if not versions:
+            return ""
+        in_logs = self._look_up(project, "")
+        for version in versions:
+            in_release = self._look_up(project, version)
+            if len(in_release) >= _NEARLY_ALL * len(self._quotes):
+                break
+        else:
+            return ""
+        if all(in_release[name][0] in in_logs.get(name, []) for name in in_release):
+            return ""
+        quoted_from_logs = self._count_quoted(in_logs)
+        quoted_from_release = self._count_quoted(in_release)
+        if quoted_from_logs > quoted_from_release:
+            return ""
+        if quoted_from_release > quoted_from_logs or len(in_release) > len(in_logs):
+            warn(f"The ids were read as those of release {version}; --release names another.")
+            return str(version)
+        warn(
+            f"The ids were read as the log's, but release {version} gives them to other queries. "
+            f"For answers to an export, use --release {version}."
+        )
+        return ""
+
+    def _look_up(self, project: Project, release: str) -> Named:
+        spellings = {name: (name, without_decimal_zero(name)) for name in self._quotes}
+        names = {name for both in spellings.values() for name in both}
+        named = queries_named(project, names, "", release)
+        found = {name: named.get(a) or named.get(b) for name, (a, b) in spellings.items()}
+        return {name: queries for name, queries in found.items() if queries}
+
+    def _count_quoted(self, named: Named) -> int:
+        return sum(
+            any(query.current.question in self._quotes[name] for query in queries)
+            for name, queries in named.items()
+            if self._quotes[name]
+        )
+
+
+def _subject_of(row: RecordRow) -> int:
+    return hash((row.question_id, row.model, row.rater))
