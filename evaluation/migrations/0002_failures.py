@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import migrations, models
 
 # How the reason ends for which 0.1.0 left a model's own failure unscored. Replies that it could not
@@ -9,7 +11,7 @@ FAILURES = {
 }
 
 
-def score_failures(apps, schema_editor):
+def score_failures(apps: Any, schema_editor: Any) -> None:
     Run = apps.get_model("evaluation", "Run")
     for run in Run.objects.select_related("board"):
         unscored = run.results.filter(score=None)
@@ -31,7 +33,7 @@ def score_failures(apps, schema_editor):
         run.save()
 
 
-def date_answers(apps, schema_editor):
+def date_answers(apps: Any, schema_editor: Any) -> None:
     Run = apps.get_model("evaluation", "Run")
     for run in Run.objects.all():
         # What was recorded or submitted had no cap.
