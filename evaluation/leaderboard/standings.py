@@ -21,7 +21,7 @@ from evaluation.runs.failures import Failure, cap_advice
 from evaluation.runs.grading import is_current
 
 Standing = dict[str, Any]
-# A submitter who can leave an answer unscored could leave out all that is hard.
+# Runs of 0.1.0 have unreadable replies in no mean, so a submitter could evade all that is hard.
 _BLANKS = 0.02
 _UNREADABLE = 0.05
 

@@ -12,13 +12,13 @@ from benchwright.chunks import chunked
 from benchwright.judging import builtin
 from benchwright.judging.kinds import KINDS, OPEN, is_checkable
 from benchwright.judging.kinds.base import Outcome
-from benchwright.judging.verdicts import HIGHEST, LOWEST
+from benchwright.judging.verdicts import HIGHEST, LOWEST, READER_VERSION
 from benchwright.llm.replies import Status, written
 from benchwright.models import LanguageModel
 from benchwright.text import digest
 from curation.asking.asker import Plan
 from curation.asking.asks import Ask, is_usable, obstacle
-from curation.judges.cases import Case, Judgement
+from curation.judges.cases import Case
 from curation.judges.checker import SLOW_CHUNK, UNREADABLE, rate_all, takes_a_judge
 from curation.judges.choosing import find_judge
 from curation.judges.model import ModelJudge
@@ -114,7 +114,9 @@ class Grading:
         judge = self.judge
         if OPEN not in self._kinds:
             return ""
-        return judge.versions("zh", "en") if isinstance(judge, ModelJudge) else _BUILTIN
+        if isinstance(judge, ModelJudge):
+            return f"{judge.versions('zh', 'en')}, reader v{READER_VERSION}"
+        return _BUILTIN
 
     def answer_plans(self) -> dict[LanguageModel, Plan]:
         # A rater who is known only from records cannot rate a new answer.
@@ -138,8 +140,8 @@ class Grading:
                 self._carry_over(entries)
                 yield entries
 
-    def rate(self, entries: list[Entry]) -> list[Judgement]:
-        """Fill in the judge's ratings. The caller saves the new ones."""
+    def rate(self, entries: list[Entry]) -> list[Rating]:
+        """Fill in the judge's ratings, and return them all. The caller saves the new ones."""
         due = [(entry, case) for entry in entries if (case := entry.case)]
         judgements = rate_all(self.judge, [case for _entry, case in due]) if self.judge else []
         for (entry, _case), judgement in zip(due, judgements, strict=True):
@@ -150,7 +152,7 @@ class Grading:
             entry.failure = _failure_in_check(entry)
             if entry.obstacle and not entry.failure and entry.row.pk not in self.sample:
                 entry.obstacle = UNSAMPLED
-        return judgements
+        return [entry.rating for entry in entries if entry.rating]
 
     def dimensions_of(self, row: ReleaseItem) -> list[str]:
         """The ids of those that the judge would have scored an answer on."""
@@ -237,16 +239,37 @@ class Grading:
         due = {(e.row.query_id, e.answer.pk): e for e in judged if e.answer and e.case}
         if not due or not self.judge:
             return
-        earlier = Result.objects.filter(
-            answer__in=among([answer for _query, answer in due]),
+        for entry, rating in self._earlier_ratings(due, [self.judge.identity]):
+            entry.rating = rating
+        if not isinstance(self.judge, ModelJudge):
+            return
+        # An earlier reader may have misread the verdict, so the judge's reply is read again.
+        for entry, rating in self._earlier_ratings(due, self.judge.earlier_identities):
+            assert entry.case
+            judgement = self.judge.read_again(entry.case, rating)
+            if isinstance(judgement, Rating):
+                entry.rating = judgement
+            elif not self._retry:
+                entry.obstacle = judgement
+
+    def _earlier_ratings(
+        self, due: Mapping[tuple[int, int], Entry], pins: Sequence[str]
+    ) -> Iterator[tuple[Entry, Rating]]:
+        """For the entries that still lack one. `due` has them by query and answer."""
+        answers = [answer for (_query, answer), entry in due.items() if entry.case]
+        if not answers:
+            return
+        results = Result.objects.filter(
+            answer__in=among(answers),
             run__board__judge=self.rater,
-            run__board__pin=self.judge.identity,
+            run__board__pin__in=pins,
             rating__isnull=False,
         ).exclude(rating__basis=Basis.RECORDED)
-        for result in earlier.select_related("item", "rating"):
+        for result in results.select_related("item", "rating"):
             entry = due.get((result.item.query_id, result.answer_id or 0))
-            if entry and not entry.rating and not needs_rescoring(result.item.item, entry.row.item):
-                entry.rating = result.rating
+            if entry and entry.case and not needs_rescoring(result.item.item, entry.row.item):
+                assert result.rating
+                yield entry, result.rating
 
 
 def is_current(board: Board) -> bool:
@@ -284,7 +307,7 @@ def _failure_in_check(entry: Entry) -> str:
         is_wrong_code = kind.runs_code and entry.rating.outcome == Outcome.WRONG
         lacks_answer = is_wrong_code and not kind.final(item, text)
     else:
-        lacks_answer = entry.obstacle.startswith(UNREADABLE) or "cut off" in entry.obstacle
+        lacks_answer = entry.obstacle.startswith(UNREADABLE)
     if not lacks_answer:
         return ""
     return Failure.CUT_OFF.value if is_cut_off else Failure.NO_ANSWER.value

@@ -121,9 +121,9 @@ def _score(lease: Lease, grading: Grading) -> list[Scorecard]:
     lease.begin("scoring", total=len(grading.ids) * len(grading.entrants))
     cards = {entrant.name: Scorecard(grading, entrant, lease.job) for entrant in grading.entrants}
     for entries in grading.chunks():
-        judgements = grading.rate(entries)
+        ratings = grading.rate(entries)
         with lease.commit(advance=len({entry.row.pk for entry in entries})):
-            save_new(judgements)
+            save_new(ratings)
         for entry in entries:
             cards[entry.entrant.name].add(entry)
     for card in cards.values():

@@ -7,7 +7,6 @@ from typing import Any
 
 from benchwright.bulk import insert
 from benchwright.judging.kinds import OPEN
-from benchwright.judging.kinds.code import LACKS
 from benchwright.llm.replies import Status
 from benchwright.models import Job
 from benchwright.text import digest
@@ -145,10 +144,6 @@ class Scorecard:
         settings: dict[str, Any] = {"answers": dict(+self._sources), "recorded_ratings": self.given}
         if self._sources["called"]:
             settings |= self.entrant.call_settings
-        # A submitter can leave an item of code unscored by importing what the sandbox lacks.
-        evaded = sum(why.startswith(LACKS) for why in self.obstacles)
-        if self.entrant.submission and evaded:
-            settings["blank"] = evaded
         return settings
 
     def _starts_hidden(self, board: Board) -> bool:

@@ -94,8 +94,8 @@ def test_examples_come_from_the_dev_split_and_make_another_table(adopt, server, 
     assert asked == ["1", "2", "782", "891"]
     assert {call.body["temperature"] for call in server.calls} == {0}
     tables = cora.get("projects/p/releases/1.0/leaderboards/")
-    assert "choice v1 2-shot" in json.dumps(tables)
-    assert "choice v1 0-shot" in json.dumps(tables)
+    assert "choice v2 2-shot" in json.dumps(tables)
+    assert "choice v2 0-shot" in json.dumps(tables)
     assert "has 3" in cli("evaluate", "p", "1.0", "--models", "m", "--shots", 4, status=1).err
     assert "code" in cli("evaluate", "p", "1.0", "--models", "m", "--samples", 2, status=1).err
 
@@ -136,14 +136,14 @@ def test_recorded_samples_give_pass_at_k_by_language(adopt, answered, cli):
         *((2, text) for text in (fenced(RIGHT), fenced(RIGHT), "")),
         (3, fenced(f"import no_such_library\n{RIGHT}")),
     )["checked"]["code"]
-    assert (found["right"], found["wrong"], found["failed"], found["unscored"]) == (3, 2, 2, 1)
-    assert found["pass_at"] == pytest.approx({"1": 1 / 2, "3": 1}, 1e-5)
-    assert found["items"] == {"1": 2, "3": 2}
+    assert (found["right"], found["wrong"], found["failed"], found["unscored"]) == (3, 3, 2, 0)
+    assert found["pass_at"] == pytest.approx({"1": 1 / 3, "3": 1}, 1e-5)
+    assert found["items"] == {"1": 3, "3": 2}
     assert found["by"]["question_language"]["zh"]["pass_at"]["1"] == pytest.approx(2 / 3, 1e-5)
-    assert found["by"]["language"]["python"]["items"]["1"] == 2
+    assert found["by"]["language"]["python"]["items"]["1"] == 3
     answers = cli("leaderboard", "p", "1.0", "--answers", "m", "--json").json["answers"]
     assert len(answers) == 7
-    assert "no_such_library" in answers[0]["obstacle"]
+    assert any("no_such_library" in each["reasons"] for each in answers)
 
 
 def test_samples_are_asked_once_each_and_a_failed_call_is_no_failure(adopt, server, cli, board):

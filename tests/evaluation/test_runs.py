@@ -1,6 +1,9 @@
 import pytest
+from django.db.models import F
 
-from evaluation.models import Run
+from curation.judges.choosing import find_judge
+from curation.models import Rating
+from evaluation.models import Board, Result, Run
 from tests.model_server import fails
 from tests.support import finish_jobs, item, on_disk
 
@@ -50,6 +53,27 @@ def test_a_new_version_redoes_only_what_changed_in_meaning(adopt, models, evalua
     assert evaluate("--models", "good", version="1.1")["scored"] == 4
     assert [call.prompt for call in models.to("good")] == ["What is 4 times itself?"]
     assert len(models.to("judge")) == 2
+
+
+def test_a_carried_verdict_is_read_again_with_no_call(adopt, models, evaluate, board, project):
+    adopt("1.0", item(2), item(3))
+    evaluate("--models", "good,bad")
+    adopt("1.1", item(2, question="What is 2  squared?"), item(3))
+    evaluate("--models", "good,bad", version="1.1")
+    # As the first reader left them, had it taken every verdict for a 4.
+    (first_reader, *_later) = find_judge(project, "judge").earlier_identities
+    Board.objects.update(pin=first_reader)
+    Rating.objects.update(score=4, key=F("pk"))
+    Result.objects.update(score=4)
+    assert "earlier rules" in board(version="1.1")["notes"][0]
+
+    assert evaluate("--models", "good", "--dry-run", version="1.1")["calls"]["judge"] == 0
+    assert evaluate("--models", "good", version="1.1")["calls"] == {}
+    found = board(version="1.1")
+    assert overall(found) == {"good": 9}
+    assert found["notes"][0].endswith("to this one: bad.")
+    answers = board("--answers", "good", version="1.1")["answers"]
+    assert ["The reference says" in each["reasons"] for each in answers] == [True, True]
 
 
 def test_a_failure_is_counted_beside_the_score_and_a_rerun_fills_it(
