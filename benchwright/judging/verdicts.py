@@ -49,7 +49,7 @@ _DECIMAL_COMMA = re.compile(
     r"((?:[:=|]|\bis|[为是])[ *\"\[]{0,6}\d{1,2}),(\d{1,2})"
     r"(?= ?(?:$|[\n/}\]\"*|(。]|[.,](?!\d)|分(?!钟)|out of|points?\b))"
 )
-_OPERATOR = r"(?:[+*×x/÷·]|\\times|\\cdot|\\div)"
+_OPERATOR = r"(?:[+*×x/÷·]|\\times|\\cdot|\\div|plus|minus|times)"
 # It opens with a bracket, a name, or a number that is calculated with. In "3, as 1 + 1 = 2" and
 # "3 (it says 1 + 1 = 3)", the sum is no working of the score.
 _WORKING = re.compile(
@@ -99,6 +99,13 @@ _SUPPOSED = re.compile(
     r"(?:(?!\bso\b|\btherefore\b|\bbut\b|因此|所以|但)[^\n.。!]){0,120}$",
     re.IGNORECASE,
 )
+# What stands before a score that the judge gives.
+_GIVES = re.compile(
+    r"\b(?:(?:i|we)(?:\"d| would| will)? (?:give|rate|score|assign|award)|final|overall|rating"
+    r"|verdict|so|therefore|actually)\b|最终|综合|给|打|因此|所以",
+    re.IGNORECASE,
+)
+_UNFINISHED = re.compile(r"[%½]| ?(?:->|→)")
 _REVISES = re.compile(
     r"reflection|revis|correction|reconsider|更正|修正为|调整|重新", re.IGNORECASE
 )
@@ -126,6 +133,8 @@ def parse_verdict(reply: str, graded: Sequence[str] = ()) -> Verdict:
     # A remark on what the score might have been does not overrule the verdict before it.
     found.sort(key=lambda match: match.start())
     found[1:] = [match for match in found[1:] if not _is_supposed(match)]
+    formal = [match.start() for match in found if not _is_in_passing(match)]
+    found = [m for m in found if not formal or m.start() <= formal[-1]]
     # A bare "score" may be a dimension's, so it counts only where nothing is called overall.
     overall = [match for match in found if match.re is _BRACKETED or match["overall"]]
     spoken = [match for match in _spoken(text) if not _is_quoted(match, planted)]
@@ -174,7 +183,7 @@ def _simplified(text: str) -> str:
     if not _SIGN.search(text):
         return text
     text = _DECIMAL_COMMA.sub(r"\1.\2", text)
-    text = re.sub(r"(?:^ *\|.*(?:\n|$))+", _table_as_line, text, flags=re.MULTILINE)
+    text = re.sub(r"(?:^[^\n|]*\|.*(?:\n|$))+", _table_as_line, text, flags=re.MULTILINE)
     text = _WORKING.sub(_result_of, text)
     return _ROUNDED.sub(r"\2", text)
 
@@ -245,6 +254,14 @@ def _is_supposed(match: re.Match[str]) -> bool:
     return bool(_SUPPOSED.search(_lead_up(match)))
 
 
+def _is_in_passing(match: re.Match[str]) -> bool:
+    """Whether it is a bare [[9]] in a sentence that gives no verdict."""
+    sentence = re.split(r"[\n.。!]", _lead_up(match))[-1]
+    if match["colon"] or not re.search(r"\w", sentence):
+        return False
+    return not _GIVES.search(sentence) and not _REVISES.search(sentence)
+
+
 def _in_brackets(text: str) -> Iterator[re.Match[str]]:
     for match in _BRACKETED.finditer(text):
         # After a name or a bracket, it is an index in code.
@@ -302,7 +319,7 @@ def _bare(text: str) -> str:
 def _score(match: re.Match[str]) -> float | None:
     scale = re.sub(r"\D", "", match["scale"] or str(HIGHEST))
     score = float(match["score"])
-    if match["range"] or match.string.startswith(("%", "½"), match.end("score")):
+    if match["range"] or _UNFINISHED.match(match.string, match.end("score")):
         return None
     if int(scale) != HIGHEST or not LOWEST <= score <= HIGHEST:
         return None

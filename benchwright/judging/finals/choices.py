@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from benchwright.judging.finals import prose
 from benchwright.judging.finals.notation import normalised
+from benchwright.judging.finals.quantities import Quantity, read_quantity
 from benchwright.judging.finals.statements import announced_in, own_part, unwrapped
 from benchwright.text import WIDTH, fold
 
@@ -56,7 +57,7 @@ _SMALL = re.compile(
 _CAPITAL = re.compile(r"(?<![A-Za-z])[A-J]{1,10}(?![A-Za-z])")
 # An announcement that none of the options is right.
 _REJECTS_ALL = re.compile(
-    r"\b(?:none|neither|not (?:listed|among|given|one of|in the|provided)|no (?:correct|option))\b"
+    r"\b(?:none|neither of|not (?:listed|among|given|one of|in the|provided)|no (?:correct|option))\b"
     r"|有误|无解|没有正确|无正确|[都均]不|不在|无法确定",
     re.IGNORECASE,
 )
@@ -129,6 +130,9 @@ def _unless_hedged(match: re.Match[str], options: Mapping[str, str]) -> str:
     if _HEDGED.match(match.string, match.end()):
         return ""
     letters = match["letters"]
+    if re.match(r"\([A-J]\) [A-J]", letters):
+        # A label, and the start of its option's words.
+        letters = letters[1]
     if set(_letters(letters)) <= set(options or LETTERS):
         return letters
     # Vitamin E, among four options.
@@ -182,7 +186,14 @@ def _option_worded(text: str, options: Mapping[str, str]) -> str:
     # Co is not CO.
     same = [letter for letter, words in wordings.items() if words == said]
     same = same or [letter for letter, words in wordings.items() if fold(words) == fold(said)]
+    if not same and (number := read_quantity(said)):
+        same = [letter for letter, words in wordings.items() if _is_number(words, number)]
     return same[0] if len(same) == 1 and said else ""
+
+
+def _is_number(words: str, number: Quantity) -> bool:
+    own = read_quantity(words)
+    return own is not None and own.value == number.value and number.unit in ("", own.unit)
 
 
 def _capitalised(text: str) -> str:
@@ -214,10 +225,12 @@ def _by_wording(text: str, options: Mapping[str, str], question: str) -> str:
     for at, sentence in enumerate(sentences[:-1]):
         if (at == 0 or prose.concludes(sentence)) and _only_option_in(sentence, options):
             later = " ".join(sentences[at + 1 :])
-            goes_on = _TURNS.search(later) or announced_in(later)
-            if goes_on or (_is_figure(words) and _FIGURE.search(later)):
+            if _TURNS.search(later) or _REJECTS_ALL.search(later) or announced_in(later):
                 return ""
-            return "" if _repeats_question(sentence, words, question) else letter
+            is_result = prose.concludes(sentence) or _option_worded(sentence, options)
+            if _is_figure(words) and (_FIGURE.search(later) or not is_result):
+                return ""
+            return letter
     return ""
 
 
@@ -250,6 +263,9 @@ def _only_option_in(sentence: str, options: Mapping[str, str]) -> str:
     words = _plain(options[letter]).strip(" .。!")
     after = said.rpartition(words)[2]
     before = said.rpartition(words)[0]
+    # A result has little but its unit after it.
+    if _is_figure(words) and len(re.findall(r"[a-z]+|[^\W\d]{2}", after.split(",")[0])) > 3:
+        return ""
     if _TURNS.search(after) or re.search(r"\d ?(?:or|或者?|[-+*/×^]) ?$|\bif\b|如果", before):
         return ""
     return letter

@@ -67,6 +67,9 @@ class Comparison:
         given = _without_filler(given)
         if not wanted or not given:
             return False
+        # Case is ignored, but 5 mW is not 5 MW.
+        if len(set(re.findall(r"\d ?([mM])(?:[WJVA]|Hz|Pa)\b", f"{wanted} {given}"))) > 1:
+            return False
         if _as_words(wanted) == _as_words(given):
             return True
         numeral = same_numeral(wanted.lower(), given.lower(), self._question)
@@ -177,6 +180,7 @@ def _as_words(text: str) -> str:
     text = re.sub(r"^([是对])的$", r"\1", text.lower())
     text = _ARTICLE.sub("", text)
     text = re.sub(r"([_^])\{(\w+)\}", r"\1\2", text)
+    text = re.sub(r"\\(?=log|ln|sin|cos|tan)|(?<=\b[a-z])_(?=\d)|(?<=[a-z])_(?=\d[a-z])", "", text)
     return re.sub(r"(?<!\d)\s+|\s+(?!\d)|(?<=[^\W\d]{2})[-·'’](?=[^\W\d])", "", text)
 
 

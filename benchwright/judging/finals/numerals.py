@@ -2,6 +2,8 @@
 
 import re
 
+from benchwright.judging.finals.quantities import in_digits
+
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 _MONTH = (
     r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
@@ -15,6 +17,7 @@ _DATES = [
     rf"(?:on |in )?{_MONTH}(?: {_DAY})?(?:,? {_YEAR})?",
     rf"(?:on )?(?:the )?{_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?",
 ]
+_CHINESE_DIGITS = str.maketrans("〇零一二三四五六七八九", "00123456789")
 _TIME = re.compile(
     r"(?P<before>上午|早上|下午|晚上)?(?P<hour>\d{1,2})"
     r"(?:[:点时](?P<minute>[0-5]\d)分?|点|(?= ?[ap]))"
@@ -57,8 +60,20 @@ def same_numeral(wanted: str, given: str, question: str) -> bool | None:
     return _same_in_base(wanted, given, question)
 
 
+def date_in(sentence: str) -> str:
+    """The date that has all the digits of a sentence, if there is one."""
+    for pattern in _DATES:
+        for date in re.finditer(rf"(?<![a-z\d]){pattern}(?![a-z\d])", sentence, re.IGNORECASE):
+            rest = sentence[: date.start()] + sentence[date.end() :]
+            if date["day"] and not re.search(r"\d", rest):
+                return date[0]
+    return ""
+
+
 def _date(text: str) -> dict[str, int]:
     """The year, month and day, as far as it gives them."""
+    text = re.sub("[一二三四五六七八九十]+(?=[月日号])", lambda words: in_digits(words[0]), text)
+    text = text.translate(_CHINESE_DIGITS)
     for pattern in _DATES:
         if date := re.fullmatch(pattern, text):
             parts = {name: date[name] for name in ("year", "month", "day") if date[name]}

@@ -20,6 +20,8 @@ _CODE_LINE = re.compile(
     r"|[A-Za-z_][\w.]*(?:\[.*\]|(?:, \w+)+|: [\w.]+(?:\[.*\])?)? ?[-+*/|]?= ?[^=]"
     r"|(?:if|elif|else|for|while|with|try|except|finally)\b.*: *(?:#.*)?$"
 )
+_EXAMPLE = re.compile(r"#.*(?:example|usage|\btest|\bdemo|示例|例子|用法|测试)", re.IGNORECASE)
+_RUNS_AS_SCRIPT = re.compile(r"runpy|subprocess|solution\.py|reload")
 # More than this is no program that a model wrote for a question.
 _LONGEST = 200_000
 _MOST_BLOCKS = 40
@@ -56,6 +58,9 @@ class _Block:
 
 def unfenced(text: str) -> list[tuple[int, str]]:
     """The runs of lines that are code, each with where it starts."""
+    # A definition may be in backticks, or on the line of the words that introduce it.
+    text = re.sub(r"`(def [^`]+: *[^`\s][^`]*)` ?", r"\n\1\n", text)
+    text = re.sub(r"^(\w[^\n#=\"(]*[!:：]) (?=def \w+\()", r"\1\n", text, flags=re.MULTILINE)
     runs: list[tuple[int, str]] = []
     lines: list[str] = []
     start = position = 0
@@ -191,6 +196,8 @@ def _needed(blocks: list[_Block], tests: str) -> list[str]:
         if block.is_example or any(sources[each] != at for each in block.defined):
             # Of a first try, only what its correction still relies on.
             statements = [each for each in statements if name in _bound(each)]
+        elif not _RUNS_AS_SCRIPT.search(tests):
+            statements = _without_example(block, wanted)
         taken.setdefault(at, []).extend(statements)
         wanted |= _free(statements)
     if not any(blocks[at].defined or not blocks[at].is_imports for at in taken):
@@ -204,6 +211,24 @@ def _needed(blocks: list[_Block], tests: str) -> list[str]:
     ]
     order = sorted(taken, key=lambda at: (not blocks[at].is_imports, at))
     return stars + [_code_of(blocks[at], taken[at]) for at in order]
+
+
+def _without_example(block: _Block, wanted: set[str]) -> list[ast.stmt]:
+    """Its statements, less those at the end that only show the code at work."""
+    statements = block.statements or []
+    lines = block.code.split("\n")
+    start = len(statements)
+    for at in reversed(range(1, len(statements))):
+        statement = statements[at]
+        needed = wanted | _free(statements[:at])
+        if isinstance(statement, _DEFINITIONS + _IMPORTS) or _bound(statement) & needed:
+            break
+        comments = "\n".join(lines[statements[at - 1].end_lineno : statement.lineno - 1])
+        prints = lines[statement.lineno - 1].startswith(("print(", "assert "))
+        keeps_result = isinstance(statement, ast.Assign) and _bound(statement)
+        if prints or _EXAMPLE.search(comments) or (keeps_result and _free([statement]) & wanted):
+            start = at
+    return statements[:start]
 
 
 def _source_of(name: str, blocks: list[_Block]) -> int:

@@ -3,7 +3,8 @@
 import re
 
 from benchwright.judging.finals.notation import normalised
-from benchwright.judging.finals.quantities import NUMBER
+from benchwright.judging.finals.numerals import date_in
+from benchwright.judging.finals.quantities import NUMBER, with_digits
 from benchwright.judging.finals.statements import unwrapped
 from benchwright.text import HAN
 
@@ -15,9 +16,10 @@ _COURTESY = re.compile(
     re.IGNORECASE,
 )
 _WORKING = re.compile(
-    r"^(?-i:[B-J]):|^\W*(?:first|next|then|step \d|suppose|assume|given|we (?:know|start|begin))\b"
+    r"^(?-i:[B-J]):|^\W*(?:first|next|now (?:for|let)|step \d|suppose|assume|given|we (?:know|start|begin))\b"
     r"|\b(?:let(?:'s| us| me)|(?:we|I) (?:still |now |also )?(?:need|have|want) to|it first"
-    r"|(?:at|a|my) first|to (?:start|begin) with|consider)\b|[:：?？,，]$|(?:\.\.\.|…)$"
+    r"|(?:at|a|my) first|to (?:start|begin) with|consider)\b|[:：?？,，]$"
+    r"|\b(?:and|to|the|of|then)$|(?:\.\.\.|…)$"
     r"|首先|接下来|下一步|假设|已知|我们(?:还?需要|先|来)|(?<!优)先(?:算|求|看|考虑)",
     re.IGNORECASE,
 )
@@ -41,7 +43,7 @@ _DENIES = re.compile(
     re.IGNORECASE,
 )
 _REMARK = re.compile(
-    r"(?:,| -|—| ?;) ?(?=(?:so|which|as|since|because|in total|altogether|i\.e|that is|meaning"
+    r"(?:,| -|—| ?;) ?(?=(?:so|which|as|since|because|including|in total|altogether|i\.e|that is|meaning"
     r"|not|the|an?)\b|即|也就是|所以|因为|因此|这|其中|而不是)| (?=because|since)",
     re.IGNORECASE,
 )
@@ -99,12 +101,20 @@ def _opening_result(sentences: list[str], question: str) -> str:
     later = " ".join(sentences[1:])
     if is_working(first) or _HEDGES.search(later) or _TURNS.search(later) or concludes(later):
         return ""
-    result = _beside_the_verb(unwrapped(first), question)
-    if not result or _DENIES.search(first) or not _repeats(first.replace(result, ""), question):
+    result = _result_of(first, question)
+    if not result or not _repeats(_without_figures(first, result), question):
         return ""
-    if _figures(result) and (_figures(later) or _figures(result) <= _figures(question)):
+    given = _figures(normalised(question))
+    if _figures(result) and (_figures(later) - given or _figures(result) <= given):
         return ""
-    return "" if _is_clause(result) else result
+    return result
+
+
+def _without_figures(sentence: str, result: str) -> str:
+    """The words that say what the result is of. Those after a number are among them."""
+    if _figures(result):
+        return NUMBER.sub("", sentence)
+    return sentence.replace(result, "")
 
 
 def _result_of(sentence: str, question: str) -> str:
@@ -143,6 +153,11 @@ def readings(answer: str, question: str) -> list[str]:
         if not goes_on:
             text = head
             found.append(text)
+    stance = re.match(r"(yes|no), (?:it|they|there|he|she)\b", text, re.IGNORECASE)
+    if stance and not _HEDGES.search(text):
+        found.append(stance[1])
+    if approximated := re.fullmatch(r"([^≈]+)≈ ?-?[\d.]+", text):
+        found.append(approximated[1])
     if not is_working(text):
         found += _results(text, question)
     return list(dict.fromkeys(unwrapped(each) for each in found))
@@ -154,7 +169,9 @@ def _results(sentence: str, question: str) -> list[str]:
         return []
     found = []
     if not _HEDGES.search(sentence):
-        found.append(_after_equals(sentence, question) or _resulting_number(sentence, question))
+        in_figures = sentence if _figures(sentence) else with_digits(sentence)
+        number = _after_equals(sentence, question) or _resulting_number(in_figures, question)
+        found.append(date_in(sentence) or number)
     found.append(_beside_the_verb(sentence, question))
     if concluded := _OPENS_CONCLUSION.match(sentence):
         found.append(sentence[concluded.end() :])
@@ -184,9 +201,10 @@ def _beside_the_verb(sentence: str, question: str) -> str:
     complement = sentence[verbs[0].end() :].strip()
     if not subject or _HEDGES.search(subject):
         return ""
-    if _repeats(complement, question) and not _repeats(subject, question):
+    is_asked_for = _words(complement) and _words(complement) <= _words(question)
+    if is_asked_for and not _repeats(subject, question):
         return _OPENS_CONCLUSION.sub("", subject)
-    return complement
+    return re.sub(r"^(?:[a-z]+ (?:by|in)|called|named|in) ", "", complement)
 
 
 def _resulting_number(clause: str, question: str) -> str:
@@ -246,9 +264,11 @@ def _figures(text: str) -> set[str]:
     return set(re.findall(r"\d+(?:\.\d+)?", re.sub(r"(?<=\d),(?=\d{3})", "", text)))
 
 
-def _repeats(words: str, question: str) -> bool:
-    """Whether most of them are the question's."""
-    pattern = f"[a-z]{{3,}}|[{HAN}]"
-    own = set(re.findall(pattern, words.lower())) - _SMALL_WORDS
-    shared = own & set(re.findall(pattern, question.lower()))
-    return bool(own) and 2 * len(shared) >= len(own)
+def _repeats(text: str, question: str) -> bool:
+    """Whether at least half of its words are the question's."""
+    own = _words(text)
+    return bool(own) and 2 * len(own & _words(question)) >= len(own)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(f"[a-z]{{3,}}|[{HAN}]", text.lower())) - _SMALL_WORDS

@@ -81,7 +81,7 @@ class Quantity:
 
 def read_quantity(text: str, question: str = "") -> Quantity | None:
     """None unless all of the normalised text is one number, with or without a unit."""
-    text = _in_digits(text)
+    text = in_digits(text)
     number = NUMBER.match(text)
     if not number:
         return None
@@ -107,6 +107,9 @@ def same_quantity(wanted: Quantity, given: Quantity, tolerance: Tolerance, quest
     points = 100 if wanted.percent else 1
     pairs = [(wanted.value, given.value, tolerance.absolute / points)]
     if _may_compare_figures(wanted, given, question):
+        if given.percent and abs(wanted.figure) > 1 and _ASKS_PERCENT.search(question):
+            # The key is itself a percentage.
+            pairs.clear()
         pairs.append((wanted.figure, given.figure, tolerance.absolute))
     for one, other, absolute in pairs:
         allowed = max(tolerance.relative * abs(one), absolute)
@@ -149,15 +152,27 @@ def _figure(number: re.Match[str]) -> Fraction | None:
     return figure
 
 
-def _in_digits(text: str) -> str:
+def with_digits(sentence: str) -> str:
+    """With its numbers in digits. A lone "one" or 一 is mostly an article, and stays."""
+
+    def rewritten(words: re.Match[str]) -> str:
+        if words[0].lower() == "one" or words[0][:-1] == "一":
+            return words[0]
+        return in_digits(words[0])
+
+    sentence = re.sub(rf"(?<![\w-]){_IN_ENGLISH.pattern}", rewritten, sentence, flags=re.IGNORECASE)
+    return re.sub("[零一二两三四五六七八九十百千]+.?", rewritten, sentence)
+
+
+def in_digits(text: str) -> str:
     """With the number that it opens with in digits, if that is in words and below 10,000."""
     if english := _IN_ENGLISH.match(text):
         value = sum(_ENGLISH[word] for word in re.split("[- ]", english[0].lower()))
         return f"{value}{text[english.end() :]}"
     if text.startswith("百分之"):
-        return _in_digits(text.removeprefix("百分之")) + "%"
+        return in_digits(text.removeprefix("百分之")) + "%"
     if fraction := re.fullmatch(r"(\w{1,5})分之(\w{1,5})", text):
-        return f"{_in_digits(fraction[2])}/{_in_digits(fraction[1])}"
+        return f"{in_digits(fraction[2])}/{in_digits(fraction[1])}"
     text = text.removeprefix("第")
     chinese = _IN_CHINESE.match(text)
     if not chinese or not chinese[0]:

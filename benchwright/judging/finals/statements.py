@@ -16,7 +16,8 @@ _MARK = re.compile(
 _FINAL = re.compile(r"最终|最后|final|<answer>|####", re.IGNORECASE)
 _SUPPOSES = re.compile(
     r"(?:如果|假如|假设|若|有人"
-    r"|\b(?:if|whether|suppose|assum\w+|some|might)\b)[^。.,，:：;\n]{0,24}$",
+    r"|\b(?:if|whether|suppose|assum\w+|some|might)\b)[^。.,，:：;\n]{0,24}$"
+    r"|(?:wrong|incorrect|tempting|错误的?) ?$",
     re.IGNORECASE,
 )
 _RETRACTS = re.compile(
@@ -30,12 +31,15 @@ _COMMENTS = re.compile(
     r"|(?:正确|对|合理)的)",
     re.IGNORECASE,
 )
+_LEADS_ON = re.compile(r"\d ?=|^let\b|^we\b|^first\b|首先|我们|答案[是为]", re.IGNORECASE)
+_ASSIGNMENTS = re.compile(r"(?:[-* $]*[A-Za-z](?:_?\{?\d\}?)? ?=[^=\n]+(?:\n|$)){2,}")
 _FENCE = re.compile(r"(?:```\w*|\$\$|\\\[)[ \t]*\n|\\\[")
 _BOX = re.compile(r"\\(?:boxed|fbox|framebox)\s*\{")
 _OTHER_BOXES = re.compile(
     r"<\|(?:begin_of_box|box_start)\|>(.{0,1000}?)<\|(?:end_of_box|box_end)\|>"
+    r"|[\[◁]answer[\]▷](.{0,1000}?)[\[◁]/answer[\]▷]"
     r"|\\boxed +([^\s{$]+)",
-    re.S,
+    re.DOTALL | re.IGNORECASE,
 )
 _BETWEEN_BOXES = re.compile(
     r"(?:[\s$,，、]|\\[()]|\\q?quad|\\text\{|\})*(or|或者?|and|和)?(?:[\s$}]|\\[()]|\\q?quad)*"
@@ -78,7 +82,7 @@ def own_part(reply: str, has_answer: Callable[[str], bool]) -> str:
     Each model's own way to box an answer is written as TeX's.
     """
     text = reply.strip().replace("\r\n", "\n")
-    text = _OTHER_BOXES.sub(lambda box: f"\\boxed{{{box[1] or box[2] or ''}}}", text)
+    text = _OTHER_BOXES.sub(lambda box: f"\\boxed{{{''.join(box.groups(''))}}}", text)
     # Some models reason by asking themselves questions, from the first line on.
     asks_itself = NEXT_QUESTION.match(f"\n{text}") and text.lower().count("final answer") == 1
     for question in list(NEXT_QUESTION.finditer(text))[:10]:
@@ -99,6 +103,8 @@ def announced_in(text: str) -> str:
     rest = re.split(r"</(?:final_)?answer>", text[mark.end() :])[0].lstrip("*_ \t\r\n")
     if fence := _FENCE.match(rest):
         rest = rest[fence.end() :].lstrip()
+    if listed := _ASSIGNMENTS.match(rest):
+        return ", ".join(unwrapped(line.strip("-* ,")) for line in listed[0].splitlines())
     line = rest.partition("\n")[0]
     if '"' in mark[0]:
         # The value in a JSON object.
@@ -135,9 +141,8 @@ def _deciding_mark(text: str, boxes: list[re.Match[str]]) -> re.Match[str] | Non
     if last.re is _BOX:
         return None
     # "Answer: 5 * 3 = 15, so the answer is 15" has its working after the label.
-    if not final and marks[-1] is not last and not is_brief(text[last.end() : marks[-1].start()]):
-        return marks[-1] if re.search(r"\d", text[marks[-1].end() :][:8]) else last
-    if not final and "\n" not in text[last.end() : marks[-1].start()]:
+    labelled_words = _SENTENCE_END.split(text[last.end() :].strip().partition("\n")[0])[0]
+    if not final and (_LEADS_ON.search(labelled_words) or len(labelled_words.split()) > 5):
         return marks[-1]
     return last
 

@@ -36,7 +36,8 @@ _CHANGES_THE_NUMBER = re.compile(
     r"\b(?:not?|nor|or|than|least|most|minus|plus|negative|pi|squared|cubed|factorial|root|sqrt"
     r"|sin|cos|tan|log|exp|power|divided|hundred|thousand|[mb]illion|trillion|dozen|half|halves"
     r"|(?:third|quarter|fourth|fifth|sixth|eighth|tenth|hundredth)s|wrong|incorrect|maybe)\b|n't"
-    r"|^(?:k|bn|bce?)\b|[不非或负半百千万亿π错]|^[多余几成折]|^.?多$|以[上下内]|[大小少]于|至少|根号"
+    r"|\b(?:alpha|beta|gamma|theta|lambda|sigma|omega|[a-z]?(?:xy|xz|yz)|(?-i:[b-z])(?<!['’]s))\b"
+    r"|^(?:bn|bce?)\b|[不非或负半百千万亿π错]|^[多余几成折]|^.?多$|以[上下内]|[大小少]于|至少|根号"
     r"|分之|的(?:平方|立方|倒数|阶乘|相反数)",
     re.IGNORECASE,
 )
@@ -56,6 +57,8 @@ def unit_of(words: str, question: str = "") -> str | None:
     words = re.sub(r"degrees? (?:Fahrenheit|F)\b", "°F", words, flags=re.IGNORECASE)
     if words in ("", "st", "nd", "rd", "th"):
         return ""
+    if words == "M" and re.search("concentration|molar|浓度", question):
+        return "mol/L"
     unit, rest = _known_unit(words)
     if _CHANGES_THE_NUMBER.search(rest.strip()) or not _WORDS.fullmatch(rest):
         return None
@@ -64,7 +67,7 @@ def unit_of(words: str, question: str = "") -> str | None:
     if unit:
         return unit
     if re.match(f"[{HAN}]", words):
-        return words.lstrip(_MEASURE_WORDS) or ""
+        return words.lstrip(_MEASURE_WORDS)
     first = re.split(r"[ /]", words.lower())[0]
     if first in ("in", "of", "per", "each", "at", "on", "for", "total", "altogether", "left"):
         return ""
