@@ -11,12 +11,15 @@ from exports.models import Release
 
 
 def visible_suites(actor: Actor) -> QuerySet[Suite]:
-    """To members of all its projects. One that has none yet is its owner's alone."""
+    """To its owner, and to members of all the projects that it or one of its editions has."""
     if actor.is_admin:
         return Suite.objects.all()
     releases = Part.objects.filter(suite=OuterRef("pk"), release__isnull=False)
     foreign = releases.exclude(release__project__in=visible_projects(actor))
-    return Suite.objects.filter(Q(owner=actor.user) | Q(Exists(releases)), ~Exists(foreign))
+    sees_all_parts = Q(Exists(releases)) & ~Q(Exists(foreign))
+    editions = Edition.objects.filter(releases__isnull=False).exclude(releases__in=_foreign(actor))
+    sees_an_edition = Q(pk__in=editions.values("suite"))
+    return Suite.objects.filter(Q(owner=actor.user) | sees_all_parts | sees_an_edition)
 
 
 def find_suite(actor: Actor, slug: str) -> Suite:
@@ -26,10 +29,14 @@ def find_suite(actor: Actor, slug: str) -> Suite:
     return suite
 
 
+def visible_parts(actor: Actor, suite: Suite) -> QuerySet[Part]:
+    """The others are not even counted, as a non-member must not learn that a project exists."""
+    return suite.parts.filter(Q(release=None) | Q(release__project__in=visible_projects(actor)))
+
+
 def visible_editions(actor: Actor, suite: Suite) -> QuerySet[Edition]:
     """An edition may hold a project that has since left the suite."""
-    foreign = Release.objects.exclude(project__in=visible_projects(actor))
-    return suite.editions.exclude(releases__in=foreign)
+    return suite.editions.exclude(releases__in=_foreign(actor))
 
 
 def find_edition(actor: Actor, suite: Suite, version: str) -> Edition:
@@ -58,3 +65,7 @@ def may_change(actor: Actor, suite: Suite) -> bool:
 def require_keeper(actor: Actor, suite: Suite) -> None:
     if not may_change(actor, suite):
         raise Forbidden(_("Only its owner, or a curator of all its projects, can change a suite."))
+
+
+def _foreign(actor: Actor) -> QuerySet[Release]:
+    return Release.objects.exclude(project__in=visible_projects(actor))

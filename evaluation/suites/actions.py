@@ -14,7 +14,7 @@ from evaluation.leaderboard.tables import find_table
 from evaluation.models import Edition, Part, Suite
 from evaluation.runs.actions import require_standing
 from evaluation.suites import agentbench
-from evaluation.suites.access import require_creator, require_keeper
+from evaluation.suites.access import require_creator, require_keeper, visible_parts
 from evaluation.suites.report import compile_report, parts_of
 from exports.releases.lineage import find_release
 from exports.releases.storing import require_version_name
@@ -63,7 +63,10 @@ def add_release(
     pinned = None
     try:
         heading = find_table(actor, release, judge, board=board).heading
-        judge, pinned = heading.judge, heading.board
+        # Submissions alone must not keep out the table that a curator makes later.
+        if board is not None or not heading.only_submissions:
+            judge = heading.judge
+            pinned = heading.board
     except NotFound:
         if judge or board is not None:
             raise
@@ -96,7 +99,7 @@ def import_results(
 @transaction.atomic
 def remove_part(actor: Actor, suite: Suite, id: int) -> None:
     _reload_to_change(actor, suite)
-    if not suite.parts.filter(pk=id).delete()[0]:
+    if not visible_parts(actor, suite).filter(pk=id).delete()[0]:
         raise NotFound(_("This suite has no part %(id)d.") % {"id": id})
     audit(actor, None, "suite.remove", suite=suite.pk, part=id)
 
@@ -120,7 +123,7 @@ def set_ways(actor: Actor, suite: Suite, model: str, names: Sequence[str]) -> Su
 def freeze_edition(actor: Actor, suite: Suite, version: str) -> Edition:
     require_keeper(actor, suite)
     require_version_name(version)
-    parts = parts_of(suite)
+    parts = parts_of(actor, suite)
     # Outside the transaction: this reads every score, and nobody should wait for it.
     report = compile_report(actor, suite, parts)
     if not report["models"]:

@@ -22,6 +22,7 @@ from evaluation.suites.access import (
     visible_editions,
     visible_suites,
 )
+from evaluation.suites.caveats import edition_notes
 from evaluation.suites.report import compile_report, parts_of
 
 
@@ -74,7 +75,7 @@ class EditionFileSerializer(serializers.Serializer[None]):
 
 
 def standing_of(actor: Actor, suite: Suite) -> dict[str, Any]:
-    parts = parts_of(suite)
+    parts = parts_of(actor, suite)
     return {
         **SuiteSerializer(suite).data,
         "parts": PartSerializer(parts, many=True).data,
@@ -84,7 +85,8 @@ def standing_of(actor: Actor, suite: Suite) -> dict[str, Any]:
 
 
 def contents_of(edition: Edition) -> dict[str, Any]:
-    return {**EditionSerializer(edition).data, "report": edition.report}
+    notes = list(edition_notes(edition))
+    return {**EditionSerializer(edition).data, "report": edition.report, "notes": notes}
 
 
 class Suites(ListView):

@@ -14,6 +14,7 @@ from evaluation.leaderboard.radar import MOST_SERIES, radar
 from evaluation.leaderboard.sheets import sheets_of
 from evaluation.leaderboard.wording import category_label
 from evaluation.models import Edition
+from evaluation.suites.caveats import change_notes, has_doubtful_change
 from evaluation.suites.report import TOPS, Report
 
 FORMATS = {"html": "text/html", "csv": "text/csv"}
@@ -22,6 +23,7 @@ _COLUMNS = (
     *("edition", "ability", "scale", "part", "category", "model", "score", "low", "high", "tier"),
     *("change", "complete", "scored_as", "best_of", "run", "version", "sha256", "judge", "prompt"),
 )
+_DETAILS = ("coverage", "overall_answered", "failed", "caveats")
 
 
 def page_context(report: Report, edition: Edition | None = None) -> dict[str, Any]:
@@ -31,6 +33,7 @@ def page_context(report: Report, edition: Edition | None = None) -> dict[str, An
     return {
         "report": report,
         "edition": edition,
+        "has_details": _has_details(report),
         "abilities": abilities,
         "overview": [
             (model, [(own[model], ability) for own, ability in zip(rows, abilities, strict=True)])
@@ -42,8 +45,9 @@ def page_context(report: Report, edition: Edition | None = None) -> dict[str, An
 
 def as_text(edition: Edition, format: str) -> str:
     if format == "csv":
-        rows = ([row.get(name) for name in _COLUMNS] for row in _figures(edition))
-        return "".join(csv_lines([_COLUMNS, *rows]))
+        columns = _COLUMNS + _DETAILS if _has_details(edition.report) else _COLUMNS
+        rows = ([row.get(name) for name in columns] for row in _figures(edition))
+        return "".join(csv_lines([columns, *rows]))
     paths = (Path(str(finders.find(f"benchwright/{name}.css"))) for name in _STYLES)
     context = page_context(edition.report, edition)
     context["styles"] = "\n".join(path.read_text("utf-8") for path in paths)
@@ -59,8 +63,17 @@ def download(edition: Edition, format: str) -> HttpResponse:
     )
 
 
+def _has_details(report: Report) -> bool:
+    """An edition of 0.1.0 has none, and its files keep the columns that they had."""
+    return all("caveats" in ability for ability in report["abilities"])
+
+
 def _drawn(ability: Report) -> Report:
-    scored = [row for row in ability["models"] if row["overall"] is not None]
+    scored = [
+        {**row, "doubtful_change": has_doubtful_change(row, ability)}
+        for row in ability["models"]
+        if row["overall"] is not None
+    ]
     top = TOPS.get(ability["scale"]) or max([1, *(row["overall"] for row in scored)])
     category_top, parts = TOPS.get(ability["scale"], TOPS["percent"]), []
     for part in ability["parts"]:
@@ -75,6 +88,7 @@ def _drawn(ability: Report) -> Report:
         "places": 1 if ability["scale"] == "percent" else 2,
         "category_places": 2 if ability["scale"] == "ten" else 1,
         "scored": scored,
+        "change_notes": list(change_notes(ability)),
         "missing": [row["model"] for row in ability["models"] if row["overall"] is None],
     }
 
@@ -85,7 +99,8 @@ def _figures(edition: Edition) -> Iterator[dict[str, Any]]:
     def flat(row: dict[str, Any]) -> dict[str, Any]:
         low, high = row["interval"] or [None, None]
         best_of = ", ".join(row.get("best_of", []))
-        return {**row, "score": row["overall"], "low": low, "high": high, "best_of": best_of}
+        lists = {"best_of": best_of, "caveats": ", ".join(row.get("caveats", []))}
+        return {**row, "score": row["overall"], "low": low, "high": high, **lists}
 
     for ability in edition.report["abilities"]:
         where = {"edition": edition.version, "ability": ability["name"], "scale": ability["scale"]}
@@ -97,4 +112,5 @@ def _figures(edition: Edition) -> Iterator[dict[str, Any]]:
                 for name, score in row["categories"].items():
                     own = {"category": category_label(name), "score": score}
                     own |= {"scale": ability["scale"] if ability["scale"] in TOPS else "percent"}
-                    yield source | flat(row) | own | {"low": None, "high": None}
+                    overall_only = ("low", "high", "coverage", "overall_answered", "failed")
+                    yield source | flat(row) | own | dict.fromkeys(overall_only)

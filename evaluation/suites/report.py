@@ -1,31 +1,43 @@
 """A suite's figures as they stand. An edition stores this, so it holds no question or answer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.utils import translation
+from django.utils.translation import gettext as _
 
 from benchwright.access import Actor
 from benchwright.errors import NotFound
 from benchwright.judging.verdicts import HIGHEST
 from evaluation.leaderboard.standings import leaderboard
-from evaluation.leaderboard.tables import find_table
-from evaluation.models import Edition, Part, Suite
+from evaluation.leaderboard.tables import Table, find_table
+from evaluation.models import Part, Suite
+from evaluation.runs.grading import is_current
 from evaluation.suites import agentbench
-from evaluation.suites.access import visible_editions
-from evaluation.suites.combining import Row, best_ways, in_tiers, mean_of_parts
+from evaluation.suites.access import visible_editions, visible_parts
+from evaluation.suites.caveats import partial_warning
+from evaluation.suites.changes import add_changes
+from evaluation.suites.combining import (
+    Row,
+    best_ways,
+    in_tiers,
+    is_partial,
+    item_count,
+    mean_of_parts,
+)
 
 FORMAT = 1
 Report = dict[str, Any]
 # Of the scales "ten" and "percent". AgentBench's overall has no top, and its tasks are in percent.
 TOPS = {"ten": HIGHEST, "percent": 100}
-_KEPT = ("model", "overall", "interval", "categories", "checked", "scored", "unscored", "run")
-# What must be the same for a change to be the model's own.
-_BASIS = ("benchmark", "content", "judge", "prompt")
+_KEPT = (
+    *("model", "overall", "overall_answered", "interval", "categories", "checked"),
+    *("scored", "unscored", "failed", "run"),
+)
 
 
-def parts_of(suite: Suite) -> list[Part]:
-    parts = suite.parts.select_related("release__project")
+def parts_of(actor: Actor, suite: Suite) -> list[Part]:
+    parts = visible_parts(actor, suite).select_related("release__project")
     return list(parts.defer("release__record"))
 
 
@@ -40,7 +52,7 @@ def compile_report(actor: Actor, suite: Suite, parts: Sequence[Part]) -> Report:
     models = {row["model"] for own in by_ability.values() for p in own for row in p["models"]}
     abilities = [_ability(name, own, models) for name, own in by_ability.items()]
     last = visible_editions(actor, suite).first()
-    _compare(abilities, last)
+    add_changes(abilities, last)
     return {
         "format_version": FORMAT,
         "suite": suite.slug,
@@ -69,16 +81,34 @@ def _of_release(actor: Actor, part: Part) -> Report:
     board = leaderboard(table)
     by_machine = len(table.checked) == len(table.items)
     source |= {"judge": "" if by_machine else board["judge"], "prompt": board["prompt"] or ""}
+    rows = [_row(standing) for standing in board["models"]]
     return {
         "source": source,
         "scale": "percent" if by_machine else "ten",
         "categories": list(board["categories"]),
-        "models": [
-            {name: each[name] for name in _KEPT} | {"complete": each["rank"] is not None}
-            for each in board["models"]
-        ],
-        "warnings": board["warnings"],
+        "models": rows,
+        "warnings": [*board["warnings"], *_warnings(table, rows)],
     }
+
+
+def _row(standing: Row) -> Row:
+    row = {name: standing[name] for name in _KEPT}
+    row["coverage"] = round(row["scored"] / item_count(row), 4)
+    row["complete"] = standing["rank"] is not None and not is_partial(row)
+    return row
+
+
+def _warnings(table: Table, rows: Sequence[Row]) -> Iterator[str]:
+    partial = [row for row in rows if is_partial(row)]
+    if partial:
+        yield partial_warning(partial)
+    if table.heading.only_submissions:
+        yield _("This table has submitted answers only; no curator has evaluated a model on it.")
+    if table.heading.board and not is_current(table.heading.board):
+        yield _(
+            "This table was marked under earlier rules or prompts. For today's, evaluate its "
+            "models again, and then remove the release from the suite and add it again."
+        )
 
 
 def _of_import(part: Part) -> Report:
@@ -91,6 +121,7 @@ def _of_import(part: Part) -> Report:
             "overall": agentbench.overall(scores),
             "categories": {task: scores.get(task) for task in agentbench.DIVISORS},
             "checked": {},
+            "coverage": None,
             "complete": agentbench.overall(scores) is not None,
         }
         for model, scores in imported["scores"].items()
@@ -122,29 +153,9 @@ def _to_percent(row: Row) -> None:
         return None if score is None else round(score * 100 / HIGHEST, 4)
 
     row["overall"] = scaled(row["overall"])
+    row["overall_answered"] = scaled(row["overall_answered"])
     row["interval"] = row["interval"] and [scaled(end) for end in row["interval"]]
     row["categories"] = {name: scaled(score) for name, score in row["categories"].items()}
-
-
-def _compare(abilities: list[Report], last: Edition | None) -> None:
-    """Only where the benchmarks are the same ones. Another version of one is said to be so."""
-    before = {each["name"]: each for each in last.report["abilities"]} if last else {}
-    for ability in abilities:
-        old = before.get(ability["name"])
-        if old and (old["scale"], _basis(old, 1)) != (ability["scale"], _basis(ability, 1)):
-            old = None
-        ability["basis_changed"] = bool(old and _basis(old) != _basis(ability))
-        scores = {row["model"]: row["overall"] for row in old["models"]} if old else {}
-        for row in ability["models"]:
-            pair = row["overall"], scores.get(row["model"])
-            row["change"] = None if None in pair else round(pair[0] - pair[1], 4)
-
-
-def _basis(ability: Report, depth: int = len(_BASIS)) -> list[list[str]]:
-    # An imported file differs whenever a score does, and is still of the same benchmark.
-    own = ability["scale"] in TOPS
-    sources = [p["source"] | {"content": p["source"]["sha256"] * own} for p in ability["parts"]]
-    return sorted([source[name] for name in _BASIS[:depth]] for source in sources)
 
 
 def _ordered(models: set[str], abilities: list[Report]) -> list[str]:

@@ -15,6 +15,7 @@ from curation.arguments import names
 from curation.sources.forms import EncodingForm, UploadForm
 from evaluation.models import Suite
 from evaluation.suites import access, actions, documents
+from evaluation.suites.caveats import edition_notes
 from evaluation.suites.report import compile_report, parts_of
 from exports.models import Release
 
@@ -34,7 +35,10 @@ class ReleaseForm(AbilityForm):
         label=_("Judge"), required=False, help_text=_("If left empty, the leaderboard's first.")
     )
     board = forms.IntegerField(
-        label=_("Table"), required=False, min_value=0, help_text=_("If left empty, the newest.")
+        label=_("Table"),
+        required=False,
+        min_value=0,
+        help_text=_("If left empty, the leaderboard's first."),
     )
 
 
@@ -72,8 +76,9 @@ def report(request: HttpRequest, suite: str, edition: str = "") -> HttpResponse:
     actor = actor_of(request)
     found = access.find_suite(actor, suite)
     frozen = access.find_edition(actor, found, edition) if edition else None
-    figures = frozen.report if frozen else compile_report(actor, found, parts_of(found))
+    figures = frozen.report if frozen else compile_report(actor, found, parts_of(actor, found))
     context = documents.page_context(figures, frozen) | _shared(actor, found)
+    context["notes"] = list(edition_notes(frozen)) if frozen else []
     return TemplateResponse(request, "evaluation/suite.html", context)
 
 
@@ -97,7 +102,7 @@ def edit(request: HttpRequest, suite: str) -> HttpResponse:
     if verb in shown and shown[verb].is_valid():
         with refusals_on(shown[verb]):
             return _apply(request, actor, found, verb, shown[verb].cleaned_data)
-    context = {"forms": shown, "parts": parts_of(found), **_shared(actor, found)}
+    context = {"forms": shown, "parts": parts_of(actor, found), **_shared(actor, found)}
     return TemplateResponse(request, "evaluation/suite_edit.html", context)
 
 

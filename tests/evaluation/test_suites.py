@@ -1,10 +1,12 @@
 import csv
 import io
+import json
 import re
 
 import pytest
 
 from benchwright.models import Project, Role
+from evaluation.models import Edition
 from evaluation.suites.combining import in_tiers, mean_of_parts
 from tests.support import Person, item
 
@@ -108,6 +110,110 @@ def test_an_edition_stays_and_the_next_shows_the_change(suite, cli, record, adop
     assert "withdrawn" in cli("suite", "freeze", "s", "3", status=1).err
 
 
+def reported(cli, *edition):
+    """The first ability, and its rows by model."""
+    ability = cli("suite", "show", "s", *edition, "--json").json["report"]["abilities"][0]
+    return ability, {row["model"]: row for row in ability["models"]}
+
+
+def replace_part(cli, *release):
+    cli("suite", "remove", "s", cli("suite", "show", "s", "--json").json["parts"][0]["id"])
+    cli("suite", "add", "s", "Sums", *release)
+
+
+def test_a_trial_has_no_tier_and_is_marked_everywhere(squares, models, cli, cora):
+    cli("evaluate", "p", "1.0", "--models", "good,bad", "--judge", "judge", "--sample", 2)
+    cli("suite", "create", "s")
+    cli("suite", "add", "s", "Sums", "p", "1.0")
+    frozen = cli("suite", "freeze", "s", "1")
+    assert "9.00? on 50%" in frozen.out
+    assert "good (2/4), bad (2/4)" in frozen.err
+    good = cora.get("suites/s/editions/1/")["report"]["abilities"][0]["models"][0]
+    assert (good["tier"], good["complete"], good["coverage"]) == (None, False, 0.5)
+    for path in ("/suites/s/editions/1/", "/suites/s/editions/1/download/"):
+        assert "on 50% of the items" in cora.page(path)
+        assert "tier 1" not in cora.page(path)
+    table = cora.page("/suites/s/editions/1/download/?type=csv")
+    first = next(csv.DictReader(io.StringIO(table)))
+    assert (first["tier"], first["complete"], first["coverage"]) == ("", "False", "0.5")
+
+    cli("evaluate", "p", "1.0", "--models", "good", "--judge", "judge")
+    ability, rows = reported(cli)
+    assert (rows["good"]["tier"], rows["good"]["caveats"]) == (1, ["coverage"])
+    assert not ability["basis_changed"]
+
+
+def test_a_change_names_what_else_has_changed(squares, models, cli, cora, file, adopt):
+    def next_edition(*options, version="1.0", judge="judge"):
+        cli("suite", "freeze", "s", Edition.objects.count())
+        cli("evaluate", "p", version, "--models", "good", "--judge", judge, *options)
+        replace_part(cli, "p", version, "--judge", judge)
+        return reported(cli)[1]["good"]["caveats"]
+
+    cli("evaluate", "p", "1.0", "--models", "good")
+    cli("suite", "create", "s")
+    cli("suite", "add", "s", "Sums", "p", "1.0")
+    assert next_edition() == ["judge"]
+    shown = cli("suite", "show", "s")
+    assert re.search(r"\([+-][\d.]+!\)", shown.out)
+    assert "another judge" in shown.err
+    assert "another judge" in cora.page("/suites/s/")
+    assert next_edition() == []
+    assert "!)" not in cli("suite", "show", "s").out
+    assert next_edition("--temperature", 0.3) == ["model-settings"]
+    cli("prompt", "set", "p", "judge.en", file("Rate {{ answer }} for {{ question }}", "j.txt"))
+    assert next_edition("--temperature", 0.3) == ["prompt"]
+    cli("model", "edit", "judge", "--temperature", 0.5)
+    assert next_edition("--temperature", 0.3) == ["judge-settings"]
+    adopt("2.0", item(2), item(3))
+    assert next_edition("--temperature", 0.3, version="2.0") == ["release"]
+
+    cli("suite", "add", "s", "Sums", "p", "1.0")
+    ability, rows = reported(cli)
+    assert (ability["caveats"], rows["good"]["change"]) == (["parts"], None)
+
+
+def test_an_edition_of_the_first_version_stays_and_is_compared_with_care(squares, cli, cora, file):
+    answers = [
+        {"question_id": f"q{n}", "model_id": "m", "answer": text}
+        for n, text in enumerate(["4", "9", "", ""], 2)
+    ]
+    cli("record", "p", file(answers))
+    cli("evaluate", "p", "1.0", "--models", "m")
+    cli("suite", "create", "s")
+    cli("suite", "add", "s", "Sums", "p", "1.0")
+    ability, rows = reported(cli)
+    assert (rows["m"]["overall"], rows["m"]["overall_answered"], rows["m"]["failed"]) == (5, 10, 2)
+
+    # As 0.1.0 froze it: the empty answers were in no mean, and nothing marked that.
+    report = cli("suite", "freeze", "s", "1", "--json").json["report"]
+    (ability,) = report["abilities"]
+    for figures in (ability, *ability["models"], *ability["parts"][0]["models"]):
+        for key in ("caveats", "coverage", "failed", "overall_answered"):
+            figures.pop(key, None)
+    ability["models"][0]["overall"] = 10
+    ability["parts"][0]["models"][0].update(overall=10, scored=2, unscored=2)
+    Edition.objects.update(content=json.dumps(report))
+    old = cora.get("suites/s/editions/1/")
+    assert old["report"] == report
+    assert "does not mark: m (2/4)" in old["notes"][0]
+    assert old["notes"][0] in cora.page("/suites/s/editions/1/")
+    assert old["notes"][0] in cli("suite", "show", "s", "1").err
+    assert "coverage" not in cora.page("/suites/s/editions/1/download/?type=csv")
+    now = reported(cli)[1]["m"]
+    assert (now["change"], now["caveats"]) == (-5, ["failures", "coverage"])
+
+
+def test_a_submission_does_not_keep_the_curators_table_out(squares, models, cli, file):
+    answers = [{"question_id": f"q{n}", "model_id": "sent", "answer": "4"} for n in range(2, 6)]
+    cli("submission", "add", "p", "1.0", file(answers))
+    cli("suite", "create", "s")
+    cli("suite", "add", "s", "Sums", "p", "1.0")
+    assert "submitted answers only" in cli("suite", "show", "s").err
+    cli("evaluate", "p", "1.0", "--models", "good", "--judge", "judge")
+    assert list(reported(cli)[1]) == ["good"]
+
+
 def test_files_stand_alone_and_users_text_stays_text(suite, cli, record, cora, project):
     record("r", **{MARKUP: [1, 2, 3, 4]})
     cli("suite", "add", "s", MARKUP, "p", "1.0")
@@ -135,6 +241,35 @@ def test_only_members_of_all_its_projects_see_a_suite(suite, cli, file, ann, cor
     cli("suite", "remove", "s", part)
     assert cora.get("suites/s/")["editions"] == []
     cora.get("suites/s/editions/1/", 404)
+
+
+def test_another_projects_release_locks_nobody_out_and_stays_unseen(
+    squares, record, cli, file, ann, cora, outsider
+):
+    record("r", a=[9, 8, 9, 8])
+    cora.post("suites/", 201, slug="s")
+    cora.post("suites/s/parts/", 201, ability="Sums", project="p", version="1.0")
+    cora.post("suites/s/editions/", 201, version="1")
+    before = cora.get("suites/s/")
+    cli("init", "quoll")
+    cli("adopt", "quoll", "1.0", file([item(7)]))
+    rating = {"question_id": "q7", "model_id": "quoll-model", "rater": "r", "score": 5}
+    cli("record", "quoll", file([rating]))
+    cli("suite", "add", "s", "Sums", "quoll", "1.0")
+    hidden = cli("suite", "add", "s", "quoll-ability", "quoll", "1.0", "--json").json["id"]
+    assert "quoll-model" in cli("suite", "freeze", "s", "2").out
+
+    for person in (cora, ann):
+        assert person.get("suites/")["count"] == 1
+        assert person.get("suites/s/") == before
+        person.get("suites/s/editions/1/")
+        person.get("suites/s/editions/2/", 404)
+        assert "quoll" not in person.page("/suites/s/")
+    assert "quoll" not in cora.page("/suites/s/edit/")
+    cora.call("delete", f"suites/s/parts/{hidden}/", 404)
+    cora.post("suites/s/editions/", 201, version="3")
+    assert "quoll" not in str(cora.get("suites/s/editions/3/"))
+    outsider.get("suites/s/", 404)
 
 
 def test_a_suite_is_built_on_its_pages(squares, record, cora, file):

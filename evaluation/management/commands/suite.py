@@ -11,6 +11,7 @@ from evaluation.models import Edition, Suite
 from evaluation.suites import actions, documents
 from evaluation.suites.access import find_edition, find_suite, visible_suites
 from evaluation.suites.api import PartSerializer, SuiteSerializer, contents_of, standing_of
+from evaluation.suites.caveats import change_notes, edition_notes, has_doubtful_change
 
 
 class Command(ProductCommand):
@@ -39,7 +40,7 @@ class Command(ProductCommand):
         add.add_argument("project", metavar="PROJECT")
         add.add_argument("release", metavar="VERSION")
         add.add_argument("--judge", default="", metavar="J", help="default: as `leaderboard`")
-        add.add_argument("--board", type=int, metavar="ID", help="default: the judge's newest")
+        add.add_argument("--board", type=int, metavar="ID", help="default: as `leaderboard`")
         add_file_arguments(results)
         remove.add_argument("id", type=positive, metavar="PART", help="its id, from `show`")
         ways.add_argument("model", metavar="MODEL")
@@ -100,10 +101,23 @@ class Command(ProductCommand):
 
     def _show(self, found: Result) -> Result:
         report = found["report"]
-        cells = [{row["model"]: _cell(row) for row in a["models"]} for a in report["abilities"]]
+        cells = [
+            {row["model"]: _cell(row, ability) for row in ability["models"]}
+            for ability in report["abilities"]
+        ]
         rows = ([model, *(own[model] for own in cells)] for model in report["models"])
         self.table(["Model", *(ability["name"] for ability in report["abilities"])], rows)
         self.say("T is the tier, * the better of several ways, and ? a score that lacks too much.")
+        if report["since"]:
+            self.say(f"In brackets is the change since {report['since']}; ! marks a caveat.")
+        for ability in report["abilities"]:
+            for note in change_notes(ability):
+                self.warn(f"{ability['name']}: {note}")
+            for part in ability["parts"]:
+                for warning in part["warnings"]:
+                    self.warn(f"{ability['name']}, {part['title']}: {warning}")
+        for note in found.get("notes", []):
+            self.warn(note)
         if parts := found.get("parts"):
             self.table(
                 ["Part", "Ability", "Benchmark"],
@@ -119,14 +133,21 @@ class Command(ProductCommand):
             out.write_text(documents.as_text(edition, format), "utf-8", newline="")
         except OSError as error:
             raise Refused(f"Cannot write {out}: {error.strerror}.") from error
+        for note in edition_notes(edition):
+            self.warn(note)
         self.say(f"Wrote {out}.")
         return {"files": [str(out)]}
 
 
-def _cell(row: Result) -> str:
+def _cell(row: Result, ability: Result) -> str:
     if row["overall"] is None:
         return "missing"
     marks = "*" * row["best"] + "?" * (not row["complete"])
     tier = f" T{row['tier']}" if row["tier"] else ""
-    change = "" if row["change"] is None else f" ({row['change']:+.2f})"
-    return f"{two_places(row['overall'])}{marks}{tier}{change}"
+    cell = f"{two_places(row['overall'])}{marks}{tier}"
+    if not row["complete"] and 0 < (row.get("coverage") or 0) < 1:
+        cell += f" on {row['coverage']:.0%}"
+    if row["change"] is not None:
+        doubt = "!" if has_doubtful_change(row, ability) else ""
+        cell += f" ({row['change']:+.2f}{doubt})"
+    return cell
