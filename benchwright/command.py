@@ -7,11 +7,11 @@ import re
 import sys
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from django.core.management.base import BaseCommand, CommandParser
+from django.core.management.base import BaseCommand, CommandParser, OutputWrapper
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import DataError
 from rich.console import Console
@@ -22,14 +22,45 @@ from benchwright.access import COMMAND_LINE, find_project
 from benchwright.chunks import MAX_COUNT
 from benchwright.database import confine_to
 from benchwright.database.outages import TROUBLE, explain
+from benchwright.database.space import with_full_disk
 from benchwright.database.upgrading import prepare_home, whereabouts
-from benchwright.errors import NotFound, Refused
+from benchwright.errors import DiskFull, NotFound, Refused, lacks_space
 from benchwright.models import Project
 from benchwright.text import is_storable, opening, printable
 
 Result = Mapping[str, Any]
 
 _MAX_TEXT_BYTES = 200_000
+
+
+class _Output(OutputWrapper):
+    """Standard output, which may be a file on a full disk."""
+
+    def write(self, *args: Any, **kwargs: Any) -> None:
+        with _naming_full_output():
+            super().write(*args, **kwargs)
+
+    def flush(self) -> None:
+        with _naming_full_output():
+            super().flush()
+
+
+@contextmanager
+def _naming_full_output() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if not lacks_space(error):
+            raise
+        _discard_output()
+        raise DiskFull(
+            "The disk is full where standard output goes, so that file is incomplete."
+        ) from None
+
+
+def _discard_output() -> None:
+    """Keeps the final flush from complaining."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 class ProductCommand(BaseCommand):
@@ -66,6 +97,7 @@ class ProductCommand(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         self.as_json = options.get("json", False)
+        self.stdout = _Output(options.get("stdout") or sys.stdout)
         try:
             if not all(map(is_storable, _texts(options.values()))):
                 raise Refused("An argument is not valid text in this terminal's encoding.")
@@ -76,12 +108,12 @@ class ProductCommand(BaseCommand):
                 self.print_json(result)
             self.stdout.flush()
         except Refused as refusal:
-            self._fail(str(refusal), refusal.result)
+            self._fail(with_full_disk(refusal), refusal.result)
         except KeyboardInterrupt:
             self._fail("Interrupted.", {})
         except BrokenPipeError:
-            # The reader has seen enough, as with `| head`. Keep the final flush from complaining.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            # The reader has seen enough, as with `| head`.
+            _discard_output()
         except (*TROUBLE, DataError, OSError) as error:
             self._fail(explain(error), {})
         finally:
@@ -140,7 +172,9 @@ class ProductCommand(BaseCommand):
     def _fail(self, message: str, result: Result, status: int = 1) -> NoReturn:
         self.stderr.write(printable(f"Error: {message}"))
         if self.as_json:
-            self.print_json({**result, "error": message})
+            with suppress(DiskFull):
+                self.print_json({**result, "error": message})
+                self.stdout.flush()
         sys.exit(status)
 
 

@@ -1,5 +1,6 @@
 """The ways in which an action says no. Each door turns them into its own kind of answer."""
 
+import errno
 from collections.abc import Mapping
 from typing import Any
 
@@ -28,6 +29,12 @@ class Conflict(Refused):
     status = 409
 
 
+class DiskFull(Refused):
+    """The same request will do once someone has freed some space."""
+
+    status = 503
+
+
 class TooSoon(Refused):
     """A rate limit. The same request will do after `seconds`."""
 
@@ -36,3 +43,12 @@ class TooSoon(Refused):
     def __init__(self, message: str, seconds: int) -> None:
         super().__init__(message)
         self.seconds = seconds
+
+
+def lacks_space(error: BaseException | None) -> bool:
+    """Whether this error, or one that caused it, is a file system's refusal to store more."""
+    while error is not None:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            return True
+        error = error.__cause__
+    return False

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from benchwright import proxies
-from benchwright.errors import Refused
+from benchwright.errors import Refused, lacks_space
 
 T = TypeVar("T")
 
@@ -97,7 +97,7 @@ def _downloading(name: str) -> Iterator[None]:
         raise
     except Exception as error:
         proxy = proxies.proxy_for(constants.ENDPOINT)
-        if proxy is None or not may_download(name) or Path(name).is_dir():
+        if proxy is None or lacks_space(error) or not may_download(name) or Path(name).is_dir():
             raise
         route = f"The hub is called through the proxy in {proxy.variable}."
         raise Refused(f"{_failure(name, error)} {route}") from error
@@ -115,5 +115,9 @@ def refusing(name: str) -> Iterator[None]:
 
 
 def _failure(name: str, error: Exception) -> str:
+    if lacks_space(error):
+        from huggingface_hub.constants import HF_HUB_CACHE
+
+        return f"The model {name} cannot be downloaded: the disk is full at {HF_HUB_CACHE}."
     cause = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
     return f"The model {name} cannot be downloaded or loaded: {cause}."

@@ -1,16 +1,20 @@
 """What every request goes through, for a page or for the API."""
 
 import logging
+import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from django.db import DataError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
+from django.views import defaults
 
 from benchwright.database import NO_PROJECT, confine_to
 from benchwright.database.outages import TROUBLE
+from benchwright.database.space import full_disk
 from benchwright.logs import request_facts
 
 logger = logging.getLogger(__name__)
@@ -58,12 +62,33 @@ class RequestMiddleware:
         if not isinstance(error, (*TROUBLE, OSError)):
             return None
         logger.error("request.failed", exc_info=error, extra={"facts": request_facts(request)})
+        return _unavailable(request, error)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """For errors outside views, as when a session is read or an upload is received."""
+    error = sys.exception()
+    if isinstance(error, (*TROUBLE, OSError)):
+        return _unavailable(request, error)
+    return defaults.server_error(request)
+
+
+def _unavailable(request: HttpRequest, error: Exception) -> HttpResponse:
+    disk = full_disk(error)
+    if disk:
+        # Django would leave the part of an upload that it had received, and the disk full.
+        for handler in request.upload_handlers:
+            with suppress(OSError):
+                handler.upload_interrupted()
+        # The reader may not be signed in.
+        message = disk.message(with_path=False)
+    else:
         message = _(
             "The database is down or busy, or a disk is full. Try again, or tell an administrator."
         )
-        response = _plain(request, message, 503)
-        response["Retry-After"] = 5
-        return response
+    response = _plain(request, message, 503)
+    response["Retry-After"] = 5
+    return response
 
 
 def _unstorable(request: HttpRequest) -> HttpResponse:

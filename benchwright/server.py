@@ -21,6 +21,7 @@ from waitress.server import create_server
 
 from benchwright import logs
 from benchwright.errors import Refused
+from benchwright.request_body import Channel
 
 THREADS = 8
 MAX_UPLOAD_BYTES = 2 * 1024**3
@@ -86,6 +87,7 @@ def serve(
         max_request_body_size=MAX_UPLOAD_BYTES,
         **_behind_proxy(),
     )
+    server.channel_class = Channel  # type: ignore[union-attr]
     logs.tell_of_work(settings.LOG_LEVEL)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     shared = listener.fileno()

@@ -98,7 +98,7 @@ STORAGES = {
     "default": {
         "BACKEND": "benchwright.database.storage.DatabaseStorage"
         if DATABASES["default"]["ENGINE"].endswith("postgresql")
-        else "django.core.files.storage.FileSystemStorage"
+        else "benchwright.database.storage.HomeStorage"
     },
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }

@@ -6,6 +6,7 @@ from django.urls import include, path
 from django.views.i18n import set_language
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
+from benchwright import middleware
 from benchwright.accounts import views as accounts
 from benchwright.backups import views as backups
 from benchwright.health import views as health
@@ -46,3 +47,4 @@ urlpatterns = [
 ]
 
 handler404 = ui.not_found
+handler500 = middleware.server_error

@@ -6,7 +6,7 @@ from rest_framework.exceptions import ParseError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from benchwright.errors import Refused, TooSoon
+from benchwright.errors import DiskFull, Refused, TooSoon, lacks_space
 from benchwright.text import storable
 
 
@@ -15,6 +15,8 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
         error = ParseError("The request is nested too deeply.")
     if isinstance(error, SuspiciousOperation):
         error = ParseError("The request is too large, or has too many fields or files.")
+    if isinstance(error, Refused) and lacks_space(error):
+        error = DiskFull(str(error), result=error.result)
     if isinstance(error, Refused):
         response: Response | None = Response({**error.result, "detail": str(error)}, error.status)
         if response and isinstance(error, TooSoon):

@@ -11,6 +11,9 @@ class Backend(Protocol):
     # The project that this thread's transactions keep to, if that is known.
     project_id: int | None
 
+    def open_even_if_full(self) -> None:
+        """Called before the first query, it lets a backup read the data off a full disk."""
+
     def among(self, values: Sequence[int] | Sequence[str]) -> Any:
         """The right side of an `in` lookup, for thousands of values."""
 

@@ -5,19 +5,26 @@ import time
 from django.db import Error, InterfaceError, OperationalError, connection
 from django.utils.translation import gettext as _
 
+from benchwright.database.space import full_disk
+
 TROUBLE = (OperationalError, InterfaceError)
 # Long enough for a restart.
 _PATIENCE_SECONDS = 60
 
 
 def explain(error: Exception) -> str:
-    """Its first line only: the others can quote a row."""
+    disk = full_disk(error)
+    if disk:
+        return disk.message()
+    # Its first line only: the others can quote a row.
     cause = getattr(error, "strerror", None) or str(error).strip().partition("\n")[0]
     return _("Reading or writing data failed: %(cause)s.") % {"cause": cause.rstrip(".")}
 
 
 def has_dropped(error: Exception) -> bool:
     """Whether this thread's connection was lost. If so, its next statement makes a new one."""
+    if full_disk(error):
+        return False
     # Leaving `atomic` may have connected again already. The codes are for a connection's faults
     # and a server's shutdown, and the driver's own errors have none.
     code = getattr(error.__cause__, "sqlstate", "")

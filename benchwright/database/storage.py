@@ -1,21 +1,37 @@
-"""Files in the database, so that web processes and workers need no shared disk."""
+"""Where uploads are kept: in the home with SQLite, and in the database with PostgreSQL."""
 
 import tempfile
 from datetime import datetime, timedelta
 from typing import Any
 
 from django.core.files import File
-from django.core.files.storage import Storage
+from django.core.files.storage import FileSystemStorage, Storage
 from django.db import IntegrityError
 from django.utils import timezone
 
+from benchwright.database.space import Disk
+from benchwright.errors import DiskFull, lacks_space
 from benchwright.models import StoredFile
 
 _BLOCK = 2 * 1024**2
 _ABANDONED = timedelta(days=1)
 
 
+class HomeStorage(FileSystemStorage):
+    def _save(self, name: str, content: "File[Any]") -> str:
+        try:
+            return str(super()._save(name, content))  # type: ignore[misc]
+        except OSError as error:
+            if not lacks_space(error):
+                raise
+            # The part that was written would keep the disk full, and holds unredacted text.
+            self.delete(name)
+            raise DiskFull(Disk.HOME.message()) from None
+
+
 class DatabaseStorage(Storage):
+    """So that web processes and workers need no shared disk."""
+
     def _open(self, name: str, mode: str = "rb") -> "File[Any]":
         stored, copy = self._find(name), tempfile.TemporaryFile()  # noqa: SIM115 (the caller's)
         for id in stored.blocks.order_by("pk").values_list("pk", flat=True):

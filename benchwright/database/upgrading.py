@@ -20,7 +20,8 @@ from benchwright import home
 from benchwright.backups.writing import save_backup
 from benchwright.database import backend
 from benchwright.database.outages import explain
-from benchwright.errors import Refused
+from benchwright.database.space import full_disk
+from benchwright.errors import DiskFull, Refused
 
 # Sent whenever a home is opened, for what must hold even if a `migrate` was cut short.
 prepared = Signal()
@@ -48,6 +49,8 @@ def prepare_home() -> None:
             prepared.send(None)
         home.secret_key(settings.HOME)
     except (OSError, DatabaseError) as error:
+        if full_disk(error):
+            raise DiskFull(explain(error)) from None
         own = isinstance(error, OSError) or connection.vendor == "sqlite"
         where = f"{settings.HOME} as the home folder" if own else "the database in DATABASE_URL"
         raise Refused(f"Cannot use {where}. {explain(error)}") from error

@@ -10,13 +10,13 @@ from django.utils.translation import gettext as _
 from benchwright.errors import Refused
 
 
-def default_tls() -> dict[str, Any] | None:
+def default_tls() -> dict[str, Any]:
     """For a rediss:// URL with no ssl_ option, for which Celery would check no certificate.
 
     A URL's own options replace these. The Redis client then verifies unless they say otherwise.
     """
     if urlsplit(settings.BROKER_URL).scheme != "rediss":
-        return None
+        return {}
     return {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.utils.translation import gettext_lazy as _
 
+from benchwright.database.space import Disk, is_database_full
 from benchwright.models import Job, Worker
 
 if TYPE_CHECKING:
@@ -66,6 +67,9 @@ def describe(job: Job) -> str:
     if job.state == "cancelled":
         return str(_("Cancelled; what was finished is kept."))
     if job.is_unattended:
+        # Its worker could not even record that it had to stop.
+        if is_database_full():
+            return Disk.HOME.message()
         workers = Worker.objects.alive().filter(reaches_broker=True)
         if any(kind.queue in worker.queues for worker in workers):
             return str(_("Waiting for a worker to finish another job."))

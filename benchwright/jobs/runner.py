@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from benchwright.access import audit
 from benchwright.database import backend, confine_to
 from benchwright.database.outages import TROUBLE, explain, has_dropped, reconnect
+from benchwright.database.space import with_full_disk
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease, LeaseLost
 from benchwright.jobs.registry import KINDS, Queue
@@ -69,7 +70,7 @@ def _attempt(lease: Lease) -> tuple[dict[str, Any], str]:
         lease.let_go()
         raise
     except Refused as refusal:
-        return refusal.result, str(refusal)
+        return refusal.result, with_full_disk(refusal)
     except (OSError, *TROUBLE) as error:
         # No fault of the job's. It is taken up again when its lease has run out.
         if isinstance(error, TROUBLE) and has_dropped(error):

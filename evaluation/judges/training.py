@@ -54,13 +54,18 @@ def write_training_data(
             counts[part] += 1
         if not counts:
             raise Refused(_("No person or model has rated an answer whose text is here."))
+        written: list[Path] = []
         try:
             folder.mkdir(parents=True, exist_ok=True)
             for part, file in files.items():
                 file.seek(0)
                 with paths[part].open("xb") as out:
+                    written.append(paths[part])
                     out.writelines(file)
         except OSError as error:
+            # Half of the data would pass for all of it.
+            for path in written:
+                path.unlink()
             raise Refused(f"Cannot write to {folder}: {error.strerror}.") from error
     sizes = {part: counts[part] for part in _PARTS}
     audit(actor, project, "judge.data", **sizes)

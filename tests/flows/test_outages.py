@@ -7,13 +7,15 @@ import shlex
 import subprocess
 import sys
 import time
+import zipfile
+from contextlib import closing
 
 import httpx2 as httpx
 import psycopg
 import pytest
 
 from benchwright.database.postgresql.base import WRITING
-from tests.flows.product import wait_until
+from tests.flows.product import Product, wait_until
 from tests.flows.test_processes import assert_read_once, big_log
 from tests.model_server import says
 
@@ -129,11 +131,17 @@ def test_a_full_disk_stops_a_job_with_its_reason_and_loses_nothing(product):
     bw = shlex.join([*product.command, "--home", str(small / "home")])
     script = f"""
         {bw} init p
-        head -c 110M /dev/zero > {small}/ballast
+        head -c 120M /dev/zero > {small}/ballast
+        {bw} query drop p 1 2> drop.err
+        {bw} backup empty.zip
+        {bw} backup {small}/none.zip 2> backup.err
+        ls -A {small} > left.txt
+        truncate -s 110M {small}/ballast
         {bw} ingest p {big_log(product)} 2> full.err; echo $? > full.status
         {bw} doctor --json > doctor.json
         {bw} backup full.zip
         rm {small}/ballast
+        {bw} status p --json > /dev/full 2> output.err
         {bw} ingest p big.jsonl && {bw} status p --json > status.json
     """
     mount = ["--dev-bind", "/", "/", "--size", str(120 * 2**20), "--tmpfs", small]
@@ -147,11 +155,58 @@ def test_a_full_disk_stops_a_job_with_its_reason_and_loses_nothing(product):
     )
     error = (results / "full.err").read_text()
     assert (results / "full.status").read_text() == "1\n"
-    assert "disk is full" in error
+    cause = f"disk is full: Benchwright's home folder ({small}/home)"
+    assert cause in error
+    assert cause in (results / "drop.err").read_text()
+    assert zipfile.is_zipfile(results / "empty.zip")
+    assert f"{small}/none.zip: No space left" in (results / "backup.err").read_text()
+    assert (results / "left.txt").read_text().split() == ["ballast", "home"]
+    assert (results / "output.err").read_text().startswith("Error: The disk is full where standard")
     assert "Traceback" not in error + ran.stderr
     assert "is low" in (results / "doctor.json").read_text()
     assert product.run("restore", "full.zip", "--dry-run", "--json").json["rows"] > 1000
     assert json.loads((results / "status.json").read_text())["added"] == 60_000
+
+
+def test_the_site_names_the_disk_that_is_full_and_keeps_no_part_of_an_upload(tmp_path):
+    """The home has about 1 MB free, and the folder for temporary files 4 MB."""
+    home, temporary = tmp_path / "small", tmp_path / "temporary"
+    home.mkdir()
+    temporary.mkdir()
+    with closing(Product(tmp_path)) as product:
+        product.run("init", "p")
+        token = product.token()
+        size = sum(path.stat().st_size for path in product.home.iterdir()) + 2**20
+        mounts = ["--dev-bind", "/", "/", "--size", str(size), "--tmpfs", home]
+        mounts += ["--size", str(4 * 2**20), "--tmpfs", temporary]
+        script = f'cp home/* {home} && TMPDIR={temporary} BENCHWRIGHT_HOME={home} exec "$@"'
+        inside = ["sh", "-c", script, "sh", *product.command]
+        product.command = ["bwrap", "--die-with-parent", *mounts, *inside]
+        url = product.serve("serve", "--no-worker")["url"]
+        with product.api(url, token) as api:
+
+            def upload(megabytes):
+                log = b'{"question": "Why?"}\n' * int(megabytes * 50_000)
+                return send(api, "projects/p/ingest/", 503, files={"files": log})["detail"]
+
+            # The web server's copy does not fit, then Django's, and then the one in the home.
+            assert "temporary files has no space" in upload(5)
+            assert "temporary files has no space" in upload(3)
+            assert f"home folder ({home}) has no space" in upload(2)
+            send(api, "projects/p/questions/", 201, json={"question": "Is there room again?"})
+            for number in range(100):
+                reply = api.post("projects/p/questions/", json={"question": f"Why {number}?"})
+                if reply.status_code != 201:
+                    break
+            assert reply.status_code == 503
+            assert "home folder has no space" in reply.json()["detail"]
+            form = {"csrfmiddlewaretoken": api.get(f"{url}/login/").cookies["benchwright_csrf"]}
+            for number in range(100):
+                guess = {**form, "username": f"user{number}", "password": "wrong"}
+                page = api.post(f"{url}/login/", data=guess)
+                if page.status_code != 200:
+                    break
+            assert (page.status_code, "home folder has no space" in page.text) == (503, True)
 
 
 def test_a_long_write_in_one_project_keeps_no_other_waiting(team, file):

@@ -56,6 +56,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self.close()
             raise
 
+    def open_even_if_full(self) -> None:
+        """The server reads without any free space."""
+
     def among(self, values: Sequence[int] | Sequence[str]) -> Any:
         return values
 

@@ -1,7 +1,9 @@
 import json
+import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -14,6 +16,20 @@ from benchwright.chunks import chunked
 
 class DatabaseWrapper(base.DatabaseWrapper):
     project_id: int | None = None
+
+    def open_even_if_full(self) -> None:
+        # Processes share the database through an index file, which a full disk has no room for.
+        # In exclusive mode the index is in memory, and others wait until this process has ended.
+        path = Path(self.settings_dict["NAME"])
+        if not path.exists():
+            return
+        try:
+            with closing(sqlite3.connect(path)) as probe:
+                probe.execute("SELECT count(*) FROM sqlite_master")
+        except sqlite3.Error as error:
+            if error.sqlite_errorname == "SQLITE_IOERR_SHMSIZE":
+                options = self.settings_dict["OPTIONS"]
+                options["init_command"] = f"PRAGMA locking_mode=EXCLUSIVE;{options['init_command']}"
 
     def among(self, values: Sequence[int] | Sequence[str]) -> RawSQL:
         # The ORM takes longer to prepare thousands of values than SQLite to look them up.

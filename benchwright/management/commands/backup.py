@@ -5,6 +5,7 @@ from typing import Any
 from benchwright.backups.actions import back_up
 from benchwright.backups.writing import summary_of
 from benchwright.command import ProductCommand, Result
+from benchwright.database import backend
 from benchwright.database.upgrading import is_set_up, pending_migrations, whereabouts
 from benchwright.errors import Refused
 
@@ -18,6 +19,7 @@ class Command(ProductCommand):
         parser.add_argument("file", type=Path, metavar="FILE", help="a new file, such as b.zip")
 
     def run(self, **options: Any) -> Result:
+        backend.open_even_if_full()
         if not is_set_up():
             raise Refused(f"There is no data to back up in {whereabouts()}.")
         pending_migrations()
