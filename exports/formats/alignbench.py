@@ -9,31 +9,38 @@ from benchwright.judging.kinds import OPEN
 from exports.formats.bundle import ID_MAP, Bundle, write_lines
 from exports.formats.item import Item
 
+_IF_EMPTY = "AlignBench's report needs all of its categories, and these are empty"
+
 
 def write(bundle: Bundle, folder: Path) -> None:
-    rows = (bundle.fields(item) | {"question_id": n} for n, item in judgeable(bundle, folder))
+    numbered = judgeable(bundle, folder, _IF_EMPTY)
+    rows = (bundle.fields(item) | {"question_id": number} for number, item in numbered)
     write_lines(folder / f"{bundle.stem}.jsonl", rows)
-    if bundle.has_kinds:
-        bundle.warn("AlignBench's scripts do not read `payload`, with its options and tests")
+    bundle.warn_of_judge_alone("AlignBench")
+    if bundle.has_kinds and "choice" in bundle.all_kinds:
+        bundle.warn("AlignBench's scripts do not read `payload`, so a model is shown no options")
 
 
-def judgeable(bundle: Bundle, folder: Path) -> Iterator[tuple[int, Item]]:
-    """The items, with warnings of what AlignBench's scripts would crash on."""
+def judgeable(bundle: Bundle, folder: Path, if_empty: str) -> Iterator[tuple[int, Item]]:
+    """The items, with warnings of what AlignBench's judge and report cannot take.
+
+    `if_empty` is the warning of a category that has no item.
+    """
     taxonomy = json.loads((FIXTURES / "taxonomies/alignbench.json").read_bytes())["categories"]
     known = {entry["name"] for category in taxonomy for entry in category["subcategories"]}
-    lacking = dict.fromkeys(category["name"] for category in taxonomy)
+    categories = [category["name"] for category in taxonomy]
+    lacking = dict.fromkeys(categories)
     for number, item in bundle.with_integer_ids(folder):
         lacking.pop(item.category, None)
         if item.subcategory not in known:
             message = "AlignBench's judge stops at a subcategory outside its 36, such as"
             bundle.warn(message, item.subcategory or "none")
+        if item.category not in categories:
+            message = "AlignBench's overall score leaves out a category outside its 8, such as"
+            bundle.warn(message, item.category or "none")
         yield number, item
     if lacking:
-        bundle.warn(
-            "AlignBench's report needs all of its categories, and these are empty", *lacking
-        )
-    if not bundle.references:
-        bundle.warn("Without references, the items can be answered but not judged")
+        bundle.warn(if_empty, *lacking)
 
 
 def read(folder: Path, stem: str) -> Iterator[Item]:

@@ -5,10 +5,11 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from benchwright.judging.kinds import OPEN
+from benchwright.judging.kinds import KINDS, OPEN
 from exports.formats.item import TEST, Item, QuestionId
 
 ID_MAP = "question_ids.json"
@@ -16,6 +17,19 @@ ID_MAP = "question_ids.json"
 _NAMED = 10
 # JSON allows these raw, but readers that use `splitlines()` would break a row at them.
 _LINE_BREAK = re.compile("[\x85\u2028\u2029]")
+
+
+@dataclass(frozen=True)
+class Judging:
+    """What the project's judge is told about open questions."""
+
+    # The judge's prompt template for each language.
+    prompts: dict[str, str]
+    rubric: str
+    # As a leaderboard names them, such as "judge.zh v1, judge.en v1, rubric v1".
+    versions: str
+    # The items that get the Chinese prompt, by their ids as text.
+    chinese: set[str]
 
 
 @dataclass
@@ -28,6 +42,10 @@ class Bundle:
     # The splits that are written.
     splits: list[str]
     references: bool
+    # The group of each category that has one.
+    groups: Mapping[str, str]
+    # Reads it, for the format that needs it.
+    judging: Callable[[], Judging]
     # What a format adds to the card: its front matter, and how to load the files.
     front_matter: dict[str, Any] = field(default_factory=dict)
     usage: str = ""
@@ -48,6 +66,16 @@ class Bundle:
     def has_kinds(self) -> bool:
         """Whether it has items that a machine checks."""
         return set(self.record["kinds"]) != {OPEN}
+
+    @cached_property
+    def kinds(self) -> dict[str, list[str]]:
+        """The kinds of item in each split that is written."""
+        found = {(item.split, item.kind) for item in self.items()}
+        return {split: [kind for kind in KINDS if (split, kind) in found] for split in self.splits}
+
+    @property
+    def all_kinds(self) -> list[str]:
+        return [kind for kind in KINDS if any(kind in own for own in self.kinds.values())]
 
     def items(self, split: str = "") -> Iterator[Item]:
         return (item for _number, item in self.numbered() if split in ("", item.split))
@@ -74,11 +102,41 @@ class Bundle:
     def kind_of(self, item: Item) -> dict[str, Any]:
         return {"kind": item.kind, "payload": item.payload} if self.has_kinds else {}
 
-    def warn_of_kinds(self) -> None:
-        """For a format whose consumer has its own way to score."""
-        if self.has_kinds:
+    def for_scorer(self, item: Item) -> dict[str, Any]:
+        """What a shipped scorer needs of an item, besides its id and its reference."""
+        return {
+            "kind": item.kind,
+            "category": item.category,
+            "subcategory": item.subcategory,
+            "group": self.groups.get(item.category, ""),
+            "question": item.question,
+            "payload": item.payload,
+        }
+
+    def instruct(self, *lines: str) -> None:
+        """Say how to use the files. The card shows the lines as one indented block."""
+        self.usage = "\n    ".join(lines)
+
+    def warn_of_judge_alone(self, consumer: str) -> None:
+        """For a consumer that has its own judge score every row of one file."""
+        if not self.references:
+            self.warn("Without references, the items can be answered but not judged")
+        elif self.has_kinds and self.all_kinds != [OPEN]:
             self.warn(
-                "The options are part of each prompt; accepted answers and tests are not used"
+                f"{consumer} checks no key, accepted answer or test, so its scores are not valid "
+                "for these kinds of item, which the formats inspect and lm-eval do score",
+                *(kind for kind in self.all_kinds if kind != OPEN),
+            )
+        if len(self.splits) > 1:
+            message = f"{consumer} scores these splits as one, where a leaderboard scores each"
+            self.warn(message, *self.splits)
+
+    def warn_of_payload(self) -> None:
+        """For a format that holds the items as data."""
+        if self.has_kinds and self.all_kinds != [OPEN]:
+            self.warn(
+                "This format has no prompts and no scorer: options, accepted answers and tests are "
+                "JSON in `payload`. The formats inspect and lm-eval ask and score them"
             )
 
     def split_of(self, item: Item) -> dict[str, str]:
@@ -118,3 +176,8 @@ def write_lines(path: Path, rows: Iterable[object]) -> None:
 
 def write_json(path: Path, value: object) -> None:
     path.write_bytes((json.dumps(value, ensure_ascii=False, indent=2) + "\n").encode())
+
+
+def write_text(path: Path, text: str) -> None:
+    """With the same bytes on every system."""
+    path.write_bytes(text.encode())

@@ -20,6 +20,7 @@ _LICENCES = re.compile(
 
 
 def write(bundle: Bundle, folder: Path) -> None:
+    bundle.warn_of_payload()
     integers = all(isinstance(item.question_id, int) for item in bundle.items())
     texts = ["category", "subcategory", "question", *["reference"] * bundle.references, "canary"]
     texts += ["kind", "payload"] * bundle.has_kinds

@@ -11,7 +11,7 @@ _WITH_REFERENCES = {"math", "reasoning", "coding", "arena-hard-200"}
 
 def write(bundle: Bundle, folder: Path) -> None:
     bundle.warn_of_evidence()
-    bundle.warn_of_kinds()
+    bundle.warn_of_judge_alone("MT-Bench")
     questions = (
         {"question_id": number, "category": item.category, "turns": [item.prompt]}
         | bundle.split_of(item)
@@ -20,9 +20,10 @@ def write(bundle: Bundle, folder: Path) -> None:
     write_lines(folder / "question.jsonl", questions)
     if bundle.references:
         write_lines(folder / "reference_answer/gpt-4.jsonl", _references(bundle))
-    bundle.usage = (
-        f"Copy this folder to FastChat's llm_judge/data/{bundle.name}. The file in "
-        f"reference_answer must have the name of the judge."
+    bundle.instruct(
+        f"Copy this folder to FastChat's llm_judge/data/{bundle.name}, and give its scripts",
+        f"--bench-name {bundle.name}. The file in reference_answer must have the judge's name.",
+        "FastChat has its own prompts and means, so its scores differ from Benchwright's.",
     )
 
 

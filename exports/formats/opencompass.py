@@ -5,13 +5,31 @@ from pathlib import Path
 from exports.formats.alignbench import judgeable
 from exports.formats.bundle import Bundle, json_line
 
+_IF_EMPTY = "OpenCompass's overall score counts these empty categories as 0, and so is too low"
+_USAGE = """\
+1. Copy OpenCompass's examples/eval_subjective.py, and set its `models` and `judge_models`.
+2. Put this in place of its `datasets`, with this folder's absolute path:
+
+   datasets = [alignbench_datasets[0]]
+   datasets[0]["abbr"] = {stem!r}
+   datasets[0]["name"] = {stem!r}
+   datasets[0]["path"] = "/PATH/TO/THIS/FOLDER"
+   datasets[0]["alignment_bench_config_path"] = "data/subjective/alignment_bench/config"
+   datasets[0]["alignment_bench_config_name"] = "multi-dimension"
+
+   Without the last two, AlignmentBenchDataset makes no prompt for the judge. They name
+   OpenCompass's own list of dimensions, which it downloads with its alignment_bench data.
+3. Run: opencompass YOUR_COPY.py
+
+OpenCompass judges with AlignBench's Chinese prompt, so its scores differ from Benchwright's."""
+
 
 def write(bundle: Bundle, folder: Path) -> None:
     bundle.warn_of_evidence()
-    bundle.warn_of_kinds()
+    bundle.warn_of_judge_alone("OpenCompass")
     with (folder / f"{bundle.stem}.json").open("w", encoding="utf-8", newline="\n") as file:
         opening = "["
-        for number, item in judgeable(bundle, folder):
+        for number, item in judgeable(bundle, folder, _IF_EMPTY):
             others = {"subcategory": item.subcategory, "reference": item.reference}
             row = {
                 "question": item.prompt,
@@ -21,4 +39,4 @@ def write(bundle: Bundle, folder: Path) -> None:
             file.write(f"{opening}\n{json_line(row)}")
             opening = ","
         file.write("\n]\n")
-    bundle.usage = f"Give AlignmentBenchDataset this folder as path, and {bundle.stem} as name."
+    bundle.instruct(*_USAGE.format(stem=bundle.stem).split("\n"))

@@ -11,6 +11,7 @@ CELL_UNITS = 32_767
 
 def rows_of(bundle: Bundle) -> Iterator[list[QuestionId]]:
     """The header comes first, and an item's id opens its row."""
+    bundle.warn_of_payload()
     for at, item in enumerate(bundle.items()):
         cells = bundle.fields(item) | {"canary": bundle.canary}
         if "evidences" in cells:

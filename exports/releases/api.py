@@ -62,6 +62,8 @@ class ExportedSerializer(serializers.Serializer[Any]):
     files = serializers.ListField(child=serializers.CharField())
     items = serializers.IntegerField()
     warnings = serializers.ListField(child=serializers.CharField())
+    private_items = serializers.IntegerField()
+    archive = serializers.CharField(help_text="The download's name. It tells of private items.")
 
 
 class CardSerializer(serializers.Serializer[Any]):

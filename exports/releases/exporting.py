@@ -1,10 +1,12 @@
 """Writing a release to a folder or an archive."""
 
 import json
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from django.http import FileResponse
@@ -13,12 +15,17 @@ from django.utils.translation import gettext as _
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, Refused
 from benchwright.judging.kinds import KINDS
+from benchwright.judging.rubric import LANGUAGES
 from benchwright.models import Role
+from curation.judges.model import Briefing
+from curation.models import Prompt
+from curation.prompts.library import RUBRIC, prompts_of
 from exports import formats, manifest
 from exports.card.markdown import NAME, card_for
 from exports.formats.archive import pack
-from exports.formats.bundle import Bundle
+from exports.formats.bundle import Bundle, Judging
 from exports.formats.item import PRIVATE, SPLITS, Item
+from exports.formats.shipping import PREFIX
 from exports.models import Release
 from exports.releases.storing import hash_of
 
@@ -37,6 +44,15 @@ class Exported:
     files: list[str]
     items: int
     warnings: list[str]
+    private_items: int
+    # The name of its download.
+    archive: str
+
+    @property
+    def entries(self) -> list[str]:
+        """The files, with a shipped scorer's many modules as their one folder."""
+        names = [re.sub(rf"^({PREFIX}\w+/).*", r"\1", name) for name in self.files]
+        return list(dict.fromkeys(names))
 
 
 def export_release(actor: Actor, release: Release, out: Path, options: Options) -> Exported:
@@ -80,14 +96,12 @@ def download_release(actor: Actor, release: Release, options: Options) -> FileRe
     """The exported folder as a zip archive, with the same bytes each time."""
     stem = _stem(release)
     with tempfile.TemporaryDirectory() as folder:
-        paths = {
-            n: Path(folder, n) for n in export_release(actor, release, Path(folder), options).files
-        }
+        exported = export_release(actor, release, Path(folder), options)
+        paths = {name: Path(folder, name) for name in exported.files}
         archive = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
         pack(archive, ((f"{stem}/{n}", p.stat().st_size, p.open("rb")) for n, p in paths.items()))
     archive.seek(0)
-    suffix = "" if options.format == formats.DEFAULT_FORMAT else f"-{options.format}"
-    return FileResponse(archive, as_attachment=True, filename=f"{stem}{suffix}.zip")
+    return FileResponse(archive, as_attachment=True, filename=exported.archive)
 
 
 def _require_exportable(actor: Actor, release: Release, options: Options) -> None:
@@ -115,7 +129,20 @@ def _write(release: Release, folder: Path, options: Options) -> Exported:
                     item if options.references else _without_answer(item),
                 )
 
-    bundle = Bundle(_stem(release), release.record, numbered, splits, options.references)
+    header = json.loads(release.header)
+    categories = header["taxonomy"]["categories"]
+    bundle = Bundle(
+        stem=_stem(release),
+        record=release.record,
+        numbered=numbered,
+        splits=splits,
+        references=options.references,
+        groups={category["name"]: category.get("group", "") for category in categories},
+        judging=partial(_judging, release, header["rubric"]),
+    )
+    private_items = sizes[PRIVATE] if PRIVATE in splits else 0
+    if private_items:
+        bundle.warn("Do not publish these files. Private items in them", f"{private_items:,}")
     formats.write(options.format, bundle, folder)
     # Afterwards, so that an erasure while it was being written is noticed too.
     if hash_of(release) != release.sha256:
@@ -132,9 +159,34 @@ def _write(release: Release, folder: Path, options: Options) -> Exported:
         "sha256": release.sha256,
         "canary": bundle.canary,
         "warnings": bundle.warnings,
-        "header": json.loads(release.header),
+        "header": header,
     }
-    return Exported(manifest.write_manifest(folder, facts), count, bundle.warnings)
+    files = manifest.write_manifest(folder, facts)
+    archive = _archive_name(release, options.format, private_items)
+    return Exported(files, count, bundle.warnings, private_items, archive)
+
+
+def _judging(release: Release, rubric: str) -> Judging:
+    """What `evaluate` would use: the project's newest prompts, and the release's rubric."""
+    prompts = prompts_of(release.project)
+    stored = release.project.prompts.filter(name=RUBRIC, text=rubric).first()
+    prompts[RUBRIC] = stored or Prompt(name=RUBRIC, text=rubric)
+    chinese = release.items.filter(query__language="zh").values_list("question_id", flat=True)
+    return Judging(
+        prompts={language: prompts[f"judge.{language}"].text for language in LANGUAGES},
+        rubric=rubric,
+        versions=Briefing(prompts).versions(*LANGUAGES),
+        chinese=set(chinese),
+    )
+
+
+def _archive_name(release: Release, format: str, private_items: int) -> str:
+    parts = [_stem(release)]
+    if format != formats.DEFAULT_FORMAT:
+        parts.append(format)
+    if private_items:
+        parts.append(PRIVATE)
+    return f"{'-'.join(parts)}.zip"
 
 
 def _without_answer(item: Item) -> Item:

@@ -10,7 +10,7 @@ import yaml
 from pyarrow import parquet
 
 from exports.formats import FORMATS
-from tests.exports.support import AWKWARD, EVIDENCES, files_in
+from tests.exports.support import AWKWARD, EVIDENCES, MIXED, files_in
 
 pytestmark = pytest.mark.usefixtures("awkward")
 
@@ -62,6 +62,59 @@ def test_a_misspelt_option_gives_nothing_away(cora):
     assert "too long for Excel" in cora.page("/p/p/releases/1.0/?try&format=xlsx")
 
 
+def test_private_items_are_told_of_in_the_name(cli, cora, adopt, tmp_path):
+    def name_of(client, url):
+        response = client.get(url)
+        # Reading it closes its file.
+        response.getvalue()
+        return response.headers["Content-Disposition"].split('"')[1]
+
+    api = "/api/v1/projects/p/releases/{}/download/?"
+    assert name_of(cora.client, api.format("1.0")) == "p-1.0.zip"
+    assert name_of(cora.client, api.format("1.0") + "private=true") == "p-1.0-private.zip"
+    page = "/p/p/releases/1.0/download/?format=csv&private=on"
+    assert name_of(cora.pages, page) == "p-1.0-csv-private.zip"
+    tried = cora.get("projects/p/releases/1.0/export/?private=true")
+    assert (tried["archive"], tried["private_items"]) == ("p-1.0-private.zip", 1)
+
+    plain = cli("export", "p", "1.0", "--private", "--out", tmp_path / "plain")
+    named = cli("export", "p", "1.0", "--private", "--out", tmp_path / "p-1.0-private")
+    assert "p-1.0-private would" in plain.err
+    assert "The folder's name" not in named.err
+    assert "Private items in them: 1." in (tmp_path / "plain/README.md").read_text("utf-8")
+
+    adopt("2.0", *AWKWARD[:4])
+    assert name_of(cora.client, api.format("2.0") + "private=true") == "p-2.0.zip"
+
+
+def test_each_format_says_what_it_cannot_score(export, adopt, cora):
+    adopt("2.0", *MIXED)
+    not_valid = "not valid for these kinds of item, which the formats inspect and lm-eval do score"
+    expected = {
+        **dict.fromkeys(["alignbench", "opencompass", "mt-bench"], f"{not_valid}: short, choice"),
+        **dict.fromkeys(["huggingface", "csv", "xlsx"], "has no prompts and no scorer"),
+        "inspect": "Inspect tests code only in a sandbox",
+        "lm-eval": "it leaves open questions unscored",
+    }
+    assert expected.keys() == FORMATS.keys()
+    for format, words in expected.items():
+        out, warnings = export(format, version="2.0")
+        assert words in warnings
+        assert words in (out / "README.md").read_text("utf-8")
+        assert words in cora.page(f"/p/p/releases/2.0/?try&format={format}")
+        # Users' words are in data files alone.
+        generated = [path for path in out.rglob("*") if path.suffix in (".py", ".yaml")]
+        assert [path for path in generated if "os.abort" in path.read_text("utf-8")] == []
+    warnings = export("mt-bench")[1]
+    assert ("scores these splits as one" in warnings, "not valid" in warnings) == (True, False)
+
+    for format in ("inspect", "lm-eval"):
+        out, warnings = export(format, "--no-references", version="2.0")
+        assert "collects the answers and scores none" in warnings
+        samples = (out / "test.jsonl").read_text("utf-8")
+        assert [word for word in ("the second", "twice(3)", "便于") if word in samples] == []
+
+
 def test_alignbench_gets_integer_ids_and_a_map(export, cli):
     out, warnings = export("alignbench", "--private")
     assert [row["question_id"] for row in lines(out / "p-1.0.jsonl")] == [7, 12, 9, 10, 11]
@@ -72,7 +125,8 @@ def test_alignbench_gets_integer_ids_and_a_map(export, cli):
 
 
 def test_opencompass(export):
-    rows = json.loads((export("opencompass")[0] / "p-1.0.json").read_bytes())
+    out, warnings = export("opencompass")
+    rows = json.loads((out / "p-1.0.json").read_bytes())
     others = {
         "subcategory": "历史",
         "reference": "[1, 'wombat']",
@@ -80,6 +134,15 @@ def test_opencompass(export):
         "split": "test",
     }
     assert rows[1] == {"question": QUESTION, "capability": "专业能力", "others": others}
+    assert "counts these empty categories as 0, and so is too low: 数学计算" in warnings
+    assert "outside its 8, such as: math, none." in warnings
+    # The card's lines, as they would stand in OpenCompass's configuration.
+    card = (out / "README.md").read_text("utf-8").splitlines()
+    settings = {"alignbench_datasets": [{}]}
+    exec("\n".join(line.strip() for line in card if line.startswith("       datasets")), settings)
+    (dataset,) = settings["datasets"]
+    assert (out / f"{dataset['name']}.json").exists()
+    assert {"path", "alignment_bench_config_path", "alignment_bench_config_name"} <= dataset.keys()
 
 
 def test_mt_bench(export):

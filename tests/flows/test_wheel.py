@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from exports.formats import shipping
+from tests.exports.support import files_in
 from tests.flows.windows import serious_violations
 
 ROOT = Path(__file__).parents[2]
@@ -43,6 +45,13 @@ def test_the_tutorial_runs_as_it_is_written(installed, product):
     assert len(re.findall(r"^ ?1= .* 2 of 2", ran.stdout, re.M)) == 2, ran.stdout
     dropped = product.run("status", "mine", "--json").json["dropped_by_reason"]
     assert (dropped["greeting"], dropped["duplicate"], dropped["easy"]) == (1, 1, 2)
+
+    # An export's scorer is copied from the installed modules, and is the one of this checkout.
+    product.command = [installed / "benchwright"]
+    product.run("export", "mine", "1.0", "--format", "inspect", "--out", "inspect")
+    sources = shipping.sources_of("exports.formats.scoring.inspect_task")
+    package = shipping.ship(sources, product.folder)
+    assert files_in(product.folder / "inspect" / package) == files_in(product.folder / package)
 
 
 def test_the_demo_has_work_waiting_at_each_human_step(installed, product, browser):

@@ -5,6 +5,7 @@ from typing import Any
 from benchwright.command import ProductCommand, Result
 from curation.arguments import pick
 from exports.formats import DEFAULT_FORMAT, FORMATS
+from exports.formats.item import PRIVATE
 from exports.releases.api import ReleaseSerializer
 from exports.releases.exporting import Options, export_release
 from exports.releases.lineage import find_release
@@ -33,7 +34,10 @@ class Command(ProductCommand):
         exported = export_release(self.actor, release, options["out"], how)
         for warning in exported.warnings:
             self.warn(warning)
-        self.say(f"Wrote {', '.join(exported.files)} to {options['out']}.")
+        if exported.private_items and PRIVATE not in options["out"].resolve().name.lower():
+            name = exported.archive.removesuffix(".zip")
+            self.warn(f"The folder's name does not say that it is private; {name} would.")
+        self.say(f"Wrote {', '.join(exported.entries)} to {options['out']}.")
         if private := release.size - exported.items:
             self.say(f"Private items that were left out: {private:,}. --private includes them.")
         return {**ReleaseSerializer(release).data, **vars(exported)}
