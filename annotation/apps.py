@@ -7,7 +7,7 @@ class AnnotationConfig(AppConfig):
     def ready(self) -> None:
         from annotation.audit import job, recheck
         from annotation.checks.catalogue import CHECKS
-        from annotation.erasure import erase_work
+        from annotation.erasure import WorkEraser
         from annotation.navigation import ENTRIES
         from annotation.routing import route_job, run_job
         from annotation.team.areas import follow_rename
@@ -15,7 +15,7 @@ class AnnotationConfig(AppConfig):
         from benchwright.ui import navigation
         from curation.classify.editing import FOLLOWERS
         from curation.models.findings import LABELS
-        from curation.privacy import erasure
+        from curation.privacy import erasers
 
         registry.register(route_job.KIND)
         registry.register(run_job.KIND)
@@ -23,5 +23,5 @@ class AnnotationConfig(AppConfig):
         registry.register(recheck.KIND)
         LABELS.update({name: check.label for name, check in CHECKS.items()})
         FOLLOWERS.add(follow_rename)
-        erasure.register(erase_work)
+        erasers.register(WorkEraser())
         navigation.register(*ENTRIES)

@@ -1,15 +1,72 @@
+"""Erasure's reach into what annotators and curators typed."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
-from annotation.models import Autosave, Comment, Review, Skip, Snapshot, Task, TaskState
+from annotation.editing.actions import note_erasure
+from annotation.models import Autosave, Comment, Policy, Review, Skip, Snapshot, Task, TaskState
 from benchwright.access import Actor
+from benchwright.bulk import among
+from benchwright.models import Project
+from curation.models import Revision
+from curation.privacy.erasers import Eraser, query_place
+from curation.privacy.quotes import Place, Reach
 
 
-def erase_work(actor: Actor, query_ids: list[int]) -> list[str]:
-    tasks = Task.objects.filter(query__in=query_ids)
-    tasks.filter(state=TaskState.OPEN).update(state=TaskState.CANCELLED, finished_at=timezone.now())
-    # Whatever people wrote may quote the question.
-    Review.objects.filter(task__in=tasks).update(comment="", own_answer="")
-    Skip.objects.filter(task__in=tasks).update(reason="")
-    for model in (Autosave, Comment, Snapshot):
-        model.objects.filter(query__in=query_ids).delete()
-    return []
+class WorkEraser(Eraser):
+    places = (
+        query_place("comment", _("Comment"), Comment, ("text",), Reach.ALL),
+        Place(
+            "review",
+            _("Verdict"),
+            Review,
+            ("comment", "own_answer"),
+            Reach.ALL,
+            "task__project",
+            "task__query",
+        ),
+        Place(
+            "skip",
+            _("Reason to skip"),
+            Skip,
+            ("reason",),
+            Reach.ALL,
+            "task__project",
+            "task__query",
+        ),
+        query_place(
+            "autosave",
+            _("Unsubmitted text"),
+            Autosave,
+            ("content", "own_answer"),
+            Reach.IF_TELLING,
+            secret=True,
+        ),
+        Place("guidelines", _("Guidelines"), Policy, ("guidelines",), Reach.ALL, "project"),
+    )
+
+    def owned(self, project: Project, ids: list[int]) -> dict[str, QuerySet[Any]]:
+        return {
+            "comments": Comment.objects.filter(query__in=among(ids)),
+            "reviews": Review.objects.filter(task__query__in=among(ids)),
+        }
+
+    def erase(self, actor: Actor, project: Project, ids: list[int]) -> None:
+        tasks = Task.objects.filter(query__in=among(ids))
+        tasks.filter(state=TaskState.OPEN).update(
+            state=TaskState.CANCELLED, finished_at=timezone.now()
+        )
+        # Whatever people wrote about it may tell what it asked, also in other words.
+        Review.objects.filter(task__in=tasks).update(comment="", own_answer="")
+        Skip.objects.filter(task__in=tasks).update(reason="")
+        for model in (Autosave, Comment, Snapshot):
+            model.objects.filter(query__in=among(ids)).delete()
+
+    def follow(self, actor: Actor, before: Sequence[Revision]) -> None:
+        for old in before:
+            if old.pk == old.query.revision_id:
+                note_erasure(actor, old.query)

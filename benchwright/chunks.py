@@ -30,6 +30,14 @@ def chunked_rows(rows: QuerySet[M], size: int = CHUNK) -> Iterator[list[M]]:
         yield chunk
 
 
+def chunked_values(rows: QuerySet[Any], *fields: str) -> Iterator[tuple[Any, ...]]:
+    """Each row's id and these fields, read as `chunked_rows` does but without making objects."""
+    last = 0
+    while chunk := list(rows.filter(pk__gt=last).order_by("pk").values_list("pk", *fields)[:2000]):
+        last = chunk[-1][0]
+        yield from chunk
+
+
 def pages_of(rows: Any, size: int, count: int | None = None) -> "Paginator[Any]":
     """With a `count`, the rows are not counted."""
     pages: Paginator[Any] = Paginator(rows, size)

@@ -4,6 +4,8 @@ import hashlib
 import json
 import math
 import re
+from collections.abc import Callable, Iterator
+from typing import Any
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0002ffff"
 
@@ -14,6 +16,7 @@ _LATIN_WORD = re.compile("[A-Za-z]+")
 # NFKC would also turn x² into x2 and ① into 1, so only the full-width ASCII block is folded.
 WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 0x20}
 _CANONICAL = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"))
+_SIGNS_AND_ZEROS = re.compile(r"[\W0]+")
 _WIDE = re.compile("[\uff01-\uff5e\u3000]+")
 
 
@@ -47,9 +50,34 @@ def canonical_json(value: object) -> str:
     return _CANONICAL.encode(value)
 
 
+def strings_in(value: Any) -> Iterator[str]:
+    """The texts in a JSON value, without its keys."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from strings_in(each)
+
+
+def map_strings(change: Callable[[str], str], value: Any) -> Any:
+    """A copy of a JSON value, with each of its texts changed. Keys stay."""
+    if isinstance(value, dict):
+        return {key: map_strings(change, each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [map_strings(change, each) for each in value]
+    return change(value) if isinstance(value, str) else value
+
+
 def digest(*parts: object) -> str:
     """A 128-bit key for JSON values, short enough to index."""
     return hashlib.sha256(canonical_json(parts).encode()).hexdigest()[:32]
+
+
+def copy_key(question: str) -> int:
+    """Equal for exact copies, and seldom for others. Stored keys rely on this never changing."""
+    # Zeros are left out since ".5" and "0.5" are copies.
+    letters = _SIGNS_AND_ZEROS.sub("", fold(question))
+    return int.from_bytes(hashlib.blake2s(letters.encode(), digest_size=6).digest())
 
 
 def is_web_url(text: str) -> bool:

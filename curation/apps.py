@@ -16,6 +16,7 @@ class CurationConfig(AppConfig):
         from curation.draft import job as draft
         from curation.ingest import job as ingest
         from curation.navigation import ENTRIES
+        from curation.privacy import erasers
         from curation.record import job as record
         from curation.screen import job as screen
         from curation.sources import undoing
@@ -23,6 +24,7 @@ class CurationConfig(AppConfig):
 
         for job in (ingest, dedup, classify, topics, screen, draft, record, difficulty, undoing):
             registry.register(job.KIND)
+        erasers.register(erasers.CurationEraser())
         navigation.register(*ENTRIES)
         pre_migrate.connect(tallying.remove_triggers, sender=self)
         post_migrate.connect(tallying.install_triggers, sender=self)

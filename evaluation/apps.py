@@ -7,6 +7,8 @@ class EvaluationConfig(AppConfig):
     def ready(self) -> None:
         from benchwright.jobs import registry
         from benchwright.ui import navigation
+        from curation.privacy import erasers
+        from evaluation.erasure import RunEraser
         from evaluation.judges import fitting, scoring
         from evaluation.navigation import ENTRIES
         from evaluation.runs import job as runs
@@ -14,4 +16,5 @@ class EvaluationConfig(AppConfig):
 
         for module in (runs, submissions, scoring, fitting):
             registry.register(module.KIND)
+        erasers.register(RunEraser())
         navigation.register(*ENTRIES)

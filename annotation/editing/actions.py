@@ -1,6 +1,5 @@
 """A curator's corrections to a query, at any stage."""
 
-import re
 from typing import Any
 
 from django.db import transaction
@@ -24,14 +23,13 @@ from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, Refused
 from benchwright.models import Role
 from curation.models import Finding, Origin, Query, Reason, Revision
-from curation.models.queries import UNROUTED
+from curation.models.queries import REDACTION, UNROUTED
 from curation.privacy.actions import dismiss_finding
+from curation.privacy.replacing import redact_query
 
 
 @transaction.atomic
-def edit_query(
-    actor: Actor, query: Query, revision: int, same_meaning: bool = False, **fields: Any
-) -> Query:
+def edit_query(actor: Actor, query: Query, revision: int, **fields: Any) -> Query:
     """Change the content of revision number `revision`. The edit voids its verification."""
     old = _current(actor, query, revision)
     fields |= kind_changes(old, fields.pop("kind", None), fields.pop("payload", None))
@@ -45,7 +43,7 @@ def edit_query(
         changes["reference"] = changes["reference"] if written else ""
         changes["reference_origin"] = Origin.PERSON if written else ""
     if changes:
-        _apply(actor, query, changes, same_meaning)
+        _apply(actor, query, changes)
     return query
 
 
@@ -61,28 +59,24 @@ def restore_revision(actor: Actor, query: Query, revision: int, number: int) -> 
 
 @transaction.atomic
 def replace_finding(actor: Actor, finding: Finding) -> Query:
-    """Put a placeholder where the flagged words are. Its merged copies stay merged."""
+    """Put a placeholder where the flagged words are. The query goes on as it would have."""
     require(actor, finding.project, Role.CURATOR)
     if not finding.placeholder:
         raise Refused(_("This flag has no placeholder; edit the query or drop it."))
-    old = Query.objects.get(pk=finding.query_id).current
-
-    def replaced(text: str) -> str:
-        return re.sub(
-            rf"(?<![A-Za-z]){re.escape(finding.words)}(?![A-Za-z])", finding.placeholder, text
-        )
-
-    fields: dict[str, Any] = {n: replaced(getattr(old, n)) for n in ("question", "reference")}
-    fields["payload"] = {
-        name: list(map(replaced, value)) if isinstance(value, list) else replaced(value)
-        for name, value in old.payload.items()
-    }
-    evidences = [{**each, "quote": replaced(each["quote"])} for each in old.evidences]
-    query = edit_query(
-        actor, finding.query, old.number, same_meaning=True, evidences=evidences, **fields
-    )
+    query = Query.objects.get(pk=finding.query_id)
+    old = _current(actor, query, query.current.number)
+    if redact_query(actor.user, query, finding.words, finding.placeholder):
+        _after_revision(actor, query, old, "query.redact")
     dismiss_finding(actor, finding)
     return query
+
+
+def note_erasure(actor: Actor, query: Query) -> None:
+    """Its text has lost another query's words, so what was verified and approved is void."""
+    query.refresh_from_db()
+    old = query.current
+    query.revise(Origin.PERSON, actor.user, started_from=REDACTION)
+    _after_revision(actor, query, old, "query.redact")
 
 
 def _current(actor: Actor, query: Query, number: int) -> Revision:
@@ -95,32 +89,35 @@ def _current(actor: Actor, query: Query, number: int) -> Revision:
     return query.current
 
 
-def _apply(actor: Actor, query: Query, changes: dict[str, Any], same_meaning: bool = False) -> None:
-    old, new = query.current, add_revision(actor.user, query, changes, same_meaning)
+def _apply(actor: Actor, query: Query, changes: dict[str, Any]) -> None:
+    old = query.current
+    add_revision(actor.user, query, changes)
+    _after_revision(actor, query, old, "query.edit")
+
+
+def _after_revision(actor: Actor, query: Query, old: Revision, action: str) -> None:
+    new = query.current
     if query.stage not in UNROUTED:
         _start_over(query, old)
-    audit(actor, query.project, "query.edit", query=query.pk, revision=new.number)
+    audit(actor, query.project, action, query=query.pk, revision=new.number)
     if new.reference:
         inspector = Inspector(query.project)
         keep_findings(actor, query, inspector.inspect(query, new), {})
-        if new.evidences and not new.labels_only:
+        if new.evidences and text_of(new) != text_of(old):
             queue_recheck(inspector.policy)
     query.refresh_from_db()
 
 
 def _start_over(query: Query, before: Revision) -> None:
-    rewritten = query.current.reference != before.reference
+    # A new label or a redaction is nobody's writing, so the work that was wanted still is.
+    written = not query.current.labels_only
+    rewritten = written and query.current.reference != before.reference
     objection = ballot(before.pk).exclude(verdict=Verdict.ACCEPT).last()
     old = query.tasks.filter(state=TaskState.OPEN).first()
     # A curator who mends disputed text has settled the dispute, and cannot judge her own words.
-    mended = old and old.kind == TaskKind.ADJUDICATE and not query.current.labels_only
-    if (
-        old
-        and old.kind == TaskKind.VERIFY
-        and objection
-        and text_of(before) == text_of(query.current)
-    ):
-        # The verdicts were on the earlier revision, but a new label answers no objection.
+    mended = old and old.kind == TaskKind.ADJUDICATE and written
+    if old and old.kind == TaskKind.VERIFY and objection and not written:
+        # The verdicts were on the earlier revision, but this one answers no objection.
         task = new_task(query, TaskKind.ADJUDICATE, round=old.round, cause=objection)
     elif old is None or mended or rewritten:
         task = new_task(query, first_kind(query))

@@ -19,9 +19,7 @@ from curation.queries.drops import undo_drops, unmerge_from
 LABELS = {"category", "subcategory"}
 
 
-def add_revision(
-    author: User | None, query: Query, changes: dict[str, Any], same_meaning: bool = False
-) -> Revision:
+def add_revision(author: User | None, query: Query, changes: dict[str, Any]) -> Revision:
     old, changes = query.current, dict(changes)
     question = changes.get("question", old.question)
     if not question.strip():
@@ -35,7 +33,7 @@ def add_revision(
         query.touched = True
         query.save(update_fields=["touched"])
     posed = pose(question, changes.get("kind", old.kind), changes.get("payload", old.payload))
-    if not same_meaning and posed != old.posed and exact_key(posed) != exact_key(old.posed):
+    if posed != old.posed and exact_key(posed) != exact_key(old.posed):
         _make_new(query, question)
     return query.revise(Origin.PERSON, author, **changes)
 
@@ -57,6 +55,12 @@ def find_revision(query: Query, number: int) -> Revision:
         message = _("Query %(id)d has no revision %(number)d.")
         raise NotFound(message % {"id": query.pk, "number": number})
     return revision
+
+
+def as_written(revision: Revision) -> Revision:
+    """The revision in which its text was last written, before any new label or redaction."""
+    earlier = revision.query.revisions.filter(number__lte=revision.number, labels_only=False)
+    return earlier.latest("number")
 
 
 def text_of(revision: Revision) -> dict[str, Any]:

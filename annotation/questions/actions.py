@@ -12,7 +12,7 @@ from benchwright.access import Actor, audit, require
 from benchwright.errors import Refused
 from benchwright.judging.kinds import OPEN, find_kind
 from benchwright.models import Project, Role
-from benchwright.text import digest
+from benchwright.text import copy_key, digest
 from curation.ingest.intake import Admitted, Intake
 from curation.ingest.parsing import QueryRow
 from curation.models import Finding, Origin, Original, Query, Reason, Revision
@@ -97,6 +97,7 @@ def _store(actor: Actor, query: Query, admitted: Admitted) -> None:
         origin=Origin.PERSON,
         author=actor.user,
         question=row.question,
+        copy_key=copy_key(row.question),
         category=row.category,
         subcategory=row.subcategory,
         category_origin=row.category and Origin.PERSON,

@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
+from annotation.editing.revising import as_written
 from annotation.models import Policy, Review, Task, TaskKind, TaskState, Verdict
 from annotation.tasks.opening import new_task, open_tasks
 from benchwright.access import Actor
@@ -78,7 +79,8 @@ def _send_back(task: Task, review: Review) -> None:
     rewrite = new_task(query, TaskKind.WRITE, round=task.round + 1, cause=review)
     # Whoever first gave this reference and its evidence, in a task or not.
     rows = query.revisions.values_list("author", "reference", "evidences")
-    now = [query.current.reference, query.current.evidences]
+    written = as_written(query.current)
+    now = [written.reference, written.evidences]
     author = next(by for by, *text in rows if text == now) if now[0] else None
     if author and query.project.memberships.filter(user=author).exists():
         rewrite.holder_id, rewrite.lease_ends_at = author, timezone.now() + RESERVATION

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from annotation.audit.recheck import queue_recheck
 from annotation.checks.inspector import Inspector, keep_findings
-from annotation.editing.revising import add_revision, find_revision, restoring, text_of
+from annotation.editing.revising import add_revision, as_written, find_revision, restoring, text_of
 from annotation.models import Policy, Review, Task, TaskKind, TaskState, Verdict
 from annotation.tasks.composing import compose
 from annotation.tasks.loading import reload_query
@@ -80,7 +80,7 @@ def submit_verdict(
             inspector.refuse_blocked(findings if accepting else [], dismiss or {})
             if text_of(content) != text_of(task.content):
                 # The words stay their author's; the curator only chose them.
-                add_revision(content.author, task.query, restoring(content))
+                add_revision(as_written(content).author, task.query, restoring(content))
             keep_findings(actor, task.query, findings, dismiss or {})
             act_on(
                 actor, inspector.policy, task, _review(actor, task, verdict, comment, own_answer)

@@ -13,6 +13,7 @@ from benchwright.jobs.actions import start_job
 from benchwright.models import Project, Role
 from curation.classify.editing import save_category
 from curation.models import Category, Origin, Query, Reason, Revision
+from curation.models.queries import REDACTION
 from curation.queries.categories import require_label
 
 LEARN_EVERY = 10
@@ -84,6 +85,7 @@ def label_queries(
 def labels_to_learn(project: Project) -> int:
     """How many labels people have given since the classifier last started."""
     given = Revision.objects.filter(query__project=project, origin=Origin.PERSON, labels_only=True)
+    given = given.exclude(started_from=REDACTION)
     last = project.jobs.filter(stage="classify").first()
     return (given.filter(created_at__gt=last.created_at) if last else given).count()
 

@@ -9,6 +9,7 @@ from benchwright.bulk import among, insert, next_ids
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
 from benchwright.models import Project
+from benchwright.text import copy_key
 from curation.ingest.intake import Admitted, Intake
 from curation.ingest.parsing import LogOptions, read_queries
 from curation.models import Drop, Finding, Origin, Original, Query, Revision, Source, SourceKind
@@ -28,7 +29,7 @@ _QUERY_FIELDS = [
     "redacted",
 ]
 _REVISION_FIELDS = [
-    *("id", "query", "question", "category", "subcategory", "category_origin"),
+    *("id", "query", "question", "copy_key", "category", "subcategory", "category_origin"),
     *("reference", "reference_origin", "evidences", "kind", "payload"),
 ]
 
@@ -85,9 +86,8 @@ def add_rows(source: Source, parsed: list[Parsed[Admitted]]) -> None:
         queries.append((*place, _json(row.metadata), admitted.language, _json(admitted.redacted)))
         labels = (row.category, row.subcategory, row.category and _FILE)
         answer = (row.reference, row.reference and _FILE, _json(row.evidences))
-        revisions.append(
-            (revision, pk, row.question, *labels, *answer, row.kind, _json(row.payload))
-        )
+        asked = (row.question, copy_key(row.question))
+        revisions.append((revision, pk, *asked, *labels, *answer, row.kind, _json(row.payload)))
         if admitted.original:
             originals.append((pk, _json(admitted.original)))
         if admitted.findings:

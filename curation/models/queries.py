@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from benchwright.judging.kinds import KINDS, own_words, pose
 from benchwright.lookups import update_where
 from benchwright.models import Project, User
+from benchwright.text import copy_key
 from curation.models.sources import Source
 
 
@@ -98,7 +99,10 @@ class Basis(models.TextChoices):
 
 
 ITEM_KINDS = list(KINDS)
+# The `started_from` of a revision that only puts a placeholder in the place of personal data.
+REDACTION = "redaction"
 _STARTS = {
+    REDACTION: _("Personal data replaced"),
     "draft": _("Started from the model's draft"),
     "model": _("Started from the answer of %(name)s"),
     "revision": _("Started from revision %(name)s"),
@@ -197,7 +201,9 @@ class Query(models.Model):
         fields.update(id=None, number=old.number + 1, origin=origin, started_from="")
         fields.update({"verbatim": False} if "reference" in changes else {}, **changes)
         fields.update(author_id=author.pk if author else None)
-        fields.update(labels_only=changes.keys() - {"started_from"} <= _LABEL_FIELDS)
+        relabelled = changes.keys() - {"started_from"} <= _LABEL_FIELDS
+        fields.update(labels_only=relabelled or fields["started_from"] == REDACTION)
+        fields.update(copy_key=copy_key(fields["question"]))
         self.revision = Revision.objects.create(**fields)
         update_where(Query, {"revision_id": self.revision.pk}, id=self.pk)
         return self.revision
@@ -212,11 +218,16 @@ class Revision(models.Model):
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
     labels_only = models.BooleanField(default=False, help_text="Its author wrote none of the text.")
     started_from = models.CharField(
-        max_length=255, blank=True, help_text="draft, model:NAME, revision:NUMBER or query:ID."
+        max_length=255,
+        blank=True,
+        help_text="draft, model:NAME, revision:NUMBER, query:ID or redaction.",
     )
     created_at = models.DateTimeField(auto_now_add=True)
 
     question = models.TextField()
+    copy_key = models.BigIntegerField(
+        null=True, db_index=True, help_text="A hash by which erasure finds the question's copies."
+    )
     category = models.CharField(max_length=200, blank=True)
     subcategory = models.CharField(max_length=200, blank=True)
     category_origin = models.CharField(max_length=8, choices=Origin, blank=True)

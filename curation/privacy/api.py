@@ -8,7 +8,7 @@ from benchwright.api.views import ApiView, ListView
 from benchwright.chunks import MAX_COUNT
 from curation.models import Finding, IntakeRules, Query
 from curation.privacy import actions
-from curation.privacy.erasure import erase_query
+from curation.privacy.erasure import erase_query, plan_erasure
 from curation.privacy.rules import configure
 
 _LENGTH = {"min_value": 1, "max_value": MAX_COUNT, "allow_null": True, "required": False}
@@ -41,9 +41,26 @@ class PurgedSerializer(serializers.Serializer[None]):
     originals = serializers.IntegerField()
 
 
+class QuoteSerializer(serializers.Serializer[None]):
+    place = serializers.CharField(help_text="The kind of row, such as comment or original.")
+    id = serializers.IntegerField()
+    query = serializers.IntegerField(allow_null=True)
+    words = serializers.ListField(
+        child=serializers.CharField(), help_text="Only in a preview, and never of an original."
+    )
+
+
 class ErasedSerializer(serializers.Serializer[None]):
     queries = serializers.ListField(child=serializers.IntegerField())
     withdrawn = serializers.ListField(child=serializers.CharField())
+    deleted = serializers.DictField(
+        child=serializers.IntegerField(), help_text="Its own rows, which lose all their text."
+    )
+    quotes = QuoteSerializer(many=True, help_text="Other rows, which lose only its words.")
+    sharing = serializers.ListField(
+        child=serializers.IntegerField(),
+        help_text="Other queries that have some of its personal data, where it stays.",
+    )
 
 
 class Rules(ApiView):
@@ -77,6 +94,11 @@ class QueryOriginal(ApiView):
 
 class EraseQuery(ApiView):
     serializer_class = ErasedSerializer
+
+    def get(self, request: Request, id: int) -> Response:
+        """What erasing the query would remove. Nothing is changed."""
+        plan = plan_erasure(self.actor, self.find(Query.objects.all()))
+        return self.answer(plan.report(with_words=True))
 
     @extend_schema(request=None)
     def post(self, request: Request, id: int) -> Response:

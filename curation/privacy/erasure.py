@@ -1,90 +1,145 @@
-"""Erasing a query's text everywhere. Each later app registers what it must blank."""
+"""Erasing a query: its own rows go whole, and other rows lose only its words."""
 
-import json
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
-from benchwright.chunks import chunked, chunked_rows
+from benchwright.bulk import among
+from benchwright.chunks import chunked, chunked_values
 from benchwright.database import backend
 from benchwright.errors import Conflict
 from benchwright.jobs.actions import require_idle
-from benchwright.judging.kinds import own_words
-from benchwright.models import Project, Role
-from benchwright.text import digest, fold
-from curation.dedup.folding import exact_key
-from curation.models import (
-    Drop,
-    Erasure,
-    Finding,
-    Original,
-    Overlap,
-    Placing,
-    Query,
-    Rating,
-    Reason,
-    Rejection,
-    Revision,
-    Screening,
-)
-from curation.privacy.keys import erasure_key
+from benchwright.models import Role
+from curation.models import Drop, Finding, Overlap, Query, Reason, Rejection, Revision
+from curation.privacy.erasers import ERASERS
+from curation.privacy.identity import CopyTest, copies_of, questions_of, with_texts
+from curation.privacy.own_words import OwnWords
+from curation.privacy.quotes import Quote, find_quotes
+from curation.privacy.rejected import rejected_rows_of
 from curation.queries.drops import apply_drops, undo_drops, unmerge_from
 from curation.sources.uploads import delete_uploads
 
-# Called inside the transaction, with some of the ids. Returns the versions that it withdrew.
-Eraser = Callable[[Actor, list[int]], list[str]]
-
-_ERASERS: dict[str, Eraser] = {}
-
-
-def register(eraser: Eraser) -> None:
-    _ERASERS[eraser.__module__] = eraser
-
 
 @dataclass(frozen=True)
-class Erased:
-    queries: list[int]
-    withdrawn: list[str]
+class Traces:
+    """What only a search of the project's texts can find."""
+
+    quotes: list[Quote]
+    # Other queries' revisions that quote it, as they are before the erasure.
+    revisions: list[Revision]
+    rejected_rows: list[int]
+    overlaps: list[int]
+    # Other queries that have some of its personal data in their own text, where it stays.
+    sharing: list[int]
 
 
-def copies_of(query: Query) -> list[int]:
-    """The query and its exact copies, merged or not: they hold the same words."""
-    texts = [revision.own_words for revision in query.revisions.all() if revision.question]
-    ids, keys = {query.pk}, {key(text) for text in texts for key in (erasure_key, exact_key)}
-    revisions = Revision.objects.filter(query__project=query.project_id).only(
-        "query", "question", "kind", "payload"
-    )
-    for chunk in chunked_rows(revisions, 5000):
-        ids.update(
-            row.query_id
-            for row in chunk
-            if keys & {erasure_key(row.own_words), exact_key(row.own_words)}
-        )
-    return sorted(ids)
+class ErasurePlan:
+    """All but `traces` is found through indexes, however large the project is."""
+
+    def __init__(self, query: Query) -> None:
+        self.project = query.project
+        self.ids = copies_of(query)
+
+    @cached_property
+    def owned(self) -> dict[str, int]:
+        return {
+            name: rows.count()
+            for eraser in ERASERS.values()
+            for name, rows in eraser.owned(self.project, self.ids).items()
+        }
+
+    @cached_property
+    def versions(self) -> list[str]:
+        """The releases that hold the query itself."""
+        return self._versions([])
+
+    @cached_property
+    def all_versions(self) -> list[str]:
+        """With those that hold another query that quotes it."""
+        return self._versions(self.traces.revisions)
+
+    @cached_property
+    def traces(self) -> Traces:
+        is_copy = CopyTest({text for q in with_texts(self.ids) for text in questions_of(q).all})
+        rejected = rejected_rows_of(self.project, self.ids, is_copy)
+        # An outside file's copy of the question may be kept as another query's match.
+        matches = chunked_values(Overlap.objects.filter(finding__project=self.project), "text")
+        overlaps = [id for id, text in matches if is_copy(text)]
+        whole = {Rejection: set(rejected), Overlap: set(overlaps)}
+
+        words = OwnWords(self.project, self.ids)
+        places = [place for eraser in ERASERS.values() for place in eraser.places]
+        quotes: dict[tuple[Any, int], Quote] = {}
+        for quote in find_quotes(self.project, self.ids, words, places):
+            if quote.id not in whole.get(quote.place.model, ()):
+                # Of two places in one row, the first has all the fields.
+                quotes.setdefault((quote.place.model, quote.id), quote)
+        revised = [id for model, id in quotes if model is Revision]
+        revisions = list(Revision.objects.filter(pk__in=among(revised)).select_related("query"))
+        return Traces(list(quotes.values()), revisions, rejected, overlaps, words.sharing)
+
+    def report(self, with_words: bool) -> dict[str, Any]:
+        """As the API and the command give it. Once it is erased, nothing may repeat its words."""
+        quotes = [
+            {
+                "place": quote.place.name,
+                "id": quote.id,
+                "query": quote.query,
+                "words": quote.passages if with_words else [],
+            }
+            for quote in self.traces.quotes
+        ]
+        return {
+            "queries": self.ids,
+            "withdrawn": self.all_versions,
+            "deleted": {**self.owned, "rejected_rows": len(self.traces.rejected_rows)},
+            "quotes": quotes,
+            "sharing": self.traces.sharing,
+        }
+
+    def _versions(self, revisions: list[Revision]) -> list[str]:
+        erasers = ERASERS.values()
+        return sorted({each for eraser in erasers for each in eraser.versions(self.ids, revisions)})
 
 
-def erase_query(actor: Actor, query: Query) -> Erased:
+def plan_erasure(actor: Actor, query: Query) -> ErasurePlan:
+    require(actor, query.project, Role.CURATOR)
+    return ErasurePlan(query)
+
+
+def erase_query(actor: Actor, query: Query) -> dict[str, Any]:
     """Blank the query and its copies, and block their import. There is no undo."""
     project = query.project
-    require(actor, project, Role.CURATOR)
-    # Outside the transaction, as it reads every revision.
-    ids = copies_of(query)
+    plan = plan_erasure(actor, query)
+    last_job = project.jobs.order_by("pk").values_list("pk", "finished_at").last()
+    # The search is made before the transaction, which would keep every other writer waiting.
+    report = plan.report(with_words=False)
+    traces = plan.traces
     with transaction.atomic():
         # A running stage holds the text in memory, and would write it back.
         require_idle(project)
-        withdrawn = set()
-        for chunk in chunked(ids):
-            for eraser in _ERASERS.values():
-                withdrawn.update(eraser(actor, chunk))
-            _blank(project, chunk)
+        if project.jobs.order_by("pk").values_list("pk", "finished_at").last() != last_job:
+            raise Conflict(_("A job ran while its words were looked for; try again."))
+        for quote in traces.quotes:
+            quote.remove()
+        Rejection.objects.filter(pk__in=among(traces.rejected_rows)).update(excerpt="")
+        Finding.objects.filter(overlap__in=among(traces.overlaps)).delete()
+        for eraser in ERASERS.values():
+            eraser.follow(actor, traces.revisions)
+            eraser.erase(actor, project, plan.ids)
+        for chunk in chunked(plan.ids):
             _drop(actor, chunk)
-        audit(actor, project, "query.erase", query=query.pk, copies=len(ids) - 1)
+        copies = len(plan.ids) - 1
+        audit(
+            actor, project, "query.erase", query=query.pk, copies=copies, quotes=len(traces.quotes)
+        )
     delete_uploads(project)
     scrub_journal()
-    return Erased(ids, sorted(withdrawn))
+    return report
 
 
 def scrub_journal() -> None:
@@ -94,70 +149,6 @@ def scrub_journal() -> None:
             "repeat this to clear it."
         )
         raise Conflict(message)
-
-
-def _blank(project: Project, ids: list[int]) -> None:
-    revisions, originals = (
-        Revision.objects.filter(query__in=ids),
-        Original.objects.filter(query__in=ids),
-    )
-    questions = set(revisions.values_list("question", flat=True))
-    questions |= {
-        content.get("question", "") for content in originals.values_list("content", flat=True)
-    }
-    questions = {question for question in questions if question.strip()}
-    blocked = {revision.own_words for revision in revisions}
-    for original in originals.select_related("query__revision"):
-        was, now = original.content, original.query.current
-        text = was.get("question", now.question)
-        blocked.add(own_words(text, now.kind, was.get("payload", now.payload)))
-    keys = [Erasure(project=project, key=erasure_key(text)) for text in blocked if text.strip()]
-    Erasure.objects.bulk_create(keys, ignore_conflicts=True)
-
-    hashes = [digest(text) for text in {*questions, *(each.posed for each in revisions)} if text]
-    project.vectors.filter(text_hash__in=hashes).delete()
-    Rating.objects.filter(query__in=ids).delete()
-    answers = project.answers.filter(prompt_hash__in=hashes)
-    # A paraphrase that was merged with it may have been scored on these answers.
-    Rating.objects.filter(answer__in=answers).delete()
-    answers.delete()
-    for question in questions:
-        opening = question.strip()[:200]
-        forms = {opening, json.dumps(opening, ensure_ascii=False)[1:-1], opening.replace('"', '""')}
-        for form in forms:
-            rejections = Rejection.objects.filter(source__project=project, excerpt__contains=form)
-            rejections.update(excerpt="")
-    _forget_keywords(project, questions)
-    _forget_matches(project, questions)
-    Screening.objects.filter(query__in=ids).delete()
-    Placing.objects.filter(query__in=ids).delete()
-    originals.delete()
-    Finding.objects.filter(query__in=ids).delete()
-    Drop.objects.filter(query__in=ids).update(note="")
-    revisions.update(question="", reference="", evidences=[], payload={})
-    Query.objects.filter(pk__in=ids).update(
-        source_id="",
-        metadata={},
-        redacted=[],
-        difficulty=None,
-        separation=None,
-        difficulty_basis="",
-    )
-
-
-def _forget_matches(project: Project, questions: set[str]) -> None:
-    """An outside file's copy of the words may be kept as another query's match."""
-    keys = {key(text) for text in questions for key in (erasure_key, exact_key)}
-    for chunk in chunked_rows(Overlap.objects.filter(finding__project=project)):
-        same = [o.finding_id for o in chunk if keys & {erasure_key(o.text), exact_key(o.text)}]
-        Finding.objects.filter(pk__in=same).delete()
-
-
-def _forget_keywords(project: Project, questions: set[str]) -> None:
-    words = fold(" ".join(questions))
-    for topic in project.topics.all():
-        topic.keywords = [keyword for keyword in topic.keywords if keyword not in words]
-        topic.save(update_fields=["keywords"])
 
 
 def _drop(actor: Actor, ids: list[int]) -> None:

@@ -13,6 +13,15 @@ _DOMAIN = re.compile(
 _MAILBOX = re.compile(rf"(?:[A-Za-z\dÀ-ÿ_][A-Za-z\dÀ-ÿ._%+'-]*|[{HAN}]{{1,3}})$")
 _FILE_TYPES = re.compile("png|jpe?g|gif|svg|webp|js|ts|css|json|py|txt|html|service|git|pdf")
 _MAIL_ENDINGS = re.compile("com|org|net|edu|gov|info|biz|[a-z]{2}")
+_MAIL_CUE = cue(r"\b(?:e-?mails?|mail\w*|contact|write to|reach|inbox)\b|邮[箱件]|郵[箱件]|联系")
+# After the @ of a matrix product or a decorator: an object, or one of its attributes.
+_CODE_OBJECT = re.compile(r"@(?:self|this|cls|np|jnp|torch|tf|nn)\.(?!(?:com|org|edu|gov)\b)")
+_CODE_ATTRIBUTE = re.compile(
+    "weights?|bias(?:es)?|data|values|grad|shape|transpose|params?|kernel|matrix|route|setter"
+)
+_MATRIX_CUE = cue(
+    r"\b(?:matri(?:x|ces)|matmul|tensors?|numpy|(?:py)?torch|layers?|decorators?)\b|矩阵|张量|装饰器"
+)
 
 _IPV4 = re.compile(r"(?<![\dA-Za-z_])(?<![\dA-Za-z]\.)(?:\d{1,3}\.){3}\d{1,3}(?![\dA-Za-z_]|\.\d)")
 _IPV6 = re.compile(r"(?<![\dA-Za-z])[23fF][\dA-Fa-f]{3}(?::[\dA-Fa-f]{0,4}){2,7}(?![\dA-Za-z:])")
@@ -21,7 +30,15 @@ _VERSION = cue(
     r"(?:\b(?:version|ver|v|release|build|firmware|driver|section|chapter|clause|oid"
     r"|(?:upgrad|updat)\w+)\b|版本|固件|驱动|升级到|[=>~]=|第|[a-z][/-])(?:\W|is|to|from|[号是为]){0,4}$"
 )
-_NETWORKING = cue(r"\b(?:subnet\w*|netmask|mask|cidr|gateway)\b|子网|掩码|网段|网关")
+_NETWORKING = cue(
+    r"\b(?:subnet\w*|netmask|mask|cidr|gateway|rout(?:ers?|es?|ing)|switch(?:es)?|interfaces?"
+    r"|vlans?|ospf|bgp|nat|acl|dhcp|broadcast|network address|prefix)\b"
+    r"|子网|掩码|网段|网关|路由|交换机|网络地址|广播地址|地址块|主机数"
+)
+_PREFIX_LENGTH = re.compile(r"/\d{1,3}(?![\w/]|\.\w)")
+_SOMEONES = cue(r"\b(?:my|our|his|her|their)\b|我|他的|她的")
+# How far from an address a word can say that the question is about networks.
+_TOPIC_REACH = 400
 _PUBLIC_RESOLVERS = {"8.8.8.8", "8.8.4.4", "1.1.1.1", "114.114.114.114", "223.5.5.5"}
 
 _KEY = re.compile(
@@ -60,9 +77,25 @@ def find_emails(text: str) -> Iterator[Spot]:
         if mailbox is None or mailbox[0] == "git" or _FILE_TYPES.fullmatch(domain[1].lower()):
             continue
         spot = Spot(text, mailbox.start(), domain.end())
-        # In code, `weights@x.data` is a product of matrices.
-        if _MAIL_ENDINGS.fullmatch(domain[1].lower()) or not (spot.in_code or spot.is_operand):
+        if not _is_code(spot, domain):
             yield spot
+
+
+def _is_code(spot: Spot, domain: re.Match[str]) -> bool:
+    """`x@self.weight` is a product of matrices, and `@app.route` a decorator."""
+    ending = domain[1].lower()
+    is_usual = bool(_MAIL_ENDINGS.fullmatch(ending))
+    if not is_usual and (spot.in_code or spot.is_operand):
+        return True
+    if spot.follows(_MAIL_CUE, reach=20):
+        return False
+    if _CODE_OBJECT.match(domain[0]):
+        return True
+    about_matrices = bool(_MATRIX_CUE.search(f"{spot.before} {spot.after}"))
+    if is_usual:
+        # A country's ending may as well be a short name, after a one-letter variable.
+        return about_matrices and len(ending) == 2 and spot.value.index("@") == 1
+    return about_matrices or bool(_CODE_ATTRIBUTE.fullmatch(ending))
 
 
 def find_ip_addresses(text: str) -> Iterator[Spot]:
@@ -81,15 +114,26 @@ def find_ip_addresses(text: str) -> Iterator[Spot]:
             or _VERSION.search(spot.before[-30:])
         ):
             continue
-        # A private address is part of the question in code or in an exercise on subnets.
-        local = match[0].startswith(("10.", "192.168.", "172.")) and address.is_private
-        if local and (spot.in_code or _NETWORKING.search(f"{spot.before} {spot.after}")):
+        local = match[0].lower().startswith(("10.", "192.168.", "172.", "fd"))
+        local = local and address.is_private
+        if _is_the_subject(spot, local):
             continue
         like_a_version = address.version == 4 and (
             max(address.packed) < 30 or address.packed[3] == 0
         )
         if not like_a_version or local or spot.follows(_IP_CUE):
             yield spot
+
+
+def _is_the_subject(spot: Spot, local: bool) -> bool:
+    """Whether the address belongs to the question itself: in code, or in one about networks."""
+    around = spot.text[max(0, spot.start - _TOPIC_REACH) : spot.end + _TOPIC_REACH]
+    about_networks = bool(_NETWORKING.search(around))
+    has_prefix = bool(_PREFIX_LENGTH.match(spot.text, spot.end))
+    if local:
+        return has_prefix or about_networks or spot.in_code
+    # A public address may be someone's, unless it is an exercise on subnets.
+    return has_prefix and about_networks and not _SOMEONES.search(spot.before)
 
 
 def find_keys(text: str) -> Iterator[Spot]:

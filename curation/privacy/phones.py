@@ -17,11 +17,12 @@ _AMERICAN = number(r"(?:1[ .-])?(?:\([2-9]\d\d\) ?\d{3}[ .-]|[2-9]\d\d([.-])\d{3
 _LOCAL = re.compile(
     r"(?<![\d_])(?<!\d[.,:])\+?(?:\(\d{1,5}\)[ -]?)?\d+(?:(?:[ ./-]| - | ?\(\d{1,4}\) ?)\d+){0,7}"
 )
-# Dates, spans of years, decimals, round amounts and ranges of prices.
+# Dates, spans of years, decimals, round amounts, ranges of prices and private IP addresses.
 _NOT_DIALLED = re.compile(
     r"(?:(?:19|20)\d\d([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:19|20)?\d\d)(?: \d\d?)?"
     r"|(?:19|20)\d\d ?[-/ ] ?(?:19|20)?\d\d|\d+\.\d{1,2}|[1-9]\d{0,2}(?:[ .]?000)+"
     r"|[1-9]\d{0,2}(?:00|99) ?- ?[1-9]\d{0,2}(?:00|99)"
+    r"|(?:10|172|192)(?:\.\d{1,3}){3}(?:/\d\d?)?"
 )
 
 _DEVICE = r"(?:tele|cell ?)?phones?|mobile|landline|hotline|whatsapp|fax"

@@ -93,6 +93,21 @@ class Redactor:
             return []
         return [(kind, text[start:end]) for start, end, kind in sorted(self._find(text))]
 
+    def values_in(self, value: Any, label: str = "") -> Iterator[str]:
+        """The words that `redact_value` would replace first."""
+        if isinstance(value, str):
+            if _kind_of_field(label, value):
+                yield value
+            else:
+                labelled = f"{label}: {value}" if label else value
+                yield from (words for _kind, words in self.finds(labelled))
+        elif isinstance(value, list):
+            for item in value:
+                yield from self.values_in(item, label)
+        elif isinstance(value, dict):
+            for key, item in value.items():
+                yield from self.values_in(item, _meaning_of(key, label))
+
     def redact_value(self, value: Any, found: set[str], label: str = "") -> Any:
         """Any JSON value. Keys are redacted too, and say what their values are."""
         if isinstance(value, str):
@@ -112,8 +127,7 @@ class Redactor:
                 name = self.redact(key, found)
                 # Two addresses as keys become one placeholder, and both values must stay.
                 name = f"{name} ({len(redacted) + 1})" if name in redacted else name
-                meaning = label if key in ("value", "number") else _as_words(key)
-                redacted[name] = self.redact_value(item, found, meaning)
+                redacted[name] = self.redact_value(item, found, _meaning_of(key, label))
             return redacted
         return value
 
@@ -159,7 +173,10 @@ def _comparable(value: str) -> str:
     return re.sub(r"[\s()-]", "", value.translate(_FOLD).lower())
 
 
-def _as_words(key: str) -> str:
+def _meaning_of(key: str, outer: str) -> str:
+    """A field's name as words, or the name of the field around it if its own says nothing."""
+    if key in ("value", "number"):
+        return outer
     return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", key[-60:])
 
 

@@ -1,48 +1,85 @@
+"""Erasure's reach into sets and releases."""
+
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
+from django.db.models import Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
-from annotation.models import Comment
 from benchwright.access import Actor, audit
+from benchwright.bulk import among
+from benchwright.models import Project
 from curation.models import Revision
-from exports.models import Erratum, QuestionSet, Release, ReleaseItem, SetEvent
-
-# A remark that holds this much of a question's opening is taken to quote it.
-_QUOTED = 30
-# A shorter question could be in any remark.
-_TELLING = 6
+from curation.privacy.erasers import Eraser
+from curation.privacy.quotes import Place, Reach
+from exports.models import Erratum, Publishing, QuestionSet, Release, ReleaseItem, SetEvent
 
 
-def erase_items(actor: Actor, query_ids: list[int]) -> list[str]:
-    """A release that held the text is withdrawn. It keeps its hash, and refuses export."""
-    QuestionSet.queries.through.objects.filter(query__in=query_ids).delete()
-    rows = ReleaseItem.objects.filter(query__in=query_ids)
-    for row in rows:
-        blank = replace(row.item, question="", reference="", evidences=[], payload={})
-        row.content = blank.content
-        row.save(update_fields=["content"])
-    Erratum.objects.filter(item__in=rows).update(text="")
-    _forget_quotes(query_ids)
+class ReleaseEraser(Eraser):
+    places = (
+        Place(
+            "erratum",
+            _("Erratum"),
+            Erratum,
+            ("text",),
+            Reach.ALL,
+            "item__release__project",
+            "item__query",
+        ),
+        Place("set_review", _("Review of a set"), SetEvent, ("text",), Reach.ALL, "set__project"),
+        Place(
+            "release",
+            _("Data card"),
+            Release,
+            ("withdrawn_because", "record"),
+            Reach.ALL,
+            "project",
+        ),
+        Place("publishing", _("Description"), Publishing, ("description",), Reach.ALL, "project"),
+    )
+
+    def owned(self, project: Project, ids: list[int]) -> dict[str, QuerySet[Any]]:
+        return {"errata": Erratum.objects.filter(item__query__in=among(ids))}
+
+    def versions(self, ids: list[int], before: Sequence[Revision]) -> list[str]:
+        quoting = Q(revision__in=among([revision.pk for revision in before]))
+        rows = ReleaseItem.objects.filter(Q(query__in=among(ids)) | quoting)
+        return list(rows.order_by().values_list("release__version", flat=True).distinct())
+
+    def erase(self, actor: Actor, project: Project, ids: list[int]) -> None:
+        QuestionSet.queries.through.objects.filter(query__in=among(ids)).delete()
+        rows = ReleaseItem.objects.filter(query__in=among(ids))
+        for row in rows:
+            _rewrite(row, question="", reference="", evidences=[], payload={})
+        Erratum.objects.filter(item__in=rows).update(text="")
+        _withdraw(actor, rows)
+
+    def follow(self, actor: Actor, before: Sequence[Revision]) -> None:
+        rows = ReleaseItem.objects.filter(revision__in=among([each.pk for each in before]))
+        for row in rows.select_related("revision"):
+            now = row.revision
+            _rewrite(
+                row,
+                question=now.question,
+                reference=now.reference,
+                evidences=row.item.evidences and now.evidences,
+                payload=now.payload,
+            )
+        _withdraw(actor, rows)
+
+
+def _rewrite(row: ReleaseItem, **fields: Any) -> None:
+    row.content = replace(row.item, **fields).content
+    row.save(update_fields=["content"])
+
+
+def _withdraw(actor: Actor, rows: QuerySet[ReleaseItem]) -> None:
+    """A release that held the words keeps its hash, and refuses export."""
     releases = Release.objects.filter(pk__in=rows.values("release"))
     releases.update(erased=True)
     for release in releases.filter(withdrawn_at=None):
         release.withdrawn_at = timezone.now()
         release.save(update_fields=["withdrawn_at"])
         audit(actor, release.project, "release.withdraw", release=release.pk)
-    return list(releases.values_list("version", flat=True))
-
-
-def _forget_quotes(query_ids: list[int]) -> None:
-    revisions = Revision.objects.filter(query__in=query_ids)
-    for project, question in set(revisions.values_list("query__project", "question")):
-        if len(opening := question.strip()[:_QUOTED]) >= _TELLING:
-            SetEvent.objects.filter(set__project=project, text__contains=opening).update(text="")
-            errata = Erratum.objects.filter(item__release__project=project)
-            errata.filter(text__contains=opening).update(text="")
-            Comment.objects.filter(query__project=project, text__contains=opening).delete()
-            releases = Release.objects.filter(project=project)
-            releases.filter(withdrawn_because__contains=opening).update(withdrawn_because="")
-            for release in releases.filter(items__query__in=query_ids).distinct():
-                for entry in release.record["checklist"]:
-                    entry["reason"] = "…" if opening in entry["reason"] else entry["reason"]
-                release.save(update_fields=["record"])

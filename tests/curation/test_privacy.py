@@ -71,7 +71,7 @@ def test_erasure_reaches_everywhere_and_blocks_the_import(
     assert on_disk("quokka")
 
     erased = cli("erase", "p", query.pk, "--json").json
-    assert erased == {"queries": [query.pk, copy.pk], "withdrawn": ["1"]}
+    assert (erased["queries"], erased["withdrawn"]) == ([query.pk, copy.pk], ["1"])
     assert not on_disk("quokka")
     assert not on_disk("13955550177")
     assert project.vectors.count() == 1

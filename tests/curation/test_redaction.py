@@ -13,7 +13,13 @@ from curation.privacy.suspects import find_suspects
 KEY = "sk-" + "proj-Ab3" * 4
 
 CAUGHT = {
-    "EMAIL": ["Write to <li.wei+x@mail.example.co.uk>.", "发到<ｗｅｉ＠ｅｘａｍｐｌｅ．ｃｎ>吧"],
+    "EMAIL": [
+        "Write to <li.wei+x@mail.example.co.uk>.",
+        "发到<ｗｅｉ＠ｅｘａｍｐｌｅ．ｃｎ>吧",
+        "Ask <jo@corp.internal> or <x@self.com> about it",
+        "Send the PyTorch tensor to <ann@example.org>",
+        "My email is <jo@acme.data>",
+    ],
     "PHONE": [
         "我的号是<１３９００００１２３４>，谢谢",
         "有事找<139-0000-1234>",
@@ -57,6 +63,9 @@ CAUGHT = {
     "IP_ADDRESS": [
         "Who is <203.0.113.57>?",
         "我的IP是<192.168.1.23>",
+        "My router's address is <203.0.113.57>/24, is that safe?",
+        "The router was attacked from <203.0.113.57>.",
+        "Open http://<203.0.113.57>/24/subnet",
         "ping <2001:db8::8a2e:370:7334>",
     ],
     "API_KEY": [f'OpenAI(api_key="<{KEY}>")', "Authorization: Bearer <a1b2c3d4e5f6a7b8c9d0>"],
@@ -93,6 +102,11 @@ HARMLESS = [
     "Listen on 127.0.0.1 or 0.0.0.0, in 10.0.0.0/8 with mask 255.255.255.0",
     "git clone git@github.com:a/b.git; npm i react@18.2.0; icon@2x.png",
     "y = weights@x.data; a[1::2]; std::vector at 12:30:45",
+    "Why does x@self.weight fail, and h@self.fc or q@np.linalg.inv?",
+    "Is inputs@layer.weights faster? 为什么用@app.route，矩阵乘法a@proj.wq报错",
+    "A router has 10.0.1.40/27 on one side. Can it reach 10.0.1.70?",
+    "Is 172.16.5.9/20 usable? And fd12:3456:789a::5/64?",
+    "某主机的地址是202.118.1.130/26，它的广播地址是多少？",
     "550e8400-e29b-41d4-a716-446655440000",
     "最新RX6600显卡怎么样",
     "api_key = os.environ['OPENAI_API_KEY']; password = hashlib.sha256(x)",

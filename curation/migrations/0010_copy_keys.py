@@ -1,0 +1,50 @@
+from typing import Any
+
+from django.db import migrations, models
+
+from benchwright.text import copy_key
+
+
+def fill_keys(apps: Any, schema_editor: Any) -> None:
+    Revision = apps.get_model("curation", "Revision")
+    rows = Revision.objects.exclude(question="").order_by("pk").values_list("pk", "question")
+    last = 0
+    with schema_editor.connection.cursor() as cursor:
+        while chunk := list(rows.filter(pk__gt=last)[:2000]):
+            last = chunk[-1][0]
+            # `bulk_update` takes ten times as long, and there may be a million rows.
+            cursor.executemany(
+                "UPDATE curation_revision SET copy_key = %s WHERE id = %s",
+                [(copy_key(question), pk) for pk, question in chunk],
+            )
+    # PostgreSQL cannot index a table while checks of its keys are pending.
+    if schema_editor.connection.vendor == "postgresql":
+        schema_editor.execute("SET CONSTRAINTS ALL IMMEDIATE")
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("curation", "0009_answer_generations"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="revision",
+            name="copy_key",
+            field=models.BigIntegerField(
+                db_index=True,
+                help_text="A hash by which erasure finds the question's copies.",
+                null=True,
+            ),
+        ),
+        migrations.AlterField(
+            model_name="revision",
+            name="started_from",
+            field=models.CharField(
+                blank=True,
+                help_text="draft, model:NAME, revision:NUMBER, query:ID or redaction.",
+                max_length=255,
+            ),
+        ),
+        migrations.RunPython(fill_keys, migrations.RunPython.noop),
+    ]

@@ -1,0 +1,29 @@
+"""Erasure's reach into runs. Their scores stay."""
+
+from django.utils.translation import gettext_lazy as _
+
+from benchwright.access import Actor
+from benchwright.bulk import among
+from benchwright.models import Project
+from curation.privacy.erasers import Eraser
+from curation.privacy.quotes import Place, Reach
+from evaluation.models import Result
+
+
+class RunEraser(Eraser):
+    places = (
+        Place(
+            "result",
+            _("Result"),
+            Result,
+            ("obstacle",),
+            Reach.NONE,
+            "item__release__project",
+            "item__query",
+        ),
+    )
+
+    def erase(self, actor: Actor, project: Project, ids: list[int]) -> None:
+        # The reason may quote the model's answer, or a provider's echo of the question.
+        results = Result.objects.filter(item__query__in=among(ids)).exclude(obstacle="")
+        results.update(obstacle="the question was erased")
