@@ -57,7 +57,8 @@ _SMALL = re.compile(
 _CAPITAL = re.compile(r"(?<![A-Za-z])[A-J]{1,10}(?![A-Za-z])")
 # An announcement that none of the options is right.
 _REJECTS_ALL = re.compile(
-    r"\b(?:none|neither of|not (?:listed|among|given|one of|in the|provided)|no (?:correct|option))\b"
+    r"\b(?:none|neither of|not (?:listed|among|given|one of|in the|provided)"
+    r"|no (?:correct|option))\b"
     r"|有误|无解|没有正确|无正确|[都均]不|不在|无法确定",
     re.IGNORECASE,
 )

@@ -16,7 +16,8 @@ _COURTESY = re.compile(
     re.IGNORECASE,
 )
 _WORKING = re.compile(
-    r"^(?-i:[B-J]):|^\W*(?:first|next|now (?:for|let)|step \d|suppose|assume|given|we (?:know|start|begin))\b"
+    r"^(?-i:[B-J]):|^\W*(?:first|next|now (?:for|let)|step \d|suppose|assume|given"
+    r"|we (?:know|start|begin))\b"
     r"|\b(?:let(?:'s| us| me)|(?:we|I) (?:still |now |also )?(?:need|have|want) to|it first"
     r"|(?:at|a|my) first|to (?:start|begin) with|consider)\b|[:：?？,，]$"
     r"|\b(?:and|to|the|of|then)$|(?:\.\.\.|…)$"
@@ -43,8 +44,8 @@ _DENIES = re.compile(
     re.IGNORECASE,
 )
 _REMARK = re.compile(
-    r"(?:,| -|—| ?;) ?(?=(?:so|which|as|since|because|including|in total|altogether|i\.e|that is|meaning"
-    r"|not|the|an?)\b|即|也就是|所以|因为|因此|这|其中|而不是)| (?=because|since)",
+    r"(?:,| -|—| ?;) ?(?=(?:so|which|as|since|because|including|in total|altogether|i\.e|that is"
+    r"|meaning|not|the|an?)\b|即|也就是|所以|因为|因此|这|其中|而不是)| (?=because|since)",
     re.IGNORECASE,
 )
 _ASIDE = re.compile(rf"(?: |(?<=[{HAN}\d]))\(([^()]*(?:[=×*≈{HAN}]|[A-Za-z]{{3}})[^()]*)\)$")
