@@ -17,9 +17,11 @@ def mend(apps: Any, schema_editor: Any) -> None:
     for dismissal in AuditEvent.objects.filter(action="finding.dismiss").order_by("pk"):
         query = dismissal.details.get("query")
         name = dismissal.details.get("check")
+        if name not in PLACEHOLDERS:
+            continue
         earlier = AuditEvent.objects.filter(project=dismissal.project_id, pk__lt=dismissal.pk)
         edit = earlier.filter(action="query.edit").order_by("-pk").first()
-        if name not in PLACEHOLDERS or not edit or edit.details.get("query") != query:
+        if not edit or edit.details.get("query") != query:
             continue
         revisions = Revision.objects.filter(query=query, number__gte=edit.details["revision"] - 1)
         old, new, *later = revisions.order_by("number")
@@ -81,7 +83,9 @@ def rejoin_pipeline(apps: Any, query: Any) -> None:
         verifying.state = "cancelled"
         verifying.finished_at = timezone.now()
         verifying.save()
-        query.tasks.create(project_id=query.project_id, kind="write", priority=verifying.priority)
+        # The old task's priority counted the redaction as work that was begun.
+        priority = 2 * query.touched + (query.difficulty or 0)
+        query.tasks.create(project_id=query.project_id, kind="write", priority=priority)
         query.stage = "write"
     query.save()
 

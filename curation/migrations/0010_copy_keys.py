@@ -1,8 +1,19 @@
+import hashlib
+import re
 from typing import Any
 
 from django.db import migrations, models
 
-from benchwright.text import copy_key
+NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+WIDE = re.compile("[\uff01-\uff5e]+")
+SIGNS_AND_ZEROS = re.compile(r"[\W0]+")
+
+
+def copy_key(question: str) -> int:
+    """The product's function of this name, whose results are stored and so never change."""
+    folded = WIDE.sub(lambda wide: wide[0].translate(NARROW), question).lower()
+    letters = SIGNS_AND_ZEROS.sub("", folded)
+    return int.from_bytes(hashlib.blake2s(letters.encode(), digest_size=6).digest())
 
 
 def fill_keys(apps: Any, schema_editor: Any) -> None:

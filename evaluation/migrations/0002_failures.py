@@ -78,6 +78,6 @@ class Migration(migrations.Migration):
             name="obstacle",
             field=models.TextField(blank=True, help_text="Why it is unscored, or failed."),
         ),
-        migrations.RunPython(score_failures),
-        migrations.RunPython(date_answers),
+        migrations.RunPython(score_failures, migrations.RunPython.noop),
+        migrations.RunPython(date_answers, migrations.RunPython.noop),
     ]

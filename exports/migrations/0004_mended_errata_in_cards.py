@@ -4,22 +4,37 @@ Version 0.1.0 took any change of an item for a fix, even new evidence from an ad
 """
 
 import json
+import re
 from collections import defaultdict
 from typing import Any
 
 from django.db import migrations
 from django.db.models import Q
 
-from exports.diff.formatting import is_formatting
-
 LISTED = 50
 FIELDS = ("kind", "payload", "question", "reference")
+NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if not chr(code).isalnum()}
+# The signs of each group differ only in style.
+STYLES = ("\"'“”‘’「」『』", ",;、", ".。｡", "[【", "]】", "—–", "·•・")
+PLAIN = {ord(sign): signs[0] for signs in STYLES for sign in signs}
+
+
+def without_formatting(text: str, kind: str) -> str:
+    """Coarser than a diff of releases, so a doubtful change is not called a fix."""
+    if kind == "code" or "```" in text:
+        return text.replace("\r\n", "\n").strip()
+    plain = text.translate(NARROW).translate(PLAIN)
+    return re.sub(r"\s+", "", re.sub(r"\.{3,}|…+", "…", plain))
 
 
 def says_the_same(one: dict[str, Any], other: dict[str, Any]) -> bool:
     if (one["kind"], one["payload"]) != (other["kind"], other["payload"]):
         return False
-    return all(is_formatting(one[name], other[name]) for name in ("question", "reference"))
+    kind = one["kind"]
+    return all(
+        without_formatting(one[name], kind) == without_formatting(other[name], kind)
+        for name in ("question", "reference")
+    )
 
 
 def was_verified(erratum: Any, item: Any) -> bool:

@@ -107,4 +107,5 @@ def test_an_older_home_is_mended(load, cli, cora, ann, replace_as_before, draft,
     assert before[0] == (True, "person", "verify")
     import_module("annotation.migrations.0003_redactions_are_no_work").mend(apps, None)
     assert states() == [(False, "model", "write"), *before[1:]]
-    assert drafted.tasks.get(state="open").kind == "write"
+    task = drafted.tasks.get(state="open")
+    assert (task.kind, task.priority) == ("write", 0)

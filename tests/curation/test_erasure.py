@@ -1,6 +1,7 @@
 """Erasure takes one query's words and nobody else's. The people here are made up."""
 
 import json
+from importlib import import_module
 
 import pytest
 from django.db import connection
@@ -219,3 +220,4 @@ def test_exact_copies_have_one_copy_key(text):
     if erasure_key(text) == erasure_key(text.replace(" ", "")):
         assert copy_key(text) == copy_key(text.replace(" ", ""))
     assert copy_key(exact_key(text.lower())) == copy_key(text)
+    assert import_module("curation.migrations.0010_copy_keys").copy_key(text) == copy_key(text)

@@ -1,9 +1,12 @@
+import inspect
 import json
 import re
+import sys
 import zipfile
 
 import pytest
 from django.apps import apps
+from django.db.migrations.loader import MigrationLoader
 
 from benchwright.backups.layout import from_json
 from tests.flows.product import Product
@@ -131,6 +134,18 @@ def test_an_upgrade_backs_up_first_and_a_newer_home_is_untouched(elsewhere, file
     for command in (["status", "p"], ["serve", "--port", 0], ["backup", "b.zip"], ["migrate"]):
         assert "newer Benchwright" in old.run(*command, status=1).err
     assert (old.home / "benchwright.sqlite3").read_bytes() == before
+
+
+def test_migrations_can_be_undone_and_import_no_module_that_could_move():
+    own = "benchwright|curation|annotation|exports|evaluation|workspace"
+    imports = {}
+    for key, migration in MigrationLoader(None).disk_migrations.items():
+        assert all(operation.reversible for operation in migration.operations), key
+        source = inspect.getsource(sys.modules[migration.__module__])
+        if modules := re.findall(rf"^ *(?:from|import) ((?:{own})\b\S*)", source, re.MULTILINE):
+            imports[key] = modules
+    # A released migration cannot be edited, so this module keeps its name.
+    assert imports == {("exports", "0002_releases"): ["exports.models.publishing"]}
 
 
 def test_every_stored_field_is_of_a_type_that_a_backup_knows():
