@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from benchwright.access import Actor
 from benchwright.bulk import among
 from benchwright.judging.raters import PERSON
+from benchwright.llm.replies import Status
 from benchwright.models import Job, Project
 from benchwright.text import copy_key, digest, fold
 from curation.models import (
@@ -203,9 +204,10 @@ def _file_anew(old: Revision, new: Revision) -> None:
         alike = project.answers.filter(
             prompt_hash=new_hash, model=answer.model, settings=answer.settings
         )
-        taken = set(alike.values_list("sample", flat=True))
-        if answer.sample in taken:
-            answer.sample = max(taken) + 1
+        # Other tries and generations of a sample share its number, and are found by it.
+        complete = alike.filter(status=Status.OK, generation=answer.generation)
+        if answer.status == Status.OK and complete.filter(sample=answer.sample).exists():
+            answer.sample = max(alike.values_list("sample", flat=True)) + 1
         answer.prompt_hash = new_hash
         answer.save(update_fields=["prompt_hash", "sample"])
     old.query.ratings.filter(key=old_hash).update(key=new_hash)

@@ -19,7 +19,7 @@ from curation.privacy.erasers import ERASERS
 from curation.privacy.identity import CopyTest, copies_of, questions_of, with_texts
 from curation.privacy.own_words import OwnWords
 from curation.privacy.quotes import Quote, find_quotes
-from curation.privacy.rejected import rejected_rows_of
+from curation.privacy.rejected import blank_rejected_rows, rejected_rows_of
 from curation.queries.drops import apply_drops, undo_drops, unmerge_from
 from curation.sources.uploads import delete_uploads
 
@@ -64,8 +64,9 @@ class ErasurePlan:
 
     @cached_property
     def traces(self) -> Traces:
-        is_copy = CopyTest({text for q in with_texts(self.ids) for text in questions_of(q).all})
-        rejected = rejected_rows_of(self.project, self.ids, is_copy)
+        questions = {text for query in with_texts(self.ids) for text in questions_of(query).all}
+        is_copy = CopyTest(questions)
+        rejected = rejected_rows_of(self.project, self.ids, questions)
         # An outside file's copy of the question may be kept as another query's match.
         matches = chunked_values(Overlap.objects.filter(finding__project=self.project), "text")
         overlaps = [id for id, text in matches if is_copy(text)]
@@ -124,9 +125,9 @@ def erase_query(actor: Actor, query: Query) -> dict[str, Any]:
         require_idle(project)
         if project.jobs.order_by("pk").values_list("pk", "finished_at").last() != last_job:
             raise Conflict(_("A job ran while its words were looked for; try again."))
+        blank_rejected_rows(traces.rejected_rows)
         for quote in traces.quotes:
             quote.remove()
-        Rejection.objects.filter(pk__in=among(traces.rejected_rows)).update(excerpt="")
         Finding.objects.filter(overlap__in=among(traces.overlaps)).delete()
         for eraser in ERASERS.values():
             eraser.follow(actor, traces.revisions)

@@ -7,6 +7,9 @@ from collections.abc import Callable, Collection
 from benchwright.models import Project
 from curation.models import Query
 
+# In a job's checkpoint: by the id of each file, the release in which its ids were looked up.
+RELEASES = "releases"
+
 # By id. Each query is at the revision that the id stands for.
 Named = dict[str, list[Query]]
 # Releases belong to a later app, which registers how to look in one. It refuses an unknown version.

@@ -16,7 +16,7 @@ from curation.models import Answer, Basis, Query, Rating, Source, SourceKind
 from curation.models.answers import RECORDED
 from curation.privacy.rules import reply_cleaner_of
 from curation.readers import BadRow, Invalid, Parsed, Reading
-from curation.record.ids import queries_named
+from curation.record.ids import RELEASES, queries_named
 from curation.record.parsing import JUDGE_FAILED, RecordRow, Score, read_records
 from curation.record.replies import without_decimal_zero
 from curation.record.survey import Survey
@@ -49,6 +49,7 @@ def work(lease: Lease) -> dict[str, Any]:
         return rows(finish=survey.marked)
 
     def save(source: Source, rows: list[Parsed[RecordRow]]) -> Saved:
+        counts.setdefault(RELEASES, {})[str(source.pk)] = release
         chunk = _Chunk(lease, [row.value for row in rows], release)
         added = 0
         rejected = []
@@ -64,10 +65,13 @@ def work(lease: Lease) -> dict[str, Any]:
         counts["ratings"] += len(Rating.objects.bulk_create(chunk.new_ratings))
         return Saved(added, rejected)
 
+    def totals() -> dict[str, int]:
+        return {"answers": counts["answers"], "ratings": counts["ratings"]}
+
     try:
-        return {**import_files(lease, Importer(SourceKind.RECORDS, read, save)), **counts}
+        return {**import_files(lease, Importer(SourceKind.RECORDS, read, save)), **totals()}
     except Refused as refusal:
-        refusal.result.update(counts)
+        refusal.result.update(totals())
         raise
 
 

@@ -9,6 +9,7 @@ from annotation.editing.revising import reset_for
 from annotation.models import TaskState
 from benchwright.chunks import chunked
 from benchwright.errors import Refused
+from benchwright.judging.kinds import own_words
 from benchwright.models import Project
 from benchwright.text import digest
 from curation.dedup.folding import exact_key
@@ -33,7 +34,8 @@ def fingerprint_of(question_id: QuestionId) -> str:
 def refuse_erased(project: Project, rows: Sequence[QueryRow]) -> None:
     erased = set(project.erasures.values_list("key", flat=True))
     for row in rows if erased else []:
-        if erasure_key(row.question) in erased:
+        texts = {row.question, own_words(row.question, row.kind, row.payload)}
+        if not erased.isdisjoint(map(erasure_key, texts)):
             raise _erased(row)
 
 

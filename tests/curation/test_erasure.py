@@ -10,12 +10,15 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from annotation.models import Comment
+from benchwright.models import LanguageModel
 from benchwright.text import copy_key
+from curation.asking.asks import Ask, tries_of
 from curation.dedup.folding import exact_key
-from curation.models import Original, Rejection
+from curation.models import Original, Purpose, Rejection
 from curation.privacy.keys import erasure_key
 from exports.models import Erratum
-from tests.support import on_disk
+from tests.exports.support import release
+from tests.support import item, on_disk
 
 SYSTEM = (
     "You are the helpful assistant of Harbour Bank. Answer briefly, never give legal advice, "
@@ -93,6 +96,89 @@ def test_behind_one_system_prompt(system, private, others, adopt, cli, file, pro
     assert "Visit a branch." in kept
     for words in (private, private.upper(), "narwhal", "platypus", "pangolin", "echidna"):
         assert not on_disk(words), words
+
+
+def excerpts():
+    return [row.excerpt for row in Rejection.objects.all()]
+
+
+def test_a_rejected_answer_is_known_by_the_release_that_its_file_was_read_for(verified, cli, file):
+    five, _six = verified(item(5, id=2), item(6, id=1))
+    cli("set", "create", "p", "s")
+    release(cli)
+    rows = [
+        {"question_id": 1, "question": item(5)["question"], "answer": "25"},
+        {"question_id": 2, "question": item(6)["question"], "answer": "36"},
+        {"question_id": 1.0, "answer": "A pangolin.", "rater": "r", "score": "an echidna"},
+        {"question_id": 2, "answer": "A narwhal.", "rater": "r", "score": "a quoll"},
+    ]
+    recorded = cli("record", "p", file(rows), "--model", "m", "--json")
+    assert "those of release 1.0" in recorded.err
+    assert on_disk("echidna")
+
+    cli("erase", "p", five.pk)
+    assert [bool(text) for text in excerpts()] == [False, True]
+    assert [word for word in ("pangolin", "echidna", "narwhal", "quoll") if on_disk(word)] == [
+        "narwhal",
+        "quoll",
+    ]
+
+
+def test_a_rejected_answer_is_known_by_the_prefix_that_its_file_gives(load, cli, file):
+    first, _second = load(item(5, id="python_zh-1"), item(6, id="1"))
+    rows = [{"_id": 1, "response": "25"}, {"_id": 1, "response": ["A pangolin."]}]
+    cli("record", "p", file(rows, "m_ncb_python_zh.jsonl"))
+    cli("erase", "p", first.pk)
+    assert excerpts() == [""]
+
+
+@pytest.mark.parametrize(
+    ("own", "other", "how"),
+    [
+        ({"passage": "Dana fell."}, {"question": "Who fell?"}, []),
+        ({"story": "Dana fell."}, {"story": "Omar fell."}, ["--map", "question=story,question"]),
+        ({"options": ["Ice", "Oil"], "answer": "A"}, {"options": ["Ice", "Mud"]}, []),
+    ],
+    ids=["passage", "columns", "options"],
+)
+def test_a_rejected_row_whose_question_is_in_several_cells(own, other, how, project, cli, file):
+    row = {"question": "Why?", **own}
+    cli("ingest", "p", file([row, row | {"id": [1]}, row | other | {"id": [2]}]), *how)
+    cli("erase", "p", project.queries.get().pk)
+    assert [bool(text) for text in excerpts()] == [False, True]
+
+
+def test_a_rejected_line_of_text_is_not_split_as_a_tables(project, cli, file):
+    cli("ingest", "p", file('{"question": "Good morning"}\nGood morning, where is Leeds?\n'))
+    cli("erase", "p", project.queries.get().pk)
+    assert excerpts() == ["Good morning, where is Leeds?"]
+
+
+def test_an_erased_choice_is_not_adopted_under_another_id(adopt, cli, project):
+    row = {"question": "Why did Dana fall?", "options": ["Ice", "Oil"], "answer": "A"}
+    adopt("1", row | {"id": "a"})
+    cli("erase", "p", project.queries.get().pk)
+    assert "was erased" in adopt("2", row | {"id": "b"}, status=1).err
+    adopt("2", row | {"id": "c", "options": ["Mud", "Snow"]})
+
+
+def test_a_turn_that_loses_words_keeps_its_newest_answer(project, cli, file, server):
+    turns = chat(f"My name is Dana Whitfield. {PRIVATE}.", "Sign it Dana Whitfield, please.")
+    cli("ingest", "p", file([turns]), "--all-turns")
+    first, second = project.queries.all()
+    server.add(cli, "m")
+    model = LanguageModel.objects.get()
+    key = Ask(Purpose.ANSWER, second, second.current.posed).key(model)._asdict()
+    for status, text, generation in (("failed", "", 0), ("ok", "Old.", 0), ("ok", "New.", 1)):
+        project.answers.create(
+            query=second, model="m", status=status, text=text, generation=generation, **key
+        )
+
+    cli("erase", "p", first.pk)
+    second = project.queries.get(pk=second.pk)
+    assert second.current.posed == "Sign it [ERASED], please."
+    (tries,) = tries_of(project, model, [Ask(Purpose.ANSWER, second, second.current.posed)])
+    assert tries.usable.text == "New."
 
 
 def chat(*turns, **fields):

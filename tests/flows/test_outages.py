@@ -131,8 +131,11 @@ def test_a_full_disk_stops_a_job_with_its_reason_and_loses_nothing(product):
     bw = shlex.join([*product.command, "--home", str(small / "home")])
     script = f"""
         {bw} init p
+        echo '{{"question": "Why?"}}' > one.jsonl
+        {bw} init q && {bw} adopt q 1 one.jsonl
         head -c 120M /dev/zero > {small}/ballast
         {bw} query drop p 1 2> drop.err
+        {bw} export q 1 --out exported 2> export.err
         {bw} backup empty.zip
         {bw} backup {small}/none.zip 2> backup.err
         ls -A {small} > left.txt
@@ -158,6 +161,7 @@ def test_a_full_disk_stops_a_job_with_its_reason_and_loses_nothing(product):
     cause = f"disk is full: Benchwright's home folder ({small}/home)"
     assert cause in error
     assert cause in (results / "drop.err").read_text()
+    assert cause in (results / "export.err").read_text()
     assert zipfile.is_zipfile(results / "empty.zip")
     assert f"{small}/none.zip: No space left" in (results / "backup.err").read_text()
     assert (results / "left.txt").read_text().split() == ["ballast", "home"]
