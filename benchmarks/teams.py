@@ -31,7 +31,10 @@ def write_log(path, rows):
 
 def new_product(folder):
     folder.mkdir()
-    return Product(folder, patience=3600)
+    product = Product(folder, patience=3600)
+    # Times include a command's start-up, as a user's do.
+    product.forks = False
+    return product
 
 
 def with_tasks(folder, count):

@@ -85,7 +85,11 @@ def test_there_are_no_chains(model):
 
 def test_labelled_pairs_are_merged_more_precisely_than_by_cosine(model, data):
     with (data / "pairs/lcqmc.jsonl").open(encoding="utf-8") as file:
-        pairs = [json.loads(line) for line in file][::2][:1000]
+        rows = [json.loads(line) for line in file]
+    # The weights were fitted on the even rows, so these are odd ones that share no text with them.
+    fitted = {pair[side] for pair in rows[::2] for side in "ab"}
+    pairs = [pair for pair in rows[1::2] if fitted.isdisjoint([pair["a"], pair["b"]])][:1000]
+    assert len(pairs) == 1000
     texts = list(dict.fromkeys(pair[side] for pair in pairs for side in "ab"))
     matches = find_matches(texts, Method(model, model.encode))
     assert matches == find_matches(texts, Method(model, model.encode))

@@ -69,8 +69,9 @@ def team(tmp_path, postgresql, redis, team_template):
     product.close()
 
 
-@pytest.fixture
-def browser():
+# Not for the whole session: while Playwright runs, Django refuses this thread the database.
+@pytest.fixture(scope="module")
+def chromium():
     path = (
         shutil.which("chromium")
         or shutil.which("chromium-browser")
@@ -85,6 +86,13 @@ def browser():
 
 
 @pytest.fixture
+def browser(chromium):
+    yield chromium
+    for window in chromium.contexts:
+        window.close()
+
+
+@pytest.fixture
 def problems():
     """Errors in the windows' consoles. A test that causes some takes them out."""
     seen = []
@@ -95,7 +103,9 @@ def problems():
 @pytest.fixture
 def join(product, browser, problems, started):
     """Add an account, and return a browser window in which it has followed its invitation."""
-    url = product.serve()["url"]
+    url = product.serve("serve", "--no-worker")["url"]
+    # As a fork it starts sooner than the server's own worker would.
+    product.start("worker")
 
     def open_window(name, role, **options):
         added = product.run("user", "add", name, "--project", "p", "--role", role, "--json").json

@@ -13,7 +13,10 @@ from pathlib import Path
 import httpx2 as httpx
 import psycopg
 
+from tests.flows.forking import Fork
 from tests.outcome import Outcome
+
+COMMAND = (sys.executable, "-m", "benchwright")
 
 
 def wait_until(test):
@@ -24,8 +27,11 @@ def wait_until(test):
 
 
 class Product:
-    def __init__(self, folder, command=(sys.executable, "-m", "benchwright"), patience=480):
+    """Commands start as forks, which is quick. To test start-up itself, set `forks` to False."""
+
+    def __init__(self, folder, command=COMMAND, patience=480):
         self.patience = patience
+        self.forks = True
         self.folder, self.home, self.command = folder, folder / "home", command
         self.environment = {**os.environ, "BENCHWRIGHT_HOME": str(self.home)}
         # Or each of the many short processes would compile the product again.
@@ -40,16 +46,22 @@ class Product:
         return self
 
     def start(self, *arguments, **options):
-        process = subprocess.Popen(
-            [*self.command, *map(str, arguments)],
-            cwd=self.folder,
-            env=self.environment,
-            stdout=subprocess.PIPE,
-            text=True,
-            # A test run in the background has SIGINT ignored, and a child would inherit that.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-            **options,
-        )
+        """Takes the options of `subprocess.Popen`."""
+        arguments = list(map(str, arguments))
+        options = {"stdout": subprocess.PIPE, **options}
+        only_pipes = all(value == subprocess.PIPE for value in options.values())
+        if self.forks and self.command == COMMAND and only_pipes:
+            process = Fork(arguments, self.folder, self.environment, piped=list(options))
+        else:
+            process = subprocess.Popen(
+                [*self.command, *arguments],
+                cwd=self.folder,
+                env=self.environment,
+                text=True,
+                # A test run in the background has SIGINT ignored, and a child would inherit that.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+                **options,
+            )
         self.processes.append(process)
         return process
 

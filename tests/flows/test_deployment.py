@@ -35,6 +35,7 @@ def test_behind_https_the_deployment_check_is_clean(started):
 def test_a_bad_setting_gets_one_sentence_with_no_password(product):
     for name in ("DATABASE_URL", "CELERY_BROKER_URL", "BENCHWRIGHT_URL"):
         product = Product(product.folder)
+        product.forks = False
         product.environment[name] = "mysql://me:plum@127.0.0.1/x"
         error = product.run("status", "p", status=1).err
         assert (name in error, "plum" in error, error.count("\n")) == (True, False, 1)

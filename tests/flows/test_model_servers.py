@@ -58,9 +58,10 @@ def test_a_real_server_answers_streamed_and_not(transformers_serve, cli, load, p
 
 
 @pytest.mark.parametrize(("ending", "most_lost"), [(signal.SIGINT, 0), (signal.SIGKILL, 8)])
-def test_an_ended_process_pays_again_only_for_calls_in_flight(product, server, ending, most_lost):
+def test_an_ended_process_pays_again_only_for_calls_in_flight(
+    product, started, server, ending, most_lost
+):
     (product.folder / "log.jsonl").write_text("\n".join(json.dumps(item(n)) for n in range(120)))
-    product.run("init", "p")
     product.run("ingest", "p", "log.jsonl")
     server.add(product.run, "m", "--concurrency", 4)
     server.script = lambda call: says("4", delay=0.1)

@@ -24,8 +24,7 @@ def assert_read_once(product):
     assert product.sql("SELECT read, added FROM curation_source") == [(ROWS, ROWS)]
 
 
-def test_a_killed_servers_job_finishes_after_a_restart(product):
-    product.run("init", "p")
+def test_a_killed_servers_job_finishes_after_a_restart(product, started):
     token = product.run("user", "add", "root", "--admin", "--json").json["token"]
     part = 'Content-Disposition: form-data; name="files"; filename="big.jsonl"'
     body = f"--edge\r\n{part}\r\n\r\n{big_log(product).read_text()}\r\n--edge--\r\n"
@@ -45,11 +44,10 @@ def test_a_killed_servers_job_finishes_after_a_restart(product):
     assert_read_once(product)
 
 
-def test_a_killed_run_finishes_with_no_question_asked_twice(product):
+def test_a_killed_run_finishes_with_no_question_asked_twice(product, started):
     log = product.folder / "log.jsonl"
     rows = [{"question": f"What comes after {n}?", "reference": f"{n + 1}"} for n in range(160)]
     log.write_text("\n".join(map(json.dumps, rows)))
-    product.run("init", "p")
     product.run("model", "add", "t5", "--local", "google/flan-t5-small", "--max-tokens", 8)
     call = ("run", "p", log, "--models", "t5", "--json")
     product.start(*call)
@@ -67,8 +65,7 @@ def test_a_killed_run_finishes_with_no_question_asked_twice(product):
     ) == [(6, 6)]
 
 
-def test_ctrl_c_cancels_a_job_that_can_be_resumed(product):
-    product.run("init", "p")
+def test_ctrl_c_cancels_a_job_that_can_be_resumed(product, started):
     process = product.start("ingest", "p", big_log(product), "--json")
     product.wait_for("SELECT count(*) FROM curation_query")
     process.send_signal(signal.SIGINT)
@@ -86,7 +83,7 @@ def test_a_port_in_use_gets_one_sentence(product):
     assert product.sql("SELECT count(*) FROM benchwright_project") == [(0,)]
 
 
-def test_a_model_that_cannot_be_downloaded_gets_one_sentence(product):
+def test_a_model_that_cannot_be_downloaded_gets_one_sentence(product, started):
     product.environment["HF_HUB_OFFLINE"] = "1"
     product.run("model", "add", "m", "--local", "nobody/nothing")
     error = product.run("model", "test", "m", status=1).err
@@ -95,6 +92,7 @@ def test_a_model_that_cannot_be_downloaded_gets_one_sentence(product):
 
 
 def test_help_and_verify_make_no_home_and_a_wrong_call_exits_with_2(product):
+    product.forks = False
     assert "difficulty" in product.run("--help").out
     product.run("ingest", "--help")
     product.run("verify", product.folder, status=1)
@@ -114,8 +112,7 @@ def test_the_home_flag_goes_anywhere_and_the_key_is_private(product):
     assert "home folder" in product.run("init", "p", "--home", keys[0], status=1).err
 
 
-def test_light_commands_do_not_load_torch(product):
-    product.run("init", "p")
+def test_light_commands_do_not_load_torch(product, started):
     product.command = (sys.executable, "-X", "importtime", "-m", "benchwright")
     for call in (["--help"], ["queries", "p"]):
         imported = product.run(*call).err
@@ -129,8 +126,7 @@ def test_the_help_lists_every_command(product):
     assert listed == {name for name, app in get_commands().items() if app in apps}
 
 
-def test_a_log_can_come_from_standard_input(product):
-    product.run("init", "p")
+def test_a_log_can_come_from_standard_input(product, started):
     process = product.start("ingest", "p", "-", "--json", stdin=subprocess.PIPE)
     assert json.loads(process.communicate("Why?\nHow?\n")[0])["added"] == 2
 
