@@ -23,7 +23,7 @@ from benchwright.access import COMMAND_LINE, audit
 from benchwright.backups import layout
 from benchwright.backups.writing import counts_of
 from benchwright.database import backend
-from benchwright.database.upgrading import are_newer, create_tables, pending_migrations, prepared
+from benchwright.database.upgrading import are_newer, create_tables, pending_migrations
 from benchwright.errors import Refused
 
 Manifest = dict[str, Any]
@@ -45,7 +45,7 @@ def restore_backup(path: Path) -> dict[str, Any]:
             _require_empty()
             _drop_tables()
             try:
-                _create_tables_at(manifest["migrations"])
+                create_tables(up_to=_last_migrations(manifest))
                 _load_files(archive, manifest)
                 _load_tables(archive, manifest)
             except BaseException:
@@ -58,7 +58,6 @@ def restore_backup(path: Path) -> dict[str, Any]:
             # Not the command, which would back up what was just restored.
             executor = MigrationExecutor(connection)
             executor.migrate(executor.loader.graph.leaf_nodes())
-            prepared.send(None)
     backend.refresh_statistics()
     audit(COMMAND_LINE, None, "backup.restore", taken_at=manifest["created_at"])
     return counts_of(manifest)
@@ -130,12 +129,9 @@ def _drop_tables() -> None:
             editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
 
 
-def _create_tables_at(migrations: list[tuple[str, str]]) -> None:
-    if set(migrations) == MigrationLoader(None).disk_migrations.keys():
-        create_tables()
-    else:
-        # The last of each app's. An earlier one would be a target to go back to.
-        MigrationExecutor(connection).migrate(list(dict(sorted(migrations)).items()))
+def _last_migrations(manifest: Manifest) -> list[tuple[str, str]]:
+    """The last of each app's. An earlier one would be a target to go back to."""
+    return list(dict(sorted(manifest["migrations"])).items())
 
 
 def _files_in(manifest: Manifest) -> list[str]:
@@ -151,9 +147,12 @@ def _load_files(archive: zipfile.ZipFile, manifest: Manifest) -> None:
 
 
 def _load_tables(archive: zipfile.ZipFile, manifest: Manifest) -> None:
+    tables = _tables_in(manifest)
+    # Queries go last: a trigger counts each one under the category of its revision.
+    in_order = sorted(tables.items(), key=lambda item: item[0] == "curation_query")
     # Checked at the end instead: for each key that dangles meanwhile, SQLite scans whole tables.
     with connection.constraint_checks_disabled(), transaction.atomic():
-        for table, model in _tables_in(manifest).items():
+        for table, model in in_order:
             facts = manifest["tables"][table]
             with _refusing(f"A row of {table}"):
                 columns = [str(model._meta.get_field(name).column) for name in facts["columns"]]  # type: ignore[union-attr]

@@ -5,14 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
-from django.db.migrations.recorder import MigrationRecorder
-from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -22,9 +19,6 @@ from benchwright.database import backend
 from benchwright.database.outages import explain
 from benchwright.database.space import full_disk
 from benchwright.errors import DiskFull, Refused
-
-# Sent whenever a home is opened, for what must hold even if a `migrate` was cut short.
-prepared = Signal()
 
 
 def is_set_up() -> bool:
@@ -46,7 +40,6 @@ def prepare_home() -> None:
                 create_tables()
             elif pending_migrations():
                 call_command("migrate", verbosity=0, interactive=False)
-            prepared.send(None)
         home.secret_key(settings.HOME)
     except (OSError, DatabaseError) as error:
         if full_disk(error):
@@ -74,14 +67,15 @@ def upgrade_backups() -> list[Path]:
     return sorted((settings.HOME / "backups").glob("*.zip"))
 
 
-def create_tables() -> None:
-    """As all the migrations would leave them, in one transaction and a tenth of the time."""
-    recorded: Any = MigrationRecorder.Migration
-    with connection.schema_editor() as editor:
-        for model in [recorded, *apps.get_models()]:
-            editor.create_model(model)
-        keys = sorted(MigrationLoader(None).disk_migrations)
-        recorded.objects.bulk_create(recorded(app=app, name=name) for app, name in keys)
+def create_tables(up_to: list[tuple[str, str]] | None = None) -> None:
+    """Run the migrations on an empty database: all of them, unless each app's last is given.
+
+    In one transaction, so that a first start that is killed leaves nothing half made.
+    """
+    executor = MigrationExecutor(connection)
+    # SQLite cannot switch the checks off once the transaction has begun.
+    with connection.constraint_checks_disabled(), transaction.atomic():
+        executor.migrate(up_to or executor.loader.graph.leaf_nodes())
 
 
 def guard_migration(plan: Any = True, **signal: Any) -> None:

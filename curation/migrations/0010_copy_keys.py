@@ -4,6 +4,8 @@ from typing import Any
 
 from django.db import migrations, models
 
+from curation.migrations._tally_triggers import drop_triggers
+
 NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 WIDE = re.compile("[\uff01-\uff5e]+")
 SIGNS_AND_ZEROS = re.compile(r"[\W0]+")
@@ -39,6 +41,8 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        # Version 0.1.0 made them outside any migration. The next migration makes them again.
+        migrations.RunPython(drop_triggers, migrations.RunPython.noop),
         migrations.AddField(
             model_name="revision",
             name="copy_key",

@@ -17,7 +17,7 @@ class TallyQuerySet(models.QuerySet["Tally"]):
 class Tally(models.Model):
     """How many queries are alike in these fields, so that no page counts a million rows.
 
-    Only the triggers in `curation.tallying` write it.
+    Only the triggers in `curation/migrations/_tally_triggers.py` write it.
     """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="tallies", db_index=False)

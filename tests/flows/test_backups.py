@@ -14,6 +14,7 @@ from tests.flows.test_processes import ROWS, assert_read_once, big_log
 from tests.support import item
 
 TEXT = "换行\n\ttab \\N back\\slash \u2028 😀 %s 'q'"
+TALLIES = "SELECT category, stage, size FROM curation_tally WHERE size <> 0 ORDER BY 1, 2"
 
 
 @pytest.fixture
@@ -40,7 +41,7 @@ def test_a_team_moves_to_postgresql_and_back_with_every_row(postgresql, elsewher
     first, second, third = elsewhere(), elsewhere().use(postgresql), elsewhere()
     first.run("init", "p")
     sha256 = first.run(
-        "adopt", "p", "1.0", file([item(2, reference=TEXT), item(3)]), "--json"
+        "adopt", "p", "1.0", file([item(2, reference=TEXT), item(3, category="Maths")]), "--json"
     ).json["sha256"]
     first.run("ingest", "p", file(["What is gone?"]))
     first.run("source", "undo", "p", 2)
@@ -52,6 +53,7 @@ def test_a_team_moves_to_postgresql_and_back_with_every_row(postgresql, elsewher
         product.run("restore", tmp_path / source)
         product.run("backup", tmp_path / copy)
         assert tables_in(tmp_path / copy) == tables_in(tmp_path / "a.zip")
+        assert product.sql(TALLIES) == first.sql(TALLIES)
         assert "holds data already" in product.run("restore", tmp_path / source, status=1).err
         product.run("export", "p", "1.0", "--out", "out")
         assert json.loads((product.folder / "out/manifest.json").read_text())["sha256"] == sha256
@@ -125,7 +127,6 @@ def test_an_upgrade_backs_up_first_and_a_newer_home_is_untouched(elsewhere, file
     assert "0007_item_kinds" not in zipfile.Path(backup, "manifest.json").read_text()
     other.run("restore", backup)
     assert other.run("queries", "p").rows == old.run("queries", "p").rows
-    # One home's tables were made directly, and the other's by the migrations.
     names = "SELECT type, name FROM sqlite_master WHERE name NOT LIKE 'sqlite%' ORDER BY name"
     assert other.sql(names) == old.sql(names)
 
