@@ -7,6 +7,9 @@ from benchwright.models.accounts import User
 class Project(models.Model):
     slug = models.SlugField(max_length=64, unique=True, allow_unicode=True)
     name = models.CharField(max_length=200)
+    taxonomy_edits = models.PositiveIntegerField(
+        default=0, help_text="So that taking an edit back does not revive an approval."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.db import transaction
+from django.db.models import F
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
@@ -24,7 +25,7 @@ def load_taxonomy(actor: Actor, project: Project, taxonomy: Any) -> None:
     require(actor, project, Role.CURATOR)
     project.categories.all().delete()
     store_taxonomy(project, built_in_taxonomy(taxonomy) if isinstance(taxonomy, str) else taxonomy)
-    audit(actor, project, "taxonomy.load", categories=project.categories.count())
+    _record_edit(actor, project, "taxonomy.load", categories=project.categories.count())
 
 
 def find_category(project: Project, category: str, subcategory: str = "") -> Category:
@@ -53,15 +54,21 @@ def save_category(actor: Actor, entry: Category, name: str, **fields: Any) -> Ca
     for field, value in {"name": name, **fields}.items():
         setattr(entry, field, value)
     entry.save()
-    audit(actor, entry.project, "taxonomy.save", category=entry.pk)
+    _record_edit(actor, entry.project, "taxonomy.save", category=entry.pk)
     return entry
 
 
 @transaction.atomic
 def delete_category(actor: Actor, entry: Category) -> None:
     require(actor, entry.project, Role.CURATOR)
-    audit(actor, entry.project, "taxonomy.delete", category=entry.pk)
+    _record_edit(actor, entry.project, "taxonomy.delete", category=entry.pk)
     entry.delete()
+
+
+def _record_edit(actor: Actor, project: Project, action: str, **details: Any) -> None:
+    """This voids the approvals of the project's sets."""
+    Project.objects.filter(pk=project.pk).update(taxonomy_edits=F("taxonomy_edits") + 1)
+    audit(actor, project, action, **details)
 
 
 def _rename_labels(actor: Actor, entry: Category, name: str) -> None:

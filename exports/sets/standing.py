@@ -28,9 +28,10 @@ class Standing:
         self.dropped = [pk for pk, _revision, dropped in rows if dropped]
         members = [(revision, self.splits.get(pk)) for pk, revision, _dropped in rows]
         project = question_set.project
-        # Counted, so that putting a text back does not revive an approval.
-        relabelled = project.audit_events.filter(action__startswith="taxonomy.").count()
-        edits = question_set.edits, relabelled, prompts_of(project)[RUBRIC].version
+        # The project may have been loaded before this transaction began.
+        project.refresh_from_db(fields=["taxonomy_edits"])
+        # Edits are counted, so that putting a text back does not revive an approval.
+        edits = question_set.edits, project.taxonomy_edits, prompts_of(project)[RUBRIC].version
         self.content_hash = digest(members, edits, header_of(project))
 
     @cached_property

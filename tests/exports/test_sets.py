@@ -213,6 +213,17 @@ def test_any_edit_voids_the_approval(queries, cli, ann, edit):
     assert "not approved" in cli("release", "p", "1.0", "--set", "s", status=1).err
 
 
+def test_an_approval_does_not_rest_on_the_audit_trail(queries, cli, project):
+    cli("taxonomy", "load", "p", "alignbench")
+    assert show(cli, "approve", "--as", "cora")["approved"]
+    project.audit_events.all().delete()
+    assert show(cli)["approved"]
+    cli("taxonomy", "rename", "p", "数学计算", "--to", "Maths")
+    cli("taxonomy", "rename", "p", "Maths", "--to", "数学计算")
+    project.audit_events.all().delete()
+    assert not show(cli)["approved"]
+
+
 def test_nobody_approves_what_they_have_not_seen(queries, cora):
     path = f"sets/{cora.get('projects/p/sets/')['results'][0]['id']}/"
     seen = cora.get(path)["content_hash"]
