@@ -18,7 +18,8 @@ test: install
 	$(BIN)/pytest -n 2 --dist worksteal -m 'not wheel and not consumers' $(ARGS)
 
 ON_BOTH := tests/flows/test_race.py tests/flows/test_releasing.py tests/flows/test_coding.py \
-	tests/benchwright/test_lookups.py 'tests/compatibility/test_kept.py::test_its_data_opens_whole[backup-0.1.0]' \
+	tests/upgrading/test_upgrading.py::test_no_migration_has_lost_a_trigger \
+	'tests/compatibility/test_kept.py::test_its_data_opens_whole[backup-0.1.0]' \
 	tests/benchwright/test_jobs.py tests/benchwright/test_security.py \
 	tests/benchwright/test_routes.py::test_every_page_renders_and_users_text_stays_text \
 	tests/curation/test_ingest.py tests/curation/test_tallies.py tests/curation/test_privacy.py \

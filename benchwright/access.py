@@ -6,7 +6,6 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from benchwright.errors import Forbidden, NotFound
-from benchwright.lookups import row_where
 from benchwright.models import AuditEvent, Door, Membership, Project, Role, User
 
 
@@ -45,7 +44,7 @@ def find_project(actor: Actor, slug: str) -> Project:
 def role_in(actor: Actor, project: Project) -> Role | None:
     if actor.is_admin:
         return Role.CURATOR
-    membership = row_where(Membership, project_id=project.pk, user_id=actor.person.pk)
+    membership = Membership.objects.filter(project=project, user=actor.person).first()
     return Role(membership.role) if membership else None
 
 

@@ -16,7 +16,6 @@ from annotation.models import Policy
 from benchwright.access import Actor, audit
 from benchwright.errors import Refused
 from benchwright.judging.kinds import OPEN
-from benchwright.lookups import rows_where
 from benchwright.models import Project
 from curation.models import Finder, Finding, IntakeRules, Query, Revision
 from curation.privacy.rules import redactor_of
@@ -109,8 +108,7 @@ class Inspector:
 
 def findings_on(query: Query) -> list[Finding]:
     """What the checks have stored, whether or not it still applies."""
-    stored = rows_where(Finding, query_id=query.pk)
-    return sorted((finding for finding in stored if finding.finder), key=lambda each: each.pk)
+    return list(Finding.objects.filter(query=query).exclude(finder=""))
 
 
 def open_checks(query: Query) -> list[str]:

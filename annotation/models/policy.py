@@ -1,6 +1,5 @@
 from django.db import models
 
-from benchwright.lookups import row_where
 from benchwright.models import Project
 
 
@@ -23,4 +22,4 @@ class Policy(models.Model):
 
     @classmethod
     def of(cls, project: Project) -> "Policy":
-        return row_where(cls, project_id=project.pk) or cls(project=project)
+        return cls.objects.filter(project=project).first() or cls(project=project)

@@ -14,7 +14,6 @@ from annotation.tasks.evidence import clean_evidences
 from benchwright.errors import Refused
 from benchwright.judging.kinds import KINDS
 from benchwright.llm.replies import Status
-from benchwright.lookups import rows_where
 from benchwright.text import digest
 from curation.models import Answer, Origin, Purpose, Query, Revision
 
@@ -35,20 +34,17 @@ class Start:
 
 
 def starts_for(query: Query) -> list[Start]:
-    revisions = sorted(rows_where(Revision, query_id=query.pk), key=lambda each: each.number)
+    revisions = list(Revision.objects.filter(query=query).order_by("number"))
     drafts = [revision.reference for revision in revisions if revision.is_drafted]
-    wanted: dict[str, Any] = {
-        "project_id": query.project_id,
-        "purpose": Purpose.ANSWER,
-        "status": Status.OK,
-    }
-    rows = sorted(
-        (answer.model, answer.pk, answer.text)
-        for prompt in {digest(revision.posed) for revision in revisions}
-        for answer in rows_where(Answer, prompt_hash=prompt, **wanted)
+    answers = Answer.objects.filter(
+        project=query.project_id,
+        prompt_hash__in={digest(revision.posed) for revision in revisions},
+        purpose=Purpose.ANSWER,
+        status=Status.OK,
     )
+    rows = answers.order_by("model", "pk").values_list("model", "text")
     final = partial(KINDS[query.current.kind].final, query.current)
-    texts = {f"model:{model}": part for model, _pk, text in rows if (part := final(text))}
+    texts = {f"model:{model}": part for model, text in rows if (part := final(text))}
     return [*(Start("draft", text) for text in drafts[-1:]), *(Start(*s) for s in texts.items())]
 
 

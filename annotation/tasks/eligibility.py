@@ -6,7 +6,6 @@ from django.utils import timezone
 from annotation.models import Review, TaskKind
 from annotation.team.areas import suits
 from benchwright.access import Actor, require
-from benchwright.lookups import row_where
 from benchwright.models import Membership, Project, Role, User
 from curation.models import Revision
 
@@ -14,7 +13,7 @@ from curation.models import Revision
 def membership_of(actor: Actor, project: Project) -> Membership:
     """An administrator counts as a curator, and need not be a member."""
     user = actor.person
-    member = row_where(Membership, project_id=project.pk, user_id=user.pk)
+    member = project.memberships.filter(user=user).first()
     if member is None:
         require(actor, project, Role.ANNOTATOR)
         member = Membership(project=project, user=user)

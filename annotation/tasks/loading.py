@@ -6,30 +6,32 @@ from annotation.models import Task
 from benchwright.access import Actor, require
 from benchwright.database import confine_to
 from benchwright.errors import NotFound
-from benchwright.lookups import row_where
-from benchwright.models import Project, Role
-from curation.models import Query, Revision
+from benchwright.models import Role
+from curation.models import Query
 
 
 def find_task(actor: Actor, task_id: int) -> Task:
-    task = row_where(Task, id=task_id)
-    project = row_where(Project, id=task.project_id) if task else None
-    if not (task and project):
+    task = Task.objects.select_related("project", "query", "revision").filter(pk=task_id).first()
+    if task is None:
         raise NotFound(_("Not found."))
-    require(actor, project, Role.ANNOTATOR)
-    confine_to(project.pk)
-    task.project, task.revision = project, row_where(Revision, id=task.revision_id)
-    reload_query(task)
+    require(actor, task.project, Role.ANNOTATOR)
+    confine_to(task.project_id)
+    _share_rows(task)
     return task
 
 
 def reload_query(task: Task) -> Query:
-    query = row_where(Query, id=task.query_id)
+    query = Query.objects.filter(pk=task.query_id).first()
     if query is None:
         # Its import was undone.
         raise NotFound(_("Not found."))
-    query.project, task.query = task.project, query
-    # A revision's text does not change, so the one that was handed out need not be read again.
-    if task.revision_id == query.revision_id:
-        query.revision = task.revision
+    task.query = query
+    _share_rows(task)
     return query
+
+
+def _share_rows(task: Task) -> None:
+    """Give the query the rows that the task has loaded, so that they are not read again."""
+    task.query.project = task.project
+    if task.revision_id == task.query.revision_id:
+        task.query.revision = task.revision

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from annotation.models import Task, TaskKind
-from benchwright.lookups import update_where
 from curation.models import Origin, Query
 
 
@@ -21,10 +20,6 @@ def new_task(query: Query, kind: TaskKind, **fields: Any) -> Task:
 
 def open_tasks(tasks: Sequence[Task]) -> None:
     Task.objects.bulk_create(tasks)
-    # Every submission opens one, while other writers wait.
-    if len(tasks) == 1:
-        update_where(Query, {"stage": tasks[0].kind}, id=tasks[0].query_id)
-        return
     for kind in {task.kind for task in tasks}:
         ids = [task.query_id for task in tasks if task.kind == kind]
         Query.objects.filter(pk__in=ids).update(stage=kind)

@@ -8,14 +8,13 @@ from django.utils.translation import gettext as _
 from annotation.models import Autosave, Task, TaskKind
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, Refused
-from benchwright.lookups import row_where
 from benchwright.models import Role
 
 
 def autosave_of(actor: Actor, task: Task) -> Autosave:
     """Unsaved, if they have typed nothing."""
     whose: dict[str, Any] = {"query_id": task.query_id, "user_id": actor.person.pk}
-    stored = row_where(Autosave, **whose, kind=task.kind)
+    stored = Autosave.objects.filter(**whose, kind=task.kind).first()
     revision = task.revision_id or task.query.current.pk
     return stored or Autosave(**whose, kind=task.kind, revision_id=revision)
 

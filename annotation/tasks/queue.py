@@ -12,7 +12,6 @@ from annotation.models import Skip, Task, TaskKind, TaskState
 from annotation.tasks import eligibility
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict
-from benchwright.lookups import update_where
 from benchwright.models import Membership, Project, Role
 from curation.models import Query
 
@@ -112,7 +111,7 @@ def _take(actor: Actor, project: Project, task: Task) -> bool:
         return False
     if not again:
         if not task.query.touched:
-            update_where(Query, {"touched": True}, id=task.query_id)
+            Query.objects.filter(pk=task.query_id).update(touched=True)
         audit(actor, project, "task.take", task=task.pk, query=task.query_id)
     for name, value in {**fields, "project": project}.items():
         setattr(task, name, value)

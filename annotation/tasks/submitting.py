@@ -18,7 +18,6 @@ from annotation.tasks.outcomes import act_on
 from annotation.tasks.own_answers import autosave_of
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, Refused
-from benchwright.lookups import update_where
 from benchwright.models import Role
 from benchwright.text import digest
 
@@ -40,7 +39,7 @@ def submit_reference(
         if _finish(actor, task, digest(changes)):
             inspector.refuse_blocked(findings, dismiss or {})
             task.written = add_revision(actor.user, task.query, changes)
-            update_where(Task, {"written_id": task.written.pk}, id=task.pk)
+            task.save(update_fields=["written"])
             keep_findings(actor, task.query, findings, dismiss or {})
             open_tasks([new_task(task.query, TaskKind.VERIFY, round=task.round)])
             if content.evidences:
@@ -114,13 +113,11 @@ def _finish(actor: Actor, task: Task, submission: str, keep_autosave: bool = Fal
     # The query is read again inside the transaction, as the caller will write to it.
     query = reload_query(task)
     # A lease that ran out still serves, as long as nobody else has taken the task.
-    held: dict[str, Any] = {
-        "holder_id": actor.person.pk,
-        "revision_id": task.content.pk,
-        "state": TaskState.OPEN,
-    }
+    held = Task.objects.filter(
+        pk=task.pk, holder=actor.person, revision=task.content, state=TaskState.OPEN
+    )
     done = {"state": TaskState.DONE, "submission": submission, "finished_at": timezone.now()}
-    if query.revision_id == task.revision_id and update_where(Task, done, id=task.pk, **held):
+    if query.revision_id == task.revision_id and held.update(**done):
         task.state = TaskState.DONE
         if not keep_autosave and (autosave := autosave_of(actor, task)).pk:
             autosave.delete()

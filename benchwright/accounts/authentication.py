@@ -3,7 +3,6 @@ from rest_framework import authentication
 from rest_framework.exceptions import AuthenticationFailed
 
 from benchwright.accounts.actions import hash_secret
-from benchwright.lookups import row_where
 from benchwright.models import ApiToken, User
 
 
@@ -11,8 +10,7 @@ class TokenAuthentication(authentication.TokenAuthentication):
     """DRF's header format, checked against hashes."""
 
     def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
-        token = row_where(ApiToken, sha256=hash_secret(key))
-        user = row_where(User, id=token.user_id) if token else None
-        if not (token and user and user.is_active):
+        token = ApiToken.objects.select_related("user").filter(sha256=hash_secret(key)).first()
+        if token is None or not token.user.is_active:
             raise AuthenticationFailed(_("The token is not valid."))
-        return user, token
+        return token.user, token

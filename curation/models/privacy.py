@@ -1,6 +1,5 @@
 from django.db import models
 
-from benchwright.lookups import row_where
 from benchwright.models import Project
 from curation.models.queries import Query
 
@@ -18,7 +17,7 @@ class IntakeRules(models.Model):
 
     @classmethod
     def of(cls, project: Project) -> "IntakeRules":
-        return row_where(cls, project_id=project.pk) or cls(project=project)
+        return cls.objects.filter(project=project).first() or cls(project=project)
 
 
 class Original(models.Model):

@@ -5,7 +5,6 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.judging.kinds import KINDS, own_words, pose
-from benchwright.lookups import update_where
 from benchwright.models import Project, User
 from benchwright.text import copy_key
 from curation.models.sources import Source
@@ -205,7 +204,7 @@ class Query(models.Model):
         fields.update(labels_only=relabelled or fields["started_from"] == REDACTION)
         fields.update(copy_key=copy_key(fields["question"]))
         self.revision = Revision.objects.create(**fields)
-        update_where(Query, {"revision_id": self.revision.pk}, id=self.pk)
+        self.save(update_fields=["revision"])
         return self.revision
 
 
