@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from benchwright.access import Actor
+from benchwright.diffing import mark_differences
 from benchwright.models import Project
 from benchwright.ui.pages import (
     cleaned,
@@ -18,7 +19,6 @@ from benchwright.ui.pages import (
     ticked_ids,
 )
 from curation.dedup import actions, clusters, review
-from curation.dedup.marking import mark_differences
 from curation.dedup.overlaps import open_overlaps
 from curation.funnel import funnel_of
 from curation.models import Decision, DedupRules, Drop

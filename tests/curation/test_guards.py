@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchwright.diffing import mark_differences
 from curation.dedup.folding import exact_key, skeleton
 from curation.dedup.guards import difference
-from curation.dedup.marking import mark_differences
 from curation.dedup.numbers import numbers_in
 from curation.dedup.wording import Wording
 
