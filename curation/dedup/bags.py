@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from benchwright.embedding import TokenTable, Vectors, normalise
+from benchwright.number_words import in_digits
 from curation.dedup.lexicon import SYNONYM
-from curation.dedup.numbers import in_digits
 from curation.dedup.search import Flags, Rows
 from curation.dedup.words import ASKING, term, units, words_of
 

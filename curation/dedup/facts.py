@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
+from benchwright.number_words import numbers_in
 from benchwright.text import HAN, is_chinese
 from curation.dedup.differences import Difference
 from curation.dedup.folding import skeleton
-from curation.dedup.numbers import numbers_in
 
 # Most texts are words and sentence punctuation alone.
 _NOT_PROSE = re.compile(rf"[^a-z{HAN} ,.?。、]")

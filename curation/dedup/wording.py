@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 
 from benchwright import segmenting
+from benchwright.number_words import numbers_in
 from benchwright.text import HAN
 from curation.dedup.facts import facts_of
 from curation.dedup.folding import skeleton, tidy
-from curation.dedup.numbers import numbers_in
 from curation.dedup.words import HAS_HAN, segment, term, units, words_of
 
 _NOT = {

@@ -4,9 +4,9 @@ import re
 from functools import lru_cache
 
 from benchwright import segmenting
+from benchwright.number_words import in_digits
 from benchwright.text import HAN
 from curation.dedup.lexicon import LIGHT, SYNONYM, plain_phrases
-from curation.dedup.numbers import in_digits
 
 HAS_HAN = re.compile(f"[{HAN}]").search
 

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchwright.diffing import mark_differences
+from benchwright.number_words import numbers_in
 from curation.dedup.folding import exact_key, skeleton
 from curation.dedup.guards import difference
-from curation.dedup.numbers import numbers_in
 from curation.dedup.wording import Wording
 
 OPENING = "Read the following report on the harbour and its many ships with care. " * 15

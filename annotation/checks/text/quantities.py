@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from benchwright.number_words import CARDINALS, SCALES, value_of
 from benchwright.text import WIDTH
-from curation.dedup.numbers import in_digits
 
 YEAR, MONTH, DAY = "年", "月", "日"
 DATES = (YEAR, MONTH, DAY)
@@ -38,15 +38,11 @@ _UNITS = {
     for name in names.split()
 }
 _COUNTERS = "世纪|年代|赛季|光年|[大高长年月日岁届场分条对元倍代任章卷层票球冠]"
-_SCALES = {"千": 1e3, "万": 1e4, "亿": 1e8, "万亿": 1e12}
-_SCALES |= {"thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
+_SCALES = {"千": 1000, **SCALES}
 _MONTHS = "January February March April May June July August September October November December"
 MONTHS = _MONTHS.split()
 _MONTH_NAMES = "|".join(MONTHS)
-_WORDS = (
-    "two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen"
-    "|seventeen|eighteen|nineteen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
-)
+_WORDS = "|".join(word for word, value in CARDINALS.items() if value > 1)
 _NAMED = "|".join(sorted((name for name in _UNITS if not name.isascii()), key=len, reverse=True))
 _QUANTITY = re.compile(
     r"(?<![A-Za-z\d.\[])(?P<dollars>\$)?"
@@ -114,9 +110,13 @@ def _numbers(text: str, plain: str) -> Iterator[Quantity]:
         # A numeral in words is as often an article or part of an idiom as a count.
         if word and (not unit or word == "一" or found[0] == "十分"):
             continue
-        digits = _spelt(word) if word else found["digits"].replace(",", "")
-        if not digits:
-            continue
+        if word:
+            spelt = value_of(word)
+            if spelt is None:
+                continue
+            digits = str(spelt)
+        else:
+            digits = found["digits"].replace(",", "")
         dimension, size = _dimension(found, digits, unit)
         scale = _SCALES.get((found["scale"] or "").lower(), 1)
         number = float(digits) * scale
@@ -130,11 +130,6 @@ def _numbers(text: str, plain: str) -> Iterator[Quantity]:
         if dimension == _FAHRENHEIT:
             dimension, value = "degrees", (value - 32) / 1.8
         yield Quantity(number, value, step, dimension, start, start + len(words), words)
-
-
-def _spelt(word: str) -> str:
-    parts = [in_digits(part) if part != "one" else "1" for part in word.lower().split("-")]
-    return str(sum(map(int, parts))) if all(part.isdecimal() for part in parts) else ""
 
 
 def _dimension(found: re.Match[str], digits: str, unit: str) -> tuple[str, float]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from benchwright.number_words import CARDINALS, SCALES, value_of
 from benchwright.text import fold
 
 _PLAIN = r"\d{1,30}(?:,\d{3}){0,9}(?:\.\d{1,30})?|(?<![\w.])\.\d{1,30}"
@@ -14,15 +15,11 @@ _NUMBER = re.compile(
     r"(?:(?:e| ?[×x*] ?10\^)[({]?(?P<power>[-+]?\d{1,2})(?!\d)[)}]?)?"
     r"(?: ?(?P<scale>%|万|亿|million\b|billion\b))?"
 )
-_SCALES = {"%": 0.01, "万": 1e4, "亿": 1e8, "million": 1e6, "billion": 1e9}
-_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
-_IN_WORDS = {word: str(value) for value, word in enumerate(_WORDS.split())}
-_IN_WORDS |= {letter: str(value) for value, letter in enumerate("零一二三四五六七八九十")} | {
-    "两": "2"
-}
+_SCALES = {"%": 0.01, **SCALES}
+_WORDS = "|".join(word for word, value in CARDINALS.items() if value <= 12 and word != "one")
 # A lone 一, like "one", is mostly an article.
 _WORD = re.compile(
-    rf"(?<![a-z-])(?:{_WORDS.replace(' one', '').replace(' ', '|')})(?![a-z-])"
+    rf"(?<![a-z-])(?:{_WORDS})(?![a-z-])"
     r"|(?<![零一二两三四五六七八九十百千万])[二两三四五六七八九十](?![零一二两三四五六七八九十百千万])"
     r"|^\W*(?:one|一|零)(?=\w?\W*$)"
 )
@@ -88,7 +85,7 @@ def _plain(text: str) -> str:
     # A full-width comma parts a list, and never thousands.
     text = fold(text.replace("，", ", ")).replace("−", "-").replace("\\times", "×")
     text = _LIST_MARK.sub("", _FRACTION.sub(r" \1/\2", text).replace("- ", "-").replace("\\%", "%"))
-    return _WORD.sub(lambda word: _IN_WORDS[re.sub(r"\W", "", word[0])], text)
+    return _WORD.sub(lambda word: str(value_of(re.sub(r"\W", "", word[0]))), text)
 
 
 def _value(match: re.Match[str]) -> Number:

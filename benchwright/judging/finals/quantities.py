@@ -5,22 +5,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from benchwright.judging.finals import units
+from benchwright.number_words import CARDINALS, SCALES, TENS, value_of
 
 _DECIMAL = r"(?:\d{1,3}(?:[, ]\d{3}(?!\d)){1,20}|\d{1,300})(?:\.\d{1,300})?|\.\d{1,300}"
 _TEN_TO = r"10 ?\^ ?[({]? ?(?P<{name}>[-+]? ?\d{1,3})(?![\d.])(?: ?[)}])?"
-_SCALES = {
-    "hundred": 10**2,
-    "thousand": 10**3,
-    "million": 10**6,
-    "billion": 10**9,
-    "trillion": 10**12,
-    "dozen": 12,
-    "万亿": 10**12,
-    "千万": 10**7,
-    "百万": 10**6,
-    "万": 10**4,
-    "亿": 10**8,
-}
 NUMBER = re.compile(
     r"(?P<sign>[-+] ?|negative |minus |负|零下)?(?P<currency>(?:US)?[$€£¥] ?)?(?P<late_sign>-)?(?:"
     + _TEN_TO.replace("{name}", "bare_power")
@@ -29,23 +17,14 @@ NUMBER = re.compile(
     r"|\\frac ?\{(?P<tex_above>-?\d{1,30})\} ?\{(?P<tex_below>\d{1,30})\})"
     rf"|(?P<decimal>{_DECIMAL})(?:e\{{?(?P<e_power>[-+]?\d{{1,3}})(?!\d)\}}?| ?[×x*·] ?"
     + _TEN_TO.replace("{name}", "power")
-    + rf")?)(?: ?(?P<scale>{'|'.join(_SCALES)})(?![a-z]))?"
+    + rf")?)(?: ?(?P<scale>{'|'.join(SCALES)})(?![a-z]))?"
     r"(?P<percent> ?(?:%|per ?cent\b))?",
     re.IGNORECASE,
 )
-_SMALL_WORDS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
-    "fifteen sixteen seventeen eighteen nineteen"
-)
-_TENS_WORDS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_ENGLISH = {word: value for value, word in enumerate(_SMALL_WORDS.split())}
-_ENGLISH |= {word: 10 * tens for tens, word in enumerate(_TENS_WORDS.split(), 2)}
 _IN_ENGLISH = re.compile(
-    rf"(?:(?:{_TENS_WORDS.replace(' ', '|')})[- ](?=[otfsen]))?(?:{'|'.join(_ENGLISH)})(?![\w-])",
+    rf"(?:(?:{'|'.join(TENS)})[- ](?=[otfsen]))?(?:{'|'.join(CARDINALS)})(?![\w-])",
     re.IGNORECASE,
 )
-_CHINESE = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
-_CHINESE_PLACES = {"十": 10, "百": 100, "千": 1000}
 _IN_CHINESE = re.compile(
     r"(?:[一二两三四五六七八九]千(?![米克瓦万])零?)?(?:[一二两三四五六七八九]百(?!万)零?)?"
     r"(?:[一二三四五六七八九]?十)?(?:(?<![百千])[零一二两三四五六七八九])?"
@@ -73,7 +52,7 @@ class Quantity:
 
     @property
     def value(self) -> Fraction:
-        value = self.figure * _SCALES.get(self.scale, 1)
+        value = self.figure * SCALES.get(self.scale, 1)
         if self.percent:
             return value / 100
         return value
@@ -167,8 +146,7 @@ def with_digits(sentence: str) -> str:
 def in_digits(text: str) -> str:
     """With the number that it opens with in digits, if that is in words and below 10,000."""
     if english := _IN_ENGLISH.match(text):
-        value = sum(_ENGLISH[word] for word in re.split("[- ]", english[0].lower()))
-        return f"{value}{text[english.end() :]}"
+        return f"{value_of(english[0])}{text[english.end() :]}"
     if text.startswith("百分之"):
         return in_digits(text.removeprefix("百分之")) + "%"
     if fraction := re.fullmatch(r"(\w{1,5})分之(\w{1,5})", text):
@@ -180,8 +158,4 @@ def in_digits(text: str) -> str:
     rest = text[chinese.end() :]
     if rest and not rest.startswith(("万", "亿")) and not units.opens_with_unit(rest):
         return text
-    value = 0
-    for digit, place in re.findall(r"([^十百千]?)([十百千]?)", chinese[0].replace("零", "")):
-        if digit or place:
-            value += _CHINESE.get(digit, 1) * _CHINESE_PLACES.get(place, 1)
-    return f"{value}{rest}"
+    return f"{value_of(chinese[0])}{rest}"
