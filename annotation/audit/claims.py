@@ -7,6 +7,7 @@ from annotation.audit.scope import in_scope
 from annotation.checks.evidence import EvidenceConflict, EvidenceWeak
 from annotation.checks.inspector import replace_findings
 from annotation.checks.text import claims
+from benchwright.items.messages import Messages
 from benchwright.judging import templates
 from curation.asking.asks import Ask
 from curation.asking.stage import OneModelStage
@@ -32,10 +33,9 @@ class ReadClaims(OneModelStage):
         }
         # What people typed has not been through an import's redaction.
         material = {name: claims.defuse(self._clean(text)) for name, text in texts.items()}
-        text, reminder = templates.render(prompt.text, {}, **material), claims.REMINDERS
-        return Ask(
-            self.purpose, query, text, None, claims.parse_claims, reminder[language_of(query)]
-        )
+        messages = Messages.from_user(templates.render(prompt.text, {}, **material))
+        reminder = claims.REMINDERS[language_of(query)]
+        return Ask(self.purpose, query, messages, read=claims.parse_claims, reminder=reminder)
 
     def apply(self, query: Query, reply: str) -> str:
         checks = {claims.CONTRADICTED: EvidenceConflict(), claims.UNSUPPORTED: EvidenceWeak()}

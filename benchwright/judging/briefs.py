@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from benchwright.items.messages import Messages
 from benchwright.judging import templates
 from benchwright.judging.rubric import Dimension
 from benchwright.judging.verdicts import Verdict, defuse, parse_verdict
@@ -27,17 +28,18 @@ class Brief:
     answer: str
 
     @property
-    def prompt(self) -> str:
+    def messages(self) -> Messages:
         language = self.language
         colon = "：" if language == "zh" else ": "
         lines = [f"- {d.names[language]}{colon}{d.meanings[language]}" for d in self.dimensions]
-        return templates.render(
+        prompt = templates.render(
             self.template,
             {"dimensions": "\n".join(lines), "verdict": self._form},
             category=self.category,
             subcategory=self.subcategory,
             **{name: defuse(text) for name, text in self._material.items()},
         )
+        return Messages.from_user(prompt)
 
     @property
     def reminder(self) -> str:

@@ -8,13 +8,15 @@ from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require_admin
 from benchwright.errors import Conflict, NotFound, Refused
+from benchwright.items.messages import Messages
 from benchwright.llm.local import LocalModel
 from benchwright.llm.options import OPTIONS, configure
 from benchwright.llm.pacing import book_call
-from benchwright.llm.replies import Message, Reply, Status
+from benchwright.llm.replies import ChatRequest, Reply, Status
 from benchwright.models import LanguageModel
 
 TEST_QUESTION = "What is the capital of France?"
+_TEST_REQUEST = ChatRequest(Messages.from_user(TEST_QUESTION))
 
 
 @transaction.atomic
@@ -74,7 +76,7 @@ def try_model(actor: Actor, name: str) -> Trial:
     require_admin(actor)
     model, start = find_model(name), time.monotonic()
     if model.local:
-        reply = next(LocalModel(model.local, model.max_tokens).answer([Message(TEST_QUESTION)]))[0]
+        reply = next(LocalModel(model.local, model.max_tokens).answer([_TEST_REQUEST]))[0]
     else:
         reply = _call_once(model)
     seconds = round(time.monotonic() - start, 2)
@@ -91,6 +93,6 @@ def _call_once(model: LanguageModel) -> Reply:
 
     with closing(Caller(replace(model.endpoint, retries=0), book_call)) as caller:
         try:
-            return caller.submit(Message(TEST_QUESTION)).result()
+            return caller.submit(_TEST_REQUEST).result()
         except Stop as stop:
             return Reply(Status.FAILED, reason=f"{stop} {stop.detail}".strip())

@@ -9,7 +9,7 @@ from functools import cache
 from benchwright.llm.endpoint import Endpoint
 from benchwright.llm.gate import Gate
 from benchwright.llm.remote import RemoteModel
-from benchwright.llm.replies import Message, Reply
+from benchwright.llm.replies import ChatRequest, Reply
 
 # Takes a model's name and the seconds between its calls, and gives the seconds to wait.
 Book = Callable[[str, float], float]
@@ -35,8 +35,8 @@ class Caller:
     def outage(self) -> str:
         return self._model.outage
 
-    def submit(self, message: Message) -> Future[Reply]:
-        return asyncio.run_coroutine_threadsafe(self._model.answer(message), self._loop)
+    def submit(self, request: ChatRequest) -> Future[Reply]:
+        return asyncio.run_coroutine_threadsafe(self._model.answer(request), self._loop)
 
     def halt(self) -> None:
         self._loop.call_soon_threadsafe(self._model.halt)

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from benchwright.items.messages import Messages
 from benchwright.llm.faults import Fault, Kind, classify
 from benchwright.llm.presets import Preset
 from benchwright.llm.replies import Reply, Status, estimate_tokens, written
@@ -46,10 +47,10 @@ class _Completion:
         return storable("".join(self.parts[name]))
 
 
-def read_completion(body: bytes, *, prompt: str, cap: int, preset: Preset) -> Reply:
+def read_completion(body: bytes, *, messages: Messages, cap: int, preset: Preset) -> Reply:
     """Raises a `Fault` where another try may do better."""
     try:
-        completion = _parse(body, preset, prompt)
+        completion = _parse(body, preset, messages)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise Fault(Kind.BROKEN, "The server's reply is not a chat completion") from None
     finish = completion.finish
@@ -63,7 +64,7 @@ def read_completion(body: bytes, *, prompt: str, cap: int, preset: Preset) -> Re
     filled_cap = _count(completion.usage.get("completion_tokens")) >= cap
     cut = ending in _AT_THE_CAP or (not ending and filled_cap)
     text, reasoning = completion.text("content"), completion.text("reasoning")
-    reply = written(text, cut_at=cap if cut else None, reasoning=reasoning, prompt=prompt)
+    reply = written(text, cut_at=cap if cut else None, reasoning=reasoning, prompt=messages.text)
     if ending in _FILTERED:
         reply = replace(reply, status=Status.FILTERED, reason=f"The server ended it as “{finish}”.")
     elif refusal := completion.text("refusal"):
@@ -72,7 +73,7 @@ def read_completion(body: bytes, *, prompt: str, cap: int, preset: Preset) -> Re
         reply = replace(reply, status=Status.FAILED, reason=f"The reply ended with “{finish}”.")
     return replace(
         reply,
-        input_tokens=input_tokens or estimate_tokens(prompt),
+        input_tokens=input_tokens or estimate_tokens(messages.text),
         output_tokens=output_tokens or estimate_tokens(text + reasoning),
     )
 
@@ -95,7 +96,7 @@ def _billed_output(usage: dict[str, Any]) -> int:
     return completion
 
 
-def _parse(body: bytes, preset: Preset, prompt: str) -> _Completion:
+def _parse(body: bytes, preset: Preset, messages: Messages) -> _Completion:
     # By the body, as some servers stream when they were not asked to, and some the reverse.
     streamed = not body.lstrip().startswith(b"{")
     lines = [line[5:].strip() for line in body.splitlines() if line.startswith(b"data:")]
@@ -104,7 +105,7 @@ def _parse(body: bytes, preset: Preset, prompt: str) -> _Completion:
         if data not in (b"", b"[DONE]"):
             chunk = json.loads(data.decode(errors="replace"))
             if chunk.get("error"):
-                raise classify(200, data, {}, preset, prompt)
+                raise classify(200, data, {}, preset, messages)
             completion.add(chunk, "delta" if streamed else "message")
     if streamed and not lines:
         raise ValueError

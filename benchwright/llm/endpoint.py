@@ -7,7 +7,7 @@ from typing import Any
 from benchwright.errors import Refused
 from benchwright.llm.caps import CAP_FIELDS
 from benchwright.llm.presets import Preset
-from benchwright.llm.replies import Message
+from benchwright.llm.replies import ChatRequest
 
 
 @dataclass(frozen=True)
@@ -44,12 +44,12 @@ class Dialect:
     endpoint: Endpoint
     _changes: dict[str, Any] = field(default_factory=dict)
 
-    def request(self, message: Message, lowered_cap: int | None = None) -> dict[str, Any]:
+    def body(self, request: ChatRequest, lowered_cap: int | None = None) -> dict[str, Any]:
         endpoint, preset = self.endpoint, self.endpoint.preset
-        temperature = endpoint.temperature if message.temperature is None else message.temperature
+        temperature = endpoint.temperature if request.temperature is None else request.temperature
         body = {
             "model": endpoint.remote_name,
-            "messages": [{"role": "user", "content": message.text}],
+            "messages": request.messages.as_dicts(),
             preset.cap_field: endpoint.max_tokens,
             "temperature": min(temperature, preset.highest_temperature),
         }

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 
+from benchwright.items.messages import Messages
 from benchwright.llm.presets import Preset
 
 
@@ -72,7 +73,7 @@ class _ErrorBody:
 
 
 def classify(
-    status: int, body: bytes, headers: Mapping[str, str], preset: Preset, prompt: str
+    status: int, body: bytes, headers: Mapping[str, str], preset: Preset, messages: Messages
 ) -> Fault:
     error = _read_error(body)
     message = error.message
@@ -81,7 +82,7 @@ def classify(
     # A server that has already sent its 200 puts the real status in the body.
     if status == 200 and codes and re.fullmatch(r"[45]\d\d", codes[0]):
         status = int(codes[0])
-    words = own_words(message, prompt)
+    words = own_words(message, messages)
     retry_after = _retry_after(headers)
     if retry_after is None:
         retry_after = error.retry_after
@@ -121,9 +122,12 @@ def classify(
     return Fault(kind, label, message, retry_after)
 
 
-def own_words(message: str, prompt: str) -> str:
-    """A server's message in lower case, without the prompt, which some servers quote."""
-    return re.sub(rf"(?<!\w){re.escape(prompt)}(?!\w)", "", message).lower()
+def own_words(complaint: str, messages: Messages) -> str:
+    """A server's complaint in lower case, without our messages, which some servers quote."""
+    # The longest first, as one message may quote another.
+    for text in sorted((message.content for message in messages), key=len, reverse=True):
+        complaint = re.sub(rf"(?<!\w){re.escape(text)}(?!\w)", "", complaint)
+    return complaint.lower()
 
 
 def _read_error(body: bytes) -> _ErrorBody:

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from benchwright import hub
-from benchwright.llm.replies import UNSPELLABLE, Message, Reply, Status, written
+from benchwright.items.messages import Messages
+from benchwright.llm.replies import UNSPELLABLE, ChatRequest, Reply, Status, written
 from benchwright.text import digest, storable
 
 BATCH_PROMPTS = 32
@@ -15,7 +16,7 @@ MAX_UNREADABLE_SHARE = 0.2
 
 
 class LocalModel:
-    """The same message gets the same answer: decoding is greedy, or seeded by the message."""
+    """The same request gets the same answer: decoding is greedy, or seeded by the request."""
 
     def __init__(self, name: str, max_tokens: int) -> None:
         self._max_tokens = max_tokens
@@ -32,18 +33,18 @@ class LocalModel:
         self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
         self._ends.discard(None)
 
-    def answer(self, messages: Sequence[Message]) -> Iterator[dict[int, Reply]]:
-        """Yield the replies a batch at a time, keyed by the message's position."""
-        prompts = {index: self._encode(message.text) for index, message in enumerate(messages)}
+    def answer(self, requests: Sequence[ChatRequest]) -> Iterator[dict[int, Reply]]:
+        """Yield the replies a batch at a time, keyed by the request's position."""
+        prompts = {index: self._encode(each.messages) for index, each in enumerate(requests)}
 
         def generate(batch: list[int]) -> dict[int, Reply]:
-            replies = self._generate([prompts[i] for i in batch], [messages[i] for i in batch])
+            replies = self._generate([prompts[i] for i in batch], [requests[i] for i in batch])
             return dict(zip(batch, replies, strict=True))
 
         refused = {
             index: Reply(Status.FAILED, reason=reason)
             for index, prompt in prompts.items()
-            if (reason := self._obstacle(messages[index].text, prompt))
+            if (reason := self._obstacle(requests[index].messages.text, prompt))
         }
         if refused:
             yield refused
@@ -58,11 +59,11 @@ class LocalModel:
         if batch:
             yield generate(batch)
 
-    def _encode(self, question: str) -> list[int]:
+    def _encode(self, messages: Messages) -> list[int]:
         if not self._tokenizer.chat_template:
-            return list(self._tokenizer(question)["input_ids"])
+            return list(self._tokenizer(messages.text)["input_ids"])
         prompt = self._tokenizer.apply_chat_template(
-            [{"role": "user", "content": question}], add_generation_prompt=True, tokenize=False
+            messages.as_dicts(), add_generation_prompt=True, tokenize=False
         )
         return list(self._tokenizer(prompt, add_special_tokens=False)["input_ids"])
 
@@ -78,14 +79,14 @@ class LocalModel:
                 return UNSPELLABLE
         return ""
 
-    def _generate(self, prompts: list[list[int]], messages: list[Message]) -> list[Reply]:
+    def _generate(self, prompts: list[list[int]], requests: list[ChatRequest]) -> list[Reply]:
         inputs = self._tokenizer.pad({"input_ids": prompts}, return_tensors="pt")
         output = self._model.generate(
             **inputs.to(self._model.device),
             max_new_tokens=self._max_tokens,
             do_sample=False,
             num_beams=1,
-            logits_processor=[_Sampler(messages)],
+            logits_processor=[_Sampler(requests)],
             eos_token_id=sorted(self._ends),
             pad_token_id=self._tokenizer.pad_token_id,
         )
@@ -106,12 +107,12 @@ class _Sampler:
     transformers samples a whole batch from one seed, so an answer would depend on its neighbours.
     """
 
-    def __init__(self, messages: Sequence[Message]) -> None:
+    def __init__(self, requests: Sequence[ChatRequest]) -> None:
         import torch
 
         self._rows = [
-            (row, heat, torch.Generator().manual_seed(int(digest(each.text, each.sample)[:15], 16)))
-            for row, each in enumerate(messages)
+            (row, heat, torch.Generator().manual_seed(_seed_of(each)))
+            for row, each in enumerate(requests)
             if (heat := each.temperature)
         ]
 
@@ -122,6 +123,10 @@ class _Sampler:
             noise = torch.empty(scores.shape[1]).exponential_(generator=generator).clamp_(1e-20)
             scores[row] = scores[row] / temperature - noise.log().to(scores.device)
         return scores
+
+
+def _seed_of(request: ChatRequest) -> int:
+    return int(digest(request.messages.compact(), request.sample)[:15], 16)
 
 
 def check(name: str) -> None:

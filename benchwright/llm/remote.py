@@ -6,12 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from benchwright.errors import Refused
+from benchwright.items.messages import Messages
 from benchwright.llm.caps import cap_in, lower_cap
 from benchwright.llm.completions import read_completion
 from benchwright.llm.endpoint import Dialect, Endpoint
 from benchwright.llm.faults import TRANSIENT, Fault, Kind, classify, own_words
 from benchwright.llm.gate import Gate
-from benchwright.llm.replies import Message, Reply, Status, estimate_tokens
+from benchwright.llm.replies import ChatRequest, Reply, Status, estimate_tokens
 from benchwright.llm.transport import Transport
 from benchwright.text import opening, storable
 
@@ -19,7 +20,7 @@ FIRST_WAIT = 1.0
 LONGEST_WAIT = 120.0
 # After this many prompts in a row were given up, a trivial one shows whether the server is there.
 MISSES_BEFORE_PROBE = 20
-_PROBE = Message("Reply with the word OK.")
+_PROBE = ChatRequest(Messages.from_user("Reply with the word OK."))
 # A shorter key, such as vLLM's customary EMPTY, is no secret, and may well be a word of an answer.
 _SHORTEST_SECRET = 8
 
@@ -47,13 +48,13 @@ class RemoteModel:
         # Why the server is taken to be down, once it is.
         self.outage = ""
 
-    async def answer(self, message: Message) -> Reply:
+    async def answer(self, request: ChatRequest) -> Reply:
         """Raises `Stop`, and `CancelledError` if it was halted before it could be sent."""
         context = self.endpoint.context
-        if context and (size := estimate_tokens(message.text)) > context:
+        if context and (size := estimate_tokens(request.messages.text)) > context:
             reason = f"The prompt has about {size} tokens, and the model takes {context}."
             return Reply(Status.FAILED, reason=reason)
-        reply, fault = await self._persist(message)
+        reply, fault = await self._persist(request)
         self._misses = self._misses + 1 if fault else 0
         if self._misses == MISSES_BEFORE_PROBE and not self._halted:
             _reply, fault = await self._persist(_PROBE)
@@ -72,7 +73,7 @@ class RemoteModel:
     async def close(self) -> None:
         await self._transport.close()
 
-    async def _persist(self, message: Message) -> tuple[Reply, Fault | None]:
+    async def _persist(self, request: ChatRequest) -> tuple[Reply, Fault | None]:
         """The reply, and the fault for which the prompt was given up, if all may meet it."""
         tries, timeouts, wait, empties = 0, 0, 0.0, 0
         # What was paid for, of the tries that gave nothing.
@@ -80,19 +81,19 @@ class RemoteModel:
         # For this prompt alone, since the room in the context depends on its length.
         lowered_cap: int | None = None
         while True:
-            request: dict[str, Any] = {}
+            body: dict[str, Any] = {}
             try:
-                reply = await self._call(message, request, wait, lowered_cap)
+                reply = await self._call(request, body, wait, lowered_cap)
             except Fault as fault:
                 if fault.kind == Kind.REJECTED:
-                    complaint = own_words(fault.message, message.text)
-                    next_cap = lower_cap(cap_in(request), message.text, complaint)
-                    if next_cap or self._dialect.learn(request, complaint):
+                    complaint = own_words(fault.message, request.messages)
+                    next_cap = lower_cap(cap_in(body), request.messages.text, complaint)
+                    if next_cap or self._dialect.learn(body, complaint):
                         lowered_cap = next_cap or lowered_cap
                         wait = 0
                         continue
                 fault.message = opening(storable(self._hide_key(fault.message)), 400)
-                await self._stop_for(fault, message)
+                await self._stop_for(fault, request)
                 tries, timeouts = tries + 1, timeouts + (fault.kind == Kind.TIMEOUT)
                 wasted.append(fault.usage)
                 if fault.kind in (Kind.FILTERED, Kind.FORBIDDEN):
@@ -116,9 +117,9 @@ class RemoteModel:
             wasted.append((reply.input_tokens, reply.output_tokens))
 
     async def _call(
-        self, message: Message, request: dict[str, Any], wait: float, lowered_cap: int | None
+        self, request: ChatRequest, body: dict[str, Any], wait: float, lowered_cap: int | None
     ) -> Reply:
-        """Fills in `request` when its turn comes, with all that was learnt while it waited."""
+        """Fills in `body` when its turn comes, with all that was learnt while it waited."""
         if self._halted:
             raise asyncio.CancelledError
         self._waiting.add(task := asyncio.current_task())
@@ -126,9 +127,9 @@ class RemoteModel:
             await asyncio.sleep(wait)
             async with self._gate.slot():
                 self._waiting.discard(task)
-                request.update(self._dialect.request(message, lowered_cap))
+                body.update(self._dialect.body(request, lowered_cap))
                 try:
-                    reply = await self._send(message.text, request)
+                    reply = await self._send(request.messages, body)
                 except Fault as fault:
                     if fault.kind == Kind.BUSY and (fault.retry_after or 0) <= LONGEST_WAIT:
                         self._gate.throttled(fault.retry_after or 0)
@@ -138,15 +139,15 @@ class RemoteModel:
         finally:
             self._waiting.discard(task)
 
-    async def _send(self, prompt: str, request: dict[str, Any]) -> Reply:
+    async def _send(self, messages: Messages, body: dict[str, Any]) -> Reply:
         preset = self.endpoint.preset
-        response = await self._transport.post(request)
+        response = await self._transport.post(body)
         if response.status != 200:
-            raise classify(response.status, response.body, response.headers, preset, prompt)
-        cap = cap_in(request) or self.endpoint.max_tokens
-        return read_completion(response.body, prompt=prompt, cap=cap, preset=preset)
+            raise classify(response.status, response.body, response.headers, preset, messages)
+        cap = cap_in(body) or self.endpoint.max_tokens
+        return read_completion(response.body, messages=messages, cap=cap, preset=preset)
 
-    async def _stop_for(self, fault: Fault, asked: Message) -> None:
+    async def _stop_for(self, fault: Fault, asked: ChatRequest) -> None:
         name, variable, label = self.endpoint.name, self.endpoint.key_env, fault.label
         if fault.kind == Kind.FORBIDDEN and asked != _PROBE:
             # A gateway may forbid one prompt. This stops if it forbids a harmless one too.

@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
+from benchwright.items.messages import Messages
+
 UNSPELLABLE = "The model's vocabulary cannot spell this question."
 _THINK, _END_THINK = "<think>", "</think>"
 
@@ -20,8 +22,8 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True)
-class Message:
-    text: str
+class ChatRequest:
+    messages: Messages
     # None leaves it to the model's own settings.
     temperature: float | None = None
     # Tells one prompt's samples apart.

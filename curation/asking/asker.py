@@ -66,7 +66,7 @@ class Asker:
         for window in chunked(calls, _WINDOW):
             while window:
                 asked, window = window, []
-                for batch in loaded.answer([call.message for call in asked]):
+                for batch in loaded.answer([call.request for call in asked]):
                     replies = [(asked[at], asked[at].checked(reply)) for at, reply in batch.items()]
                     sequels = [sequel for call, reply in replies if (sequel := call.sequel(reply))]
                     window += sequels

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from benchwright.chunks import chunked
 from benchwright.errors import Refused
+from benchwright.items.messages import Messages
 from benchwright.judging.verdicts import Unreadable
-from benchwright.llm.replies import UNSPELLABLE, Message, Reply, Status
+from benchwright.llm.replies import UNSPELLABLE, ChatRequest, Reply, Status, estimate_tokens
 from benchwright.models import LanguageModel, Project
 from benchwright.text import digest
 from curation.models import Answer, Purpose, Query
@@ -34,9 +35,9 @@ class Key(NamedTuple):
 class Ask:
     purpose: Purpose
     query: Query
-    prompt: str
+    messages: Messages
     about: Answer | None = None
-    # Raises `Unreadable`. The reminder is then added to the prompt, for one more try.
+    # Raises `Unreadable`. The reminder is then added to the last message, for one more try.
     read: Callable[[str], object] | None = None
     reminder: str = ""
     # None leaves it to the model's own settings.
@@ -46,11 +47,11 @@ class Ask:
     generation: int = 0
 
     def key(self, model: LanguageModel) -> Key:
-        question, identity = self.query.current.posed, model.identity(self.temperature)
-        bare = self.purpose == Purpose.ANSWER and self.prompt == question
-        return Key(
-            digest(question), identity if bare else digest(identity, self.prompt), self.sample
-        )
+        question = self.query.current.posed
+        settings = model.identity(self.temperature)
+        if self.purpose != Purpose.ANSWER or self.messages != Messages.from_user(question):
+            settings = digest(settings, self.messages.compact())
+        return Key(digest(question), settings, self.sample)
 
 
 @dataclass(frozen=True)
@@ -61,12 +62,18 @@ class Call:
     generation: int = 0
 
     @property
-    def prompt(self) -> str:
-        return f"{self.ask.prompt}\n\n{self.ask.reminder}" if self.reminded else self.ask.prompt
+    def messages(self) -> Messages:
+        if self.reminded:
+            return self.ask.messages.with_paragraph(self.ask.reminder)
+        return self.ask.messages
 
     @property
-    def message(self) -> Message:
-        return Message(self.prompt, self.ask.temperature, self.ask.sample)
+    def request(self) -> ChatRequest:
+        return ChatRequest(self.messages, self.ask.temperature, self.ask.sample)
+
+    @property
+    def estimated_tokens(self) -> int:
+        return estimate_tokens(self.messages.text)
 
     def checked(self, reply: Reply) -> Reply:
         if self.ask.read and reply.status == Status.OK:

@@ -111,7 +111,7 @@ class _OpenCall:
     @classmethod
     def of(cls, call: Call) -> "_OpenCall":
         # The server's tokenizer may count twice what the estimate does.
-        return cls(call.model, 2 * (estimate_tokens(call.prompt) + _FRAME_TOKENS))
+        return cls(call.model, 2 * (call.estimated_tokens + _FRAME_TOKENS))
 
 
 class Budget:

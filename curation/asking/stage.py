@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.llm.actions import find_model
-from benchwright.llm.replies import estimate_tokens
 from benchwright.models import Project
 from curation.asking.asker import Asker, billed
 from curation.asking.asks import Ask, calls_due, obstacle, tries_of
@@ -44,7 +43,7 @@ class OneModelStage(ABC):
     def estimate(self) -> dict[str, Any]:
         sample = self.sample()
         due = calls_due(self.project, self.model, self._asks(sample), retry=self.options["retry"])
-        sizes = (estimate_tokens(call.prompt) for call in due)
+        sizes = (call.estimated_tokens for call in due)
         spend = estimate(self.project, self.model, self.purpose, sizes)
         return {"queries": len(sample), **bill([spend]), "warnings": []}
 

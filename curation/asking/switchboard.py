@@ -75,7 +75,7 @@ class Switchboard:
                 if not self._budget.reserve(call := line.first[0]):
                     unaffordable = call
                     continue
-                self._open[line.caller.submit(call.message)] = line.first.popleft()
+                self._open[line.caller.submit(call.request)] = line.first.popleft()
                 line.room -= 1
         if unaffordable and not self._open:
             raise OverBudget(str(self._budget.refusal(unaffordable)))

@@ -18,7 +18,7 @@ def estimate_difficulty(project: Project, options: Mapping[str, Any]) -> dict[st
     spends, asked = [], {}
     for model, plan in scoring.answer_plans().items():
         due = calls_due(project, model, plan(), retry=retry)
-        asked[model] = {call.ask.query.pk: estimate_tokens(call.prompt) for call in due}
+        asked[model] = {call.ask.query.pk: call.estimated_tokens for call in due}
         spends.append(estimate(project, model, Purpose.ANSWER, asked[model].values()))
     if isinstance(judge := scoring.judge, ModelJudge):
         prompts = _briefs(scoring, judge, asked, retry)
@@ -45,7 +45,7 @@ def _briefs(
             if len({*names, *sheet.answers, *sheet.ratings}) < scoring.quorum:
                 continue
             asks += [judge.ask(case) for case in sheet.cases if case.answer.model not in names]
-            frame = estimate_tokens(judge.brief(sheet.query, "").prompt) if coming else 0
+            frame = estimate_tokens(judge.brief(sheet.query, "").messages.text) if coming else 0
             yield from (frame + lengths[model] for model in coming)
         for call in calls_due(project, judge.model, asks, retry=retry):
-            yield estimate_tokens(call.prompt)
+            yield call.estimated_tokens

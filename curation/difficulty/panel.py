@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from benchwright.chunks import chunked
 from benchwright.errors import Refused
+from benchwright.items.messages import Messages
 from benchwright.judging.kinds import KINDS
 from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
@@ -27,7 +28,8 @@ class Member:
 
 
 def question_to(query: Query) -> Ask:
-    return Ask(Purpose.ANSWER, query, KINDS[query.current.kind].prompt(query.current))
+    prompt = KINDS[query.current.kind].prompt(query.current)
+    return Ask(Purpose.ANSWER, query, Messages.from_user(prompt))
 
 
 def assemble(names: Sequence[str]) -> list[Member]:

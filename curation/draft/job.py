@@ -3,6 +3,7 @@
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
+from benchwright.items.messages import Messages
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.judging.kinds import OPEN
 from curation.asking.asker import PHASES
@@ -27,7 +28,8 @@ class Draft(OneModelStage):
         return sorted(drawn.intersection(self.candidates().values_list("pk", flat=True)))
 
     def ask(self, query: Query, prompt: Prompt) -> Ask:
-        return Ask(self.purpose, query, render_question(prompt, query, query.current.question))
+        text = render_question(prompt, query, query.current.question)
+        return Ask(self.purpose, query, Messages.from_user(text))
 
     def apply(self, query: Query, reply: str) -> str:
         if reply == query.current.reference:

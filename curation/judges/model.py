@@ -73,7 +73,9 @@ class ModelJudge(Briefing):
 
     def ask(self, case: Case) -> Ask:
         brief = self.brief(case.query, case.answer.text)
-        return Ask(Purpose.JUDGE, case.query, brief.prompt, case.answer, brief.read, brief.reminder)
+        return Ask(
+            Purpose.JUDGE, case.query, brief.messages, case.answer, brief.read, brief.reminder
+        )
 
     def rate(self, cases: Sequence[Case]) -> list[Judgement]:
         tries = tries_of(self._project, self.model, list(map(self.ask, cases)))

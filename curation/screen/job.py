@@ -3,6 +3,7 @@
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
+from benchwright.items.messages import Messages
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.judging import suitability
 from curation.asking.asker import PHASES
@@ -26,7 +27,8 @@ class Screen(OneModelStage):
     def ask(self, query: Query, prompt: Prompt) -> Ask:
         text = render_question(prompt, query, suitability.defuse(query.current.posed))
         reminder = suitability.REMINDERS[language_of(query)]
-        return Ask(self.purpose, query, text, read=suitability.parse_opinion, reminder=reminder)
+        messages = Messages.from_user(text)
+        return Ask(self.purpose, query, messages, read=suitability.parse_opinion, reminder=reminder)
 
     def apply(self, query: Query, reply: str) -> str:
         opinion = suitability.parse_opinion(reply)

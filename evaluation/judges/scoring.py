@@ -8,7 +8,6 @@ from django.utils.translation import gettext_lazy as _
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
-from benchwright.llm.replies import estimate_tokens
 from benchwright.models import Project
 from curation.asking import asker
 from curation.asking.asks import Ask, calls_due
@@ -47,7 +46,7 @@ class Trial:
         spends = []
         if isinstance(judge := self.judge, ModelJudge):
             due = calls_due(self.project, judge.model, self.asks(), retry=self._options["retry"])
-            sizes = (estimate_tokens(call.prompt) for call in due)
+            sizes = (call.estimated_tokens for call in due)
             spends.append(estimate(self.project, judge.model, Purpose.JUDGE, sizes))
         return {"queries": len(self.rated.queries), **bill(spends), "warnings": []}
 

@@ -107,8 +107,7 @@ def _chats(project: Project, raters: list[str]) -> Iterator[tuple[str, dict[str,
                     )
                     fitting = abs(rating.score / rating.max_score * 10 - mark.score) <= 1
                     reply = f"{reply * fitting}\n{brief.verdict(max(1, round(mark.score)))}".strip()
-                turns = {"user": brief.prompt, "assistant": reply}
-                messages = [{"role": role, "content": text} for role, text in turns.items()]
+                messages = [*brief.messages.as_dicts(), {"role": "assistant", "content": reply}]
                 if (key := digest(messages)) not in seen:
                     seen.add(key)
                     yield _PARTS[is_held_out(case)], {"messages": messages}

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from benchwright.bulk import among
 from benchwright.errors import Refused
+from benchwright.items.messages import Messages
 from benchwright.judging.kinds import KINDS, OPEN
 from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
@@ -63,7 +64,7 @@ class Entrant:
         return Ask(
             Purpose.ANSWER,
             query,
-            prompt,
+            Messages.from_user(prompt),
             temperature=heat,
             sample=sample,
             generation=self.generation,

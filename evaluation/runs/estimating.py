@@ -25,7 +25,7 @@ def estimate_evaluation(grading: Grading, retry: bool) -> dict[str, Any]:
         keys = set()
         asked[model] = set()
         for call in calls_due(project, model, plan(), retry=retry):
-            sizes.append(estimate_tokens(call.prompt))
+            sizes.append(call.estimated_tokens)
             keys.add(call.ask.key(model))
             asked[model].add(call.ask.query.pk)
         spends.append(estimate(project, model, Purpose.ANSWER, sizes))
@@ -71,8 +71,8 @@ def _briefs(
         for entry in (each for each in entries if each.row.item.kind == OPEN):
             model, query = entry.entrant.model, entry.row.as_query
             if model and query.pk in asked[model]:
-                yield estimate_tokens(judge.brief(query, "").prompt) + lengths[model]
+                yield estimate_tokens(judge.brief(query, "").messages.text) + lengths[model]
             elif entry.row.pk in grading.sample and (case := entry.case):
                 asks.append(judge.ask(case))
         for call in calls_due(grading.project, judge.model, asks, retry=retry):
-            yield estimate_tokens(call.prompt)
+            yield call.estimated_tokens

@@ -1,14 +1,15 @@
 import pytest
 
+from benchwright.items.messages import Messages
 from benchwright.llm.local import LocalModel
-from benchwright.llm.replies import Message
+from benchwright.llm.replies import ChatRequest
 
 CAUSAL, SEQ2SEQ = "HuggingFaceTB/SmolLM2-135M-Instruct", "google/flan-t5-small"
 
 
 def ask(model, *questions, **how):
-    messages = [Message(question, **how) for question in questions]
-    replies = {index: reply for batch in model.answer(messages) for index, reply in batch.items()}
+    requests = [ChatRequest(Messages.from_user(question), **how) for question in questions]
+    replies = {index: reply for batch in model.answer(requests) for index, reply in batch.items()}
     return [replies[index] for index in range(len(questions))]
 
 

@@ -13,13 +13,14 @@ import pytest
 from benchwright import hub
 from benchwright.errors import Refused
 from benchwright.health.machine import model_signs
+from benchwright.items.messages import Messages
 from benchwright.jobs.registry import Queue
 from benchwright.llm.calling import Caller
 from benchwright.llm.endpoint import Endpoint
 from benchwright.llm.pacing import book_call
 from benchwright.llm.presets import GENERIC, PRESETS
 from benchwright.llm.remote import Stop
-from benchwright.llm.replies import Message
+from benchwright.llm.replies import ChatRequest
 from tests.model_server import Response, SocksProxy, fails, google_fails, says, thinks
 
 
@@ -34,7 +35,10 @@ def ask(server):
         with closing(Caller(replace(endpoint, **settings), book_call)) as caller:
             replies = [
                 future.result()
-                for future in [caller.submit(Message(text)) for text in prompts or ["Hi?"]]
+                for future in [
+                    caller.submit(ChatRequest(Messages.from_user(text)))
+                    for text in prompts or ["Hi?"]
+                ]
             ]
         return replies if prompts else replies[0]
 

@@ -184,7 +184,8 @@ async def _judged(brief: Brief) -> Mark:
         _warn_once("The model judges itself, and favours itself; add `--model-role grader=JUDGE`.")
     grader = get_model(role=_GRADER)
     config = GenerateConfig(temperature=grader.config.temperature or 0)
-    for prompt in (brief.prompt, f"{brief.prompt}\n\n{brief.reminder}"):
+    for messages in (brief.messages, brief.messages.with_paragraph(brief.reminder)):
+        prompt = messages.text
         try:
             output = await grader.generate(prompt, config=config)
         except Exception as error:

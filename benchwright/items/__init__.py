@@ -1,0 +1,1 @@
+"""What an item holds, and the messages that a model is sent. Nothing here imports Django."""
