@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0002ffff"
@@ -50,21 +50,28 @@ def canonical_json(value: object) -> str:
     return _CANONICAL.encode(value)
 
 
-def strings_in(value: Any) -> Iterator[str]:
+def strings_in(value: Any, skip_keys: Collection[str] = ()) -> Iterator[str]:
     """The texts in a JSON value, without its keys."""
     if isinstance(value, str):
         yield value
-    elif isinstance(value, dict | list):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from strings_in(each)
+    elif isinstance(value, dict):
+        for key, each in value.items():
+            if key not in skip_keys:
+                yield from strings_in(each, skip_keys)
+    elif isinstance(value, list):
+        for each in value:
+            yield from strings_in(each, skip_keys)
 
 
-def map_strings(change: Callable[[str], str], value: Any) -> Any:
+def map_strings(change: Callable[[str], str], value: Any, skip_keys: Collection[str] = ()) -> Any:
     """A copy of a JSON value, with each of its texts changed. Keys stay."""
     if isinstance(value, dict):
-        return {key: map_strings(change, each) for key, each in value.items()}
+        return {
+            key: each if key in skip_keys else map_strings(change, each, skip_keys)
+            for key, each in value.items()
+        }
     if isinstance(value, list):
-        return [map_strings(change, each) for each in value]
+        return [map_strings(change, each, skip_keys) for each in value]
     return change(value) if isinstance(value, str) else value
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from benchwright.errors import Refused
+from benchwright.items.content import NEWEST_VERSION
 from benchwright.text import canonical_json
 from exports.formats import alignbench
 from exports.formats.item import content_hash
@@ -68,7 +69,8 @@ def _content_hash(folder: Path, manifest: dict[str, Any]) -> str:
     try:
         (name,) = (name for name in manifest["files"] if name.endswith(".jsonl"))
         items = alignbench.read(folder, name.removesuffix(".jsonl"))
-        return content_hash(canonical_json(manifest["header"]), (item.content for item in items))
+        contents = (item.as_json() for item in items)
+        return content_hash(canonical_json(manifest["header"]), contents)
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return ""
 
@@ -77,7 +79,8 @@ def _read(path: Path) -> dict[str, Any]:
     try:
         manifest = json.loads(path.read_bytes())
         version, files = manifest["format_version"], manifest["files"]
-        if version > FORMAT_VERSION:
+        # A manifest from 0.1.0 names no version of the hash.
+        if version > FORMAT_VERSION or manifest.get("hash_version", 1) > NEWEST_VERSION:
             raise Refused(f"{path} is from a newer Benchwright; upgrade to check it.")
         if isinstance(files, dict):
             return dict(manifest)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from annotation.checks.text.backing import Backing
-from benchwright.judging.kinds import OPEN
+from benchwright.items.content import ItemContent
 from curation.models import Finder, Finding
 from curation.privacy.redaction import Redactor
 
@@ -18,19 +18,14 @@ if TYPE_CHECKING:
 _MAX_MARKS = 30
 
 
-@dataclass(frozen=True)
-class Item:
-    """A reference, stored or still being typed, with all that the checks need to know."""
+@dataclass(frozen=True, kw_only=True)
+class Item(ItemContent):
+    """An item, stored or still being typed, with all that the checks need to know."""
 
-    question: str
-    reference: str
-    evidences: Sequence[Mapping[str, str]]
     needs_evidence: bool = False
     # Whether the reference is, word for word, what a model said.
     from_model: bool = False
     redactor: Redactor | None = None
-    kind: str = OPEN
-    payload: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
     def quotes(self) -> list[str]:
@@ -38,7 +33,7 @@ class Item:
 
     @cached_property
     def backing(self) -> Backing | None:
-        both = self.kind == OPEN and self.quotes and self.reference.strip()
+        both = self.needs_judge and self.quotes and self.reference.strip()
         return Backing(self.question, self.reference, self.quotes) if both else None
 
 
@@ -49,7 +44,7 @@ class Check:
     advice: ClassVar[StrOrPromise]
     # It blocks, and no reason dismisses it.
     required: ClassVar[bool] = False
-    # It reads the reference as sentences, which only an open question's is.
+    # It reads the reference as sentences, which it is only where a judge scores the answers.
     of_prose: ClassVar[bool] = False
 
     def find(self, item: Item) -> Iterator[Finding]:

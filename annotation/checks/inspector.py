@@ -15,7 +15,6 @@ from annotation.editing.revising import text_of
 from annotation.models import Policy
 from benchwright.access import Actor, audit
 from benchwright.errors import Refused
-from benchwright.judging.kinds import OPEN
 from benchwright.models import Project
 from curation.models import Finder, Finding, IntakeRules, Query, Revision
 from curation.privacy.rules import redactor_of
@@ -42,21 +41,16 @@ class Inspector:
         self.policy = policy or Policy.of(project)
         self._redactor = redactor_of(IntakeRules.of(project))
 
-    def by_rules(self, content: Revision) -> list[Finding]:
-        """The content need not be saved, and the findings are not."""
+    def by_rules(self, revision: Revision) -> list[Finding]:
+        """The revision need not be saved, and the findings are not."""
+        labels = {revision.category, revision.subcategory}
         item = Item(
-            content.question,
-            content.reference,
-            content.evidences,
-            needs_evidence=bool(
-                {content.category, content.subcategory} & {*self.policy.needs_evidence}
-            ),
-            from_model=content.is_drafted or content.verbatim,
+            **revision.content.values(),
+            needs_evidence=not labels.isdisjoint(self.policy.needs_evidence),
+            from_model=revision.is_drafted or revision.verbatim,
             redactor=self._redactor,
-            kind=content.kind,
-            payload=content.payload,
         )
-        checks = [check for check in CHECKS.values() if item.kind == OPEN or not check.of_prose]
+        checks = [check for check in CHECKS.values() if item.needs_judge or not check.of_prose]
         return [finding for check in checks for finding in check.find(item)]
 
     def inspect(self, query: Query, content: Revision, *, trial: bool = False) -> list[Finding]:

@@ -8,7 +8,6 @@ from django.utils.translation import gettext_lazy as _
 from annotation.checks.base import Check, Item
 from annotation.checks.text import form
 from annotation.checks.text.staleness import undated_words
-from benchwright.judging.kinds import KINDS
 from curation.models import Finding
 from curation.privacy.redaction import PatternTooSlow
 from curation.privacy.suspects import find_suspects
@@ -75,8 +74,8 @@ class PersonalData(Check):
     def find(self, item: Item) -> Iterator[Finding]:
         if not item.redactor:
             return
-        texts = [item.reference, item.question, *item.quotes]
-        texts += KINDS[item.kind].as_typed(item.payload).values()
+        # The reference comes first, as only its findings are marked in the text.
+        texts = dict.fromkeys([item.reference, *item.texts()])
         with suppress(PatternTooSlow):
             for kind, words in {found: 0 for text in texts for found in item.redactor.finds(text)}:
                 yield self._where(item.reference, words, kind)

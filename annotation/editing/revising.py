@@ -7,35 +7,50 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from benchwright.errors import NotFound, Refused
-from benchwright.judging.kinds import KINDS, find_kind, pose
+from benchwright.items.content import (
+    ANSWER_FIELDS,
+    FIELDS,
+    LABEL_FIELDS,
+    QUESTION_FIELDS,
+    WRITTEN_FIELDS,
+    ItemContent,
+)
+from benchwright.judging.kinds import KINDS, find_kind
 from benchwright.models import User
+from benchwright.text import map_strings
 from curation.dedup.folding import exact_key
 from curation.ingest.language import detect_language
 from curation.models import Decision, Origin, Pair, Query, Revision, Stage
-from curation.models.queries import MERGED, UNROUTED
+from curation.models.queries import LABEL_COLUMNS, MERGED, UNROUTED
 from curation.queries.categories import require_label
 from curation.queries.drops import undo_drops, unmerge_from
 
-LABELS = {"category", "subcategory"}
+# What a writer may correct besides writing the answer. A kind is chosen along with its payload.
+CORRECTABLE = tuple(name for name in FIELDS if name not in (*ANSWER_FIELDS, "kind"))
 
 
 def add_revision(author: User | None, query: Query, changes: dict[str, Any]) -> Revision:
-    old, changes = query.current, dict(changes)
-    question = changes.get("question", old.question)
-    if not question.strip():
+    changes = dict(changes)
+    old = query.current.content
+    new = query.current.with_values(**changes).content
+    if not new.question.strip():
         raise Refused(_("The question is empty."))
-    labels = [changes.get(name, getattr(old, name)) for name in ("category", "subcategory")]
-    if labels != [old.category, old.subcategory]:
-        require_label(query.project, *labels)
+    if new.values(LABEL_FIELDS) != old.values(LABEL_FIELDS):
+        require_label(query.project, new.category, new.subcategory)
         changes.update(category_origin=Origin.PERSON, category_confidence=None)
     # A new label is no reason to keep an easy question or a copy.
-    if not query.touched and changes.keys() - {*LABELS, "category_origin", "category_confidence"}:
+    if not query.touched and changes.keys() - set(LABEL_COLUMNS):
         query.touched = True
         query.save(update_fields=["touched"])
-    posed = pose(question, changes.get("kind", old.kind), changes.get("payload", old.payload))
-    if posed != old.posed and exact_key(posed) != exact_key(old.posed):
-        _make_new(query, question)
+    if _is_another_question(new, old):
+        _make_new(query, new.question)
     return query.revise(Origin.PERSON, author, **changes)
+
+
+def _is_another_question(new: ItemContent, old: ItemContent) -> bool:
+    if new.newer_values(QUESTION_FIELDS) != old.newer_values(QUESTION_FIELDS):
+        return True
+    return new.posed != old.posed and exact_key(new.posed) != exact_key(old.posed)
 
 
 def kind_changes(
@@ -64,10 +79,7 @@ def as_written(revision: Revision) -> Revision:
 
 
 def text_of(revision: Revision) -> dict[str, Any]:
-    return {
-        name: getattr(revision, name)
-        for name in ("question", "reference", "evidences", "kind", "payload")
-    }
+    return revision.content.values(WRITTEN_FIELDS)
 
 
 def restoring(revision: Revision) -> dict[str, Any]:
@@ -78,19 +90,14 @@ def restoring(revision: Revision) -> dict[str, Any]:
 
 def as_shown(revision: Revision) -> dict[str, Any]:
     """As a form sends it back. A browser rewrites line breaks, and that alone is no edit."""
-    return {
-        "question": with_plain_breaks(revision.question),
-        "category": revision.category,
-        "subcategory": revision.subcategory,
-        "kind": revision.kind,
-        "payload": KINDS[revision.kind].as_typed(revision.payload),
-        "reference": with_plain_breaks(revision.reference),
-        "evidences": [{**e, "quote": with_plain_breaks(e["quote"])} for e in revision.evidences],
-    }
+    shown = revision.content.map_texts(with_plain_breaks).values()
+    shown["payload"] = KINDS[revision.kind].as_typed(revision.payload)
+    return shown
 
 
-def with_plain_breaks(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+def with_plain_breaks(value: Any) -> Any:
+    """Of a text, or of each text in a list or a dict."""
+    return map_strings(lambda text: text.replace("\r\n", "\n").replace("\r", "\n"), value)
 
 
 def reset_for(query: Query, question: str) -> None:

@@ -2,24 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
 
+from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from benchwright.diffing import Change, changes
-from benchwright.judging.kinds import KINDS, OPEN, base
+from benchwright.items.content import NEWER_FIELDS, ItemContent
+from benchwright.judging.kinds import KINDS, OPEN
+from benchwright.text import strings_in
 from curation.models import Query, Revision
-
-
-class Content(base.Content, Protocol):
-    """With its labels and evidence."""
-
-    @property
-    def category(self) -> str: ...
-    @property
-    def subcategory(self) -> str: ...
-    @property
-    def evidences(self) -> list[dict[str, str]] | None: ...
 
 
 @dataclass(frozen=True)
@@ -29,7 +20,8 @@ class Version:
 
     @cached_property
     def differences(self) -> list[tuple[str, list[Change]]]:
-        return differences(self.previous, self.revision)
+        earlier = self.previous.content if self.previous else None
+        return differences(earlier, self.revision.content)
 
     @property
     def reference_changes(self) -> list[Change]:
@@ -45,7 +37,7 @@ def in_order(revisions: list[Revision]) -> list[Version]:
     return [Version(*pair) for pair in zip(revisions, [None, *revisions], strict=False)]
 
 
-def differences(earlier: Content | None, later: Content) -> list[tuple[str, list[Change]]]:
+def differences(earlier: ItemContent | None, later: ItemContent) -> list[tuple[str, list[Change]]]:
     """By the label of each part that changed. A first text is shown plain."""
     old, new = _parts(earlier), _parts(later)
     return [
@@ -55,16 +47,21 @@ def differences(earlier: Content | None, later: Content) -> list[tuple[str, list
     ]
 
 
-def _parts(revision: Content | None) -> dict[str, str]:
-    if revision is None:
+def _parts(content: ItemContent | None) -> dict[str, str]:
+    if content is None:
         return {}
-    kind = KINDS[revision.kind]
-    cited = ("\n".join(filter(None, [e["quote"], e["url"]])) for e in revision.evidences or [])
-    return {
-        _("Question"): revision.question,
-        _("Category"): " / ".join(filter(None, [revision.category, revision.subcategory])),
-        _("Kind of item"): "" if revision.kind == OPEN else _(kind.label),
-        _("Reference answer"): revision.reference,
-        **{_(field.label): field.write(revision.payload.get(field.name)) for field in kind.fields},
+    kind = KINDS[content.kind]
+    cited = ("\n".join(filter(None, [e["quote"], e["url"]])) for e in content.evidences)
+    parts = {
+        _("Question"): content.question,
+        _("Category"): " / ".join(filter(None, [content.category, content.subcategory])),
+        _("Kind of item"): "" if content.kind == OPEN else _(kind.label),
+        _("Reference answer"): content.reference,
+        **{_(field.label): field.write(content.payload.get(field.name)) for field in kind.fields},
         _("Evidence"): "\n\n".join(cited),
     }
+    for column in Revision._meta.concrete_fields:
+        if column.name in NEWER_FIELDS:
+            texts = strings_in(getattr(content, column.name))
+            parts[str(capfirst(column.verbose_name))] = "\n\n".join(texts)
+    return parts

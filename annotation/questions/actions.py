@@ -1,4 +1,5 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from django.db import transaction
@@ -10,43 +11,38 @@ from annotation.checks.kinds import trial_findings
 from annotation.tasks.evidence import clean_evidences
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Refused
-from benchwright.judging.kinds import OPEN, find_kind
+from benchwright.items.content import FIELDS, ItemContent
+from benchwright.judging.kinds import find_kind
 from benchwright.models import Project, Role
-from benchwright.text import copy_key, digest
-from curation.ingest.intake import Admitted, Intake
+from benchwright.text import copy_key
+from curation.ingest.intake import KEY_FIELDS, Admitted, Intake
 from curation.ingest.parsing import QueryRow
 from curation.models import Finding, Origin, Original, Query, Reason, Revision
 from curation.queries.categories import require_label
 from curation.readers.rows import Withheld
 
-CONTENT = ("question", "category", "subcategory", "reference", "evidences", "kind", "payload")
-
 
 def write_question(
-    actor: Actor,
-    project: Project,
-    question: str,
-    category: str = "",
-    subcategory: str = "",
-    reference: str = "",
-    evidences: Sequence[Mapping[str, str]] = (),
-    dismiss: Mapping[str, str] | None = None,
-    kind: str = OPEN,
-    payload: Mapping[str, Any] | None = None,
+    actor: Actor, project: Project, dismiss: Mapping[str, str] | None = None, **fields: Any
 ) -> Query:
-    """It enters the funnel where a log's row does, redacted alike. A repeat is harmless."""
+    """`fields` are of `ItemContent`. It enters the funnel where a log's row does, redacted alike.
+
+    A repeat is harmless.
+    """
     require(actor, project, Role.ANNOTATOR)
-    require_label(project, category, subcategory)
-    reference = reference if reference.strip() else ""
-    fields = (question, category, subcategory, reference, clean_evidences(evidences))
-    payload = find_kind(kind).tidy(payload or {})
-    fingerprint = digest("written", actor.user and actor.user.pk, *fields, kind, payload)
-    admitted = _admit(project, QueryRow(fingerprint, "", *fields, {}, kind=kind, payload=payload))
+    given = ItemContent(**fields)
+    require_label(project, given.category, given.subcategory)
+    content = replace(
+        given,
+        reference=given.reference if given.reference.strip() else "",
+        evidences=clean_evidences(given.evidences),
+        payload=find_kind(given.kind).tidy(given.payload),
+    )
+    fingerprint = _fingerprint(actor, content)
+    admitted = _admit(project, QueryRow(fingerprint, "", content, metadata={}))
     # Before the transaction, which would keep every other writer waiting.
     inspector = Inspector(project)
-    findings = check_question(
-        inspector, {name: getattr(admitted.row, name) for name in CONTENT}, trial=True
-    )
+    findings = check_question(inspector, admitted.row.content.values(), trial=True)
     inspector.refuse_blocked(findings, dismiss or {})
     with transaction.atomic():
         query, created = project.queries.get_or_create(
@@ -67,7 +63,7 @@ def write_question(
 def check_question(
     inspector: Inspector, content: Mapping[str, Any], trial: bool = False
 ) -> list[Finding]:
-    revision = Revision(**{name: content[name] for name in CONTENT if name in content})
+    revision = Revision(**{name: content[name] for name in FIELDS if name in content})
     revision.payload = find_kind(revision.kind).tidy(revision.payload)
     if not revision.reference.strip():
         return []
@@ -79,10 +75,17 @@ def written_by(actor: Actor, project: Project) -> QuerySet[Query]:
     return own.select_related("revision").order_by("-pk")
 
 
+def _fingerprint(actor: Actor, content: ItemContent) -> str:
+    # Fingerprints are stored, so these stay as they are, in this order.
+    names = ("question", "category", "subcategory", "reference", "evidences", "kind", "payload")
+    author = actor.user and actor.user.pk
+    return content.key("written", author, *content.values(names).values(), newer=FIELDS)
+
+
 def _admit(project: Project, row: QueryRow) -> Admitted:
     try:
         # A key or a test is stored as it was tried. A check flags personal data in it.
-        admitted = Intake(project).admit(row, () if row.kind == OPEN else ("reference", "payload"))
+        admitted = Intake(project).admit(row, () if row.content.needs_judge else KEY_FIELDS)
     except Withheld as cause:
         raise Refused(_("It cannot be added: %(cause)s.") % {"cause": cause}) from None
     if admitted.dropped:
@@ -92,20 +95,14 @@ def _admit(project: Project, row: QueryRow) -> Admitted:
 
 
 def _store(actor: Actor, query: Query, admitted: Admitted) -> None:
-    row = admitted.row
+    content = admitted.row.content
     query.revision = query.revisions.create(
         origin=Origin.PERSON,
         author=actor.user,
-        question=row.question,
-        copy_key=copy_key(row.question),
-        category=row.category,
-        subcategory=row.subcategory,
-        category_origin=row.category and Origin.PERSON,
-        reference=row.reference,
-        reference_origin=row.reference and Origin.PERSON,
-        evidences=row.evidences,
-        kind=row.kind,
-        payload=row.payload,
+        **content.values(),
+        copy_key=copy_key(content.question),
+        category_origin=content.category and Origin.PERSON,
+        reference_origin=content.reference and Origin.PERSON,
     )
     query.save(update_fields=["revision"])
     if admitted.original:

@@ -11,15 +11,11 @@ from benchwright.api.fields import VerbatimField
 from benchwright.api.views import ListView
 from benchwright.models import Role
 from curation.models import Query
-from curation.queries.serializers import EvidenceSerializer, KindedSerializer
+from curation.queries.serializers import ItemContentSerializer
 
 
-class NewQuestionSerializer(KindedSerializer):
+class NewQuestionSerializer(ItemContentSerializer):
     question = VerbatimField()
-    category = serializers.CharField(required=False, allow_blank=True)
-    subcategory = serializers.CharField(required=False, allow_blank=True)
-    reference = VerbatimField(required=False)
-    evidences = EvidenceSerializer(many=True, required=False)
     dismiss = dismissals()
 
 

@@ -1,6 +1,5 @@
 """From what a writer has typed, to the revision that it would make."""
 
-import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +13,6 @@ from annotation.tasks.evidence import clean_evidences
 from benchwright.errors import Refused
 from benchwright.judging.kinds import KINDS
 from benchwright.llm.replies import Status
-from benchwright.text import digest
 from curation.models import Answer, Origin, Purpose, Query, Revision
 
 # A person and a model may well give a shorter answer in the same words.
@@ -38,7 +36,7 @@ def starts_for(query: Query) -> list[Start]:
     drafts = [revision.reference for revision in revisions if revision.is_drafted]
     answers = Answer.objects.filter(
         project=query.project_id,
-        prompt_hash__in={digest(revision.posed) for revision in revisions},
+        prompt_hash__in={revision.question_key for revision in revisions},
         purpose=Purpose.ANSWER,
         status=Status.OK,
     )
@@ -57,7 +55,7 @@ def compose(
     strict: bool = True,
     kind: str | None = None,
     payload: Mapping[str, Any] | None = None,
-    **corrections: str,
+    **corrections: Any,
 ) -> tuple[Revision, dict[str, Any]]:
     """The content, unsaved, and the fields that make it. While one types, it is not `strict`."""
     starts, words = starts_for(task.query), reference.split()
@@ -83,7 +81,4 @@ def compose(
     }
     if "category" in changes:
         changes["subcategory"] = corrections.get("subcategory", "")
-    content = copy.copy(task.content)
-    for name, value in changes.items():
-        setattr(content, name, value)
-    return content, changes
+    return task.content.with_values(**changes), changes

@@ -16,7 +16,7 @@ from annotation.tasks.outcomes import ballot
 from annotation.tasks.own_answers import autosave_of
 from benchwright.access import Actor, require
 from benchwright.errors import Conflict
-from benchwright.judging.kinds import KINDS
+from benchwright.items.content import ItemContent
 from benchwright.models import Role
 from curation.models import Revision
 
@@ -46,9 +46,9 @@ class Desk:
         return None if self.withheld else self.content
 
     @property
-    def payload(self) -> dict[str, Any]:
-        whole = self.content.payload
-        return KINDS[self.content.kind].public(whole) if self.withheld else whole
+    def visible(self) -> ItemContent:
+        whole = self.content.content
+        return whole.without_answer() if self.withheld else whole
 
     @cached_property
     def cited(self) -> list[Cited]:

@@ -13,7 +13,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from annotation.autosave.actions import resume
-from annotation.editing.revising import as_shown, with_plain_breaks
+from annotation.editing.revising import CORRECTABLE, as_shown, with_plain_breaks
 from annotation.models import Task, TaskKind, TaskState
 from annotation.tasks.desk import Desk, desk_for
 from annotation.tasks.forms import OwnAnswerForm, ReferenceForm, VerdictForm
@@ -22,21 +22,13 @@ from annotation.tasks.queue import renew_lease
 from annotation.tasks.submitting import submit_reference, submit_verdict
 from annotation.tasks.views import open_next
 from benchwright.access import Actor, require
+from benchwright.items.content import ANSWER_FIELDS, FIELDS, empty
 from benchwright.models import Project, Role
 from benchwright.text import opening
 from benchwright.ui.pages import cleaned, posted, project_page, refusals_on
 from curation.models import Reason, Revision
 
-_TYPED = (
-    "reference",
-    "evidences",
-    "question",
-    "category",
-    "subcategory",
-    "started_from",
-    "kind",
-    "payload",
-)
+_TYPED = (*FIELDS, "started_from")
 
 
 # The Back button must not show a form whose draft has moved on.
@@ -79,7 +71,7 @@ def editor(
             "version": desk.autosave.version,
             "client": desk.autosave.client,
             "other": other,
-            "base": _labels(task.content) if theirs else {},
+            "base": _correctable(task.content) if theirs else {},
             "starts": _starts(desk) if theirs else {},
         },
         **(_checked(desk, form) | _particulars(desk, form) if theirs else {}),
@@ -98,24 +90,24 @@ def live(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpR
     return TemplateResponse(request, "annotation/live.html", context)
 
 
-def _labels(content: Revision) -> dict[str, str]:
+def _correctable(content: Revision) -> dict[str, Any]:
     shown = as_shown(content)
-    return {name: shown[name] for name in ("question", "category", "subcategory")}
+    return {name: shown[name] for name in CORRECTABLE}
 
 
 def _starts(desk: Desk) -> dict[str, dict[str, Any]]:
     """What each button that offers a text puts in the form."""
     earlier = {f"revision:{v.revision.number}": as_shown(v.revision) for v in desk.history}
     return {start.name: {"reference": with_plain_breaks(start.text)} for start in desk.starts} | {
-        name: {field: shown[field] for field in ("reference", "evidences", "kind", "payload")}
+        name: {field: shown[field] for field in (*ANSWER_FIELDS, "kind")}
         for name, shown in earlier.items()
     }
 
 
 def _particulars(desk: Desk, form: forms.Form) -> dict[str, Any]:
     if isinstance(form, ReferenceForm):
-        shown = _labels(desk.content)
-        typed = {name: with_plain_breaks(form[name].value() or "") for name in shown}
+        shown = _correctable(desk.content)
+        typed = {name: with_plain_breaks(form[name].value() or empty(name)) for name in shown}
         return {
             "corrected": typed != shown,
             "categories": desk.task.project.categories.filter(parent=None).values_list(

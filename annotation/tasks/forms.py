@@ -6,6 +6,7 @@ from django.utils.datastructures import MultiValueDict
 from django.utils.translation import gettext_lazy as _
 
 from annotation.checks.catalogue import CHECKS
+from annotation.editing.revising import CORRECTABLE
 from annotation.models import Verdict
 from annotation.models.tasks import VERDICTS
 from benchwright.judging.kinds import KINDS, OPEN
@@ -85,7 +86,7 @@ class ReferenceForm(CheckedForm):
 
     def clean(self) -> dict[str, Any]:
         """A field that was not sent is not being corrected."""
-        unsent = {"question", "category", "subcategory"} - set(self.data)
+        unsent = set(CORRECTABLE) - set(self.data)
         return {name: value for name, value in super().clean().items() if name not in unsent}
 
 

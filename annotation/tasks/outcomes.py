@@ -10,6 +10,7 @@ from annotation.editing.revising import as_written
 from annotation.models import Policy, Review, Task, TaskKind, TaskState, Verdict
 from annotation.tasks.opening import new_task, open_tasks
 from benchwright.access import Actor
+from benchwright.items.content import REFERENCE_FIELDS
 from curation.models import Query, Stage
 from curation.queries.actions import drop_query
 
@@ -78,10 +79,10 @@ def _send_back(task: Task, review: Review) -> None:
     query = task.query
     rewrite = new_task(query, TaskKind.WRITE, round=task.round + 1, cause=review)
     # Whoever first gave this reference and its evidence, in a task or not.
-    rows = query.revisions.values_list("author", "reference", "evidences")
-    written = as_written(query.current)
-    now = [written.reference, written.evidences]
-    author = next(by for by, *text in rows if text == now) if now[0] else None
+    written = as_written(query.current).content
+    now = list(written.values(REFERENCE_FIELDS).values())
+    rows = query.revisions.values_list("author", *REFERENCE_FIELDS)
+    author = next(by for by, *answer in rows if answer == now) if written.reference else None
     if author and query.project.memberships.filter(user=author).exists():
         rewrite.holder_id, rewrite.lease_ends_at = author, timezone.now() + RESERVATION
     open_tasks([rewrite])

@@ -12,7 +12,7 @@ from annotation.tasks.desk import Desk
 from benchwright.api.fields import CountField, VerbatimField, refuse_unknown
 from curation.models import Finding, Revision
 from curation.models.queries import ITEM_KINDS
-from curation.queries.serializers import EvidenceSerializer, KindedSerializer
+from curation.queries.serializers import EvidenceSerializer, ItemContentSerializer, ShowsContent
 
 
 def dismissals() -> serializers.DictField:
@@ -24,12 +24,9 @@ def dismissals() -> serializers.DictField:
     )
 
 
-class TypedSerializer(KindedSerializer):
+class TypedSerializer(ItemContentSerializer):
     reference = VerbatimField()
-    evidences = EvidenceSerializer(many=True, required=False)
     question = VerbatimField(required=False, help_text="Corrected.")
-    category = serializers.CharField(required=False, allow_blank=True)
-    subcategory = serializers.CharField(required=False, allow_blank=True)
     started_from = serializers.CharField(
         required=False, allow_blank=True, help_text="draft, model:NAME or revision:NUMBER."
     )
@@ -93,18 +90,19 @@ class ReceiptSerializer(serializers.Serializer[Task]):
         return open_checks(task.query)
 
 
-class TaskSerializer(serializers.Serializer[Desk]):
+class TaskSerializer(ShowsContent):
     """Names nobody: verification is blind."""
+
+    content_source = "visible"
 
     id = serializers.IntegerField(source="task.pk")
     kind = serializers.ChoiceField(TaskKind.choices, source="task.kind")
     state = serializers.CharField(source="task.state")
     query = serializers.IntegerField(source="task.query_id")
-    question = serializers.CharField(source="content.question")
-    category = serializers.CharField(source="content.category")
-    subcategory = serializers.CharField(source="content.subcategory")
     item_kind = serializers.ChoiceField(ITEM_KINDS, source="content.kind")
-    payload = serializers.DictField(help_text="Its secret fields come with the reference.")
+    payload = serializers.DictField(
+        source="visible.payload", help_text="Its secret fields come with the reference."
+    )
     answer_first = serializers.BooleanField(
         source="withheld", help_text="The reference is null until you give your own answer."
     )
@@ -134,17 +132,12 @@ class ReviewSerializer(serializers.ModelSerializer[Review]):
         fields = ["reviewer", "verdict", "comment", "own_answer", "created_at"]
 
 
-class UnsignedRevisionSerializer(serializers.ModelSerializer[Revision]):
-    kind = serializers.ChoiceField(ITEM_KINDS)
-    evidences = EvidenceSerializer(many=True)
+class UnsignedRevisionSerializer(ShowsContent, serializers.ModelSerializer[Revision]):
+    content_source = "content"
 
     class Meta:
         model = Revision
-        fields = [
-            *("number", "origin", "started_from", "created_at", "question"),
-            *("category", "subcategory", "reference", "reference_origin", "evidences"),
-            *("kind", "payload"),
-        ]
+        fields = ["number", "origin", "started_from", "created_at", "reference_origin"]
 
 
 class RevisionSerializer(UnsignedRevisionSerializer):

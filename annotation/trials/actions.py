@@ -7,10 +7,10 @@ from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, require
 from benchwright.errors import Refused
-from benchwright.judging.kinds import OPEN, find_kind
+from benchwright.items.content import ItemContent
+from benchwright.judging.kinds import find_kind
 from benchwright.judging.kinds.base import Attempt, Trial
 from benchwright.models import Project, Role
-from curation.models import Revision
 
 
 def try_item(
@@ -25,8 +25,8 @@ def try_item(
     """Its kind's own trials, and how `reply` would be marked. Nothing is stored."""
     require(actor, project, Role.ANNOTATOR)
     checker = find_kind(kind)
-    content = Revision(kind=kind, reference=reference, payload=checker.tidy(payload))
-    if kind == OPEN:
+    content = ItemContent(kind=kind, reference=reference, payload=checker.tidy(payload))
+    if checker.needs_judge:
         raise Refused(_("An open question takes a judge, and cannot be tried."))
     if flaw := checker.flaw(content):
         raise Refused(_(flaw))

@@ -1,8 +1,8 @@
 """What a model is told as a judge, and how its verdict is read."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from benchwright.items.content import ItemContent
 from benchwright.items.messages import Messages
 from benchwright.judging import templates
 from benchwright.judging.rubric import Dimension
@@ -20,11 +20,7 @@ class Brief:
     template: str
     language: str
     dimensions: list[Dimension]
-    question: str
-    category: str
-    subcategory: str
-    reference: str
-    evidences: Sequence[Mapping[str, str]]
+    item: ItemContent
     answer: str
 
     @property
@@ -35,8 +31,8 @@ class Brief:
         prompt = templates.render(
             self.template,
             {"dimensions": "\n".join(lines), "verdict": self._form},
-            category=self.category,
-            subcategory=self.subcategory,
+            category=self.item.category,
+            subcategory=self.item.subcategory,
             **{name: defuse(text) for name, text in self._material.items()},
         )
         return Messages.from_user(prompt)
@@ -59,10 +55,11 @@ class Brief:
 
     @property
     def _material(self) -> dict[str, str]:
-        quotes = [" ".join(filter(None, [e.get("quote"), e.get("url")])) for e in self.evidences]
+        cited = ([each.get("quote"), each.get("url")] for each in self.item.evidences)
+        quotes = [" ".join(filter(None, parts)) for parts in cited]
         return {
-            "question": self.question,
-            "reference": self.reference,
+            "question": self.item.posed,
+            "reference": self.item.reference,
             "evidence": "\n".join(f"- {quote}" for quote in quotes if quote),
             "answer": self.answer,
         }

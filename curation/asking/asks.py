@@ -47,11 +47,11 @@ class Ask:
     generation: int = 0
 
     def key(self, model: LanguageModel) -> Key:
-        question = self.query.current.posed
+        content = self.query.current.content
         settings = model.identity(self.temperature)
-        if self.purpose != Purpose.ANSWER or self.messages != Messages.from_user(question):
+        if self.purpose != Purpose.ANSWER or self.messages != Messages.from_user(content.posed):
             settings = digest(settings, self.messages.compact())
-        return Key(digest(question), settings, self.sample)
+        return Key(content.question_key, settings, self.sample)
 
 
 @dataclass(frozen=True)

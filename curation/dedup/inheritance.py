@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from django.db.models import Q
 
 from benchwright.chunks import chunked
+from benchwright.items.content import ANSWER_FIELDS
 from curation.models import Origin, Query, Revision
+from curation.models.queries import LABEL_COLUMNS
 
 _NONE_OR_A_DRAFT = ["", Origin.MODEL]
-_REFERENCE = ["reference", "reference_origin", "evidences", "payload"]
-_LABEL = ["category", "subcategory", "category_origin", "category_confidence"]
+_ANSWER_COLUMNS = (*ANSWER_FIELDS, "reference_origin")
 
 
 def inherit_references(copies: Sequence[int]) -> None:
@@ -18,9 +19,9 @@ def inherit_references(copies: Sequence[int]) -> None:
     useful &= ~Q(revision__reference_origin__in=_NONE_OR_A_DRAFT)
     for kept, given in _givers(copies, useful):
         if kept.current.reference_origin in _NONE_OR_A_DRAFT:
-            fields = [*_REFERENCE]
+            fields = [*_ANSWER_COLUMNS]
             if given.category and kept.current.category_origin in ("", Origin.MODEL):
-                fields += _LABEL
+                fields += LABEL_COLUMNS
             # Whoever wrote it must not be asked to verify it under the kept query's id.
             writing = given.query.revisions.filter(labels_only=False).last() or given
             taken = {name: getattr(given, name) for name in fields}
@@ -31,7 +32,7 @@ def inherit_labels(merged: Sequence[int]) -> None:
     """A person's label must not disappear behind a guess."""
     for kept, given in _givers(merged, Q(revision__category_origin=Origin.PERSON)):
         if kept.current.category_origin != Origin.PERSON:
-            taken = {name: getattr(given, name) for name in _LABEL}
+            taken = {name: getattr(given, name) for name in LABEL_COLUMNS}
             kept.revise(Origin.PERSON, None, **taken, **_from(given))
 
 
@@ -44,7 +45,7 @@ def disinherit(merged: Sequence[int]) -> None:
         for heir in heirs.select_related("revision"):
             before = heir.revisions.exclude(started_from__in=names).latest("number")
             written = heir.revisions.filter(number__gt=before.number, labels_only=False).exists()
-            fields = _LABEL + _REFERENCE if written else _LABEL
+            fields = LABEL_COLUMNS + _ANSWER_COLUMNS if written else LABEL_COLUMNS
             heir.revise(Origin(before.origin), None, **{n: getattr(before, n) for n in fields})
 
 

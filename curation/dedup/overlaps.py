@@ -102,7 +102,7 @@ def _parts(lease: Lease, upload: Upload) -> Iterator[list[_Row]]:
     for row in reading:
         if not isinstance(row, Parsed):
             bad, first_bad = bad + 1, first_bad or f"line {row.line}: {row.reason}"
-        elif (text := clean(row.value.question).strip()) and not (
+        elif (text := clean(row.value.content.question).strip()) and not (
             erased and erasure_key(text) in erased
         ):
             rows.append(_Row(row.line, clean(row.value.source_id)[:200], text))

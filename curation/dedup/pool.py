@@ -8,7 +8,8 @@ from typing import NamedTuple
 from django.db.models import Q
 from django.db.models.functions import Coalesce
 
-from benchwright.judging.kinds import OPEN, pose
+from benchwright.items.content import ItemContent
+from benchwright.judging.kinds import OPEN
 from benchwright.models import Project
 from curation.dedup.folding import exact_key
 from curation.models import Drop, Origin, Pair, Reason, Stage
@@ -91,7 +92,7 @@ def read_pool(project: Project, *, fast: bool) -> Pool:
 def _forms(project: Project) -> dict[int, str]:
     rows = project.queries.exclude(revision__kind=OPEN).order_by()
     return {
-        pk: "\0" + pose(kind, kind, payload)
+        pk: "\0" + ItemContent(question=kind, kind=kind, payload=payload).posed
         for pk, kind, payload in rows.values_list("pk", "revision__kind", "revision__payload")
     }
 

@@ -9,11 +9,8 @@ from django.utils.translation import gettext as _
 
 from benchwright.chunks import chunked
 from benchwright.errors import Refused
-from benchwright.items.messages import Messages
-from benchwright.judging.kinds import KINDS
 from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
-from benchwright.text import digest
 from curation.asking.asks import Ask, tries_of
 from curation.judges.choosing import recorded_ratings
 from curation.models import Answer, Basis, Purpose, Query, Rating
@@ -28,8 +25,7 @@ class Member:
 
 
 def question_to(query: Query) -> Ask:
-    prompt = KINDS[query.current.kind].prompt(query.current)
-    return Ask(Purpose.ANSWER, query, Messages.from_user(prompt))
+    return Ask(Purpose.ANSWER, query, query.current.content.messages())
 
 
 def assemble(names: Sequence[str]) -> list[Member]:
@@ -65,10 +61,10 @@ def find_answers(
     What was recorded for the query comes first, then what was recorded for a query merged into it,
     and then what the model said here.
     """
-    prompts = {query.pk: [digest(query.current.posed)] for query in queries}
+    prompts = {query.pk: [query.current.question_key] for query in queries}
     merged = Query.objects.filter(duplicate_of__in=prompts)
     for copy in merged.select_related("revision"):
-        prompts[copy.duplicate_of_id or 0].append(digest(copy.current.posed))
+        prompts[copy.duplicate_of_id or 0].append(copy.current.question_key)
     names = [member.name for member in panel]
     answers = project.answers.filter(settings=RECORDED, model__in=names).order_by()
     recorded = {
@@ -104,6 +100,6 @@ def find_ratings(
     found: defaultdict[int, dict[str, Rating]] = defaultdict(dict)
     # Later entries win: a query's own rating over a merged query's, and the newer over the older.
     for rating in sorted(ratings.order_by(), key=lambda r: (r.query.duplicate_of_id is None, r.pk)):
-        if rating.key == digest(rating.query.current.posed):
+        if rating.key == rating.query.current.question_key:
             found[rating.query.duplicate_of_id or rating.query_id][rating.model] = rating
     return found

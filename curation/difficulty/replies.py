@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from django.db.models import Q
 
 from benchwright.llm.replies import Status
-from benchwright.text import digest
 from curation.models import Answer, Purpose, Query, Rating
 
 
@@ -23,7 +22,7 @@ class Rated:
 def replies_to(query: Query) -> list[Rated]:
     """Each rater's newest rating of each answer. Records of merged queries count for this one."""
     family = Query.objects.filter(Q(pk=query.pk) | Q(duplicate_of=query))
-    prompts = {digest(each.current.posed) for each in family.select_related("revision")}
+    prompts = {each.current.question_key for each in family.select_related("revision")}
     newest: defaultdict[tuple[str, int | None], dict[str, Rating]] = defaultdict(dict)
     for rating in Rating.objects.filter(query__in=family):
         newest[rating.model, rating.answer_id][rating.rater] = rating

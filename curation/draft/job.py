@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from benchwright.items.messages import Messages
 from benchwright.jobs.registry import JobKind, Queue
-from benchwright.judging.kinds import OPEN
+from benchwright.judging.kinds import JUDGED
 from curation.asking.asker import PHASES
 from curation.asking.asks import Ask
 from curation.asking.stage import OneModelStage
@@ -39,7 +39,9 @@ class Draft(OneModelStage):
 
     def _unwritten(self) -> QueryQuerySet:
         unwritten = Q(revision__reference_origin__in=["", Origin.MODEL])
-        return self.project.queries.kept().filter(unwritten, touched=False, revision__kind=OPEN)
+        return self.project.queries.kept().filter(
+            unwritten, touched=False, revision__kind__in=JUDGED
+        )
 
 
 KIND = JobKind(

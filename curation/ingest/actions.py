@@ -140,10 +140,10 @@ def _shown(each: Parsed[Admitted] | BadRow, clean: Callable[[str], str]) -> dict
     return {
         "line": each.line,
         "source_id": row.source_id,
-        "question": row.question[:_SHOWN_CHARACTERS],
-        "kind": row.kind,
-        "category": row.category,
-        "reference": row.reference[:_SHOWN_CHARACTERS],
+        "question": row.content.question[:_SHOWN_CHARACTERS],
+        "kind": row.content.kind,
+        "category": row.content.category,
+        "reference": row.content.reference[:_SHOWN_CHARACTERS],
         "language": each.value.language,
         "dropped": each.value.dropped or None,
     }

@@ -1,10 +1,10 @@
 """What happens to a row between its file and the database: redaction, flags and screening."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from benchwright.judging.kinds import OPEN, own_words, pose
+from benchwright.items.content import LABEL_FIELDS, TEXT_FIELDS
 from benchwright.models import Project
 from curation.ingest.language import detect_language
 from curation.ingest.parsing import QueryRow
@@ -16,8 +16,10 @@ from curation.privacy.rules import redactor_of
 from curation.privacy.suspects import find_suspects
 from curation.readers.rows import Withheld
 
-# The id is not among them: `record` matches on it, and it goes to no model and no export.
-_REDACTED = ("question", "reference", "evidences", "category", "subcategory", "metadata", "payload")
+# The row's id is not redacted: `record` matches on it, and it goes to no model and no export.
+_REDACTED = (*TEXT_FIELDS, *LABEL_FIELDS)
+# What a machine checks an answer against.
+KEY_FIELDS = ("reference", "payload")
 _CUT_MARK = "litellm_truncated"
 
 
@@ -42,33 +44,43 @@ class Intake:
     def admit(self, row: QueryRow, verbatim: Collection[str] = ()) -> Admitted:
         """The `verbatim` fields are not redacted."""
         kinds: set[str] = set()
-        given = own_words(row.question, row.kind, row.payload)
+        given = row.content
         original = self._redact(row, kinds, verbatim)
-        question = row.question
+        content = row.content
+        question = content.question
         if self._erased:
-            texts = {given, own_words(question, row.kind, row.payload), question}
+            texts = {given.own_words, content.own_words, question}
             if self._erased & {*map(erasure_key, texts)}:
                 raise Withheld("this question was erased from the project")
         findings = [("truncated", _CUT_MARK)] if _CUT_MARK in question else []
-        if row.kind != OPEN and original.keys() & {"reference", "payload"}:
+        if not content.needs_judge and original.keys() & KEY_FIELDS:
             findings.append(("key-redacted", ""))
         if self._redactor:
-            posed = pose(question, row.kind, row.payload)
-            findings += find_suspects(f"{posed}\n\n{row.reference}" if row.reference else posed)
+            text = content.posed
+            if content.reference:
+                text += f"\n\n{content.reference}"
+            findings += find_suspects(text)
         language = detect_language(question)
         dropped = screen(question, language, self._filters)
         return Admitted(row, language, dropped, sorted(kinds), original, findings)
 
     def _redact(self, row: QueryRow, kinds: set[str], verbatim: Collection[str]) -> dict[str, Any]:
         """Changes the row, and returns what the changed fields were."""
-        original = {}
-        for name in _REDACTED:
-            if self._redactor and name not in verbatim and (value := getattr(row, name)):
+        if not self._redactor:
+            return {}
+        given = row.content.values(_REDACTED)
+        given["metadata"] = row.metadata
+        changes = {}
+        for name, value in given.items():
+            if value and name not in verbatim:
                 try:
                     redacted = self._redactor.redact_value(value, kinds)
                 except PatternTooSlow as cause:
                     raise Withheld(str(cause)) from None
                 if kinds and redacted != value:
-                    original[name] = value
-                    setattr(row, name, redacted)
+                    changes[name] = redacted
+        original = {name: given[name] for name in changes}
+        if changes:
+            row.metadata = changes.pop("metadata", row.metadata)
+            row.content = replace(row.content, **changes)
         return original

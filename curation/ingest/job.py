@@ -6,6 +6,7 @@ from django.db.models import OuterRef, Subquery
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.bulk import among, insert, next_ids
+from benchwright.items.content import FIELDS, ItemContent, is_string
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
 from benchwright.models import Project
@@ -28,9 +29,12 @@ _QUERY_FIELDS = [
     "language",
     "redacted",
 ]
+_STRING_FIELDS = [name for name in FIELDS if is_string(name)]
+_JSON_FIELDS = [name for name in FIELDS if not is_string(name)]
 _REVISION_FIELDS = [
-    *("id", "query", "question", "copy_key", "category", "subcategory", "category_origin"),
-    *("reference", "reference_origin", "evidences", "kind", "payload"),
+    *("id", "query", "copy_key", "category_origin", "reference_origin"),
+    *_STRING_FIELDS,
+    *_JSON_FIELDS,
 ]
 
 
@@ -41,7 +45,7 @@ def work(lease: Lease) -> dict[str, Any]:
     def save(source: Source, rows: list[Parsed[Admitted]]) -> Saved:
         known = known_fingerprints(lease.project, [each.value.row.fingerprint for each in rows])
         new = [each for each in rows if each.value.row.fingerprint not in known]
-        if new and all(each.value.row.question.strip().isdecimal() for each in new):
+        if new and all(each.value.row.content.question.strip().isdecimal() for each in new):
             lease.warn(f"The questions in {source.name} are bare numbers; check the column.")
         for note in dict.fromkeys(note for each in new for note in each.value.row.notes):
             lease.warn(f"{source.name}: {note}.")
@@ -84,10 +88,7 @@ def add_rows(source: Source, parsed: list[Parsed[Admitted]]) -> None:
         admitted, row = each.value, each.value.row
         place = (pk, each.line, row.source_id, row.fingerprint)
         queries.append((*place, _json(row.metadata), admitted.language, _json(admitted.redacted)))
-        labels = (row.category, row.subcategory, row.category and _FILE)
-        answer = (row.reference, row.reference and _FILE, _json(row.evidences))
-        asked = (row.question, copy_key(row.question))
-        revisions.append((revision, pk, *asked, *labels, *answer, row.kind, _json(row.payload)))
+        revisions.append((revision, pk, *_revision_values(row.content)))
         if admitted.original:
             originals.append((pk, _json(admitted.original)))
         if admitted.findings:
@@ -103,6 +104,17 @@ def add_rows(source: Source, parsed: list[Parsed[Admitted]]) -> None:
     insert(Original, ["query", "content"], originals)
     insert(Finding, ["query", "revision", "name", "words"], findings, project_id=project)
     apply_drops(drops)
+
+
+def _revision_values(content: ItemContent) -> list[Any]:
+    """For `_REVISION_FIELDS`, after the two ids."""
+    return [
+        copy_key(content.question),
+        content.category and _FILE,
+        content.reference and _FILE,
+        *[getattr(content, name) for name in _STRING_FIELDS],
+        *[_json(getattr(content, name)) for name in _JSON_FIELDS],
+    ]
 
 
 def _json(value: object) -> str:

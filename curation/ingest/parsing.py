@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import IO, Any, TypeVar
 
+from benchwright.items.content import ItemContent
 from benchwright.judging.kinds import OPEN
 from benchwright.judging.kinds.base import Payload
 from benchwright.text import canonical_json, is_web_url, storable
@@ -97,17 +98,11 @@ class LogOptions:
 class QueryRow:
     fingerprint: str
     source_id: str
-    question: str
-    category: str
-    subcategory: str
-    reference: str
-    evidences: list[dict[str, str]]
+    content: ItemContent
     metadata: dict[str, Any]
-    # Whether the file had a list, if only an empty one.
-    has_evidences: bool = False
+    # Whether the file had one, if only an empty one.
+    has_evidence_list: bool = False
     turns: int = 1
-    kind: str = OPEN
-    payload: dict[str, Any] = field(default_factory=dict)
     # What the user should know about how it was read.
     notes: Sequence[str] = ()
     has_system_prompt: bool = False
@@ -199,21 +194,24 @@ def _rows(cells: Cells, options: LogOptions, default_kind: str, fields: Payload)
         own = evidences if at == chat.main else []
         rest = _stable_json(own, metadata) if own or metadata else ""
         rest += "" if kind == OPEN else canonical_json([kind, payload])
-        content = "\0".join((source_id, question, category, subcategory, reference, rest))
+        given = "\0".join((source_id, question, category, subcategory, reference, rest))
+        content = ItemContent(
+            question=question,
+            category=category,
+            subcategory=subcategory,
+            reference=reference,
+            evidences=own,
+            kind=kind,
+            payload=payload,
+        )
         rows.append(
             QueryRow(
-                fingerprint=hashlib.blake2s(content.encode(), digest_size=12).hexdigest(),
+                fingerprint=hashlib.blake2s(given.encode(), digest_size=12).hexdigest(),
                 source_id=source_id,
-                question=question,
-                category=category,
-                subcategory=subcategory,
-                reference=reference,
-                evidences=own,
+                content=content,
                 metadata=metadata,
-                has_evidences=known.get("evidences") is not None,
+                has_evidence_list=known.get("evidences") is not None,
                 turns=len(chat.turns),
-                kind=kind,
-                payload=payload,
                 has_system_prompt=chat.has_system_prompt,
             )
         )

@@ -1,10 +1,10 @@
 """What a judge is given, and what it gives back."""
 
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import dataclass, replace
 
 from benchwright.bulk import among
+from benchwright.items.content import REFERENCE_FIELDS, empty_values
 from curation.models import Answer, Basis, Query, Rating
 
 # A rating, which may be unsaved, or why there is none.
@@ -28,9 +28,8 @@ class Case:
     def without_reference(self) -> "Case":
         if not self.query.current.reference:
             return self
-        content = copy(self.query.current)
-        content.reference, content.evidences = "", []
-        return replace(self, query=self.query.as_of(content), withheld=True)
+        hidden = self.query.current.with_values(**empty_values(REFERENCE_FIELDS))
+        return replace(self, query=self.query.as_of(hidden), withheld=True)
 
     def rating(self, **fields: object) -> Rating:
         query, answer = self.query, self.answer

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from django.db.models import QuerySet
 
+from benchwright.items.content import ANSWER_FIELDS
 from benchwright.judging.kinds import KINDS, RUNNING, is_checkable
 from benchwright.judging.kinds.base import Attempt, Checked, Outcome
 from benchwright.judging.raters import CHECKER
 from benchwright.judging.verdicts import HIGHEST
 from benchwright.llm.replies import Status, written
-from benchwright.text import digest
 from curation.judges.cases import Case, Judgement, stored_ratings
 from curation.judges.local import LocalJudge
 from curation.judges.model import ModelJudge
@@ -61,9 +61,10 @@ def _attempt(case: Case) -> Attempt:
 
 
 def _key(case: Case) -> str:
-    content = case.query.current
+    content = case.query.current.content
     version = KINDS[content.kind].version
-    return digest(content.kind, version, content.reference, content.payload, case.answer.pk)
+    checked = (content.kind, version, content.reference, content.payload, case.answer.pk)
+    return content.key(*checked, newer=ANSWER_FIELDS)
 
 
 def _judgement(case: Case, key: str, checked: Checked) -> Judgement:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from django.conf import settings
 
+from benchwright.items.content import WORDING_FIELDS
 from benchwright.judging import builtin
 from benchwright.text import digest
 from curation.judges.cases import Case, Judgement, stored_ratings
@@ -34,7 +35,7 @@ class LocalJudge:
         from benchwright.judging.builtin import features, scoring
 
         stored, identity = stored_ratings(self.name, cases), self.identity
-        keys = [(case.query.pk, digest(identity, *_shown(case))) for case in cases]
+        keys = [(case.query.pk, _key(identity, case)) for case in cases]
         due = {key: case for key, case in zip(keys, cases, strict=True) if key not in stored}
         alone = {key: case for key, case in due.items() if not _goes_by_panel(case)}
         exhibits = [
@@ -64,7 +65,8 @@ def _goes_by_panel(case: Case) -> bool:
     return case.others is not None and not case.query.current.reference
 
 
-def _shown(case: Case) -> tuple[object, ...]:
-    content = case.query.current
+def _key(identity: str, case: Case) -> str:
+    content = case.query.current.content
     panel = sorted(each.pk for each in case.others or []) if _goes_by_panel(case) else None
-    return content.question, content.reference, case.answer.pk, panel, case.withheld
+    shown = (content.question, content.reference, case.answer.pk, panel, case.withheld)
+    return content.key(identity, *shown, newer=WORDING_FIELDS)

@@ -26,16 +26,13 @@ class Briefing:
         return parse_rubric(self._prompts[RUBRIC].text)
 
     def brief(self, query: Query, answer: str) -> Brief:
-        content, language = query.current, language_of(query)
+        content = query.current.content
+        language = language_of(query)
         return Brief(
             template=self._own or self._prompts[f"judge.{language}"].text,
             language=language,
             dimensions=self._rubric.dimensions(content.category, content.subcategory),
-            question=content.posed,
-            category=content.category,
-            subcategory=content.subcategory,
-            reference=content.reference,
-            evidences=content.evidences,
+            item=content,
             answer=answer,
         )
 

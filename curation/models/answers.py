@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from benchwright.items.content import NEWER_FIELDS, QUESTION_FIELDS
 from benchwright.llm.replies import Status
 from benchwright.models import Job, Project, User
 from curation.models.queries import PASSED_OVER, Query, Revision
@@ -125,7 +126,9 @@ FAULTS = {
 
 class ScreeningQuerySet(models.QuerySet["Screening"]):
     def current(self) -> "ScreeningQuerySet":
-        return self.filter(revision__question=models.F("query__revision__question"))
+        names = ["question", *(name for name in NEWER_FIELDS if name in QUESTION_FIELDS)]
+        same = {f"revision__{name}": models.F(f"query__revision__{name}") for name in names}
+        return self.filter(**same)
 
 
 class Screening(models.Model):

@@ -1,10 +1,13 @@
 from __future__ import annotations
 
+from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 from django.db import models
+from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
+from benchwright.items.content import TEXT_FIELDS, WORDING_FIELDS, empty, is_string
 from benchwright.models import Project, User
 from curation.models.queries import Query, Revision
 
@@ -34,28 +37,31 @@ class Finder(models.TextChoices):
     PAGE = "page", _("Found by fetching the page")
 
 
+def _unchanged(name: str) -> Q:
+    return Q(**{f"revision__{name}": F(f"query__revision__{name}")})
+
+
 class FindingQuerySet(models.QuerySet["Finding"]):
     def current(self) -> FindingQuerySet:
         """A stage's finding lapses when an edit takes its words out, and any other at any edit."""
-        Q, F = models.Q, models.F
-        still_there = Q(query__revision__question__contains=F("words"))
-        still_there |= Q(query__revision__reference__contains=F("words"))
-        still_there |= (
-            Q(revision__payload=F("query__revision__payload"))
-            & ~Q(revision__payload={})
-            & ~Q(revision__question__contains=F("words"))
-            & ~Q(revision__reference__contains=F("words"))
-        )
-        unchanged = Q(
-            revision__question=F("query__revision__question"),
-            revision__reference=F("query__revision__reference"),
-        )
+        in_string = Q()
+        was_in_string = Q()
+        same_strings = Q()
+        for name in filter(is_string, WORDING_FIELDS):
+            in_string |= Q(**{f"query__revision__{name}__contains": F("words")})
+            was_in_string |= Q(**{f"revision__{name}__contains": F("words")})
+            same_strings &= _unchanged(name)
+        # The database cannot look for words inside JSON, so such a field counts as a whole.
+        has_json = Q()
+        same_json = Q()
+        for name in filterfalse(is_string, WORDING_FIELDS):
+            has_json |= ~Q(**{f"revision__{name}": empty(name)})
+            same_json &= _unchanged(name)
+        still_there = in_string | (has_json & same_json & ~was_in_string)
+        same_texts = Q(*map(_unchanged, TEXT_FIELDS))
         by_words = Q(finder="") & ~Q(words="")
-        same_evidence = Q(finder="") | Q(
-            revision__evidences=F("query__revision__evidences"),
-            revision__payload=F("query__revision__payload"),
-        )
-        return self.filter(by_words & still_there | ~by_words & unchanged & same_evidence)
+        unchanged = (Q(finder="") & same_strings) | same_texts
+        return self.filter((by_words & still_there) | (~by_words & unchanged))
 
     def open(self) -> FindingQuerySet:
         return self.current().filter(dismissed_at=None)
@@ -65,7 +71,7 @@ class FindingQuerySet(models.QuerySet["Finding"]):
         return self.filter(finder="").exclude(name__in=[OVERLAP, SUSPECT_REFERENCE])
 
     def of_references(self) -> FindingQuerySet:
-        return self.filter(~models.Q(finder="") | models.Q(name=SUSPECT_REFERENCE))
+        return self.filter(~Q(finder="") | Q(name=SUSPECT_REFERENCE))
 
 
 class Finding(models.Model):

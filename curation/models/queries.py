@@ -1,10 +1,12 @@
+from collections.abc import Iterator
 from copy import copy
 from typing import Any
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from benchwright.judging.kinds import KINDS, own_words, pose
+from benchwright.items.content import FIELDS, LABEL_FIELDS, ItemContent
+from benchwright.judging.kinds import KINDS
 from benchwright.models import Project, User
 from benchwright.text import copy_key
 from curation.models.sources import Source
@@ -107,7 +109,8 @@ _STARTS = {
     "revision": _("Started from revision %(name)s"),
     "query": _("Taken from #%(name)s, which was merged into this query"),
 }
-_LABEL_FIELDS = {"category", "subcategory", "category_origin", "category_confidence"}
+# A revision's labels, and where they came from.
+LABEL_COLUMNS = (*LABEL_FIELDS, "category_origin", "category_confidence")
 
 
 class QueryQuerySet(models.QuerySet["Query"]):
@@ -200,7 +203,7 @@ class Query(models.Model):
         fields.update(id=None, number=old.number + 1, origin=origin, started_from="")
         fields.update({"verbatim": False} if "reference" in changes else {}, **changes)
         fields.update(author_id=author.pk if author else None)
-        relabelled = changes.keys() - {"started_from"} <= _LABEL_FIELDS
+        relabelled = changes.keys() - {"started_from"} <= set(LABEL_COLUMNS)
         fields.update(labels_only=relabelled or fields["started_from"] == REDACTION)
         fields.update(copy_key=copy_key(fields["question"]))
         self.revision = Revision.objects.create(**fields)
@@ -208,8 +211,15 @@ class Query(models.Model):
         return self.revision
 
 
+class RevisionQuerySet(models.QuerySet["Revision"]):
+    def contents(self) -> Iterator[tuple[int, int, ItemContent]]:
+        """Each one's id, its query's id and its content. Quicker than loading whole rows."""
+        for pk, query_id, *values in self.values_list("pk", "query", *FIELDS):
+            yield pk, query_id, ItemContent(**dict(zip(FIELDS, values, strict=True)))
+
+
 class Revision(models.Model):
-    """A snapshot of a query's content. Append-only."""
+    """A snapshot of a query's content, with a column for each field of it. Append-only."""
 
     query = models.ForeignKey(Query, models.CASCADE, related_name="revisions", db_index=False)
     number = models.PositiveIntegerField(default=1)
@@ -238,6 +248,8 @@ class Revision(models.Model):
     verbatim = models.BooleanField(default=False, help_text="A person gave a model's very words.")
     evidences = models.JSONField(default=list, help_text="A list of {url, quote}.")
 
+    objects = RevisionQuerySet.as_manager()
+
     class Meta:
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["query", "number"], name="linear_history")]
@@ -250,12 +262,23 @@ class Revision(models.Model):
         ]
 
     @property
-    def posed(self) -> str:
-        return pose(self.question, self.kind, self.payload)
+    def content(self) -> ItemContent:
+        return ItemContent(**{name: getattr(self, name) for name in FIELDS})
 
     @property
-    def own_words(self) -> str:
-        return own_words(self.question, self.kind, self.payload)
+    def posed(self) -> str:
+        return self.content.posed
+
+    @property
+    def question_key(self) -> str:
+        return self.content.question_key
+
+    def with_values(self, **values: Any) -> "Revision":
+        """A copy with other values in these columns. It is for reading, and is not saved."""
+        changed = copy(self)
+        for name, value in values.items():
+            setattr(changed, name, value)
+        return changed
 
     @property
     def is_drafted(self) -> bool:

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from benchwright.access import Actor
 from benchwright.bulk import among
+from benchwright.items.content import TEXT_FIELDS, empty_values
 from benchwright.judging.raters import PERSON
 from benchwright.llm.replies import Status
 from benchwright.models import Job, Project
@@ -30,6 +31,7 @@ from curation.models import (
 )
 from curation.privacy.identity import questions_of, with_texts
 from curation.privacy.keys import erasure_key
+from curation.privacy.own_words import WRITTEN_ANSWER
 from curation.privacy.phrases import ERASED
 from curation.privacy.quotes import Place, Reach
 
@@ -79,13 +81,7 @@ def query_place(
     return Place(name, label, model, fields, reach, "query__project", "query", **options)
 
 
-REVISIONS = query_place(
-    "revision",
-    _("Revision"),
-    Revision,
-    ("question", "reference", "evidences", "payload"),
-    Reach.NONE,
-)
+REVISIONS = query_place("revision", _("Revision"), Revision, TEXT_FIELDS, Reach.NONE)
 
 
 class CurationEraser(Eraser):
@@ -95,7 +91,7 @@ class CurationEraser(Eraser):
             "reference",
             _("Reference answer"),
             Revision,
-            ("reference",),
+            WRITTEN_ANSWER,
             Reach.IF_TELLING,
             only=Q(reference_origin=Origin.PERSON),
         ),
@@ -164,9 +160,7 @@ class CurationEraser(Eraser):
         for model in (Screening, Placing, Original, Finding):
             model.objects.filter(query__in=among(ids)).delete()
         Drop.objects.filter(query__in=among(ids)).update(note="")
-        owned["revisions"].update(
-            question="", copy_key=None, reference="", evidences=[], payload={}
-        )
+        owned["revisions"].update(copy_key=None, **empty_values(TEXT_FIELDS))
         Query.objects.filter(pk__in=among(ids)).update(
             source_id="",
             metadata={},
@@ -179,7 +173,7 @@ class CurationEraser(Eraser):
     def follow(self, actor: Actor, before: Sequence[Revision]) -> None:
         for old in before:
             new = Revision.objects.get(pk=old.pk)
-            if new.posed != old.posed:
+            if new.question_key != old.question_key:
                 _file_anew(old, new)
             old.query.findings.filter(words=ERASED).delete()
 
@@ -189,15 +183,15 @@ def _own_hashes(project: Project, ids: list[int]) -> list[str]:
     revisions = list(Revision.objects.filter(query__in=among(ids)).exclude(question=""))
     twins = Revision.objects.filter(copy_key__in={revision.copy_key for revision in revisions})
     twins = twins.exclude(query__in=among(ids)).select_related("query")
-    theirs = {twin.posed for twin in twins if twin.query.project_id == project.pk}
-    return [digest(text) for text in {revision.posed for revision in revisions} - theirs]
+    theirs = {twin.question_key for twin in twins if twin.query.project_id == project.pk}
+    return list({revision.question_key for revision in revisions} - theirs)
 
 
 def _file_anew(old: Revision, new: Revision) -> None:
     """What was paid for stays with the query, under its question as it reads now."""
     project = old.query.project
-    old_hash = digest(old.posed)
-    new_hash = digest(new.posed)
+    old_hash = old.question_key
+    new_hash = new.question_key
     Revision.objects.filter(pk=new.pk).update(copy_key=copy_key(new.question))
     project.vectors.filter(text_hash=digest(old.question)).delete()
     for answer in project.answers.filter(prompt_hash=old_hash):

@@ -1,14 +1,14 @@
 """Which queries are one and the same, as erasure sees it."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from django.db.models import QuerySet
 
 from benchwright.bulk import among
 from benchwright.chunks import chunked_rows
-from benchwright.judging.kinds import own_words
+from benchwright.items.content import FIELDS
 from benchwright.text import copy_key
 from curation.dedup.folding import exact_key
 from curation.models import Query, Revision
@@ -46,13 +46,14 @@ def with_texts(ids: Collection[int]) -> QuerySet[Query]:
 def questions_of(query: Query) -> Questions:
     first, *later = query.revisions.all()
     original = query.original.content if hasattr(query, "original") else {}
-    question = original.get("question", first.question)
-    written = {own_words(question, first.kind, original.get("payload", first.payload))}
-    seen = {first.own_words}
+    unredacted = {name: original[name] for name in FIELDS if name in original}
+    written = {replace(first.content, **unredacted).own_words}
+    seen = {first.content.own_words}
     for revision in later:
-        if revision.own_words not in seen and revision.started_from != REDACTION:
-            written.add(revision.own_words)
-        seen.add(revision.own_words)
+        words = revision.content.own_words
+        if words not in seen and revision.started_from != REDACTION:
+            written.add(words)
+        seen.add(words)
     return Questions(_not_blank(written), _not_blank(written | seen))
 
 

@@ -10,6 +10,7 @@ from django.db.models import Q
 
 from benchwright.bulk import among
 from benchwright.chunks import chunked, chunked_rows, chunked_values
+from benchwright.items.content import REFERENCE_FIELDS, TEXT_FIELDS, WORDING_FIELDS
 from benchwright.models import Project
 from benchwright.text import strings_in
 from curation.models import IntakeRules, Origin, Original, Query, Revision
@@ -31,6 +32,8 @@ _RUN = 6
 _SENTENCE = 3
 # Personal data in more of the other queries than this belongs to the service, not to one user.
 MOST_HOLDERS = 20
+# What people write in their own words, and so perhaps with another query's in mind.
+WRITTEN_ANSWER = tuple(name for name in REFERENCE_FIELDS if name in WORDING_FIELDS)
 _CONVERSATION_KEY = re.compile(
     r"(?i)(?:conv(?:ersation)?|chat|session|thread|会话|对话)[ _-]?(?:id)?"
 )
@@ -143,11 +146,12 @@ class OwnWords:
         others = Q(query__project=self._project)
         others &= ~Q(query__in=among([*self._ids, *self.related]))
         revisions = Revision.objects.filter(others, labels_only=False)
-        fields = ("query", "question", "payload", "evidences", "reference", "reference_origin")
-        for _pk, query, *content, reference, origin in chunked_values(revisions, *fields):
-            if origin == Origin.FILE:
-                content.append(reference)
-            yield query, "\n".join(strings_in(content))
+        rows = chunked_values(revisions, "query", "reference_origin", *TEXT_FIELDS)
+        for _pk, query, origin, *values in rows:
+            texts = dict(zip(TEXT_FIELDS, values, strict=True))
+            if origin != Origin.FILE:
+                texts = {name: texts[name] for name in texts if name not in WRITTEN_ANSWER}
+            yield query, "\n".join(strings_in(texts))
         originals = Original.objects.filter(others)
         for _pk, query, content in chunked_values(originals, "query", "content"):
             content.pop("metadata", None)
@@ -162,9 +166,9 @@ def _personal_data(project: Project, queries: list[Query]) -> set[Phrase]:
     texts: set[str] = set()
     for query in queries:
         original = query.original.content if hasattr(query, "original") else {}
-        texts.update(strings_in([original.get("question"), original.get("reference")]))
+        texts.update(strings_in([original.get(name) for name in WORDING_FIELDS]))
         for revision in query.revisions.all():
-            texts.update(strings_in([revision.question, revision.reference, revision.payload]))
+            texts.update(revision.content.texts(WORDING_FIELDS))
         with suppress(PatternTooSlow):
             values.update(redactor.values_in(original.get("metadata", query.metadata)))
     for text in texts:

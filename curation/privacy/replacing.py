@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import partial
 
 from benchwright.models import User
-from benchwright.text import digest, map_strings
 from curation.models import Basis, Origin, Query, Revision
 from curation.models.answers import RECORDED
 from curation.models.queries import REDACTION
@@ -20,18 +19,13 @@ def redact_query(user: User | None, query: Query, words: str, placeholder: str) 
     old = query.current
     pattern = re.compile(rf"(?<![A-Za-z]){re.escape(words)}(?![A-Za-z])")
     replace = partial(pattern.sub, placeholder)
-    redacted = {
-        "question": replace(old.question),
-        "reference": replace(old.reference),
-        "payload": map_strings(replace, old.payload),
-        "evidences": [{**each, "quote": replace(each["quote"])} for each in old.evidences],
-    }
-    if all(value == getattr(old, name) for name, value in redacted.items()):
+    redacted = old.content.map_texts(replace)
+    if redacted == old.content:
         return False
     new = query.revise(
-        Origin.PERSON, user, started_from=REDACTION, verbatim=old.verbatim, **redacted
+        Origin.PERSON, user, started_from=REDACTION, verbatim=old.verbatim, **redacted.values()
     )
-    if new.posed != old.posed:
+    if new.question_key != old.question_key:
         _copy_records(query, old, replace)
         _compare_again(query)
     return True
@@ -49,8 +43,8 @@ def _compare_again(query: Query) -> None:
 
 def _copy_records(query: Query, old: Revision, replace: Callable[[str], str]) -> None:
     """Recorded answers and ratings are filed under the question's text, and cannot be asked for."""
-    old_hash = digest(old.posed)
-    new_hash = digest(query.current.posed)
+    old_hash = old.question_key
+    new_hash = query.current.question_key
     recorded = query.project.answers.filter(settings=RECORDED)
     copy_ids: dict[int | None, int] = {}
     for answer in recorded.filter(prompt_hash=old_hash):

@@ -13,8 +13,7 @@ from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Refused
-from benchwright.judging.kinds import KINDS, OPEN
-from benchwright.judging.kinds.base import Content
+from benchwright.items.content import WORDING_FIELDS, ItemContent
 from benchwright.models import Project, Role
 from curation.ingest.language import LANGUAGES
 from curation.models import IntakeRules
@@ -59,18 +58,16 @@ def cleaner_of(project: Project) -> Callable[[str], str]:
     return partial(_clean, redactor_of(IntakeRules.of(project)))
 
 
-def reply_cleaner_of(project: Project) -> Callable[[Content, str], str]:
+def reply_cleaner_of(project: Project) -> Callable[[ItemContent, str], str]:
     """What a checked item says itself stays in a reply, or the right one would be marked wrong."""
     rules = IntakeRules.of(project)
     redactor = redactor_of(rules)
 
-    def clean(item: Content, reply: str) -> str:
+    def clean(item: ItemContent, reply: str) -> str:
         cleaned = _clean(redactor, reply)
-        if not redactor or cleaned == reply or item.kind == OPEN:
+        if not redactor or cleaned == reply or item.needs_judge:
             return cleaned
-        own = "\n".join(
-            [item.question, item.reference, *KINDS[item.kind].as_typed(item.payload).values()]
-        )
+        own = "\n".join(item.texts(WORDING_FIELDS))
         with suppress(PatternTooSlow):
             said = [words for _kind, words in redactor.finds(reply) if words in own]
             cleaned = _clean(Redactor(rules.patterns, [*rules.allowed, *said]), reply)

@@ -1,6 +1,6 @@
 """A query as `queries` and the API show it."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from django.db.models import Prefetch, QuerySet
 from rest_framework import serializers
@@ -23,15 +23,38 @@ class EvidenceSerializer(serializers.Serializer[None]):
         return evidence
 
 
-class QuerySerializer(serializers.ModelSerializer[Query]):
-    question = serializers.CharField(source="revision.question")
-    kind = serializers.ChoiceField(ITEM_KINDS, source="revision.kind")
-    payload = serializers.DictField(source="revision.payload")
-    reference = serializers.CharField(source="revision.reference")
+class ItemContentSerializer(serializers.Serializer[None]):
+    # The fields of `ItemContent`, as they are written. One that is left out stays as it is.
+
+    question = VerbatimField(required=False)
+    reference = VerbatimField(required=False)
+    evidences = EvidenceSerializer(many=True, required=False)
+    category = serializers.CharField(required=False, allow_blank=True)
+    subcategory = serializers.CharField(required=False, allow_blank=True)
+    kind = serializers.ChoiceField(ITEM_KINDS, required=False)
+    payload = serializers.DictField(required=False, help_text="All of the fields of its kind.")
+
+
+class ShowsContent(serializers.Serializer[Any]):
+    # Adds the fields of `ItemContent` to a reply, but for those that it declares itself.
+
+    # The path from the instance to the content.
+    content_source: ClassVar[str]
+
+    def get_fields(self) -> dict[str, Any]:
+        own = super().get_fields()
+        content = ItemContentSerializer().get_fields()
+        for name, field in content.items():
+            field.source = f"{self.content_source}.{name}"
+            field.required = True
+        ids = {name: field for name, field in own.items() if name.endswith("id")}
+        return ids | content | own
+
+
+class QuerySerializer(ShowsContent, serializers.ModelSerializer[Query]):
+    content_source = "revision"
+
     reference_origin = serializers.SerializerMethodField(help_text="file, model (a draft), person.")
-    evidences = EvidenceSerializer(source="revision.evidences", many=True)
-    category = serializers.CharField(source="revision.category")
-    subcategory = serializers.CharField(source="revision.subcategory")
     revision = serializers.IntegerField(source="revision.number")
     dropped = serializers.SerializerMethodField()
     difficulty_basis = serializers.SerializerMethodField()
@@ -42,8 +65,7 @@ class QuerySerializer(serializers.ModelSerializer[Query]):
     class Meta:
         model = Query
         fields = [
-            *("id", "source_id", "question", "reference", "reference_origin", "evidences"),
-            *("category", "subcategory", "kind", "payload"),
+            *("id", "source_id", "reference_origin"),
             *("revision", "stage", "dropped", "duplicate_of", "similar_to", "copies"),
             *("difficulty", "separation", "difficulty_basis", "flags"),
             *("written", "language", "redacted", "metadata"),
@@ -84,10 +106,3 @@ def with_relations(queries: QuerySet[Query]) -> QuerySet[Query]:
             Prefetch("findings", Finding.objects.open(), to_attr="open_findings"),
         )
     )
-
-
-class KindedSerializer(serializers.Serializer[None]):
-    """For what is written. Left out, both stay as they are."""
-
-    kind = serializers.ChoiceField(ITEM_KINDS, required=False)
-    payload = serializers.DictField(required=False, help_text="All of the fields of its kind.")

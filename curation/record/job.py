@@ -11,7 +11,6 @@ from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
 from benchwright.judging.kinds import KINDS
 from benchwright.llm.replies import Status
-from benchwright.text import digest
 from curation.models import Answer, Basis, Query, Rating, Source, SourceKind
 from curation.models.answers import RECORDED
 from curation.privacy.rules import reply_cleaner_of
@@ -87,7 +86,7 @@ class _Chunk:
         ids = {name for row in rows for name in _spellings(row)}
         self._queries = queries_named(project, ids, lease.options["source"], release)
         queries = [query for own in self._queries.values() for query in own]
-        prompts = {digest(query.current.posed) for query in queries}
+        prompts = {query.current.question_key for query in queries}
         answers = project.answers.filter(settings=RECORDED, prompt_hash__in=prompts)
         self._answers: defaultdict[tuple[str, str], list[Answer]] = defaultdict(list)
         for answer in sorted(answers.order_by(), key=lambda answer: answer.pk):
@@ -120,8 +119,8 @@ class _Chunk:
         if row.reply:
             text = row.reply.given(query.current.payload.get("options", []))
         if text:
-            text = self._clean(query.current, text)
-        prompt = digest(query.current.posed)
+            text = self._clean(query.current.content, text)
+        prompt = query.current.question_key
         samples = self._answers[prompt, row.model]
         # Two queries may have one question, and each its own answer.
         own = [sample for sample in samples if sample.query_id == query.pk]
@@ -149,7 +148,7 @@ class _Chunk:
         return answer
 
     def _add_rating(self, model: str, score: Score, query: Query, answer: Answer | None) -> None:
-        prompt = digest(query.current.posed)
+        prompt = query.current.question_key
         key = (query.pk, prompt, model, score.rater)
         old = self._ratings.get(key)
         outdated = old and answer and old.answer_id not in (None, answer.pk)

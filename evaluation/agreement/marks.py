@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from dataclasses import replace
 from statistics import fmean
 from typing import NamedTuple
 
@@ -9,11 +10,10 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from benchwright.errors import NotFound
-from benchwright.judging.kinds import pose
+from benchwright.items.content import WORDING_FIELDS, ItemContent
 from benchwright.judging.raters import HUMAN, PERSON, is_people
 from benchwright.judging.verdicts import HIGHEST
 from benchwright.models import Project
-from benchwright.text import digest
 from curation.models import Basis, Rating, Revision
 from curation.models.answers import RECORDED
 from evaluation.runs.wordings import ratings_by
@@ -115,17 +115,16 @@ class Ledger:
         }
 
 
-def wording_of(question: str, reference: str) -> str:
-    return digest(question.split(), reference.split())
+def wording_of(content: ItemContent) -> str:
+    return content.key(content.posed.split(), content.reference.split(), newer=WORDING_FIELDS)
 
 
 def _wordings(project: Project) -> dict[int, str]:
     """By revision. What was rated before there was a reference goes with the first that came."""
     rated = Revision.objects.filter(query__in=comparable(project).values("query"))
     found, later = {}, dict[tuple[int, str], str]()
-    fields = "pk", "query", "reference", "question", "kind", "payload"
-    for pk, query, reference, text, kind, payload in rated.reverse().values_list(*fields):
-        question = pose(text, kind, payload)
-        later[query, question] = reference or later.get((query, question), "")
-        found[pk] = wording_of(question, later[query, question])
+    for pk, query, content in rated.reverse().contents():
+        asked = (query, content.question_key)
+        later[asked] = content.reference or later.get(asked, "")
+        found[pk] = wording_of(replace(content, reference=later[asked]))
     return found

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from django.utils.translation import gettext as _
 
-from benchwright.judging.kinds import OPEN
 from benchwright.judging.kinds.base import Outcome
 from benchwright.judging.verdicts import HIGHEST
 from evaluation.leaderboard import statistics
@@ -181,7 +180,7 @@ def _warnings(table: Table, models: list[Standing], lacking: list[str]) -> Itera
     if evasive := [m["model"] for m in models if _unreadable_share(table, m) > _UNREADABLE]:
         message = _("Many replies of these could not be read, and are in no mean: %(names)s.")
         yield message % {"names": ", ".join(evasive)}
-    bare = sum(row.item.kind == OPEN and not row.item.reference for row in table.items)
+    bare = sum(row.item.needs_judge and not row.item.reference for row in table.items)
     if bare and table.heading.board:
         yield _("Items that were judged with no reference: %(count)d.") % {"count": bare}
     called = (run.settings for run in table.runs.values() if "temperature" in run.settings)

@@ -14,7 +14,6 @@ from django.utils.translation import gettext as _
 from benchwright.access import Actor, require, role_in
 from benchwright.errors import NotFound
 from benchwright.judging import builtin
-from benchwright.judging.kinds import OPEN
 from benchwright.judging.raters import HUMAN, is_people
 from benchwright.judging.verdicts import LOWEST
 from benchwright.llm.replies import Status
@@ -148,7 +147,7 @@ class Table:
     @cached_property
     def checked(self) -> list[ReleaseItem]:
         """The items whose scores came from a machine's check, and not from the judge."""
-        return [row for row in self.items if row.item.kind != OPEN] if self.heading.board else []
+        return [row for row in self.items if not row.item.needs_judge] if self.heading.board else []
 
     @cached_property
     def header(self) -> dict[str, Any]:

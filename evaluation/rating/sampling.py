@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from benchwright.access import Actor, audit, require
 from benchwright.bulk import among
 from benchwright.errors import Refused
-from benchwright.judging.kinds import OPEN
+from benchwright.judging.kinds import JUDGED
 from benchwright.llm.replies import Status
 from benchwright.models import Project, Role
 from benchwright.text import digest
@@ -43,7 +43,7 @@ def sample_answers(
     require_standing(release)
     if people > MOST_PEOPLE:
         raise Refused(_("At most %(most)d people rate one answer.") % {"most": MOST_PEOPLE})
-    rows = list(release.items.exclude(split=PRIVATE).filter(revision__kind=OPEN))
+    rows = list(release.items.exclude(split=PRIVATE).filter(revision__kind__in=JUDGED))
     answers = _answers(release, rows, models)
     rows = sorted((row for row in rows if answers[row.pk]), key=lambda row: digest(row.query_id))
     if not (rows := rows[:questions]):
@@ -51,7 +51,7 @@ def sample_answers(
     held = project.rating_tasks.filter(query__in=among([row.query_id for row in rows]))
     held.filter(item__release__withdrawn_at__isnull=False, rating=None).delete()
     seats = set(held.values_list("query", "answer", "wording", "seat"))
-    wordings = {row.pk: wording_of(row.item.posed, row.item.reference) for row in rows}
+    wordings = {row.pk: wording_of(row.item) for row in rows}
     tasks = [
         RatingTask(
             project=project,

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,8 +9,7 @@ from django.utils.translation import gettext as _
 
 from benchwright.bulk import among
 from benchwright.errors import Refused
-from benchwright.items.messages import Messages
-from benchwright.judging.kinds import KINDS, OPEN
+from benchwright.judging.kinds import KINDS
 from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
 from benchwright.text import digest
@@ -53,18 +51,18 @@ class Entrant:
 
     def ask(self, row: ReleaseItem, sample: int = 0, wording: str | None = None) -> Ask:
         query, item = row.as_query, row.item
-        if item.kind == OPEN:
-            prompt, usual = wording or item.question, _LOW if item.category in _EXACT else _HIGH
-            query = query.as_of(copy(query.current))
-            query.current.question = prompt
+        if item.needs_judge:
+            query = query.as_of(query.current.with_values(question=wording or item.question))
+            messages = query.current.content.messages()
+            usual = _LOW if item.category in _EXACT else _HIGH
         else:
-            prompt = KINDS[item.kind].prompt(item, self.examples.before(item))
+            messages = item.messages(self.examples.before(item))
             usual = _VARIED if len(self.slots(row)) > 1 else _GREEDY
         heat = usual if self.temperature is None else self.temperature
         return Ask(
             Purpose.ANSWER,
             query,
-            Messages.from_user(prompt),
+            messages,
             temperature=heat,
             sample=sample,
             generation=self.generation,
@@ -190,7 +188,7 @@ def _recorded_samples(
     project: Project, model: str, items: Sequence[ReleaseItem]
 ) -> dict[Slot, Answer]:
     """Each recorded answer to an item of code is one more sample."""
-    hashes = {row.pk: digest(row.item.posed) for row in items if KINDS[row.item.kind].runs_code}
+    hashes = {row.pk: row.item.question_key for row in items if KINDS[row.item.kind].runs_code}
     if not hashes:
         return {}
     samples = defaultdict(list)

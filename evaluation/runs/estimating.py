@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
-from benchwright.judging.kinds import OPEN
 from benchwright.llm.replies import estimate_tokens
 from benchwright.models import LanguageModel
 from curation.asking.asks import Key, calls_due
@@ -68,7 +67,7 @@ def _briefs(
     lengths = {model: usual_output(grading.project, model, Purpose.ANSWER) for model in asked}
     for entries in grading.chunks():
         asks = []
-        for entry in (each for each in entries if each.row.item.kind == OPEN):
+        for entry in (each for each in entries if each.row.item.needs_judge):
             model, query = entry.entrant.model, entry.row.as_query
             if model and query.pk in asked[model]:
                 yield estimate_tokens(judge.brief(query, "").messages.text) + lengths[model]

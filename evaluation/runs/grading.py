@@ -10,7 +10,7 @@ from typing import Any
 from benchwright.bulk import among
 from benchwright.chunks import chunked
 from benchwright.judging import builtin
-from benchwright.judging.kinds import KINDS, OPEN, is_checkable
+from benchwright.judging.kinds import JUDGED, KINDS, is_checkable
 from benchwright.judging.kinds.base import Outcome
 from benchwright.judging.verdicts import HIGHEST, LOWEST, READER_VERSION
 from benchwright.llm.replies import Status, written
@@ -104,7 +104,7 @@ class Grading:
         checks = (
             f"{name} v{kind.version}" + f" {self._shots}-shot" * kind.takes_examples
             for name, kind in KINDS.items()
-            if name in self._kinds - {OPEN}
+            if name in self._kinds.difference(JUDGED)
         )
         pins = {"pin": self.judge.identity, "checks": ", ".join(checks)}
         return {"release": self.release, "split": self.split, "judge": self.rater, **pins}
@@ -112,7 +112,7 @@ class Grading:
     @property
     def prompt_versions(self) -> str:
         judge = self.judge
-        if OPEN not in self._kinds:
+        if self._kinds.isdisjoint(JUDGED):
             return ""
         if isinstance(judge, ModelJudge):
             return f"{judge.versions('zh', 'en')}, reader v{READER_VERSION}"
@@ -156,7 +156,7 @@ class Grading:
 
     def dimensions_of(self, row: ReleaseItem) -> list[str]:
         """The ids of those that the judge would have scored an answer on."""
-        if row.item.kind != OPEN or not isinstance(self.judge, ModelJudge):
+        if not row.item.needs_judge or not isinstance(self.judge, ModelJudge):
             return []
         return [dimension.id for dimension in self.judge.brief(row.as_query, "").dimensions]
 
@@ -211,7 +211,7 @@ class Grading:
         ]
         for entry in entries:
             answer, cell = entry.answer, given.get((name, entry.row.pk))
-            checked = self.judge and entry.row.item.kind != OPEN
+            checked = self.judge and not entry.row.item.needs_judge
             if checked and not is_checkable(entry.row.item):
                 entry.obstacle = _INCOMPLETE
             elif cell and not checked and _rates_this_answer(cell, entry):
@@ -229,13 +229,13 @@ class Grading:
 
     def _lowest_score(self, row: ReleaseItem) -> float:
         """A language model judges from 1. The builtin scorer and a machine's check start at 0."""
-        if row.item.kind == OPEN and isinstance(self.judge, ModelJudge):
+        if row.item.needs_judge and isinstance(self.judge, ModelJudge):
             return float(LOWEST)
         return 0.0
 
     def _carry_over(self, entries: list[Entry]) -> None:
         """An answer keeps its rating from any version in which the item meant the same."""
-        judged = (entry for entry in entries if entry.row.item.kind == OPEN)
+        judged = (entry for entry in entries if entry.row.item.needs_judge)
         due = {(e.row.query_id, e.answer.pk): e for e in judged if e.answer and e.case}
         if not due or not self.judge:
             return
@@ -297,7 +297,7 @@ def _rates_this_answer(given: Cell, entry: Entry) -> bool:
 def _failure_in_check(entry: Entry) -> str:
     """The model's own failure, if the machine's check found no answer in its reply."""
     item = entry.row.item
-    if item.kind == OPEN or entry.answer is None:
+    if item.needs_judge or entry.answer is None:
         return ""
     kind = KINDS[item.kind]
     is_cut_off = entry.answer.status == Status.CUT_OFF

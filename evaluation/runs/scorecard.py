@@ -6,7 +6,6 @@ from statistics import fmean
 from typing import Any
 
 from benchwright.bulk import insert
-from benchwright.judging.kinds import OPEN
 from benchwright.llm.replies import Status
 from benchwright.models import Job
 from benchwright.text import digest
@@ -64,9 +63,9 @@ class Scorecard:
         if entry.rating:
             for name, score in entry.rating.dimensions.items():
                 self._dimensions[name].append(score)
-        if entry.row.item.kind == OPEN and cell.failure:
+        if entry.row.item.needs_judge and cell.failure:
             self._open_failures[slot] = self._grading.dimensions_of(entry.row)
-        if entry.row.item.kind == OPEN and answer and cell.obstacle == UNSAMPLED:
+        if entry.row.item.needs_judge and answer and cell.obstacle == UNSAMPLED:
             self._unjudged_items.add(entry.row.pk)
 
     def finish(self) -> None:

@@ -2,19 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from operator import eq, itemgetter
+from operator import itemgetter
 from statistics import fmean
 from typing import NamedTuple
 
 from django.db.models import Q
 
 from benchwright.bulk import among
-from benchwright.judging.kinds import OPEN, pose
+from benchwright.items.content import ANSWER_FIELDS, QUESTION_FIELDS, WORDING_FIELDS, ItemContent
 from benchwright.judging.raters import HUMAN, PERSON
 from benchwright.judging.verdicts import HIGHEST
 from benchwright.llm.replies import Status
 from benchwright.models import Project
-from benchwright.text import digest
 from curation.models import Basis, Query, Rating, Revision
 from curation.models.answers import RECORDED
 from exports.diff.formatting import is_formatting
@@ -92,23 +91,15 @@ class Wordings:
         owners = dict(merged.values_list("pk", "duplicate_of")) | {id: id for id in rows}
         self._queries = list(owners)
         revisions = Revision.objects.filter(query__in=among(self._queries)).order_by()
-        fields = "pk", "query", "question", "kind", "payload", "reference"
-        found = [
-            (pk, query, pose(question, kind, payload), payload, reference)
-            for pk, query, question, kind, payload, reference in revisions.values_list(*fields)
-        ]
-        found.sort(key=itemgetter(0))
-        first = {query: question for _pk, query, question, *_rest in reversed(found)}
-        for pk, query, question, payload, reference in found:
+        found = sorted(revisions.contents(), key=itemgetter(0))
+        first = {query: content for _pk, query, content in reversed(found)}
+        for pk, query, content in found:
             row, own = rows[owners[query]], owners[query] == query
-            # In options and in code, a space or a sign can be the whole point.
-            same = means_the_same if row.item.kind == OPEN else eq
-            if same(question if own else first[row.query_id], row.item.posed):
-                self._asked[digest(question)][row.pk, query] = own
-                if own and question not in self.own[row.pk]:
-                    self.own[row.pk].append(question)
-                keyed = same(reference, row.item.reference) and payload == row.item.payload
-                if keyed or not reference:
+            if _asks_the_same(content if own else first[row.query_id], row.item):
+                self._asked[content.question_key][row.pk, query] = own
+                if own and content.posed not in self.own[row.pk]:
+                    self.own[row.pk].append(content.posed)
+                if _expects_the_same(content, row.item) or not content.reference:
                     self._rated[pk] = row.pk, own
 
     def recorded(self, models: Collection[str] | None = None) -> dict[Place, Recorded]:
@@ -153,3 +144,21 @@ class Wordings:
             ids, values = zip(*scores.values(), strict=True)
             cells[place] = Cell(fmean(values), answer or None, ids)
         return cells
+
+
+def _asks_the_same(content: ItemContent, item: ItemContent) -> bool:
+    if content.newer_values(QUESTION_FIELDS) != item.newer_values(QUESTION_FIELDS):
+        return False
+    return _same_text(content.posed, item.posed, item)
+
+
+def _expects_the_same(content: ItemContent, item: ItemContent) -> bool:
+    others = [name for name in WORDING_FIELDS if name in ANSWER_FIELDS and name != "reference"]
+    if content.values(others) != item.values(others):
+        return False
+    return _same_text(content.reference, item.reference, item)
+
+
+def _same_text(one: str, other: str, item: ItemContent) -> bool:
+    # In options and in code, a space or a sign can be the whole point.
+    return means_the_same(one, other) if item.needs_judge else one == other

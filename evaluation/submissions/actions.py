@@ -13,7 +13,7 @@ from benchwright.access import Actor, audit, require, role_in
 from benchwright.bulk import among
 from benchwright.errors import Conflict, NotFound, Refused, TooSoon
 from benchwright.jobs.actions import start_job
-from benchwright.judging.kinds import KINDS, OPEN
+from benchwright.judging.kinds import KINDS
 from benchwright.llm.replies import Status
 from benchwright.models import Job, JobState, LanguageModel, Project, Role
 from benchwright.text import digest
@@ -131,7 +131,8 @@ def download_questions(actor: Actor, release: Release) -> HttpResponse:
 def _question(item: Item) -> dict[str, Any]:
     names = ("question_id", "category", "subcategory", "question")
     line = {name: getattr(item, name) for name in names}
-    if item.kind != OPEN:
+    line |= item.without_answer().newer_values()
+    if not item.needs_judge:
         line |= {"kind": item.kind, **KINDS[item.kind].public(item.payload), "prompt": item.prompt}
     return line
 
@@ -192,7 +193,7 @@ def _content_of(release_id: int, judge: str, answers: dict[str, int]) -> str:
 
 def _store(project: Project, model: str, texts: dict[ReleaseItem, str]) -> dict[str, int]:
     """An answer that was sent before is the same row, so that it is not judged again."""
-    keys = {item: (digest(item.item.posed), digest("submitted", t)) for item, t in texts.items()}
+    keys = {item: (item.item.question_key, digest("submitted", t)) for item, t in texts.items()}
     stored = project.answers.filter(
         model=model, prompt_hash__in=among([k[0] for k in keys.values()])
     )

@@ -6,7 +6,6 @@ from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, role_in
 from benchwright.jobs.registry import describe
-from benchwright.judging.kinds import OPEN
 from benchwright.models import JobState, Role
 from evaluation.leaderboard.answers import replies_at, spots_in
 from evaluation.leaderboard.standings import leaderboard
@@ -48,7 +47,7 @@ def report(actor: Actor, submission: Submission) -> dict[str, Any]:
     (scores,) = leaderboard(table)["models"]
     hidden = {} if shown else {"reference": None, "reasons": None}
     # Right or wrong, for one item, is half of its key.
-    spots = [spot for spot in spots_in(table) if shown or spot[1].item.kind == OPEN]
+    spots = [spot for spot in spots_in(table) if shown or spot[1].item.needs_judge]
     answers = [reply.facts | hidden for reply in replies_at(table, spots)]
     own = {name: value for name, value in scores.items() if name not in ("rank", "tied")}
     return {**found, "board": board.pk, "scores": own, "answers": answers}

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from benchwright.items.content import LABEL_FIELDS, WORDING_FIELDS
 from benchwright.judging.kinds import KINDS, lopsided_keys
 from curation.ingest.parsing import QueryRow
 from curation.ingest.shapes.choice import OPTION_COLUMNS
@@ -28,7 +29,7 @@ def cautions_about(rows: Sequence[QueryRow]) -> Iterator[str]:
 
 
 def _losses(rows: Sequence[QueryRow]) -> Iterator[str]:
-    if count := sum(not row.reference for row in rows):
+    if count := sum(not row.content.reference for row in rows):
         yield f"Items with no reference: {count}. `--map reference=COLUMN` names its column."
     if count := sum(row.turns > 1 for row in rows):
         yield f"Items with several turns, of which only the first is adopted: {count}."
@@ -43,8 +44,7 @@ def _unused_columns(rows: Sequence[QueryRow]) -> Iterator[str]:
         unused = {key: cell for key, cell in row.metadata.items() if key.lower() not in _OUR_OWN}
         columns.update(dict.fromkeys(unused))
         if unused:
-            used = _squeezed(" ".join([row.question, row.reference, row.category, row.subcategory]))
-            used += _squeezed(" ".join(text for _path, text in _texts_in(row.payload)))
+            used = _squeezed(" ".join(row.content.texts([*WORDING_FIELDS, *LABEL_FIELDS])))
             with_text.update(
                 {path: 1 for path, text in _texts_in(unused) if _is_lost(path, text, used)}
             )
@@ -84,14 +84,14 @@ def _squeezed(text: str) -> str:
 
 
 def _faults(rows: Sequence[QueryRow]) -> Iterator[str]:
-    if letters := lopsided_keys(rows):
+    if letters := lopsided_keys([row.content for row in rows]):
         yield f"The key is lopsided: {', '.join(letters)} is right far more often than by chance."
     found = defaultdict(list)
     for at, row in enumerate(rows, 1):
-        kind = KINDS[row.kind]
+        kind = KINDS[row.content.kind]
         messages = [f"{note}. Items" for note in row.notes]
-        messages += [f"Items with the flag {name}" for name, _words in kind.faults(row)]
-        if row.reference and (flaw := kind.flaw(row)):
+        messages += [f"Items with the flag {name}" for name, _words in kind.faults(row.content)]
+        if row.content.reference and (flaw := kind.flaw(row.content)):
             messages.append(f"No answer to some items can be scored. {flaw} Items")
         for message in messages:
             found[message].append(row.source_id or at)

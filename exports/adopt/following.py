@@ -1,7 +1,6 @@
 """Matching a benchmark's rows to the queries that earlier releases have. In the transaction."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from django.utils import timezone
 
@@ -9,7 +8,7 @@ from annotation.editing.revising import reset_for
 from annotation.models import TaskState
 from benchwright.chunks import chunked
 from benchwright.errors import Refused
-from benchwright.judging.kinds import own_words
+from benchwright.items.content import ItemContent
 from benchwright.models import Project
 from benchwright.text import digest
 from curation.dedup.folding import exact_key
@@ -22,7 +21,6 @@ from exports.formats.item import QuestionId
 from exports.models import Erratum
 from exports.releases.lineage import Earlier
 
-_FIELDS = ("question", "category", "subcategory", "reference", "evidences", "kind", "payload")
 # With this many shared ids, nearly all of them on unlike questions, it is another benchmark.
 _TELLING, _ALIKE = 10, 0.2
 
@@ -34,7 +32,7 @@ def fingerprint_of(question_id: QuestionId) -> str:
 def refuse_erased(project: Project, rows: Sequence[QueryRow]) -> None:
     erased = set(project.erasures.values_list("key", flat=True))
     for row in rows if erased else []:
-        texts = {row.question, own_words(row.question, row.kind, row.payload)}
+        texts = {row.content.question, row.content.own_words}
         if not erased.isdisjoint(map(erasure_key, texts)):
             raise _erased(row)
 
@@ -55,12 +53,12 @@ def find_earlier(rows: Sequence[QueryRow], lineage: dict[int, Earlier]) -> list[
                 by_text.setdefault(exact_key(query.current.question), []).append(query)
     found: list[Query | None] = []
     for row in rows:
-        copies = [] if row.source_id else by_text.get(exact_key(row.question))
+        copies = [] if row.source_id else by_text.get(exact_key(row.content.question))
         found.append(match := copies.pop(0) if copies else by_id.get(row.source_id))
         if match and match.dropped == Reason.ERASED:
             raise _erased(row)
         local = match and match.fingerprint != fingerprint_of(lineage[match.pk].question_id)
-        if match and local and not _are_alike(row.question, match.current.question):
+        if match and local and not _are_alike(row.content.question, match.current.question):
             raise Refused(
                 f"Nothing was adopted. This project gave the id “{row.source_id}” to its own query "
                 f"{match.pk}, which is another question; give the file's item another id."
@@ -69,50 +67,49 @@ def find_earlier(rows: Sequence[QueryRow], lineage: dict[int, Earlier]) -> list[
     return found
 
 
-def follow(query: Query, row: QueryRow) -> tuple[Revision, bool]:
-    """The revision that has the row's content, and whether it displaced people's work."""
-    content = {name: getattr(row, name) for name in _FIELDS}
-    if _has(query.current, content):
+def follow(query: Query, content: ItemContent) -> tuple[Revision, bool]:
+    """The revision that has the file's content, and whether it displaced people's work."""
+    if query.current.content == content:
         return query.current, False
     worked_on = query.stage != Stage.ADOPTED
     # What people have mended here stays the newest, unless the file has something new to say.
-    if worked_on and (same := [r for r in query.revisions.all() if _has(r, content)]):
+    if worked_on and (same := [r for r in query.revisions.all() if r.content == content]):
         return same[-1], False
-    if exact_key(row.question) != exact_key(query.current.question):
-        reset_for(query, row.question)
+    if exact_key(content.question) != exact_key(query.current.question):
+        reset_for(query, content.question)
     errata = Erratum.objects.filter(item__query=query).order_by("pk")
-    to_check = [erratum for erratum in errata if _needs_checking(erratum, query, row)]
+    to_check = [erratum for erratum in errata if _needs_checking(erratum, query, content)]
     query.stage = Stage.ADOPTED
     query.save()
     if worked_on:
         cancelled = {"state": TaskState.CANCELLED, "finished_at": timezone.now()}
         query.tasks.filter(state=TaskState.OPEN).update(**cancelled)
-    origins = {
-        f"{name}_origin": content[name] and Origin.FILE for name in ("category", "reference")
-    }
-    revision = query.revise(Origin.FILE, None, **content, **origins, category_confidence=None)
+    revision = query.revise(
+        Origin.FILE,
+        None,
+        **content.values(),
+        category_origin=content.category and Origin.FILE,
+        category_confidence=None,
+        reference_origin=content.reference and Origin.FILE,
+    )
     if to_check:
         reopen_errata(query, to_check)
     return revision, worked_on
 
 
-def _needs_checking(erratum: Erratum, query: Query, row: QueryRow) -> bool:
-    """Whether people must look at the erratum again once the query has the row's text."""
+def _needs_checking(erratum: Erratum, query: Query, content: ItemContent) -> bool:
+    """Whether people must look at the erratum again once the query has the file's text."""
     status = status_of(erratum)
     unsettled = not status.mended_in and not status.unchanged
-    if says_the_same(row, query.current):
+    if says_the_same(content, query.current.content):
         return unsettled and query.stage not in (Stage.ADOPTED, Stage.VERIFIED)
-    brings_the_fault_back = says_the_same(row, erratum.item.item)
+    brings_the_fault_back = says_the_same(content, erratum.item.item)
     return brings_the_fault_back or (unsettled and query.stage != Stage.ADOPTED)
-
-
-def _has(revision: Revision, content: dict[str, Any]) -> bool:
-    return all(getattr(revision, name) == value for name, value in content.items())
 
 
 def _refuse_strangers(pairs: Sequence[tuple[QueryRow, Query]]) -> None:
     sample = pairs[:: len(pairs) // 200 + 1]
-    alike = sum(_are_alike(row.question, query.current.question) for row, query in sample)
+    alike = sum(_are_alike(row.content.question, query.current.question) for row, query in sample)
     if len(sample) >= _TELLING and alike < _ALIKE * len(sample):
         raise Refused(
             "Nothing was adopted. Its ids are those of this project's earlier releases, but the "

@@ -13,6 +13,7 @@ from annotation.checks.kinds import Incomplete, RepeatedOptions
 from annotation.checks.reference import PersonalData
 from benchwright.access import audit
 from benchwright.errors import Refused
+from benchwright.items.content import ItemContent
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
 from curation.ingest.intake import Admitted
@@ -58,17 +59,18 @@ class _Adoption:
         # Whether or not the project redacts its logs, as this text is only flagged.
         rules = IntakeRules.of(self.project)
         self.redactor = Redactor(rules.patterns, rules.allowed)
-        self.flags = [self._findings(row.content) for row in rows]
-        self.admitted = [self._admit(row.content) for row in rows]
+        self.flags = [self._findings(row.parsed.content) for row in rows]
+        self.admitted = [self._admit(row.parsed) for row in rows]
 
     def save(self) -> dict[str, Any]:
         project, version = self.project, self.lease.options["version"]
         require_new_version(project, version)
-        contents, lineage = [row.content for row in self.rows], lineage_of(project)
-        refuse_erased(project, contents)
-        queries = find_earlier(contents, lineage)
+        parsed = [row.parsed for row in self.rows]
+        lineage = lineage_of(project)
+        refuse_erased(project, parsed)
+        queries = find_earlier(parsed, lineage)
         earlier = [lineage[query.pk] if query else None for query in queries]
-        ids = list(_identify(contents, earlier, lineage))
+        ids = list(_identify(parsed, earlier, lineage))
         places = self._follow(queries) | self._add(queries, [name for name, _number in ids])
         self._flag(places)
         entries = (
@@ -87,16 +89,9 @@ class _Adoption:
         facts["rejected"] = sum(len(file.rejected) for file in self.files)
         return {**facts, "new": queries.count(None), "flagged": count}
 
-    def _findings(self, row: QueryRow) -> list[Finding]:
-        checked = Checked(
-            row.question,
-            row.reference,
-            row.evidences,
-            redactor=self.redactor,
-            kind=row.kind,
-            payload=row.payload,
-        )
-        checks = PersonalData(), RepeatedOptions(), *([Incomplete()] if row.reference else [])
+    def _findings(self, content: ItemContent) -> list[Finding]:
+        checked = Checked(**content.values(), redactor=self.redactor)
+        checks = PersonalData(), RepeatedOptions(), *([Incomplete()] if content.reference else [])
         return [finding for check in checks for finding in check.find(checked)]
 
     def _admit(self, row: QueryRow) -> Admitted:
@@ -105,7 +100,8 @@ class _Adoption:
             row = replace(row, metadata=self.redactor.redact_value(row.metadata, set()))
         except PatternTooSlow as cause:
             raise Refused(f"Nothing was adopted: {cause}.") from None
-        return Admitted(row, detect_language(row.question), "", [], {}, find_suspects(row.question))
+        question = row.content.question
+        return Admitted(row, detect_language(question), "", [], {}, find_suspects(question))
 
     def _follow(self, queries: Sequence[Query | None]) -> dict[int, tuple[int, int]]:
         """By the row's place: the ids of its query and its revision."""
@@ -113,7 +109,7 @@ class _Adoption:
         for at, query in enumerate(queries):
             if query:
                 before = query.revision_id
-                revision, worked_on = follow(query, self.rows[at].content)
+                revision, worked_on = follow(query, self.rows[at].parsed.content)
                 places[at], displaced = (query.pk, revision.pk), displaced + worked_on
                 if query.revision_id == before:
                     self.flags[at] = []
@@ -156,8 +152,9 @@ class _Adoption:
                 for bad in file.rejected
             )
             for at in new:
-                content = self.admitted[at].row
-                content.source_id, content.fingerprint = str(ids[at]), fingerprint_of(ids[at])
+                parsed = self.admitted[at].row
+                parsed.source_id = str(ids[at])
+                parsed.fingerprint = fingerprint_of(ids[at])
             add_rows(source, [Parsed(self.rows[at].line, self.admitted[at], 0) for at in new])
             source.queries.update(stage=Stage.ADOPTED, touched=True)
             places.update(zip(new, source.queries.values_list("pk", "revision"), strict=True))
@@ -186,11 +183,13 @@ def _identify(
             yield name, before.number if before and before.number not in given else next(fresh)
 
 
-def _item(read: Row, question_id: QuestionId, earlier: Earlier | None) -> Item:
-    row, split = read.content, read.split or (earlier.split if earlier else TEST)
-    labels, texts = (row.category, row.subcategory), (row.question, row.reference)
-    evidences = row.evidences if row.has_evidences else None
-    return Item(question_id, row.kind, *labels, *texts, evidences, row.payload, split)
+def _item(row: Row, question_id: QuestionId, earlier: Earlier | None) -> Item:
+    return Item(
+        **row.parsed.content.values(),
+        question_id=question_id,
+        split=row.split or (earlier.split if earlier else TEST),
+        null_evidence=not row.parsed.has_evidence_list,
+    )
 
 
 KIND = JobKind(

@@ -1,6 +1,7 @@
 """A file of keys that comes beside the questions, as SafetyBench's does."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from benchwright.errors import Refused
@@ -32,13 +33,14 @@ def apply_key(row: QueryRow, keys: Keys) -> None:
     """Raises `Invalid`."""
     if key := keys.get(row.source_id):
         answer = text_of(key["answer"], "answer")
+        content = row.content
+        kind = KINDS[content.kind]
         try:
-            row.reference, row.payload = KINDS[row.kind].from_file(
-                row.question, answer, row.payload
-            )
+            reference, payload = kind.from_file(content.question, answer, content.payload)
         except Refused as refusal:
             raise Invalid(str(refusal).rstrip(".").lower()) from None
-        row.category = row.category or label_of(key.get("category"), "category")
+        category = content.category or label_of(key.get("category"), "category")
+        row.content = replace(content, reference=reference, payload=payload, category=category)
 
 
 def _keys_in(upload: Upload) -> Keys | None:

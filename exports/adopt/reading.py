@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import IO, Any, NamedTuple
 
 from benchwright.errors import Refused
+from benchwright.items.content import LABEL_FIELDS
 from curation.ingest.parsing import LogOptions, QueryRow, read_queries
 from curation.ingest.shapes.choice import NUMBER_FITS_NO_OPTION, OPTION_COLUMNS, Numbering
 from curation.readers import Parsed, Reading
@@ -45,7 +46,7 @@ class Row(NamedTuple):
     # The file's place among the others.
     position: int
     line: int
-    content: QueryRow
+    parsed: QueryRow
     # Empty where the file does not say.
     split: str
 
@@ -106,19 +107,19 @@ def read_files(
                 _require_whole(row, file.reading, places)
                 split = _split_of(row) or _split_of_file(name, names)
             except Invalid as reason:
-                file.rejected.append(BadRow(each.line, str(reason), row.question))
+                file.rejected.append(BadRow(each.line, str(reason), row.content.question))
                 continue
-            for label in _named_after_file(how):
-                setattr(row, label, _subject_of(name))
+            labels: dict[str, Any] = dict.fromkeys(_named_after_file(how), _subject_of(name))
+            row.content = replace(row.content, **labels)
             if row.source_id:
                 places[row.source_id] = f"{name}, line {each.line}"
             file.rows.append(Row(position, each.line, row, split))
     _account_for_bad_rows(files, skip_bad, warn)
-    rows = [row.content for file in files for row in file.rows]
+    rows = [row.parsed for file in files for row in file.rows]
     for caution in cautions_about(rows):
         warn(caution)
     subjects = set(map(_subject_of, names)) - _SPLITS.keys()
-    if len(subjects) > 1 and not any(row.category for row in rows):
+    if len(subjects) > 1 and not any(row.content.category for row in rows):
         warn(f"No item has a category. `--map category={FILE_NAME}` gives each its file's name.")
     if spare := [name for name in keys if name not in places]:
         warn(f"Keys with no question: {listed(spare)}.")
@@ -138,7 +139,7 @@ def _benchmark_columns(reading: Reading[QueryRow]) -> dict[str, str]:
 
 def _named_after_file(how: Mapping[str, Any]) -> list[str]:
     columns = how.get("columns", {})
-    return [name for name in ("category", "subcategory") if columns.get(name) == FILE_NAME]
+    return [name for name in LABEL_FIELDS if columns.get(name) == FILE_NAME]
 
 
 def _id_prefixes(
@@ -155,7 +156,7 @@ def _id_prefixes(
         first = next((each.value for each in rows if isinstance(each, Parsed)), None)
         if first is None or not first.source_id:
             continue
-        if openings.setdefault(first.source_id, first.question) != first.question:
+        if openings.setdefault(first.source_id, first.content.question) != first.content.question:
             warn("The files use the same ids, so each id has its file's name before it.")
             return [_stem_of(name) for name in names]
     return parts
@@ -168,7 +169,7 @@ def _complete(row: QueryRow, keys: Keys, prefix: str) -> None:
 
 
 def _require_whole(row: QueryRow, reading: Reading[QueryRow], places: Mapping[str, str]) -> None:
-    if not row.question.strip():
+    if not row.content.question.strip():
         raise Invalid("the question is empty")
     if row.source_id in places:
         raise Invalid(f"the id “{row.source_id}” is also in {places[row.source_id]}")

@@ -4,10 +4,12 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from benchwright.items.content import TRAITS, Edit, ItemContent, is_string
 from exports.diff.formatting import is_formatting
 from exports.formats.item import Item, QuestionId
 
-KINDS = ("added", "removed", "wording", "formatting", "evidence", "category", "split")
+_OTHER_EDITS = [edit.value for edit in Edit if edit != Edit.WORDING]
+KINDS = ("added", "removed", "wording", "formatting", *_OTHER_EDITS, "split")
 # The category chooses what the judge scores. Evidence only backs a reference that has not changed.
 _RESCORED = {"added", "wording", "category"}
 
@@ -55,19 +57,25 @@ def compare(old: Iterable[Item], new: Iterable[Item], headers: tuple[str, str]) 
 
 
 def kinds_of(old: Item, new: Item) -> list[str]:
-    pairs = [(old.question, new.question), (old.reference, new.reference)]
-    texts = [pair for pair in pairs if pair[0] != pair[1]]
-    wording = (old.kind, old.payload) != (new.kind, new.payload) or not all(
-        is_formatting(*pair) for pair in texts
-    )
-    found = {
-        "wording": wording,
-        "formatting": texts and not wording,
-        "evidence": (old.evidences or []) != (new.evidences or []),
-        "category": (old.category, old.subcategory) != (new.category, new.subcategory),
-        "split": old.split != new.split,
-    }
-    return [kind for kind, differs in found.items() if differs]
+    found = edits_between(old, new)
+    if old.split != new.split:
+        found.add("split")
+    return [kind for kind in KINDS if kind in found]
+
+
+def edits_between(old: ItemContent, new: ItemContent) -> set[str]:
+    """A change of formatting counts only where the wording is the same."""
+    edits = set()
+    for name in old.changed_fields(new):
+        traits = TRAITS[name]
+        is_prose = traits.edit == Edit.WORDING and traits.has_text and is_string(name)
+        if is_prose and is_formatting(getattr(old, name), getattr(new, name)):
+            edits.add("formatting")
+        else:
+            edits.add(traits.edit.value)
+    if Edit.WORDING in edits:
+        edits.discard("formatting")
+    return edits
 
 
 def needs_rescoring(old: Item, new: Item) -> bool:

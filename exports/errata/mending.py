@@ -6,13 +6,10 @@ A changed text is not enough, as a later version of a file can change an item fo
 from dataclasses import dataclass
 
 from annotation.models import Review, TaskKind, Verdict
-from curation.ingest.parsing import QueryRow
+from benchwright.items.content import Edit, ItemContent
 from curation.models import Query, Revision, Stage
-from exports.diff.formatting import is_formatting
-from exports.formats.item import Item
+from exports.diff.comparing import edits_between
 from exports.models import Erratum, ReleaseItem
-
-Content = Item | Revision | QueryRow
 
 
 @dataclass(frozen=True)
@@ -32,20 +29,17 @@ def status_of(erratum: Erratum) -> ErratumStatus:
     changed = [later for later in _later_items(erratum) if not says_the_same(later.item, reported)]
     verified = _verified_since(erratum)
     for later in changed:
-        if any(says_the_same(later.item, revision) for revision in verified):
+        if any(says_the_same(later.item, revision.content) for revision in verified):
             return ErratumStatus(erratum, later.release.version, changed_in=None, unchanged=False)
-    if query.stage == Stage.VERIFIED and says_the_same(query.current, reported):
+    if query.stage == Stage.VERIFIED and says_the_same(query.current.content, reported):
         return ErratumStatus(erratum, mended_in=None, changed_in=None, unchanged=True)
     changed_in = changed[0].release.version if changed else None
     return ErratumStatus(erratum, mended_in=None, changed_in=changed_in, unchanged=False)
 
 
-def says_the_same(one: Content, other: Content) -> bool:
+def says_the_same(one: ItemContent, other: ItemContent) -> bool:
     """Whether the two differ at most in formatting, evidence and labels."""
-    if (one.kind, one.payload) != (other.kind, other.payload):
-        return False
-    pairs = [(one.question, other.question), (one.reference, other.reference)]
-    return all(old == new or is_formatting(old, new) for old, new in pairs)
+    return Edit.WORDING not in edits_between(one, other)
 
 
 def _later_items(erratum: Erratum) -> list[ReleaseItem]:

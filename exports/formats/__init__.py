@@ -1,4 +1,7 @@
-"""Export formats. Each is a module whose `write` puts a `Bundle`'s items into a folder."""
+"""Export formats. Each is a module whose `write` puts a `Bundle`'s items into a folder.
+
+Its `CARRIES` names the item's newer fields that its consumer gets. An export warns of the others.
+"""
 
 from importlib import import_module
 from pathlib import Path
@@ -21,4 +24,8 @@ FORMAT_CHOICES = [(name, label) for name, (label, _module) in FORMATS.items()]
 
 
 def write(format: str, bundle: Bundle, folder: Path) -> None:
-    import_module(f"{__name__}.{FORMATS[format][1]}").write(bundle, folder)
+    module = import_module(f"{__name__}.{FORMATS[format][1]}")
+    module.write(bundle, folder)
+    for name in bundle.newer_fields:
+        if name in bundle.columns and name not in module.CARRIES:
+            bundle.warn("This format's prompts and scores leave out these fields", name)

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchwright.home import FIXTURES
-from benchwright.judging.kinds import OPEN
+from benchwright.items.content import NEWER_FIELDS
 from exports.formats.bundle import ID_MAP, Bundle, write_lines
 from exports.formats.item import Item
+
+CARRIES = NEWER_FIELDS
 
 _IF_EMPTY = "AlignBench's report needs all of its categories, and these are empty"
 
@@ -48,4 +50,4 @@ def read(folder: Path, stem: str) -> Iterator[Item]:
     with (folder / f"{stem}.jsonl").open("rb") as file:
         for row in map(json.loads, file):
             row["question_id"] = ids.get(str(row["question_id"]), row["question_id"])
-            yield Item(**{"kind": OPEN, "payload": {}} | row)
+            yield Item.from_dict(row)

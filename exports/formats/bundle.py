@@ -9,7 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from benchwright.judging.kinds import KINDS, OPEN
+from benchwright.items.content import FIELDS, NEWER_FIELDS, REFERENCE_FIELDS
+from benchwright.judging.kinds import JUDGED, KINDS, OPEN
 from exports.formats.item import TEST, Item, QuestionId
 
 ID_MAP = "question_ids.json"
@@ -42,6 +43,8 @@ class Bundle:
     # The splits that are written.
     splits: list[str]
     references: bool
+    # The fields that came after 0.1.0's, and that some item of the release uses.
+    newer_fields: list[str]
     # The group of each category that has one.
     groups: Mapping[str, str]
     # Reads it, for the format that needs it.
@@ -64,7 +67,7 @@ class Bundle:
 
     @property
     def has_kinds(self) -> bool:
-        """Whether it has items that a machine checks."""
+        """Whether any item is of another kind than the default one."""
         return set(self.record["kinds"]) != {OPEN}
 
     @cached_property
@@ -76,6 +79,27 @@ class Bundle:
     @property
     def all_kinds(self) -> list[str]:
         return [kind for kind in KINDS if any(kind in own for own in self.kinds.values())]
+
+    @property
+    def checked_kinds(self) -> list[str]:
+        """Those of the written items that a machine checks."""
+        if not self.has_kinds:
+            return []
+        return [kind for kind in self.all_kinds if kind not in JUDGED]
+
+    @property
+    def has_judged(self) -> bool:
+        return any(kind in JUDGED for kind in self.all_kinds)
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """The fields of an item's content that are written."""
+        left_out = set(NEWER_FIELDS) - set(self.newer_fields)
+        if not self.references:
+            left_out |= set(REFERENCE_FIELDS)
+        if not self.has_kinds:
+            left_out |= {"kind", "payload"}
+        return [name for name in FIELDS if name not in left_out]
 
     def items(self, split: str = "") -> Iterator[Item]:
         return (item for _number, item in self.numbered() if split in ("", item.split))
@@ -92,15 +116,10 @@ class Bundle:
             write_json(folder / ID_MAP, ids)
 
     def fields(self, item: Item) -> dict[str, Any]:
-        """AlignBench's, and the split if there is more than the one."""
-        row: dict[str, Any] = {"question_id": item.question_id, "category": item.category}
-        row.update(subcategory=item.subcategory, question=item.question)
-        if self.references:
-            row.update(reference=item.reference, evidences=item.evidences)
-        return row | self.kind_of(item) | self.split_of(item)
-
-    def kind_of(self, item: Item) -> dict[str, Any]:
-        return {"kind": item.kind, "payload": item.payload} if self.has_kinds else {}
+        """Its id, its `columns`, and its split if there is more than the one."""
+        stored = item.values() | item.as_dict()
+        row = {name: stored[name] for name in ("question_id", *self.columns)}
+        return row | self.split_of(item)
 
     def for_scorer(self, item: Item) -> dict[str, Any]:
         """What a shipped scorer needs of an item, besides its id and its reference."""
@@ -111,6 +130,7 @@ class Bundle:
             "group": self.groups.get(item.category, ""),
             "question": item.question,
             "payload": item.payload,
+            **item.newer_values(),
         }
 
     def instruct(self, *lines: str) -> None:
@@ -121,11 +141,11 @@ class Bundle:
         """For a consumer that has its own judge score every row of one file."""
         if not self.references:
             self.warn("Without references, the items can be answered but not judged")
-        elif self.has_kinds and self.all_kinds != [OPEN]:
+        elif self.checked_kinds:
             self.warn(
                 f"{consumer} checks no key, accepted answer or test, so its scores are not valid "
                 "for these kinds of item, which the formats inspect and lm-eval do score",
-                *(kind for kind in self.all_kinds if kind != OPEN),
+                *self.checked_kinds,
             )
         if len(self.splits) > 1:
             message = f"{consumer} scores these splits as one, where a leaderboard scores each"
@@ -133,7 +153,7 @@ class Bundle:
 
     def warn_of_payload(self) -> None:
         """For a format that holds the items as data."""
-        if self.has_kinds and self.all_kinds != [OPEN]:
+        if self.checked_kinds:
             self.warn(
                 "This format has no prompts and no scorer: options, accepted answers and tests are "
                 "JSON in `payload`. The formats inspect and lm-eval ask and score them"

@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from benchwright.items.content import NEWER_FIELDS
 from benchwright.spreadsheets import csv_lines, looks_like_formula
 from exports.formats.bundle import Bundle
 from exports.formats.item import QuestionId
 from exports.formats.table import is_too_long, rows_of
+
+CARRIES = NEWER_FIELDS
 
 
 def write(bundle: Bundle, folder: Path) -> None:

@@ -7,8 +7,11 @@ from pathlib import Path
 import pyarrow as pa
 from pyarrow import parquet
 
+from benchwright.items.content import NEWER_FIELDS, is_string
 from exports.formats import croissant
 from exports.formats.bundle import Bundle, json_line, write_json
+
+CARRIES = NEWER_FIELDS
 
 _ROW_GROUP = 5000
 _EVIDENCES = pa.list_(pa.struct([("url", pa.string()), ("quote", pa.string())]))
@@ -22,8 +25,10 @@ _LICENCES = re.compile(
 def write(bundle: Bundle, folder: Path) -> None:
     bundle.warn_of_payload()
     integers = all(isinstance(item.question_id, int) for item in bundle.items())
-    texts = ["category", "subcategory", "question", *["reference"] * bundle.references, "canary"]
-    texts += ["kind", "payload"] * bundle.has_kinds
+    # As JSON: a payload's fields differ by kind, and a struct cannot be empty.
+    as_json = [name for name in bundle.columns if not is_string(name) and name != "evidences"]
+    texts = [name for name in bundle.columns if name != "evidences"]
+    texts.insert(texts.index("reference" if bundle.references else "question") + 1, "canary")
     # Declared: an inferred type would differ between splits, or be null for empty lists.
     schema = pa.schema(
         [("question_id", pa.int64() if integers else pa.string())]
@@ -39,8 +44,7 @@ def write(bundle: Bundle, folder: Path) -> None:
         rows = (
             bundle.fields(item)
             | {"question_id": identify(item.question_id), "canary": bundle.canary}
-            # As JSON: its fields differ by kind, and a struct cannot be empty.
-            | {"payload": json_line(item.payload)}
+            | {column: json_line(value) for column, value in item.values(as_json).items()}
             for item in bundle.items(split)
         )
         with (folder / name).open("wb") as file, parquet.ParquetWriter(file, schema) as writer:

@@ -4,10 +4,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from benchwright.judging.kinds import OPEN
 from exports.formats import shipping
 from exports.formats.bundle import Bundle, Judging, write_json, write_lines, write_text
 from exports.formats.item import Item
+
+CARRIES = ()
 
 # No text of a user's goes in here: names and prompts are in scoring.json.
 _TASK = '''"""A benchmark made with Benchwright. README.md says how to run it."""
@@ -48,7 +49,7 @@ def write(bundle: Bundle, folder: Path) -> None:
         write_lines(folder / f"{split}.jsonl", samples)
     scored_kinds = bundle.all_kinds if bundle.references else []
     judge = {}
-    if OPEN in scored_kinds:
+    if bundle.references and bundle.has_judged:
         judge = {name: value for name, value in asdict(judging).items() if name != "chinese"}
     settings = {
         "name": bundle.name,
@@ -79,15 +80,19 @@ def _sample(bundle: Bundle, item: Item, judging: Judging) -> dict[str, Any]:
     metadata["language"] = "zh" if str(item.question_id) in judging.chinese else "en"
     metadata["temperature"] = _temperature(item)
     metadata["canary"] = bundle.canary
-    sample: dict[str, Any] = {"id": item.question_id, "input": item.prompt, "metadata": metadata}
+    sample: dict[str, Any] = {
+        "id": item.question_id,
+        "input": item.messages().compact(),
+        "metadata": metadata,
+    }
     if bundle.references:
         sample["target"] = item.reference
-        metadata["evidences"] = item.evidences or []
+        metadata["evidences"] = item.evidences
     return sample
 
 
 def _temperature(item: Item) -> float:
-    if item.kind != OPEN:
+    if not item.needs_judge:
         return _CHECKED
     return _EXACT if item.category in _EXACT_CATEGORIES else _OTHER
 
@@ -102,7 +107,7 @@ def _dockerfile(bundle: Bundle) -> str:
 
 def _usage(bundle: Bundle, scored_kinds: list[str], judging: Judging) -> list[str]:
     command = "inspect eval task.py --model MODEL"
-    if OPEN in scored_kinds:
+    if bundle.references and bundle.has_judged:
         command += " --model-role grader=JUDGE"
     if "code" in scored_kinds:
         command += " -T sandbox=docker"
@@ -115,7 +120,7 @@ def _usage(bundle: Bundle, scored_kinds: list[str], judging: Judging) -> list[st
             "# An empty, cut-off or answerless reply gets the lowest score; see `failed`.",
             "# To have cut-off text scored as it stands, add: -T score_cut_off=true",
         ]
-    if OPEN in scored_kinds:
+    if bundle.references and bundle.has_judged:
         lines += [
             f"# The judge's prompts are in scoring.json: {judging.versions}.",
             "# Scores compare only under one judge. A verdict that cannot be read is unscored.",

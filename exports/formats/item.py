@@ -1,42 +1,56 @@
+"""An item of a release, and the release's content hash."""
+
 import hashlib
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from benchwright.judging.kinds import KINDS, pose
+from benchwright.items.content import TRAITS, ItemContent, fields_of_version
+from benchwright.judging.kinds import KINDS
 from benchwright.text import canonical_json
 
 TEST, DEV, PRIVATE = SPLITS = ("test", "dev", "private")
 
 QuestionId = int | str
 
+_FIRST_FIELDS = fields_of_version(1)
 
-@dataclass(frozen=True)
-class Item:
-    """What a release keeps of a question. These fields, as canonical JSON, are what is hashed."""
+
+@dataclass(frozen=True, kw_only=True)
+class Item(ItemContent):
+    """An item's content, with its place in a release."""
 
     question_id: QuestionId
-    kind: str
-    category: str
-    subcategory: str
-    question: str
-    reference: str
-    # None where an adopted file had no list.
-    evidences: list[dict[str, str]] | None
-    payload: dict[str, Any]
     split: str = TEST
+    # An adopted file had no list of evidence, which is hashed and exported as null.
+    null_evidence: bool = False
 
-    @property
-    def posed(self) -> str:
-        return pose(self.question, self.kind, self.payload)
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> "Item":
+        if values.get("evidences", []) is None:
+            return cls(**{**values, "evidences": []}, null_evidence=True)
+        return cls(**values, null_evidence=False)
+
+    @classmethod
+    def from_json(cls, text: str) -> "Item":
+        return cls.from_dict(json.loads(text))
+
+    def as_dict(self) -> dict[str, Any]:
+        """Version 1's fields, and the newer ones that it uses. So a new field changes no hash."""
+        values = self.values(_FIRST_FIELDS) | self.newer_values()
+        if self.null_evidence and not self.evidences:
+            values["evidences"] = None
+        return {"question_id": self.question_id, **values, "split": self.split}
+
+    def as_json(self) -> str:
+        """What is stored and hashed."""
+        return canonical_json(self.as_dict())
 
     @property
     def prompt(self) -> str:
+        """For a consumer that takes one text."""
         return KINDS[self.kind].prompt(self)
-
-    @property
-    def content(self) -> str:
-        return canonical_json(vars(self))
 
 
 def as_id(text: str) -> QuestionId:
@@ -46,8 +60,15 @@ def as_id(text: str) -> QuestionId:
 
 
 def content_hash(header: str, contents: Iterable[str]) -> str:
-    """Of the content alone: not of the version, the time or the people."""
+    """Of the header and each item's JSON alone: not of the release's name, time or people."""
     sha256 = hashlib.sha256(f"{header}\n".encode())
     for content in contents:
         sha256.update(f"{content}\n".encode())
     return sha256.hexdigest()
+
+
+def describe_hash(newer_fields: Iterable[str]) -> dict[str, Any]:
+    """The version and the fields of the hash of a release whose items use these newer fields."""
+    version = max((TRAITS[name].since for name in newer_fields), default=1)
+    fields = sorted(["question_id", "split", *fields_of_version(version)])
+    return {"hash_version": version, "hash_fields": fields}

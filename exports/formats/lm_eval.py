@@ -5,10 +5,12 @@ from typing import Any
 
 import yaml
 
-from benchwright.judging.kinds import OPEN
+from benchwright.judging.kinds import JUDGED
 from exports.formats import shipping
 from exports.formats.bundle import Bundle, json_line, write_lines, write_text
 from exports.formats.item import DEV, Item
+
+CARRIES = ()
 
 _SCORER = '''"""The functions that the tasks' YAML files name. README.md says how to run them."""
 
@@ -111,7 +113,7 @@ def _task(bundle: Bundle, split: str, with_code: bool) -> dict[str, Any]:
 
 def _metrics(kinds: list[str]) -> list[dict[str, Any]]:
     """The harness reports only those for which the scorer gives a value."""
-    shares = ["exact_match", *(f"exact_match_{kind}" for kind in kinds if kind != OPEN)]
+    shares = ["exact_match", *(f"exact_match_{kind}" for kind in kinds if kind not in JUDGED)]
     rows = [(name, "mean", True) for name in shares]
     rows.append(("overall", _Function("overall"), True))
     rows += [(name, _Function("total"), False) for name in ("failed", "unscored")]
@@ -125,7 +127,7 @@ def _warn(bundle: Bundle) -> None:
     if not bundle.references:
         bundle.warn("Without references, the harness collects the answers and scores none")
         return
-    if OPEN in bundle.all_kinds:
+    if bundle.has_judged:
         bundle.warn(
             "The harness has no judge: it leaves open questions unscored, and gives a split that "
             "has any no overall score. The format inspect scores them"
@@ -149,7 +151,7 @@ def _usage(bundle: Bundle) -> list[str]:
         "# For a chat model, add --apply_chat_template.",
         "# To keep the answers, add --log_samples --output_path FOLDER.",
     ]
-    if bundle.references and bundle.all_kinds != [OPEN]:
+    if bundle.references and bundle.checked_kinds:
         lines += [
             "# `exact_match` is the share of right answers, by Benchwright's rules for each kind.",
             "# `overall` is the leaderboard's with no examples: a mean of groups, out of 10.",

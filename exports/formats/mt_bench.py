@@ -6,6 +6,8 @@ from typing import Any
 
 from exports.formats.bundle import Bundle, write_lines
 
+CARRIES = ()
+
 _WITH_REFERENCES = {"math", "reasoning", "coding", "arena-hard-200"}
 
 

@@ -5,6 +5,8 @@ from pathlib import Path
 from exports.formats.alignbench import judgeable
 from exports.formats.bundle import Bundle, json_line
 
+CARRIES = ()
+
 _IF_EMPTY = "OpenCompass's overall score counts these empty categories as 0, and so is too low"
 _USAGE = """\
 1. Copy OpenCompass's examples/eval_subjective.py, and set its `models` and `judge_models`.

@@ -1,6 +1,7 @@
 """The items as rows of cells, for a spreadsheet."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from exports.formats.bundle import Bundle, json_line
 from exports.formats.item import QuestionId
@@ -13,14 +14,16 @@ def rows_of(bundle: Bundle) -> Iterator[list[QuestionId]]:
     """The header comes first, and an item's id opens its row."""
     bundle.warn_of_payload()
     for at, item in enumerate(bundle.items()):
-        cells = bundle.fields(item) | {"canary": bundle.canary}
-        if "evidences" in cells:
-            cells["evidences"] = json_line(item.evidences) if item.evidences else ""
-        if "payload" in cells:
-            cells["payload"] = json_line(item.payload)
+        fields = bundle.fields(item) | {"canary": bundle.canary}
         if not at:
-            yield list(cells)
-        yield list(cells.values())
+            yield list(fields)
+        yield [_cell(value) for value in fields.values()]
+
+
+def _cell(value: Any) -> QuestionId:
+    if isinstance(value, int | str):
+        return value
+    return "" if value in (None, []) else json_line(value)
 
 
 def is_too_long(cell: QuestionId) -> bool:

@@ -12,10 +12,13 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.writer.excel import ExcelWriter
 
 from benchwright.errors import Refused
+from benchwright.items.content import NEWER_FIELDS
 from exports.formats.archive import pack
 from exports.formats.bundle import Bundle
 from exports.formats.item import QuestionId
 from exports.formats.table import CELL_UNITS, is_too_long, rows_of
+
+CARRIES = NEWER_FIELDS
 
 _MAX_ROWS = 1_048_576
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

@@ -1,4 +1,3 @@
-import json
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -47,7 +46,7 @@ class Release(models.Model):
             yield from (row[1:] for row in chunk)
 
     def all_items(self) -> Iterator[Item]:
-        return (Item(**json.loads(content)) for _number, content in self.contents())
+        return (Item.from_json(content) for _number, content in self.contents())
 
 
 class ReleaseItem(models.Model):
@@ -72,7 +71,7 @@ class ReleaseItem(models.Model):
 
     @cached_property
     def item(self) -> Item:
-        return Item(**json.loads(self.content))
+        return Item.from_json(self.content)
 
     @cached_property
     def as_query(self) -> Query:

@@ -9,9 +9,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from benchwright.api.views import ApiView, FileView, ListView
-from curation.models.queries import ITEM_KINDS
 from curation.privacy.api import ReasonSerializer
-from curation.queries.serializers import EvidenceSerializer
+from curation.queries.serializers import EvidenceSerializer, ShowsContent
 from exports.card.markdown import card_of
 from exports.formats import DEFAULT_FORMAT, FORMAT_CHOICES
 from exports.models import Release, ReleaseItem
@@ -38,17 +37,13 @@ class NewReleaseSerializer(serializers.Serializer[None]):
     set = serializers.CharField(help_text="The name of an approved set.")
 
 
-class ItemSerializer(serializers.Serializer[ReleaseItem]):
+class ItemSerializer(ShowsContent):
+    content_source = "item"
+
     question_id = serializers.JSONField(source="item.question_id")
     query = serializers.IntegerField(source="query_id")
     split = serializers.CharField()
-    category = serializers.CharField(source="item.category")
-    subcategory = serializers.CharField(source="item.subcategory")
-    question = serializers.CharField(source="item.question")
-    kind = serializers.ChoiceField(ITEM_KINDS, source="item.kind")
-    payload = serializers.DictField(source="item.payload")
-    reference = serializers.CharField(source="item.reference")
-    evidences = EvidenceSerializer(source="item.evidences", many=True, allow_null=True)
+    evidences = EvidenceSerializer(source="item.as_dict.evidences", many=True, allow_null=True)
 
 
 class ExportSerializer(serializers.Serializer[None]):

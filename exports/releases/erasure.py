@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from benchwright.access import Actor, audit
 from benchwright.bulk import among
+from benchwright.items.content import TEXT_FIELDS, empty_values
 from benchwright.models import Project
 from curation.models import Revision
 from curation.privacy.erasers import Eraser
@@ -52,26 +53,19 @@ class ReleaseEraser(Eraser):
         QuestionSet.queries.through.objects.filter(query__in=among(ids)).delete()
         rows = ReleaseItem.objects.filter(query__in=among(ids))
         for row in rows:
-            _rewrite(row, question="", reference="", evidences=[], payload={})
+            _rewrite(row, **empty_values(TEXT_FIELDS), null_evidence=False)
         Erratum.objects.filter(item__in=rows).update(text="")
         _withdraw(actor, rows)
 
     def follow(self, actor: Actor, before: Sequence[Revision]) -> None:
         rows = ReleaseItem.objects.filter(revision__in=among([each.pk for each in before]))
         for row in rows.select_related("revision"):
-            now = row.revision
-            _rewrite(
-                row,
-                question=now.question,
-                reference=now.reference,
-                evidences=row.item.evidences and now.evidences,
-                payload=now.payload,
-            )
+            _rewrite(row, **row.revision.content.values(TEXT_FIELDS))
         _withdraw(actor, rows)
 
 
 def _rewrite(row: ReleaseItem, **fields: Any) -> None:
-    row.content = replace(row.item, **fields).content
+    row.content = replace(row.item, **fields).as_json()
     row.save(update_fields=["content"])
 
 

@@ -5,7 +5,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, Refused
-from benchwright.judging.kinds import KINDS
+from benchwright.items.content import NEWER_FIELDS
 from benchwright.judging.rubric import LANGUAGES
 from benchwright.models import Role
 from curation.judges.model import Briefing
@@ -24,7 +24,7 @@ from exports import formats, manifest
 from exports.card.markdown import NAME, card_for
 from exports.formats.archive import pack
 from exports.formats.bundle import Bundle, Judging
-from exports.formats.item import PRIVATE, SPLITS, Item
+from exports.formats.item import PRIVATE, SPLITS, Item, describe_hash
 from exports.formats.shipping import PREFIX
 from exports.models import Release
 from exports.releases.storing import hash_of
@@ -122,13 +122,12 @@ def _write(release: Release, folder: Path, options: Options) -> Exported:
 
     def numbered() -> Iterator[tuple[int, Item]]:
         for number, content in release.contents():
-            if (item := Item(**json.loads(content))).split in splits:
+            item = Item.from_json(content)
+            if item.split in splits:
                 # Here, so that no format can let one slip. A quote would give the answer away too.
-                yield (
-                    number,
-                    item if options.references else _without_answer(item),
-                )
+                yield number, item if options.references else item.without_answer()
 
+    newer_fields = _newer_fields_in(release)
     header = json.loads(release.header)
     categories = header["taxonomy"]["categories"]
     bundle = Bundle(
@@ -137,6 +136,7 @@ def _write(release: Release, folder: Path, options: Options) -> Exported:
         numbered=numbered,
         splits=splits,
         references=options.references,
+        newer_fields=newer_fields,
         groups={category["name"]: category.get("group", "") for category in categories},
         judging=partial(_judging, release, header["rubric"]),
     )
@@ -157,6 +157,7 @@ def _write(release: Release, folder: Path, options: Options) -> Exported:
         "references": options.references,
         "whole": options.references and count == release.size,
         "sha256": release.sha256,
+        **describe_hash(newer_fields),
         "canary": bundle.canary,
         "warnings": bundle.warnings,
         "header": header,
@@ -164,6 +165,14 @@ def _write(release: Release, folder: Path, options: Options) -> Exported:
     files = manifest.write_manifest(folder, facts)
     archive = _archive_name(release, options.format, private_items)
     return Exported(files, count, bundle.warnings, private_items, archive)
+
+
+def _newer_fields_in(release: Release) -> list[str]:
+    return [
+        name
+        for name in NEWER_FIELDS
+        if any(name in item.newer_values() for item in release.all_items())
+    ]
 
 
 def _judging(release: Release, rubric: str) -> Judging:
@@ -187,10 +196,6 @@ def _archive_name(release: Release, format: str, private_items: int) -> str:
     if private_items:
         parts.append(PRIVATE)
     return f"{'-'.join(parts)}.zip"
-
-
-def _without_answer(item: Item) -> Item:
-    return replace(item, reference="", evidences=[], payload=KINDS[item.kind].public(item.payload))
 
 
 def _move(staged: Path, out: Path) -> None:

@@ -25,7 +25,7 @@ class Earlier(NamedTuple):
     number: int
     split: str
     revision: int
-    no_evidences: bool
+    null_evidence: bool
     release: int
     position: int
 

@@ -57,9 +57,9 @@ def store_release(
             (
                 str(item.question_id),
                 number,
-                item.content,
+                item.as_json(),
                 item.split,
-                item.evidences is None,
+                item.null_evidence and not item.evidences,
                 *origin,
             )
             for item, number, *origin in chunk

@@ -10,7 +10,7 @@ from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.errors import Refused
-from benchwright.judging.kinds import OPEN, lopsided_keys
+from benchwright.judging.kinds import JUDGED, lopsided_keys
 from curation.models import Finding, Pair, Revision, Stage
 from exports.formats.item import PRIVATE
 from exports.models import QuestionSet, ReleaseItem, SetEvent, SetEventKind
@@ -72,7 +72,7 @@ def checklist_of(
     findings = Finding.objects.filter(query__sets=question_set).open().order_by("query")
     flags = list(findings.values_list("pk", "name", "query"))
     pairs = Pair.objects.pending().filter(query__sets=question_set, match__sets=question_set)
-    keyed = Revision.objects.filter(pk__in=queries.values("revision")).exclude(kind=OPEN)
+    keyed = Revision.objects.filter(pk__in=queries.values("revision")).exclude(kind__in=JUDGED)
     released = ReleaseItem.objects.filter(query__sets=question_set)
     crossing = released if question_set.private else released.filter(split=PRIVATE)
     # The newest release has the last word.

@@ -10,8 +10,6 @@ from exports.releases.lineage import Earlier, fresh_numbers, lineage_of
 from exports.releases.storing import Entry
 from exports.sets.splits import Lot, assign_splits
 
-_FIELDS = ("kind", "category", "subcategory", "question", "reference", "evidences", "payload")
-
 
 def splits_of(
     question_set: QuestionSet, lineage: dict[int, Earlier] | None = None
@@ -36,14 +34,17 @@ def entries_of(question_set: QuestionSet) -> Iterator[Entry]:
     integers = {lineage[pk].question_id for pk in old}
     for ids in chunked([*old, *(pk for pk in revisions if pk not in lineage)]):
         rows = Revision.objects.filter(pk__in=[revisions[pk] for pk in ids]).order_by()
-        contents = {row.pop("query"): row for row in map(dict, rows.values("query", *_FIELDS))}
+        contents = {query_id: content for _pk, query_id, content in rows.contents()}
         for pk in ids:
-            content, earlier = contents[pk], lineage.get(pk)
+            earlier = lineage.get(pk)
             number = earlier.number if earlier else next(fresh)
             if earlier and number != earlier.question_id and number in integers:
                 # An adopted item has since had this number as its id.
                 number = next(fresh)
-            if earlier and earlier.no_evidences and not content["evidences"]:
-                content["evidences"] = None
-            item = Item(earlier.question_id if earlier else number, **content, split=splits[pk])
+            item = Item(
+                **contents[pk].values(),
+                question_id=earlier.question_id if earlier else number,
+                split=splits[pk],
+                null_evidence=bool(earlier and earlier.null_evidence),
+            )
             yield Entry(item, number, pk, revisions[pk])

@@ -9,11 +9,10 @@ from annotation.comments.actions import is_verifying, thread_of
 from annotation.comments.api import RemarkSerializer
 from annotation.editing.actions import edit_query
 from annotation.tasks.serializers import RevisionSerializer
-from benchwright.api.fields import VerbatimField
 from benchwright.api.views import ApiView
 from curation.difficulty.replies import replies_to
 from curation.models import Drop, Query, Rating
-from curation.queries.serializers import EvidenceSerializer, KindedSerializer, QuerySerializer
+from curation.queries.serializers import ItemContentSerializer, QuerySerializer
 
 
 class DropSerializer(serializers.ModelSerializer[Drop]):
@@ -88,13 +87,8 @@ class StorySerializer(QuerySerializer):
         return list(query.release_items.values_list("release__version", flat=True))
 
 
-class EditSerializer(KindedSerializer):
+class EditSerializer(ItemContentSerializer):
     revision = serializers.IntegerField(help_text="The revision that you read. Required.")
-    question = VerbatimField(required=False)
-    category = serializers.CharField(required=False, allow_blank=True)
-    subcategory = serializers.CharField(required=False, allow_blank=True)
-    reference = VerbatimField(required=False)
-    evidences = EvidenceSerializer(many=True, required=False)
 
 
 class QueryDetail(ApiView):

@@ -13,7 +13,9 @@ from curation.privacy.redaction import Redactor
 
 def found(question, reference, *quotes, **more):
     evidences = [{"url": "", "quote": quote} for quote in quotes]
-    item = Item(question, reference, evidences, redactor=Redactor({}), **more)
+    item = Item(
+        question=question, reference=reference, evidences=evidences, redactor=Redactor({}), **more
+    )
     return {f.name: f for check in CHECKS.values() for f in check.find(item)}
 
 

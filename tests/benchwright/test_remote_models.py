@@ -13,7 +13,7 @@ import pytest
 from benchwright import hub
 from benchwright.errors import Refused
 from benchwright.health.machine import model_signs
-from benchwright.items.messages import Messages
+from benchwright.items.messages import Message, Messages
 from benchwright.jobs.registry import Queue
 from benchwright.llm.calling import Caller
 from benchwright.llm.endpoint import Endpoint
@@ -22,6 +22,10 @@ from benchwright.llm.presets import GENERIC, PRESETS
 from benchwright.llm.remote import Stop
 from benchwright.llm.replies import ChatRequest
 from tests.model_server import Response, SocksProxy, fails, google_fails, says, thinks
+
+
+def request_of(prompt):
+    return ChatRequest(Messages.from_user(prompt) if isinstance(prompt, str) else prompt)
 
 
 @pytest.fixture
@@ -33,13 +37,8 @@ def ask(server):
             "m", server.url, "m", preset=PRESETS.get(preset, GENERIC), deadline=5, **usual
         )
         with closing(Caller(replace(endpoint, **settings), book_call)) as caller:
-            replies = [
-                future.result()
-                for future in [
-                    caller.submit(ChatRequest(Messages.from_user(text)))
-                    for text in prompts or ["Hi?"]
-                ]
-            ]
+            futures = [caller.submit(request_of(prompt)) for prompt in prompts or ["Hi?"]]
+            replies = [future.result() for future in futures]
         return replies if prompts else replies[0]
 
     return call
@@ -406,3 +405,12 @@ def test_a_proxy_setting_that_cannot_work_is_named(ask, set_proxy, monkeypatch, 
     assert "secret" not in str(call.value)
     assert proxy_signs() == [("problem", str(call.value))]
     assert ask().text == "OK"
+
+
+def test_a_conversation_is_sent_whole(ask, server):
+    turns = [("system", "Be brief."), ("user", "Hi"), ("assistant", "Hello"), ("user", "Why?")]
+    messages = Messages(Message(*turn) for turn in turns)
+    ask(messages.with_paragraph("In one line."))
+    sent = [(each["role"], each["content"]) for each in server.calls[0].body["messages"]]
+    assert sent == [*turns[:3], ("user", "Why?\n\nIn one line.")]
+    assert messages.compact() != Messages.from_user("Why?").compact()

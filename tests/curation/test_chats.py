@@ -90,10 +90,10 @@ def test_the_first_user_turn_is_the_query_and_an_option_takes_them_all(shape):
     }
     for content in (json.dumps(row), json.dumps([row], indent=1), delimited(",", "utf-8")([cells])):
         (first,) = read(content)
-        assert (first.question, first.reference) == ("one", "")
+        assert (first.content.question, first.content.reference) == ("one", "")
         assert "reply" not in str(first.metadata)
         every = read(content, all_turns=True)
-        assert [turn.question for turn in every] == ["one", "two"]
+        assert [turn.content.question for turn in every] == ["one", "two"]
         assert every[0].fingerprint == first.fingerprint
 
 
@@ -105,7 +105,10 @@ def test_alpaca():
         "text": "x",
         "history": [["Hi?", "Hi."]],
     }
-    assert (read(json.dumps(row))[0].reference, questions(json.dumps(row))) == ("", ["Add.\n1 2"])
+    assert (read(json.dumps(row))[0].content.reference, questions(json.dumps(row))) == (
+        "",
+        ["Add.\n1 2"],
+    )
     assert questions(json.dumps(row), all_turns=True) == ["Hi?", "Add.\n1 2"]
 
 

@@ -31,7 +31,9 @@ def read(content, **options):
 
 def questions(content, **options):
     """Each row's question, or its line if it was rejected."""
-    return [getattr(row, "question", row) for row in read(content, **options)]
+    return [
+        row if isinstance(row, int) else row.content.question for row in read(content, **options)
+    ]
 
 
 def workbook(*sheets, prepare=lambda book: None):
@@ -119,7 +121,11 @@ def test_a_stray_byte_in_utf8_costs_only_its_row():
 
 def test_values_stay_as_typed():
     (row,) = read('{"id": 12345678901234567890, "question": " x² ", "reference": 3.50}')
-    assert (row.source_id, row.question, row.reference) == ("12345678901234567890", " x² ", "3.50")
+    assert (row.source_id, row.content.question, row.content.reference) == (
+        "12345678901234567890",
+        " x² ",
+        "3.50",
+    )
 
 
 def test_a_workbooks_cells_read_as_they_are_shown():
@@ -130,8 +136,8 @@ def test_a_workbooks_cells_read_as_they_are_shown():
     first = [["Survey"], ["编号", "问题", "参考答案", "Day"], [7, "NA", 0.5, datetime(2024, 3, 1)]]
     content = workbook(first, [["Notes"]], [["question"], [12]], prepare=format_cells)
     one, two = read(content)
-    assert (one.source_id, one.question, one.reference) == ("007", "NA", "50%")
-    assert (one.metadata, two.question) == ({"Day": "2024-03-01"}, "12")
+    assert (one.source_id, one.content.question, one.content.reference) == ("007", "NA", "50%")
+    assert (one.metadata, two.content.question) == ({"Day": "2024-03-01"}, "12")
     assert "was not read" in reading(content).warnings[-1]
 
 
@@ -158,7 +164,7 @@ def test_a_bad_row_costs_only_itself():
 
 def test_a_logged_reply_is_not_a_reference():
     (row,) = read('{"question": "a", "answer": "b"}')
-    assert (row.reference, row.metadata) == ("", {"answer": "b"})
+    assert (row.content.reference, row.metadata) == ("", {"answer": "b"})
 
 
 def test_a_chosen_column_wins_and_may_be_nested():
@@ -232,7 +238,8 @@ def test_a_table_reads_back_the_same_in_any_form(form, table, packed):
     content = FORMS[form](table)
     rows = read(gzip.compress(content) if packed else content)
     assert [
-        {"id": r.source_id, "question": r.question, "reference": r.reference} for r in rows
+        {"id": r.source_id, "question": r.content.question, "reference": r.content.reference}
+        for r in rows
     ] == table
     assert [row.fingerprint for row in rows] == [
         row.fingerprint for row in read(FORMS["jsonl"](table))

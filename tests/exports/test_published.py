@@ -30,12 +30,18 @@ def upload(source, name="items"):
     return Upload(name, io.BytesIO(source.encode()))
 
 
-def read(*sources, skip_bad=False, **how):
-    """The items, and the warnings as one text."""
+def read_rows(*sources, skip_bad=False, **how):
+    """The rows, and the warnings as one text."""
     uploads = [each if isinstance(each, Upload) else upload(each) for each in sources]
     warnings = []
     files = read_files(uploads, reading_options(**how), skip_bad, warnings.append)
-    return [row.content for file in files for row in file.rows], " ".join(warnings)
+    return [row.parsed for file in files for row in file.rows], " ".join(warnings)
+
+
+def read(*sources, **how):
+    """The items, and the warnings as one text."""
+    rows, warnings = read_rows(*sources, **how)
+    return [row.content for row in rows], warnings
 
 
 def outcomes(item, *replies):
@@ -146,8 +152,11 @@ def test_several_keys_are_refused_as_a_choice_and_taken_as_a_short_answer():
 
 
 def test_a_worked_solution_gives_its_last_answer():
-    (plums,), _warnings = read("worked-answer.jsonl", kind="short")
-    assert outcomes(plums, "Final answer: 18", "Final answer: 6") == [Outcome.RIGHT, Outcome.WRONG]
+    (plums,), _warnings = read_rows("worked-answer.jsonl", kind="short")
+    assert outcomes(plums.content, "Final answer: 18", "Final answer: 6") == [
+        Outcome.RIGHT,
+        Outcome.WRONG,
+    ]
     assert plums.metadata["solution"].startswith("She has 3 * 6")
     boxed = r"First $\boxed{3}$, so $\boxed{\left\{\frac{1}{2}\right.}$."
     sources = [
@@ -191,8 +200,9 @@ def test_code_items_pass_their_reference_and_fail_a_wrong_solution():
         "test_list": ["assert math.isclose(weigh(box), 3) "],
         "challenge_test_list": [],
     }
-    items, _warnings = read("entry-point.jsonl", "test-list.jsonl", [helper], [with_setup])
-    assert [item.source_id for item in items] == ["Demo/0", "1", "Demo/1", "2"]
+    rows, _warnings = read_rows("entry-point.jsonl", "test-list.jsonl", [helper], [with_setup])
+    assert [row.source_id for row in rows] == ["Demo/0", "1", "Demo/1", "2"]
+    items = [row.content for row in rows]
     assert "assert twice(3) == 6" in items[1].question
     assert "box = Box()" in items[3].question
     for item in items[:2]:
@@ -249,7 +259,7 @@ def test_a_file_for_each_subject_keeps_ids_splits_and_subjects_apart():
     uploads = [upload(f"id,question,A,B,C,answer\n0,{name}?,x,y,z,A\n", name) for name in names]
     how = reading_options(map=["category=@file"])
     rows = [file.rows[0] for file in read_files(uploads, how, False, print)]
-    assert [(row.content.source_id, row.content.category, row.split) for row in rows] == [
+    assert [(row.parsed.source_id, row.parsed.content.category, row.split) for row in rows] == [
         ("law_val-0", "law", ""),
         ("law_dev-0", "law", "dev"),
         ("art_val-0", "art", ""),
@@ -274,7 +284,7 @@ def test_a_row_that_an_earlier_version_ingested_is_known(name, kind, fingerprint
     """The fingerprints are those that 0.1.0 stored."""
     reading = read_queries(upload(name).file, name, LogOptions(kind=kind), lambda row: row)
     (row,) = (each.value for each in reading)
-    assert (row.fingerprint, row.kind) == (fingerprint, now)
+    assert (row.fingerprint, row.content.kind) == (fingerprint, now)
 
 
 def test_a_perfect_model_gets_full_marks(project, cli, server):

@@ -79,7 +79,7 @@ class Command(ProductCommand):
         self.say(f"Task {shown['id']}, to {shown['kind']}:\n{desk.content.posed}")
         lines = [
             *((name.title(), shown[name]) for name in ("reference", "comment") if shown[name]),
-            *(desk.payload.items() if desk.shown else []),
+            *(desk.visible.payload.items() if desk.shown else []),
             *(("Evidence", f"{each.quote} {each.url}") for each in desk.cited),
             *(("Check", f"{alert['message']} ({alert['name']})") for alert in shown["checks"]),
         ]

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 
 from benchwright.errors import Refused
-from benchwright.judging.kinds.base import Content, Kind, Payload
+from benchwright.judging.kinds.base import Content, Kind
 from benchwright.judging.kinds.choice import MultipleChoice
 from benchwright.judging.kinds.code import Code
 from benchwright.judging.kinds.short import ShortAnswer
 from benchwright.text import storable
 
+# The kind of an item that names none.
 OPEN = Kind.name
 KINDS: dict[str, Kind] = {kind.name: kind() for kind in (Kind, ShortAnswer, MultipleChoice, Code)}
-
-
+JUDGED = [name for name, kind in KINDS.items() if kind.needs_judge]
 RUNNING = [name for name, kind in KINDS.items() if kind.runs_code]
 
 
@@ -22,19 +22,9 @@ def find_kind(name: str) -> Kind:
     return KINDS[name]
 
 
-def pose(question: str, kind: str, payload: Payload) -> str:
-    """The question with its options, or whatever else belongs to it. Answers are filed under it."""
-    setting = KINDS[kind].setting(payload) if payload else ""
-    return f"{question}\n\n{setting}" if setting else question
-
-
-def own_words(question: str, kind: str, payload: Payload) -> str:
-    """What marks an item as a copy of another, for erasure."""
-    return pose(question, kind, payload) if KINDS[kind].shares_stems else question
-
-
 def is_checkable(content: Content) -> bool:
-    return content.kind != OPEN and not KINDS[content.kind].flaw(content)
+    kind = KINDS[content.kind]
+    return not kind.needs_judge and not kind.flaw(content)
 
 
 def lopsided_keys(contents: Sequence[Content]) -> list[str]:

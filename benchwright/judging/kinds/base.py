@@ -19,7 +19,7 @@ def gettext_noop(message: str) -> str:
 
 
 class Content(Protocol):
-    """A revision, or a released item."""
+    """What a kind reads of an `ItemContent` or a revision."""
 
     @property
     def kind(self) -> str: ...
@@ -116,6 +116,8 @@ class Kind:
     reference_aliases: ClassVar[Sequence[str]] = ()
     # Part of each rating's key and each table's pin: raise it when prompts or outcomes change.
     version: ClassVar[int] = 1
+    # Whether a judge scores its answers. A kind that says no has a `check`.
+    needs_judge: ClassVar[bool] = True
     # Whether checking runs code. Such items can have several samples, and get a pass@k.
     runs_code: ClassVar[bool] = False
     takes_examples: ClassVar[bool] = False

@@ -37,6 +37,7 @@ class MultipleChoice(Kind):
     name = "choice"
     label = gettext_noop("Multiple choice")
     reference_label = gettext_noop("The right option's letter")
+    needs_judge = False
     fields = (
         Field(
             "options",

@@ -55,6 +55,7 @@ class Code(Kind):
     name = "code"
     label = gettext_noop("Code")
     reference_label = gettext_noop("Reference solution")
+    needs_judge = False
     fields = (
         Field(
             "language",

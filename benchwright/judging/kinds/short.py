@@ -35,6 +35,7 @@ class ShortAnswer(Kind):
     name = "short"
     label = gettext_noop("Short answer")
     reference_label = gettext_noop("The answer")
+    needs_judge = False
     fields = (
         Field(
             "accepted",

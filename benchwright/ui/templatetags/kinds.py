@@ -5,7 +5,7 @@ from typing import Any
 from django import forms, template
 from django.utils.translation import gettext as _
 
-from benchwright.judging.kinds import KINDS, OPEN, pose
+from benchwright.judging.kinds import KINDS, OPEN
 from benchwright.judging.kinds.base import Content, Kind
 
 register = template.Library()
@@ -17,8 +17,13 @@ def kind_of(content: Content) -> Kind:
 
 
 @register.filter
+def needs_judge(content: Content) -> bool:
+    return KINDS[content.kind].needs_judge
+
+
+@register.filter
 def setting_of(content: Content) -> str:
-    return pose("", content.kind, content.payload).strip()
+    return KINDS[content.kind].setting(content.payload).strip() if content.payload else ""
 
 
 @register.filter

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from benchwright.judging.kinds import KINDS, OPEN, RUNNING
+from benchwright.judging.kinds import JUDGED, KINDS, RUNNING
 from benchwright.judging.sandbox import jail
 from benchwright.judging.verdicts import HIGHEST
 from exports.formats.scoring import marks, unconfined
@@ -37,11 +37,11 @@ def prepare_with_code(documents: Any) -> Any:
 
 def score(document: Document, replies: Sequence[str]) -> dict[str, Any]:
     """Runs no code, so its task needs no consent."""
-    return _metrics(document, replies[0], left_out={OPEN, *RUNNING})
+    return _metrics(document, replies[0], left_out={*JUDGED, *RUNNING})
 
 
 def score_with_code(document: Document, replies: Sequence[str]) -> dict[str, Any]:
-    return _metrics(document, replies[0], left_out={OPEN})
+    return _metrics(document, replies[0], left_out=set(JUDGED))
 
 
 def overall(replies: Sequence[Mapping[str, Any]]) -> float:

@@ -9,7 +9,6 @@ import logging
 import sys
 import zipfile
 from contextlib import suppress
-from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from statistics import fmean
@@ -24,7 +23,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import SandboxEnvironmentSpec, sandbox
 
 from benchwright.judging.briefs import Brief
-from benchwright.judging.kinds import KINDS, OPEN
+from benchwright.judging.kinds import KINDS
 from benchwright.judging.rubric import parse_rubric
 from benchwright.judging.verdicts import HIGHEST, Unreadable
 from exports.formats.item import Item
@@ -114,7 +113,7 @@ def _figures(replies: list[Scored], kinds: list[str]) -> dict[str, float]:
             figures["overall_answered"] = marks.overall(answered)
     for kind in kinds:
         right = [reply.score == HIGHEST for reply in replies if reply.kind == kind]
-        if right and kind != OPEN:
+        if right and not KINDS[kind].needs_judge:
             figures[f"accuracy_{kind}"] = fmean(right)
     figures["failed"] = sum(reply.failed for reply in replies)
     if is_whole:
@@ -158,7 +157,7 @@ async def _mark(item: Item, state: TaskState, judge: dict[str, Any], score_cut_o
         return marks.failure(item, "The reply was cut off; raise --max-tokens.")
     if not text:
         return marks.failure(item, "The reply is empty.")
-    if item.kind == OPEN:
+    if item.needs_judge:
         return await _judged(_brief(item, text, state.metadata["language"], judge))
     if runs_code:
         return await _tested_in_sandbox(item, text, finished)
@@ -170,11 +169,7 @@ def _brief(item: Item, text: str, language: str, judge: dict[str, Any]) -> Brief
         template=judge["prompts"][language],
         language=language,
         dimensions=parse_rubric(judge["rubric"]).dimensions(item.category, item.subcategory),
-        question=item.posed,
-        category=item.category,
-        subcategory=item.subcategory,
-        reference=item.reference,
-        evidences=item.evidences or [],
+        item=item,
         answer=text,
     )
 
@@ -210,7 +205,7 @@ def _has_sandbox() -> bool:
 
 async def _tested_in_sandbox(item: Item, text: str, finished: bool) -> Mark:
     """The whole check runs in there, so it finds the sandbox's own Python and Java."""
-    request = json.dumps({"item": asdict(item), "answer": text, "finished": finished})
+    request = json.dumps({"item": item.as_dict(), "answer": text, "finished": finished})
     python = sys.executable if await _is_this_machine() else "python3"
     await sandbox().write_file("scoring.zip", _zipped_package())
     ran = await sandbox().exec([python, "-m", "zipfile", "-e", "scoring.zip", "."])

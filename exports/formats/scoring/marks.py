@@ -10,8 +10,9 @@ from statistics import fmean
 from typing import Any
 
 from benchwright.errors import Refused
+from benchwright.items.content import FIELDS
 from benchwright.judging.finals.algebra import Algebra
-from benchwright.judging.kinds import KINDS, OPEN, is_checkable, short
+from benchwright.judging.kinds import KINDS, is_checkable, short
 from benchwright.judging.kinds.base import Attempt, Outcome
 from benchwright.judging.verdicts import HIGHEST, LOWEST
 from benchwright.llm.replies import written
@@ -51,16 +52,7 @@ class Scored:
 
 def item_of(facts: Mapping[str, Any]) -> Item:
     """From what an export holds of it."""
-    return Item(
-        question_id=facts["question_id"],
-        kind=facts["kind"],
-        category=facts["category"],
-        subcategory=facts["subcategory"],
-        question=facts["question"],
-        reference=facts["reference"],
-        evidences=facts.get("evidences", []),
-        payload=facts["payload"],
-    )
+    return Item.from_dict({name: facts[name] for name in ("question_id", *FIELDS) if name in facts})
 
 
 def without_reasoning(reply: str, prompt: str) -> str:
@@ -69,15 +61,15 @@ def without_reasoning(reply: str, prompt: str) -> str:
 
 def failure(item: Item, reason: str) -> Mark:
     """The lowest score: a judge's scale starts at 1, and a wrong answer gets 0."""
-    return Mark(LOWEST if item.kind == OPEN else 0, reason, failed=True)
+    return Mark(LOWEST if item.needs_judge else 0, reason, failed=True)
 
 
 def is_incomplete(item: Item) -> bool:
-    return item.kind != OPEN and not is_checkable(item)
+    return not item.needs_judge and not is_checkable(item)
 
 
 def check(item: Item, answer: str, finished: bool = True) -> Mark:
-    """Mark an answer to an item of any kind but the open one."""
+    """Mark an answer to an item that needs no judge."""
     kind = KINDS[item.kind]
     try:
         (checked,) = kind.check([Attempt(item, answer, finished)])

@@ -52,7 +52,7 @@ def main() -> None:
     """Read an item and an answer, and print the mark. Inspect's scorer runs this in its sandbox."""
     request = json.load(sys.stdin)
     replace_bubblewrap()
-    mark = check(Item(**request["item"]), request["answer"], request["finished"])
+    mark = check(Item.from_dict(request["item"]), request["answer"], request["finished"])
     print(json.dumps(asdict(mark)))
 
 
