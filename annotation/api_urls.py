@@ -7,14 +7,11 @@ from annotation.comments import api as comments
 from annotation.editing import api as editing
 from annotation.policy import api as policy
 from annotation.questions import api as questions
-from annotation.routing import api as routing
 from annotation.tasks import api as tasks
 from annotation.team import api as team
 from annotation.trials import api as trials
 
 _PROJECT = [
-    path("run/", routing.Run.as_view()),
-    path("route/", routing.Route.as_view()),
     path("tasks/", assigning.Tasks.as_view()),
     path("tasks/next/", tasks.NextTask.as_view()),
     path("tasks/queue/", tasks.QueueDetail.as_view()),
@@ -22,7 +19,6 @@ _PROJECT = [
     path("tasks/first/", assigning.PutFirst.as_view()),
     path("try/", trials.TryItem.as_view()),
     path("questions/", questions.Questions.as_view()),
-    path("audit/", audit.Audit.as_view()),
     path("policy/", policy.PolicyDetail.as_view()),
     path("progress/", team.ProgressDetail.as_view()),
     path("members/", team.Members.as_view()),

@@ -5,21 +5,22 @@ class AnnotationConfig(AppConfig):
     name = "annotation"
 
     def ready(self) -> None:
-        from annotation.audit import job, recheck
+        from annotation.audit import recheck
+        from annotation.audit.stage import AuditStage
         from annotation.checks.catalogue import CHECKS
         from annotation.erasure import WorkEraser
         from annotation.navigation import ENTRIES
-        from annotation.routing import route_job, run_job
+        from annotation.routing.route import RouteStage
+        from annotation.routing.run import RunStage
         from annotation.team.areas import follow_rename
         from benchwright.jobs import registry
+        from benchwright.stages import base as stages
         from benchwright.ui import navigation
         from curation.classify.editing import FOLLOWERS
         from curation.models.findings import LABELS
         from curation.privacy import erasers
 
-        registry.register(route_job.KIND)
-        registry.register(run_job.KIND)
-        registry.register(job.KIND)
+        stages.register(RouteStage(), RunStage(), AuditStage())
         registry.register(recheck.KIND)
         LABELS.update({name: check.label for name, check in CHECKS.items()})
         FOLLOWERS.add(follow_rename)

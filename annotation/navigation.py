@@ -1,8 +1,6 @@
 from django.utils.translation import gettext_lazy as _
 
-from annotation.audit.job import flagged_queries
 from annotation.models import TaskKind
-from annotation.routing.route_job import count_routable
 from annotation.tasks.queue import available_tasks
 from benchwright.models import Role
 from benchwright.ui.navigation import Count, Entry, Section
@@ -17,24 +15,10 @@ def _queue(position: int, kind: TaskKind, role: Role) -> Entry:
 
 
 ENTRIES = [
-    Entry(
-        50,
-        Section.CURATE,
-        _("Route"),
-        "route",
-        Count(_("Ready to route"), lambda project, _actor: count_routable(project)),
-    ),
     _queue(10, TaskKind.WRITE, Role.ANNOTATOR),
     _queue(20, TaskKind.VERIFY, Role.ANNOTATOR),
     _queue(30, TaskKind.ADJUDICATE, Role.CURATOR),
     Entry(40, Section.ANNOTATE, _("New question"), "questions", role=Role.ANNOTATOR),
-    Entry(
-        50,
-        Section.ANNOTATE,
-        _("Checks"),
-        "checks",
-        Count(_("References to look at"), lambda project, _actor: flagged_queries(project)),
-    ),
     Entry(60, Section.ANNOTATE, _("Tasks"), "tasks"),
     Entry(70, Section.ANNOTATE, _("Progress"), "progress"),
     Entry(20, Section.PROJECT, _("Members"), "members"),

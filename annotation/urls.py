@@ -7,15 +7,12 @@ from annotation.editing import views as editing
 from annotation.models import TaskKind
 from annotation.policy import views as policy
 from annotation.questions import views as questions
-from annotation.routing import views as routing
 from annotation.tasks import editor
 from annotation.tasks import views as tasks
 from annotation.team import views as team
 from annotation.trials import views as trials
 
 _PROJECT = [
-    path("ingest/run/", routing.run_page, name="run"),
-    path("route/", routing.route_page, name="route"),
     path("queries/<int:id>/edit/", editing.edit, name="edit_query"),
     path("queries/<int:id>/revert/", editing.restore, name="restore_revision"),
     path("queries/<int:id>/comments/", comments.on_query, name="comment_on_query"),
@@ -32,7 +29,6 @@ _PROJECT = [
     path("drafts/<int:id>/discard/", tasks.discard_draft, name="discard_draft"),
     path("try/", trials.trial, name="try_item"),
     path("questions/", questions.questions, name="questions"),
-    path("checks/", audit.checks_page, name="checks"),
     path("snapshots/<int:id>/", audit.snapshot_page, name="snapshot"),
     path("policy/", policy.policy_page, name="policy"),
     path("progress/", team.progress, name="progress"),

@@ -201,6 +201,17 @@ def positive(value: str) -> int:
     return int(value)
 
 
+def share(value: str) -> float:
+    with suppress(ValueError):
+        if 0 < float(value) <= 1:
+            return float(value)
+    raise ArgumentTypeError(f"{value!r} is not a share above 0 and at most 1")
+
+
+def pick(options: Mapping[str, Any], *names: str) -> dict[str, Any]:
+    return {name: options[name] for name in names}
+
+
 def read_text(path: str) -> str:
     """A small file that a person edits, such as a prompt. A dash is standard input."""
     try:

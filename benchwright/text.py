@@ -103,3 +103,8 @@ def money(amount: float) -> str:
     places = 2 if not 0 < amount < 1 else 2 - math.floor(math.log10(amount))
     whole, _point, decimals = f"{amount:,.{places}f}".partition(".")
     return f"{whole}.{decimals.rstrip('0').ljust(2, '0')}"
+
+
+def split_names(text: str) -> list[str]:
+    """From `A, B,C`."""
+    return [name.strip() for name in text.split(",") if name.strip()]

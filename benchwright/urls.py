@@ -1,4 +1,7 @@
-"""Each app has `urls.py` for its pages and `api_urls.py` for its part of the API."""
+"""Each app has `urls.py` for its pages and `api_urls.py` for its part of the API.
+
+A stage that is registered brings its own page and API route.
+"""
 
 from django.contrib.auth import views as auth
 from django.contrib.auth.decorators import login_not_required
@@ -13,6 +16,8 @@ from benchwright.health import views as health
 from benchwright.jobs import views as jobs
 from benchwright.llm import views as llm
 from benchwright.projects import views as projects
+from benchwright.stages.base import STAGES
+from benchwright.stages.views import stage_urls
 from benchwright.ui import views as ui
 
 _APPS = ["curation", "annotation", "exports", "evaluation"]
@@ -40,6 +45,7 @@ urlpatterns = [
     path("p/<str:slug>/jobs/<int:id>/progress/", jobs.progress, name="job_progress"),
     path("p/<str:slug>/jobs/<int:id>/cancel/", jobs.cancel, name="cancel_job"),
     path("p/<str:slug>/jobs/<int:id>/resume/", jobs.resume, name="resume_job"),
+    *stage_urls(STAGES),
     *(path("", include(f"{app}.urls")) for app in _APPS),
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/v1/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api_docs"),

@@ -3,8 +3,6 @@ from django.urls import include, path
 from curation.asking import api as asking
 from curation.classify import api as classify
 from curation.dedup import api as dedup
-from curation.difficulty import api as difficulty
-from curation.draft import api as draft
 from curation.privacy import api as privacy
 from curation.projects import api as projects
 from curation.prompts import api as prompts
@@ -14,8 +12,6 @@ from curation.sources import api as sources
 from curation.topics import api as topics
 
 _PROJECT = [
-    path("ingest/", sources.Ingest.as_view()),
-    path("record/", sources.Record.as_view()),
     path("sources/", sources.Sources.as_view()),
     path("queries/", queries.Queries.as_view()),
     path("queries/drop/", queries.DropQueries.as_view()),
@@ -23,22 +19,16 @@ _PROJECT = [
     path("rules/", privacy.Rules.as_view()),
     path("purge/", privacy.Purge.as_view()),
     path("findings/", privacy.Findings.as_view()),
-    path("dedup/", dedup.Dedup.as_view()),
     path("pairs/", dedup.Pairs.as_view()),
     path("pairs/agreement/", dedup.Agreement.as_view()),
     path("queries/split/", dedup.SplitCluster.as_view()),
     path("overlaps/", dedup.Overlaps.as_view()),
     path("queries/unsure/", classify.Unsure.as_view()),
     path("queries/label/", classify.LabelQueries.as_view()),
-    path("classify/", classify.Classify.as_view()),
     path("taxonomy/", classify.Taxonomy.as_view()),
     path("taxonomy/rename/", classify.RenameCategory.as_view()),
     path("topics/", topics.Topics.as_view()),
-    path("difficulty/", difficulty.Difficulty.as_view()),
-    path("difficulty/keep/", difficulty.Keep.as_view()),
-    path("screen/", screen.Screen.as_view()),
     path("screenings/", screen.Screenings.as_view()),
-    path("draft/", draft.Draft.as_view()),
     path("failures/", asking.Failures.as_view()),
     path("spending/", asking.Spending.as_view()),
     path("prompts/", prompts.Prompts.as_view()),

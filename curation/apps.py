@@ -6,20 +6,31 @@ class CurationConfig(AppConfig):
 
     def ready(self) -> None:
         from benchwright.jobs import registry
+        from benchwright.stages import base as stages
         from benchwright.ui import navigation
-        from curation.classify import job as classify
-        from curation.dedup import job as dedup
-        from curation.difficulty import job as difficulty
-        from curation.draft import job as draft
-        from curation.ingest import job as ingest
+        from curation.classify.stage import ClassifyStage
+        from curation.dedup.stage import DedupStage
+        from curation.difficulty.stage import DifficultyStage, KeepStage
+        from curation.draft.stage import DraftStage
+        from curation.ingest.stage import IngestStage
         from curation.navigation import ENTRIES
         from curation.privacy import erasers
-        from curation.record import job as record
-        from curation.screen import job as screen
+        from curation.record.stage import RecordStage
+        from curation.screen.stage import ScreenStage
         from curation.sources import undoing
-        from curation.topics import job as topics
+        from curation.topics.stage import TopicsStage
 
-        for job in (ingest, dedup, classify, topics, screen, draft, record, difficulty, undoing):
-            registry.register(job.KIND)
+        stages.register(
+            IngestStage(),
+            DedupStage(),
+            ClassifyStage(),
+            TopicsStage(),
+            ScreenStage(),
+            DraftStage(),
+            RecordStage(),
+            DifficultyStage(),
+            KeepStage(),
+        )
+        registry.register(undoing.KIND)
         erasers.register(erasers.CurationEraser())
         navigation.register(*ENTRIES)

@@ -1,7 +1,7 @@
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.ui.navigation import Count, Entry, Section
-from curation.models import Finding, Pair, SourceKind, Stage
+from curation.models import Finding, SourceKind
 
 ENTRIES = [
     Entry(
@@ -35,39 +35,6 @@ ENTRIES = [
             ),
         ),
     ),
-    Entry(
-        20,
-        Section.CURATE,
-        _("Dedup"),
-        "dedup",
-        Count(
-            _("Pairs to review"),
-            lambda project, _actor: Pair.objects.filter(project=project).pending(),
-        ),
-    ),
-    Entry(
-        30,
-        Section.CURATE,
-        _("Classify"),
-        "classify",
-        Count(
-            _("Uncategorised"),
-            lambda project, _actor: project.tallies.kept().filter(category="").total(),
-        ),
-    ),
-    Entry(35, Section.CURATE, _("Topics"), "topics"),
-    Entry(37, Section.CURATE, _("Screen"), "screen"),
-    Entry(38, Section.CURATE, _("Draft"), "draft"),
     Entry(4, Section.PROJECT, _("Replies"), "replies"),
     Entry(5, Section.PROJECT, _("Prompts"), "prompts"),
-    Entry(
-        40,
-        Section.CURATE,
-        _("Difficulty"),
-        "difficulty",
-        Count(
-            _("Not scored yet"),
-            lambda project, _actor: project.tallies.kept().filter(stage=Stage.INGESTED).total(),
-        ),
-    ),
 ]

@@ -5,13 +5,11 @@ from curation.classify import taxonomy_views as taxonomy
 from curation.classify import views as classify
 from curation.dedup import views as dedup
 from curation.difficulty import views as difficulty
-from curation.draft import views as draft
 from curation.ingest import views as ingest
 from curation.privacy import views as privacy
 from curation.projects import views as projects
 from curation.prompts import views as prompts
 from curation.queries import views as queries
-from curation.screen import views as screen
 from curation.sources import views as sources
 from curation.topics import views as topics
 
@@ -31,13 +29,11 @@ _PROJECT = [
     path("privacy/", privacy.privacy, name="privacy"),
     path("privacy/purge/", privacy.purge, name="purge"),
     path("findings/<int:id>/dismiss/", privacy.dismiss, name="dismiss_finding"),
-    path("dedup/", dedup.dedup_page, name="dedup"),
     path("dedup/pairs/<int:id>/", dedup.decide, name="decide_pair"),
     path("dedup/pairs/<int:id>/reopen/", dedup.reopen, name="reopen_pair"),
     path("dedup/clusters/", dedup.clusters_page, name="clusters"),
     path("dedup/clusters/<int:id>/", dedup.cluster_page, name="cluster"),
     path("dedup/overlaps/", dedup.overlaps_page, name="overlaps"),
-    path("classify/", classify.classify_page, name="classify"),
     path("classify/teach/", classify.labelling_page, name="labelling"),
     path("queries/<int:id>/label/", classify.label, name="label_query"),
     path("classify/taxonomy/", taxonomy.taxonomy_page, name="taxonomy"),
@@ -45,16 +41,11 @@ _PROJECT = [
     path("classify/taxonomy/add/", taxonomy.add, name="add_category"),
     path("classify/taxonomy/<int:id>/", taxonomy.edit, name="category"),
     path("classify/taxonomy/<int:id>/add/", taxonomy.add, name="add_subcategory"),
-    path("topics/", topics.topics_page, name="topics"),
     path("topics/<int:id>/", topics.topic_page, name="topic"),
-    path("difficulty/", difficulty.difficulty_page, name="difficulty"),
     path("difficulty/share/", difficulty.share_page, name="share"),
-    path("screen/", screen.screen_page, name="screen"),
-    path("draft/", draft.draft_page, name="draft"),
     path("replies/", asking.replies_page, name="replies"),
     path("prompts/", prompts.prompts_page, name="prompts"),
     path("prompts/<str:prompt>/", prompts.prompt_page, name="prompt"),
-    path("difficulty/record/", sources.record_page, name="record"),
 ]
 
 urlpatterns = [

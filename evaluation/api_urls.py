@@ -18,7 +18,6 @@ _RELEASE = [
     path("leaderboard/answers/", leaderboard.Answers.as_view()),
 ]
 _PROJECT: list[URLPattern | URLResolver] = [
-    path("evaluate/", runs.Evaluate.as_view()),
     path("runs/", runs.Runs.as_view()),
     path("runs/<int:id>/", runs.RunDetail.as_view()),
     path("releases/<str:version>/", include(_RELEASE)),
@@ -31,8 +30,6 @@ _PROJECT: list[URLPattern | URLResolver] = [
     path("rating-tasks/<int:id>/skip/", rating.SkipRatingTask.as_view()),
     path("agreement/", agreement.Agreement.as_view()),
     path("judges/", judges.Judges.as_view()),
-    path("judges/score/", judges.ScoreRated.as_view()),
-    path("judges/fit/", judges.Fit.as_view()),
     path("judges/data/", judges.TrainingData.as_view()),
 ]
 

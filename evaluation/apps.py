@@ -6,15 +6,16 @@ class EvaluationConfig(AppConfig):
 
     def ready(self) -> None:
         from benchwright.jobs import registry
+        from benchwright.stages import base as stages
         from benchwright.ui import navigation
         from curation.privacy import erasers
         from evaluation.erasure import RunEraser
-        from evaluation.judges import fitting, scoring
+        from evaluation.judges.stage import FitStage, ScoreRatedStage
         from evaluation.navigation import ENTRIES
-        from evaluation.runs import job as runs
+        from evaluation.runs.stage import EvaluateStage
         from evaluation.submissions import job as submissions
 
-        for module in (runs, submissions, scoring, fitting):
-            registry.register(module.KIND)
+        stages.register(EvaluateStage(), ScoreRatedStage(), FitStage())
+        registry.register(submissions.KIND)
         erasers.register(RunEraser())
         navigation.register(*ENTRIES)

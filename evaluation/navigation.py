@@ -13,7 +13,6 @@ ENTRIES = [
         Count(_("Tasks open to you"), lambda project, actor: count_open(actor, project)),
         Role.ANNOTATOR,
     ),
-    Entry(10, Section.EVALUATE, _("Runs"), "evaluate"),
     Entry(20, Section.EVALUATE, _("Leaderboard"), "leaderboards", role=Role.ANNOTATOR),
     Entry(30, Section.EVALUATE, _("Submissions"), "submissions", role=Role.ANNOTATOR),
     Entry(40, Section.EVALUATE, _("Judges"), "agreement"),

@@ -17,7 +17,6 @@ _TABLE = [
     path("items/<int:number>/", leaderboard.item, name="scored_item"),
 ]
 _PROJECT: list[URLPattern | URLResolver] = [
-    path("runs/", runs.evaluate_page, name="evaluate"),
     path("runs/<int:id>/hide/", runs.hide, name="hide_run"),
     path("leaderboard/", leaderboard.newest, name="leaderboards"),
     path("leaderboard/<str:version>/", include(_TABLE)),
@@ -30,8 +29,6 @@ _PROJECT: list[URLPattern | URLResolver] = [
     path("rate/close/", rating.close, name="close_rating"),
     path("rate/<int:id>/", rating.task_page, name="rating_task"),
     path("judges/", agreement.agreement_page, name="agreement"),
-    path("judges/score/", judges.score_page, name="score_rated"),
-    path("judges/fit/", judges.fit_page, name="fit_judge"),
     path("judges/data/", judges.training_data, name="training_data"),
 ]
 

@@ -1,6 +1,5 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from exports.adopt import api as adopt
 from exports.diff import api as diff
 from exports.errata import api as errata
 from exports.models import SetEventKind
@@ -23,7 +22,6 @@ _PROJECT: list[URLPattern | URLResolver] = [
     path("status/", overview.Status.as_view()),
     path("publishing/", publishing.PublishingDetail.as_view()),
     path("sets/", sets.Sets.as_view()),
-    path("adopt/", adopt.Adopt.as_view()),
     path("releases/", releases.Releases.as_view()),
     path("releases/<str:version>/", include(_RELEASE)),
     path("errata/", errata.Errata.as_view()),

@@ -10,14 +10,14 @@ from annotation.checks.text import claims
 from benchwright.items.messages import Messages
 from benchwright.judging import templates
 from curation.asking.asks import Ask
-from curation.asking.stage import OneModelStage
+from curation.asking.one_model import OneModelJob
 from curation.models import Finder, Finding, Prompt, Purpose, Query
 from curation.models.queries import QueryQuerySet
 from curation.privacy.rules import cleaner_of
 from curation.prompts.library import language_of
 
 
-class ReadClaims(OneModelStage):
+class ReadClaims(OneModelJob):
     purpose = Purpose.CLAIMS
     outcomes = ("read",)
 

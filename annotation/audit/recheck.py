@@ -1,5 +1,6 @@
 """After a submission, a job runs the checks that are too slow for the writer to wait for."""
 
+from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
 
@@ -14,7 +15,7 @@ from annotation.models import Policy
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.models import Job, JobState
-from curation.asking.options import asking_options
+from curation.asking.stage import AskingOptions
 from curation.models import Revision
 
 # Submissions that come close together share a job.
@@ -25,7 +26,7 @@ DELAY = timedelta(seconds=5)
 def queue_recheck(policy: Policy) -> None:
     if policy.model or policy.fetch:
         last = policy.project.jobs.filter(stage=KIND.name, state=JobState.DONE).first()
-        options = {"model": policy.model, "fetch": policy.fetch, **asking_options([])}
+        options = {"model": policy.model, "fetch": policy.fetch, **asdict(AskingOptions())}
         options["after"] = last.result["through"] if last else 0
         Job.objects.active().get_or_create(
             project=policy.project,

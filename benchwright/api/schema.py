@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from drf_spectacular.plumbing import resolve_type_hint
+
 from benchwright.api.parameters import IGNORED_HEADER
 
 _REFUSALS = {
@@ -14,6 +16,12 @@ _REFUSALS = {
     "429": "Over a limit. `Retry-After` has the seconds to wait.",
     "503": "The database is down or busy, or a disk is full. `detail` says which.",
 }
+
+
+def schema_of(reply_type: Any) -> dict[str, Any]:
+    """The schema of a reply that is built as a `TypedDict`, and not by a serializer."""
+    schema: dict[str, Any] = resolve_type_hint(reply_type)
+    return schema
 
 
 def add_refusals(result: dict[str, Any], **_context: Any) -> dict[str, Any]:

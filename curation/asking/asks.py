@@ -1,7 +1,7 @@
 """What a stage wants of a model, and whether the replies so far make another call needless."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -190,3 +190,10 @@ def obstacle(name: str, reply: Answer | None) -> str:
     code = re.match(r"HTTP \d+", reply.reason)
     how = reply.status.replace("_", " ") + (f", {code[0]}" if code else "")
     return f"{name} gave no usable {what} ({how})"
+
+
+def commonest(obstacles: Iterable[str]) -> str:
+    counts = Counter(obstacles).most_common()
+    causes = [f"{count} because {why}" for why, count in counts[:3]]
+    others = sum(count for _why, count in counts[3:])
+    return "; ".join(causes + [f"{others} for other reasons"] * bool(others))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TypedDict, cast
 
 from django.db.models import Avg, Case, Count, F, IntegerField, Max, Q, Sum, When
 from django.db.models.functions import Least
@@ -47,6 +47,29 @@ class Spend:
         return str(Purpose(self.purpose).label)
 
 
+class SpendRow(TypedDict):
+    model: str
+    purpose: str
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost: float | None
+
+
+class Bill(TypedDict):
+    # By model.
+    calls: dict[str, int]
+    input_tokens: int
+    output_tokens: int
+    cost: float | None
+    spending: list[SpendRow]
+
+
+class Estimate(Bill):
+    queries: int
+    warnings: list[str]
+
+
 def usual_output(project: Project, model: LanguageModel, purpose: Purpose) -> float:
     """The tokens of a reply's text, which is what a judge is sent: thinking is left out."""
     replies = _replies_of(project, model, purpose).order_by("-pk")
@@ -88,7 +111,7 @@ def spent_on(replies: AnswerQuerySet) -> list[Spend]:
     return [Spend(*row) for row in groups.values_list("model", "purpose").annotate(*sums)]
 
 
-def bill(spends: Sequence[Spend]) -> dict[str, Any]:
+def bill(spends: Sequence[Spend]) -> Bill:
     """The same keys for a dry run and a real one."""
     calls: Counter[str] = Counter()
     for spend in spends:
@@ -99,7 +122,7 @@ def bill(spends: Sequence[Spend]) -> dict[str, Any]:
         "input_tokens": sum(spend.input_tokens for spend in spends),
         "output_tokens": sum(spend.output_tokens for spend in spends),
         "cost": None if None in costs else round(sum(cost or 0 for cost in costs), 9),
-        "spending": [asdict(spend) for spend in spends],
+        "spending": [cast(SpendRow, asdict(spend)) for spend in spends],
     }
 
 

@@ -1,88 +1,96 @@
-"""A stage that asks one model one thing about each query, as `screen` and `draft` do."""
+"""What the stages that call models share: a sample, a budget, a retry and an estimate."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
-from typing import Any, ClassVar
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeVar
+
+from django.http import HttpRequest
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from benchwright.errors import Refused
-from benchwright.jobs.lease import Lease
-from benchwright.llm.actions import find_model
-from benchwright.models import Project
-from curation.asking.asker import Asker, billed
-from curation.asking.asks import Ask, calls_due, obstacle, tries_of
-from curation.asking.options import commonest
-from curation.asking.spending import bill, estimate
-from curation.models import Prompt, Purpose, Query
-from curation.models.queries import QueryQuerySet
-from curation.prompts.library import language_of, pin_prompts, prompts_of
-from curation.queries.loading import in_chunks
+from benchwright.models import Job, LanguageModel, Project
+from benchwright.stages.base import BaseStage
+from benchwright.stages.options import Count, Name, Number, Switch
+from curation.asking.spending import Spend
 
 
-class OneModelStage(ABC):
-    purpose: ClassVar[Purpose]
-    # The keys of the result that `apply` counts under.
-    outcomes: ClassVar[tuple[str, ...]]
+@dataclass(frozen=True, kw_only=True)
+class AskingOptions:
+    sample: Annotated[
+        int | None,
+        Count(
+            _("Try on a sample of"),
+            hint=_("All if left empty."),
+            help="ask about this many queries only",
+        ),
+    ] = None
+    budget: Annotated[
+        float | None,
+        Number(
+            _("Budget"),
+            hint=_("In the currency of the models' prices."),
+            help="stop before spending more than this",
+            metavar="AMOUNT",
+            minimum=0,
+        ),
+    ] = None
+    retry: Annotated[
+        bool,
+        Switch(
+            _("Pay again for all replies that were of no use"),
+            help="pay again for all replies that were of no use",
+        ),
+    ] = False
 
-    def __init__(self, project: Project, options: Mapping[str, Any]) -> None:
-        self.project, self.options = project, options
-        self.model, self._prompts = find_model(options["model"]), prompts_of(project)
 
-    @abstractmethod
-    def candidates(self) -> QueryQuerySet: ...
+def added_models(project: Project) -> list[str]:
+    return list(LanguageModel.objects.values_list("name", flat=True))
 
-    @abstractmethod
-    def ask(self, query: Query, prompt: Prompt) -> Ask: ...
 
-    @abstractmethod
-    def apply(self, query: Query, reply: str) -> str:
-        """Act on a complete reply, inside a transaction, and name the outcome."""
+@dataclass(frozen=True, kw_only=True)
+class OneModelOptions(AskingOptions):
+    model: Annotated[str, Name(_("Model"), metavar="M", offered=added_models, remembered=True)]
 
-    def sample(self) -> list[int]:
-        return self.candidates().sample(self.options["sample"])
 
-    def estimate(self) -> dict[str, Any]:
-        sample = self.sample()
-        due = calls_due(self.project, self.model, self._asks(sample), retry=self.options["retry"])
-        sizes = (call.estimated_tokens for call in due)
-        spend = estimate(self.project, self.model, self.purpose, sizes)
-        return {"queries": len(sample), **bill([spend]), "warnings": []}
+def require_budget(budget: float | None, models: Iterable[LanguageModel]) -> None:
+    """Refuse a budget that calls to these models could not be held to."""
+    if budget is None:
+        return
+    if not 0 <= budget < math.inf:
+        raise Refused(gettext("A budget is an amount of 0 or more."))
+    unpriced = [model.name for model in models if model.cost(0, 0) is None]
+    if unpriced:
+        message = _("A budget needs prices, and %(name)s has none; an administrator sets them.")
+        raise Refused(message % {"name": unpriced[0]})
 
-    def work(self, lease: Lease) -> dict[str, Any]:
-        with lease.commit():
-            pin_prompts(self.project)
-        sample = self.sample()
-        with billed(lease, **dict.fromkeys([*self.outcomes, "failed"], 0)) as result:
-            try:
-                Asker(lease).ask({self.model: lambda: self._asks(sample)})
-            except Refused:
-                # What a budget did buy is worth having now.
-                self._apply_all(lease, sample, result)
-                raise
-            causes = commonest(self._apply_all(lease, sample, result))
-            if sample and result["failed"] == len(sample):
-                raise Refused(f"No reply could be used: {causes}.")
-            if causes:
-                lease.warn(f"Left as they were: {causes}.")
-        return result
 
-    def _ask(self, query: Query) -> Ask:
-        return self.ask(query, self._prompts[f"{self.purpose.value}.{language_of(query)}"])
+OptionsT = TypeVar("OptionsT", bound=AskingOptions)
 
-    def _asks(self, sample: list[int]) -> Iterator[Ask]:
-        return (self._ask(query) for chunk in in_chunks(sample) for query in chunk)
 
-    def _apply_all(self, lease: Lease, sample: list[int], result: dict[str, Any]) -> list[str]:
-        lease.begin("applying", total=len(sample))
-        obstacles = []
-        for chunk in in_chunks(sample):
-            tries = tries_of(self.project, self.model, list(map(self._ask, chunk)))
-            with lease.commit(advance=len(chunk)):
-                # Read again: people have gone on working.
-                now = self.candidates().select_related("revision").in_bulk([q.pk for q in chunk])
-                for query, own in zip(chunk, tries, strict=True):
-                    if not own.usable:
-                        obstacles.append(obstacle(self.model.name, own.best))
-                    elif query.pk in now and now[query.pk].revision_id == query.revision_id:
-                        result[self.apply(now[query.pk], own.usable.text)] += 1
-        result["failed"] = len(obstacles)
-        return obstacles
+class AskingStage(BaseStage[OptionsT]):
+    """Its form starts out as it was last run, so that a second run finds the first one's replies.
+
+    With `?retry=JOB`, the form is ready to ask again for what that job's calls did not give.
+    """
+
+    dry_run_help = "estimate calls, tokens and cost; call nothing"
+
+    def last_job(self, request: HttpRequest, project: Project) -> Job | None:
+        # A job of `keep` is one of difficulty too, but calls no model.
+        jobs = project.jobs.filter(stage=self.job.name, options__has_key="budget")
+        named = request.GET.get("retry", "")
+        if re.fullmatch("[0-9]{1,18}", named):
+            return jobs.filter(pk=int(named)).first() or jobs.first()
+        return jobs.first()
+
+    def initial(self, request: HttpRequest, project: Project) -> dict[str, Any]:
+        initial = super().initial(request, project)
+        if "retry" in request.GET and (last := self.last_job(request, project)):
+            initial.update(retry=True, sample=last.options["sample"])
+        return initial
+
+    def preview_context(self, preview: Mapping[str, Any]) -> dict[str, Any]:
+        return {"estimate": preview, "spends": [Spend(**row) for row in preview["spending"]]}

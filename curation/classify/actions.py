@@ -3,8 +3,7 @@ from typing import Any
 from django.db import transaction
 
 from benchwright.access import Actor
-from benchwright.jobs.actions import start_job
-from benchwright.models import Job, Project
+from benchwright.models import Project
 from benchwright.projects.actions import create_project
 from curation.classify.taxonomy import built_in_taxonomy, store_taxonomy
 
@@ -18,7 +17,3 @@ def init_project(actor: Actor, slug: str, *, name: str = "", taxonomy: Any = Non
     if taxonomy is not None:
         store_taxonomy(project, taxonomy)
     return project
-
-
-def classify(actor: Actor, project: Project) -> Job:
-    return start_job(actor, project, "classify", {})

@@ -7,10 +7,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from benchwright.api.views import ApiView, ListView
-from benchwright.jobs.api import JobSerializer, JobView
 from benchwright.models import Role
 from curation.classify import editing, labelling
-from curation.classify.actions import classify
 from curation.classify.taxonomy import TaxonomySerializer, dump_taxonomy
 from curation.models import Query
 from curation.queries.actions import find_queries
@@ -35,13 +33,6 @@ class LabelSelectionSerializer(SelectionSerializer, LabelSerializer):
 
 class RenameSerializer(_PlaceSerializer):
     to = serializers.CharField()
-
-
-class Classify(JobView):
-    @extend_schema(request=None, responses={202: JobSerializer})
-    def post(self, request: Request, slug: str) -> Response:
-        """Give unlabelled queries a category. The job's result has the cross-validated accuracy."""
-        return self.answer(classify(self.actor, self.project), 202)
 
 
 class Unsure(ListView):

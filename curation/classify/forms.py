@@ -1,4 +1,5 @@
 import json
+from argparse import ArgumentParser
 from typing import Any
 
 from django import forms
@@ -9,6 +10,15 @@ from benchwright.ui.forms import TextArea
 from curation.classify.taxonomy import BUILT_IN
 from curation.models import Category
 from curation.queries.categories import category_names
+
+LABEL_OPTIONS = ("category", "subcategory", "create")
+
+
+def add_label_arguments(parser: ArgumentParser) -> None:
+    """A command's counterpart of `LabelForm`."""
+    parser.add_argument("--category", required=True, metavar="NAME")
+    parser.add_argument("--subcategory", default="", metavar="NAME")
+    parser.add_argument("--create", action="store_true", help="add the category to the taxonomy")
 
 
 def label_value(category: str, subcategory: str = "") -> str:

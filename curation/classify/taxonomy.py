@@ -11,8 +11,10 @@ from benchwright.errors import Refused
 from benchwright.home import FIXTURES
 from benchwright.models import Project
 from curation.models import Category
+from curation.sources.uploads import from_paths
 
 BUILT_IN = {path.stem: path for path in sorted((FIXTURES / "taxonomies").glob("*.json"))}
+TAXONOMY_METAVAR = "|".join([*BUILT_IN, "FILE"])
 
 
 class SubcategorySerializer(serializers.Serializer[Category]):
@@ -45,6 +47,14 @@ def parse_taxonomy(content: bytes, name: str) -> Any:
     except (ValueError, RecursionError) as error:
         message = _("%(name)s is not a JSON taxonomy: %(cause)s.")
         raise Refused(message % {"name": name, "cause": error}) from None
+
+
+def read_taxonomy(argument: str | None) -> Any:
+    """From a command's argument: a built-in taxonomy's name as it is, or a file's JSON."""
+    if argument is None or argument in BUILT_IN:
+        return argument
+    with from_paths([argument]) as (upload,):
+        return parse_taxonomy(upload.file.read(), upload.name)
 
 
 def built_in_taxonomy(name: str) -> Any:

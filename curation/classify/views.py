@@ -1,37 +1,19 @@
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.views.decorators.http import require_POST
 
 from benchwright.access import Actor
-from benchwright.models import JobState, Project
+from benchwright.models import Project
 from benchwright.ui.pages import cleaned, go_back, paginate, project_page
 from curation.classify import labelling
-from curation.classify.actions import classify
 from curation.classify.forms import LabelForm, label_value
 from curation.classify.job import MIN_TESTED
+from curation.classify.stage import last_result
 from curation.queries.actions import find_queries
-from curation.queries.categories import count_categories
 
 _KEYS = "123456789"
-
-
-@project_page()
-def classify_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
-    if request.method == "POST":
-        classify(actor, project)
-        return redirect("classify", project.slug)
-    tallies, result = count_categories(project), _last_result(project)
-    scores = result.get("categories", {})
-    context = {
-        "tallies": [(tally, scores.get(tally.name)) for tally in tallies],
-        "most": max((tally.kept for tally in tallies), default=0),
-        "result": result,
-        "needed": MIN_TESTED,
-    }
-    return TemplateResponse(request, "curation/classify.html", context)
 
 
 @project_page()
@@ -47,7 +29,7 @@ def labelling_page(request: HttpRequest, actor: Actor, project: Project) -> Http
             (key, label_value(name), name, labels.get(name, ""))
             for key, name in zip(_KEYS, form.names, strict=False)
         ],
-        "result": _last_result(project),
+        "result": last_result(project),
         "needed": MIN_TESTED,
         "every": labelling.LEARN_EVERY,
     }
@@ -64,8 +46,3 @@ def label(request: HttpRequest, actor: Actor, project: Project, id: int) -> Http
     labelling.label_queries(actor, project, query, **cleaned(LabelForm(project, data=request.POST)))
     labelling.learn_when_due(actor, project)
     return go_back(request)
-
-
-def _last_result(project: Project) -> dict[str, Any]:
-    job = project.jobs.filter(stage="classify", state=JobState.DONE).first()
-    return dict(job.result) if job else {}

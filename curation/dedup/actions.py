@@ -1,60 +1,15 @@
-from collections.abc import Sequence
-from functools import partial
-from typing import Any
-
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
-from benchwright.errors import Conflict, Refused
-from benchwright.jobs.actions import StageBusy, start_job
-from benchwright.models import Job, Project, Role
+from benchwright.errors import Conflict
+from benchwright.models import Role
 from curation.dedup.clusters import merge_by_hand, worth
 from curation.dedup.inheritance import disinherit
-from curation.dedup.overlaps import read_outside
 from curation.dedup.review import opinion_on
-from curation.ingest.actions import reading_options
-from curation.models import Decision, DedupRules, Drop, Pair
+from curation.models import Decision, Drop, Pair
 from curation.queries.drops import undo_drops
-from curation.sources.importing import accept_files
-from curation.sources.uploads import Upload
-
-
-def dedup(
-    actor: Actor,
-    project: Project,
-    *,
-    fast: bool = False,
-    merge_translations: bool | None = None,
-    against: Sequence[Upload] = (),
-    **how: Any,
-) -> Job:
-    """`merge_translations` is remembered. `how` is the way to read the files in `against`."""
-    require(actor, project, Role.CURATOR)
-    options: dict[str, Any] = {"fast": True} if fast else {}
-    if against:
-        if len({upload.name for upload in against}) < len(against):
-            raise Refused(_("Two of the files have the same name; rename one."))
-        options["how"] = reading_options(**how)
-        options["files"] = accept_files(project, against, partial(read_outside, how=options["how"]))
-    with transaction.atomic():
-        if merge_translations is not None:
-            _set_translations(actor, project, merge_translations)
-        return start_job(actor, project, "dedup", options)
-
-
-def _set_translations(actor: Actor, project: Project, merge: bool) -> None:
-    rules = DedupRules.of(project)
-    if rules.merge_translations == merge:
-        return
-    if running := Job.objects.active().filter(project=project, stage="dedup").first():
-        raise StageBusy(running)
-    rules.merge_translations = merge
-    rules.save()
-    # So that the next full run compares everything by the new rule.
-    project.queries.contenders().update(skimmed=True)
-    audit(actor, project, "dedup.rules", merge_translations=merge)
 
 
 @transaction.atomic

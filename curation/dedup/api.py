@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -7,45 +5,16 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from benchwright.api.views import ApiView, ListView
-from benchwright.jobs.api import JobSerializer, JobView
 from curation.dedup import actions, clusters, review
 from curation.dedup.overlaps import open_overlaps
 from curation.dedup.serializers import AgreementSerializer, OverlapSerializer, PairSerializer
 from curation.models import Decision, Overlap, Pair, Query
 from curation.queries.api import SelectionSerializer
 from curation.queries.serializers import QuerySerializer
-from curation.sources.uploads import Upload, from_request
-
-
-class DedupSerializer(serializers.Serializer[None]):
-    fast = serializers.BooleanField(default=False, help_text="Skip the transformer.")
-    merge_translations = serializers.BooleanField(
-        default=None, allow_null=True, help_text="The project remembers it."
-    )
-    against = serializers.ListField(
-        child=serializers.FileField(allow_empty_file=True),
-        default=list,
-        help_text="Benchmarks or training sets to find overlaps with, as multipart files.",
-    )
-    column = serializers.CharField(default="", allow_blank=True, help_text="Of those files.")
-    encoding = serializers.CharField(default="", allow_blank=True)
-    plain = serializers.BooleanField(default=False)
-    no_header = serializers.BooleanField(default=False)
-
-    def validate_against(self, files: list[Any]) -> list[Upload]:
-        return from_request(files)
 
 
 class DecisionSerializer(serializers.Serializer[None]):
     decision = serializers.ChoiceField(Decision.choices)
-
-
-class Dedup(JobView):
-    @extend_schema(request=DedupSerializer, responses={202: JobSerializer})
-    def post(self, request: Request, slug: str) -> Response:
-        """Merge copies and sure paraphrases, and list unsure pairs for review."""
-        project, options = self.project, self.read(DedupSerializer)
-        return self.answer(actions.dedup(self.actor, project, **options), 202)
 
 
 class Pairs(ListView):

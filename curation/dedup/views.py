@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 from benchwright.access import Actor
 from benchwright.diffing import mark_differences
 from benchwright.models import Project
+from benchwright.stages.options import options_form, options_from
 from benchwright.ui.pages import (
     cleaned,
     go_back,
@@ -18,58 +19,15 @@ from benchwright.ui.pages import (
     refusals_on,
     ticked_ids,
 )
-from curation.dedup import actions, clusters, review
+from curation.dedup import actions, clusters
 from curation.dedup.overlaps import open_overlaps
-from curation.funnel import funnel_of
-from curation.models import Decision, DedupRules, Drop
+from curation.dedup.stage import DedupOptions, DedupStage, OverlapOptions
+from curation.models import Decision, Drop
 from curation.queries.actions import find_query
-from curation.sources.forms import EncodingForm, UploadForm
-
-# The page is loaded again after each decision.
-_PAIRS_SHOWN = 10
-
-
-class DedupForm(forms.Form):
-    fast = forms.BooleanField(label=_("Fast: skip the transformer, and merge less"), required=False)
-    merge_translations = forms.BooleanField(label=_("Merge translations"), required=False)
-
-
-class AgainstForm(EncodingForm, UploadForm):
-    column = forms.CharField(
-        label=_("Question column"), required=False, help_text=_("Detected if left empty.")
-    )
 
 
 class DecisionForm(forms.Form):
     decision = forms.TypedChoiceField(choices=Decision.choices, coerce=Decision)
-
-
-@project_page()
-def dedup_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
-    if request.method == "POST":
-        actions.dedup(actor, project, **cleaned(DedupForm(request.POST)))
-        return redirect("dedup", project.slug)
-    page = paginate(request, review.pending_pairs(project), _PAIRS_SHOWN)
-    decided = project.pairs.filter(decided_by=actor.user).exclude(guess="")
-    context = {
-        "form": DedupForm(
-            initial={"merge_translations": DedupRules.of(project).merge_translations}
-        ),
-        "page": page,
-        "pairs": [
-            (
-                pair,
-                review.opinion_on(pair),
-                *mark_differences(pair.match.current.question, pair.query.current.question),
-            )
-            for pair in page
-        ],
-        "last": decided.order_by("-decided_at").first(),
-        "agreement": review.agreement_in(project),
-        "funnel": funnel_of(project),
-        "new": project.queries.uncompared().count(),
-    }
-    return TemplateResponse(request, "curation/dedup.html", context)
 
 
 @require_POST
@@ -124,11 +82,11 @@ def cluster_page(request: HttpRequest, actor: Actor, project: Project, id: int) 
 
 @project_page()
 def overlaps_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
-    form = AgainstForm(**posted(request))
+    form = options_form(OverlapOptions, project, **posted(request))
+    form.fields["uploads"].required = True
     if form.is_valid():
         with refusals_on(form):
-            how = dict(form.cleaned_data)
-            actions.dedup(actor, project, against=how.pop("uploads"), **how)
+            DedupStage().start(actor, project, options_from(DedupOptions, form.cleaned_data))
             return redirect("overlaps", project.slug)
     page = paginate(request, open_overlaps(project))
     rows = [(o, *mark_differences(o.finding.query.current.question, o.text)) for o in page]

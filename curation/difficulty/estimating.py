@@ -7,13 +7,13 @@ from benchwright.judging.kinds import is_checkable
 from benchwright.llm.replies import estimate_tokens
 from benchwright.models import LanguageModel, Project
 from curation.asking.asks import calls_due
-from curation.asking.spending import bill, estimate, usual_output
+from curation.asking.spending import Estimate, bill, estimate, usual_output
 from curation.difficulty.scoring import Scoring
 from curation.judges.model import ModelJudge
 from curation.models import Purpose
 
 
-def estimate_difficulty(project: Project, options: Mapping[str, Any]) -> dict[str, Any]:
+def estimate_difficulty(project: Project, options: Mapping[str, Any]) -> Estimate:
     scoring, retry = Scoring(project, options), options["retry"]
     spends, asked = [], {}
     for model, plan in scoring.answer_plans().items():

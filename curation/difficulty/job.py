@@ -12,7 +12,7 @@ from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.models import Project
 from curation.asking import asker
-from curation.asking.options import commonest
+from curation.asking.asks import commonest
 from curation.difficulty import selection
 from curation.difficulty.keeping import apply_share
 from curation.difficulty.scoring import Scoring

@@ -8,13 +8,13 @@ from benchwright.jobs.registry import JobKind, Queue
 from benchwright.judging.kinds import JUDGED
 from curation.asking.asker import PHASES
 from curation.asking.asks import Ask
-from curation.asking.stage import OneModelStage
+from curation.asking.one_model import OneModelJob
 from curation.models import Origin, Prompt, Purpose, Query
 from curation.models.queries import QueryQuerySet
 from curation.prompts.library import render_question
 
 
-class Draft(OneModelStage):
+class Draft(OneModelJob):
     purpose = Purpose.DRAFT
     outcomes = ("drafted", "unchanged")
 

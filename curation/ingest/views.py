@@ -13,10 +13,12 @@ from django.utils.translation import gettext_lazy as _
 from benchwright.access import Actor
 from benchwright.errors import Refused
 from benchwright.models import Project
+from benchwright.stages.options import options_form, options_from
 from benchwright.ui.pages import paginate, posted, project_page, refusals_on
-from curation.ingest.actions import ingest, peek
+from curation.ingest.options import IngestOptions
+from curation.ingest.stage import IngestStage, preview_file
 from curation.models import Reason, SourceKind
-from curation.sources.forms import ReadingForm, UploadForm
+from curation.sources.options import UploadForm
 from curation.sources.uploads import Upload, discard, from_storage, store
 
 # Column names are prefixed in the form, as any text can be one.
@@ -31,16 +33,20 @@ _LABELS = {
 }
 
 
-class MappingForm(ReadingForm):
-    def __init__(self, **kwargs: Any) -> None:
+class MappingForm(forms.Form):
+    """The options of `ingest` for files that are already held, with a menu for each main field."""
+
+    def __init__(self, project: Project, **kwargs: Any) -> None:
         super().__init__(**kwargs)
+        self.fields.update(options_form(IngestOptions, project).fields)
+        del self.fields["uploads"], self.fields["column"]
         for field, label in _LABELS.items():
             self.fields[field] = forms.CharField(
                 label=label, required=False, strip=False, widget=forms.Select
             )
-        self.order_fields(_LABELS)
+        self.order_fields([*_LABELS, *IngestStage.field_order])
 
-    def how(self) -> dict[str, Any]:
+    def options(self, uploads: Sequence[Upload]) -> IngestOptions:
         values = dict(getattr(self, "cleaned_data", {}))
         chosen = {field: values.pop(field, "") for field in _LABELS}
         typed = values.get("map", [])
@@ -50,7 +56,7 @@ class MappingForm(ReadingForm):
             if column and not any(entry.startswith(f"{field}=") for entry in typed)
         ]
         values["map"] += typed
-        return values
+        return options_from(IngestOptions, {**values, "uploads": uploads})
 
     def offer(self, names: Sequence[str], detected: dict[str, str]) -> None:
         for field in _LABELS:
@@ -86,23 +92,22 @@ def preview(request: HttpRequest, actor: Actor, project: Project, token: str) ->
     if "discard" in request.POST:
         discard(project, files)
         return redirect("ingest", project.slug)
-    form = MappingForm(**posted(request))
+    form = MappingForm(project, **posted(request))
     with from_storage(files) as uploads:
         if form.is_valid() and "import" in request.POST:
             with refusals_on(form):
-                ingest(actor, project, uploads, **form.how())
+                IngestStage().start(actor, project, form.options(uploads))
                 return redirect("ingest", project.slug)
-        how = {name: value for name, value in form.how().items() if name != "limit"}
-        peeks = [_peek(actor, project, upload, how) for upload in uploads]
+        peeks = [_peek(project, upload, form.options(uploads)) for upload in uploads]
     names = {name: None for each in peeks for name in each["available_columns"]}
     form.offer(list(names), peeks[0].get("columns", {}))
     context = {"form": form, "files": peeks, "usable": not any("error" in each for each in peeks)}
     return TemplateResponse(request, "curation/preview.html", context)
 
 
-def _peek(actor: Actor, project: Project, upload: Upload, how: dict[str, Any]) -> dict[str, Any]:
+def _peek(project: Project, upload: Upload, options: IngestOptions) -> dict[str, Any]:
     try:
-        found = peek(actor, project, upload, **how)
+        found: dict[str, Any] = dict(preview_file(project, upload, options))
     except Refused as refusal:
         names = refusal.result.get("available_columns", [])
         return {"name": upload.name, "error": str(refusal), "available_columns": names}

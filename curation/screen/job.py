@@ -8,14 +8,14 @@ from benchwright.jobs.registry import JobKind, Queue
 from benchwright.judging import suitability
 from curation.asking.asker import PHASES
 from curation.asking.asks import Ask
-from curation.asking.stage import OneModelStage
+from curation.asking.one_model import OneModelJob
 from curation.models import Drop, Prompt, Purpose, Query, Reason, Screening
 from curation.models.queries import PASSED_OVER, QueryQuerySet
 from curation.prompts.library import language_of, render_question
 from curation.queries.drops import apply_drops, undo_drops
 
 
-class Screen(OneModelStage):
+class Screen(OneModelJob):
     purpose = Purpose.SCREEN
     outcomes = ("kept", "dropped")
 

@@ -4,23 +4,9 @@ from django.template.response import TemplateResponse
 
 from benchwright.access import Actor
 from benchwright.models import Project
-from benchwright.ui.pages import paginate, posted, project_page, refusals_on
-from curation.models import SourceKind
-from curation.record.actions import record
-from curation.sources.forms import RecordForm
+from benchwright.ui.pages import paginate, project_page
 from curation.sources.rejections import download_rejections
 from curation.sources.undoing import undo_import
-
-
-@project_page()
-def record_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
-    form = RecordForm(project, **posted(request))
-    if form.is_valid():
-        with refusals_on(form):
-            record(actor, project, **form.cleaned_data)
-            return redirect("record", project.slug)
-    page = paginate(request, project.sources.filter(kind=SourceKind.RECORDS))
-    return TemplateResponse(request, "curation/record.html", {"form": form, "page": page})
 
 
 @project_page()

@@ -3,21 +3,12 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from benchwright.access import Actor, require
-from benchwright.errors import NotFound, Refused
-from benchwright.jobs.actions import start_job
-from benchwright.models import Job, Project, Role
+from benchwright.access import Actor
+from benchwright.errors import NotFound
+from benchwright.models import Project
 from curation.classify.labelling import Labelled, label_queries
 from curation.models import Drop, Query, Reason, Topic
 from curation.queries.actions import drop_queries, restore_queries
-from curation.topics.layout import MAX_TOPICS
-
-
-def find_topics(actor: Actor, project: Project, count: int | None = None) -> Job:
-    require(actor, project, Role.CURATOR)
-    if count is not None and not 1 <= count <= MAX_TOPICS:
-        raise Refused(_("A map has from 1 to %(most)d topics.") % {"most": MAX_TOPICS})
-    return start_job(actor, project, "topics", {"count": count})
 
 
 def find_topic(project: Project, topic_id: int) -> Topic:

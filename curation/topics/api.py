@@ -5,14 +5,14 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from benchwright.api.fields import CountField
 from benchwright.api.views import ApiView
-from benchwright.jobs.api import JobSerializer, JobView
+from benchwright.stages.views import api_view
 from curation.classify.api import LabelSerializer
 from curation.classify.labelling import learn_when_due
 from curation.models import Topic
 from curation.topics import actions
 from curation.topics.serializers import TopicSerializer
+from curation.topics.stage import TopicsStage
 from curation.topics.summary import summarise
 
 
@@ -20,21 +20,11 @@ class TopicsSerializer(serializers.Serializer[None]):
     topics = TopicSerializer(many=True)
 
 
-class FindTopicsSerializer(serializers.Serializer[None]):
-    count = CountField(help_text="By default, it grows with the number of queries.")
-
-
-class Topics(JobView):
+class Topics(api_view(TopicsStage())):  # type: ignore[misc]
     @extend_schema(responses=TopicsSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """The topics of the last run, the largest first. `queries/?topic=ID` opens one."""
         return Response(TopicsSerializer({"topics": summarise(self.project)}).data)  # type: ignore[arg-type]
-
-    @extend_schema(request=FindTopicsSerializer, responses={202: JobSerializer})
-    def post(self, request: Request, slug: str) -> Response:
-        """Cluster the kept queries afresh."""
-        project, options = self.project, self.read(FindTopicsSerializer)
-        return self.answer(actions.find_topics(self.actor, project, **options), 202)
 
 
 class _TopicView(ApiView):

@@ -1,21 +1,23 @@
 """The demo's two logs, taken through the pipeline by the same actions that a team would call."""
 
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
 
-from annotation.routing.actions import route
+from annotation.routing.route import RouteOptions, RouteStage
 from benchwright.access import COMMAND_LINE
 from benchwright.errors import Conflict
 from benchwright.home import FIXTURES
 from benchwright.llm.actions import add_model
 from benchwright.models import Job, JobState, Project
-from curation.classify.actions import classify, init_project
-from curation.dedup.actions import dedup
-from curation.difficulty.actions import difficulty
-from curation.ingest.actions import ingest
-from curation.record.actions import record
+from curation.classify.actions import init_project
+from curation.classify.stage import ClassifyOptions, ClassifyStage
+from curation.dedup.stage import DedupOptions, DedupStage
+from curation.difficulty.stage import DifficultyOptions, DifficultyStage
+from curation.ingest.options import IngestOptions
+from curation.ingest.stage import IngestStage
+from curation.record.stage import RecordOptions, RecordStage
 from curation.sources.uploads import Upload, from_paths
 
 # Small enough for two cores to answer the sample in about a minute.
@@ -29,7 +31,6 @@ MAX_TOKENS = 48
 _UNROUTED = 4
 PANEL = ["sample-strong", "sample-medium", "sample-weak"]
 
-T = TypeVar("T")
 RunJob = Callable[[Callable[[], Job]], object]
 
 
@@ -61,15 +62,16 @@ def build(sample: Sample, run_job: RunJob) -> Project:
     actor, project = COMMAND_LINE, open_project(sample.slug, sample.name, sample.taxonomy)
     for name in LOCAL_MODELS.keys() & sample.panel:
         add_model(actor, name, local=LOCAL_MODELS[name], max_tokens=MAX_TOKENS)
-    recording = partial(from_fixture, sample.answers, partial(record, actor, project))
     stages: dict[str, Callable[[], Job]] = {
-        "ingest": partial(from_fixture, sample.queries, partial(ingest, actor, project)),
-        "dedup": partial(dedup, actor, project),
-        "classify": partial(classify, actor, project),
-        **({"record": recording} if sample.answers else {}),
-        "difficulty": partial(difficulty, actor, project, models=sample.panel),
-        "route": lambda: route(actor, project, project.queries.kept().count() - _UNROUTED),
+        "ingest": partial(ingest_fixture, project, sample.queries),
+        "dedup": partial(DedupStage().start, actor, project, DedupOptions()),
+        "classify": partial(ClassifyStage().start, actor, project, ClassifyOptions()),
     }
+    if sample.answers:
+        stages["record"] = partial(record_fixture, project, sample.answers)
+    panel = DifficultyOptions(models=sample.panel)
+    stages["difficulty"] = partial(DifficultyStage().start, actor, project, panel)
+    stages["route"] = partial(_route_most, project)
     run_stages(project, stages, run_job)
     return project
 
@@ -81,9 +83,23 @@ def open_project(slug: str, name: str, taxonomy: str | None = None) -> Project:
     return project or init_project(COMMAND_LINE, slug, name=name, taxonomy=taxonomy)
 
 
-def from_fixture(name: str, action: Callable[[list[Upload]], T]) -> T:
-    with from_paths([str(FIXTURES / "demo" / name)]) as uploads:
-        return action(uploads)
+def open_fixture(name: str) -> AbstractContextManager[list[Upload]]:
+    return from_paths([str(FIXTURES / "demo" / name)])
+
+
+def ingest_fixture(project: Project, name: str) -> Job:
+    with open_fixture(name) as uploads:
+        return IngestStage().start(COMMAND_LINE, project, IngestOptions(uploads=uploads))
+
+
+def record_fixture(project: Project, name: str) -> Job:
+    with open_fixture(name) as uploads:
+        return RecordStage().start(COMMAND_LINE, project, RecordOptions(uploads=uploads))
+
+
+def _route_most(project: Project) -> Job:
+    limit = project.queries.kept().count() - _UNROUTED
+    return RouteStage().start(COMMAND_LINE, project, RouteOptions(limit=limit))
 
 
 def run_stages(project: Project, stages: Mapping[str, Callable[[], Job]], run_job: RunJob) -> None:

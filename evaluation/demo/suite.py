@@ -7,15 +7,21 @@ from django.db import transaction
 from benchwright.access import COMMAND_LINE
 from benchwright.errors import Conflict
 from benchwright.judging.sandbox.jail import Unavailable
-from benchwright.models import Project
+from benchwright.models import Job, Project
 from curation.judges.checker import require_means
 from curation.models import Revision
-from curation.record.actions import record
-from evaluation.demo.projects import PANEL, RunJob, from_fixture, open_project, run_stages
+from evaluation.demo.projects import (
+    PANEL,
+    RunJob,
+    open_fixture,
+    open_project,
+    record_fixture,
+    run_stages,
+)
 from evaluation.models import Suite
-from evaluation.runs.actions import evaluate
+from evaluation.runs.stage import EvaluateOptions, EvaluateStage
 from evaluation.suites import actions
-from exports.adopt.actions import adopt
+from exports.adopt.stage import AdoptOptions, AdoptStage
 from exports.errata.actions import open_erratum
 
 SLUG, _NAME, _VERSION = "demo", "Demo suite (model-written samples)", "1.0"
@@ -37,8 +43,8 @@ def build_suite(run_job: RunJob) -> tuple[list[Project], list[str]]:
         project = open_project(f"demo-{suffix}", f"{title} (model-written samples)")
         projects[ability] = project
         stages = {
-            "adopt": partial(from_fixture, items, partial(adopt, actor, project, _VERSION)),
-            "record": partial(from_fixture, answers, partial(record, actor, project)),
+            "adopt": partial(_adopt_fixture, project, items),
+            "record": partial(record_fixture, project, answers),
         }
         run_stages(project, stages, run_job)
         try:
@@ -47,10 +53,17 @@ def build_suite(run_job: RunJob) -> tuple[list[Project], list[str]]:
             warnings.append(str(why))
         else:
             models = [*PANEL, *[_BY_WEB] * project.answers.filter(model=_BY_WEB).exists()]
-            score = partial(evaluate, actor, project, version=_VERSION, models=models)
+            options = EvaluateOptions(version=_VERSION, models=models)
+            score = partial(EvaluateStage().start, actor, project, options)
             run_stages(project, {"evaluate": score}, run_job)
     _report(projects)
     return list(projects.values()), warnings
+
+
+def _adopt_fixture(project: Project, name: str) -> Job:
+    with open_fixture(name) as uploads:
+        options = AdoptOptions(version=_VERSION, uploads=uploads)
+        return AdoptStage().start(COMMAND_LINE, project, options)
 
 
 def _report(projects: dict[str, Project]) -> None:
@@ -67,7 +80,8 @@ def _report(projects: dict[str, Project]) -> None:
             )
             release = project.releases.get(version=_VERSION)
             open_erratum(actor, release, release.items.all()[0].question_id, _ERRATUM)
-        from_fixture("agents.csv", partial(actions.import_results, actor, suite, ability="Agents"))
+        with open_fixture("agents.csv") as uploads:
+            actions.import_results(actor, suite, uploads, ability="Agents")
         actions.freeze_edition(actor, suite, "first")
         actions.set_ways(actor, suite, PANEL[0], [PANEL[0], _BY_WEB])
         actions.freeze_edition(actor, suite, "second")

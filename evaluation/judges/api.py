@@ -5,25 +5,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from benchwright.api.views import ApiView, FileView
-from benchwright.jobs.api import JobSerializer, JobView
-from benchwright.judging.raters import HUMAN
-from curation.arguments import names
-from curation.asking.api import AskingView, DryRunSerializer
+from benchwright.text import split_names
 from curation.judges.choosing import working_judges
 from evaluation.agreement.marks import raters_of
-from evaluation.judges import actions
+from evaluation.judges.fitting import fitted_judges
 from evaluation.judges.training import download_training_data
-
-
-class ScoreRatedSerializer(DryRunSerializer):
-    judge = serializers.CharField()
-    against = serializers.CharField(default=HUMAN)
-    without_reference = serializers.BooleanField(default=False)
-
-
-class FitSerializer(serializers.Serializer[None]):
-    name = serializers.CharField()
-    to = serializers.CharField(default=HUMAN, help_text="The rater to learn from.")
 
 
 class TrainingDataSerializer(serializers.Serializer[None]):
@@ -36,22 +22,7 @@ class Judges(ApiView):
         """Who can judge, who has rated, and the fitted judges with their weights."""
         project = self.project
         known = {"judges": working_judges(project), "raters": raters_of(project)}
-        return Response({**known, "fitted": actions.fitted_judges(project)})
-
-
-class ScoreRated(AskingView):
-    @extend_schema(request=ScoreRatedSerializer, responses={200: dict, 202: JobSerializer})
-    def post(self, request: Request, slug: str) -> Response:
-        """Have a judge score the answers that another rater has."""
-        return self.run_stage(ScoreRatedSerializer, actions.score_rated, actions.preview_scoring)
-
-
-class Fit(JobView):
-    @extend_schema(request=FitSerializer, responses={202: JobSerializer})
-    def post(self, request: Request, slug: str) -> Response:
-        """Fit the builtin scorer to a rater, under a new name."""
-        project, how = self.project, self.read(FitSerializer)
-        return self.answer(actions.fit_judge(self.actor, project, **how), 202)
+        return Response({**known, "fitted": fitted_judges(project)})
 
 
 class TrainingData(FileView):
@@ -59,4 +30,4 @@ class TrainingData(FileView):
     def get(self, request: Request, slug: str) -> FileResponse:
         """Critiques and people's ratings as chats, split by question."""
         project, given = self.project, self.read_query(TrainingDataSerializer)
-        return download_training_data(self.actor, project, names(given["raters"]))
+        return download_training_data(self.actor, project, split_names(given["raters"]))

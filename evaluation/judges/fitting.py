@@ -10,6 +10,7 @@ from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.judging.verdicts import HIGHEST
+from benchwright.models import Project
 from curation.judges.local import configured_encoder
 from evaluation.judges.cases import Rated, is_held_out
 
@@ -82,6 +83,14 @@ def _fit(lease: Lease) -> tuple[dict[str, Any], dict[str, Any]]:
         "fitted": agreement(own),
         "builtin": agreement(weights.shipped()),
     }
+
+
+def fitted_judges(project: Project) -> list[dict[str, Any]]:
+    return [
+        {"name": judge.name, "weights": judge.weights, "created_at": judge.created_at}
+        | {key: value for key, value in judge.report.items() if key != "queries"}
+        for judge in project.fitted_judges.all()
+    ]
 
 
 KIND = JobKind(

@@ -10,9 +10,8 @@ from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.models import Project
 from curation.asking import asker
-from curation.asking.asks import Ask, calls_due
-from curation.asking.options import commonest
-from curation.asking.spending import bill, estimate
+from curation.asking.asks import Ask, calls_due, commonest
+from curation.asking.spending import Estimate, bill, estimate
 from curation.judges.cases import Case, save_new
 from curation.judges.choosing import find_judge
 from curation.judges.model import ModelJudge
@@ -42,7 +41,7 @@ class Trial:
         for cases in self.chunks():
             yield from map(self.judge.ask, cases)
 
-    def estimate(self) -> dict[str, Any]:
+    def estimate(self) -> Estimate:
         spends = []
         if isinstance(judge := self.judge, ModelJudge):
             due = calls_due(self.project, judge.model, self.asks(), retry=self._options["retry"])

@@ -13,8 +13,8 @@ from benchwright.models import Project, Role
 from benchwright.ui.forms import TextArea, offer
 from benchwright.ui.pages import posted, project_page, refusals_on
 from evaluation.rating import sampling, tasks
+from evaluation.runs.actions import standing_versions
 from evaluation.runs.entrants import available_entrants
-from evaluation.runs.forms import standing_versions
 
 
 class SampleForm(forms.Form):

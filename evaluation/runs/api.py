@@ -6,29 +6,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from benchwright.api.views import ApiView, ListView
-from benchwright.jobs.api import JobSerializer
-from benchwright.judging import builtin
-from curation.asking.api import AskingView, DryRunSerializer
 from evaluation.models import Run
-from evaluation.runs.actions import evaluate, hide_run, preview_evaluation, runs_of
-from exports.formats.item import SPLITS, TEST
-
-
-class EvaluateSerializer(DryRunSerializer):
-    version = serializers.CharField()
-    models = serializers.ListField(child=serializers.CharField())
-    judge = serializers.CharField(default=builtin.NAME)
-    split = serializers.ChoiceField(SPLITS, default=TEST)
-    temperature = serializers.FloatField(
-        default=None, allow_null=True, help_text="For every question. Null goes by the category."
-    )
-    samples = serializers.IntegerField(default=1, help_text="Of each item of code, for pass@k.")
-    shots = serializers.IntegerField(
-        default=0, help_text="Examples from the dev split, before a multiple-choice question."
-    )
-    fresh = serializers.BooleanField(
-        default=False, help_text="Ask the models again, and reuse no earlier answer."
-    )
+from evaluation.runs.actions import hide_run, runs_of
 
 
 class RunSerializer(serializers.ModelSerializer[Run]):
@@ -55,13 +34,6 @@ class RunFilter(filters.FilterSet):
     version = filters.CharFilter("board__release__version")
     judge = filters.CharFilter("board__judge")
     model = filters.CharFilter()
-
-
-class Evaluate(AskingView):
-    @extend_schema(request=EvaluateSerializer, responses={200: dict, 202: JobSerializer})
-    def post(self, request: Request, slug: str) -> Response:
-        """Have models answer a release, and a judge score them."""
-        return self.run_stage(EvaluateSerializer, evaluate, preview_evaluation)
 
 
 class Runs(ListView):

@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from typing import Any
 
 from benchwright.llm.replies import estimate_tokens
 from benchwright.models import LanguageModel
 from curation.asking.asks import Key, calls_due
-from curation.asking.spending import bill, estimate, usual_output
+from curation.asking.spending import Estimate, bill, estimate, usual_output
 from curation.judges.model import ModelJudge
 from curation.models import Purpose
-from evaluation.runs.freshness import is_reused, reuse_facts, reuse_notices
+from evaluation.runs.freshness import ReuseFacts, is_reused, reuse_facts, reuse_notices
 from evaluation.runs.grading import Grading
 
 
-def estimate_evaluation(grading: Grading, retry: bool) -> dict[str, Any]:
+class EvaluationEstimate(Estimate, ReuseFacts):
+    pass
+
+
+def estimate_evaluation(grading: Grading, retry: bool) -> EvaluationEstimate:
     project = grading.project
     spends = []
     asked: dict[LanguageModel, set[int]] = {}

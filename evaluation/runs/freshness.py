@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
-from typing import Any
+from typing import TypedDict
 
 from django.db.models import Max
 from django.utils import timezone
@@ -48,7 +48,13 @@ def is_reused(answer: Answer | None, job: Job | None) -> bool:
     return job is None or answer.job_id != job.pk
 
 
-def reuse_facts(times: Sequence[datetime]) -> dict[str, Any]:
+class ReuseFacts(TypedDict):
+    reused: int
+    oldest_reused_at: str | None
+    newest_reused_at: str | None
+
+
+def reuse_facts(times: Sequence[datetime]) -> ReuseFacts:
     """`times` has the time of each reused answer."""
     return {
         "reused": len(times),

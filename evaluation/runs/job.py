@@ -10,7 +10,7 @@ from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from curation.asking import asker
-from curation.asking.options import commonest
+from curation.asking.asks import commonest
 from curation.judges.cases import save_new
 from curation.judges.checker import require_means
 from curation.models import Prompt

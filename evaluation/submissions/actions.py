@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
 
@@ -17,7 +18,7 @@ from benchwright.judging.kinds import KINDS
 from benchwright.llm.replies import Status
 from benchwright.models import Job, JobState, LanguageModel, Project, Role
 from benchwright.text import digest
-from curation.asking.options import asking_options
+from curation.asking.stage import AskingOptions, require_budget
 from curation.difficulty.panel import available_models
 from curation.judges.choosing import require_judge, working_judges
 from curation.models import Answer
@@ -139,7 +140,8 @@ def _question(item: Item) -> dict[str, Any]:
 
 def _spending(project: Project, rules: SubmissionRules) -> dict[str, Any]:
     require_judge(rules.judge, working_judges(project))
-    return asking_options(LanguageModel.objects.filter(name=rules.judge), budget=rules.budget)
+    require_budget(rules.budget, LanguageModel.objects.filter(name=rules.judge))
+    return asdict(AskingOptions(budget=rules.budget))
 
 
 def _stands(submission: Submission, rules: SubmissionRules) -> bool:

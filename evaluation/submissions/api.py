@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from benchwright.api.views import ApiView, FileView
 from benchwright.models import Role
-from curation.sources.api import FilesSerializer
+from curation.sources.options import FilesSerializer
 from evaluation.models import SubmissionRules
 from evaluation.submissions import actions
 from evaluation.submissions.reports import report, summary

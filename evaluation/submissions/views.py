@@ -12,11 +12,11 @@ from benchwright.models import Project, Role
 from benchwright.ui.forms import offer
 from benchwright.ui.pages import paginate, posted, project_page, refusals_on
 from curation.judges.choosing import working_judges
-from curation.sources.forms import EncodingForm, UploadForm
+from curation.sources.options import EncodingForm, UploadForm
 from evaluation.leaderboard.sheets import sheets_of
 from evaluation.leaderboard.views import dimension_names
 from evaluation.models import SubmissionRules
-from evaluation.runs.forms import standing_versions
+from evaluation.runs.actions import standing_versions
 from evaluation.submissions import actions
 from evaluation.submissions.reports import report, summary
 from exports.releases.lineage import find_release

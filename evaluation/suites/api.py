@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from benchwright.access import Actor
 from benchwright.api.views import ApiView, FileView, ListView
 from benchwright.chunks import MAX_COUNT
-from curation.sources.api import FilesSerializer
+from curation.sources.options import FilesSerializer
 from evaluation.models import Edition, Part, Suite
 from evaluation.suites import actions, documents
 from evaluation.suites.access import (

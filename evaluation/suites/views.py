@@ -9,10 +9,10 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from benchwright.access import Actor, visible_projects
+from benchwright.text import split_names
 from benchwright.ui.forms import offer
 from benchwright.ui.pages import actor_of, posted, refusals_on
-from curation.arguments import names
-from curation.sources.forms import EncodingForm, UploadForm
+from curation.sources.options import EncodingForm, UploadForm
 from evaluation.models import Suite
 from evaluation.suites import access, actions, documents
 from evaluation.suites.caveats import edition_notes
@@ -139,7 +139,7 @@ def _apply(
         for warning in actions.import_results(actor, suite, **given)[1]:
             messages.warning(request, warning)
     else:
-        actions.set_ways(actor, suite, given["model"], names(given["names"]))
+        actions.set_ways(actor, suite, given["model"], split_names(given["names"]))
     return redirect("edit_suite", suite.slug)
 
 

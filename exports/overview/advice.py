@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from annotation.models import Task, TaskKind
-from annotation.routing.route_job import count_routable, uses_difficulty
+from annotation.routing.route import count_routable, uses_difficulty
 from annotation.tasks.queue import available_tasks
 from benchwright.access import Actor, role_in
 from benchwright.models import Project, Role

@@ -9,7 +9,7 @@ import pytest
 from benchwright.errors import Refused
 from benchwright.judging.kinds import KINDS
 from benchwright.judging.kinds.base import Attempt, Outcome
-from curation.ingest.actions import reading_options
+from curation.ingest.options import ColumnOptions
 from curation.ingest.parsing import LogOptions, read_queries
 from curation.sources.uploads import Upload
 from exports.adopt.reading import read_files
@@ -34,7 +34,8 @@ def read_rows(*sources, skip_bad=False, **how):
     """The rows, and the warnings as one text."""
     uploads = [each if isinstance(each, Upload) else upload(each) for each in sources]
     warnings = []
-    files = read_files(uploads, reading_options(**how), skip_bad, warnings.append)
+    options = ColumnOptions(uploads=uploads, **how)
+    files = read_files(uploads, options.for_reader(), skip_bad, warnings.append)
     return [row.parsed for file in files for row in file.rows], " ".join(warnings)
 
 
@@ -257,7 +258,7 @@ def test_text_that_no_item_has_is_named():
 def test_a_file_for_each_subject_keeps_ids_splits_and_subjects_apart():
     names = ["law_val.csv", "law_dev.csv", "art_val.csv"]
     uploads = [upload(f"id,question,A,B,C,answer\n0,{name}?,x,y,z,A\n", name) for name in names]
-    how = reading_options(map=["category=@file"])
+    how = ColumnOptions(uploads=uploads, map=["category=@file"]).for_reader()
     rows = [file.rows[0] for file in read_files(uploads, how, False, print)]
     assert [(row.parsed.source_id, row.parsed.content.category, row.split) for row in rows] == [
         ("law_val-0", "law", ""),

@@ -9,7 +9,7 @@ from benchwright.accounts.actions import INVITATION_LIFETIME, find_user
 from benchwright.command import ProductCommand, Result, positive
 from benchwright.models import Role
 from benchwright.projects.actions import remove_member
-from curation.arguments import names
+from benchwright.text import split_names
 
 
 class Command(ProductCommand):
@@ -30,8 +30,10 @@ class Command(ProductCommand):
             verb.add_argument("name", metavar="NAME")
         for verb in (change, invite):
             verb.add_argument("--role", choices=Role.values)
-            verb.add_argument("--areas", type=names, metavar="A,B", help="categories; '' for all")
-            verb.add_argument("--languages", type=names, metavar="zh,en", help="'' for all")
+            verb.add_argument(
+                "--areas", type=split_names, metavar="A,B", help="categories; '' for all"
+            )
+            verb.add_argument("--languages", type=split_names, metavar="zh,en", help="'' for all")
         invite.add_argument("--note", help="whom it is for")
         revoke.add_argument("id", type=positive, metavar="ID")
 

@@ -5,7 +5,7 @@ from typing import Any
 from annotation.policy.actions import set_policy
 from annotation.policy.api import PolicySerializer
 from benchwright.command import ProductCommand, Result, positive, read_text
-from curation.arguments import names
+from benchwright.text import split_names
 
 
 class Command(ProductCommand):
@@ -16,10 +16,10 @@ class Command(ProductCommand):
         flags: list[tuple[str, Callable[[str], Any], str, str]] = [
             ("--guidelines", str, "FILE", "Markdown, shown beside every task"),
             ("--verifiers", positive, "N", "for each reference"),
-            ("--needs-evidence", names, "A,B", "categories or subcategories"),
-            ("--blocking", names, "A,B", "checks to mend or dismiss before a submission"),
+            ("--needs-evidence", split_names, "A,B", "categories or subcategories"),
+            ("--blocking", split_names, "A,B", "checks to mend or dismiss before a submission"),
             ("--model", str, "M", "reads each claim against the quotes"),
-            ("--private-hosts", names, "A,B", "may be fetched, though private"),
+            ("--private-hosts", split_names, "A,B", "may be fetched, though private"),
         ]
         for flag, kind, metavar, text in flags:
             clears = "" if kind is positive else "; '' for none"

@@ -6,11 +6,10 @@ from annotation.assigning.api import ListedTaskSerializer, with_relations
 from annotation.assigning.filters import TaskFilter, tasks_of
 from annotation.models import TaskKind, TaskState
 from benchwright.accounts.actions import find_user
-from benchwright.command import ProductCommand, Result, positive
+from benchwright.command import ProductCommand, Result, pick, positive
 from benchwright.models import Project
 from benchwright.text import opening
 from benchwright.ui.pages import cleaned
-from curation.arguments import pick
 
 
 class Command(ProductCommand):

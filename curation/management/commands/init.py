@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from benchwright.command import ProductCommand, Result
-from curation.arguments import TAXONOMY, read_taxonomy
 from curation.classify.actions import init_project
+from curation.classify.taxonomy import TAXONOMY_METAVAR, read_taxonomy
 
 
 class Command(ProductCommand):
@@ -12,7 +12,7 @@ class Command(ProductCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project", metavar="PROJECT")
         parser.add_argument("--name", default="", help="the title on its pages")
-        parser.add_argument("--taxonomy", metavar=TAXONOMY, help="its categories")
+        parser.add_argument("--taxonomy", metavar=TAXONOMY_METAVAR, help="its categories")
 
     def run(self, **options: Any) -> Result:
         taxonomy = read_taxonomy(options["taxonomy"] or None)

@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from dataclasses import asdict
 from typing import Any
 
-from benchwright.command import ProductCommand, Result, positive
+from benchwright.command import ProductCommand, Result, pick, positive
 from benchwright.text import opening
-from curation.arguments import LABEL_OPTIONS, add_label_arguments, pick
+from curation.classify.forms import LABEL_OPTIONS, add_label_arguments
 from curation.classify.labelling import label_queries, least_sure
 from curation.queries.actions import find_queries
 from curation.queries.serializers import QuerySerializer, with_relations

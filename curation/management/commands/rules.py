@@ -2,7 +2,7 @@ from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction
 from typing import Any
 
 from benchwright.command import ProductCommand, Result, positive
-from curation.arguments import names
+from benchwright.text import split_names
 from curation.models import IntakeRules
 from curation.privacy.api import RulesSerializer
 from curation.privacy.rules import configure, parse_patterns
@@ -31,7 +31,11 @@ class Command(ProductCommand):
                 help="in characters; 0 for no limit",
             )
         parser.add_argument(
-            "--languages", type=names, default=SUPPRESS, metavar="zh,en", help="to keep; '' for all"
+            "--languages",
+            type=split_names,
+            default=SUPPRESS,
+            metavar="zh,en",
+            help="to keep; '' for all",
         )
 
     def run(self, **options: Any) -> Result:

@@ -3,9 +3,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from benchwright.command import ProductCommand, Result
-from curation.arguments import TAXONOMY, read_taxonomy
 from curation.classify import editing
-from curation.classify.taxonomy import dump_taxonomy
+from curation.classify.taxonomy import TAXONOMY_METAVAR, dump_taxonomy, read_taxonomy
 
 
 class Command(ProductCommand):
@@ -20,7 +19,7 @@ class Command(ProductCommand):
         )
         for verb in verbs:
             verb.add_argument("project", metavar="PROJECT")
-        load.add_argument("taxonomy", metavar=TAXONOMY)
+        load.add_argument("taxonomy", metavar=TAXONOMY_METAVAR)
         rename.add_argument("category", metavar="CATEGORY")
         rename.add_argument("subcategory", nargs="?", default="", metavar="SUBCATEGORY")
         rename.add_argument("--to", required=True, metavar="NAME")

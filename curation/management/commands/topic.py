@@ -2,24 +2,26 @@ from argparse import ArgumentParser
 from dataclasses import asdict
 from typing import Any
 
-from benchwright.command import Result, positive
-from benchwright.jobs.terminal import JobCommand
+from benchwright.command import Result, pick, positive
 from benchwright.models import Project
+from benchwright.stages.command import StageCommand, add_stage_arguments
 from benchwright.text import opening
-from curation.arguments import LABEL_OPTIONS, add_label_arguments, pick
+from curation.classify.forms import LABEL_OPTIONS, add_label_arguments
 from curation.models import Topic
 from curation.topics import actions
 from curation.topics.serializers import TopicSerializer
+from curation.topics.stage import TopicsStage
 from curation.topics.summary import summarise, summary_of
 
 _SHOWN = 20
 
 
-class Command(JobCommand):
+class Command(StageCommand):
     help = "Cluster the kept queries by subject, and label or drop a topic."
+    stage = TopicsStage()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        find, _list, show, label, drop, restore = verbs = self.add_verbs(
+        find, listing, show, label, drop, restore = self.add_verbs(
             parser,
             find="cluster the kept queries afresh",
             list="the topics of the last run",
@@ -28,9 +30,9 @@ class Command(JobCommand):
             drop="drop its queries, but for those that people worked on",
             restore="undo that drop",
         )
-        for verb in verbs:
+        add_stage_arguments(find, self.stage)
+        for verb in (listing, show, label, drop, restore):
             verb.add_argument("project", metavar="PROJECT")
-        find.add_argument("--count", type=positive, metavar="N", help="default: by the log's size")
         for verb in (show, label, drop, restore):
             verb.add_argument("id", type=positive, metavar="ID")
         add_label_arguments(label)
@@ -38,9 +40,7 @@ class Command(JobCommand):
     def run(self, **options: Any) -> Result:
         project, verb = self.project(options), options["verb"]
         if verb == "find":
-            result = self.run_job(
-                lambda: actions.find_topics(self.actor, project, options["count"])
-            )
+            result = self.run_stage(self.stage, options)
             return {**result, **self._list(project)}
         if verb == "list":
             return self._list(project)

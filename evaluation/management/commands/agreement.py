@@ -9,8 +9,8 @@ from curation.judges.choosing import find_judge
 from curation.judges.local import LocalJudge
 from evaluation.agreement.study import agreement, survey
 from evaluation.agreement.terminal import LEVELS, level_rows
-from evaluation.judges.actions import score_rated
 from evaluation.judges.cases import Rated
+from evaluation.judges.stage import ScoreRatedOptions, ScoreRatedStage
 
 
 class Command(JobCommand):
@@ -35,8 +35,8 @@ class Command(JobCommand):
         # The builtin scorer costs nothing, so it first scores what the other side has.
         for judge, other, bare in ((rater, against, without), (against, rater, False)):
             if isinstance(find_judge(project, judge), LocalJudge) and Rated(project, other):
-                how = {"judge": judge, "against": other, "without_reference": bare}
-                self.run_job(partial(score_rated, self.actor, project, **how))
+                scoring = ScoreRatedOptions(judge=judge, against=other, without_reference=bare)
+                self.run_job(partial(ScoreRatedStage().start, self.actor, project, scoring))
         found = agreement(self.actor, project, rater, against, without)
         self.say(
             "{rater} against {against}: {answers} answers to {questions} questions.".format_map(

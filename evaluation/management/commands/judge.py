@@ -1,22 +1,23 @@
 from argparse import ArgumentParser
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from benchwright.command import Result
 from benchwright.judging import builtin
-from benchwright.judging.raters import HUMAN
-from curation.arguments import names, pick
+from benchwright.stages.command import add_stage_arguments
+from benchwright.text import split_names
 from curation.asking.command import AskingCommand
 from curation.judges.choosing import working_judges
 from evaluation.agreement.marks import raters_of
 from evaluation.agreement.terminal import LEVELS, level_rows
-from evaluation.judges import actions
+from evaluation.judges.fitting import fitted_judges
+from evaluation.judges.stage import FitStage, ScoreRatedStage
 from evaluation.judges.training import write_training_data
 
 
 class Command(AskingCommand):
     help = "Try a judge on rated answers, fit your own, or export data to train one."
+    stage = ScoreRatedStage()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         list_, score, fit, data = self.add_verbs(
@@ -26,18 +27,14 @@ class Command(AskingCommand):
             fit="fit the builtin scorer to a rater, under a new name",
             data="write critiques and people's ratings as chats, split by question",
         )
-        for verb in (list_, fit, data):
+        add_stage_arguments(score, self.stage)
+        add_stage_arguments(fit, FitStage())
+        for verb in (list_, data):
             verb.add_argument("project", metavar="PROJECT")
-        super().add_arguments(score)
-        score.add_argument("judge", metavar="JUDGE")
-        score.add_argument("--against", default=HUMAN, metavar="RATER", help="default: human")
-        score.add_argument("--without-reference", action="store_true")
-        fit.add_argument("name", metavar="NAME")
-        fit.add_argument("--to", default=HUMAN, metavar="RATER", help="default: human")
         data.add_argument("--out", required=True, type=Path, metavar="DIR")
         data.add_argument(
             "--raters",
-            type=names,
+            type=split_names,
             default=[],
             metavar="A,B",
             help="default: people and every model",
@@ -46,11 +43,9 @@ class Command(AskingCommand):
     def run(self, **options: Any) -> Result:
         project = self.project(options)
         if options["verb"] == "score":
-            stage = actions.score_rated, actions.preview_scoring, actions.SCORE_OPTIONS
-            return self.run_stage(options, *stage)
+            return super().run(**options)
         if options["verb"] == "fit":
-            how = pick(options, "name", "to")
-            found = self.run_job(partial(actions.fit_judge, self.actor, project, **how))
+            found = self.run_stage(FitStage(), options)
             self.say(f"Against {found['to']}, on the held-out questions:")
             rows = level_rows(found["name"], found["fitted"])
             self.table(LEVELS, [*rows, *level_rows(builtin.NAME, found["builtin"])])
@@ -62,4 +57,4 @@ class Command(AskingCommand):
         known = {"judges": working_judges(project), "raters": raters_of(project)}
         for name, values in known.items():
             self.say(f"{name.capitalize()}: {', '.join(values) or 'none'}")
-        return {**known, "fitted": actions.fitted_judges(project)}
+        return {**known, "fitted": fitted_judges(project)}

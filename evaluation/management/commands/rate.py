@@ -3,9 +3,9 @@ from typing import Any
 
 from benchwright.access import Actor
 from benchwright.accounts.actions import find_user
-from benchwright.command import ProductCommand, Result, positive
+from benchwright.command import ProductCommand, Result, pick, positive
 from benchwright.models import Door, Project
-from curation.arguments import names, pick
+from benchwright.text import split_names
 from evaluation.rating import sampling, tasks
 
 
@@ -28,7 +28,9 @@ class Command(ProductCommand):
         sample.add_argument(
             "--questions", type=positive, default=sampling.DEFAULT_QUESTIONS, metavar="N"
         )
-        sample.add_argument("--models", type=names, default=[], metavar="A,B", help="default: all")
+        sample.add_argument(
+            "--models", type=split_names, default=[], metavar="A,B", help="default: all"
+        )
         sample.add_argument(
             "--people", type=positive, default=1, metavar="N", help="for each answer"
         )

@@ -3,10 +3,11 @@ from typing import Any
 
 from benchwright.access import Actor
 from benchwright.accounts.actions import find_user
-from benchwright.command import Result, positive
+from benchwright.command import Result, pick, positive
 from benchwright.jobs.terminal import JobCommand
 from benchwright.models import Door, Project
-from curation.arguments import add_file_arguments, pick
+from benchwright.stages.options import add_arguments
+from curation.sources.options import FileOptions
 from curation.sources.uploads import from_paths
 from evaluation.leaderboard.wording import category_label, interval_of, two_places
 from evaluation.submissions import actions
@@ -29,7 +30,7 @@ class Command(JobCommand):
         for verb in verbs:
             verb.add_argument("project", metavar="PROJECT")
         add.add_argument("release", metavar="VERSION")
-        add_file_arguments(add)
+        add_arguments(add, FileOptions)
         add.add_argument("--model", default="", metavar="NAME", help="default: the file's model_id")
         add.add_argument("--as", dest="user", metavar="USER", help="a member, whose limit applies")
         show.add_argument("id", type=positive, metavar="ID")
@@ -59,7 +60,7 @@ class Command(JobCommand):
             return self._report(self.actor, project, options["id"])
         actor = Actor(find_user(options["user"]), Door.COMMAND) if options["user"] else self.actor
         how = {"version": options["release"], **pick(options, "model", "encoding")}
-        with from_paths(options["files"]) as uploads:
+        with from_paths(options["uploads"]) as uploads:
             submission = actions.submit(actor, project, uploads, **how)
         job = submission.job
         assert job

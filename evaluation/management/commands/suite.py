@@ -2,9 +2,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from benchwright.command import ProductCommand, Result, positive
+from benchwright.command import ProductCommand, Result, pick, positive
 from benchwright.errors import Refused
-from curation.arguments import add_file_arguments, names, pick
+from benchwright.stages.options import add_arguments
+from benchwright.text import split_names
+from curation.sources.options import FileOptions
 from curation.sources.uploads import from_paths
 from evaluation.leaderboard.wording import two_places
 from evaluation.models import Edition, Suite
@@ -41,11 +43,11 @@ class Command(ProductCommand):
         add.add_argument("release", metavar="VERSION")
         add.add_argument("--judge", default="", metavar="J", help="default: as `leaderboard`")
         add.add_argument("--board", type=int, metavar="ID", help="default: as `leaderboard`")
-        add_file_arguments(results)
+        add_arguments(results, FileOptions)
         remove.add_argument("id", type=positive, metavar="PART", help="its id, from `show`")
         ways.add_argument("model", metavar="MODEL")
         ways.add_argument(
-            "names", nargs="?", type=names, default=[], metavar="A,B", help="none undoes it"
+            "names", nargs="?", type=split_names, default=[], metavar="A,B", help="none undoes it"
         )
         show.add_argument("edition", nargs="?", metavar="EDITION")
         for verb in (freeze, export):
@@ -83,7 +85,7 @@ class Command(ProductCommand):
                 how = pick(options, "ability", "project", "judge", "board")
                 part = actions.add_release(actor, suite, version=options["release"], **how)
             else:
-                with from_paths(options["files"]) as uploads:
+                with from_paths(options["uploads"]) as uploads:
                     how = pick(options, "ability", "encoding")
                     part, warnings = actions.import_results(actor, suite, uploads, **how)
                 for warning in warnings:

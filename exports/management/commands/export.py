@@ -2,8 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from benchwright.command import ProductCommand, Result
-from curation.arguments import pick
+from benchwright.command import ProductCommand, Result, pick
 from exports.formats import DEFAULT_FORMAT, FORMATS
 from exports.formats.item import PRIVATE
 from exports.releases.api import ReleaseSerializer

@@ -2,7 +2,7 @@ from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction
 from typing import Any
 
 from benchwright.command import ProductCommand, Result, positive
-from curation.arguments import names
+from benchwright.text import split_names
 from exports.publishing.actions import SETTINGS, set_publishing
 from exports.publishing.api import PublishingSerializer
 from exports.sets.checklist import LABELS
@@ -15,7 +15,12 @@ class Command(ProductCommand):
         parser.add_argument("project", metavar="PROJECT")
         add = parser.add_argument_group("settings", argument_default=SUPPRESS).add_argument
         add("--approvers", type=positive, metavar="N", help="curators who must approve a set")
-        add("--required", type=names, metavar="A,B", help=f"to clear or waive: {', '.join(LABELS)}")
+        add(
+            "--required",
+            type=split_names,
+            metavar="A,B",
+            help=f"to clear or waive: {', '.join(LABELS)}",
+        )
         add("--description", metavar="TEXT", help="what it tests, and where it came from")
         add("--licence", "--license", metavar="ID", help="such as CC-BY-4.0")
         add("--creator", metavar="NAME")

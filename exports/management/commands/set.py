@@ -2,11 +2,10 @@ from argparse import ArgumentParser, ArgumentTypeError
 from typing import Any
 
 from benchwright.accounts.actions import curator_named
-from benchwright.command import ProductCommand, Result, positive
+from benchwright.command import ProductCommand, Result, pick, positive
 from benchwright.errors import Refused
 from benchwright.models import Project
-from benchwright.text import opening
-from curation.arguments import names, pick
+from benchwright.text import opening, split_names
 from exports.diff.api import summary_of_set
 from exports.formats.bundle import listed
 from exports.management.commands.diff import show_changes
@@ -150,8 +149,8 @@ def _add_recipe_arguments(parser: ArgumentParser) -> None:
     add("--size", type=positive, metavar="N", help="the hardest N, balanced over categories")
     add("--from-release", nargs="?", const=LAST, metavar="VERSION", help="default: the last one")
     add("--ids", nargs="+", type=positive, metavar="ID", help="queries that are chosen by hand")
-    add("--categories", type=names, metavar="A,B", help="add only from these")
-    add("--languages", type=names, metavar="zh,en")
+    add("--categories", type=split_names, metavar="A,B", help="add only from these")
+    add("--languages", type=split_names, metavar="zh,en")
     add("--min-difficulty", type=float, metavar="X")
     add("--max-difficulty", type=float, metavar="X")
     add("--origin", choices=["real", "written"])

@@ -1,7 +1,9 @@
 """`run`: each stage from ingest to route, as a step of one job."""
 
+from dataclasses import dataclass
 from typing import Any
 
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.errors import Refused
@@ -9,12 +11,21 @@ from benchwright.jobs.actions import resume_job, start_job
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.jobs.runner import drive, serves
-from benchwright.models import Job, JobState, LanguageModel
+from benchwright.models import Job, JobState, LanguageModel, Project
+from benchwright.stages.base import BaseStage, Page
 from curation.asking.asker import check_models
+from curation.difficulty.stage import DifficultyOptions, DifficultyStage
+from curation.ingest.options import IngestOptions
+from curation.ingest.stage import IngestStage
 from curation.sources.uploads import release_uploads
 from curation.vectors import load_encoder
 
-STAGES = ["ingest", "dedup", "classify", "difficulty", "route"]
+STEPS = ["ingest", "dedup", "classify", "difficulty", "route"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions(IngestOptions, DifficultyOptions):
+    pass
 
 
 def work(lease: Lease) -> dict[str, Any]:
@@ -26,7 +37,7 @@ def work(lease: Lease) -> dict[str, Any]:
         if serves(Queue.EMBEDDING):
             load_encoder(lease)
     result: dict[str, Any] = {"routed": 0}
-    for stage in STAGES:
+    for stage in STEPS:
         lease.begin("step", subject=stage)
         step = drive(_step(lease, stage))
         result[stage] = step.result
@@ -48,11 +59,30 @@ def _step(lease: Lease, stage: str) -> Job:
         return resume_job(lease.actor, step) if step.is_resumable else step
 
 
-KIND = JobKind(
-    "run",
-    _("Run"),
-    work,
-    summary=_("Every stage is done. Tasks made: %(routed)d."),
-    after=release_uploads,
-    phases={"loading": _("Loading %(subject)s"), "step": _("Waiting for %(subject)s")},
-)
+class RunStage(BaseStage[RunOptions]):
+    job = JobKind(
+        "run",
+        _("Run"),
+        work,
+        summary=_("Every stage is done. Tasks made: %(routed)d."),
+        after=release_uploads,
+        phases={"loading": _("Loading %(subject)s"), "step": _("Waiting for %(subject)s")},
+    )
+    help = "Ingest, dedup, classify, difficulty and route, as one job."
+    options_class = RunOptions
+    api_path = "run/"
+    page = Page("ingest/run/", "run", "annotation/run.html", then="overview")
+    field_order = IngestStage.field_order
+
+    def check(self, project: Project, options: RunOptions) -> None:
+        DifficultyStage().check(project, options)
+        IngestStage().check(project, options)
+
+    def job_options(self, project: Project, options: RunOptions) -> dict[str, Any]:
+        return {
+            "ingest": IngestStage().job_options(project, options),
+            "difficulty": DifficultyStage().job_options(project, options),
+        }
+
+    def initial(self, request: HttpRequest, project: Project) -> dict[str, Any]:
+        return DifficultyStage().initial(request, project)

@@ -1,0 +1,115 @@
+"""`route`: making a task of each query that is ready for people."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from annotation.models import Task, TaskKind
+from annotation.tasks.opening import first_kind, new_task, open_tasks
+from benchwright.access import Actor
+from benchwright.chunks import chunked
+from benchwright.jobs.lease import Lease
+from benchwright.jobs.registry import JobKind
+from benchwright.models import Project
+from benchwright.stages.base import BaseStage, Page
+from benchwright.stages.options import Count, Switch
+from benchwright.ui import navigation
+from curation.models import Query, Stage
+from curation.models.queries import UNROUTED
+from curation.queries.ordering import hardest_first
+
+
+@dataclass(frozen=True, kw_only=True)
+class RouteOptions:
+    limit: Annotated[
+        int | None,
+        Count(
+            _("At most"),
+            hint=_("The hardest, taking the categories in turn. All if left empty."),
+            help="the hardest this many, taking the categories in turn",
+        ),
+    ] = None
+    unscored: Annotated[
+        bool, Switch(_("Also route queries that have no score"), help="also those with no score")
+    ] = False
+
+
+def uses_difficulty(project: Project) -> bool:
+    """A project that never ran `difficulty` has chosen to do without the filter."""
+    return project.jobs.filter(stage="difficulty").exists()
+
+
+def routable(project: Project, unscored: bool = False) -> QuerySet[Query]:
+    return project.queries.kept().filter(stage__in=_ready_stages(project, unscored))
+
+
+def count_routable(project: Project, unscored: bool = False) -> int:
+    return project.tallies.kept().filter(stage__in=_ready_stages(project, unscored)).total()
+
+
+def _ready_stages(project: Project, unscored: bool) -> list[Stage]:
+    return UNROUTED if unscored or not uses_difficulty(project) else [Stage.SCORED]
+
+
+def held_back(project: Project) -> int:
+    """The queries that only their lack of a score keeps from being routed."""
+    return count_routable(project, unscored=True) - count_routable(project)
+
+
+def work(lease: Lease) -> dict[str, Any]:
+    project, counts = lease.project, lease.job.checkpoint
+    counts.update({TaskKind.WRITE.value: 0, TaskKind.VERIFY.value: 0, **counts})
+    options = RouteOptions(**lease.options)
+    if not options.unscored and (count := held_back(project)):
+        lease.warn(
+            f"Queries with no score were not routed: {count}. Score them, or ask for "
+            f"unscored ones too, as `route --unscored` does."
+        )
+    ids = hardest_first(routable(project, options.unscored))
+    if options.limit is not None:
+        ids = ids[: options.limit - sum(counts.values())]
+    if ids and not uses_difficulty(project):
+        lease.warn("Difficulty has not been run, so easy queries are routed too.")
+    lease.begin("routing", total=len(ids))
+    for chunk in chunked(ids):
+        with lease.commit(advance=len(chunk)):
+            queries = routable(project, options.unscored).filter(pk__in=chunk)
+            tasks = [
+                new_task(query, first_kind(query)) for query in queries.select_related("revision")
+            ]
+            open_tasks(tasks)
+            for task in tasks:
+                counts[task.kind] += 1
+    return {"routed": sum(counts.values()), **counts}
+
+
+class RouteStage(BaseStage[RouteOptions]):
+    job = JobKind(
+        "route",
+        _("Route"),
+        work,
+        summary=_("Routed: %(routed)d (to write %(write)d, to verify %(verify)d)."),
+        phases={"routing": _("Making tasks")},
+    )
+    help = "Make tasks for the annotators."
+    options_class = RouteOptions
+    api_path = "route/"
+    page = Page("route/", "route", "annotation/route.html")
+    sidebar_entry = navigation.Entry(
+        50,
+        navigation.Section.CURATE,
+        _("Route"),
+        "route",
+        navigation.Count(_("Ready to route"), lambda project, _actor: count_routable(project)),
+    )
+
+    def page_context(self, request: HttpRequest, actor: Actor, project: Project) -> dict[str, Any]:
+        return {
+            "ready": count_routable(project),
+            "held_back": held_back(project),
+            "filtered": uses_difficulty(project),
+            "waiting": Task.objects.filter(project=project).waiting().count(),
+        }

@@ -1,0 +1,131 @@
+"""The options that say how a file's columns are read."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from django import forms
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from rest_framework import serializers
+
+from benchwright.errors import Refused
+from benchwright.judging.kinds import KINDS, find_kind
+from benchwright.models import Project
+from benchwright.stages.options import ApiField, Count, Lines, Option, Switch, Text
+from benchwright.ui.forms import KIND_CHOICES
+from curation.ingest.parsing import FIELDS, SCHEMA
+from curation.sources.options import FileOptions
+
+
+class _ItemKind(Option):
+    def form_field(self, project: Project, default: Any, **shared: Any) -> forms.Field:
+        choices = [("", _("Detected")), *KIND_CHOICES]
+        return forms.ChoiceField(choices=choices, required=False, **shared)
+
+    def api_field(self, default: Any, **shared: Any) -> ApiField:
+        return serializers.ChoiceField(list(KINDS), required=False, **shared)
+
+    def argument(self, default: Any) -> dict[str, Any]:
+        return {"choices": list(KINDS)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ColumnOptions(FileOptions):
+    column: Annotated[
+        str,
+        Text(
+            _("Question column"),
+            hint=_("Detected if left empty."),
+            help="the one that holds the question",
+            metavar="C",
+        ),
+    ] = ""
+    kind: Annotated[
+        str, _ItemKind(_("Kind of item"), help="of the items; by their columns if left out")
+    ] = ""
+    map: Annotated[
+        Sequence[str],
+        Lines(
+            _("Other columns"),
+            hint=_(
+                "One field on each line, such as options=A,B,C,D or question=passage,question. "
+                "The kinds have the fields options, accepted, tolerance, language, tests and setup."
+            ),
+            help=f"each is FIELD=COLUMN, for {', '.join(FIELDS)}; several columns as in "
+            "options=A,B,C; no column leaves the field out",
+            metavar="FIELD=COLUMN",
+        ),
+    ] = ()
+    no_header: Annotated[
+        bool, Switch(_("The table has no header"), help="columns go by number, from 1")
+    ] = False
+
+    def for_reader(self) -> dict[str, Any]:
+        """What the reader takes, and a job stores as `how`."""
+        return {
+            "columns": self._columns(),
+            "all_turns": False,
+            "kind": self.kind and find_kind(self.kind).name,
+            "encoding": self.encoding,
+            "plain": False,
+            "no_header": self.no_header,
+        }
+
+    def _columns(self) -> dict[str, str]:
+        columns: dict[str, str] = {}
+        for entry in self.map:
+            field, equals, name = entry.partition("=")
+            if not equals or field not in FIELDS:
+                message = gettext(
+                    "A mapping is FIELD=COLUMN, where the field is one of %(fields)s."
+                )
+                raise Refused(message % {"fields": ", ".join(FIELDS)})
+            if name and columns.get(field) and field in SCHEMA.combinable:
+                name = f"{columns[field]},{name}"
+            columns[field] = name
+        if self.column:
+            columns["question"] = self.column
+        if self.no_header:
+            return {field: _numbered_columns(names) for field, names in columns.items()}
+        return columns
+
+
+@dataclass(frozen=True, kw_only=True)
+class IngestOptions(ColumnOptions):
+    limit: Annotated[
+        int | None,
+        Count(
+            _("Read only the first rows"),
+            hint=_("All if left empty."),
+            help="read only this many rows",
+        ),
+    ] = None
+    all_turns: Annotated[
+        bool,
+        Switch(
+            _("Take each user turn of a chat, not just the first"),
+            help="take each user turn of a chat, not just the first",
+        ),
+    ] = False
+    plain: Annotated[bool, Switch(_("Each line is a question"), help="each line is a question")] = (
+        False
+    )
+
+    def for_reader(self) -> dict[str, Any]:
+        return {**super().for_reader(), "all_turns": self.all_turns, "plain": self.plain}
+
+
+def _numbered_columns(names: str) -> str:
+    """`2,4-5` stands for the columns 2, 4 and 5 of a table that has no header."""
+    columns = []
+    for name in names.split(","):
+        span = re.fullmatch(r"(\d{1,2})-(\d{1,2})", name.strip())
+        if span and int(span[1]) <= int(span[2]):
+            columns += [f"column {number}" for number in range(int(span[1]), int(span[2]) + 1)]
+        elif name.strip().isdecimal():
+            columns.append(f"column {name.strip()}")
+        else:
+            columns.append(name)
+    return ",".join(columns)

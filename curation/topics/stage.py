@@ -1,0 +1,83 @@
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from django import forms
+from django.http import HttpRequest
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from rich.cells import cell_len, set_cell_size
+
+from benchwright.access import Actor
+from benchwright.errors import Refused
+from benchwright.models import Project
+from benchwright.stages.base import BaseStage, Page
+from benchwright.stages.options import Count
+from benchwright.ui.navigation import Entry, Section
+from curation.topics import layout
+from curation.topics.job import KIND
+from curation.topics.summary import Summary, summarise
+
+# Of the map's text, in its own units.
+_LINE_HEIGHT = 15
+_CELL_WIDTH = 6.6
+
+
+@dataclass(frozen=True, kw_only=True)
+class FindTopicsOptions:
+    count: Annotated[
+        int | None, Count(_("How many?"), help="by default, it grows with the number of queries")
+    ] = None
+
+
+class TopicsStage(BaseStage[FindTopicsOptions]):
+    job = KIND
+    help = "Cluster the kept queries afresh."
+    options_class = FindTopicsOptions
+    page = Page("topics/", "topics", "curation/topics.html")
+    sidebar_entry = Entry(35, Section.CURATE, _("Topics"), "topics")
+
+    def check(self, project: Project, options: FindTopicsOptions) -> None:
+        if options.count is not None and not 1 <= options.count <= layout.MAX_TOPICS:
+            message = gettext("A map has from 1 to %(most)d topics.")
+            raise Refused(message % {"most": layout.MAX_TOPICS})
+
+    def form(self, request: HttpRequest, project: Project) -> forms.Form:
+        """It is one line in the page's header, with no room for a label."""
+        form = super().form(request, project)
+        count = form.fields["count"]
+        count.widget.attrs.update(
+            {
+                "class": "short",
+                "max": layout.MAX_TOPICS,
+                "placeholder": count.label,
+                "aria-label": count.label,
+            }
+        )
+        return form
+
+    def page_context(self, request: HttpRequest, actor: Actor, project: Project) -> dict[str, Any]:
+        summaries = summarise(project)
+        radii = layout.radii([summary.size for summary in summaries])
+        return {
+            "summaries": summaries,
+            "bubbles": list(map(_bubble, summaries, radii)),
+            "frame": f"0 0 {layout.WIDTH} {layout.HEIGHT}",
+            "unplaced": project.queries.kept().count() - sum(each.kept for each in summaries),
+        }
+
+
+def _bubble(summary: Summary, radius: float) -> dict[str, Any]:
+    """Lengths are text, so that no locale writes them with a comma."""
+    topic, cells = summary.topic, int(1.75 * radius / _CELL_WIDTH)
+    words = topic.keywords[: 3 if radius > 44 else 2] or [topic.name]
+    words = [w if cell_len(w) <= cells else f"{set_cell_size(w, cells - 1)}…" for w in words]
+    lines = [*words, f"{summary.kept:,}"]
+    return {
+        "summary": summary,
+        "at": f"{topic.x * layout.WIDTH:.0f} {topic.y * layout.HEIGHT:.0f}",
+        "radius": f"{radius:.0f}",
+        "lines": [
+            (line, f"{(at - (len(lines) - 1) / 2) * _LINE_HEIGHT:.0f}")
+            for at, line in enumerate(lines)
+        ],
+    }
