@@ -123,7 +123,9 @@ def race(venv, folder, job, shared, contenders):
 
 def report(name, medians, quality):
     ours = medians["ours"]
-    parts = [f"{key} {value:.2f} ({value / ours[key]:.1f}x)" for key, value in medians[name].items()]
+    parts = [
+        f"{key} {value:.2f} ({value / ours[key]:.1f}x)" for key, value in medians[name].items()
+    ]
     print(f"  {name}: {', '.join(parts)}; {quality}", flush=True)
 
 

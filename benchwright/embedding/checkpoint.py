@@ -1,12 +1,13 @@
 """Reading a plain BERT sentence encoder from its files. Importing torch alone takes longer."""
 
 import json
-import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
 
 from benchwright import hub
 from benchwright.embedding.vectors import Vectors
@@ -44,22 +45,13 @@ def open_checkpoint(name: str) -> Checkpoint | None:
             and not sentence.get("do_lower_case")
         )
         files = hub.files(name, [_WEIGHTS, _TOKENIZER, _TOKENIZER_SETTINGS]) if plain else None
-        if files is None or TOKEN_TABLE not in (weights := _map_weights(files[0])):
+        if files is None or TOKEN_TABLE not in (weights := _read_weights(files[0])):
             return None
         return Checkpoint(config, weights, files[1], int(sentence["max_seq_length"]))
     # If the files are damaged, sentence-transformers will say how.
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, SafetensorError):
         return None
 
 
-def _map_weights(path: Path) -> dict[str, Vectors]:
-    """The safetensors library would copy the token table, of which a log needs a small part."""
-    data = np.asarray(np.memmap(path, mode="r"))
-    start = 8 + int.from_bytes(data[:8].tobytes(), "little")
-    return {
-        name: np.frombuffer(
-            data, "<f4", math.prod(entry["shape"]), start + entry["data_offsets"][0]
-        ).reshape(entry["shape"])
-        for name, entry in json.loads(data[8:start].tobytes()).items()
-        if entry.get("dtype") == "F32"
-    }
+def _read_weights(path: Path) -> dict[str, Vectors]:
+    return {name: tensor for name, tensor in load_file(path).items() if tensor.dtype == np.float32}

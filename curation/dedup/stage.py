@@ -10,6 +10,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.access import Actor, audit, require
+from benchwright.diffing import mark_differences
 from benchwright.errors import Refused
 from benchwright.jobs.actions import StageBusy, start_job
 from benchwright.models import Job, Project, Role
@@ -19,7 +20,6 @@ from benchwright.ui.navigation import Count, Entry, Section
 from benchwright.ui.pages import paginate
 from curation.dedup import review
 from curation.dedup.job import KIND
-from curation.dedup.marking import mark_differences
 from curation.dedup.overlaps import read_outside
 from curation.funnel import funnel_of
 from curation.ingest.options import IngestOptions
