@@ -11,16 +11,15 @@ class AnnotationConfig(AppConfig):
         from annotation.erasure import WorkEraser
         from annotation.navigation import ENTRIES
         from annotation.routing.route import RouteStage
-        from annotation.routing.run import RunStage
-        from annotation.team.areas import follow_rename
+        from annotation.tasks.areas import follow_rename
         from benchwright.jobs import registry
         from benchwright.stages import base as stages
         from benchwright.ui import navigation
         from curation.classify.editing import FOLLOWERS
+        from curation.erasure import erasers
         from curation.models.findings import LABELS
-        from curation.privacy import erasers
 
-        stages.register(RouteStage(), RunStage(), AuditStage())
+        stages.register(RouteStage(), AuditStage())
         registry.register(recheck.KIND)
         LABELS.update({name: check.label for name, check in CHECKS.items()})
         FOLLOWERS.add(follow_rename)

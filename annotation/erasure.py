@@ -10,11 +10,11 @@ from django.utils.translation import gettext_lazy as _
 from annotation.editing.actions import note_erasure
 from annotation.models import Autosave, Comment, Policy, Review, Skip, Snapshot, Task, TaskState
 from benchwright.access import Actor
-from benchwright.bulk import among
+from benchwright.database.bulk import among
 from benchwright.models import Project
+from curation.erasure.erasers import Eraser, query_place
+from curation.erasure.quotes import Place, Reach
 from curation.models import Revision
-from curation.privacy.erasers import Eraser, query_place
-from curation.privacy.quotes import Place, Reach
 
 
 class WorkEraser(Eraser):

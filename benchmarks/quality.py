@@ -13,9 +13,8 @@ from public_data import DATA, rows
 from annotation.checks.text.backing import Backing
 from benchwright.embedding import encoder
 from benchwright.settings import EMBEDDING_MODEL
-from curation.classify.classifier import Example
-from curation.classify.validation import cross_validate
-from curation.ingest.language import detect_language
+from curation.classify.classifier import Example, cross_validate
+from curation.language import detect_language
 from curation.privacy.redaction import Redactor
 
 PANEL = ["GPT3.5", "chatglm", "xunfei"]

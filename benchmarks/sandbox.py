@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchwright.judging.sandbox import jail, testing
+from benchwright.sandbox import jail, testing
 
 ROUNDS = 21
 ITEMS = {

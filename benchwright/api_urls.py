@@ -4,7 +4,7 @@ from benchwright.accounts import api as accounts
 from benchwright.backups import api as backups
 from benchwright.health import api as health
 from benchwright.jobs import api as jobs
-from benchwright.llm import api as llm
+from benchwright.model_settings import api as model_settings
 from benchwright.projects import api as projects
 
 urlpatterns = [
@@ -16,9 +16,9 @@ urlpatterns = [
     path("users/<str:name>/reset/", accounts.ResetUser.as_view()),
     path("status/", health.Status.as_view()),
     path("backup/", backups.Backup.as_view()),
-    path("models/", llm.LanguageModels.as_view()),
-    path("models/<path:name>/test/", llm.TestModel.as_view()),
-    path("models/<path:name>/", llm.LanguageModelDetail.as_view()),
+    path("models/", model_settings.LanguageModels.as_view()),
+    path("models/<path:name>/test/", model_settings.TestModel.as_view()),
+    path("models/<path:name>/", model_settings.LanguageModelDetail.as_view()),
     path("projects/<str:slug>/", projects.ProjectDetail.as_view()),
     path("projects/<str:slug>/audit-trail/", projects.AuditTrail.as_view()),
     path("projects/<str:slug>/jobs/", jobs.Jobs.as_view()),

@@ -7,7 +7,7 @@ class BenchwrightConfig(AppConfig):
     name = "benchwright"
 
     def ready(self) -> None:
-        from benchwright.database.upgrading import guard_migration
+        from benchwright.backups.actions import guard_migration
         from benchwright.ui.navigation import Count, Entry, Section, register
 
         pre_migrate.connect(guard_migration, sender=self)

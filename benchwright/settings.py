@@ -39,6 +39,7 @@ INSTALLED_APPS = [
     "annotation",
     "exports",
     "evaluation",
+    "workspace",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -80,6 +81,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
             ],
             "builtins": [
+                "benchwright.jobs.templatetags",
                 "benchwright.ui.templatetags.kinds",
                 "benchwright.ui.templatetags.ui",
                 "django.contrib.humanize.templatetags.humanize",

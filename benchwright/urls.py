@@ -14,13 +14,13 @@ from benchwright.accounts import views as accounts
 from benchwright.backups import views as backups
 from benchwright.health import views as health
 from benchwright.jobs import views as jobs
-from benchwright.llm import views as llm
+from benchwright.model_settings import views as model_settings
 from benchwright.projects import views as projects
 from benchwright.stages.base import STAGES
 from benchwright.stages.views import stage_urls
 from benchwright.ui import views as ui
 
-_APPS = ["curation", "annotation", "exports", "evaluation"]
+_APPS = ["curation", "annotation", "exports", "evaluation", "workspace"]
 
 urlpatterns = [
     path("healthz", health.healthz),
@@ -35,10 +35,10 @@ urlpatterns = [
     path("users/", accounts.users, name="users"),
     path("users/reset/", accounts.reset, name="reset_user"),
     path("users/disable/", accounts.disable, name="disable_user"),
-    path("models/", llm.models, name="models"),
-    path("models/<path:name>/remove/", llm.remove, name="remove_model"),
-    path("models/<path:name>/test/", llm.test, name="test_model"),
-    path("models/<path:name>/", llm.edit, name="model"),
+    path("models/", model_settings.models, name="models"),
+    path("models/<path:name>/remove/", model_settings.remove, name="remove_model"),
+    path("models/<path:name>/test/", model_settings.test, name="test_model"),
+    path("models/<path:name>/", model_settings.edit, name="model"),
     path("p/<str:slug>/counts/", ui.counts, name="counts"),
     path("p/<str:slug>/audit/", projects.audit_trail, name="audit"),
     path("p/<str:slug>/jobs/", jobs.jobs, name="jobs"),

@@ -1,13 +1,12 @@
 from django.urls import include, path
 
-from curation.asking import api as asking
+from curation import screen
 from curation.classify import api as classify
 from curation.dedup import api as dedup
+from curation.erasure import api as erasure
+from curation.inference import api as inference
 from curation.privacy import api as privacy
-from curation.projects import api as projects
-from curation.prompts import api as prompts
 from curation.queries import api as queries
-from curation.screen import api as screen
 from curation.sources import api as sources
 from curation.topics import api as topics
 
@@ -17,7 +16,7 @@ _PROJECT = [
     path("queries/drop/", queries.DropQueries.as_view()),
     path("queries/restore/", queries.RestoreQueries.as_view()),
     path("rules/", privacy.Rules.as_view()),
-    path("purge/", privacy.Purge.as_view()),
+    path("purge/", erasure.Purge.as_view()),
     path("findings/", privacy.Findings.as_view()),
     path("pairs/", dedup.Pairs.as_view()),
     path("pairs/agreement/", dedup.Agreement.as_view()),
@@ -29,14 +28,13 @@ _PROJECT = [
     path("taxonomy/rename/", classify.RenameCategory.as_view()),
     path("topics/", topics.Topics.as_view()),
     path("screenings/", screen.Screenings.as_view()),
-    path("failures/", asking.Failures.as_view()),
-    path("spending/", asking.Spending.as_view()),
-    path("prompts/", prompts.Prompts.as_view()),
-    path("prompts/<str:prompt>/", prompts.PromptDetail.as_view()),
+    path("failures/", inference.Failures.as_view()),
+    path("spending/", inference.Spending.as_view()),
+    path("prompts/", inference.Prompts.as_view()),
+    path("prompts/<str:prompt>/", inference.PromptDetail.as_view()),
 ]
 
 urlpatterns = [
-    path("projects/", projects.Projects.as_view()),
     path("projects/<str:slug>/", include(_PROJECT)),
     path("sources/<int:id>/rejections/", sources.Rejections.as_view()),
     path("queries/<int:id>/drop/", queries.DropQuery.as_view()),
@@ -44,7 +42,7 @@ urlpatterns = [
     path("sources/<int:id>/rejections/download/", sources.DownloadRejections.as_view()),
     path("sources/<int:id>/undo/", sources.UndoImport.as_view()),
     path("queries/<int:id>/original/", privacy.QueryOriginal.as_view()),
-    path("queries/<int:id>/erase/", privacy.EraseQuery.as_view()),
+    path("queries/<int:id>/erase/", erasure.EraseQuery.as_view()),
     path("findings/<int:id>/dismiss/", privacy.DismissFinding.as_view()),
     path("pairs/<int:id>/decide/", dedup.DecidePair.as_view()),
     path("pairs/<int:id>/reopen/", dedup.ReopenPair.as_view()),

@@ -11,12 +11,12 @@ class CurationConfig(AppConfig):
         from curation.classify.stage import ClassifyStage
         from curation.dedup.stage import DedupStage
         from curation.difficulty.stage import DifficultyStage, KeepStage
-        from curation.draft.stage import DraftStage
+        from curation.draft import DraftStage
+        from curation.erasure import erasers
         from curation.ingest.stage import IngestStage
         from curation.navigation import ENTRIES
-        from curation.privacy import erasers
         from curation.record.stage import RecordStage
-        from curation.screen.stage import ScreenStage
+        from curation.screen import ScreenStage
         from curation.sources import undoing
         from curation.topics.stage import TopicsStage
 

@@ -1,14 +1,13 @@
 from django.urls import include, path
 
-from curation.asking import views as asking
 from curation.classify import taxonomy_views as taxonomy
 from curation.classify import views as classify
 from curation.dedup import views as dedup
-from curation.difficulty import views as difficulty
+from curation.difficulty.stage import share_page
+from curation.erasure import views as erasure
+from curation.inference import views as inference
 from curation.ingest import views as ingest
 from curation.privacy import views as privacy
-from curation.projects import views as projects
-from curation.prompts import views as prompts
 from curation.queries import views as queries
 from curation.sources import views as sources
 from curation.topics import views as topics
@@ -25,9 +24,9 @@ _PROJECT = [
     path("queries/<int:id>/restore/", queries.restore, name="restore_query"),
     path("queries/bulk/", queries.bulk, name="bulk"),
     path("queries/<int:id>/original/", privacy.original, name="original"),
-    path("queries/<int:id>/erase/", privacy.erase, name="erase"),
+    path("queries/<int:id>/erase/", erasure.erase, name="erase"),
     path("privacy/", privacy.privacy, name="privacy"),
-    path("privacy/purge/", privacy.purge, name="purge"),
+    path("privacy/purge/", erasure.purge, name="purge"),
     path("findings/<int:id>/dismiss/", privacy.dismiss, name="dismiss_finding"),
     path("dedup/pairs/<int:id>/", dedup.decide, name="decide_pair"),
     path("dedup/pairs/<int:id>/reopen/", dedup.reopen, name="reopen_pair"),
@@ -42,13 +41,12 @@ _PROJECT = [
     path("classify/taxonomy/<int:id>/", taxonomy.edit, name="category"),
     path("classify/taxonomy/<int:id>/add/", taxonomy.add, name="add_subcategory"),
     path("topics/<int:id>/", topics.topic_page, name="topic"),
-    path("difficulty/share/", difficulty.share_page, name="share"),
-    path("replies/", asking.replies_page, name="replies"),
-    path("prompts/", prompts.prompts_page, name="prompts"),
-    path("prompts/<str:prompt>/", prompts.prompt_page, name="prompt"),
+    path("difficulty/share/", share_page, name="share"),
+    path("replies/", inference.replies_page, name="replies"),
+    path("prompts/", inference.prompts_page, name="prompts"),
+    path("prompts/<str:prompt>/", inference.prompt_page, name="prompt"),
 ]
 
 urlpatterns = [
-    path("", projects.projects, name="projects"),
     path("p/<str:slug>/", include(_PROJECT)),
 ]

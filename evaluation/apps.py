@@ -8,12 +8,12 @@ class EvaluationConfig(AppConfig):
         from benchwright.jobs import registry
         from benchwright.stages import base as stages
         from benchwright.ui import navigation
-        from curation.privacy import erasers
+        from curation.erasure import erasers
         from evaluation.erasure import RunEraser
         from evaluation.judges.stage import FitStage, ScoreRatedStage
         from evaluation.navigation import ENTRIES
         from evaluation.runs.stage import EvaluateStage
-        from evaluation.submissions import job as submissions
+        from evaluation.submissions import actions as submissions
 
         stages.register(EvaluateStage(), ScoreRatedStage(), FitStage())
         registry.register(submissions.KIND)

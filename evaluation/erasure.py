@@ -3,10 +3,10 @@
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.access import Actor
-from benchwright.bulk import among
+from benchwright.database.bulk import among
 from benchwright.models import Project
-from curation.privacy.erasers import Eraser
-from curation.privacy.quotes import Place, Reach
+from curation.erasure.erasers import Eraser
+from curation.erasure.quotes import Place, Reach
 from evaluation.models import Result
 
 

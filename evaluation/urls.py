@@ -4,7 +4,6 @@ from evaluation.agreement import views as agreement
 from evaluation.judges import views as judges
 from evaluation.leaderboard import views as leaderboard
 from evaluation.rating import views as rating
-from evaluation.runs import views as runs
 from evaluation.submissions import views as submissions
 from evaluation.suites import views as suites
 
@@ -17,7 +16,7 @@ _TABLE = [
     path("items/<int:number>/", leaderboard.item, name="scored_item"),
 ]
 _PROJECT: list[URLPattern | URLResolver] = [
-    path("runs/<int:id>/hide/", runs.hide, name="hide_run"),
+    path("runs/<int:id>/hide/", leaderboard.hide, name="hide_run"),
     path("leaderboard/", leaderboard.newest, name="leaderboards"),
     path("leaderboard/<str:version>/", include(_TABLE)),
     path("submissions/", submissions.submissions, name="submissions"),

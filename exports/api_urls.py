@@ -3,11 +3,8 @@ from django.urls import URLPattern, URLResolver, include, path
 from exports.diff import api as diff
 from exports.errata import api as errata
 from exports.models import SetEventKind
-from exports.overview import api as overview
-from exports.publishing import api as publishing
 from exports.releases import api as releases
 from exports.sets import api as sets
-from exports.story import api as story
 
 _RELEASE = [
     path("", releases.ReleaseDetail.as_view()),
@@ -19,16 +16,15 @@ _RELEASE = [
     path("withdraw/", releases.Withdraw.as_view()),
 ]
 _PROJECT: list[URLPattern | URLResolver] = [
-    path("status/", overview.Status.as_view()),
-    path("publishing/", publishing.PublishingDetail.as_view()),
+    path("publishing/", sets.PublishingDetail.as_view()),
     path("sets/", sets.Sets.as_view()),
-    path("releases/", releases.Releases.as_view()),
+    path("releases/", sets.Releases.as_view()),
     path("releases/<str:version>/", include(_RELEASE)),
     path("errata/", errata.Errata.as_view()),
 ]
 _SET = [
     path("", sets.SetDetail.as_view()),
-    path("changes/", diff.SetDiff.as_view()),
+    path("changes/", sets.SetDiff.as_view()),
     path("comments/", sets.ReviewSet.as_view(kind=SetEventKind.COMMENT)),
     path("approve/", sets.ReviewSet.as_view(kind=SetEventKind.APPROVE)),
     path("request-changes/", sets.ReviewSet.as_view(kind=SetEventKind.REQUEST_CHANGES)),
@@ -39,6 +35,5 @@ _SET = [
 
 urlpatterns = [
     path("projects/<str:slug>/", include(_PROJECT)),
-    path("queries/<int:id>/", story.QueryDetail.as_view()),
     path("sets/<int:id>/", include(_SET)),
 ]

@@ -7,7 +7,7 @@ class ExportsConfig(AppConfig):
     def ready(self) -> None:
         from benchwright.stages import base as stages
         from benchwright.ui import navigation
-        from curation.privacy import erasers
+        from curation.erasure import erasers
         from curation.record import ids
         from exports.adopt.stage import AdoptStage
         from exports.navigation import ENTRIES

@@ -1,10 +1,8 @@
 from django.utils.translation import gettext_lazy as _
 
-from benchwright.models import Role
 from benchwright.ui.navigation import Count, Entry, Section
 
 ENTRIES = [
-    Entry(10, Section.TOP, _("Overview"), "overview", role=Role.ANNOTATOR),
     Entry(
         10,
         Section.RELEASE,

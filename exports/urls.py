@@ -3,18 +3,13 @@ from django.urls import include, path
 from exports.adopt import views as adopt
 from exports.diff import views as diff
 from exports.errata import views as errata
-from exports.overview import views as overview
-from exports.publishing import views as publishing
 from exports.releases import views as releases
 from exports.sets import views as sets
-from exports.story import views as story
 
 _PROJECT = [
-    path("", overview.overview, name="overview"),
-    path("queries/<int:id>/", story.story, name="query"),
     path("sets/", sets.sets, name="sets"),
     path("sets/<int:id>/", sets.set_page, name="set"),
-    path("sets/<int:id>/changes/", diff.set_diff, name="set_diff"),
+    path("sets/<int:id>/changes/", sets.set_diff, name="set_diff"),
     path("sets/<int:id>/waive/", sets.waiver, name="waive"),
     path("sets/<int:id>/split/", sets.split, name="split_set"),
     path("sets/<int:id>/items/", sets.change_items, name="change_set"),
@@ -27,7 +22,7 @@ _PROJECT = [
     path("releases/<str:version>/download/", releases.download, name="download"),
     path("releases/<str:version>/withdraw/", releases.withdraw, name="withdraw"),
     path("errata/", errata.errata, name="errata"),
-    path("publishing/", publishing.publishing_page, name="publishing"),
+    path("publishing/", sets.publishing_page, name="publishing"),
 ]
 
 urlpatterns = [path("p/<str:slug>/", include(_PROJECT))]

@@ -9,8 +9,8 @@ from django.db.models.signals import post_migrate
 from hypothesis import settings as hypothesis_settings
 
 from benchwright.access import COMMAND_LINE
-from benchwright.judging.sandbox import testing
 from benchwright.models import Role
+from benchwright.sandbox import testing
 from curation.classify.actions import init_project
 from tests.model_server import ModelServer
 from tests.outcome import Outcome

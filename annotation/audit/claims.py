@@ -3,18 +3,17 @@
 from collections.abc import Callable
 from functools import cached_property
 
-from annotation.audit.scope import in_scope
 from annotation.checks.evidence import EvidenceConflict, EvidenceWeak
-from annotation.checks.inspector import replace_findings
+from annotation.checks.inspector import in_scope, replace_findings
 from annotation.checks.text import claims
 from benchwright.items.messages import Messages
 from benchwright.judging import templates
-from curation.asking.asks import Ask
-from curation.asking.one_model import OneModelJob
+from curation.inference.one_model import OneModelJob
+from curation.inference.prompts import language_of
+from curation.inference.requests import Ask
 from curation.models import Finder, Finding, Prompt, Purpose, Query
 from curation.models.queries import QueryQuerySet
 from curation.privacy.rules import cleaner_of
-from curation.prompts.library import language_of
 
 
 class ReadClaims(OneModelJob):

@@ -6,23 +6,22 @@ from django.db.models import Count, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from annotation.audit.claims import ReadClaims
-from annotation.audit.scope import in_scope
-from annotation.checks.inspector import Inspector, replace_findings
+from annotation.checks.inspector import Inspector, in_scope, replace_findings
 from annotation.checks.kinds import trial_findings
 from annotation.models import Policy
-from benchwright.bulk import among
+from benchwright.database.bulk import among
+from benchwright.items.kinds import RUNNING
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
-from benchwright.judging.kinds import RUNNING
 from benchwright.models import Project
-from curation.asking import asker
-from curation.asking.spending import bill
+from curation.inference import runner
+from curation.inference.spending import bill
 from curation.models import Finder, Finding, Query
 from curation.models.findings import FindingQuerySet
-from curation.queries.loading import in_chunks
+from curation.queries.ordering import in_chunks
 
 PHASES = {
-    **asker.PHASES,
+    **runner.PHASES,
     "checking": _("Checking the references"),
     "testing": _("Running the tests"),
     "fetching": _("Fetching the evidence's pages"),
@@ -63,7 +62,7 @@ def look_outside(lease: Lease, ids: list[int]) -> dict[str, Any]:
     result = {"fetched": 0, "read": 0, "failed": 0, **bill([])}
     if lease.options["fetch"] and Policy.of(lease.project).fetch:
         # Late, with the HTTP client.
-        from annotation.fetching.snapshots import fetch_pages
+        from annotation.audit.snapshots import fetch_pages
 
         result["fetched"] = fetch_pages(lease, ids)
     if lease.options["model"]:

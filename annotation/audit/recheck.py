@@ -10,12 +10,12 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from annotation.audit.job import PHASES, look_outside
-from annotation.audit.scope import in_scope
+from annotation.checks.inspector import in_scope
 from annotation.models import Policy
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.models import Job, JobState
-from curation.asking.stage import AskingOptions
+from curation.inference.stage import AskingOptions
 from curation.models import Revision
 
 # Submissions that come close together share a job.

@@ -7,18 +7,18 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation.audit.claims import ReadClaims
 from annotation.audit.job import KIND, count_by_check, flagged_queries, open_findings
-from annotation.audit.scope import in_scope
 from annotation.checks.catalogue import CHECKS
+from annotation.checks.inspector import in_scope
 from annotation.models import Policy
 from benchwright.access import Actor
-from benchwright.llm.actions import find_model
+from benchwright.model_settings.actions import find_model
 from benchwright.models import Project
 from benchwright.stages.base import Page
 from benchwright.stages.options import Name, Switch
 from benchwright.ui.navigation import Count, Entry, Section
 from benchwright.ui.pages import paginate
-from curation.asking.spending import Estimate, bill
-from curation.asking.stage import AskingOptions, AskingStage, added_models, require_budget
+from curation.inference.spending import Estimate, bill
+from curation.inference.stage import AskingOptions, AskingStage, added_models, require_budget
 from curation.models.findings import LABELS, SUSPECT_REFERENCE
 
 

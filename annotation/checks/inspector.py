@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -11,12 +12,13 @@ from annotation.checks.base import Item
 from annotation.checks.catalogue import CHECKS, require_checks
 from annotation.checks.evidence import EvidenceMissing
 from annotation.checks.kinds import trial_findings
-from annotation.editing.revising import text_of
 from annotation.models import Policy
+from annotation.revisions.actions import text_of
 from benchwright.access import Actor, audit
 from benchwright.errors import Refused
 from benchwright.models import Project
-from curation.models import Finder, Finding, IntakeRules, Query, Revision
+from curation.models import Finder, Finding, IntakeRules, Query, Revision, Stage
+from curation.models.queries import QueryQuerySet
 from curation.privacy.rules import redactor_of
 
 
@@ -159,3 +161,11 @@ def _save(query: Query, findings: Sequence[Finding], earlier: Sequence[Finding])
         finding.project_id, finding.query, finding.revision = query.project_id, query, query.current
         # It was read before the transaction, and may have been dismissed since.
         finding.save(update_fields=["revision", "marks", "note"] if finding.pk else None)
+
+
+def in_scope(project: Project, options: Mapping[str, Any]) -> QueryQuerySet:
+    """The kept queries that have a reference; with `after`, those submitted since that revision."""
+    queries = project.queries.kept().exclude(revision__reference_origin="")
+    if "after" in options:
+        return queries.filter(stage=Stage.VERIFY, touched=True, revision__gt=options["after"])
+    return queries

@@ -7,8 +7,8 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation.checks.base import Check, Item
 from benchwright.errors import Refused
-from benchwright.judging.kinds import KINDS, is_checkable
-from benchwright.judging.kinds.base import Content
+from benchwright.items.kinds import KINDS, is_checkable
+from benchwright.items.kinds.base import Content
 from curation.models import Finder, Finding
 
 

@@ -8,15 +8,15 @@ from django.utils.translation import gettext as _
 
 from annotation.audit.recheck import queue_recheck
 from annotation.checks.inspector import Inspector, keep_findings
-from annotation.editing.revising import (
+from annotation.evidence.sources import clean_evidences
+from annotation.models import TaskKind, TaskState, Verdict
+from annotation.revisions.actions import (
     add_revision,
     find_revision,
     kind_changes,
     restoring,
     text_of,
 )
-from annotation.models import TaskKind, TaskState, Verdict
-from annotation.tasks.evidence import clean_evidences
 from annotation.tasks.opening import first_kind, new_task, open_tasks
 from annotation.tasks.outcomes import ballot
 from benchwright.access import Actor, audit, require

@@ -1,13 +1,21 @@
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.checks.inspector import open_checks
 from annotation.editing.actions import replace_finding, restore_revision
-from benchwright.api.views import ApiView
+from annotation.editing.questions import write_question, written_by
+from annotation.editing.trials import try_item
+from annotation.tasks.serializers import dismissals
+from benchwright.api.fields import VerbatimField
+from benchwright.api.views import ApiView, ListView
 from benchwright.chunks import MAX_COUNT
+from benchwright.items.kinds import KINDS
+from benchwright.models import Role
 from curation.models import Finding, Query
-from curation.queries.serializers import QuerySerializer
+from curation.queries.serializers import ItemContentSerializer, QuerySerializer
 
 
 class ReplaceFinding(ApiView):
@@ -32,3 +40,65 @@ class RestoreRevision(ApiView):
         """Bring back an earlier revision's text, as a new one. A stale `revision` gets 409."""
         query = self.find(Query.objects.all())
         return self.answer(restore_revision(self.actor, query, **self.read(RestoreSerializer)))
+
+
+class NewQuestionSerializer(ItemContentSerializer):
+    question = VerbatimField()
+    dismiss = dismissals()
+
+
+class WrittenSerializer(serializers.ModelSerializer[Query]):
+    question = serializers.CharField(source="revision.question")
+    dropped = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Query
+        fields = ["id", "question", "stage", "dropped", "redacted"]
+
+    def get_dropped(self, query: Query) -> str | None:
+        return query.dropped or None
+
+
+class AddedSerializer(WrittenSerializer):
+    flags = serializers.SerializerMethodField(help_text="The checks that are open on its text.")
+
+    class Meta(WrittenSerializer.Meta):
+        fields = [*WrittenSerializer.Meta.fields, "flags"]
+
+    def get_flags(self, query: Query) -> list[str]:
+        return open_checks(query)
+
+
+class Questions(ListView):
+    """The questions that you wrote, and where each stands."""
+
+    role = Role.ANNOTATOR
+    serializer_class = WrittenSerializer
+    queryset = Query.objects.none()
+
+    def rows(self) -> QuerySet[Query]:
+        return written_by(self.actor, self.project)
+
+    @extend_schema(request=NewQuestionSerializer, responses={201: AddedSerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """Write a new question. It goes through dedup and difficulty like any other."""
+        project = self.project
+        query = write_question(self.actor, project, **self.read(NewQuestionSerializer))
+        return Response(AddedSerializer(query).data, status=201)
+
+
+class TrySerializer(serializers.Serializer[None]):
+    kind = serializers.ChoiceField(list(KINDS))
+    reference = VerbatimField(default="")
+    payload = serializers.DictField(default=dict)
+    reply = VerbatimField(default="", help_text="A reply to mark.")
+
+
+class TryItem(ApiView):
+    role = Role.ANNOTATOR
+
+    @extend_schema(request=TrySerializer, responses={200: dict})
+    def post(self, request: Request, slug: str) -> Response:
+        """Run a code item's tests, or mark a reply. Nothing is stored."""
+        project = self.project
+        return Response({"trials": try_item(self.actor, project, **self.read(TrySerializer))})

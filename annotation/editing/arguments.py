@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from collections.abc import Mapping
 from typing import Any
 
-from benchwright.judging.kinds import KINDS
+from benchwright.items.kinds import KINDS
 
 TEXTS = ("question", "category", "subcategory", "reference")
 

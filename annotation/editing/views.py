@@ -8,13 +8,19 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
+from annotation.checks.inspector import Inspector
 from annotation.editing.actions import edit_query, replace_finding, restore_revision
-from annotation.editing.revising import as_shown
-from annotation.tasks.forms import ItemForm
+from annotation.editing.questions import check_question, write_question, written_by
+from annotation.editing.trials import try_item
+from annotation.models import Policy
+from annotation.revisions.actions import as_shown
+from annotation.tasks.forms import CheckedForm, ItemForm
 from benchwright.access import Actor
 from benchwright.chunks import MAX_COUNT
-from benchwright.models import Project
-from benchwright.ui.pages import cleaned, go_back, posted, project_page, refusals_on
+from benchwright.errors import Refused
+from benchwright.models import Project, Role
+from benchwright.ui.forms import TextArea
+from benchwright.ui.pages import cleaned, go_back, paginate, posted, project_page, refusals_on
 from curation.queries.actions import find_query
 from curation.queries.categories import category_names
 
@@ -62,3 +68,51 @@ def restore(request: HttpRequest, actor: Actor, project: Project, id: int) -> Ht
 def replace(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
     replace_finding(actor, get_object_or_404(project.findings, pk=id))
     return go_back(request)
+
+
+@project_page(Role.ANNOTATOR)
+def questions(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
+    form = CheckedForm(**posted(request))
+    valid = form.is_valid()
+    if "live" in request.GET:
+        return TemplateResponse(request, "annotation/live.html", _checked(project, form))
+    if valid:
+        with refusals_on(form):
+            query = write_question(actor, project, **form.cleaned_data)
+            messages.success(request, _("Added as #%(id)d.") % {"id": query.pk})
+            if query.redacted:
+                message = _("Personal data in it was replaced: %(kinds)s.")
+                messages.warning(request, message % {"kinds": ", ".join(query.redacted)})
+            return redirect("questions", project.slug)
+    context = {
+        "form": form,
+        **_checked(project, form),
+        "categories": category_names(project),
+        "guidelines": Policy.of(project).guidelines,
+        "state": {"key": f"{actor.person.pk} {project.pk} question", "version": 0},
+        "page": paginate(request, written_by(actor, project)),
+    }
+    return TemplateResponse(request, "annotation/questions.html", context)
+
+
+def _checked(project: Project, form: CheckedForm) -> dict[str, Any]:
+    typed, inspector = getattr(form, "cleaned_data", {}), Inspector(project)
+    shown = {"reference": typed.get("reference", ""), "dismiss": typed.get("dismiss")}
+    return {**shown, "alerts": inspector.alerts(check_question(inspector, typed))}
+
+
+class TryForm(ItemForm):
+    reply = TextArea(required=False)
+
+
+@require_POST
+@project_page(Role.ANNOTATOR)
+def trial(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
+    context: dict[str, Any] = {}
+    try:
+        given = cleaned(TryForm(request.POST))
+        typed = {name: given.get(name, "") for name in ("kind", "reference", "payload", "reply")}
+        context["trials"] = try_item(actor, project, **typed)
+    except Refused as refusal:
+        context["refusal"] = str(refusal)
+    return TemplateResponse(request, "annotation/trials.html", context)

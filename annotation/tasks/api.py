@@ -8,15 +8,19 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.models import Task, TaskKind
-from annotation.tasks import queue, submitting
+from annotation.tasks import autosave, queue, submitting
+from annotation.tasks.comments import add_comment
 from annotation.tasks.desk import Desk, desk_for
-from annotation.tasks.loading import find_task
-from annotation.tasks.own_answers import give_own_answer
+from annotation.tasks.own_answers import autosave_of, give_own_answer
+from annotation.tasks.queue import find_task
 from annotation.tasks.serializers import (
     AlertSerializer,
+    ContentSerializer,
     DeskSerializer,
+    DraftSerializer,
     ReceiptSerializer,
     ReferenceSerializer,
+    RemarkSerializer,
     TaskSerializer,
     TypedSerializer,
     VerdictSerializer,
@@ -24,6 +28,7 @@ from annotation.tasks.serializers import (
 from benchwright.api.fields import VerbatimField
 from benchwright.api.views import ApiView
 from benchwright.models import Role
+from curation.models import Query
 from curation.privacy.api import ReasonSerializer
 
 
@@ -133,3 +138,56 @@ class ReportTask(TaskView):
         """Tell a curator that the question cannot be answered, and why."""
         task = self.task
         return self.answer(submitting.report_task(self.actor, task, **self.read(ReasonSerializer)))
+
+
+class SaveSerializer(serializers.Serializer[None]):
+    content = ContentSerializer()
+    version = serializers.IntegerField(min_value=0, help_text="The one that you read; 0 for none.")
+    client = serializers.CharField(
+        default="", allow_blank=True, max_length=64, help_text="With the same one, none is stale."
+    )
+
+
+class SavedSerializer(serializers.Serializer[autosave.Saved]):
+    version = serializers.IntegerField()
+    held = serializers.BooleanField(help_text="Whether the task is still yours.")
+    changed = ContentSerializer(allow_null=True, help_text="The query, if it has been edited.")
+
+
+class Draft(ApiView):
+    role = Role.ANNOTATOR
+    serializer_class = DraftSerializer
+
+    def get(self, request: Request, id: int) -> Response:
+        """What you have saved for this task, and not submitted."""
+        return self.answer(autosave_of(self.actor, self.find(Task.objects.all())))
+
+    @extend_schema(request=SaveSerializer, responses=SavedSerializer)
+    def put(self, request: Request, id: int) -> Response:
+        """Save, and renew the lease. A stale save gets 409, with the other `content`."""
+        task = self.find(Task.objects.all())
+        saved = autosave.save_draft(self.actor, task, **self.read(SaveSerializer))
+        return Response(SavedSerializer(saved).data)
+
+    def delete(self, request: Request, id: int) -> Response:
+        autosave.discard_draft(self.actor, self.find(Task.objects.all()))
+        return Response(status=204)
+
+
+class QueryComments(ApiView):
+    @extend_schema(request=RemarkSerializer, responses={204: None})
+    def post(self, request: Request, id: int) -> Response:
+        """Add to the query's thread, which `queries/{id}/` shows."""
+        add_comment(self.actor, self.find(Query.objects.all()), **self.read(RemarkSerializer))
+        return Response(status=204)
+
+
+class TaskComments(ApiView):
+    role = Role.ANNOTATOR
+
+    @extend_schema(request=RemarkSerializer, responses={204: None})
+    def post(self, request: Request, id: int) -> Response:
+        """Add to the thread of a task that is or was yours, which `tasks/{id}/` shows."""
+        task = self.find(Task.objects.all())
+        add_comment(self.actor, task.query, task=task, **self.read(RemarkSerializer))
+        return Response(status=204)

@@ -7,11 +7,11 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from annotation.editing.revising import as_shown, find_revision, kind_changes, with_plain_breaks
+from annotation.evidence.sources import clean_evidences
 from annotation.models import Task
-from annotation.tasks.evidence import clean_evidences
+from annotation.revisions.actions import as_shown, find_revision, kind_changes, with_plain_breaks
 from benchwright.errors import Refused
-from benchwright.judging.kinds import KINDS
+from benchwright.items.kinds import KINDS
 from benchwright.llm.replies import Status
 from curation.models import Answer, Origin, Purpose, Query, Revision
 

@@ -7,10 +7,10 @@ from django.db.models import Prefetch
 from django.utils.translation import gettext as _
 
 from annotation.checks.inspector import Alert, Inspector
-from annotation.comments.actions import Remark, thread_of
-from annotation.fetching.sources import Cited, cited_in
-from annotation.history.versions import Version, in_order, versions_of
+from annotation.evidence.sources import Cited, cited_in
 from annotation.models import Autosave, Policy, Review, Task, TaskKind, TaskState, Verdict
+from annotation.revisions.history import Version, in_order, versions_of
+from annotation.tasks.comments import Remark, thread_of
 from annotation.tasks.composing import Start, compose, starts_for
 from annotation.tasks.outcomes import ballot
 from annotation.tasks.own_answers import autosave_of

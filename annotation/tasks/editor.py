@@ -12,9 +12,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotation.autosave.actions import resume
-from annotation.editing.revising import CORRECTABLE, as_shown, with_plain_breaks
 from annotation.models import Task, TaskKind, TaskState
+from annotation.revisions.actions import CORRECTABLE, as_shown, with_plain_breaks
+from annotation.tasks.autosave import resume
 from annotation.tasks.desk import Desk, desk_for
 from annotation.tasks.forms import OwnAnswerForm, ReferenceForm, VerdictForm
 from annotation.tasks.own_answers import give_own_answer

@@ -4,7 +4,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotation.models import Review, TaskKind
-from annotation.team.areas import suits
+from annotation.tasks.areas import suits
 from benchwright.access import Actor, require
 from benchwright.models import Membership, Project, Role, User
 from curation.models import Revision

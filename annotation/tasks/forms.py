@@ -6,10 +6,10 @@ from django.utils.datastructures import MultiValueDict
 from django.utils.translation import gettext_lazy as _
 
 from annotation.checks.catalogue import CHECKS
-from annotation.editing.revising import CORRECTABLE
 from annotation.models import Verdict
 from annotation.models.tasks import VERDICTS
-from benchwright.judging.kinds import KINDS, OPEN
+from annotation.revisions.actions import CORRECTABLE
+from benchwright.items.kinds import KINDS, OPEN
 from benchwright.text import storable
 from benchwright.ui.forms import KIND_CHOICES, CountField, TextArea
 

@@ -6,8 +6,8 @@ from datetime import timedelta
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
-from annotation.editing.revising import as_written
 from annotation.models import Policy, Review, Task, TaskKind, TaskState, Verdict
+from annotation.revisions.actions import as_written
 from annotation.tasks.opening import new_task, open_tasks
 from benchwright.access import Actor
 from benchwright.items.content import REFERENCE_FIELDS

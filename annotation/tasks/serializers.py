@@ -5,14 +5,20 @@ from rest_framework import serializers
 
 from annotation.checks.catalogue import require_checks
 from annotation.checks.inspector import open_checks
-from annotation.comments.api import RemarkSerializer
 from annotation.models import Autosave, Review, Task, TaskKind, TaskState
 from annotation.models.tasks import VERDICTS
+from annotation.tasks.comments import Remark
 from annotation.tasks.desk import Desk
 from benchwright.api.fields import CountField, VerbatimField, refuse_unknown
 from curation.models import Finding, Revision
 from curation.models.queries import ITEM_KINDS
 from curation.queries.serializers import EvidenceSerializer, ItemContentSerializer, ShowsContent
+
+
+class RemarkSerializer(serializers.Serializer[Remark]):
+    who = serializers.CharField(read_only=True)
+    text = VerbatimField()
+    created_at = serializers.DateTimeField(read_only=True)
 
 
 def dismissals() -> serializers.DictField:

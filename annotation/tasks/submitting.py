@@ -9,13 +9,13 @@ from django.utils.translation import gettext as _
 
 from annotation.audit.recheck import queue_recheck
 from annotation.checks.inspector import Inspector, keep_findings
-from annotation.editing.revising import add_revision, as_written, find_revision, restoring, text_of
 from annotation.models import Policy, Review, Task, TaskKind, TaskState, Verdict
+from annotation.revisions.actions import add_revision, as_written, find_revision, restoring, text_of
 from annotation.tasks.composing import compose
-from annotation.tasks.loading import reload_query
 from annotation.tasks.opening import new_task, open_tasks
 from annotation.tasks.outcomes import act_on
 from annotation.tasks.own_answers import autosave_of
+from annotation.tasks.queue import reload_query
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, Refused
 from benchwright.models import Role

@@ -1,5 +1,6 @@
 """The queue of each kind of task, and leaving a task."""
 
+from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -7,16 +8,21 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from annotation.autosave.actions import discard
 from annotation.models import Autosave, TaskKind, TaskState
+from annotation.tasks.areas import LANGUAGES
+from annotation.tasks.autosave import discard
+from annotation.tasks.comments import add_comment
+from annotation.tasks.desk import Desk
 from annotation.tasks.eligibility import membership_of
 from annotation.tasks.forms import ReasonForm
 from annotation.tasks.queue import next_task, skip_task, survey_queue
 from annotation.tasks.submitting import report_task
-from annotation.team.areas import LANGUAGES
 from benchwright.access import Actor, require
+from benchwright.errors import Refused
 from benchwright.models import Project, Role
+from benchwright.ui.forms import TextArea
 from benchwright.ui.pages import PAGE_SIZE, cleaned, go_back, paginate, project_page
+from curation.queries.actions import find_query
 
 
 @project_page(Role.ANNOTATOR)
@@ -67,3 +73,30 @@ def open_next(
     if task is None:
         return redirect(kind.value, project.slug)
     return redirect(f"{kind}_task", project.slug, task.pk)
+
+
+class CommentForm(forms.Form):
+    text = TextArea(required=False)
+
+
+@require_POST
+@project_page()
+def on_query(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    add_comment(actor, find_query(project, id), **cleaned(CommentForm(request.POST)))
+    return go_back(request)
+
+
+@require_POST
+@project_page(Role.ANNOTATOR)
+def on_task(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    """The editor sends this without leaving the page, and is given the thread back."""
+    task, in_place = get_object_or_404(project.tasks, pk=id), "X-In-Place" in request.headers
+    try:
+        add_comment(actor, task.query, task=task, **cleaned(CommentForm(request.POST)))
+    except Refused as refusal:
+        if in_place:
+            return HttpResponse(str(refusal), "text/plain; charset=utf-8", refusal.status)
+        raise
+    if not in_place:
+        return go_back(request)
+    return TemplateResponse(request, "annotation/thread.html", {"thread": Desk(actor, task).thread})

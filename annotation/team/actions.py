@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotation.models import JoinLink
-from annotation.team.areas import require_areas, require_languages
+from annotation.tasks.areas import require_areas, require_languages
 from benchwright.access import Actor, audit, require, role_in
 from benchwright.accounts.actions import INVITATION_LIFETIME, hash_secret, new_account, set_password
 from benchwright.errors import Conflict, NotFound, Refused

@@ -6,11 +6,12 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.models import JoinLink
+from annotation.models import JoinLink, Policy
 from annotation.team import actions
+from annotation.team.policy import set_policy
 from annotation.team.progress import progress_of
 from benchwright.accounts.actions import find_user, public_url
-from benchwright.api.fields import NamesField
+from benchwright.api.fields import NamesField, VerbatimField
 from benchwright.api.views import ApiView, ListView
 from benchwright.models import Membership, Role
 from benchwright.projects.actions import remove_member
@@ -97,3 +98,29 @@ class ProgressDetail(ApiView):
     def get(self, request: Request, slug: str) -> Response:
         """The backlog and time left, each person's work, and agreement between verifiers."""
         return Response(asdict(progress_of(self.project)))
+
+
+class PolicySerializer(serializers.ModelSerializer[Policy]):
+    guidelines = VerbatimField(required=False)
+    needs_evidence = NamesField()
+    blocking = NamesField()
+    private_hosts = NamesField()
+
+    class Meta:
+        model = Policy
+        fields = [
+            *("guidelines", "verifiers", "answer_first", "needs_evidence", "blocking"),
+            *("model", "fetch", "private_hosts"),
+        ]
+
+
+class PolicyDetail(ApiView):
+    serializer_class = PolicySerializer
+
+    def get(self, request: Request, slug: str) -> Response:
+        """How the project's references are written and checked."""
+        return self.answer(Policy.of(self.project))
+
+    def patch(self, request: Request, slug: str) -> Response:
+        """Only an administrator can change `fetch` and `private_hosts`."""
+        return self.answer(set_policy(self.actor, self.project, **self.read(PolicySerializer)))

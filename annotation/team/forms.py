@@ -5,7 +5,7 @@ from django.contrib.auth.forms import SetPasswordForm
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
-from annotation.team.areas import LANGUAGES, area_names
+from annotation.tasks.areas import LANGUAGES, area_names
 from benchwright.models import Project, Role
 from benchwright.ui.forms import offer
 

@@ -1,12 +1,17 @@
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
+from django.db import connection
 from django.http import FileResponse
 from django.utils import timezone
 
+from benchwright import home
 from benchwright.access import Actor, audit, require_admin
 from benchwright.backups.writing import save_backup, write_backup
+from benchwright.database.upgrading import pending_migrations
 from benchwright.errors import Conflict
 
 
@@ -30,3 +35,25 @@ def download_backup(actor: Actor) -> FileResponse:
     file.seek(0)
     name = f"benchwright-{timezone.now():%Y%m%d-%H%M%S}.zip"
     return FileResponse(file, as_attachment=True, filename=name, content_type="application/zip")
+
+
+def upgrade_backups() -> list[Path]:
+    return sorted((settings.HOME / "backups").glob("*.zip"))
+
+
+def guard_migration(plan: Any = True, **signal: Any) -> None:
+    """Before any `migrate`, an operator's own too."""
+    pending_migrations()
+    tables = connection.introspection.table_names()
+    if plan and connection.vendor == "sqlite" and "benchwright_auditevent" in tables and _is_used():
+        path = settings.HOME / f"backups/before-upgrade-{timezone.now():%Y%m%d-%H%M%S-%f}.zip"
+        home.create(path.parent)
+        print(f"Upgrading the home. A backup goes to {path}.", file=sys.stderr)
+        save_backup(path)
+
+
+def _is_used() -> bool:
+    """Every action leaves a row in the audit trail."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1 FROM benchwright_auditevent LIMIT 1")
+        return cursor.fetchone() is not None

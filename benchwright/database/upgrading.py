@@ -1,20 +1,16 @@
 """Making a home, and bringing its database up to this version."""
 
-import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
 from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from benchwright import home
-from benchwright.backups.writing import save_backup
 from benchwright.database import backend
 from benchwright.database.outages import explain
 from benchwright.database.space import full_disk
@@ -63,10 +59,6 @@ def are_newer(migrations: Iterable[tuple[str, str]], loader: MigrationLoader) ->
     return any(key not in loader.disk_migrations for key in migrations)
 
 
-def upgrade_backups() -> list[Path]:
-    return sorted((settings.HOME / "backups").glob("*.zip"))
-
-
 def create_tables(up_to: list[tuple[str, str]] | None = None) -> None:
     """Run the migrations on an empty database: all of them, unless each app's last is given.
 
@@ -76,21 +68,3 @@ def create_tables(up_to: list[tuple[str, str]] | None = None) -> None:
     # SQLite cannot switch the checks off once the transaction has begun.
     with connection.constraint_checks_disabled(), transaction.atomic():
         executor.migrate(up_to or executor.loader.graph.leaf_nodes())
-
-
-def guard_migration(plan: Any = True, **signal: Any) -> None:
-    """Before any `migrate`, an operator's own too."""
-    pending_migrations()
-    tables = connection.introspection.table_names()
-    if plan and connection.vendor == "sqlite" and "benchwright_auditevent" in tables and _is_used():
-        path = settings.HOME / f"backups/before-upgrade-{timezone.now():%Y%m%d-%H%M%S-%f}.zip"
-        home.create(path.parent)
-        print(f"Upgrading the home. A backup goes to {path}.", file=sys.stderr)
-        save_backup(path)
-
-
-def _is_used() -> bool:
-    """Every action leaves a row in the audit trail."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT 1 FROM benchwright_auditevent LIMIT 1")
-        return cursor.fetchone() is not None

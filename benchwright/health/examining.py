@@ -9,17 +9,13 @@ from django.utils.translation import gettext as _
 
 from benchwright import __version__
 from benchwright.access import Actor, require_admin
+from benchwright.backups.actions import upgrade_backups
 from benchwright.database.outages import explain
-from benchwright.database.upgrading import (
-    is_set_up,
-    pending_migrations,
-    upgrade_backups,
-    whereabouts,
-)
+from benchwright.database.upgrading import is_set_up, pending_migrations, whereabouts
 from benchwright.errors import Refused
-from benchwright.health import machine
-from benchwright.health.machine import OK, PROBLEM, WARNING, Sign
+from benchwright.jobs import machine
 from benchwright.jobs.broker import broker_trouble
+from benchwright.jobs.machine import OK, PROBLEM, WARNING, Sign
 from benchwright.jobs.registry import Queue
 from benchwright.models import Job, Worker
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Annotated, Any, Self, get_type_hints
 
+from benchwright.items.kinds import KINDS, OPEN
 from benchwright.items.messages import Messages
-from benchwright.judging.kinds import KINDS, OPEN
 from benchwright.text import digest, map_strings, strings_in
 
 

@@ -16,9 +16,9 @@ from django.db import Error, connection
 from django.utils import timezone
 
 from benchwright.database import NO_PROJECT, confine_to
-from benchwright.health.machine import OK, signs_of_worker
 from benchwright.jobs import runner
 from benchwright.jobs.broker import broker_trouble, default_tls, require_known_options
+from benchwright.jobs.machine import OK, signs_of_worker
 from benchwright.jobs.registry import KINDS, Queue
 from benchwright.models import Job, Worker
 

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 
+from benchwright.items.finals import choices
+from benchwright.items.finals.stances import declines
 from benchwright.judging.builtin import terms
-from benchwright.judging.finals import choices
-from benchwright.judging.finals.refusals import declines
 from benchwright.text import fold
 
 # Of the panel, rounded up: all of three, three of four, four of five.

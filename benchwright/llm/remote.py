@@ -7,9 +7,8 @@ from typing import Any
 
 from benchwright.errors import Refused
 from benchwright.items.messages import Messages
-from benchwright.llm.caps import cap_in, lower_cap
 from benchwright.llm.completions import read_completion
-from benchwright.llm.endpoint import Dialect, Endpoint
+from benchwright.llm.endpoint import Dialect, Endpoint, cap_in, lower_cap
 from benchwright.llm.faults import TRANSIENT, Fault, Kind, classify, own_words
 from benchwright.llm.gate import Gate
 from benchwright.llm.replies import ChatRequest, Reply, Status, estimate_tokens

@@ -6,7 +6,7 @@ from django.forms.renderers import TemplatesSetting
 from django.utils.translation import gettext_lazy
 
 from benchwright.chunks import MAX_COUNT
-from benchwright.judging.kinds import KINDS
+from benchwright.items.kinds import KINDS
 
 KIND_CHOICES = [(name, gettext_lazy(kind.label)) for name, kind in KINDS.items()]
 

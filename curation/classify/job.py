@@ -10,8 +10,7 @@ from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.models import Project
 from curation import vectors
-from curation.classify.classifier import Example, Label, Labeller
-from curation.classify.validation import cross_validate
+from curation.classify.classifier import Example, Label, Labeller, cross_validate
 from curation.dedup.folding import exact_key
 from curation.models import Origin, Query, Revision
 

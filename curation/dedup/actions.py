@@ -6,10 +6,10 @@ from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict
 from benchwright.models import Role
 from curation.dedup.clusters import merge_by_hand, worth
-from curation.dedup.inheritance import disinherit
 from curation.dedup.review import opinion_on
 from curation.models import Decision, Drop, Pair
 from curation.queries.drops import undo_drops
+from curation.queries.inheritance import disinherit
 
 
 @transaction.atomic

@@ -12,10 +12,10 @@ from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, Refused
 from benchwright.models import Project, Role
 from curation.dedup.folding import exact_key
-from curation.dedup.inheritance import disinherit, inherit_labels
 from curation.models import Decision, Drop, Origin, Pair, Query, Reason, Stage
 from curation.queries.actions import find_queries
 from curation.queries.drops import apply_drops, undo_drops
+from curation.queries.inheritance import disinherit, inherit_labels
 
 
 def clusters_of(project: Project) -> QuerySet[Query]:

@@ -1,11 +1,11 @@
 """What a paraphrase cannot change: the numbers, the symbols and the language."""
 
 import re
+from enum import StrEnum
 from typing import NamedTuple
 
 from benchwright.number_words import numbers_in
 from benchwright.text import HAN, is_chinese
-from curation.dedup.differences import Difference
 from curation.dedup.folding import skeleton
 
 # Most texts are words and sentence punctuation alone.
@@ -23,6 +23,21 @@ _SPELT_OPERATOR = re.compile(
 _FORMULA = re.compile(r"(?<![a-z])[a-z](?![a-z])|\d+|[-+*/^=<>×÷√≤≥≠%()\[\],]")
 _LETTER_IN_PROSE = re.compile(r"\b[ai](?= [a-z]{2})|(?<=[a-z]{2} )s(?= )")
 _EITHER = re.compile(rf"(?<=[a-z{HAN}]{{2}}) ?[/&] ?(?=[a-z{HAN}]{{2}})")
+
+
+class Difference(StrEnum):
+    """A reason not to merge two texts, however close their vectors are."""
+
+    # These are certain, so no person is asked.
+    LANGUAGE = "language"
+    NUMBER = "number"
+    SYMBOL = "symbol"
+    # These rest on rules of thumb.
+    NEGATION = "negation"
+    NAME = "name"
+    ORDER = "order"
+    WORDS = "words"
+    LENGTH = "length"
 
 
 class Facts(NamedTuple):

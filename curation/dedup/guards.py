@@ -5,8 +5,7 @@ from collections import Counter
 from itertools import combinations, pairwise
 
 from benchwright.text import HAN
-from curation.dedup.differences import Difference
-from curation.dedup.facts import plain_difference
+from curation.dedup.facts import Difference, plain_difference
 from curation.dedup.folding import cased_signs
 from curation.dedup.lexicon import CONTRASTS
 from curation.dedup.wording import Wording

@@ -13,8 +13,7 @@ from curation.ingest.parsing import LogOptions, QueryRow, read_queries
 from curation.models import Finding, Overlap, Query
 from curation.models.dedup import Closeness
 from curation.models.findings import OVERLAP
-from curation.privacy.keys import erasure_key
-from curation.privacy.rules import cleaner_of
+from curation.privacy.rules import cleaner_of, erasure_key
 from curation.readers import Parsed, Reading
 from curation.sources.uploads import Upload, from_storage
 

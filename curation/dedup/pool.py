@@ -9,7 +9,7 @@ from django.db.models import Q
 from django.db.models.functions import Coalesce
 
 from benchwright.items.content import ItemContent
-from benchwright.judging.kinds import OPEN
+from benchwright.items.kinds import OPEN
 from benchwright.models import Project
 from curation.dedup.folding import exact_key
 from curation.models import Drop, Origin, Pair, Reason, Stage

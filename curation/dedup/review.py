@@ -6,7 +6,7 @@ from django.db.models import Count, F, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.models import Project
-from curation.dedup.differences import Difference
+from curation.dedup.facts import Difference
 from curation.dedup.thresholds import LIKELY
 from curation.models import Decision, Drop, Pair, Reason
 

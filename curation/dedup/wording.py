@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from benchwright import segmenting
+from benchwright import text as segmenting
 from benchwright.number_words import numbers_in
 from benchwright.text import HAN
 from curation.dedup.facts import facts_of

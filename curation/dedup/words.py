@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from benchwright import segmenting
+from benchwright import text
 from benchwright.number_words import in_digits
 from benchwright.text import HAN
 from curation.dedup.lexicon import LIGHT, SYNONYM, plain_phrases
@@ -24,7 +24,7 @@ def segment(tidied: str) -> list[str]:
     words: list[str] = []
     for chinese, other in _RUN.findall(tidied):
         # Without guessing at new words, which cuts the same phrase differently in two texts.
-        words += segmenting.cut(chinese, guess=False) if chinese else [other]
+        words += text.cut(chinese, guess=False) if chinese else [other]
     return words
 
 

@@ -1,6 +1,7 @@
 """Ask the panel, ask the judge, store the difficulties, and keep a share."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,24 +9,59 @@ from django.utils.translation import gettext_lazy as _
 
 from benchwright.chunks import chunked
 from benchwright.errors import Refused
+from benchwright.items.kinds import KINDS
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
+from benchwright.judging.consensus import consensus
 from benchwright.models import Project
-from curation.asking import asker
-from curation.asking.asks import commonest
 from curation.difficulty import selection
 from curation.difficulty.keeping import apply_share
-from curation.difficulty.scoring import Scoring
-from curation.difficulty.suspects import dissent, flag_suspects
-from curation.judges.cases import save_new
-from curation.judges.checker import require_means
-from curation.models import DifficultyRun, Finding, Query, Stage
+from curation.difficulty.scoring import Scoring, Sheet
+from curation.inference import runner
+from curation.inference.judges.cases import save_new
+from curation.inference.judges.checker import require_means
+from curation.inference.prompts import pin_prompts
+from curation.inference.requests import commonest
+from curation.models import Answer, DifficultyRun, Finding, Query, Stage
 from curation.models.findings import SUSPECT_REFERENCE
 from curation.models.queries import UNROUTED
-from curation.prompts.library import pin_prompts
 from curation.queries.drops import undo_drops
 
+# An answer that the judge finds better than this does not contradict the reference.
+FAILING = 0.5
 _MEASURES = ["difficulty", "separation", "difficulty_basis", "difficulty_run", "stage"]
+
+
+def dissent(sheet: Sheet) -> Answer | None:
+    """The answer on which the panel agrees, if the reference says something else."""
+    content, ratings = sheet.query.current, sheet.ratings.values()
+    if KINDS[content.kind].runs_code:
+        return None
+    if not content.reference or any(r.score > FAILING * r.max_score for r in ratings):
+        return None
+    answers = list(sheet.answers.values())
+    text = consensus(content.posed, content.reference, [answer.text for answer in answers])
+    return next((answer for answer in answers if answer.text == text), None)
+
+
+def flag_suspects(project: Project, found: Sequence[tuple[Sheet, Answer | None]]) -> None:
+    """The latest panel has the say, unless a person has dismissed the flag on this reference."""
+    ids = [sheet.query.pk for sheet, _answer in found]
+    flags = Finding.objects.filter(name=SUSPECT_REFERENCE, query__in=ids)
+    suspects = [sheet.query.pk for sheet, answer in found if answer]
+    flags.filter(dismissed_at=None).exclude(query__in=suspects).delete()
+    flagged = set(flags.current().values_list("query", flat=True))
+    Finding.objects.bulk_create(
+        Finding(
+            project=project,
+            query=sheet.query,
+            revision=sheet.query.current,
+            name=SUSPECT_REFERENCE,
+            answer=answer,
+        )
+        for sheet, answer in found
+        if answer and sheet.query.pk not in flagged
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +74,7 @@ class _Mark:
 def work(lease: Lease) -> dict[str, Any]:
     if "models" not in lease.options:
         return _keep_only(lease)
-    with asker.billed(lease, kept=0, dropped=0, unscored=0) as result:
+    with runner.billed(lease, kept=0, dropped=0, unscored=0) as result:
         scoring = _ask(lease)
         marks, obstacles = _score(lease, scoring)
         result.update(unscored=len(obstacles), basis=Counter(m.basis for m in marks.values()))
@@ -66,7 +102,7 @@ def count_suspects(project: Project) -> int:
 def _ask(lease: Lease) -> Scoring:
     with lease.commit():
         pin_prompts(lease.project)
-    scoring, calls = Scoring(lease.project, lease.options), asker.Asker(lease)
+    scoring, calls = Scoring(lease.project, lease.options), runner.Asker(lease)
     if not scoring.sample:
         raise Refused("There are no queries to score; ingest a log first.")
     require_means(scoring.revisions)
@@ -152,6 +188,6 @@ KIND = JobKind(
     _("Difficulty"),
     work,
     summary=_("Kept %(kept)d, dropped %(dropped)d, unscored %(unscored)d."),
-    phases={**asker.PHASES, "scoring": _("Scoring"), "selecting": _("Keeping a share")},
+    phases={**runner.PHASES, "scoring": _("Scoring"), "selecting": _("Keeping a share")},
     queue=Queue.MODELS,
 )

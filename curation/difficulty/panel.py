@@ -11,8 +11,8 @@ from benchwright.chunks import chunked
 from benchwright.errors import Refused
 from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
-from curation.asking.asks import Ask, tries_of
-from curation.judges.choosing import recorded_ratings
+from curation.inference.judges.choosing import recorded_ratings
+from curation.inference.requests import Ask, tries_of
 from curation.models import Answer, Basis, Purpose, Query, Rating
 from curation.models.answers import RECORDED
 

@@ -5,20 +5,22 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from benchwright.bulk import among
 from benchwright.chunks import chunked
-from benchwright.llm.replies import Status
+from benchwright.database.bulk import among
+from benchwright.items.kinds import is_checkable
+from benchwright.llm.replies import Status, estimate_tokens
 from benchwright.models import LanguageModel, Project
-from curation.asking.asker import Plan
-from curation.asking.asks import Ask, is_usable, obstacle
 from curation.difficulty.panel import Member, assemble, find_answers, find_ratings, question_to
-from curation.judges.cases import Case, Judgement
-from curation.judges.checker import SLOW_CHUNK, rate_all, runs_code, takes_a_judge
-from curation.judges.choosing import find_judge
-from curation.judges.model import ModelJudge
+from curation.inference.judges.cases import Case, Judgement
+from curation.inference.judges.checker import SLOW_CHUNK, rate_all, runs_code, takes_a_judge
+from curation.inference.judges.choosing import find_judge
+from curation.inference.judges.model import ModelJudge
+from curation.inference.requests import Ask, calls_due, is_usable, obstacle
+from curation.inference.runner import Plan
+from curation.inference.spending import Estimate, bill, estimate, usual_output
 from curation.models import Answer, Origin, Purpose, Query, Rating, Revision
 from curation.models.answers import RECORDED
-from curation.queries.loading import in_chunks
+from curation.queries.ordering import in_chunks
 
 
 @dataclass
@@ -153,3 +155,41 @@ def _stands(rating: Rating, answer: Answer | None) -> bool:
     if rated is None or answer is None:
         return True
     return rated == answer or rated.prompt_hash != answer.prompt_hash
+
+
+def estimate_difficulty(project: Project, options: Mapping[str, Any]) -> Estimate:
+    scoring, retry = Scoring(project, options), options["retry"]
+    spends, asked = [], {}
+    for model, plan in scoring.answer_plans().items():
+        due = calls_due(project, model, plan(), retry=retry)
+        asked[model] = {call.ask.query.pk: call.estimated_tokens for call in due}
+        spends.append(estimate(project, model, Purpose.ANSWER, asked[model].values()))
+    if isinstance(judge := scoring.judge, ModelJudge):
+        prompts = _briefs(scoring, judge, asked, retry)
+        spends.append(estimate(project, judge.model, Purpose.JUDGE, prompts))
+    result = bill(spends)
+    result["calls"] = {member.name: 0 for member in scoring.panel} | result["calls"]
+    return {"queries": len(scoring.sample), **result, "warnings": list(scoring.warnings())}
+
+
+def _briefs(
+    scoring: Scoring,
+    judge: ModelJudge,
+    asked: Mapping[LanguageModel, Mapping[int, int]],
+    retry: bool,
+) -> Iterator[float]:
+    """The size of each of the judge's prompts, supposing that every answer to come is complete."""
+    project = scoring.project
+    lengths = {model: usual_output(project, model, Purpose.ANSWER) for model in asked}
+    for sheets in scoring.sheets():
+        asks = []
+        for sheet in (each for each in sheets if not is_checkable(each.query.current)):
+            coming = [model for model in asked if sheet.query.pk in asked[model]]
+            names = {model.name for model in coming}
+            if len({*names, *sheet.answers, *sheet.ratings}) < scoring.quorum:
+                continue
+            asks += [judge.ask(case) for case in sheet.cases if case.answer.model not in names]
+            frame = estimate_tokens(judge.brief(sheet.query, "").messages.text) if coming else 0
+            yield from (frame + lengths[model] for model in coming)
+        for call in calls_due(project, judge.model, asks, retry=retry):
+            yield call.estimated_tokens

@@ -6,7 +6,9 @@ from typing import Annotated, Any, TypedDict
 
 from django import forms
 from django.db import models
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -16,16 +18,25 @@ from benchwright.errors import Refused
 from benchwright.judging import builtin
 from benchwright.models import LanguageModel, Project
 from benchwright.stages.base import BaseStage, Page
-from benchwright.stages.options import Choice, Count, Name, Names, Number, options_form
+from benchwright.stages.options import (
+    Choice,
+    Count,
+    Name,
+    Names,
+    Number,
+    options_form,
+    options_from,
+)
 from benchwright.ui import navigation
-from curation.asking.spending import Estimate
-from curation.asking.stage import AskingOptions, AskingStage, require_budget
-from curation.difficulty.estimating import estimate_difficulty
+from benchwright.ui.pages import cleaned, project_page
 from curation.difficulty.histograms import Histogram, histograms_of
 from curation.difficulty.job import KIND, count_suspects
 from curation.difficulty.panel import available_models, require_models
+from curation.difficulty.scoring import estimate_difficulty
 from curation.funnel import funnel_of
-from curation.judges.choosing import available_judges, require_judge
+from curation.inference.judges.choosing import available_judges, require_judge
+from curation.inference.spending import Estimate
+from curation.inference.stage import AskingOptions, AskingStage, require_budget
 from curation.models import Basis, DifficultyRun, Rule, Stage
 
 
@@ -253,3 +264,15 @@ def _check_share(keep: float, by: str, scores: int) -> None:
         raise Refused(gettext("The share to keep is above 0 and at most 1."))
     if by == Rule.SEPARATING and scores < 2:
         raise Refused(gettext("Telling models apart takes the scores of at least two."))
+
+
+@project_page()
+def share_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
+    """A GET previews the share, and a POST applies it."""
+    if request.method == "POST":
+        values = cleaned(share_form(project, data=request.POST))
+        KeepStage().start(actor, project, options_from(ShareOptions, values))
+        return redirect("difficulty", project.slug)
+    form = share_form(project, data=request.GET)
+    asked = options_from(ShareOptions, form.cleaned_data) if form.is_valid() else None
+    return TemplateResponse(request, "curation/share.html", share_card(project, asked))

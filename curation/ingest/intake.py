@@ -6,13 +6,12 @@ from typing import Any
 
 from benchwright.items.content import LABEL_FIELDS, TEXT_FIELDS
 from benchwright.models import Project
-from curation.ingest.language import detect_language
 from curation.ingest.parsing import QueryRow
 from curation.ingest.screening import Filters, screen
+from curation.language import detect_language
 from curation.models import IntakeRules
-from curation.privacy.keys import erasure_key
 from curation.privacy.redaction import PatternTooSlow
-from curation.privacy.rules import redactor_of
+from curation.privacy.rules import erasure_key, redactor_of
 from curation.privacy.suspects import find_suspects
 from curation.readers.rows import Withheld
 

@@ -5,7 +5,7 @@ from typing import IO, Any
 from django.db.models import OuterRef, Subquery
 from django.utils.translation import gettext_lazy as _
 
-from benchwright.bulk import among, insert, next_ids
+from benchwright.database.bulk import among, insert, next_ids
 from benchwright.items.content import FIELDS, ItemContent, is_string
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind

@@ -4,9 +4,9 @@ from functools import lru_cache
 from typing import Any
 
 from benchwright.errors import Refused
-from benchwright.judging.finals.choices import LETTERS
-from benchwright.judging.kinds import KINDS, OPEN
-from benchwright.judging.kinds.base import Kind, Payload
+from benchwright.items.finals.choices import LETTERS
+from benchwright.items.kinds import KINDS, OPEN
+from benchwright.items.kinds.base import Kind, Payload
 from curation.readers.columns import plain_name, text_of
 from curation.readers.json_rows import decode
 from curation.readers.rows import Invalid

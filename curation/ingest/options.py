@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from rest_framework import serializers
 
 from benchwright.errors import Refused
-from benchwright.judging.kinds import KINDS, find_kind
+from benchwright.items.kinds import KINDS, find_kind
 from benchwright.models import Project
 from benchwright.stages.options import ApiField, Count, Lines, Option, Switch, Text
 from benchwright.ui.forms import KIND_CHOICES

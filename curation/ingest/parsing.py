@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import IO, Any, TypeVar
 
 from benchwright.items.content import ItemContent
-from benchwright.judging.kinds import OPEN
-from benchwright.judging.kinds.base import Payload
+from benchwright.items.kinds import OPEN
+from benchwright.items.kinds.base import Payload
 from benchwright.text import canonical_json, is_web_url, storable
 from curation.ingest.chats import CHAT_COLUMNS, Chat, Turn, chat_of, find_chat
 from curation.ingest.kinds import take_kind

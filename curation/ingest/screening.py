@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from benchwright.text import fold
-from curation.ingest.language import UNKNOWN
+from curation.language import UNKNOWN
 from curation.privacy.redaction import PLACEHOLDER
 
 _MAX_CHATTER_CHARACTERS = 40

@@ -6,7 +6,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.items.content import FIELDS, LABEL_FIELDS, ItemContent
-from benchwright.judging.kinds import KINDS
+from benchwright.items.kinds import KINDS
 from benchwright.models import Project, User
 from benchwright.text import copy_key
 from curation.models.sources import Source

@@ -6,11 +6,8 @@ from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
 from benchwright.errors import NotFound, Refused
-from benchwright.jobs.actions import require_idle
-from benchwright.models import Project, Role
+from benchwright.models import Role
 from curation.models import Finding, Original, Query
-from curation.privacy.erasure import scrub_journal
-from curation.sources.uploads import delete_uploads
 
 
 @transaction.atomic
@@ -23,18 +20,6 @@ def view_original(actor: Actor, query: Query) -> dict[str, Any]:
         raise NotFound(message % {"id": query.pk})
     audit(actor, query.project, "query.view_original", query=query.pk)
     return dict(original.content)
-
-
-@transaction.atomic
-def purge_originals(actor: Actor, project: Project) -> int:
-    """Delete the originals, and any uploads that are still held. There is no undo."""
-    require(actor, project, Role.CURATOR)
-    require_idle(project)
-    count, _rows = Original.objects.filter(query__project=project).delete()
-    audit(actor, project, "originals.purge", originals=count)
-    transaction.on_commit(lambda: delete_uploads(project))
-    transaction.on_commit(scrub_journal)
-    return count
 
 
 @transaction.atomic

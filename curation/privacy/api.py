@@ -8,7 +8,6 @@ from benchwright.api.views import ApiView, ListView
 from benchwright.chunks import MAX_COUNT
 from curation.models import Finding, IntakeRules, Query
 from curation.privacy import actions
-from curation.privacy.erasure import erase_query, plan_erasure
 from curation.privacy.rules import configure
 
 _LENGTH = {"min_value": 1, "max_value": MAX_COUNT, "allow_null": True, "required": False}
@@ -37,32 +36,6 @@ class ReasonSerializer(serializers.Serializer[None]):
     reason = serializers.CharField(default="", allow_blank=True)
 
 
-class PurgedSerializer(serializers.Serializer[None]):
-    originals = serializers.IntegerField()
-
-
-class QuoteSerializer(serializers.Serializer[None]):
-    place = serializers.CharField(help_text="The kind of row, such as comment or original.")
-    id = serializers.IntegerField()
-    query = serializers.IntegerField(allow_null=True)
-    words = serializers.ListField(
-        child=serializers.CharField(), help_text="Only in a preview, and never of an original."
-    )
-
-
-class ErasedSerializer(serializers.Serializer[None]):
-    queries = serializers.ListField(child=serializers.IntegerField())
-    withdrawn = serializers.ListField(child=serializers.CharField())
-    deleted = serializers.DictField(
-        child=serializers.IntegerField(), help_text="Its own rows, which lose all their text."
-    )
-    quotes = QuoteSerializer(many=True, help_text="Other rows, which lose only its words.")
-    sharing = serializers.ListField(
-        child=serializers.IntegerField(),
-        help_text="Other queries that have some of its personal data, where it stays.",
-    )
-
-
 class Rules(ApiView):
     serializer_class = RulesSerializer
 
@@ -75,35 +48,12 @@ class Rules(ApiView):
         return self.answer(configure(self.actor, self.project, **self.read(RulesSerializer)))
 
 
-class Purge(ApiView):
-    serializer_class = PurgedSerializer
-
-    @extend_schema(request=None)
-    def post(self, request: Request, slug: str) -> Response:
-        """Delete the project's originals. There is no undo."""
-        return self.answer({"originals": actions.purge_originals(self.actor, self.project)})
-
-
 class QueryOriginal(ApiView):
     @extend_schema(responses=dict)
     def get(self, request: Request, id: int) -> Response:
         """The fields that redaction changed, as the file had them. The audit trail records this."""
         original = actions.view_original(self.actor, self.find(Query.objects.all()))
         return Response(original, headers={"Cache-Control": "no-store"})
-
-
-class EraseQuery(ApiView):
-    serializer_class = ErasedSerializer
-
-    def get(self, request: Request, id: int) -> Response:
-        """What erasing the query would remove. Nothing is changed."""
-        plan = plan_erasure(self.actor, self.find(Query.objects.all()))
-        return self.answer(plan.report(with_words=True))
-
-    @extend_schema(request=None)
-    def post(self, request: Request, id: int) -> Response:
-        """Blank the query and its copies everywhere, and withdraw releases that hold them."""
-        return self.answer(erase_query(self.actor, self.find(Query.objects.all())))
 
 
 class Findings(ListView):

@@ -15,7 +15,8 @@ from benchwright.access import Actor, audit, require
 from benchwright.errors import Refused
 from benchwright.items.content import WORDING_FIELDS, ItemContent
 from benchwright.models import Project, Role
-from curation.ingest.language import LANGUAGES
+from benchwright.text import digest, fold
+from curation.language import LANGUAGES
 from curation.models import IntakeRules
 from curation.privacy.redaction import PLACEHOLDER, PatternTooSlow, Redactor
 
@@ -113,3 +114,8 @@ def _flaw_in(pattern: str) -> str:
         return _("it matches empty text") if regex.compile(pattern).fullmatch("") else ""
     except (regex.error, ValueError, KeyError, RecursionError, OverflowError) as error:
         return str(error)
+
+
+def erasure_key(question: str) -> str:
+    """Stored keys cannot be made again, so this must never change."""
+    return digest("erased", "".join(fold(question).split()).rstrip(".?。"))

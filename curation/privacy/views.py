@@ -1,5 +1,4 @@
 import json
-from typing import Any
 
 from django import forms
 from django.contrib import messages
@@ -18,8 +17,6 @@ from benchwright.ui.pages import go_back, paginate, posted, project_page, refusa
 from curation.models import Finding, IntakeRules, Original
 from curation.models.queries import LANGUAGE_NAMES
 from curation.privacy import actions
-from curation.privacy.erasers import OWNED
-from curation.privacy.erasure import erase_query, plan_erasure
 from curation.privacy.rules import configure, parse_patterns
 from curation.queries.actions import find_query
 
@@ -87,15 +84,6 @@ def rules_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResp
     return TemplateResponse(request, "curation/rules.html", {"form": form})
 
 
-@project_page()
-def purge(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
-    if request.method != "POST":
-        return TemplateResponse(request, "curation/purge.html")
-    count = actions.purge_originals(actor, project)
-    messages.success(request, _("Originals deleted: %(count)d.") % {"count": count})
-    return redirect("privacy", project.slug)
-
-
 # A POST, so that no browser looks on a curator's behalf by fetching ahead.
 @never_cache
 @require_POST
@@ -107,39 +95,6 @@ def original(request: HttpRequest, actor: Actor, project: Project, id: int) -> H
         for name, value in actions.view_original(actor, query).items()
     ]
     return TemplateResponse(request, "curation/original.html", {"query": query, "fields": fields})
-
-
-@never_cache
-@project_page()
-def erase(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
-    query = find_query(project, id)
-    if request.method == "POST":
-        _tell_of_erasure(request, erase_query(actor, query))
-        return redirect("query", project.slug, id)
-    plan = plan_erasure(actor, query)
-    context = {
-        "query": query,
-        "plan": plan,
-        "copies": [each for each in plan.ids if each != query.pk],
-        "owned": [(OWNED[name], count) for name, count in plan.owned.items() if count],
-        "searching": "search" in request.GET,
-    }
-    template = "erase_quotes" if "HX-Request" in request.headers else "erase"
-    return TemplateResponse(request, f"curation/{template}.html", context)
-
-
-def _tell_of_erasure(request: HttpRequest, report: dict[str, Any]) -> None:
-    done = _("Queries erased: %(queries)d. Other texts that lost its words: %(quotes)d.")
-    counts = {"queries": len(report["queries"]), "quotes": len(report["quotes"])}
-    messages.success(request, done % counts)
-    for version in report["withdrawn"]:
-        messages.warning(request, _("Version %(version)s is withdrawn.") % {"version": version})
-    if report["sharing"]:
-        stays = _(
-            "Some of its personal data stays, since other queries have it too. "
-            "Erase them as well if they are the same person's."
-        )
-        messages.warning(request, f"{stays} {', '.join(f'#{id}' for id in report['sharing'])}")
 
 
 @require_POST

@@ -7,9 +7,9 @@ from django.utils.translation import gettext as _
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.models import Project, Role
-from curation.dedup.inheritance import disinherit
 from curation.models import Drop, Query, Reason
 from curation.queries.drops import apply_drops, undo_drops
+from curation.queries.inheritance import disinherit
 
 MAX_IDS = 10_000
 

@@ -2,15 +2,18 @@
 
 import django_filters as filters
 from django import forms
-from django.db.models import F, Q, QuerySet
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.chunks import MAX_COUNT
 from curation.models import Basis, Finding, Origin, Query, Reason, Stage
 from curation.models.findings import OVERLAP, SUSPECT_REFERENCE
 from curation.models.queries import LANGUAGE_NAMES, NOT_DISTINCT, PASSED_OVER, UNROUTED
-from curation.queries.copies import COPIES
 
+_MERGED = Query.objects.filter(duplicate_of=OuterRef("pk")).order_by().values("duplicate_of")
+# The query itself, and those that were merged into it.
+COPIES = Coalesce(Subquery(_MERGED.annotate(count=Count("pk")).values("count")), 0) + 1
 _STATES = {
     "kept": (_("Kept"), Q(dropped="")),
     "dropped": (_("Dropped"), ~Q(dropped="")),
@@ -47,6 +50,10 @@ _ORDERS = {
         F("revision__category_confidence").asc(nulls_last=True),
     ),
 }
+
+
+def with_copies(queries: QuerySet[Query]) -> QuerySet[Query]:
+    return queries.annotate(copies=COPIES)
 
 
 def has_words(text: str, path: str = "") -> Q:

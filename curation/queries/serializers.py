@@ -8,7 +8,7 @@ from rest_framework import serializers
 from benchwright.api.fields import VerbatimField, refuse_unknown
 from curation.models import Finding, Pair, Query
 from curation.models.queries import ITEM_KINDS
-from curation.queries.copies import with_copies
+from curation.queries.filters import with_copies
 
 
 class EvidenceSerializer(serializers.Serializer[None]):

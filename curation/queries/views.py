@@ -12,8 +12,7 @@ from benchwright.ui.pages import cleaned, go_back, paginate, project_page, ticke
 from curation.models import SourceKind
 from curation.queries import actions
 from curation.queries.categories import category_names
-from curation.queries.copies import with_copies
-from curation.queries.filters import QueryFilter
+from curation.queries.filters import QueryFilter, with_copies
 
 
 class DropForm(forms.Form):

@@ -7,9 +7,9 @@ from django.db.models import F
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.errors import Refused
+from benchwright.items.kinds import KINDS
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
-from benchwright.judging.kinds import KINDS
 from benchwright.llm.replies import Status
 from curation.models import Answer, Basis, Query, Rating, Source, SourceKind
 from curation.models.answers import RECORDED

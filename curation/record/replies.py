@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from benchwright.judging.finals.choices import LETTERS
+from benchwright.items.finals.choices import LETTERS
 from curation.readers import Cells, Invalid, text_of
 from curation.readers.literals import structure_of
 from curation.readers.members import MEMBER_VALUE

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import IO, Any, Generic, TypeVar
 
-from benchwright.bulk import insert
+from benchwright.database.bulk import insert
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.models import Project

@@ -11,9 +11,21 @@ from curation.classify.api import LabelSerializer
 from curation.classify.labelling import learn_when_due
 from curation.models import Topic
 from curation.topics import actions
-from curation.topics.serializers import TopicSerializer
+from curation.topics.actions import summarise
 from curation.topics.stage import TopicsStage
-from curation.topics.summary import summarise
+
+
+class TopicSerializer(serializers.Serializer[None]):
+    id = serializers.IntegerField(source="topic.pk")
+    keywords = serializers.ListField(source="topic.keywords", child=serializers.CharField())
+    x = serializers.FloatField(source="topic.x", help_text="Its place on the map, from 0 to 1.")
+    y = serializers.FloatField(source="topic.y")
+    size = serializers.IntegerField()
+    kept = serializers.IntegerField()
+    asked = serializers.IntegerField(help_text="The kept queries and their merged copies.")
+    categories = serializers.DictField(child=serializers.IntegerField())
+    fit = serializers.FloatField(help_text="How well one category covers it, from 0 to 1.")
+    poor_fit = serializers.BooleanField()
 
 
 class TopicsSerializer(serializers.Serializer[None]):

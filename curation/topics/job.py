@@ -3,8 +3,8 @@ from typing import Any
 import numpy as np
 from django.utils.translation import gettext_lazy as _
 
-from benchwright.bulk import insert
 from benchwright.chunks import chunked
+from benchwright.database.bulk import insert
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from curation import vectors

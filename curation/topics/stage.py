@@ -14,8 +14,8 @@ from benchwright.stages.base import BaseStage, Page
 from benchwright.stages.options import Count
 from benchwright.ui.navigation import Entry, Section
 from curation.topics import layout
+from curation.topics.actions import Summary, summarise
 from curation.topics.job import KIND
-from curation.topics.summary import Summary, summarise
 
 # Of the map's text, in its own units.
 _LINE_HEIGHT = 15

@@ -10,7 +10,7 @@ from benchwright.ui.pages import paginate, posted, project_page, refusals_on
 from curation.classify.forms import LabelForm
 from curation.classify.labelling import learn_when_due
 from curation.topics import actions
-from curation.topics.summary import summary_of
+from curation.topics.actions import summary_of
 
 
 @project_page()

@@ -1,6 +1,6 @@
 """Raters measured against one of them, as every door shows it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from functools import cached_property
 from typing import Any
@@ -9,17 +9,18 @@ from django.db.models.functions import Length
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, require
-from benchwright.bulk import among
+from benchwright.database.bulk import among
 from benchwright.errors import Refused
 from benchwright.judging.raters import HUMAN, is_people
 from benchwright.models import LanguageModel, Project, Role
-from curation.judges.choosing import working_judges
+from curation.inference.judges.choosing import working_judges
 from curation.models import Answer, Basis, Rating
 from evaluation.agreement import bias
 from evaluation.agreement.correlation import Correlation, Point, correlate, model_means
 from evaluation.agreement.marks import Ledger, Marks, Subject, raters_of, require_rater
 
 _WORST = 20
+LEVELS = ["Rater", "Level", "Pearson", "Spearman", "Kendall", "Counted"]
 
 
 def agreement(
@@ -177,3 +178,11 @@ def _shared(one: Marks, other: Marks) -> Iterator[tuple[Subject, Point]]:
                     other[subject].score,
                 ),
             )
+
+
+def level_rows(rater: str, found: Mapping[str, Any]) -> Iterator[list[str]]:
+    for name, unit in (("text", "questions"), ("system", "models")):
+        level = found[name]
+        figures = (level[key] for key in ("pearson", "spearman", "kendall"))
+        shown = ("–" if figure is None else f"{figure:.4f}" for figure in figures)
+        yield [rater, name, *shown, f"{level['n']} {unit}"]

@@ -6,7 +6,7 @@ from rest_framework.response import Response
 
 from benchwright.api.views import ApiView, FileView
 from benchwright.text import split_names
-from curation.judges.choosing import working_judges
+from curation.inference.judges.choosing import working_judges
 from evaluation.agreement.marks import raters_of
 from evaluation.judges.fitting import fitted_judges
 from evaluation.judges.training import download_training_data

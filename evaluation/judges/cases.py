@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from benchwright.bulk import among
 from benchwright.chunks import chunked
+from benchwright.database.bulk import among
 from benchwright.llm.replies import Status
 from benchwright.models import Project
 from benchwright.text import digest
-from curation.judges.cases import Case
+from curation.inference.judges.cases import Case
 from curation.models import Answer, Revision
 from evaluation.agreement.marks import Ledger, Mark, Subject
 

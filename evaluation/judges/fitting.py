@@ -11,7 +11,7 @@ from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.judging.verdicts import HIGHEST
 from benchwright.models import Project
-from curation.judges.local import configured_encoder
+from curation.inference.judges.local import configured_encoder
 from evaluation.judges.cases import Rated, is_held_out
 
 _FEWEST_QUESTIONS, _FEWEST_ANSWERS = 12, 40

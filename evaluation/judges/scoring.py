@@ -9,14 +9,14 @@ from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.models import Project
-from curation.asking import asker
-from curation.asking.asks import Ask, calls_due, commonest
-from curation.asking.spending import Estimate, bill, estimate
-from curation.judges.cases import Case, save_new
-from curation.judges.choosing import find_judge
-from curation.judges.model import ModelJudge
+from curation.inference import runner
+from curation.inference.judges.cases import Case, save_new
+from curation.inference.judges.choosing import find_judge
+from curation.inference.judges.model import ModelJudge
+from curation.inference.prompts import pin_prompts
+from curation.inference.requests import Ask, calls_due, commonest
+from curation.inference.spending import Estimate, bill, estimate
 from curation.models import Purpose
-from curation.prompts.library import pin_prompts
 from evaluation.judges.cases import Rated
 from evaluation.runs.job import PHASES, SUMMARY
 
@@ -53,10 +53,10 @@ class Trial:
 def work(lease: Lease) -> dict[str, Any]:
     with lease.commit():
         pin_prompts(lease.project)
-    with asker.billed(lease, scored=0, unscored=0) as result:
+    with runner.billed(lease, scored=0, unscored=0) as result:
         trial, obstacles = Trial(lease.project, lease.options), []
         if isinstance(trial.judge, ModelJudge):
-            asker.Asker(lease).ask({trial.judge.model: trial.asks})
+            runner.Asker(lease).ask({trial.judge.model: trial.asks})
         lease.begin("scoring", total=len(trial.rated))
         for cases in trial.chunks():
             judgements = trial.judge.rate(cases)

@@ -13,9 +13,9 @@ from benchwright.judging.raters import HUMAN, is_reserved
 from benchwright.models import LanguageModel, Project
 from benchwright.stages.base import BaseStage, Page
 from benchwright.stages.options import Name, Switch, Text
-from curation.asking.spending import Estimate
-from curation.asking.stage import AskingOptions, AskingStage, require_budget
-from curation.judges.choosing import require_judge, working_judges
+from curation.inference.judges.choosing import require_judge, working_judges
+from curation.inference.spending import Estimate
+from curation.inference.stage import AskingOptions, AskingStage, require_budget
 from evaluation.agreement.marks import raters_of, require_rater
 from evaluation.judges import fitting, scoring
 from evaluation.judges.training import teachers_of

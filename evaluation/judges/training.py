@@ -16,9 +16,9 @@ from benchwright.judging import builtin
 from benchwright.judging.raters import CHECKER, HUMAN, is_people
 from benchwright.models import Project, Role
 from benchwright.text import digest
-from curation.judges.model import Briefing
+from curation.inference.judges.model import Briefing
+from curation.inference.prompts import prompts_of, shipped
 from curation.models import Basis, Rating
-from curation.prompts.library import prompts_of, shipped
 from evaluation.agreement.marks import raters_of, require_rater
 from evaluation.judges.cases import Rated, is_held_out
 from exports.formats.archive import pack

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from benchwright.bulk import among
+from benchwright.database.bulk import among
 from benchwright.errors import NotFound
 from curation.models import Answer, Rating
 from evaluation.leaderboard.tables import Table

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import Any
 
-from benchwright.judging.kinds import KINDS
-from benchwright.judging.kinds.base import Outcome
+from benchwright.items.kinds import KINDS
+from benchwright.items.kinds.base import Outcome
 from evaluation.leaderboard.tables import Table
 from evaluation.runs.wordings import Cell
 from exports.formats.item import Item

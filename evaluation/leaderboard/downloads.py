@@ -9,7 +9,7 @@ from django.utils.http import content_disposition_header
 from benchwright.spreadsheets import csv_lines
 from evaluation.leaderboard.sheets import sheets_of
 from evaluation.leaderboard.wording import interval_of, rank_of, two_places
-from exports.card.markdown import escaped, markdown_table
+from exports.releases.card import escaped, markdown_table
 
 Board = dict[str, Any]
 FORMATS = {"csv": ("csv", "text/csv"), "markdown": ("md", "text/markdown")}

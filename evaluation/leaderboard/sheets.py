@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 
-from benchwright.judging.kinds import KINDS
+from benchwright.items.kinds import KINDS
 from evaluation.leaderboard.tables import COVERAGE
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from django.utils.translation import gettext as _
 
-from benchwright.judging.kinds.base import Outcome
+from benchwright.items.kinds.base import Outcome
 from benchwright.judging.verdicts import HIGHEST
 from evaluation.leaderboard import statistics
 from evaluation.leaderboard.checked import checked_figures

@@ -18,7 +18,7 @@ from benchwright.judging.raters import HUMAN, is_people
 from benchwright.judging.verdicts import LOWEST
 from benchwright.llm.replies import Status
 from benchwright.models import Project, Role
-from curation.judges.choosing import recorded_ratings
+from curation.inference.judges.choosing import recorded_ratings
 from curation.models import Query, Rating
 from evaluation.leaderboard.statistics import Array, Layout
 from evaluation.models import Board, Result, Run

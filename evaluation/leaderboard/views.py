@@ -10,12 +10,13 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
 
 from benchwright.access import Actor, role_in
 from benchwright.errors import NotFound
 from benchwright.judging.rubric import parse_rubric
 from benchwright.models import Project, Role
-from benchwright.ui.pages import View, cleaned, paginate, project_page
+from benchwright.ui.pages import View, cleaned, go_back, paginate, project_page
 from evaluation.leaderboard import downloads
 from evaluation.leaderboard.answers import replies_at, spots_in
 from evaluation.leaderboard.comparing import compare_models
@@ -33,6 +34,7 @@ from evaluation.leaderboard.tables import (
 )
 from evaluation.leaderboard.wording import category_label
 from evaluation.models import Run
+from evaluation.runs.actions import hide_run
 from exports.formats.item import SPLITS, TEST
 from exports.models import Erratum, Release
 from exports.releases.lineage import find_release, last_release
@@ -193,3 +195,10 @@ def dimension_names(release: Release, models: list[dict[str, Any]]) -> dict[str,
 
 def _address(heading: Heading) -> str:
     return urlencode({name: heading.facts[name] for name in ("judge", "split", "board")})
+
+
+@require_POST
+@project_page()
+def hide(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    hide_run(actor, project, id, hidden="restore" not in request.POST)
+    return go_back(request)

@@ -9,9 +9,9 @@ from django.db.models import Count, Q
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
-from benchwright.bulk import among
+from benchwright.database.bulk import among
 from benchwright.errors import Refused
-from benchwright.judging.kinds import JUDGED
+from benchwright.items.kinds import JUDGED
 from benchwright.llm.replies import Status
 from benchwright.models import Project, Role
 from benchwright.text import digest

@@ -8,15 +8,15 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from annotation.tasks.areas import suits
 from annotation.tasks.eligibility import membership_of
-from annotation.team.areas import suits
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.judging.raters import person
 from benchwright.judging.verdicts import HIGHEST
 from benchwright.models import Project, Role
 from benchwright.text import digest
-from curation.judges.cases import Case
+from curation.inference.judges.cases import Case
 from curation.privacy.rules import cleaner_of
 from evaluation.models import RatingTask
 from evaluation.submissions.actions import sees_references

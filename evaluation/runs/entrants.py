@@ -7,14 +7,14 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from benchwright.bulk import among
+from benchwright.database.bulk import among
 from benchwright.errors import Refused
-from benchwright.judging.kinds import KINDS
+from benchwright.items.kinds import KINDS
 from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
 from benchwright.text import digest
-from curation.asking.asks import Ask, is_usable, tries_of
 from curation.difficulty.panel import available_models, require_models
+from curation.inference.requests import Ask, is_usable, tries_of
 from curation.models import Answer, Purpose
 from curation.models.answers import RECORDED
 from evaluation.models import Submission

@@ -5,9 +5,9 @@ from datetime import datetime
 
 from benchwright.llm.replies import estimate_tokens
 from benchwright.models import LanguageModel
-from curation.asking.asks import Key, calls_due
-from curation.asking.spending import Estimate, bill, estimate, usual_output
-from curation.judges.model import ModelJudge
+from curation.inference.judges.model import ModelJudge
+from curation.inference.requests import Key, calls_due
+from curation.inference.spending import Estimate, bill, estimate, usual_output
 from curation.models import Purpose
 from evaluation.runs.freshness import ReuseFacts, is_reused, reuse_facts, reuse_notices
 from evaluation.runs.grading import Grading

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain, islice
 
-from benchwright.judging.kinds import KINDS, is_checkable
-from benchwright.judging.kinds.base import language_of
+from benchwright.items.kinds import KINDS, is_checkable
+from benchwright.items.kinds.base import language_of
 from exports.formats.item import DEV, Item
 from exports.models import Release
 

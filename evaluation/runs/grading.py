@@ -7,24 +7,24 @@ from functools import partial
 from itertools import count, takewhile
 from typing import Any
 
-from benchwright.bulk import among
 from benchwright.chunks import chunked
+from benchwright.database.bulk import among
+from benchwright.items.kinds import JUDGED, KINDS, is_checkable
+from benchwright.items.kinds.base import Outcome
 from benchwright.judging import builtin
-from benchwright.judging.kinds import JUDGED, KINDS, is_checkable
-from benchwright.judging.kinds.base import Outcome
 from benchwright.judging.verdicts import HIGHEST, LOWEST, READER_VERSION
 from benchwright.llm.replies import Status, written
 from benchwright.models import LanguageModel
 from benchwright.text import digest
-from curation.asking.asker import Plan
-from curation.asking.asks import Ask, is_usable, obstacle
-from curation.judges.cases import Case
-from curation.judges.checker import SLOW_CHUNK, UNREADABLE, rate_all, takes_a_judge
-from curation.judges.choosing import find_judge
-from curation.judges.model import ModelJudge
+from curation.inference.judges.cases import Case
+from curation.inference.judges.checker import SLOW_CHUNK, UNREADABLE, rate_all, takes_a_judge
+from curation.inference.judges.choosing import find_judge
+from curation.inference.judges.model import ModelJudge
+from curation.inference.prompts import RUBRIC, prompts_of
+from curation.inference.requests import Ask, is_usable, obstacle
+from curation.inference.runner import Plan
 from curation.models import Answer, Basis, Prompt, Rating, Revision
 from curation.models.answers import RECORDED
-from curation.prompts.library import RUBRIC, prompts_of
 from evaluation.models import Board, Result
 from evaluation.runs.entrants import Entrant, Slot, answers_of
 from evaluation.runs.failures import Failure, failure_of_status

@@ -9,12 +9,12 @@ from django.utils.translation import gettext_lazy as _
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
-from curation.asking import asker
-from curation.asking.asks import commonest
-from curation.judges.cases import save_new
-from curation.judges.checker import require_means
+from curation.inference import runner
+from curation.inference.judges.cases import save_new
+from curation.inference.judges.checker import require_means
+from curation.inference.prompts import pin_prompts
+from curation.inference.requests import commonest
 from curation.models import Prompt
-from curation.prompts.library import pin_prompts
 from evaluation.models import Board
 from evaluation.runs.actions import require_standing
 from evaluation.runs.entrants import Entrant, callable_models, find_entrants
@@ -30,7 +30,7 @@ from evaluation.runs.grading import UNSAMPLED, Grading
 from evaluation.runs.scorecard import NEARLY_ALL, Scorecard
 from exports.releases.lineage import find_release
 
-PHASES = {**asker.PHASES, "scoring": _("Scoring")}
+PHASES = {**runner.PHASES, "scoring": _("Scoring")}
 SUMMARY = _("Answers scored %(scored)d, unscored %(unscored)d.")
 
 
@@ -52,12 +52,12 @@ def _generations(lease: Lease) -> dict[str, int]:
 def grade(lease: Lease, entrants: Sequence[Entrant]) -> dict[str, Any]:
     release = find_release(lease.project, lease.options["version"])
     require_standing(release)
-    with asker.billed(lease, scored=0, unscored=0, failed=0, reused=0) as result:
+    with runner.billed(lease, scored=0, unscored=0, failed=0, reused=0) as result:
         grading = Grading(release, entrants, _prompts(lease), lease.options)
         require_means(grading.revisions)
         for warning in grading.warnings():
             lease.warn(warning)
-        calls = asker.Asker(lease)
+        calls = runner.Asker(lease)
         calls.ask(grading.answer_plans(), later=grading.judge_plans())
         calls.ask(grading.judge_plans())
         cards = _score(lease, grading)

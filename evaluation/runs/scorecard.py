@@ -5,11 +5,11 @@ from datetime import datetime
 from statistics import fmean
 from typing import Any
 
-from benchwright.bulk import insert
+from benchwright.database.bulk import insert
 from benchwright.llm.replies import Status
 from benchwright.models import Job
 from benchwright.text import digest
-from curation.asking.asks import obstacle
+from curation.inference.requests import obstacle
 from curation.models.answers import RECORDED
 from evaluation.models import Board, Result, Run
 from evaluation.runs.entrants import Entrant, Slot

@@ -14,11 +14,11 @@ from benchwright.stages.base import Page
 from benchwright.stages.options import Choice, Integer, Name, Names, Number, Switch
 from benchwright.ui.navigation import Entry, Section
 from benchwright.ui.pages import paginate
-from curation.asking.stage import AskingOptions, AskingStage, require_budget
-from curation.judges.checker import runs_code
-from curation.judges.choosing import available_judges, require_judge, working_judges
+from curation.inference.judges.checker import runs_code
+from curation.inference.judges.choosing import available_judges, require_judge, working_judges
+from curation.inference.prompts import prompts_of
+from curation.inference.stage import AskingOptions, AskingStage, require_budget
 from curation.models import Revision
-from curation.prompts.library import prompts_of
 from evaluation.runs.actions import require_split, require_standing, runs_of, standing_versions
 from evaluation.runs.entrants import (
     available_entrants,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from django.db.models import Q
 
-from benchwright.bulk import among
+from benchwright.database.bulk import among
 from benchwright.items.content import ANSWER_FIELDS, QUESTION_FIELDS, WORDING_FIELDS, ItemContent
 from benchwright.judging.raters import HUMAN, PERSON
 from benchwright.judging.verdicts import HIGHEST

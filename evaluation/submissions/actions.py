@@ -8,24 +8,29 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 
 from benchwright.access import Actor, audit, require, role_in
-from benchwright.bulk import among
+from benchwright.database.bulk import among
 from benchwright.errors import Conflict, NotFound, Refused, TooSoon
+from benchwright.items.kinds import KINDS
 from benchwright.jobs.actions import start_job
-from benchwright.judging.kinds import KINDS
+from benchwright.jobs.lease import Lease
+from benchwright.jobs.registry import JobKind, Queue
 from benchwright.llm.replies import Status
 from benchwright.models import Job, JobState, LanguageModel, Project, Role
 from benchwright.text import digest
-from curation.asking.stage import AskingOptions, require_budget
 from curation.difficulty.panel import available_models
-from curation.judges.choosing import require_judge, working_judges
+from curation.inference.judges.choosing import require_judge, working_judges
+from curation.inference.requests import OverBudget
+from curation.inference.stage import AskingOptions, require_budget
 from curation.models import Answer
 from curation.privacy.rules import reply_cleaner_of
 from curation.sources.uploads import Upload
 from evaluation.models import Submission, SubmissionRules
+from evaluation.runs import job
 from evaluation.runs.actions import require_split, require_standing
+from evaluation.runs.entrants import Entrant
 from evaluation.runs.grading import is_current
 from evaluation.submissions import reading
 from exports.formats.bundle import json_line
@@ -216,3 +221,27 @@ def _store(project: Project, model: str, texts: dict[ReleaseItem, str]) -> dict[
     Answer.objects.bulk_create(new.values(), batch_size=500)
     ids |= {key: answer.pk for key, answer in new.items()}
     return {str(item.query_id): ids[key] for item, key in keys.items()}
+
+
+def work(lease: Lease) -> dict[str, Any]:
+    submission = lease.project.submissions.get(pk=lease.options["submission"])
+    try:
+        result = job.grade(lease, [Entrant(submission.model, submission=submission)])
+    except OverBudget:
+        with lease.commit():
+            lease.job.checkpoint[OVER_BUDGET] = True
+        raise
+    with lease.commit():
+        submission.run_id = result["models"][0]["run"]
+        submission.save(update_fields=["run"])
+    return {**result, "submission": submission.pk}
+
+
+KIND = JobKind(
+    "submission",
+    _("Submission"),
+    work,
+    summary=job.SUMMARY,
+    phases=job.PHASES,
+    queue=Queue.MODELS,
+)

@@ -11,7 +11,7 @@ from benchwright.access import Actor, role_in
 from benchwright.models import Project, Role
 from benchwright.ui.forms import offer
 from benchwright.ui.pages import paginate, posted, project_page, refusals_on
-from curation.judges.choosing import working_judges
+from curation.inference.judges.choosing import working_judges
 from curation.sources.options import EncodingForm, UploadForm
 from evaluation.leaderboard.sheets import sheets_of
 from evaluation.leaderboard.views import dimension_names

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from benchwright.items.content import LABEL_FIELDS, WORDING_FIELDS
-from benchwright.judging.kinds import KINDS, lopsided_keys
+from benchwright.items.kinds import KINDS, lopsided_keys
 from curation.ingest.parsing import QueryRow
 from curation.ingest.shapes.choice import OPTION_COLUMNS
 from curation.readers.columns import plain_name

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from django.utils import timezone
 
-from annotation.editing.revising import reset_for
 from annotation.models import TaskState
+from annotation.revisions.actions import reset_for
 from benchwright.chunks import chunked
 from benchwright.errors import Refused
 from benchwright.items.content import ItemContent
@@ -14,7 +14,7 @@ from benchwright.text import digest
 from curation.dedup.folding import exact_key
 from curation.ingest.parsing import QueryRow
 from curation.models import Origin, Query, Reason, Revision, Stage
-from curation.privacy.keys import erasure_key
+from curation.privacy.rules import erasure_key
 from exports.errata.actions import reopen_errata
 from exports.errata.mending import says_the_same, status_of
 from exports.formats.item import QuestionId

@@ -18,8 +18,8 @@ from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
 from curation.ingest.intake import Admitted
 from curation.ingest.job import add_rows
-from curation.ingest.language import detect_language
 from curation.ingest.parsing import QueryRow
+from curation.language import detect_language
 from curation.models import Finder, Finding, IntakeRules, Query, Rejection, SourceKind, Stage
 from curation.privacy.redaction import PatternTooSlow, Redactor
 from curation.privacy.rules import cleaner_of
@@ -29,11 +29,11 @@ from curation.sources.importing import excerpt_of
 from curation.sources.uploads import from_storage, release_uploads
 from exports.adopt.following import find_earlier, fingerprint_of, follow, refuse_erased
 from exports.adopt.reading import BenchmarkFile, Row, read_files
-from exports.card.record import keep_record
 from exports.formats.item import TEST, Item, QuestionId, as_id
 from exports.releases.lineage import Earlier, fresh_numbers, lineage_of
 from exports.releases.storing import Entry, require_new_version, store_release
 from exports.sets.checklist import PERSONAL
+from exports.sets.releasing import keep_record
 
 
 def work(lease: Lease) -> dict[str, Any]:

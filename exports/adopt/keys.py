@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from benchwright.errors import Refused
-from benchwright.judging.kinds import KINDS
+from benchwright.items.kinds import KINDS
 from curation.ingest.parsing import QueryRow
 from curation.readers.columns import label_of, text_of
 from curation.readers.json_rows import decode

@@ -7,7 +7,7 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.access import Actor
-from benchwright.judging.kinds import KINDS
+from benchwright.items.kinds import KINDS
 from benchwright.models import Project
 from benchwright.stages.options import options_form, options_from
 from benchwright.ui.pages import posted, project_page, refusals_on

@@ -5,11 +5,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from benchwright.api.views import ApiView
-from exports.card.markdown import release_notes
-from exports.diff.actions import changes_in, diff_releases
-from exports.diff.comparing import Diff
-from exports.models import QuestionSet
-from exports.releases.lineage import find_release, last_release
+from exports.diff.comparing import Diff, compare
+from exports.models import Release
+from exports.releases.card import release_notes
+from exports.releases.lineage import find_release
+
+
+def diff_releases(old: Release, new: Release) -> Diff:
+    return compare(old.all_items(), new.all_items(), (old.header, new.header))
 
 
 class DiffSerializer(serializers.Serializer[Any]):
@@ -39,17 +42,3 @@ class ReleaseDiff(ApiView):
         """What changed from one version to another."""
         diff = diff_releases(find_release(self.project, version), find_release(self.project, new))
         return self.answer(summary_of(diff, version, new))
-
-
-class SetDiff(ApiView):
-    serializer_class = DiffSerializer
-
-    def get(self, request: Request, id: int) -> Response:
-        """What has changed since the last release."""
-        return self.answer(summary_of_set(self.find(QuestionSet.objects.all())))
-
-
-def summary_of_set(question_set: QuestionSet) -> dict[str, Any]:
-    last = last_release(question_set.project)
-    since = last.version if last else "nothing"
-    return summary_of(changes_in(question_set, last), since, question_set.name)

@@ -2,20 +2,20 @@ from typing import Any
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext_lazy as _
 
-from annotation.history.versions import differences
+from annotation.revisions.history import differences
 from benchwright.access import Actor
 from benchwright.models import Project
 from benchwright.text import storable
 from benchwright.ui.pages import project_page
-from exports.card.markdown import release_notes
-from exports.diff.actions import changes_in, diff_releases
+from exports.diff.api import diff_releases
 from exports.diff.comparing import Diff
-from exports.releases.lineage import find_release, last_release
+from exports.releases.card import release_notes
+from exports.releases.lineage import find_release
 
 # What matters most comes first. Each has a label, and what it means.
 _KINDS = {
@@ -53,17 +53,10 @@ def release_diff(
             notes, "text/markdown; charset=utf-8", headers={"Content-Disposition": name}
         )
     versions = project.releases.values_list("version", flat=True)
-    return _page(request, diff, old=version, new=new, versions=versions)
+    return diff_page(request, diff, old=version, new=new, versions=versions)
 
 
-@project_page()
-def set_diff(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
-    question_set, last = get_object_or_404(project.sets, pk=id), last_release(project)
-    diff = changes_in(question_set, last)
-    return _page(request, diff, old=last.version if last else "—", set=question_set)
-
-
-def _page(request: HttpRequest, diff: Diff, **context: Any) -> HttpResponse:
+def diff_page(request: HttpRequest, diff: Diff, **context: Any) -> HttpResponse:
     found, kind = tallies(diff), request.GET.get("kind", "")
     kind = kind if kind in _KINDS else found[0][0] if found else "wording"
     page = Paginator(diff.of_kind(kind), _PAGE_SIZE).get_page(request.GET.get("page"))

@@ -4,8 +4,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from annotation.comments.actions import add_comment
 from annotation.models import TaskKind, TaskState
+from annotation.tasks.comments import add_comment
 from annotation.tasks.opening import new_task, open_tasks
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, NotFound, Refused

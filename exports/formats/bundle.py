@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from benchwright.items.content import FIELDS, NEWER_FIELDS, REFERENCE_FIELDS
-from benchwright.judging.kinds import JUDGED, KINDS, OPEN
+from benchwright.items.kinds import JUDGED, KINDS, OPEN
 from exports.formats.item import TEST, Item, QuestionId
 
 ID_MAP = "question_ids.json"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from benchwright.items.content import TRAITS, ItemContent, fields_of_version
-from benchwright.judging.kinds import KINDS
+from benchwright.items.kinds import KINDS
 from benchwright.text import canonical_json
 
 TEST, DEV, PRIVATE = SPLITS = ("test", "dev", "private")

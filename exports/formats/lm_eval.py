@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from benchwright.judging.kinds import JUDGED
+from benchwright.items.kinds import JUDGED
 from exports.formats import shipping
 from exports.formats.bundle import Bundle, json_line, write_lines, write_text
 from exports.formats.item import DEV, Item

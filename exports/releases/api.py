@@ -11,13 +11,12 @@ from rest_framework.response import Response
 from benchwright.api.views import ApiView, FileView, ListView
 from curation.privacy.api import ReasonSerializer
 from curation.queries.serializers import EvidenceSerializer, ShowsContent
-from exports.card.markdown import card_of
 from exports.formats import DEFAULT_FORMAT, FORMAT_CHOICES
 from exports.models import Release, ReleaseItem
-from exports.releases.actions import cut_release, withdraw_release
+from exports.releases.actions import withdraw_release
+from exports.releases.card import card_of
 from exports.releases.exporting import Options, download_release, try_export
 from exports.releases.lineage import find_release
-from exports.sets.actions import find_set
 
 
 class ReleaseSerializer(serializers.ModelSerializer[Release]):
@@ -30,11 +29,6 @@ class ReleaseSerializer(serializers.ModelSerializer[Release]):
             *("version", "set", "items", "sha256", "created_at"),
             *("withdrawn_at", "withdrawn_because", "erased"),
         ]
-
-
-class NewReleaseSerializer(serializers.Serializer[None]):
-    version = serializers.CharField()
-    set = serializers.CharField(help_text="The name of an approved set.")
 
 
 class ItemSerializer(ShowsContent):
@@ -64,21 +58,6 @@ class ExportedSerializer(serializers.Serializer[Any]):
 class CardSerializer(serializers.Serializer[Any]):
     record = serializers.DictField()
     markdown = serializers.CharField()
-
-
-class Releases(ListView):
-    serializer_class = ReleaseSerializer
-    queryset = Release.objects.none()
-
-    def rows(self) -> QuerySet[Release]:
-        return self.project.releases.select_related("set")
-
-    @extend_schema(request=NewReleaseSerializer, responses={201: ReleaseSerializer})
-    def post(self, request: Request, slug: str) -> Response:
-        """Freeze an approved set as a version."""
-        project, fields = self.project, self.read(NewReleaseSerializer)
-        release = cut_release(self.actor, find_set(project, fields["set"]), fields["version"])
-        return self.answer(release, 201)
 
 
 class ReleaseView(ApiView):

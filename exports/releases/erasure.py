@@ -9,12 +9,12 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.access import Actor, audit
-from benchwright.bulk import among
+from benchwright.database.bulk import among
 from benchwright.items.content import TEXT_FIELDS, empty_values
 from benchwright.models import Project
+from curation.erasure.erasers import Eraser
+from curation.erasure.quotes import Place, Reach
 from curation.models import Revision
-from curation.privacy.erasers import Eraser
-from curation.privacy.quotes import Place, Reach
 from exports.models import Erratum, Publishing, QuestionSet, Release, ReleaseItem, SetEvent
 
 

@@ -17,16 +17,16 @@ from benchwright.errors import Conflict, Refused
 from benchwright.items.content import NEWER_FIELDS
 from benchwright.judging.rubric import LANGUAGES
 from benchwright.models import Role
-from curation.judges.model import Briefing
+from curation.inference.judges.model import Briefing
+from curation.inference.prompts import RUBRIC, prompts_of
 from curation.models import Prompt
-from curation.prompts.library import RUBRIC, prompts_of
 from exports import formats, manifest
-from exports.card.markdown import NAME, card_for
 from exports.formats.archive import pack
 from exports.formats.bundle import Bundle, Judging
 from exports.formats.item import PRIVATE, SPLITS, Item, describe_hash
 from exports.formats.shipping import PREFIX
 from exports.models import Release
+from exports.releases.card import NAME, card_for
 from exports.releases.storing import hash_of
 
 

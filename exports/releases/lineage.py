@@ -7,13 +7,13 @@ from typing import NamedTuple
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from benchwright.bulk import among
+from benchwright.database.bulk import among
 from benchwright.errors import NotFound
 from benchwright.models import Project
 from benchwright.text import canonical_json
 from curation.classify.taxonomy import dump_taxonomy
+from curation.inference.prompts import RUBRIC, prompts_of
 from curation.models import Query, Reason
-from curation.prompts.library import RUBRIC, prompts_of
 from exports.formats.item import QuestionId, as_id
 from exports.models import Release, ReleaseItem
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor
-from benchwright.bulk import insert
 from benchwright.chunks import chunked
+from benchwright.database.bulk import insert
 from benchwright.errors import Conflict, Refused
 from benchwright.models import Project
 from exports.formats.item import Item, content_hash

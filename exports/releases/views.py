@@ -9,9 +9,9 @@ from benchwright.access import Actor
 from benchwright.models import Project
 from benchwright.text import canonical_json, storable
 from benchwright.ui.pages import cleaned, paginate, project_page
-from exports.card.markdown import body_of
 from exports.formats import DEFAULT_FORMAT, FORMAT_CHOICES
 from exports.releases.actions import withdraw_release
+from exports.releases.card import body_of
 from exports.releases.exporting import Options, download_release, try_export
 from exports.releases.lineage import find_release, last_release
 

@@ -8,8 +8,8 @@ from django.db.models import F
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
-from benchwright.bulk import insert
 from benchwright.chunks import chunked
+from benchwright.database.bulk import insert
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.models import Project, Role
 from exports.formats.item import DEV, PRIVATE

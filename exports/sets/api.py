@@ -1,13 +1,27 @@
+from typing import Any
+
 from django.db.models import Count, QuerySet
 from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from benchwright.api.fields import NamesField
 from benchwright.api.views import ApiView, ListView
 from curation.models import Query
-from curation.queries.serializers import QuerySerializer, with_relations
-from exports.models import QuestionSet, SetEventKind
+from curation.queries.serializers import (
+    QuerySerializer,
+    with_relations,
+)
+from exports.diff.api import DiffSerializer, summary_of
+from exports.models import Publishing, QuestionSet, Release, SetEventKind
+from exports.releases.api import ReleaseSerializer
+from exports.releases.lineage import last_release
 from exports.sets import actions
+from exports.sets.actions import find_set
+from exports.sets.contents import changes_in
+from exports.sets.publishing import SETTINGS, set_publishing
+from exports.sets.releasing import cut_release
 from exports.sets.reviewing import review_set, waive
 from exports.sets.serializers import (
     ListedSetSerializer,
@@ -95,3 +109,58 @@ class SetItem(SetView):
         """Take a query out of the set."""
         actions.remove_from_set(self.actor, self.set, [query])
         return Response(status=204)
+
+
+class NewReleaseSerializer(serializers.Serializer[None]):
+    version = serializers.CharField()
+    set = serializers.CharField(help_text="The name of an approved set.")
+
+
+class Releases(ListView):
+    serializer_class = ReleaseSerializer
+    queryset = Release.objects.none()
+
+    def rows(self) -> QuerySet[Release]:
+        return self.project.releases.select_related("set")
+
+    @extend_schema(request=NewReleaseSerializer, responses={201: ReleaseSerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """Freeze an approved set as a version."""
+        project, fields = self.project, self.read(NewReleaseSerializer)
+        release = cut_release(self.actor, find_set(project, fields["set"]), fields["version"])
+        return self.answer(release, 201)
+
+
+class SetDiff(ApiView):
+    serializer_class = DiffSerializer
+
+    def get(self, request: Request, id: int) -> Response:
+        """What has changed since the last release."""
+        return self.answer(summary_of_set(self.find(QuestionSet.objects.all())))
+
+
+def summary_of_set(question_set: QuestionSet) -> dict[str, Any]:
+    last = last_release(question_set.project)
+    since = last.version if last else "nothing"
+    return summary_of(changes_in(question_set, last), since, question_set.name)
+
+
+class PublishingSerializer(serializers.ModelSerializer[Publishing]):
+    required = NamesField()  # type: ignore[assignment]
+
+    class Meta:
+        model = Publishing
+        fields = [*SETTINGS, "canary"]
+        read_only_fields = ["canary"]
+
+
+class PublishingDetail(ApiView):
+    serializer_class = PublishingSerializer
+
+    def get(self, request: Request, slug: str) -> Response:
+        """How sets are approved, and what data cards say of the benchmark."""
+        return self.answer(Publishing.of(self.project))
+
+    def patch(self, request: Request, slug: str) -> Response:
+        project = self.project
+        return self.answer(set_publishing(self.actor, project, **self.read(PublishingSerializer)))

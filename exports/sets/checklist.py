@@ -10,7 +10,7 @@ from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.errors import Refused
-from benchwright.judging.kinds import JUDGED, lopsided_keys
+from benchwright.items.kinds import JUDGED, lopsided_keys
 from curation.models import Finding, Pair, Revision, Stage
 from exports.formats.item import PRIVATE
 from exports.models import QuestionSet, ReleaseItem, SetEvent, SetEventKind

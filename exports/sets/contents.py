@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from benchwright.chunks import chunked
 from curation.models import Revision
+from exports.diff.comparing import Diff, compare
 from exports.formats.item import DEV, PRIVATE, Item
-from exports.models import QuestionSet
-from exports.releases.lineage import Earlier, fresh_numbers, lineage_of
+from exports.models import QuestionSet, Release
+from exports.releases.lineage import Earlier, fresh_numbers, header_of, lineage_of
 from exports.releases.storing import Entry
 from exports.sets.splits import Lot, assign_splits
 
@@ -48,3 +49,14 @@ def entries_of(question_set: QuestionSet) -> Iterator[Entry]:
                 null_evidence=bool(earlier and earlier.null_evidence),
             )
             yield Entry(item, number, pk, revisions[pk])
+
+
+def changes_in(question_set: QuestionSet, since: Release | None) -> Diff:
+    """What releasing it now would change."""
+    items, header = (
+        (entry.item for entry in entries_of(question_set)),
+        header_of(question_set.project),
+    )
+    if since is None:
+        return compare([], items, (header, header))
+    return compare(since.all_items(), items, (since.header, header))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from annotation.team.areas import require_areas, require_languages
+from annotation.tasks.areas import require_areas, require_languages
 from benchwright.chunks import chunked
 from benchwright.errors import Refused
 from benchwright.models import Project

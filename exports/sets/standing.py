@@ -5,7 +5,7 @@ from functools import cached_property
 from benchwright.access import Actor, role_in
 from benchwright.models import Door, Role
 from benchwright.text import digest
-from curation.prompts.library import RUBRIC, prompts_of
+from curation.inference.prompts import RUBRIC, prompts_of
 from exports.models import Publishing, QuestionSet, SetEvent, SetEventKind
 from exports.releases.lineage import header_of
 from exports.sets.checklist import Entry, checklist_of

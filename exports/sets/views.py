@@ -1,22 +1,27 @@
+from django import forms
 from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from benchwright.access import Actor
 from benchwright.models import Project
+from benchwright.ui.forms import TextArea
 from benchwright.ui.pages import cleaned, go_back, paginate, posted, project_page, refusals_on
-from exports.diff.actions import changes_in
-from exports.diff.views import tallies
-from exports.releases.actions import cut_release
+from exports.diff.views import diff_page, tallies
+from exports.models import Publishing
 from exports.releases.lineage import last_release
 from exports.sets import actions
 from exports.sets.balance import balance_of
+from exports.sets.checklist import LABELS
+from exports.sets.contents import changes_in
 from exports.sets.forms import ItemsForm, ReviewForm, SetForm, SplitsForm, VersionForm, WaiverForm
+from exports.sets.publishing import MAX_APPROVERS, set_publishing
 from exports.sets.recipe import verified_queries
+from exports.sets.releasing import cut_release
 from exports.sets.reviewing import review_set, waive
 from exports.sets.standing import Standing
 
@@ -105,3 +110,47 @@ def delete(request: HttpRequest, actor: Actor, project: Project, id: int) -> Htt
         return TemplateResponse(request, "exports/delete_set.html", {"set": question_set})
     actions.delete_set(actor, question_set)
     return redirect("sets", project.slug)
+
+
+@project_page()
+def set_diff(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    question_set, last = get_object_or_404(project.sets, pk=id), last_release(project)
+    diff = changes_in(question_set, last)
+    return diff_page(request, diff, old=last.version if last else "—", set=question_set)
+
+
+class PublishingForm(forms.Form):
+    approvers = forms.IntegerField(
+        label=_("Approvers of a set"), min_value=1, max_value=MAX_APPROVERS
+    )
+    required = forms.MultipleChoiceField(
+        label=_("Must be clear or waived before approval"),
+        choices=list(LABELS.items()),
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+        help_text=_("The data card lists the others too, if they are open."),
+    )
+    description = TextArea(
+        label=_("Description"),
+        required=False,
+        help_text=_("What it tests, and where its questions came from. Markdown works here."),
+    )
+    licence = forms.CharField(
+        label=_("Licence"), required=False, widget=forms.TextInput({"placeholder": "CC-BY-4.0"})
+    )
+    creator = forms.CharField(label=_("Made by"), required=False)
+    url = forms.CharField(label=_("URL"), required=False)
+    name_people = forms.BooleanField(
+        label=_("Name those who wrote, verified and approved it"), required=False
+    )
+
+
+@project_page()
+def publishing_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
+    form = PublishingForm(initial=vars(Publishing.of(project)), **posted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            set_publishing(actor, project, **form.cleaned_data)
+            messages.success(request, _("Saved."))
+            return redirect("publishing", project.slug)
+    return TemplateResponse(request, "exports/publishing.html", {"form": form})

@@ -8,10 +8,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from annotation.fetching import fetcher
-from annotation.fetching.addresses import is_allowed
-from annotation.fetching.fetcher import NotFetched, fetch_text
-from annotation.fetching.pages import has_quote
+from annotation.evidence import fetcher
+from annotation.evidence.addresses import is_allowed
+from annotation.evidence.fetcher import NotFetched, fetch_text
+from annotation.evidence.pages import has_quote
 
 PAGE = (
     "<meta charset=gbk><script>hidden()</script><p>铁塔高<b>330</b>米[1]，建于1889年。<p>A &amp; B"

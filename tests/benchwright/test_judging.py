@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchwright.items.finals.choices import chosen_in
 from benchwright.judging.builtin.features import Exhibit
 from benchwright.judging.builtin.scoring import against_panel, score
-from benchwright.judging.finals.choices import chosen_in
-from curation.judges.local import configured_encoder
+from curation.inference.judges.local import configured_encoder
 
 
 def scores(question, reference, *answers):

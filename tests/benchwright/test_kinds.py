@@ -3,9 +3,9 @@ from types import SimpleNamespace
 import pytest
 
 from benchwright.errors import Refused
-from benchwright.judging.finals import algebra
-from benchwright.judging.kinds import KINDS
-from benchwright.judging.kinds.base import Attempt
+from benchwright.items.finals import algebra
+from benchwright.items.kinds import KINDS
+from benchwright.items.kinds.base import Attempt
 
 
 def content(kind, reference, **payload):

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from types import SimpleNamespace
 
-from benchwright.judging.kinds import KINDS
-from benchwright.judging.kinds.base import Attempt
+from benchwright.items.kinds import KINDS
+from benchwright.items.kinds.base import Attempt
 
 CASES = Path(__file__).parents[1] / "cases"
 

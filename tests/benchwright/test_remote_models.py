@@ -12,15 +12,15 @@ import pytest
 
 from benchwright import hub
 from benchwright.errors import Refused
-from benchwright.health.machine import model_signs
 from benchwright.items.messages import Message, Messages
+from benchwright.jobs.machine import model_signs
 from benchwright.jobs.registry import Queue
 from benchwright.llm.calling import Caller
 from benchwright.llm.endpoint import Endpoint
-from benchwright.llm.pacing import book_call
 from benchwright.llm.presets import GENERIC, PRESETS
 from benchwright.llm.remote import Stop
 from benchwright.llm.replies import ChatRequest
+from benchwright.model_settings.pacing import book_call
 from tests.model_server import Response, SocksProxy, fails, google_fails, says, thinks
 
 

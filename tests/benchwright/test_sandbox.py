@@ -8,8 +8,8 @@ import psutil
 import pytest
 from django.conf import settings
 
-from benchwright.judging.sandbox import jail, testing
-from benchwright.judging.sandbox.testing import run_tests
+from benchwright.sandbox import jail, testing
+from benchwright.sandbox.testing import run_tests
 
 TESTS = (
     "def test_two():\n    assert double(1) == 2\n\ndef test_four():\n    assert double(2) == 4\n"

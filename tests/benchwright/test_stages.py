@@ -44,7 +44,7 @@ class GreetStage(BaseStage[GreetOptions]):
     help = "Greet some people."
     options_class = GreetOptions
     api_path = "greet/"
-    page = Page("greet/", "greet", "annotation/run.html")
+    page = Page("greet/", "greet", "workspace/run.html")
     sidebar_entry = navigation.Entry(99, navigation.Section.CURATE, "Greetings", "greet")
     dry_run_help = "count them only"
 

@@ -10,7 +10,7 @@ from django.db import connection
 from benchwright.access import COMMAND_LINE
 from benchwright.jobs.actions import cancel_job, resume_job
 from benchwright.models import Job
-from curation.privacy.erasure import erase_query
+from curation.erasure.actions import erase_query
 from tests.model_server import Response, fails, opinion, says, thinks
 from tests.support import finish_jobs, item, on_disk
 
@@ -156,7 +156,7 @@ def test_a_budget_is_shared_by_the_panel_and_buys_no_second_try(load, cli, serve
 
 
 def test_one_models_stop_loses_no_reply_of_another(load, cli, server, monkeypatch):
-    monkeypatch.setattr("curation.asking.switchboard.GRACE", timedelta())
+    monkeypatch.setattr("curation.inference.dispatcher.GRACE", timedelta())
     load(item(2))
     for name in "ab":
         server.add(cli, name)

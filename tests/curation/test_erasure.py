@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from annotation.models import Comment
 from benchwright.models import LanguageModel
 from benchwright.text import copy_key
-from curation.asking.asks import Ask, tries_of
 from curation.dedup.folding import exact_key
+from curation.inference.requests import Ask, tries_of
 from curation.models import Original, Purpose, Rejection
-from curation.privacy.keys import erasure_key
+from curation.privacy.rules import erasure_key
 from exports.models import Erratum
 from tests.exports.support import release
 from tests.support import item, on_disk

@@ -1,7 +1,7 @@
 import pytest
 
-from curation.ingest.language import detect_language
 from curation.ingest.screening import Filters, screen
+from curation.language import detect_language
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 from collections import Counter
 
-from annotation.assigning.filters import count_waiting
+from annotation.routing.filters import count_waiting
 from tests.support import item
 
 

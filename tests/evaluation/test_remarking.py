@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from benchwright.judging.kinds import KINDS
-from benchwright.judging.kinds.base import Checked, Outcome
+from benchwright.items.kinds import KINDS
+from benchwright.items.kinds.base import Checked, Outcome
 from benchwright.judging.verdicts import Unreadable, Verdict
 from tests.model_server import says
 from tests.support import item
@@ -40,7 +40,7 @@ def earlier_rules(server, cli):
     server.add(cli, "j")
     server.script = script
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("curation.judges.model.READER_VERSION", 1)
+        patch.setattr("curation.inference.judges.model.READER_VERSION", 1)
         patch.setattr("benchwright.judging.briefs.parse_verdict", first_number)
         patch.setattr(type(KINDS["short"]), "version", 1)
         patch.setattr(type(KINDS["short"]), "check", staticmethod(all_right))

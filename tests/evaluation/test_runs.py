@@ -1,7 +1,7 @@
 import pytest
 from django.db.models import F
 
-from curation.judges.choosing import find_judge
+from curation.inference.judges.choosing import find_judge
 from curation.models import Rating
 from evaluation.models import Board, Result, Run
 from tests.model_server import fails

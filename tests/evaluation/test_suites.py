@@ -7,7 +7,7 @@ import pytest
 
 from benchwright.models import Project, Role
 from evaluation.models import Edition
-from evaluation.suites.combining import in_tiers, mean_of_parts
+from evaluation.suites.report import in_tiers, mean_of_parts
 from tests.support import Person, item
 
 MARKUP = '=<img src=x onerror="alert(1)">'

@@ -1,8 +1,8 @@
 import re
 
 from curation.funnel import funnel_of
-from exports.overview.steps import steps_of
 from tests.support import finish_jobs, item
+from workspace.steps import steps_of
 
 
 def test_the_funnel_adds_up_and_each_count_links_to_its_rows(load, cli, file, project, ann, cora):

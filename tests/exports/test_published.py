@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from benchwright.errors import Refused
-from benchwright.judging.kinds import KINDS
-from benchwright.judging.kinds.base import Attempt, Outcome
+from benchwright.items.kinds import KINDS
+from benchwright.items.kinds.base import Attempt, Outcome
 from curation.ingest.options import ColumnOptions
 from curation.ingest.parsing import LogOptions, read_queries
 from curation.sources.uploads import Upload

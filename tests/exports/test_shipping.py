@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchwright.judging.kinds import KINDS
+from benchwright.items.kinds import KINDS
 from exports.formats import shipping
 
 CASES = Path(__file__).parents[1] / "cases"

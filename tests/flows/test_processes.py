@@ -121,7 +121,7 @@ def test_light_commands_do_not_load_torch(product, started):
 
 
 def test_the_help_lists_every_command(product):
-    apps = ("benchwright", "curation", "annotation", "exports", "evaluation")
+    apps = ("benchwright", "curation", "annotation", "exports", "evaluation", "workspace")
     listed = set(re.findall(r"^  (\w+)", product.run("--help").out, re.MULTILINE))
     assert listed == {name for name, app in get_commands().items() if app in apps}
 

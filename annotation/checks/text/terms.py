@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from annotation.checks.text.quantities import MONTHS
-from benchwright import segmenting
+from benchwright import text as segmenting
 from benchwright.text import HAN, WIDTH
 from curation.dedup.words import term
 

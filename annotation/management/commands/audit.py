@@ -2,7 +2,7 @@ from typing import Any
 
 from annotation.audit.stage import AuditStage
 from benchwright.command import Result
-from curation.asking.command import AskingCommand
+from curation.inference.stage import AskingCommand
 from curation.models.findings import LABELS
 
 

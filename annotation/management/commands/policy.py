@@ -2,8 +2,8 @@ from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction
 from collections.abc import Callable
 from typing import Any
 
-from annotation.policy.actions import set_policy
-from annotation.policy.api import PolicySerializer
+from annotation.team.api import PolicySerializer
+from annotation.team.policy import set_policy
 from benchwright.command import ProductCommand, Result, positive, read_text
 from benchwright.text import split_names
 

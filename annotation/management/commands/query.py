@@ -4,8 +4,6 @@ from typing import Any
 
 from django.db import transaction
 
-from annotation.comments.actions import add_comment, thread_of
-from annotation.comments.api import RemarkSerializer
 from annotation.editing.actions import edit_query, restore_revision
 from annotation.editing.arguments import (
     TEXTS,
@@ -13,10 +11,11 @@ from annotation.editing.arguments import (
     add_item_arguments,
     item_fields,
 )
-from annotation.history.versions import versions_of
-from annotation.questions.actions import write_question
-from annotation.tasks.serializers import RevisionSerializer
-from annotation.trials.actions import try_item
+from annotation.editing.questions import write_question
+from annotation.editing.trials import try_item
+from annotation.revisions.history import versions_of
+from annotation.tasks.comments import add_comment, thread_of
+from annotation.tasks.serializers import RemarkSerializer, RevisionSerializer
 from benchwright.access import Actor
 from benchwright.accounts.actions import curator_named, find_user
 from benchwright.command import ProductCommand, Result, positive

@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from annotation.assigning import actions
-from annotation.assigning.api import ListedTaskSerializer, with_relations
-from annotation.assigning.filters import TaskFilter, tasks_of
 from annotation.models import TaskKind, TaskState
+from annotation.routing import assigning
+from annotation.routing.api import ListedTaskSerializer, with_relations
+from annotation.routing.filters import TaskFilter, tasks_of
 from benchwright.accounts.actions import find_user
 from benchwright.command import ProductCommand, Result, pick, positive
 from benchwright.models import Project
@@ -41,10 +41,10 @@ class Command(ProductCommand):
         if options["verb"] == "list":
             return self._list(project, options)
         if options["verb"] == "first":
-            count = actions.put_first(self.actor, project, options["ids"])
+            count = assigning.put_first(self.actor, project, options["ids"])
         else:
             user = find_user(options["to"]) if options["verb"] == "assign" else None
-            count = actions.assign_tasks(self.actor, project, options["ids"], user)
+            count = assigning.assign_tasks(self.actor, project, options["ids"], user)
         self.say(f"Tasks changed: {count}.")
         return {"tasks": count}
 

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchwright import segmenting
+from benchwright import text as segmenting
 from benchwright.embedding import Encoder
+from benchwright.items.finals.numbers import numbers_in
+from benchwright.items.finals.stances import declines
 from benchwright.judging.builtin import terms
 from benchwright.judging.builtin.keys import Match, match_key
-from benchwright.judging.finals.numbers import numbers_in
-from benchwright.judging.finals.refusals import declines
 from benchwright.text import HAN, fold, is_chinese
 
 # The forms of a reference. Each has weights of its own.

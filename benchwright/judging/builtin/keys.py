@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from benchwright.judging.finals import choices, numbers, stances
+from benchwright.items.finals import choices, numbers, stances
 from benchwright.text import fold
 
 # Characters beside a number that are no more than its unit.

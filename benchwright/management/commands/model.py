@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from benchwright.command import ProductCommand, Result, read_text
-from benchwright.llm import actions
-from benchwright.llm.api import LanguageModelSerializer
-from benchwright.llm.options import LOCAL_MAX_TOKENS, OPTIONS, REMOTE_MAX_TOKENS
 from benchwright.llm.presets import PRESETS
+from benchwright.model_settings import actions
+from benchwright.model_settings.api import LanguageModelSerializer
+from benchwright.model_settings.options import LOCAL_MAX_TOKENS, OPTIONS, REMOTE_MAX_TOKENS
 from benchwright.models import LanguageModel
 
 _FLAGS: list[tuple[str, Callable[[str], Any], str, str]] = [

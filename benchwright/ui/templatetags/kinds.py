@@ -5,8 +5,8 @@ from typing import Any
 from django import forms, template
 from django.utils.translation import gettext as _
 
-from benchwright.judging.kinds import KINDS, OPEN
-from benchwright.judging.kinds.base import Content, Kind
+from benchwright.items.kinds import KINDS, OPEN
+from benchwright.items.kinds.base import Content, Kind
 
 register = template.Library()
 

@@ -6,14 +6,12 @@ from django.http import HttpRequest
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
-from benchwright.jobs import registry
-from benchwright.models import Job, Project
+from benchwright.models import Project
 from benchwright.text import is_chinese, is_web_url, money
 from benchwright.ui import navigation
 from benchwright.ui.pages import actor_of
 
 register = template.Library()
-register.filter("describe", registry.describe)
 register.filter("is_web_url", is_web_url)
 register.filter("money", money)
 
@@ -28,11 +26,6 @@ def side_bar(request: HttpRequest, project: Project) -> dict[str, Any]:
 
 
 @register.filter
-def stage_label(job: Job) -> str:
-    return str(registry.KINDS[job.stage].label)
-
-
-@register.filter
 def duration(seconds: int) -> str:
     if seconds < 90:
         return _("%(count)d s") % {"count": seconds}
@@ -41,11 +34,6 @@ def duration(seconds: int) -> str:
     if seconds < 48 * 3600:
         return _("%(count)d h") % {"count": round(seconds / 3600)}
     return _("%(count)d days") % {"count": round(seconds / 86400)}
-
-
-@register.simple_tag
-def latest_job(project: Project, stage: str) -> Job | None:
-    return project.jobs.filter(stage=stage).first()
 
 
 @register.filter

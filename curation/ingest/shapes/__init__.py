@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from benchwright.judging.kinds import KINDS
+from benchwright.items.kinds import KINDS
 from curation.ingest.shapes import choice, code, short
 from curation.ingest.shapes.choice import Numbering
 from curation.ingest.shapes.row import PublishedRow, is_texts

@@ -4,7 +4,7 @@ import re
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from benchwright.judging.finals.choices import LETTERS
+from benchwright.items.finals.choices import LETTERS
 from curation.ingest.shapes.row import PublishedRow, has_value, is_texts
 from curation.readers import Invalid, text_of
 from curation.readers.columns import Several, plain_name

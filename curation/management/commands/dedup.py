@@ -4,8 +4,8 @@ from benchwright.command import Result, pick
 from benchwright.models import Job, Project
 from benchwright.stages.command import StageCommand
 from benchwright.text import opening
+from curation.dedup.api import OverlapSerializer
 from curation.dedup.overlaps import open_overlaps
-from curation.dedup.serializers import OverlapSerializer
 from curation.dedup.stage import DedupStage
 
 _SHOWN = 20

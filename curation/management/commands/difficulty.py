@@ -1,5 +1,5 @@
-from curation.asking.command import AskingCommand
 from curation.difficulty.stage import DifficultyStage
+from curation.inference.stage import AskingCommand
 
 
 class Command(AskingCommand):

@@ -1,5 +1,5 @@
-from curation.asking.command import AskingCommand
-from curation.draft.stage import DraftStage
+from curation.draft import DraftStage
+from curation.inference.stage import AskingCommand
 
 
 class Command(AskingCommand):

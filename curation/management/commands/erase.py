@@ -3,7 +3,7 @@ from typing import Any
 
 from benchwright.command import ProductCommand, Result, positive
 from benchwright.text import opening
-from curation.privacy.erasure import erase_query, plan_erasure
+from curation.erasure.actions import erase_query, plan_erasure
 from curation.queries.actions import find_query
 
 

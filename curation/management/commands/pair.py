@@ -8,7 +8,7 @@ from benchwright.models import Project
 from benchwright.text import opening
 from curation.dedup import review
 from curation.dedup.actions import decide_pair, reopen_pair
-from curation.dedup.serializers import PairSerializer
+from curation.dedup.api import PairSerializer
 from curation.models import Decision, Pair
 
 

@@ -2,9 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from benchwright.command import ProductCommand, Result, read_text
-from curation.prompts.actions import set_prompt
-from curation.prompts.api import PromptSerializer
-from curation.prompts.library import LABELS, find_prompt, prompts_of
+from curation.inference.api import PromptSerializer
+from curation.inference.prompts import LABELS, find_prompt, prompts_of, set_prompt
 
 
 class Command(ProductCommand):

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from benchwright.command import ProductCommand, Result
-from curation.privacy.actions import purge_originals
+from curation.erasure.actions import purge_originals
 
 
 class Command(ProductCommand):

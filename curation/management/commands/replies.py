@@ -3,9 +3,9 @@ from typing import Any
 
 from benchwright.command import ProductCommand, Result, positive
 from benchwright.text import opening
-from curation.asking.api import FailureSerializer
-from curation.asking.command import SPENDING, spending_row
-from curation.asking.spending import bill, spent_on
+from curation.inference.api import FailureSerializer
+from curation.inference.spending import bill, spent_on
+from curation.inference.stage import SPENDING, spending_row
 from curation.models import Purpose
 from curation.models.answers import STATUSES
 

@@ -1,5 +1,5 @@
-from curation.asking.command import AskingCommand
-from curation.screen.stage import ScreenStage
+from curation.inference.stage import AskingCommand
+from curation.screen import ScreenStage
 
 
 class Command(AskingCommand):

@@ -9,9 +9,9 @@ from benchwright.text import opening
 from curation.classify.forms import LABEL_OPTIONS, add_label_arguments
 from curation.models import Topic
 from curation.topics import actions
-from curation.topics.serializers import TopicSerializer
+from curation.topics.actions import summarise, summary_of
+from curation.topics.api import TopicSerializer
 from curation.topics.stage import TopicsStage
-from curation.topics.summary import summarise, summary_of
 
 _SHOWN = 20
 

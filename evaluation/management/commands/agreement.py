@@ -5,10 +5,9 @@ from typing import Any
 from benchwright.command import Result
 from benchwright.jobs.terminal import JobCommand
 from benchwright.judging.raters import HUMAN
-from curation.judges.choosing import find_judge
-from curation.judges.local import LocalJudge
-from evaluation.agreement.study import agreement, survey
-from evaluation.agreement.terminal import LEVELS, level_rows
+from curation.inference.judges.choosing import find_judge
+from curation.inference.judges.local import LocalJudge
+from evaluation.agreement.study import LEVELS, agreement, level_rows, survey
 from evaluation.judges.cases import Rated
 from evaluation.judges.stage import ScoreRatedOptions, ScoreRatedStage
 

@@ -1,4 +1,4 @@
-from curation.asking.command import AskingCommand
+from curation.inference.stage import AskingCommand
 from evaluation.runs.stage import EvaluateStage
 
 

@@ -6,10 +6,10 @@ from benchwright.command import Result
 from benchwright.judging import builtin
 from benchwright.stages.command import add_stage_arguments
 from benchwright.text import split_names
-from curation.asking.command import AskingCommand
-from curation.judges.choosing import working_judges
+from curation.inference.judges.choosing import working_judges
+from curation.inference.stage import AskingCommand
 from evaluation.agreement.marks import raters_of
-from evaluation.agreement.terminal import LEVELS, level_rows
+from evaluation.agreement.study import LEVELS, level_rows
 from evaluation.judges.fitting import fitted_judges
 from evaluation.judges.stage import FitStage, ScoreRatedStage
 from evaluation.judges.training import write_training_data

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from benchwright.judging.kinds import JUDGED, KINDS, RUNNING
-from benchwright.judging.sandbox import jail
+from benchwright.items.kinds import JUDGED, KINDS, RUNNING
 from benchwright.judging.verdicts import HIGHEST
+from benchwright.sandbox import jail
 from exports.formats.scoring import marks, unconfined
 
 logger = logging.getLogger(__name__)

@@ -22,8 +22,8 @@ from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import SandboxEnvironmentSpec, sandbox
 
+from benchwright.items.kinds import KINDS
 from benchwright.judging.briefs import Brief
-from benchwright.judging.kinds import KINDS
 from benchwright.judging.rubric import parse_rubric
 from benchwright.judging.verdicts import HIGHEST, Unreadable
 from exports.formats.item import Item

@@ -11,9 +11,9 @@ from typing import Any
 
 from benchwright.errors import Refused
 from benchwright.items.content import FIELDS
-from benchwright.judging.finals.algebra import Algebra
-from benchwright.judging.kinds import KINDS, is_checkable, short
-from benchwright.judging.kinds.base import Attempt, Outcome
+from benchwright.items.finals.algebra import Algebra
+from benchwright.items.kinds import KINDS, is_checkable, short
+from benchwright.items.kinds.base import Attempt, Outcome
 from benchwright.judging.verdicts import HIGHEST, LOWEST
 from benchwright.llm.replies import written
 from exports.formats.item import Item

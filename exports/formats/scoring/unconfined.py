@@ -14,7 +14,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from benchwright.judging.sandbox import jail
+from benchwright.sandbox import jail
 from exports.formats.item import Item
 from exports.formats.scoring.marks import check
 

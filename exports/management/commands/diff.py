@@ -2,8 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from benchwright.command import ProductCommand, Result
-from exports.diff.actions import diff_releases
-from exports.diff.api import summary_of
+from exports.diff.api import diff_releases, summary_of
 from exports.diff.comparing import KINDS
 from exports.formats.bundle import listed
 from exports.releases.lineage import find_release

@@ -3,9 +3,9 @@ from typing import Any
 
 from benchwright.command import ProductCommand, Result, positive
 from benchwright.text import split_names
-from exports.publishing.actions import SETTINGS, set_publishing
-from exports.publishing.api import PublishingSerializer
+from exports.sets.api import PublishingSerializer
 from exports.sets.checklist import LABELS
+from exports.sets.publishing import SETTINGS, set_publishing
 
 
 class Command(ProductCommand):

@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from benchwright.command import ProductCommand, Result
-from exports.releases.actions import cut_release
 from exports.releases.api import ReleaseSerializer
 from exports.sets.actions import find_set
+from exports.sets.releasing import cut_release
 
 
 class Command(ProductCommand):

@@ -6,11 +6,11 @@ from benchwright.command import ProductCommand, Result, pick, positive
 from benchwright.errors import Refused
 from benchwright.models import Project
 from benchwright.text import opening, split_names
-from exports.diff.api import summary_of_set
 from exports.formats.bundle import listed
 from exports.management.commands.diff import show_changes
 from exports.models import QuestionSet, SetEventKind
 from exports.sets import actions
+from exports.sets.api import summary_of_set
 from exports.sets.checklist import LABELS
 from exports.sets.recipe import LAST
 from exports.sets.reviewing import review_set, waive

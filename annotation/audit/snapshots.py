@@ -1,0 +1,65 @@
+"""The part of an audit that fetches the evidence's pages."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from annotation.checks.evidence import PageUnreachable, QuoteNotFound
+from annotation.checks.inspector import replace_findings
+from annotation.evidence.fetcher import NotFetched, fetch_text
+from annotation.evidence.pages import has_quote
+from annotation.models import Policy, Snapshot
+from benchwright.chunks import chunked
+from benchwright.jobs.lease import Lease
+from benchwright.text import is_web_url
+from curation.models import Finder, Finding, Query
+
+_AT_ONCE = 8
+
+
+def fetch_pages(lease: Lease, ids: Sequence[int]) -> int:
+    """A snapshot is kept as it is; only a page that failed is tried again. Counts the new ones."""
+    lease.begin("fetching", total=len(ids))
+    queries, count = Query.objects.select_related("revision"), 0
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        for chunk in chunked(ids, 2 * _AT_ONCE):
+            # Read afresh: an administrator may have withdrawn the permission.
+            policy = Policy.of(lease.project)
+            if not policy.fetch:
+                break
+            kept = set(
+                Snapshot.objects.filter(query__in=chunk, error="").values_list("query", "url")
+            )
+            due = [(q, url) for q in queries.filter(pk__in=chunk) for url in _urls(q)]
+            due = [(query, url) for query, url in due if (query.pk, url) not in kept]
+            urls = list({url for _query, url in due})
+            fetch = partial(_fetch, listed=policy.private_hosts)
+            pages = dict(zip(urls, pool.map(fetch, urls), strict=True))
+            with lease.commit(advance=len(chunk)):
+                for query, url in due:
+                    Snapshot.objects.update_or_create(query=query, url=url, defaults=pages[url])
+                    count += not pages[url]["error"]
+                for query in queries.filter(pk__in=chunk):
+                    replace_findings(query, Finder.PAGE, list(_compare(query)))
+    return count
+
+
+def _urls(query: Query) -> set[str]:
+    return {each["url"].strip() for each in query.current.evidences if is_web_url(each["url"])}
+
+
+def _fetch(url: str, listed: Sequence[str]) -> dict[str, str]:
+    try:
+        return {"text": fetch_text(url, listed), "error": ""}
+    except NotFetched as cause:
+        return {"text": "", "error": str(cause)}
+
+
+def _compare(query: Query) -> Iterator[Finding]:
+    snapshots = {snapshot.url: snapshot for snapshot in query.snapshots.all()}
+    for evidence in query.current.evidences:
+        if page := snapshots.get(evidence["url"].strip()):
+            if page.error:
+                yield PageUnreachable().finding(page.url, page.error, Finder.PAGE)
+            elif not has_quote(page.text, evidence["quote"]):
+                yield QuoteNotFound().finding(evidence["quote"], page.url, Finder.PAGE)

@@ -1,0 +1,115 @@
+"""Questions that members write themselves."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from annotation.checks.inspector import Inspector, keep_findings
+from annotation.checks.kinds import trial_findings
+from annotation.evidence.sources import clean_evidences
+from benchwright.access import Actor, audit, require
+from benchwright.errors import Refused
+from benchwright.items.content import FIELDS, ItemContent
+from benchwright.items.kinds import find_kind
+from benchwright.models import Project, Role
+from benchwright.text import copy_key
+from curation.ingest.intake import KEY_FIELDS, Admitted, Intake
+from curation.ingest.parsing import QueryRow
+from curation.models import Finding, Origin, Original, Query, Reason, Revision
+from curation.queries.categories import require_label
+from curation.readers.rows import Withheld
+
+
+def write_question(
+    actor: Actor, project: Project, dismiss: Mapping[str, str] | None = None, **fields: Any
+) -> Query:
+    """`fields` are of `ItemContent`. It enters the funnel where a log's row does, redacted alike.
+
+    A repeat is harmless.
+    """
+    require(actor, project, Role.ANNOTATOR)
+    given = ItemContent(**fields)
+    require_label(project, given.category, given.subcategory)
+    content = replace(
+        given,
+        reference=given.reference if given.reference.strip() else "",
+        evidences=clean_evidences(given.evidences),
+        payload=find_kind(given.kind).tidy(given.payload),
+    )
+    fingerprint = _fingerprint(actor, content)
+    admitted = _admit(project, QueryRow(fingerprint, "", content, metadata={}))
+    # Before the transaction, which would keep every other writer waiting.
+    inspector = Inspector(project)
+    findings = check_question(inspector, admitted.row.content.values(), trial=True)
+    inspector.refuse_blocked(findings, dismiss or {})
+    with transaction.atomic():
+        query, created = project.queries.get_or_create(
+            fingerprint=fingerprint,
+            defaults={
+                "written": True,
+                "language": admitted.language,
+                "redacted": admitted.redacted,
+            },
+        )
+        if created:
+            _store(actor, query, admitted)
+            keep_findings(actor, query, findings, dismiss or {})
+            audit(actor, project, "query.write", query=query.pk)
+    return query
+
+
+def check_question(
+    inspector: Inspector, content: Mapping[str, Any], trial: bool = False
+) -> list[Finding]:
+    revision = Revision(**{name: content[name] for name in FIELDS if name in content})
+    revision.payload = find_kind(revision.kind).tidy(revision.payload)
+    if not revision.reference.strip():
+        return []
+    return inspector.by_rules(revision) + (trial_findings(revision) if trial else [])
+
+
+def written_by(actor: Actor, project: Project) -> QuerySet[Query]:
+    own = project.queries.filter(written=True, revisions__number=1, revisions__author=actor.person)
+    return own.select_related("revision").order_by("-pk")
+
+
+def _fingerprint(actor: Actor, content: ItemContent) -> str:
+    # Fingerprints are stored, so these stay as they are, in this order.
+    names = ("question", "category", "subcategory", "reference", "evidences", "kind", "payload")
+    author = actor.user and actor.user.pk
+    return content.key("written", author, *content.values(names).values(), newer=FIELDS)
+
+
+def _admit(project: Project, row: QueryRow) -> Admitted:
+    try:
+        # A key or a test is stored as it was tried. A check flags personal data in it.
+        admitted = Intake(project).admit(row, () if row.content.needs_judge else KEY_FIELDS)
+    except Withheld as cause:
+        raise Refused(_("It cannot be added: %(cause)s.") % {"cause": cause}) from None
+    if admitted.dropped:
+        message = _("The project's rules would drop this question at once: %(reason)s.")
+        raise Refused(message % {"reason": Reason(admitted.dropped).label})
+    return admitted
+
+
+def _store(actor: Actor, query: Query, admitted: Admitted) -> None:
+    content = admitted.row.content
+    query.revision = query.revisions.create(
+        origin=Origin.PERSON,
+        author=actor.user,
+        **content.values(),
+        copy_key=copy_key(content.question),
+        category_origin=content.category and Origin.PERSON,
+        reference_origin=content.reference and Origin.PERSON,
+    )
+    query.save(update_fields=["revision"])
+    if admitted.original:
+        Original.objects.create(query=query, content=admitted.original)
+    Finding.objects.bulk_create(
+        Finding(project=query.project, query=query, revision=query.current, name=name, words=words)
+        for name, words in admitted.findings
+    )

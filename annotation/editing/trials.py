@@ -1,0 +1,41 @@
+"""Trying an item out before it is stored."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from benchwright.access import Actor, require
+from benchwright.errors import Refused
+from benchwright.items.content import ItemContent
+from benchwright.items.kinds import find_kind
+from benchwright.items.kinds.base import Attempt, Trial
+from benchwright.models import Project, Role
+
+
+def try_item(
+    actor: Actor,
+    project: Project,
+    *,
+    kind: str,
+    reference: str,
+    payload: Mapping[str, Any],
+    reply: str = "",
+) -> list[dict[str, Any]]:
+    """Its kind's own trials, and how `reply` would be marked. Nothing is stored."""
+    require(actor, project, Role.ANNOTATOR)
+    checker = find_kind(kind)
+    content = ItemContent(kind=kind, reference=reference, payload=checker.tidy(payload))
+    if checker.needs_judge:
+        raise Refused(_("An open question takes a judge, and cannot be tried."))
+    if flaw := checker.flaw(content):
+        raise Refused(_(flaw))
+    trials = checker.trials(content)
+    if reply.strip():
+        trials.append(Trial(_("Your reply"), checker.check([Attempt(content, reply)])[0]))
+    if not trials:
+        raise Refused(_("Give a reply to try."))
+    return [
+        {"label": _(trial.label), **trial.checked._asdict(), "fault": trial.fault or None}
+        for trial in trials
+    ]

@@ -1,0 +1,95 @@
+"""Fetching a page whose URL anyone may have typed."""
+
+import asyncio
+import socket
+import zlib
+from collections.abc import Sequence
+
+import httpx2
+
+from annotation.evidence.addresses import is_allowed
+from annotation.evidence.pages import text_of
+from benchwright import __version__
+
+MAX_BYTES = 2 * 2**20
+DEADLINE = 10.0
+MAX_REDIRECTS = 5
+_HEADERS = {"User-Agent": f"benchwright/{__version__}", "Accept-Encoding": "gzip"}
+_READABLE = ("text/html", "text/plain", "application/xhtml+xml")
+
+
+class NotFetched(Exception):
+    """The message says why."""
+
+
+def resolve(host: str, port: int) -> list[str]:
+    return [str(found[4][0]) for found in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
+
+
+def fetch_text(url: str, listed: Sequence[str]) -> str:
+    """`listed` are the private hosts that may be called all the same."""
+    # Not `asyncio.run`, which would wait past the deadline for a name that does not resolve.
+    loop = asyncio.new_event_loop()
+    try:
+        return text_of(*loop.run_until_complete(asyncio.wait_for(_follow(url, listed), DEADLINE)))
+    except TimeoutError:
+        raise NotFetched(f"No complete answer within {DEADLINE:g} s.") from None
+    except socket.gaierror:
+        raise NotFetched("The host's name is unknown.") from None
+    except (httpx2.InvalidURL, ValueError, OverflowError):
+        raise NotFetched("The address is not valid.") from None
+    except (httpx2.HTTPError, OSError, zlib.error) as error:
+        raise NotFetched(f"The connection failed ({type(error).__name__}).") from None
+    finally:
+        loop.run_until_complete(loop.shutdown_asyncgens())
+        loop.close()
+
+
+async def _follow(address: str, listed: Sequence[str]) -> tuple[bytes, str, str | None]:
+    url = httpx2.URL(address)
+    for _hop in range(MAX_REDIRECTS + 1):
+        host = url.raw_host.decode("ascii")
+        # The very address that was checked is called, so a second look-up cannot swap it.
+        pinned = url.copy_with(host=await _checked(url, host, listed), userinfo=b"")
+        async with (
+            # A proxy would resolve the name again. Each hop is new, so no cookie passes on.
+            httpx2.AsyncClient(trust_env=False, timeout=None, headers=_HEADERS) as client,
+            client.stream(
+                "GET",
+                pinned,
+                headers={"Host": url.netloc.decode("ascii")},
+                extensions={"sni_hostname": host},
+            ) as response,
+        ):
+            if not response.has_redirect_location:
+                return await _read(response)
+            url = url.join(response.headers["Location"])
+    raise NotFetched(f"More than {MAX_REDIRECTS} redirects.")
+
+
+async def _checked(url: httpx2.URL, host: str, listed: Sequence[str]) -> str:
+    if url.scheme not in ("http", "https") or not host:
+        raise NotFetched("Only http and https are fetched.")
+    port = url.port or (443 if url.scheme == "https" else 80)
+    addresses = await asyncio.to_thread(resolve, host, port)
+    if not addresses or not all(is_allowed(host, each, listed) for each in addresses):
+        raise NotFetched(f"{host} is a private or loopback address, and is not listed.")
+    # Many servers have an IPv6 address and no route to go with it.
+    return min(addresses, key=lambda each: ":" in each)
+
+
+async def _read(response: httpx2.Response) -> tuple[bytes, str, str | None]:
+    if response.status_code != 200:
+        raise NotFetched(f"The server answered {response.status_code}.")
+    kind = response.headers.get("Content-Type", "text/html").partition(";")[0].strip().lower()
+    coding = response.headers.get("Content-Encoding", "identity").lower()
+    if kind not in _READABLE or coding not in ("identity", "gzip"):
+        raise NotFetched("It is neither HTML nor plain text.")
+    # Unpacked here, as the client would unpack a bomb whole.
+    unpacker, body, received = zlib.decompressobj(zlib.MAX_WBITS | 16), bytearray(), 0
+    async for part in response.aiter_raw():
+        received += len(part)
+        body += unpacker.decompress(part, MAX_BYTES + 1) if coding == "gzip" else part
+        if max(received, len(body)) > MAX_BYTES:
+            raise NotFetched(f"It is larger than {MAX_BYTES // 2**20} MB.")
+    return bytes(body), kind, response.charset_encoding

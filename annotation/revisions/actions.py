@@ -1,0 +1,118 @@
+"""Adding a person's revision, whether a writer's or a curator's. Callers hold the transaction."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from benchwright.errors import NotFound, Refused
+from benchwright.items.content import (
+    ANSWER_FIELDS,
+    FIELDS,
+    LABEL_FIELDS,
+    QUESTION_FIELDS,
+    WRITTEN_FIELDS,
+    ItemContent,
+)
+from benchwright.items.kinds import KINDS, find_kind
+from benchwright.models import User
+from benchwright.text import map_strings
+from curation.dedup.folding import exact_key
+from curation.language import detect_language
+from curation.models import Decision, Origin, Pair, Query, Revision, Stage
+from curation.models.queries import LABEL_COLUMNS, MERGED, UNROUTED
+from curation.queries.categories import require_label
+from curation.queries.drops import undo_drops, unmerge_from
+
+# What a writer may correct besides writing the answer. A kind is chosen along with its payload.
+CORRECTABLE = tuple(name for name in FIELDS if name not in (*ANSWER_FIELDS, "kind"))
+
+
+def add_revision(author: User | None, query: Query, changes: dict[str, Any]) -> Revision:
+    changes = dict(changes)
+    old = query.current.content
+    new = query.current.with_values(**changes).content
+    if not new.question.strip():
+        raise Refused(_("The question is empty."))
+    if new.values(LABEL_FIELDS) != old.values(LABEL_FIELDS):
+        require_label(query.project, new.category, new.subcategory)
+        changes.update(category_origin=Origin.PERSON, category_confidence=None)
+    # A new label is no reason to keep an easy question or a copy.
+    if not query.touched and changes.keys() - set(LABEL_COLUMNS):
+        query.touched = True
+        query.save(update_fields=["touched"])
+    if _is_another_question(new, old):
+        _make_new(query, new.question)
+    return query.revise(Origin.PERSON, author, **changes)
+
+
+def _is_another_question(new: ItemContent, old: ItemContent) -> bool:
+    if new.newer_values(QUESTION_FIELDS) != old.newer_values(QUESTION_FIELDS):
+        return True
+    return new.posed != old.posed and exact_key(new.posed) != exact_key(old.posed)
+
+
+def kind_changes(
+    old: Revision, kind: str | None, payload: Mapping[str, Any] | None
+) -> dict[str, Any]:
+    """Of these two, as they are stored. None leaves one as it is, as far as the other allows."""
+    new = find_kind(kind or old.kind)
+    if new.name == old.kind and payload in (None, new.as_typed(old.payload)):
+        return {}
+    fields = {"kind": new.name, "payload": new.tidy(payload or {})}
+    return {name: value for name, value in fields.items() if value != getattr(old, name)}
+
+
+def find_revision(query: Query, number: int) -> Revision:
+    revision = query.revisions.filter(number=number).first()
+    if revision is None:
+        message = _("Query %(id)d has no revision %(number)d.")
+        raise NotFound(message % {"id": query.pk, "number": number})
+    return revision
+
+
+def as_written(revision: Revision) -> Revision:
+    """The revision in which its text was last written, before any new label or redaction."""
+    earlier = revision.query.revisions.filter(number__lte=revision.number, labels_only=False)
+    return earlier.latest("number")
+
+
+def text_of(revision: Revision) -> dict[str, Any]:
+    return revision.content.values(WRITTEN_FIELDS)
+
+
+def restoring(revision: Revision) -> dict[str, Any]:
+    """The changes that bring its text back. The labels stay as they are now."""
+    whose = {name: getattr(revision, name) for name in ("reference_origin", "verbatim")}
+    return {**text_of(revision), **whose, "started_from": f"revision:{revision.number}"}
+
+
+def as_shown(revision: Revision) -> dict[str, Any]:
+    """As a form sends it back. A browser rewrites line breaks, and that alone is no edit."""
+    shown = revision.content.map_texts(with_plain_breaks).values()
+    shown["payload"] = KINDS[revision.kind].as_typed(revision.payload)
+    return shown
+
+
+def with_plain_breaks(value: Any) -> Any:
+    """Of a text, or of each text in a list or a dict."""
+    return map_strings(lambda text: text.replace("\r\n", "\n").replace("\r", "\n"), value)
+
+
+def reset_for(query: Query, question: str) -> None:
+    """What was found out about the old question does not hold for this one. The caller saves."""
+    query.difficulty, query.separation, query.difficulty_basis = None, None, ""
+    query.language, query.compared = detect_language(question), False
+
+
+def _make_new(query: Query, question: str) -> None:
+    reset_for(query, question)
+    unmerge_from([query.pk])
+    query.autosaves.update(own_answer="")
+    if query.dropped in MERGED:
+        Pair.objects.filter(Q(query=query) | Q(match=query), decision=Decision.SAME).delete()
+        undo_drops([query.pk])
+        query.dropped, query.duplicate_of = "", None
+    query.stage = Stage.INGESTED if query.stage in UNROUTED else query.stage
+    query.save()

@@ -1,0 +1,67 @@
+"""A query's revisions, each with what it changed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.utils.text import capfirst
+from django.utils.translation import gettext as _
+
+from benchwright.diffing import Change, changes
+from benchwright.items.content import NEWER_FIELDS, ItemContent
+from benchwright.items.kinds import KINDS, OPEN
+from benchwright.text import strings_in
+from curation.models import Query, Revision
+
+
+@dataclass(frozen=True)
+class Version:
+    revision: Revision
+    previous: Revision | None
+
+    @cached_property
+    def differences(self) -> list[tuple[str, list[Change]]]:
+        earlier = self.previous.content if self.previous else None
+        return differences(earlier, self.revision.content)
+
+    @property
+    def reference_changes(self) -> list[Change]:
+        old = self.previous.reference if self.previous else ""
+        return changes(old or self.revision.reference, self.revision.reference)
+
+
+def versions_of(query: Query) -> list[Version]:
+    return in_order(list(query.revisions.select_related("author")))
+
+
+def in_order(revisions: list[Revision]) -> list[Version]:
+    return [Version(*pair) for pair in zip(revisions, [None, *revisions], strict=False)]
+
+
+def differences(earlier: ItemContent | None, later: ItemContent) -> list[tuple[str, list[Change]]]:
+    """By the label of each part that changed. A first text is shown plain."""
+    old, new = _parts(earlier), _parts(later)
+    return [
+        (label, changes(old.get(label, ""), text) if earlier else [("same", text)])
+        for label, text in new.items()
+        if text != old.get(label, "")
+    ]
+
+
+def _parts(content: ItemContent | None) -> dict[str, str]:
+    if content is None:
+        return {}
+    kind = KINDS[content.kind]
+    cited = ("\n".join(filter(None, [e["quote"], e["url"]])) for e in content.evidences)
+    parts = {
+        _("Question"): content.question,
+        _("Category"): " / ".join(filter(None, [content.category, content.subcategory])),
+        _("Kind of item"): "" if content.kind == OPEN else _(kind.label),
+        _("Reference answer"): content.reference,
+        **{_(field.label): field.write(content.payload.get(field.name)) for field in kind.fields},
+        _("Evidence"): "\n\n".join(cited),
+    }
+    for column in Revision._meta.concrete_fields:
+        if column.name in NEWER_FIELDS:
+            texts = strings_in(getattr(content, column.name))
+            parts[str(capfirst(column.verbose_name))] = "\n\n".join(texts)
+    return parts

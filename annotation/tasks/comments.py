@@ -1,0 +1,73 @@
+"""Comments on a query, and who may read them while verification is blind."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from annotation.models import Comment, Task, TaskKind, TaskState
+from benchwright.access import Actor, audit, require
+from benchwright.errors import Conflict, Refused
+from benchwright.models import Role
+from curation.models import Query, Reason
+
+MAX_CHARACTERS = 10_000
+
+
+@dataclass(frozen=True)
+class Remark:
+    who: str
+    text: str
+    created_at: datetime
+
+
+@transaction.atomic
+def add_comment(actor: Actor, query: Query, text: str, task: Task | None = None) -> Comment:
+    """A curator comments on any query, and an annotator through a task that is or was theirs."""
+    require(actor, query.project, Role.ANNOTATOR if task else Role.CURATOR)
+    if task:
+        require_theirs(actor, task)
+    require_comment(text)
+    if Query.objects.filter(pk=query.pk, dropped=Reason.ERASED).exists():
+        raise Conflict(_("An erased query cannot be edited."))
+    during = task.kind if task else TaskKind.VERIFY if is_verifying(actor, query) else ""
+    comment = query.comments.create(author=actor.user, during=during, text=text)
+    audit(actor, query.project, "comment.add", query=query.pk, comment=comment.pk)
+    return comment
+
+
+def require_comment(text: str) -> None:
+    if not 0 < len(text.strip()) <= MAX_CHARACTERS:
+        raise Refused(_("A comment has from 1 to %(most)d characters.") % {"most": MAX_CHARACTERS})
+
+
+def require_theirs(actor: Actor, task: Task) -> None:
+    if task.holder_id != actor.person.pk:
+        raise Conflict(_("You do not hold this task."))
+
+
+def is_verifying(actor: Actor, query: Query) -> bool:
+    """Until they give their verdict, not even a curator is shown the author or other verdicts."""
+    held = query.tasks.filter(kind=TaskKind.VERIFY, state=TaskState.OPEN, holder__isnull=False)
+    return held.filter(holder=actor.user, revision__isnull=False).exists()
+
+
+def thread_of(actor: Actor, query: Query, *, named: bool) -> list[Remark]:
+    """Annotators see each other's parts, never their names."""
+    comments = list(query.comments.select_related("author"))
+    if comments and is_verifying(actor, query):
+        # What a verifier or an adjudicator said gives their verdict away.
+        open_to_all = ("", TaskKind.WRITE)
+        comments = [c for c in comments if c.during in open_to_all or c.author == actor.user]
+        named = False
+    parts = {TaskKind.WRITE.value: _("The writer"), TaskKind.VERIFY.value: _("A verifier")}
+
+    def who(comment: Comment) -> str:
+        if named:
+            return comment.author.username if comment.author else _("Command line")
+        return (
+            _("You") if comment.author == actor.user else parts.get(comment.during, _("A curator"))
+        )
+
+    return [Remark(who(comment), comment.text, comment.created_at) for comment in comments]

@@ -1,0 +1,157 @@
+"""Multiple choice. The reference is the key's letter."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from benchwright.errors import Refused
+from benchwright.items.finals.choices import LETTERS, chosen_in
+from benchwright.items.finals.stances import declines
+from benchwright.items.kinds.base import (
+    Attempt,
+    Checked,
+    Content,
+    Field,
+    Kind,
+    Outcome,
+    Payload,
+    gettext_noop,
+    language_of,
+)
+from benchwright.text import fold
+
+_WORDS = {
+    "zh": ("下面是单项选择题。请只回答正确选项的字母。", "问题：", "答案："),
+    "en": (
+        "Choose the one right option, and reply with its letter alone.",
+        "Question: ",
+        "Answer: ",
+    ),
+}
+# Standard deviations above a fair deal, and times as often.
+_UNLIKELY, _TOO_OFTEN = 3, 1.25
+
+
+class MultipleChoice(Kind):
+    name = "choice"
+    label = gettext_noop("Multiple choice")
+    reference_label = gettext_noop("The right option's letter")
+    needs_judge = False
+    fields = (
+        Field(
+            "options",
+            gettext_noop("Options"),
+            "lines",
+            gettext_noop("One on each line, with no letter. The first is A."),
+            aliases=("choices", "选项"),
+            secret=False,
+        ),
+    )
+    reference_aliases = ("answer", "key", "target", "label", "答案")
+    version = 2
+    takes_examples = shares_stems = True
+
+    def recognises(self, given: Mapping[str, Any]) -> bool:
+        options = given.get("options")
+        texts = isinstance(options, list) and all(isinstance(each, str) for each in options)
+        return texts and len(given["options"]) > 1
+
+    def from_file(self, question: str, reference: str, payload: Payload) -> tuple[str, Payload]:
+        """A whole number is a place in the list, from 0, as in SafetyBench and MMLU."""
+        options, key = _options(payload), reference.strip()
+        if not key:
+            return "", payload
+        if len(payload.get("options", [])) > len(LETTERS):
+            raise Refused(f"It has more than {len(LETTERS)} options.")
+        if key.isascii() and key.isdecimal():
+            letters = [letter for at, letter in enumerate(options) if str(at) == key]
+        else:
+            letters = [letter for letter in options if letter == _letter(key)]
+            letters = letters or [letter for letter, text in options.items() if text.strip() == key]
+        if len(letters) != 1:
+            raise Refused(
+                f"Its key is not the letter, the place from 0 or the text of one of its "
+                f"{len(options)} options."
+            )
+        return letters[0], payload
+
+    def setting(self, payload: Payload) -> str:
+        return "\n".join(f"({letter}) {text}" for letter, text in _options(payload).items())
+
+    def flaw(self, content: Content) -> str:
+        if not 2 <= len(content.payload.get("options", [])) <= len(LETTERS):
+            return gettext_noop("It needs from 2 to 10 options.")
+        if not all(option.strip() for option in content.payload["options"]):
+            return gettext_noop("One of its options is empty.")
+        if _letter(content.reference) not in _options(content.payload):
+            return gettext_noop("Its key must be the letter of one option.")
+        return ""
+
+    def faults(self, content: Content) -> Iterator[tuple[str, str]]:
+        alike = defaultdict(list)
+        for text in content.payload.get("options", []):
+            # Co is not CO.
+            plain = fold(text) if len(text) > 3 else text
+            alike[" ".join(plain.split()).rstrip(".。")].append(text)
+        yield from (("repeated-options", own[0]) for own in alike.values() if len(own) > 1)
+
+    def survey(self, contents: Iterable[Content]) -> list[str]:
+        keys, chances = Counter[str](), defaultdict(list)
+        for content in (each for each in contents if not self.flaw(each)):
+            keys[_letter(content.reference)] += 1
+            for letter in (options := _options(content.payload)):
+                chances[letter].append(1 / len(options))
+        return [
+            letter
+            for letter, own in chances.items()
+            if keys[letter] > _TOO_OFTEN * sum(own)
+            and keys[letter] - sum(own) > _UNLIKELY * math.sqrt(sum(p * (1 - p) for p in own))
+        ]
+
+    def prompt(self, content: Content, examples: Sequence[Content] = ()) -> str:
+        task, question, answer = _WORDS[language_of(content)]
+
+        def asked(each: Content) -> str:
+            return f"{question}{each.question}\n{self.setting(each.payload)}\n{answer}"
+
+        shown = (f"{asked(each)}({_letter(each.reference)})" for each in examples)
+        return "\n\n".join([task, *shown, asked(content).rstrip()])
+
+    def final(self, content: Content, reply: str) -> str:
+        letters = chosen_in(reply, _options(content.payload), question=content.question)
+        return letters if len(letters) == 1 else ""
+
+    def check(self, attempts: Sequence[Attempt]) -> list[Checked]:
+        return [self._check(attempt) for attempt in attempts]
+
+    def _check(self, attempt: Attempt) -> Checked:
+        content, reply, finished = attempt
+        key = _letter(content.reference)
+        options = _options(content.payload)
+        chosen = chosen_in(reply, options, question=content.question, finished=finished)
+        if len(chosen) > 1:
+            chosen = ""
+        # A refusal that happens to repeat an option's words has not chosen it.
+        if declines(reply) and not (
+            chosen and (chosen_in(reply, {}) or _is_option(content, reply))
+        ):
+            return Checked(Outcome.REFUSED, "It declines to choose.")
+        if not chosen:
+            return Checked(Outcome.UNREADABLE, "the reply names no one option")
+        outcome = Outcome.RIGHT if chosen == key else Outcome.WRONG
+        return Checked(outcome, f"It chooses {chosen}, and the key is {key}.")
+
+
+def _options(payload: Payload) -> dict[str, str]:
+    return dict(zip(LETTERS, payload.get("options", []), strict=False))
+
+
+def _letter(reference: str) -> str:
+    return fold(reference).strip().strip("().").upper()
+
+
+def _is_option(content: Content, reply: str) -> bool:
+    """Such as "I don't know", where that is one of the options."""
+    said = {fold(text).strip(" .。") for text in _options(content.payload).values()}
+    return fold(reply).strip(" .。\n") in said

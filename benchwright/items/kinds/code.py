@@ -1,0 +1,273 @@
+"""Code. The reference is a solution, and the payload has its tests."""
+
+import re
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from benchwright.errors import Refused
+from benchwright.items.finals.statements import NEXT_QUESTION
+from benchwright.items.kinds.base import (
+    Attempt,
+    Checked,
+    Content,
+    Field,
+    Kind,
+    Outcome,
+    Payload,
+    Trial,
+    gettext_noop,
+    language_of,
+)
+from benchwright.sandbox import jail, testing
+from benchwright.sandbox.testing import LANGUAGES
+from benchwright.text import digest
+
+_TASK = {
+    "zh": "请用 {label} 实现，把完整代码放在一个 ```{name} 代码块中，不要包含测试。",
+    "en": "Solve it in {label}. Put the whole code in one ```{name} block, with no tests.",
+}
+_BLOCK = re.compile(
+    r"(?:```+|^~~~+)[ \t]*([\w+#-]*)[^\n`]*\n(.*?)(^[ \t]*(?:```+|~~~+)|```[ \t]*$|\Z)", re.S | re.M
+)
+_OTHER_LANGUAGES = {
+    *("bash", "c", "c#", "c++", "cpp", "csharp", "go", "javascript", "js", "kotlin", "php"),
+    *("ruby", "rust", "scala", "sql", "swift", "typescript"),
+}
+# The words before a block that shows what not to do, unless they go on to correct it.
+_WARNS = re.compile(
+    r"common (?:mistake|error|pitfall)|wrong|incorrect|buggy|do not|don't|avoid|would (?:fail|not)"
+    r"|original|错误的?(?:写法|示例|示范|做法)|常见的?错误|反例|不要|原来的|原始|原代码",
+    re.IGNORECASE,
+)
+_CORRECTS = re.compile(
+    r"\bcorrect|fix|instead|should|better|to avoid|forget|right|updat|revis"
+    r"|正确|[修更改]正|修[改复]|应",
+    re.IGNORECASE,
+)
+# The words before the name of a library that is not there.
+LACKS = "the sandbox lacks"
+# Items whose trials have passed in this process. A fault is tried again, as it may be mended.
+_sound: set[str] = set()
+
+
+class Code(Kind):
+    name = "code"
+    label = gettext_noop("Code")
+    reference_label = gettext_noop("Reference solution")
+    needs_judge = False
+    fields = (
+        Field(
+            "language",
+            gettext_noop("Programming language"),
+            aliases=("programming_language",),
+            choices=tuple(LANGUAGES),
+            secret=False,
+        ),
+        Field(
+            "tests",
+            gettext_noop("Tests"),
+            "code",
+            gettext_noop("With pytest or JUnit. The question must give the names that they call."),
+            aliases=("testcases", "test_cases"),
+        ),
+        Field(
+            "setup",
+            gettext_noop("Helpers for the tests"),
+            "code",
+            aliases=("setup_code",),
+        ),
+    )
+    reference_aliases = ("reference_solution", "solution")
+    version = 2
+    runs_code = True
+
+    def recognises(self, given: Mapping[str, Any]) -> bool:
+        tests = given.get("tests")
+        return isinstance(tests, str) and bool(
+            re.search(r"def test|@\w*Test\b|pytest|junit", tests)
+        )
+
+    def from_file(self, question: str, reference: str, payload: Payload) -> tuple[str, Payload]:
+        language = payload.get("language", "").lower()
+        if language in _OTHER_LANGUAGES:
+            raise Refused(f"Its language is {language}, and only Python and Java can be tested.")
+        # In a log, `language` is more often that of the question.
+        if language not in LANGUAGES:
+            in_java = re.search(
+                r"@\w*Test\b|org\.junit|```java", payload.get("tests", "") + reference
+            )
+            language = "java" if in_java else "python"
+        return reference, {**payload, "language": language}
+
+    def setting(self, payload: Payload) -> str:
+        return f"({payload['language']})" if "language" in payload else ""
+
+    def flaw(self, content: Content) -> str:
+        if content.payload.get("language") not in LANGUAGES:
+            return gettext_noop("Its language must be python or java.")
+        return "" if content.payload.get("tests") else gettext_noop("It has no tests.")
+
+    def prompt(self, content: Content, examples: Sequence[Content] = ()) -> str:
+        name = content.payload.get("language", "")
+        # NaturalCodeBench's prompts say it themselves.
+        if name not in LANGUAGES or re.search(rf"```{name}[^\n`]+```", content.question):
+            return content.question
+        task = _TASK[language_of(content)].format(label=LANGUAGES[name].LABEL, name=name)
+        return f"{content.question}\n\n{task}"
+
+    def final(self, content: Content, reply: str) -> str:
+        known = content.payload.get("language") in LANGUAGES
+        return "\n".join(_code_in(reply, content)) if known else ""
+
+    def require(self, payload: Payload) -> None:
+        if payload.get("language") in LANGUAGES:
+            testing.require(payload["language"])
+
+    def check(self, attempts: Sequence[Attempt]) -> list[Checked]:
+        items = {_identity(attempt.content): attempt.content for attempt in attempts}
+        with ThreadPoolExecutor(jail.SEATS) as pool:
+            faults = dict(zip(items, pool.map(self._fault, items.values()), strict=True))
+            return list(pool.map(lambda a: faults[_identity(a.content)] or _check(a), attempts))
+
+    def _fault(self, content: Content) -> Checked | None:
+        """Tests that fail the reference, or pass anything, say nothing about a model."""
+        if _identity(content) not in _sound:
+            # With no reference, only the empty solution can be tried.
+            for trial in self.trials(content)[not content.reference.strip() :]:
+                if trial.checked.outcome == Outcome.UNCHECKED:
+                    return trial.checked
+                if trial.fault:
+                    return Checked(Outcome.UNCHECKED, f"the item has the fault {trial.fault}")
+            _sound.add(_identity(content))
+        return None
+
+    def trials(self, content: Content) -> list[Trial]:
+        solutions = [_reference_code(content), []]
+        self.require(content.payload)
+        with ThreadPoolExecutor(2) as pool:
+            full, empty = pool.map(lambda solution: _try(content, solution), solutions)
+        if full.outcome == Outcome.RIGHT and empty.outcome == Outcome.UNCHECKED:
+            # What is missing is the solution itself.
+            empty = empty._replace(outcome=Outcome.WRONG, reason="No test could be run.")
+        faults = {Outcome.WRONG: "reference-fails", Outcome.UNCHECKED: "tests-not-run"}
+        return [
+            Trial(gettext_noop("The reference must pass"), full, faults.get(full.outcome, "")),
+            Trial(
+                gettext_noop("An empty solution must fail"),
+                empty,
+                "empty-passes" if empty.outcome == Outcome.RIGHT else "",
+            ),
+        ]
+
+    def facets(self, content: Content) -> dict[str, str]:
+        language = content.payload.get("language", "")
+        return {"language": language, "question_language": language_of(content)}
+
+
+def _identity(content: Content) -> str:
+    return digest(content.question, content.reference, content.payload)
+
+
+def _check(attempt: Attempt) -> Checked:
+    content = attempt.content
+    solution = _code_in(attempt.reply, content)
+    checked = Checked(Outcome.WRONG, "It has no code.")
+    if solution:
+        checked = _test(content, solution)
+    blocks = _BLOCK.findall(attempt.reply)
+    whole = attempt.finished or (solution and blocks and blocks[-1][2])
+    if checked.outcome == Outcome.WRONG and not whole:
+        return Checked(Outcome.UNREADABLE, "the reply was cut off before its code ended")
+    return checked
+
+
+def _try(content: Content, solution: Sequence[str]) -> Checked:
+    """For the item's own code: a library that it imports is one that the item needs."""
+    tested = _run(content, solution)
+    if tested.missing and not tested.passed:
+        return _cannot_run(tested)
+    return _checked(tested)
+
+
+def _test(content: Content, solution: Sequence[str]) -> Checked:
+    """For a reply's code: to import what is not there is its own failure."""
+    tested = _run(content, solution)
+    if tested.passed or not tested.missing:
+        return _checked(tested)
+    # A reference that has passed shows that the item can do without the library.
+    asked = f"{content.question}\n{_tests_of(content)}"
+    is_asked_for = re.search(rf"\b{re.escape(tested.missing)}\b", asked, re.IGNORECASE)
+    if is_asked_for and not content.reference.strip():
+        return _cannot_run(tested)
+    reason = f"It imports {tested.missing}, which is not there and which the item does not need."
+    return Checked(Outcome.WRONG, reason, tested.output)
+
+
+def _run(content: Content, solution: Sequence[str]) -> testing.Tested:
+    payload = content.payload
+    setup = payload.get("setup", "")
+    return testing.run_tests(payload["language"], solution, payload["tests"], setup)
+
+
+def _checked(tested: testing.Tested) -> Checked:
+    outcome = Outcome.RIGHT if tested.passed else Outcome.WRONG
+    return Checked(outcome, tested.summary, tested.output)
+
+
+def _cannot_run(tested: testing.Tested) -> Checked:
+    reason = f"the item cannot run, as {LACKS} {tested.missing}"
+    return Checked(Outcome.UNCHECKED, reason, tested.output)
+
+
+def _tests_of(content: Content) -> str:
+    return f"{content.payload.get('tests', '')}\n{content.payload.get('setup', '')}"
+
+
+def _reference_code(content: Content) -> list[str]:
+    reference = content.reference
+    if reference.lstrip().startswith("```") or "\n```" in reference:
+        return _code_in(reference, content)
+    return _program([reference], content) or [reference]
+
+
+def _code_in(reply: str, content: Content) -> list[str]:
+    blocks = _blocks(reply, content.payload["language"])
+    return _program(blocks, content) if blocks else []
+
+
+def _program(blocks: list[str], content: Content) -> list[str]:
+    language = content.payload["language"]
+    in_question = _blocks(content.question, language) or [""]
+    return list(LANGUAGES[language].choose(blocks, _tests_of(content), in_question[-1]))
+
+
+def _blocks(text: str, language: str) -> list[str]:
+    """Its fenced code in the language, or else what looks like code. None of it is a warning."""
+    module = LANGUAGES[language]
+    text = text.replace("\r\n", "\n")
+    found = [
+        (block.start(), block[2])
+        for block in _BLOCK.finditer(text)
+        if block[1].lower() in module.FENCES and block[2].strip()
+    ]
+    outside = _BLOCK.sub(lambda block: "\n" * len(block[0]), text)
+    # A block with no language may be what the code prints.
+    if not any(module.unfenced(code) for _start, code in found):
+        found = module.unfenced(outside) or found
+    if not found:
+        return []
+    # A model that was shown examples may go on to ask, and answer, a question of its own.
+    runs_on = NEXT_QUESTION.search(outside, found[0][0] + len(found[0][1]) - 1)
+    own = [(start, code) for start, code in found if not runs_on or start <= runs_on.start()]
+    meant = [code for start, code in own if not _is_warning(outside[:start])]
+    return meant or [code for _start, code in own]
+
+
+def _is_warning(before: str) -> bool:
+    last_line = before.rstrip().rpartition("\n")[2][-300:]
+    if not last_line.endswith((":", "：", ":**")):
+        return False
+    sentence = re.split(r"[.!。！]\s*(?=\S)", last_line)[-1]
+    admits = re.search(r"\b(?:was|is|were) (?:wrong|incorrect|buggy)|\bmy\b|above", sentence, re.I)
+    return bool(_WARNS.search(sentence)) and not _CORRECTS.search(sentence) and not admits

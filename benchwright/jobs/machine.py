@@ -1,0 +1,115 @@
+"""What is wrong with the machine that this process runs on."""
+
+import shutil
+import socket
+import tempfile
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from django.conf import settings
+from django.db import connection
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from benchwright import hub, proxies
+from benchwright.errors import Refused
+from benchwright.jobs.registry import Queue
+from benchwright.models import LanguageModel
+from benchwright.sandbox import jail
+
+OK, WARNING, PROBLEM = "ok", "warning", "problem"
+_LOW_BYTES = 1024**3
+# Leases are timed by each machine's own clock.
+_SKEW_SECONDS = 5
+_PROXY_SECONDS = 2
+
+
+class Sign(NamedTuple):
+    name: str
+    state: str
+    message: str
+
+
+def signs_of_worker(queues: Collection[str]) -> list[Sign]:
+    sandbox = [sandbox_sign()] if Queue.MODELS in queues else []
+    return [*disk_signs(), *clock_signs(), *model_signs(queues), *sandbox]
+
+
+def model_signs(queues: Collection[str]) -> Iterator[Sign]:
+    """Of those that the jobs of these queues load or call."""
+    if Queue.MODELS in queues or Queue.EMBEDDING in queues:
+        yield from _proxy_signs()
+    if Queue.MODELS in queues:
+        yield from _language_models()
+    if Queue.EMBEDDING in queues:
+        yield _model_files(settings.EMBEDDING_MODEL)
+
+
+def clock_signs() -> Iterator[Sign]:
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT clock_timestamp()")
+            skew = abs((cursor.fetchone()[0] - timezone.now()).total_seconds())
+        if skew > _SKEW_SECONDS:
+            message = _(
+                "This machine's clock is %(seconds)d s from the database's. Set them right."
+            )
+            yield Sign("clock", PROBLEM, message % {"seconds": skew})
+
+
+def disk_signs() -> Iterator[Sign]:
+    folders = (Path(tempfile.gettempdir()), settings.HOME)
+    existing = (next(p for p in (folder, *folder.parents) if p.exists()) for folder in folders)
+    for path in {path.stat().st_dev: path for path in existing}.values():
+        free = shutil.disk_usage(path).free
+        low = free < _LOW_BYTES
+        message = (
+            _("The disk of %(path)s is low: %(size).1f GB are free.")
+            if low
+            else _("%(path)s has %(size).1f GB free.")
+        )
+        yield Sign("disk", PROBLEM if low else OK, message % {"path": path, "size": free / 1e9})
+
+
+def _proxy_signs() -> Iterator[Sign]:
+    proxies.respell_socks()
+    for proxy in proxies.configured().values():
+        try:
+            socket.create_connection(proxy.address(), _PROXY_SECONDS).close()
+        except Refused as why:
+            yield Sign("proxy", PROBLEM, str(why))
+        except (OSError, UnicodeError):
+            message = _("The proxy in %(variable)s takes no connection, so calls through it fail.")
+            yield Sign("proxy", WARNING, message % {"variable": proxy.variable})
+        else:
+            yield Sign("proxy", OK, proxy.variable)
+
+
+def _language_models() -> Iterator[Sign]:
+    for model in LanguageModel.objects.all():
+        try:
+            if model.local:
+                yield _model_files(model.local)
+            else:
+                model.endpoint.key()
+        except Refused as why:
+            yield Sign("models", PROBLEM, str(why))
+
+
+def _model_files(name: str) -> Sign:
+    if hub.is_at_hand(name):
+        return Sign("models", OK, name)
+    if hub.may_download(name):
+        message = _("The model %(name)s is missing here; its first use downloads it.")
+        return Sign("models", WARNING, message % {"name": name})
+    message = _("The model %(name)s is missing, and cannot be downloaded.")
+    return Sign("models", PROBLEM, message % {"name": name})
+
+
+def sandbox_sign() -> Sign:
+    try:
+        jail.require()
+    except jail.Unavailable as why:
+        return Sign("sandbox", WARNING, str(why))
+    return Sign("sandbox", OK, "bubblewrap")

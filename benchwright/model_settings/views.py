@@ -1,0 +1,56 @@
+import os
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from benchwright.access import require_admin
+from benchwright.model_settings import actions
+from benchwright.model_settings.forms import LanguageModelForm
+from benchwright.models import LanguageModel
+from benchwright.text import opening
+from benchwright.ui.pages import actor_of, go_back, posted, refusals_on
+
+
+def models(request: HttpRequest) -> HttpResponse:
+    actor = actor_of(request)
+    require_admin(actor)
+    local = "local" in request.GET or "local" in request.POST
+    form = LanguageModelForm(local=local, **posted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            actions.add_model(actor, **form.cleaned_data)
+            return redirect("models")
+    form.forget_secrets()
+    rows = [(model, bool(os.environ.get(model.key_env))) for model in LanguageModel.objects.all()]
+    return render(request, "benchwright/models.html", {"form": form, "local": local, "rows": rows})
+
+
+def edit(request: HttpRequest, name: str) -> HttpResponse:
+    actor = actor_of(request)
+    require_admin(actor)
+    model = actions.find_model(name)
+    form = LanguageModelForm(local=bool(model.local), model=model, **posted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            actions.edit_model(actor, name, **form.cleaned_data)
+            messages.success(request, _("Saved."))
+            return redirect("models")
+    form.forget_secrets()
+    return render(request, "benchwright/model.html", {"form": form, "model": model})
+
+
+@require_POST
+def test(request: HttpRequest, name: str) -> HttpResponse:
+    trial = actions.try_model(actor_of(request), name)
+    message = _("%(name)s answered in %(seconds)s s: %(answer)s")
+    messages.success(request, message % (vars(trial) | {"answer": opening(trial.answer, 200)}))
+    return go_back(request)
+
+
+@require_POST
+def remove(request: HttpRequest, name: str) -> HttpResponse:
+    actions.remove_model(actor_of(request), name)
+    return redirect("models")

@@ -1,0 +1,66 @@
+"""Running an item's tests on a solution. It has passed only if the runner lives to say so."""
+
+import json
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from benchwright.sandbox import jail, java, python
+from benchwright.text import storable
+
+LANGUAGES = {"python": python, "java": java}
+_SHOWN = 4000
+# As NaturalCodeBench does, for a solution that ends with an example that asks for input.
+_INPUT = "1\n" * 1000
+
+
+@dataclass(frozen=True)
+class Tested:
+    passed: bool
+    summary: str
+    output: str
+    # The library that it imports, and that the sandbox lacks.
+    missing: str = ""
+
+
+def run_tests(language: str, solution: Sequence[str], tests: str, setup: str = "") -> Tested:
+    require(language)
+    tested = _run(language, solution, tests, setup)
+    if not tested.passed and tested.output.startswith(("bwrap:", "setpriv:", "prlimit:")):
+        # Either the sandbox has broken since, which is no failure of the code, or the code jests.
+        jail.require()
+    return tested
+
+
+@cache
+def require(language: str) -> None:
+    """Raises `Unavailable`, which is not remembered: it can be mended with no restart."""
+    jail.require()
+    module = LANGUAGES[language]
+    tried = _run(language, module.PROBE[:1], module.PROBE[1], "", limit=120)
+    if not tried.passed:
+        reason = f"a trivial {module.LABEL} test does not pass ({tried.output[:300].strip()})"
+        raise jail.Unavailable(reason, module.REMEDY)
+
+
+def _run(
+    language: str, solution: Sequence[str], tests: str, setup: str, limit: int | None = None
+) -> Tested:
+    word = secrets.token_hex(16)
+    ending = jail.run(
+        LANGUAGES[language].program(solution, tests, setup), f"{word}\n{_INPUT}", limit
+    )
+    output, _word, rest = ending.output.partition(f"\n{word}")
+    if len(output) > _SHOWN:
+        output = f"{output[: _SHOWN // 4]}\n[…]\n{output[-_SHOWN * 3 // 4 :]}"
+    output = storable(output).strip()
+    if ending.limit:
+        return Tested(False, f"It was stopped at the limit on {ending.limit}.", output)
+    try:
+        report = json.loads(rest.partition("\n")[0])
+        count, passed, missing = int(report["tests"]), int(report["passed"]), str(report["missing"])
+    except (ValueError, KeyError, TypeError):
+        return Tested(False, f"It ended with status {ending.status} before the tests did.", output)
+    summary = f"Tests passed: {passed} of {count}." if count else "No test could be run."
+    return Tested(passed == count > 0, summary, output, storable(missing)[:100])

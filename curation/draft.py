@@ -1,0 +1,97 @@
+"""Having a model draft references. A draft is routed to be written, like no reference at all."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from django.db.models import Q
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from benchwright.access import Actor
+from benchwright.items.kinds import JUDGED
+from benchwright.items.messages import Messages
+from benchwright.jobs.registry import JobKind, Queue
+from benchwright.model_settings.actions import find_model
+from benchwright.models import Project
+from benchwright.stages.base import Page
+from benchwright.stages.options import Switch
+from benchwright.ui.navigation import Entry, Section
+from benchwright.ui.pages import paginate
+from curation.inference.one_model import OneModelJob
+from curation.inference.prompts import render_question
+from curation.inference.requests import Ask
+from curation.inference.runner import PHASES
+from curation.inference.spending import Estimate
+from curation.inference.stage import AskingStage, OneModelOptions, require_budget
+from curation.models import Origin, Prompt, Purpose, Query
+from curation.models.queries import QueryQuerySet
+
+
+class Draft(OneModelJob):
+    purpose = Purpose.DRAFT
+    outcomes = ("drafted", "unchanged")
+
+    def candidates(self) -> QueryQuerySet:
+        origins = ["", Origin.MODEL] if self.options["replace"] else [""]
+        return self._unwritten().filter(revision__reference_origin__in=origins)
+
+    def sample(self) -> list[int]:
+        """Drawn with the drafted ones in, or running it again would pay for a new sample."""
+        drawn = set(self._unwritten().sample(self.options["sample"]))
+        return sorted(drawn.intersection(self.candidates().values_list("pk", flat=True)))
+
+    def ask(self, query: Query, prompt: Prompt) -> Ask:
+        text = render_question(prompt, query, query.current.question)
+        return Ask(self.purpose, query, Messages.from_user(text))
+
+    def apply(self, query: Query, reply: str) -> str:
+        if reply == query.current.reference:
+            return "unchanged"
+        query.revise(Origin.MODEL, None, reference=reply, reference_origin=Origin.MODEL)
+        return "drafted"
+
+    def _unwritten(self) -> QueryQuerySet:
+        unwritten = Q(revision__reference_origin__in=["", Origin.MODEL])
+        return self.project.queries.kept().filter(
+            unwritten, touched=False, revision__kind__in=JUDGED
+        )
+
+
+KIND = JobKind(
+    "draft",
+    _("Draft"),
+    lambda lease: Draft(lease.project, lease.options).work(lease),
+    summary=_("References drafted: %(drafted)d. No usable reply: %(failed)d."),
+    phases={**PHASES, "applying": _("Reading the replies")},
+    queue=Queue.MODELS,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DraftOptions(OneModelOptions):
+    replace: Annotated[bool, Switch(_("Replace earlier drafts"), help="also earlier drafts")] = (
+        False
+    )
+
+
+class DraftStage(AskingStage[DraftOptions]):
+    job = KIND
+    help = "Have a model draft the references that kept queries lack."
+    options_class = DraftOptions
+    api_path = "draft/"
+    page = Page("draft/", "draft", "curation/draft.html")
+    sidebar_entry = Entry(38, Section.CURATE, _("Draft"), "draft")
+    field_order = ["model", "sample", "budget", "retry"]
+
+    def check(self, project: Project, options: DraftOptions) -> None:
+        require_budget(options.budget, [find_model(options.model)])
+
+    def preview(self, project: Project, options: DraftOptions) -> Estimate:
+        return Draft(project, self.job_options(project, options)).estimate()
+
+    def page_context(self, request: HttpRequest, actor: Actor, project: Project) -> dict[str, Any]:
+        kept = project.queries.kept().select_related("revision")
+        return {
+            "lacking": kept.filter(revision__reference_origin="").count(),
+            "page": paginate(request, kept.filter(revision__reference_origin=Origin.MODEL)),
+        }

@@ -1,0 +1,214 @@
+"""What each app that stores a query's text gives to erasure, and this app's own part."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from benchwright.access import Actor
+from benchwright.database.bulk import among
+from benchwright.items.content import TEXT_FIELDS, empty_values
+from benchwright.judging.raters import PERSON
+from benchwright.llm.replies import Status
+from benchwright.models import Job, Project
+from benchwright.text import copy_key, digest, fold
+from curation.erasure.identity import questions_of, with_texts
+from curation.erasure.own_words import WRITTEN_ANSWER
+from curation.erasure.phrases import ERASED
+from curation.erasure.quotes import Place, Reach
+from curation.models import (
+    Answer,
+    Category,
+    Drop,
+    Erasure,
+    Finding,
+    Origin,
+    Original,
+    Overlap,
+    Placing,
+    Query,
+    Rating,
+    Rejection,
+    Revision,
+    Screening,
+)
+from curation.privacy.rules import erasure_key
+
+# The labels of what goes with a query, by the names that the API gives.
+OWNED = {
+    "revisions": _("Revisions"),
+    "answers": _("Models' replies"),
+    "ratings": _("Ratings"),
+    "comments": _("Comments"),
+    "reviews": _("Reviews"),
+    "errata": _("Errata"),
+}
+
+
+class Eraser:
+    """`ids` are the query and its copies. `before` are other queries' revisions that quoted it."""
+
+    # Where its words may stand in rows that are not its own.
+    places: Sequence[Place] = ()
+
+    def owned(self, project: Project, ids: list[int]) -> dict[str, QuerySet[Any]]:
+        """The rows that lose all their text, by a name in `OWNED`."""
+        return {}
+
+    def versions(self, ids: list[int], before: Sequence[Revision]) -> list[str]:
+        """The releases that hold the words."""
+        return []
+
+    def erase(self, actor: Actor, project: Project, ids: list[int]) -> None:
+        """Called inside the transaction."""
+
+    def follow(self, actor: Actor, before: Sequence[Revision]) -> None:
+        """Called inside the transaction, once these revisions have lost the words."""
+
+
+ERASERS: dict[type[Eraser], Eraser] = {}
+
+
+def register(eraser: Eraser) -> None:
+    ERASERS[type(eraser)] = eraser
+
+
+def query_place(
+    name: str, label: Any, model: Any, fields: tuple[str, ...], reach: Reach, **options: Any
+) -> Place:
+    """For a model that has a `query`."""
+    return Place(name, label, model, fields, reach, "query__project", "query", **options)
+
+
+REVISIONS = query_place("revision", _("Revision"), Revision, TEXT_FIELDS, Reach.NONE)
+
+
+class CurationEraser(Eraser):
+    places = (
+        REVISIONS,
+        query_place(
+            "reference",
+            _("Reference answer"),
+            Revision,
+            WRITTEN_ANSWER,
+            Reach.IF_TELLING,
+            only=Q(reference_origin=Origin.PERSON),
+        ),
+        Place("metadata", _("Metadata"), Query, ("metadata",), Reach.IF_TELLING, "project", "pk"),
+        query_place(
+            "original",
+            _("Original"),
+            Original,
+            ("content",),
+            Reach.IF_TELLING,
+            only=Q(content__has_key="metadata"),
+            secret=True,
+        ),
+        query_place("reply", _("Reply"), Answer, ("text", "reason", "reasoning"), Reach.NONE),
+        query_place(
+            "rating", _("Rating"), Rating, ("reasons",), Reach.ALL, only=Q(rater__startswith=PERSON)
+        ),
+        query_place("screening", _("Screening"), Screening, ("reason",), Reach.NONE),
+        query_place(
+            "finding",
+            _("Flag"),
+            Finding,
+            ("words", "note", "reason"),
+            Reach.ALL,
+            only=~Q(reason=""),
+        ),
+        query_place("drop", _("Reason for a drop"), Drop, ("note",), Reach.ALL),
+        Place("overlap", _("Overlap"), Overlap, ("text",), Reach.IF_TELLING, "finding__project"),
+        Place(
+            "rejected_row",
+            _("Rejected row"),
+            Rejection,
+            ("reason", "excerpt"),
+            Reach.IF_TELLING,
+            "source__project",
+        ),
+        Place(
+            "category",
+            _("Category"),
+            Category,
+            ("description", "examples"),
+            Reach.IF_TELLING,
+            "project",
+        ),
+        Place("job", _("Job"), Job, ("warnings", "error", "result"), Reach.IF_TELLING, "project"),
+    )
+
+    def owned(self, project: Project, ids: list[int]) -> dict[str, QuerySet[Any]]:
+        revisions = Revision.objects.filter(query__in=among(ids))
+        answers = project.answers.filter(prompt_hash__in=among(_own_hashes(project, ids)))
+        # A paraphrase that was merged with it may have been scored on these answers.
+        ratings = Rating.objects.filter(Q(query__in=among(ids)) | Q(answer__in=answers))
+        return {"revisions": revisions, "answers": answers, "ratings": ratings}
+
+    def erase(self, actor: Actor, project: Project, ids: list[int]) -> None:
+        questions = {text for query in with_texts(ids) for text in questions_of(query).all}
+        keys = [Erasure(project=project, key=erasure_key(text)) for text in questions]
+        Erasure.objects.bulk_create(keys, ignore_conflicts=True)
+        _forget_keywords(project, questions)
+
+        owned = self.owned(project, ids)
+        embedded = set(owned["revisions"].values_list("question", flat=True))
+        project.vectors.filter(text_hash__in=among(list(map(digest, embedded)))).delete()
+        owned["ratings"].delete()
+        owned["answers"].delete()
+        for model in (Screening, Placing, Original, Finding):
+            model.objects.filter(query__in=among(ids)).delete()
+        Drop.objects.filter(query__in=among(ids)).update(note="")
+        owned["revisions"].update(copy_key=None, **empty_values(TEXT_FIELDS))
+        Query.objects.filter(pk__in=among(ids)).update(
+            source_id="",
+            metadata={},
+            redacted=[],
+            difficulty=None,
+            separation=None,
+            difficulty_basis="",
+        )
+
+    def follow(self, actor: Actor, before: Sequence[Revision]) -> None:
+        for old in before:
+            new = Revision.objects.get(pk=old.pk)
+            if new.question_key != old.question_key:
+                _file_anew(old, new)
+            old.query.findings.filter(words=ERASED).delete()
+
+
+def _own_hashes(project: Project, ids: list[int]) -> list[str]:
+    """Replies are filed by the redacted question, which another person's query may have too."""
+    revisions = list(Revision.objects.filter(query__in=among(ids)).exclude(question=""))
+    twins = Revision.objects.filter(copy_key__in={revision.copy_key for revision in revisions})
+    twins = twins.exclude(query__in=among(ids)).select_related("query")
+    theirs = {twin.question_key for twin in twins if twin.query.project_id == project.pk}
+    return list({revision.question_key for revision in revisions} - theirs)
+
+
+def _file_anew(old: Revision, new: Revision) -> None:
+    """What was paid for stays with the query, under its question as it reads now."""
+    project = old.query.project
+    old_hash = old.question_key
+    new_hash = new.question_key
+    Revision.objects.filter(pk=new.pk).update(copy_key=copy_key(new.question))
+    project.vectors.filter(text_hash=digest(old.question)).delete()
+    for answer in project.answers.filter(prompt_hash=old_hash):
+        alike = project.answers.filter(
+            prompt_hash=new_hash, model=answer.model, settings=answer.settings
+        )
+        # Other tries and generations of a sample share its number, and are found by it.
+        complete = alike.filter(status=Status.OK, generation=answer.generation)
+        if answer.status == Status.OK and complete.filter(sample=answer.sample).exists():
+            answer.sample = max(alike.values_list("sample", flat=True)) + 1
+        answer.prompt_hash = new_hash
+        answer.save(update_fields=["prompt_hash", "sample"])
+    old.query.ratings.filter(key=old_hash).update(key=new_hash)
+
+
+def _forget_keywords(project: Project, questions: set[str]) -> None:
+    words = fold(" ".join(questions))
+    for topic in project.topics.all():
+        topic.keywords = [keyword for keyword in topic.keywords if keyword not in words]
+        topic.save(update_fields=["keywords"])

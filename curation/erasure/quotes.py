@@ -1,0 +1,160 @@
+"""Finding an erased query's own words in other rows, and taking out those words alone."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Any
+
+from django.db.models import JSONField, Model, Q, QuerySet
+
+from benchwright.chunks import chunked_values
+from benchwright.database.bulk import among
+from benchwright.models import Project
+from benchwright.text import map_strings, strings_in
+from curation.erasure.own_words import MOST_HOLDERS, OwnWords
+from curation.erasure.phrases import Matcher, Phrase, Remover
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+
+class Reach(Enum):
+    """Which of a place's rows are searched, besides those of related queries."""
+
+    # Short remarks, in which a few of its words are a quotation.
+    ALL = auto()
+    # Long texts, which share a few words by chance. It takes a sentence or personal data.
+    IF_TELLING = auto()
+    # Texts that could have its words only by way of a related query.
+    NONE = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Place:
+    """Text or JSON fields in which a query may be quoted."""
+
+    name: str
+    label: StrOrPromise
+    model: type[Model]
+    fields: tuple[str, ...]
+    reach: Reach
+    # The lookups from a row to its project, and to its query if it has one.
+    project: str
+    query: str = ""
+    # The rows that `reach` applies to.
+    only: Q = field(default_factory=Q)
+    # Unredacted, so that a preview must not show it.
+    secret: bool = False
+
+    def rows(self, project: Project) -> QuerySet[Any]:
+        has_text = Q()
+        for name in self.fields:
+            is_json = isinstance(self.model._meta.get_field(name), JSONField)
+            has_text |= ~Q(**{name: {} if is_json else ""})
+        return self.model._default_manager.filter(has_text, **{self.project: project})
+
+
+@dataclass(frozen=True)
+class Quote:
+    place: Place
+    id: int
+    query: int | None
+    # Empty where the place is secret.
+    passages: list[str]
+    remover: Remover
+
+    def remove(self) -> None:
+        """The row is read again, as it may have changed since the search."""
+        rows = self.place.model._default_manager.filter(pk=self.id)
+        for values in rows.values(*self.place.fields):
+            rows.update(**map_strings(self.remover.remove, values))
+
+
+@dataclass(frozen=True)
+class _Match:
+    place: Place
+    id: int
+    query: int | None
+    phrases: set[Phrase]
+
+
+def find_quotes(
+    project: Project, ids: list[int], words: OwnWords, places: Sequence[Place]
+) -> list[Quote]:
+    search = _Search(project, words)
+    matches = list(search.among_others(places, skip=[*ids, *words.related]))
+    common = _common(matches, words.personal)
+    own = words.keep_own({phrase for match in matches for phrase in match.phrases}) - common
+    quotes: list[Quote] = []
+    quoting = set(words.related)
+    for match in matches:
+        if match.place.reach == Reach.ALL:
+            quotes += _quote(match, words.remover(match.phrases - common))
+        elif match.phrases & own & words.telling:
+            if match.query:
+                quoting.add(match.query)
+            else:
+                quotes += _quote(match, words.remover(match.phrases - common))
+    # All that belongs to these queries may repeat the words: a judge's reply, a finding, a draft.
+    matches = list(search.within(places, quoting))
+    words.keep_own({phrase for match in matches for phrase in match.phrases})
+    done = {(quote.place, quote.id) for quote in quotes}
+    for match in matches:
+        if (match.place, match.id) not in done:
+            spared = set() if match.query in words.related else common
+            quotes += _quote(match, words.remover(match.phrases - spared))
+    return quotes
+
+
+class _Search:
+    def __init__(self, project: Project, words: OwnWords) -> None:
+        self._project = project
+        self._any = Matcher(words.phrases)
+        self._telling = Matcher(words.telling)
+
+    def among_others(self, places: Sequence[Place], skip: list[int]) -> Iterator[_Match]:
+        for place in places:
+            if place.reach != Reach.NONE:
+                rows = place.rows(self._project).filter(place.only)
+                if place.query:
+                    rows = rows.exclude(**{f"{place.query}__in": among(skip)})
+                yield from self._matches(place, rows, telling=place.reach == Reach.IF_TELLING)
+
+    def within(self, places: Sequence[Place], queries: Collection[int]) -> Iterator[_Match]:
+        for place in places:
+            if place.query and queries:
+                theirs = {f"{place.query}__in": among(list(queries))}
+                yield from self._matches(place, place.rows(self._project).filter(**theirs))
+
+    def _matches(
+        self, place: Place, rows: QuerySet[Any], telling: bool = False
+    ) -> Iterator[_Match]:
+        for id, query, *values in chunked_values(rows, place.query or "pk", *place.fields):
+            text = "\n".join(strings_in(values))
+            if telling and not self._telling.find(text):
+                continue
+            if phrases := self._any.find(text):
+                yield _Match(place, id, query if place.query else None, phrases)
+
+
+def _common(matches: list[_Match], personal: set[Phrase]) -> set[Phrase]:
+    """Personal data that a log has beside many queries, such as its server's address."""
+    holders = defaultdict(set)
+    for match in matches:
+        for phrase in match.phrases & personal:
+            holders[phrase].add(match.query)
+    return {phrase for phrase, queries in holders.items() if len(queries) > MOST_HOLDERS}
+
+
+def _quote(match: _Match, remover: Remover) -> Iterator[Quote]:
+    """The row's quote, unless all that it shares with the query is other queries' too."""
+    place = match.place
+    rows = place.model._default_manager.filter(pk=match.id)
+    texts = strings_in(list(rows.values(*place.fields)))
+    passages = [passage for text in texts for passage in remover.passages(text)]
+    if passages:
+        shown = [] if place.secret else list(dict.fromkeys(passages))
+        yield Quote(place, match.id, match.query, shown, remover)

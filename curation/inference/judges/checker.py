@@ -1,0 +1,83 @@
+"""The rater of the items that a machine can check, whatever the judge."""
+
+from collections.abc import Sequence
+
+from django.db.models import QuerySet
+
+from benchwright.items.content import ANSWER_FIELDS
+from benchwright.items.kinds import KINDS, RUNNING, is_checkable
+from benchwright.items.kinds.base import Attempt, Checked, Outcome
+from benchwright.judging.raters import CHECKER
+from benchwright.judging.verdicts import HIGHEST
+from benchwright.llm.replies import Status, written
+from curation.inference.judges.cases import Case, Judgement, stored_ratings
+from curation.inference.judges.local import LocalJudge
+from curation.inference.judges.model import ModelJudge
+from curation.models import Basis, Revision
+
+# How the obstacle of a reply that could not be read begins.
+UNREADABLE = "it cannot be read"
+# Progress is shown, and work is saved, after this many queries that run code.
+SLOW_CHUNK = 8
+
+
+def takes_a_judge(case: Case) -> bool:
+    return not is_checkable(case.query.current)
+
+
+def rate_all(judge: LocalJudge | ModelJudge, cases: Sequence[Case]) -> list[Judgement]:
+    judged = iter(judge.rate(list(filter(takes_a_judge, cases))))
+    checked = iter(_check([case for case in cases if not takes_a_judge(case)]))
+    return [next(judged if takes_a_judge(case) else checked) for case in cases]
+
+
+def runs_code(revisions: QuerySet[Revision]) -> bool:
+    return revisions.filter(kind__in=RUNNING).exists()
+
+
+def require_means(revisions: QuerySet[Revision]) -> None:
+    """Refuse before any model is paid, if their answers could not be checked."""
+    for content in revisions.filter(kind__in=RUNNING):
+        if is_checkable(content):
+            KINDS[content.kind].require(content.payload)
+
+
+def _check(cases: Sequence[Case]) -> list[Judgement]:
+    found: dict[tuple[int, str], Judgement] = dict(stored_ratings(CHECKER, cases) if cases else {})
+    keys = [(case.query.pk, _key(case)) for case in cases]
+    for name, kind in KINDS.items():
+        pairs = zip(keys, cases, strict=True)
+        due = {k: case for k, case in pairs if k not in found and case.query.current.kind == name}
+        attempts = list(map(_attempt, due.values()))
+        for key, checked in zip(due, kind.check(attempts) if due else [], strict=True):
+            found[key] = _judgement(due[key], key[1], checked)
+    return [found[key] for key in keys]
+
+
+def _attempt(case: Case) -> Attempt:
+    # A recorded reply may still have its reasoning, with drafts in it.
+    text = written(case.answer.text, cut_at=None).text
+    return Attempt(case.query.current, text, bool(text) and case.answer.status == Status.OK)
+
+
+def _key(case: Case) -> str:
+    content = case.query.current.content
+    version = KINDS[content.kind].version
+    checked = (content.kind, version, content.reference, content.payload, case.answer.pk)
+    return content.key(*checked, newer=ANSWER_FIELDS)
+
+
+def _judgement(case: Case, key: str, checked: Checked) -> Judgement:
+    if checked.outcome == Outcome.UNREADABLE:
+        return f"{UNREADABLE}: {checked.reason}"
+    if checked.outcome == Outcome.UNCHECKED:
+        return checked.reason
+    return case.rating(
+        rater=CHECKER,
+        key=key,
+        basis=Basis.CHECKED,
+        outcome=checked.outcome,
+        score=HIGHEST * (checked.outcome == Outcome.RIGHT),
+        max_score=HIGHEST,
+        reasons=f"{checked.reason}\n\n{checked.output}".strip(),
+    )

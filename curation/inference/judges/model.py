@@ -1,0 +1,120 @@
+"""A language model as a judge."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from benchwright.judging.briefs import Brief
+from benchwright.judging.rubric import Rubric, parse_rubric
+from benchwright.judging.verdicts import HIGHEST, READER_VERSION, Unreadable
+from benchwright.llm.replies import Status
+from benchwright.models import LanguageModel, Project
+from benchwright.text import digest
+from curation.inference.judges.cases import Case, Judgement, stored_ratings
+from curation.inference.prompts import RUBRIC, language_of
+from curation.inference.requests import Ask, Tries, obstacle, tries_of
+from curation.models import Answer, Prompt, Purpose, Query, Rating
+
+
+class Briefing:
+    """Writes a judge's prompts."""
+
+    def __init__(self, prompts: Mapping[str, Prompt], own_template: str = "") -> None:
+        self._prompts, self._own = prompts, own_template
+
+    @cached_property
+    def _rubric(self) -> Rubric:
+        return parse_rubric(self._prompts[RUBRIC].text)
+
+    def brief(self, query: Query, answer: str) -> Brief:
+        content = query.current.content
+        language = language_of(query)
+        return Brief(
+            template=self._own or self._prompts[f"judge.{language}"].text,
+            language=language,
+            dimensions=self._rubric.dimensions(content.category, content.subcategory),
+            item=content,
+            answer=answer,
+        )
+
+    def versions(self, *languages: str) -> str:
+        prompts = (self._prompts[f"judge.{language}"] for language in languages)
+        names = ["own prompt"] if self._own else [f"{p.name} v{p.version}" for p in prompts]
+        return ", ".join([*names, f"rubric v{self._prompts[RUBRIC].version}"])
+
+
+class ModelJudge(Briefing):
+    """It reads verdicts that are stored. Its `ask` is what gets one."""
+
+    def __init__(
+        self, project: Project, model: LanguageModel, prompts: Mapping[str, Prompt]
+    ) -> None:
+        super().__init__(prompts, model.judge_prompt)
+        self.name, self.model, self._project = model.name, model, project
+
+    @property
+    def identity(self) -> str:
+        """A table holds only scores that were asked for, and read, in one way."""
+        return digest(*self._asked_with, READER_VERSION)
+
+    @property
+    def earlier_identities(self) -> list[str]:
+        """Those of this judge under earlier readers. Its replies of then can be read again."""
+        # The first reader had no number.
+        numbered = [digest(*self._asked_with, version) for version in range(2, READER_VERSION)]
+        return [digest(*self._asked_with), *numbered]
+
+    @property
+    def _asked_with(self) -> tuple[object, ...]:
+        templates = self._own or [self._prompts[f"judge.{code}"].text for code in ("zh", "en")]
+        return self.model.identity(), templates, self._prompts[RUBRIC].text
+
+    def ask(self, case: Case) -> Ask:
+        brief = self.brief(case.query, case.answer.text)
+        return Ask(
+            Purpose.JUDGE, case.query, brief.messages, case.answer, brief.read, brief.reminder
+        )
+
+    def rate(self, cases: Sequence[Case]) -> list[Judgement]:
+        tries = tries_of(self._project, self.model, list(map(self.ask, cases)))
+        stored = stored_ratings(self.name, cases)
+        return [self._rate(case, own, stored) for case, own in zip(cases, tries, strict=True)]
+
+    def read_again(self, case: Case, rating: Rating) -> Judgement:
+        """A rating that was made under an earlier reader, from the reply that it keeps."""
+        key = digest(rating.key, READER_VERSION)
+        stored = stored_ratings(self.name, [case]).get((case.query.pk, key))
+        return stored or self._read(case, rating.reasons, key)
+
+    def _rate(
+        self, case: Case, tries: Tries, stored: Mapping[tuple[int, str], Rating]
+    ) -> Judgement:
+        def rating_from(reply: Answer) -> Judgement:
+            key = digest(digest(reply.pk, case.answer.pk), READER_VERSION)
+            return stored.get((case.query.pk, key)) or self._read(case, reply.text, key)
+
+        if tries.usable:
+            return rating_from(tries.usable)
+        # An earlier reader may have given up on a reply that this one can read.
+        for reply in reversed(tries.replies):
+            if reply.status == Status.UNREADABLE:
+                judgement = rating_from(reply)
+                if isinstance(judgement, Rating):
+                    return judgement
+        return obstacle(f"the judge {self.name}", tries.best)
+
+    def _read(self, case: Case, reply: str, key: str) -> Judgement:
+        brief = self.brief(case.query, case.answer.text)
+        try:
+            verdict = brief.read(reply)
+        except Unreadable:
+            return f"the judge {self.name} gave a verdict that cannot be read"
+        return case.rating(
+            rater=self.name,
+            key=key,
+            basis=case.basis,
+            score=verdict.score,
+            max_score=HIGHEST,
+            dimensions=verdict.dimensions,
+            reasons=reply,
+            prompt=self.versions(brief.language),
+        )

@@ -1,0 +1,87 @@
+"""A job that asks one model one thing about each query, as `screen` and `draft` do."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar
+
+from benchwright.errors import Refused
+from benchwright.jobs.lease import Lease
+from benchwright.model_settings.actions import find_model
+from benchwright.models import Project
+from curation.inference.prompts import language_of, pin_prompts, prompts_of
+from curation.inference.requests import Ask, calls_due, commonest, obstacle, tries_of
+from curation.inference.runner import Asker, billed
+from curation.inference.spending import Estimate, bill, estimate
+from curation.models import Prompt, Purpose, Query
+from curation.models.queries import QueryQuerySet
+from curation.queries.ordering import in_chunks
+
+
+class OneModelJob(ABC):
+    purpose: ClassVar[Purpose]
+    # The keys of the result that `apply` counts under.
+    outcomes: ClassVar[tuple[str, ...]]
+
+    def __init__(self, project: Project, options: Mapping[str, Any]) -> None:
+        self.project, self.options = project, options
+        self.model, self._prompts = find_model(options["model"]), prompts_of(project)
+
+    @abstractmethod
+    def candidates(self) -> QueryQuerySet: ...
+
+    @abstractmethod
+    def ask(self, query: Query, prompt: Prompt) -> Ask: ...
+
+    @abstractmethod
+    def apply(self, query: Query, reply: str) -> str:
+        """Act on a complete reply, inside a transaction, and name the outcome."""
+
+    def sample(self) -> list[int]:
+        return self.candidates().sample(self.options["sample"])
+
+    def estimate(self) -> Estimate:
+        sample = self.sample()
+        due = calls_due(self.project, self.model, self._asks(sample), retry=self.options["retry"])
+        sizes = (call.estimated_tokens for call in due)
+        spend = estimate(self.project, self.model, self.purpose, sizes)
+        return {"queries": len(sample), **bill([spend]), "warnings": []}
+
+    def work(self, lease: Lease) -> dict[str, Any]:
+        with lease.commit():
+            pin_prompts(self.project)
+        sample = self.sample()
+        with billed(lease, **dict.fromkeys([*self.outcomes, "failed"], 0)) as result:
+            try:
+                Asker(lease).ask({self.model: lambda: self._asks(sample)})
+            except Refused:
+                # What a budget did buy is worth having now.
+                self._apply_all(lease, sample, result)
+                raise
+            causes = commonest(self._apply_all(lease, sample, result))
+            if sample and result["failed"] == len(sample):
+                raise Refused(f"No reply could be used: {causes}.")
+            if causes:
+                lease.warn(f"Left as they were: {causes}.")
+        return result
+
+    def _ask(self, query: Query) -> Ask:
+        return self.ask(query, self._prompts[f"{self.purpose.value}.{language_of(query)}"])
+
+    def _asks(self, sample: list[int]) -> Iterator[Ask]:
+        return (self._ask(query) for chunk in in_chunks(sample) for query in chunk)
+
+    def _apply_all(self, lease: Lease, sample: list[int], result: dict[str, Any]) -> list[str]:
+        lease.begin("applying", total=len(sample))
+        obstacles = []
+        for chunk in in_chunks(sample):
+            tries = tries_of(self.project, self.model, list(map(self._ask, chunk)))
+            with lease.commit(advance=len(chunk)):
+                # Read again: people have gone on working.
+                now = self.candidates().select_related("revision").in_bulk([q.pk for q in chunk])
+                for query, own in zip(chunk, tries, strict=True):
+                    if not own.usable:
+                        obstacles.append(obstacle(self.model.name, own.best))
+                    elif query.pk in now and now[query.pk].revision_id == query.revision_id:
+                        result[self.apply(now[query.pk], own.usable.text)] += 1
+        result["failed"] = len(obstacles)
+        return obstacles

@@ -1,0 +1,193 @@
+"""What calls cost: beforehand, against a budget, and afterwards."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from typing import TypedDict, cast
+
+from django.db.models import Avg, Case, Count, F, IntegerField, Max, Q, Sum, When
+from django.db.models.functions import Least
+
+from benchwright.errors import Refused
+from benchwright.llm.replies import Reply, Status, estimate_tokens
+from benchwright.models import Job, LanguageModel, Project
+from benchwright.text import money
+from curation.inference.requests import Call
+from curation.models import Answer, Purpose
+from curation.models.answers import AnswerQuerySet
+
+# Guesses at a reply's tokens, for a model that has not yet given one.
+_USUAL_OUTPUT = {
+    Purpose.ANSWER: 400,
+    Purpose.JUDGE: 500,
+    Purpose.SCREEN: 100,
+    Purpose.DRAFT: 300,
+    Purpose.CLAIMS: 300,
+}
+# What a chat template adds to a prompt.
+_FRAME_TOKENS = 10
+# How many replies are read to learn their usual length.
+_RECENT = 200
+# Replies whose thinking was billed on top of their cap.
+_OVER_THE_CAP = Q(output_tokens__gt=F("max_tokens"))
+
+
+@dataclass(frozen=True)
+class Spend:
+    model: str
+    purpose: str
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    # None where the model has no price.
+    cost: float | None
+
+    @property
+    def purpose_label(self) -> str:
+        return str(Purpose(self.purpose).label)
+
+
+class SpendRow(TypedDict):
+    model: str
+    purpose: str
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost: float | None
+
+
+class Bill(TypedDict):
+    # By model.
+    calls: dict[str, int]
+    input_tokens: int
+    output_tokens: int
+    cost: float | None
+    spending: list[SpendRow]
+
+
+class Estimate(Bill):
+    queries: int
+    warnings: list[str]
+
+
+def usual_output(project: Project, model: LanguageModel, purpose: Purpose) -> float:
+    """The tokens of a reply's text, which is what a judge is sent: thinking is left out."""
+    replies = _replies_of(project, model, purpose).order_by("-pk")
+    sizes = [estimate_tokens(text) for text in replies.values_list("text", flat=True)[:_RECENT]]
+    if not sizes:
+        return min(_USUAL_OUTPUT[purpose], model.max_tokens)
+    return min(sum(sizes) / len(sizes), model.max_tokens)
+
+
+def _usual_billed_output(project: Project, model: LanguageModel, purpose: Purpose) -> float:
+    # Today's cap would shorten an earlier reply, but not one that its own cap did not hold.
+    tokens = Case(
+        When(_OVER_THE_CAP, then="output_tokens"),
+        default=Least("output_tokens", model.max_tokens),
+        output_field=IntegerField(),
+    )
+    mean = _replies_of(project, model, purpose).aggregate(mean=Avg(tokens))["mean"]
+    return mean or min(_USUAL_OUTPUT[purpose], model.max_tokens)
+
+
+def _replies_of(project: Project, model: LanguageModel, purpose: Purpose) -> AnswerQuerySet:
+    statuses = [Status.OK, Status.CUT_OFF]
+    return project.answers.filter(model=model.name, purpose=purpose, status__in=statuses).called()
+
+
+def estimate(
+    project: Project, model: LanguageModel, purpose: Purpose, prompts: Iterable[float]
+) -> Spend:
+    """`prompts` has each call's input tokens."""
+    sizes = [size + _FRAME_TOKENS for size in prompts]
+    output = _usual_billed_output(project, model, purpose)
+    tokens = round(sum(sizes)), round(len(sizes) * output)
+    return Spend(model.name, purpose.value, len(sizes), *tokens, model.cost(*tokens))
+
+
+def spent_on(replies: AnswerQuerySet) -> list[Spend]:
+    groups = replies.called().order_by("model", "purpose")
+    sums = Count("pk"), Sum("input_tokens"), Sum("output_tokens"), Sum("cost")
+    return [Spend(*row) for row in groups.values_list("model", "purpose").annotate(*sums)]
+
+
+def bill(spends: Sequence[Spend]) -> Bill:
+    """The same keys for a dry run and a real one."""
+    calls: Counter[str] = Counter()
+    for spend in spends:
+        calls[spend.model] += spend.calls
+    costs = [spend.cost for spend in spends if spend.calls]
+    return {
+        "calls": dict(calls),
+        "input_tokens": sum(spend.input_tokens for spend in spends),
+        "output_tokens": sum(spend.output_tokens for spend in spends),
+        "cost": None if None in costs else round(sum(cost or 0 for cost in costs), 9),
+        "spending": [cast(SpendRow, asdict(spend)) for spend in spends],
+    }
+
+
+@dataclass(frozen=True)
+class _OpenCall:
+    model: LanguageModel
+    most_input_tokens: int
+
+    @classmethod
+    def of(cls, call: Call) -> "_OpenCall":
+        # The server's tokenizer may count twice what the estimate does.
+        return cls(call.model, 2 * (call.estimated_tokens + _FRAME_TOKENS))
+
+
+class Budget:
+    """Sets aside the most that a call can cost before it is made, so that none overdraws.
+
+    Some servers bill thinking on top of the cap, and only their replies show how much. So a model's
+    first call goes alone, and each reply lets one more be open at a time.
+    """
+
+    def __init__(self, job: Job, limit: float | None) -> None:
+        self._limit = limit
+        self._spent = Answer.objects.filter(job=job).aggregate(all=Sum("cost"))["all"] or 0.0
+        self._open: dict[int, _OpenCall] = {}
+        self._replies: Counter[str] = Counter()
+        thought = job.project.answers.filter(_OVER_THE_CAP | ~Q(reasoning="")).order_by()
+        longest = thought.values_list("model").annotate(Max("output_tokens"))
+        self._longest: dict[str, int] = {} if limit is None else dict(longest)
+
+    @property
+    def is_limited(self) -> bool:
+        return self._limit is not None
+
+    def reserve(self, call: Call) -> bool:
+        """Whether the call may be made now. If others are open, it may be once they are settled."""
+        if self._limit is None:
+            return True
+        name = call.model.name
+        if sum(each.model.name == name for each in self._open.values()) > self._replies[name]:
+            return False
+        wanted = _OpenCall.of(call)
+        # Priced afresh, as a reply may have shown that the open calls can cost more.
+        set_aside = sum(self._most(each) for each in self._open.values())
+        if self._spent + set_aside + self._most(wanted) > self._limit:
+            return False
+        self._open[id(call)] = wanted
+        return True
+
+    def settle(self, call: Call, reply: Reply | None) -> None:
+        self._open.pop(id(call), None)
+        if reply:
+            self._spent += call.model.cost(reply.input_tokens, reply.output_tokens) or 0
+            name = call.model.name
+            self._replies[name] += 1
+            self._longest[name] = max(self._longest.get(name, 0), reply.output_tokens)
+
+    def refusal(self, call: Call) -> Refused:
+        most = self._most(_OpenCall.of(call))
+        return Refused(
+            f"The budget of {money(self._limit or 0)} stopped the job: {money(self._spent)} is "
+            f"spent, and the next call could cost {money(most)}. The replies are "
+            f"stored; run it again with another budget to go on."
+        )
+
+    def _most(self, call: _OpenCall) -> float:
+        output = max(call.model.max_tokens, self._longest.get(call.model.name, 0))
+        return call.model.cost(call.most_input_tokens, output) or 0

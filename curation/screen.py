@@ -1,0 +1,132 @@
+"""Asking a model whether each query belongs in a benchmark."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+from rest_framework import serializers
+
+from benchwright.access import Actor
+from benchwright.api.views import ListView
+from benchwright.items.messages import Messages
+from benchwright.jobs.registry import JobKind, Queue
+from benchwright.judging import suitability
+from benchwright.model_settings.actions import find_model
+from benchwright.models import Project
+from benchwright.stages.base import Page
+from benchwright.stages.options import Choices
+from benchwright.ui.navigation import Entry, Section
+from benchwright.ui.pages import paginate
+from curation.inference.one_model import OneModelJob
+from curation.inference.prompts import language_of, render_question
+from curation.inference.requests import Ask
+from curation.inference.runner import PHASES
+from curation.inference.spending import Estimate
+from curation.inference.stage import AskingStage, OneModelOptions, require_budget
+from curation.models import Drop, Prompt, Purpose, Query, Reason, Screening
+from curation.models.answers import FAULTS
+from curation.models.queries import PASSED_OVER, QueryQuerySet
+from curation.queries.drops import apply_drops, undo_drops
+
+
+class Screen(OneModelJob):
+    purpose = Purpose.SCREEN
+    outcomes = ("kept", "dropped")
+
+    def candidates(self) -> QueryQuerySet:
+        """With those that `difficulty` may take back, and those that it dropped itself."""
+        states = Q(dropped__in=["", *PASSED_OVER, Reason.UNSUITABLE])
+        return self.project.queries.all().filter(states, touched=False)
+
+    def ask(self, query: Query, prompt: Prompt) -> Ask:
+        text = render_question(prompt, query, suitability.defuse(query.current.posed))
+        reminder = suitability.REMINDERS[language_of(query)]
+        messages = Messages.from_user(text)
+        return Ask(self.purpose, query, messages, read=suitability.parse_opinion, reminder=reminder)
+
+    def apply(self, query: Query, reply: str) -> str:
+        opinion = suitability.parse_opinion(reply)
+        said = {"revision": query.current, "model": self.model.name, **vars(opinion)}
+        Screening.objects.update_or_create(query=query, defaults=said)
+        unfit = bool(set(opinion.faults) - set(self.options["ignore"]))
+        unfit = unfit and not query.drops.filter(reason=Reason.UNSUITABLE, overruled=True).exists()
+        if unfit != (query.dropped == Reason.UNSUITABLE):
+            if query.dropped:
+                undo_drops([query.pk])
+            if unfit:
+                apply_drops([Drop(query=query, reason=Reason.UNSUITABLE, note=opinion.reason)])
+        return "dropped" if unfit else "kept"
+
+
+KIND = JobKind(
+    "screen",
+    _("Screen"),
+    lambda lease: Screen(lease.project, lease.options).work(lease),
+    summary=_("Kept %(kept)d, dropped as unsuitable %(dropped)d, no usable reply %(failed)d."),
+    phases={**PHASES, "applying": _("Reading the replies")},
+    queue=Queue.MODELS,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScreenOptions(OneModelOptions):
+    ignore: Annotated[
+        Sequence[str],
+        Choices(
+            _("Note these, but drop nothing for them"),
+            help="criteria to note, but drop nothing for",
+            choices=list(FAULTS.items()),
+            remembered=True,
+        ),
+    ] = ()
+
+
+class ScreenStage(AskingStage[ScreenOptions]):
+    job = KIND
+    help = "Have a model say which queries are unfit for a benchmark, and drop them."
+    options_class = ScreenOptions
+    api_path = "screen/"
+    page = Page("screen/", "screen", "curation/screen.html")
+    sidebar_entry = Entry(37, Section.CURATE, _("Screen"), "screen")
+
+    def check(self, project: Project, options: ScreenOptions) -> None:
+        require_budget(options.budget, [find_model(options.model)])
+
+    def job_options(self, project: Project, options: ScreenOptions) -> dict[str, Any]:
+        return {**super().job_options(project, options), "ignore": sorted(options.ignore)}
+
+    def preview(self, project: Project, options: ScreenOptions) -> Estimate:
+        return Screen(project, self.job_options(project, options)).estimate()
+
+    def page_context(self, request: HttpRequest, actor: Actor, project: Project) -> dict[str, Any]:
+        screened = Screening.objects.filter(query__project=project).current()
+        faulty = screened.exclude(faults=[])
+        counts = Counter(name for own in faulty.values_list("faults", flat=True) for name in own)
+        chosen = request.GET.get("fault")
+        if chosen in FAULTS:
+            faulty = faulty.filter(faults__icontains=f'"{chosen}"')
+        return {
+            "screened": screened.count(),
+            "faults": [(name, label, counts[name]) for name, label in FAULTS.items()],
+            "page": paginate(request, faulty.select_related("query", "revision")),
+        }
+
+
+class ScreeningSerializer(serializers.ModelSerializer[Screening]):
+    class Meta:
+        model = Screening
+        fields = ["query", "model", "faults", "reason"]
+
+
+class Screenings(ListView):
+    """What the model said of each query."""
+
+    serializer_class = ScreeningSerializer
+    queryset = Screening.objects.none()
+
+    def rows(self) -> QuerySet[Screening]:
+        return Screening.objects.filter(query__project=self.project).current()

@@ -1,0 +1,6 @@
+from benchwright.stages.command import StageCommand
+from workspace.run import RunStage
+
+
+class Command(StageCommand):
+    stage = RunStage()
