@@ -40,10 +40,8 @@ def commands():
             queries = through_the_product([pair[side] for pair in pairs for side in "ab"], flags)
             kept = [query["duplicate_of"] or query["id"] for query in queries]
             asked = {(query["id"], other) for query in queries for other in query["similar_to"]}
-            same, sides = (
-                [pair["same"] for pair in pairs],
-                list(zip(kept[::2], kept[1::2], strict=True)),
-            )
+            same = [pair["same"] for pair in pairs]
+            sides = list(zip(kept[::2], kept[1::2], strict=True))
             report(" ".join([name, *flags]), same[1::2], sides[1::2], asked)
 
 
@@ -66,12 +64,14 @@ def through_the_product(texts, flags):
 
 def shortcuts():
     """On the odd rows alone, as full precision is slow. The matcher is called directly."""
-    quantised, full = Encoder(EMBEDDING_MODEL), Encoder(EMBEDDING_MODEL, reference=True)
+    quantised = Encoder(EMBEDDING_MODEL)
+    full = Encoder(EMBEDDING_MODEL, reference=True)
     for name in PAIR_SETS[:2]:
         pairs = rows(f"pairs/{name}.jsonl")[1::2]
         first = {}
         sides = [[first.setdefault(exact_key(p[side]), p[side]) for side in "ab"] for p in pairs]
-        texts, same = list(first.values()), [pair["same"] for pair in pairs]
+        texts = list(first.values())
+        same = [pair["same"] for pair in pairs]
         precise, rough = (remembered(model, texts) for model in (full, quantised))
         near = np.array([np.dot(*precise(two)) >= 0.9 for two in sides])
         print(f"{name}, cosine 0.90: {np.mean(same, where=near):.3f} / {near[same].mean():.3f}")

@@ -58,14 +58,16 @@ def timed(*arguments):
 
 
 def compare(case, texts, folder, only_fast):
-    log, home = folder / "log.jsonl", folder / "home"
+    log = folder / "log.jsonl"
+    home = folder / "home"
     log.write_text("".join(json.dumps({"question": text}) + "\n" for text in texts), "utf-8")
     timed("-m", "benchwright", "--home", home, "init", "p")
     ingest = timed("-m", "benchwright", "--home", home, "ingest", "p", log)[0]
     print(f"{case}: ingest {ingest:.1f} s", flush=True)
     contests = [(["--fast"], "SemHash", SEMHASH), ([], "paraphrase_mining", MINING)]
     for flags, rival, program in contests[: 1 if only_fast else 2]:
-        ours, theirs = [], []
+        ours = []
+        theirs = []
         # A run of a few seconds is at the mercy of the machine's other work.
         for turn in range(3 if flags and case == "20k" else 1):
             copy = shutil.copytree(home, folder / f"{rival}{turn}")

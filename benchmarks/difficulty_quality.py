@@ -18,7 +18,7 @@ from public_data import DATA, rows
 from benchwright.embedding.encoder import encoder
 from benchwright.judging import builtin
 from benchwright.judging.builtin import scoring
-from benchwright.judging.builtin.features import Exhibit
+from benchwright.judging.builtin.features import JudgeInput
 from benchwright.judging.consensus import consensus
 from benchwright.settings import EMBEDDING_MODEL
 from curation.difficulty import selection
@@ -29,7 +29,8 @@ DRAWS = 200
 
 def llmeval2():
     """The questions, the models, and each rater's scores as questions by models."""
-    questions, scores = rows("llmeval2/questions.jsonl"), defaultdict(dict)
+    questions = rows("llmeval2/questions.jsonl")
+    scores = defaultdict(dict)
     with (DATA / "llmeval2/ratings.csv").open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
             share = float(row["score"]) / float(row["max_score"])
@@ -74,10 +75,12 @@ def hardest():
 
 
 def compare(name, judged, truth, categories):
-    random, found = np.random.default_rng(0), defaultdict(list)
+    random = np.random.default_rng(0)
+    found = defaultdict(list)
     for _draw in range(DRAWS):
         order = random.permutation(judged.shape[1])
-        panel, outside = order[:5], order[5:]
+        panel = order[:5]
+        outside = order[5:]
         scores = {
             at: dict(zip(map(str, panel), row, strict=True))
             for at, row in enumerate(judged[:, panel].tolist())
@@ -111,7 +114,7 @@ def separating():
 
 @cache
 def judged(*texts):
-    return scoring.score([Exhibit(*texts)], lambda: encoder(EMBEDDING_MODEL))[0].score
+    return scoring.score([JudgeInput(*texts)], lambda: encoder(EMBEDDING_MODEL))[0].score
 
 
 def suspects():
@@ -120,7 +123,8 @@ def suspects():
     answers = defaultdict(dict)
     for row in rows("llmeval2/answers.jsonl.gz"):
         answers[row["question_id"]][row["model_id"]] = str(row["answer"])
-    random, flagged = np.random.default_rng(0), defaultdict(list)
+    random = np.random.default_rng(0)
+    flagged = defaultdict(list)
     for at, row in enumerate(questions):
         given = answers[row["question_id"]]
         marks = zip(models, tables["human"][at], strict=True)
@@ -128,7 +132,8 @@ def suspects():
         for _draw in range(10 if len(right) >= 3 else 0):
             texts = [given[model] for model in random.choice(right, 3, replace=False)]
             for kind, source in (("its own", row), ("another question's", questions[at - 1])):
-                question, reference = row["question"], str(source["reference"])
+                question = row["question"]
+                reference = str(source["reference"])
                 scores = [judged(question, reference, text) for text in texts]
                 failing = max(scores) <= builtin.MAX_SCORE / 2
                 flagged[kind].append(failing and bool(consensus(question, reference, texts)))

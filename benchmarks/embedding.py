@@ -158,12 +158,12 @@ def compare_indexes(venv, folder):
     from benchwright.embedding import Encoder
     from benchwright.settings import EMBEDDING_MODEL
     from curation.dedup import thresholds
-    from curation.dedup.bags import Bags
+    from curation.dedup.features import LexicalFeatures
     from curation.dedup.folding import tidy
     from curation.dedup.search import neighbours
 
     texts = [tidy(row["question"]) for row in rows("queries/short-250k.jsonl.gz")[:VECTORS]]
-    vectors = Bags(texts, Encoder(EMBEDDING_MODEL).table).vectors
+    vectors = LexicalFeatures(texts, Encoder(EMBEDDING_MODEL).table).vectors
     np.save(folder / "vectors.npy", vectors)
     everyone = np.arange(VECTORS)
     checked = everyone[:: VECTORS // CHECKED]

@@ -42,7 +42,8 @@ def main():
     parser.add_argument("--label-studio", type=Path, metavar="VENV")
     venv = parser.parse_args().label_studio
     with tempfile.TemporaryDirectory() as scratch:
-        folder, measured = Path(scratch), {}
+        folder = Path(scratch)
+        measured = {}
         with (folder / "items.jsonl").open("w") as file:
             file.writelines(f"{json.dumps(item)}\n" for item in items())
         command = [sys.executable, "-m", "benchwright", "--home", folder / "home"]

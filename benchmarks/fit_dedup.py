@@ -13,8 +13,8 @@ from sklearn.neural_network import MLPClassifier
 
 from benchwright.embedding import encoder
 from benchwright.settings import EMBEDDING_MODEL
-from curation.dedup.bags import Bags
 from curation.dedup.facts import facts_of
+from curation.dedup.features import LexicalFeatures
 from curation.dedup.folding import tidy
 from curation.dedup.likelihood import WEIGHTS, apply, with_cosines
 from curation.dedup.search import neighbours
@@ -24,12 +24,14 @@ UNLABELLED = 10_000
 
 def fit(features, chances):
     """Each row counts as a duplicate with its chance, and as none with the rest."""
-    mean, spread = features.mean(axis=0), features.std(axis=0)
+    mean = features.mean(axis=0)
+    spread = features.std(axis=0)
     network = MLPClassifier(
         (12,), activation="tanh", alpha=20, solver="lbfgs", max_iter=2000, random_state=0
     )
     shares = np.concatenate([chances, 1 - chances])
-    same, used = np.arange(len(shares)) < len(chances), shares > 0
+    same = np.arange(len(shares)) < len(chances)
+    used = shares > 0
     scaled = np.tile((features - mean) / spread, (2, 1))
     network.fit(scaled[used], same[used], sample_weight=shares[used])
     hidden = network.coefs_[0] / spread[:, None]
@@ -53,13 +55,15 @@ def main():
         if facts_of(tidy(pair["a"])) == facts_of(tidy(pair["b"]))
     ]
     texts = [pair[side] for pair in pairs for side in "ab"]
-    bags, vectors = Bags(map(tidy, texts), model.table), model.encode(texts)
+    bags = LexicalFeatures(map(tidy, texts), model.table)
+    vectors = model.encode(texts)
 
     def both_features(one, other):
         features = bags.compare(one, other)
         return features, with_cosines(features, (vectors[one] * vectors[other]).sum(axis=1))
 
-    everyone, same = np.arange(len(texts)), np.array([pair["same"] for pair in pairs], float)
+    everyone = np.arange(len(texts))
+    same = np.array([pair["same"] for pair in pairs], float)
     words, meaning = both_features(everyone[::2], everyone[1::2])
     teacher = fit(meaning, same)
     # Neighbours in a log are less often duplicates than the pairs that were picked for labelling.

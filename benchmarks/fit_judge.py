@@ -18,7 +18,7 @@ from public_data import DATA, rows
 
 from benchwright.embedding import encoder
 from benchwright.judging.builtin import weights
-from benchwright.judging.builtin.features import KEY, Exhibit, has_answer, measure
+from benchwright.judging.builtin.features import KEY, JudgeInput, has_answer, measure
 from benchwright.judging.builtin.scoring import verdict_on
 from evaluation.agreement.correlation import Point, correlate
 
@@ -47,7 +47,7 @@ def llmeval():
         }
     for row in rows("llmeval2/answers.jsonl.gz"):
         asked = questions[row["question_id"]]
-        exhibit = Exhibit(asked["question"], str(asked["reference"]), str(row["answer"]))
+        exhibit = JudgeInput(asked["question"], str(asked["reference"]), str(row["answer"]))
         yield (
             asked["category"],
             row["model_id"],
@@ -63,9 +63,9 @@ def controls(rated):
         other = draw.choice(
             [row[2] for row in rated if row[0] == subject and row[2][0] != question]
         )
-        yield subject, "", Exhibit(question, reference, other.answer), 0
+        yield subject, "", JudgeInput(question, reference, other.answer), 0
         if has_answer(reference):
-            yield subject, "", Exhibit(question, reference, reference), 1
+            yield subject, "", JudgeInput(question, reference, reference), 1
 
 
 def samples():
@@ -75,13 +75,14 @@ def samples():
             yield (
                 f"samples {number % 5}",
                 at,
-                Exhibit(row["question"], row["reference"], answer),
+                JudgeInput(row["question"], row["reference"], answer),
                 score / 10,
             )
 
 
 def main():
-    rated, own = list(llmeval()), list(samples())
+    rated = list(llmeval())
+    own = list(samples())
     every = [*rated, *controls(rated), *own]
     examples = []
     for (subject, _model, exhibit, share), measures in zip(

@@ -16,7 +16,9 @@ from pathlib import Path
 from public_data import short_questions
 from servers import label_studio, timed_command
 
-SMALL, LARGE, ROUNDS = 100_000, 1_000_000, 3
+SMALL = 100_000
+LARGE = 1_000_000
+ROUNDS = 3
 
 
 def ingest(log, count):
@@ -32,7 +34,8 @@ def ingest(log, count):
 
 def import_seconds(studio):
     """The server's start is not counted."""
-    project, body = studio.new_project(), list(short_questions(SMALL))
+    project = studio.new_project()
+    body = list(short_questions(SMALL))
     seconds, reply = studio.timed("POST", f"projects/{project}/import", json=body)
     assert reply.json()["task_count"] == SMALL
     return seconds

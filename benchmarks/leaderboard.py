@@ -16,7 +16,9 @@ from pathlib import Path
 
 from servers import Api
 
-MODELS, ITEMS, CATEGORIES = 50, 1000, 8
+MODELS = 50
+ITEMS = 1000
+CATEGORIES = 8
 PASSWORD = "plum-orchard-91"
 
 

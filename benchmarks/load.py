@@ -20,7 +20,9 @@ from public_data import short_questions
 from servers import Api, label_studio
 from teams import QUOTE, REFERENCE, SUBMISSION, moved, services, with_tasks, write_log
 
-TASKS, ANNOTATORS, SECONDS = 100_000, 32, 30
+TASKS = 100_000
+ANNOTATORS = 32
+SECONDS = 30
 
 
 def crowd(name, rounds):
@@ -28,7 +30,8 @@ def crowd(name, rounds):
     start = time.perf_counter()
 
     def work(one_round):
-        done, errors = [], 0
+        done = []
+        errors = 0
         while (began := time.perf_counter()) < start + SECONDS:
             try:
                 done.append((one_round(), time.perf_counter() - began))
@@ -59,7 +62,8 @@ def our_round(api):
 
 def ours(name, product, log):
     with closing(product):
-        token, url = product.token(), product.serve("serve", "--processes", 4)["url"]
+        token = product.token()
+        url = product.serve("serve", "--processes", 4)["url"]
         admin = Api(f"{url}/api/v1/", token)
         accounts = ({"name": f"a{n}", "project": "p"} for n in range(ANNOTATORS))
         tokens = [admin.post("users/", json=each).json()["token"] for each in accounts]
@@ -103,7 +107,8 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         more = ({**row, "id": f"more-{n}"} for n, row in enumerate(short_questions(5 * TASKS)))
-        log, product = write_log(folder / "more.jsonl", more), with_tasks(folder / "ours", TASKS)
+        log = write_log(folder / "more.jsonl", more)
+        product = with_tasks(folder / "ours", TASKS)
         with services() as running:
             rates = {"PostgreSQL": ours("PostgreSQL", moved(product, *running), log)}
         rates["SQLite"] = ours("SQLite", product, log)

@@ -13,7 +13,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.model_server import ModelServer, fails, says
 
-SECONDS, AT_ONCE = 0.2, 32
+SECONDS = 0.2
+AT_ONCE = 32
 POSSIBLE = AT_ONCE / SECONDS
 
 
@@ -32,7 +33,8 @@ def measure(count, judge, concurrency):
             call = [sys.executable, "-m", "benchwright", "--home", home, *map(str, arguments)]
             return subprocess.run(call, check=True, capture_output=True, text=True).stdout
 
-        server.script, log = script, Path(home, "log.jsonl")
+        server.script = script
+        log = Path(home, "log.jsonl")
         items = ({"question": f"What is {n} squared?", "reference": n * n} for n in range(count))
         log.write_text("\n".join(map(json.dumps, items)))
         run("init", "p")

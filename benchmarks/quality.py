@@ -10,7 +10,7 @@ from collections import defaultdict
 import numpy as np
 from public_data import DATA, rows
 
-from annotation.checks.text.backing import Backing
+from annotation.checks.text.support import EvidenceSupport
 from benchwright.embedding import encoder
 from benchwright.settings import EMBEDDING_MODEL
 from curation.classify.classifier import Example, cross_validate
@@ -54,7 +54,7 @@ def evidence():
     doubted = set()
     for number, row in items.items():
         quotes = [each["quote"] for each in row["evidences"] or [] if each["quote"].strip()]
-        backing = Backing(row["question"], row["reference"], quotes)
+        backing = EvidenceSupport(row["question"], row["reference"], quotes)
         if row["evidences"] and (not quotes or backing.clashes or backing.unbacked()):
             doubted.add(number)
     cited = sum(bool(row["evidences"]) for row in items.values())

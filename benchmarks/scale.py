@@ -15,7 +15,9 @@ from pathlib import Path
 from servers import Api
 from teams import SUBMISSION, moved, services, signed_in, with_tasks
 
-SIZES, WARM_UP, ROUNDS = (100_000, 1_000_000), 5, 30
+SIZES = (100_000, 1_000_000)
+WARM_UP = 5
+ROUNDS = 30
 PAGES = {"front page": "/p/p/", "list of queries": "/p/p/queries/", "list of tasks": "/p/p/tasks/"}
 
 
@@ -34,7 +36,8 @@ def one_round(site, api):
 
 def compare(database, products):
     with ExitStack() as stack:
-        clients, seconds = [], defaultdict(lambda: ([], []))
+        clients = []
+        seconds = defaultdict(lambda: ([], []))
         for product in products:
             url = stack.enter_context(closing(product)).serve("serve", "--no-worker")["url"]
             site, token = signed_in(product, "cora")

@@ -19,7 +19,10 @@ from public_data import short_questions
 from servers import Api, label_studio
 from teams import QUOTE, REFERENCE, SUBMISSION
 
-TASKS, WARM_UP, ROUNDS, PAGE = 100_000, 5, 40, 30
+TASKS = 100_000
+WARM_UP = 5
+ROUNDS = 40
+PAGE = 30
 WORDS = ["手机", "怎么样", "北京", "游戏", "为什么"]
 
 
@@ -60,7 +63,8 @@ def our_round(api, word):
 
 
 def their_round(studio, project, word):
-    seconds, result = {}, []
+    seconds = {}
+    result = []
     for text in (REFERENCE, QUOTE):
         value = {"text": [text]}
         result += [{"from_name": "reference", "to_name": "q", "type": "textarea", "value": value}]
@@ -89,7 +93,8 @@ def main():
     venv = parser.parse_args().label_studio.resolve()
     # A few are dropped on the way in.
     rows = list(short_questions(TASKS + TASKS // 20))
-    ours, theirs = defaultdict(list), defaultdict(list)
+    ours = defaultdict(list)
+    theirs = defaultdict(list)
     with (
         tempfile.TemporaryDirectory() as scratch,
         benchwright(Path(scratch), rows) as api,

@@ -6,13 +6,13 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from benchwright.errors import Forbidden, NotFound
-from benchwright.models import AuditEvent, Door, Membership, Project, Role, User
+from benchwright.models import AuditEvent, EntryPoint, Membership, Project, Role, User
 
 
 @dataclass(frozen=True)
 class Actor:
     user: User | None
-    door: Door
+    entry_point: EntryPoint
 
     @property
     def is_admin(self) -> bool:
@@ -25,7 +25,7 @@ class Actor:
         return self.user
 
 
-COMMAND_LINE = Actor(None, Door.COMMAND)
+COMMAND_LINE = Actor(None, EntryPoint.COMMAND)
 
 
 def visible_projects(actor: Actor) -> QuerySet[Project]:
@@ -65,5 +65,5 @@ def require_admin(actor: Actor) -> None:
 def audit(actor: Actor, project: Project | None, action: str, **details: object) -> None:
     """Add to the audit trail. Call it inside the action's transaction, with ids and counts only."""
     AuditEvent.objects.create(
-        project=project, user=actor.user, door=actor.door, action=action, details=details
+        project=project, user=actor.user, door=actor.entry_point, action=action, details=details
     )

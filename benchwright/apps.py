@@ -8,11 +8,11 @@ class BenchwrightConfig(AppConfig):
 
     def ready(self) -> None:
         from benchwright.backups.actions import guard_migration
-        from benchwright.ui.navigation import Count, Entry, Section, register
+        from benchwright.ui.navigation import Count, Section, SidebarEntry, register
 
         pre_migrate.connect(guard_migration, sender=self)
         active = Count(_("Jobs under way"), lambda project, _actor: project.jobs.active().count())
         register(
-            Entry(10, Section.PROJECT, _("Jobs"), "jobs", active),
-            Entry(30, Section.PROJECT, _("Audit trail"), "audit"),
+            SidebarEntry(10, Section.PROJECT, _("Jobs"), "jobs", active),
+            SidebarEntry(30, Section.PROJECT, _("Audit trail"), "audit"),
         )

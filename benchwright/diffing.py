@@ -15,7 +15,7 @@ Change = tuple[ChangeKind, str]
 Span = tuple[str, bool]
 
 _TOKEN = re.compile(rf"[^\W{HAN}]+|.", re.DOTALL)
-_KINDS: dict[int, ChangeKind] = {-1: "out", 0: "same", 1: "in"}
+_CHANGE_KINDS: dict[int, ChangeKind] = {-1: "out", 0: "same", 1: "in"}
 # After this the library settles for a coarser difference, which is still a true one.
 _SECONDS = 0.3
 # Of a long span, this many characters are shown at each end.
@@ -59,7 +59,7 @@ def _steps(old: str, new: str, key: Callable[[str], str]) -> Iterator[_Step]:
     rest_of_old = iter(old_tokens)
     rest_of_new = iter(new_tokens)
     for operation, run in runs:
-        kind = _KINDS[operation]
+        kind = _CHANGE_KINDS[operation]
         old_text = new_text = ""
         if kind != "in":
             old_text = "".join(islice(rest_of_old, len(run)))

@@ -22,7 +22,8 @@ _CERTIFICATE_RULES = ("required", "optional", "none", "CERT_REQUIRED", "CERT_OPT
 
 
 def database(home: Path) -> dict[str, Any]:
-    if not (url := _url("DATABASE_URL", "postgres", "postgresql")):
+    url = _url("DATABASE_URL", "postgres", "postgresql")
+    if not url:
         return {
             "ENGINE": "benchwright.database.sqlite",
             "NAME": home / "benchwright.sqlite3",
@@ -69,7 +70,8 @@ def log_level() -> str:
 
 def _url(name: str, *schemes: str) -> str:
     """The message never repeats the value, which may hold a password."""
-    if not (url := os.environ.get(name, "").strip()):
+    url = os.environ.get(name, "").strip()
+    if not url:
         return ""
     try:
         parts = urlsplit(url)

@@ -1,8 +1,13 @@
-"""The ways in which an action says no. Each door turns them into its own kind of answer."""
+"""The ways in which an action says no. Each entry point turns them into its own kind of answer."""
+
+from __future__ import annotations
 
 import errno
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
 
 
 class Refused(Exception):
@@ -10,8 +15,8 @@ class Refused(Exception):
 
     status = 400
 
-    def __init__(self, message: str, *, result: Mapping[str, Any] | None = None) -> None:
-        super().__init__(message)
+    def __init__(self, message: StrOrPromise, *, result: Mapping[str, Any] | None = None) -> None:
+        super().__init__(str(message))
         self.result = dict(result or {})
 
 
@@ -40,7 +45,7 @@ class TooSoon(Refused):
 
     status = 429
 
-    def __init__(self, message: str, seconds: int) -> None:
+    def __init__(self, message: StrOrPromise, seconds: int) -> None:
         super().__init__(message)
         self.seconds = seconds
 

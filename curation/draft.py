@@ -15,19 +15,19 @@ from benchwright.model_settings.actions import find_model
 from benchwright.models import Project
 from benchwright.stages.base import Page
 from benchwright.stages.options import Switch
-from benchwright.ui.navigation import Entry, Section
+from benchwright.ui.navigation import Section, SidebarEntry
 from benchwright.ui.pages import paginate
 from curation.inference.one_model import OneModelJob
 from curation.inference.prompts import render_question
-from curation.inference.requests import Ask
+from curation.inference.requests import ModelRequest
 from curation.inference.runner import PHASES
 from curation.inference.spending import Estimate
-from curation.inference.stage import AskingStage, OneModelOptions, require_budget
+from curation.inference.stage import InferenceStage, OneModelOptions, require_budget
 from curation.models import Origin, Prompt, Purpose, Query
 from curation.models.queries import QueryQuerySet
 
 
-class Draft(OneModelJob):
+class DraftJob(OneModelJob):
     purpose = Purpose.DRAFT
     outcomes = ("drafted", "unchanged")
 
@@ -40,9 +40,9 @@ class Draft(OneModelJob):
         drawn = set(self._unwritten().sample(self.options["sample"]))
         return sorted(drawn.intersection(self.candidates().values_list("pk", flat=True)))
 
-    def ask(self, query: Query, prompt: Prompt) -> Ask:
+    def ask(self, query: Query, prompt: Prompt) -> ModelRequest:
         text = render_question(prompt, query, query.current.question)
-        return Ask(self.purpose, query, Messages.from_user(text))
+        return ModelRequest(self.purpose, query, Messages.from_user(text))
 
     def apply(self, query: Query, reply: str) -> str:
         if reply == query.current.reference:
@@ -60,7 +60,7 @@ class Draft(OneModelJob):
 KIND = JobKind(
     "draft",
     _("Draft"),
-    lambda lease: Draft(lease.project, lease.options).work(lease),
+    lambda lease: DraftJob(lease.project, lease.options).work(lease),
     summary=_("References drafted: %(drafted)d. No usable reply: %(failed)d."),
     phases={**PHASES, "applying": _("Reading the replies")},
     queue=Queue.MODELS,
@@ -74,20 +74,20 @@ class DraftOptions(OneModelOptions):
     )
 
 
-class DraftStage(AskingStage[DraftOptions]):
+class DraftStage(InferenceStage[DraftOptions]):
     job = KIND
     help = "Have a model draft the references that kept queries lack."
     options_class = DraftOptions
     api_path = "draft/"
     page = Page("draft/", "draft", "curation/draft.html")
-    sidebar_entry = Entry(38, Section.CURATE, _("Draft"), "draft")
+    sidebar_entry = SidebarEntry(38, Section.CURATE, _("Draft"), "draft")
     field_order = ["model", "sample", "budget", "retry"]
 
     def check(self, project: Project, options: DraftOptions) -> None:
         require_budget(options.budget, [find_model(options.model)])
 
     def preview(self, project: Project, options: DraftOptions) -> Estimate:
-        return Draft(project, self.job_options(project, options)).estimate()
+        return DraftJob(project, self.job_options(project, options)).estimate()
 
     def page_context(self, request: HttpRequest, actor: Actor, project: Project) -> dict[str, Any]:
         kept = project.queries.kept().select_related("revision")

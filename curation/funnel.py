@@ -43,7 +43,8 @@ class Funnel:
 
 def funnel_of(project: Project) -> Funnel:
     rows = project.sources.filter(kind=SourceKind.QUERIES).totals()
-    dropped, kept = dict.fromkeys(Reason.values, 0), dict.fromkeys(Stage.values, 0)
+    dropped = dict.fromkeys(Reason.values, 0)
+    kept = dict.fromkeys(Stage.values, 0)
     groups = project.tallies.values_list("dropped", "stage", "size")
     for reason, stage, count in groups:
         (dropped if reason else kept)[reason or stage] += count

@@ -1,17 +1,17 @@
 from django.utils.translation import gettext_lazy as _
 
-from benchwright.ui.navigation import Count, Entry, Section
+from benchwright.ui.navigation import Count, Section, SidebarEntry
 from curation.models import Finding, SourceKind
 
 ENTRIES = [
-    Entry(
+    SidebarEntry(
         20,
         Section.TOP,
         _("Queries"),
         "queries",
         Count(_("Rows added"), lambda project, _actor: project.tallies.total()),
     ),
-    Entry(
+    SidebarEntry(
         10,
         Section.CURATE,
         _("Ingest"),
@@ -23,7 +23,7 @@ ENTRIES = [
             ).count(),
         ),
     ),
-    Entry(
+    SidebarEntry(
         15,
         Section.CURATE,
         _("Privacy"),
@@ -35,6 +35,6 @@ ENTRIES = [
             ),
         ),
     ),
-    Entry(4, Section.PROJECT, _("Replies"), "replies"),
-    Entry(5, Section.PROJECT, _("Prompts"), "prompts"),
+    SidebarEntry(4, Section.PROJECT, _("Replies"), "replies"),
+    SidebarEntry(5, Section.PROJECT, _("Prompts"), "prompts"),
 ]

@@ -19,21 +19,21 @@ from benchwright.model_settings.actions import find_model
 from benchwright.models import Project
 from benchwright.stages.base import Page
 from benchwright.stages.options import Choices
-from benchwright.ui.navigation import Entry, Section
+from benchwright.ui.navigation import Section, SidebarEntry
 from benchwright.ui.pages import paginate
 from curation.inference.one_model import OneModelJob
 from curation.inference.prompts import language_of, render_question
-from curation.inference.requests import Ask
+from curation.inference.requests import ModelRequest
 from curation.inference.runner import PHASES
 from curation.inference.spending import Estimate
-from curation.inference.stage import AskingStage, OneModelOptions, require_budget
+from curation.inference.stage import InferenceStage, OneModelOptions, require_budget
 from curation.models import Drop, Prompt, Purpose, Query, Reason, Screening
 from curation.models.answers import FAULTS
 from curation.models.queries import PASSED_OVER, QueryQuerySet
 from curation.queries.drops import apply_drops, undo_drops
 
 
-class Screen(OneModelJob):
+class ScreenJob(OneModelJob):
     purpose = Purpose.SCREEN
     outcomes = ("kept", "dropped")
 
@@ -42,11 +42,13 @@ class Screen(OneModelJob):
         states = Q(dropped__in=["", *PASSED_OVER, Reason.UNSUITABLE])
         return self.project.queries.all().filter(states, touched=False)
 
-    def ask(self, query: Query, prompt: Prompt) -> Ask:
+    def ask(self, query: Query, prompt: Prompt) -> ModelRequest:
         text = render_question(prompt, query, suitability.defuse(query.current.posed))
         reminder = suitability.REMINDERS[language_of(query)]
         messages = Messages.from_user(text)
-        return Ask(self.purpose, query, messages, read=suitability.parse_opinion, reminder=reminder)
+        return ModelRequest(
+            self.purpose, query, messages, read=suitability.parse_opinion, reminder=reminder
+        )
 
     def apply(self, query: Query, reply: str) -> str:
         opinion = suitability.parse_opinion(reply)
@@ -65,7 +67,7 @@ class Screen(OneModelJob):
 KIND = JobKind(
     "screen",
     _("Screen"),
-    lambda lease: Screen(lease.project, lease.options).work(lease),
+    lambda lease: ScreenJob(lease.project, lease.options).work(lease),
     summary=_("Kept %(kept)d, dropped as unsuitable %(dropped)d, no usable reply %(failed)d."),
     phases={**PHASES, "applying": _("Reading the replies")},
     queue=Queue.MODELS,
@@ -85,13 +87,13 @@ class ScreenOptions(OneModelOptions):
     ] = ()
 
 
-class ScreenStage(AskingStage[ScreenOptions]):
+class ScreenStage(InferenceStage[ScreenOptions]):
     job = KIND
     help = "Have a model say which queries are unfit for a benchmark, and drop them."
     options_class = ScreenOptions
     api_path = "screen/"
     page = Page("screen/", "screen", "curation/screen.html")
-    sidebar_entry = Entry(37, Section.CURATE, _("Screen"), "screen")
+    sidebar_entry = SidebarEntry(37, Section.CURATE, _("Screen"), "screen")
 
     def check(self, project: Project, options: ScreenOptions) -> None:
         require_budget(options.budget, [find_model(options.model)])
@@ -100,7 +102,7 @@ class ScreenStage(AskingStage[ScreenOptions]):
         return {**super().job_options(project, options), "ignore": sorted(options.ignore)}
 
     def preview(self, project: Project, options: ScreenOptions) -> Estimate:
-        return Screen(project, self.job_options(project, options)).estimate()
+        return ScreenJob(project, self.job_options(project, options)).estimate()
 
     def page_context(self, request: HttpRequest, actor: Actor, project: Project) -> dict[str, Any]:
         screened = Screening.objects.filter(query__project=project).current()

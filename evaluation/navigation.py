@@ -1,11 +1,11 @@
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.models import Role
-from benchwright.ui.navigation import Count, Entry, Section
+from benchwright.ui.navigation import Count, Section, SidebarEntry
 from evaluation.rating.tasks import count_open
 
 ENTRIES = [
-    Entry(
+    SidebarEntry(
         35,
         Section.ANNOTATE,
         _("Rate"),
@@ -13,7 +13,7 @@ ENTRIES = [
         Count(_("Tasks open to you"), lambda project, actor: count_open(actor, project)),
         Role.ANNOTATOR,
     ),
-    Entry(20, Section.EVALUATE, _("Leaderboard"), "leaderboards", role=Role.ANNOTATOR),
-    Entry(30, Section.EVALUATE, _("Submissions"), "submissions", role=Role.ANNOTATOR),
-    Entry(40, Section.EVALUATE, _("Judges"), "agreement"),
+    SidebarEntry(20, Section.EVALUATE, _("Leaderboard"), "leaderboards", role=Role.ANNOTATOR),
+    SidebarEntry(30, Section.EVALUATE, _("Submissions"), "submissions", role=Role.ANNOTATOR),
+    SidebarEntry(40, Section.EVALUATE, _("Judges"), "agreement"),
 ]

@@ -1,0 +1,1 @@
+"""From verified queries to releases, and the files that others read."""

@@ -43,7 +43,8 @@ def verify(folder: Path) -> dict[str, Any]:
     try:
         manifest = _read(folder / NAME)
         # Only files that are found here are opened, so a manifest cannot point outside the folder.
-        listed, found = manifest["files"], describe_files(folder)
+        listed = manifest["files"]
+        found = describe_files(folder)
     except OSError as error:
         raise Refused(f"Cannot read {error.filename}: {error.strerror}.") from error
     faults = {
@@ -78,7 +79,8 @@ def _content_hash(folder: Path, manifest: dict[str, Any]) -> str:
 def _read(path: Path) -> dict[str, Any]:
     try:
         manifest = json.loads(path.read_bytes())
-        version, files = manifest["format_version"], manifest["files"]
+        version = manifest["format_version"]
+        files = manifest["files"]
         # A manifest from 0.1.0 names no version of the hash.
         if version > FORMAT_VERSION or manifest.get("hash_version", 1) > NEWEST_VERSION:
             raise Refused(f"{path} is from a newer Benchwright; upgrade to check it.")

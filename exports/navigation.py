@@ -1,9 +1,9 @@
 from django.utils.translation import gettext_lazy as _
 
-from benchwright.ui.navigation import Count, Entry, Section
+from benchwright.ui.navigation import Count, Section, SidebarEntry
 
 ENTRIES = [
-    Entry(
+    SidebarEntry(
         10,
         Section.RELEASE,
         _("Sets"),
@@ -13,13 +13,13 @@ ENTRIES = [
             lambda project, _actor: project.sets.filter(releases=None).count(),
         ),
     ),
-    Entry(
+    SidebarEntry(
         20,
         Section.RELEASE,
         _("Releases"),
         "releases",
         Count(_("Releases"), lambda project, _actor: project.releases.count()),
     ),
-    Entry(30, Section.RELEASE, _("Errata"), "errata"),
-    Entry(27, Section.PROJECT, _("Publishing"), "publishing"),
+    SidebarEntry(30, Section.RELEASE, _("Errata"), "errata"),
+    SidebarEntry(27, Section.PROJECT, _("Publishing"), "publishing"),
 ]

@@ -14,8 +14,8 @@ from benchwright.models import Project, Role
 from curation.funnel import Funnel
 from curation.models import Stage
 from curation.models.queries import PASSED_OVER
+from exports.sets.approval import ApprovalStatus
 from exports.sets.recipe import verified_queries
-from exports.sets.standing import Standing
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,8 @@ def next_step(actor: Actor, project: Project, funnel: Funnel) -> Advice:
 
 def _for_curator(actor: Actor, project: Project, funnel: Funnel) -> Iterator[Advice]:
     """All that could be done, the most pressing first."""
-    slug, stages = project.slug, funnel.kept_by_stage
+    slug = project.slug
+    stages = funnel.kept_by_stage
 
     def advise(text: str, button: str, page: str, command: str = "") -> Advice:
         return Advice(text, button, reverse(page, args=[slug]), command)
@@ -146,7 +147,8 @@ def _sets(project: Project) -> Iterator[Advice]:
     newest = project.sets.first()
     if newest is None or newest.releases.exists():
         return
-    url, standing = reverse("set", args=[project.slug, newest.pk]), Standing(newest)
+    url = reverse("set", args=[project.slug, newest.pk])
+    standing = ApprovalStatus(newest)
     if standing.approved:
         text = _("The set “%(name)s” is approved.") % {"name": newest.name}
         yield Advice(text, _("Cut a release"), url, f"release {project.slug} VERSION --set NAME")
@@ -155,5 +157,5 @@ def _sets(project: Project) -> Iterator[Advice]:
         yield Advice(text, _("Review the set"), url, f"set approve {project.slug} NAME --as USER")
 
 
-def _awaits_people(standing: Standing) -> bool:
+def _awaits_people(standing: ApprovalStatus) -> bool:
     return any(entry.name == "unverified" for entry in standing.blocking)

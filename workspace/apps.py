@@ -8,8 +8,8 @@ class WorkspaceConfig(AppConfig):
     def ready(self) -> None:
         from benchwright.models import Role
         from benchwright.stages import base as stages
-        from benchwright.ui.navigation import Entry, Section, register
+        from benchwright.ui.navigation import Section, SidebarEntry, register
         from workspace.run import RunStage
 
         stages.register(RunStage())
-        register(Entry(10, Section.TOP, _("Overview"), "overview", role=Role.ANNOTATOR))
+        register(SidebarEntry(10, Section.TOP, _("Overview"), "overview", role=Role.ANNOTATOR))

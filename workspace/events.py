@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import Model
 
 from annotation.models import Review, Skip
-from annotation.revisions.history import Version, versions_of
+from annotation.revisions.history import RevisionChanges, versions_of
 from curation.models import Query
 
 
@@ -14,7 +14,7 @@ from curation.models import Query
 class Event:
     at: datetime
     kind: str
-    row: Model | Version
+    row: Model | RevisionChanges
 
 
 def events_of(query: Query) -> list[Event]:

@@ -4,7 +4,7 @@ from django.shortcuts import redirect, render
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 
-from annotation.evidence.sources import cited_in
+from annotation.evidence.sources import citations_in
 from annotation.models import TaskState
 from annotation.tasks.comments import is_verifying, thread_of
 from benchwright.access import Actor, require_admin, role_in, visible_projects
@@ -40,7 +40,8 @@ def projects(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         fields = form.cleaned_data
         with refusals_on(form):
-            file, taxonomy = fields["file"], fields["taxonomy"] or None
+            file = fields["file"]
+            taxonomy = fields["taxonomy"] or None
             if file:
                 taxonomy = parse_taxonomy(file.read(), file.name)
             project = init_project(actor, fields["slug"], name=fields["name"], taxonomy=taxonomy)
@@ -73,7 +74,7 @@ def query_page(request: HttpRequest, actor: Actor, project: Project, id: int) ->
         "task": query.tasks.filter(state=TaskState.OPEN).first(),
         "duplicates": query.duplicates.select_related("revision")[:PAGE_SIZE],
         "findings": Finding.objects.filter(query=query).open().select_related("revision"),
-        "cited": cited_in(query.current),
+        "cited": citations_in(query.current),
         "thread": thread_of(actor, query, named=True),
         "has_original": Original.objects.filter(query=query).exists(),
         "replies": replies_to(query),

@@ -1,0 +1,1 @@
+"""The `audit` stage, which runs the checks on every reference, slow ones too."""

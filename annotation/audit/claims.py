@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import cached_property
 
 from annotation.checks.evidence import EvidenceConflict, EvidenceWeak
-from annotation.checks.inspector import in_scope, replace_findings
+from annotation.checks.runner import in_scope, replace_findings
 from annotation.checks.text import claims
 from benchwright.items.messages import Messages
 from benchwright.judging import templates
 from curation.inference.one_model import OneModelJob
 from curation.inference.prompts import language_of
-from curation.inference.requests import Ask
+from curation.inference.requests import ModelRequest
 from curation.models import Finder, Finding, Prompt, Purpose, Query
 from curation.models.queries import QueryQuerySet
 from curation.privacy.rules import cleaner_of
@@ -23,7 +23,7 @@ class ReadClaims(OneModelJob):
     def candidates(self) -> QueryQuerySet:
         return in_scope(self.project, self.options).exclude(revision__evidences=[])
 
-    def ask(self, query: Query, prompt: Prompt) -> Ask:
+    def ask(self, query: Query, prompt: Prompt) -> ModelRequest:
         content = query.current
         texts = {
             "question": content.question,
@@ -34,7 +34,9 @@ class ReadClaims(OneModelJob):
         material = {name: claims.defuse(self._clean(text)) for name, text in texts.items()}
         messages = Messages.from_user(templates.render(prompt.text, {}, **material))
         reminder = claims.REMINDERS[language_of(query)]
-        return Ask(self.purpose, query, messages, read=claims.parse_claims, reminder=reminder)
+        return ModelRequest(
+            self.purpose, query, messages, read=claims.parse_claims, reminder=reminder
+        )
 
     def apply(self, query: Query, reply: str) -> str:
         checks = {claims.CONTRADICTED: EvidenceConflict(), claims.UNSUPPORTED: EvidenceWeak()}

@@ -6,8 +6,8 @@ from django.db.models import Count, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from annotation.audit.claims import ReadClaims
-from annotation.checks.inspector import Inspector, in_scope, replace_findings
 from annotation.checks.kinds import trial_findings
+from annotation.checks.runner import CheckRunner, in_scope, replace_findings
 from annotation.models import Policy
 from benchwright.database.bulk import among
 from benchwright.items.kinds import RUNNING
@@ -72,7 +72,7 @@ def look_outside(lease: Lease, ids: list[int]) -> dict[str, Any]:
 
 def _check(lease: Lease, ids: list[int]) -> None:
     lease.begin("checking", total=len(ids))
-    inspector = Inspector(lease.project)
+    inspector = CheckRunner(lease.project)
     for chunk in in_chunks(ids):
         found = {query: inspector.by_rules(query.current) for query in chunk}
         with lease.commit(advance=len(chunk)):

@@ -10,12 +10,12 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from annotation.audit.job import PHASES, look_outside
-from annotation.checks.inspector import in_scope
+from annotation.checks.runner import in_scope
 from annotation.models import Policy
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.models import Job, JobState
-from curation.inference.stage import AskingOptions
+from curation.inference.stage import InferenceOptions
 from curation.models import Revision
 
 # Submissions that come close together share a job.
@@ -26,7 +26,7 @@ DELAY = timedelta(seconds=5)
 def queue_recheck(policy: Policy) -> None:
     if policy.model or policy.fetch:
         last = policy.project.jobs.filter(stage=KIND.name, state=JobState.DONE).first()
-        options = {"model": policy.model, "fetch": policy.fetch, **asdict(AskingOptions())}
+        options = {"model": policy.model, "fetch": policy.fetch, **asdict(InferenceOptions())}
         options["after"] = last.result["through"] if last else 0
         Job.objects.active().get_or_create(
             project=policy.project,

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from annotation.checks.evidence import PageUnreachable, QuoteNotFound
-from annotation.checks.inspector import replace_findings
+from annotation.checks.runner import replace_findings
 from annotation.evidence.fetcher import NotFetched, fetch_text
 from annotation.evidence.pages import has_quote
 from annotation.models import Policy, Snapshot
@@ -20,7 +20,8 @@ _AT_ONCE = 8
 def fetch_pages(lease: Lease, ids: Sequence[int]) -> int:
     """A snapshot is kept as it is; only a page that failed is tried again. Counts the new ones."""
     lease.begin("fetching", total=len(ids))
-    queries, count = Query.objects.select_related("revision"), 0
+    queries = Query.objects.select_related("revision")
+    count = 0
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         for chunk in chunked(ids, 2 * _AT_ONCE):
             # Read afresh: an administrator may have withdrawn the permission.

@@ -8,22 +8,22 @@ from django.utils.translation import gettext_lazy as _
 from annotation.audit.claims import ReadClaims
 from annotation.audit.job import KIND, count_by_check, flagged_queries, open_findings
 from annotation.checks.catalogue import CHECKS
-from annotation.checks.inspector import in_scope
+from annotation.checks.runner import in_scope
 from annotation.models import Policy
 from benchwright.access import Actor
 from benchwright.model_settings.actions import find_model
 from benchwright.models import Project
 from benchwright.stages.base import Page
 from benchwright.stages.options import Name, Switch
-from benchwright.ui.navigation import Count, Entry, Section
+from benchwright.ui.navigation import Count, Section, SidebarEntry
 from benchwright.ui.pages import paginate
 from curation.inference.spending import Estimate, bill
-from curation.inference.stage import AskingOptions, AskingStage, added_models, require_budget
+from curation.inference.stage import InferenceOptions, InferenceStage, added_models, require_budget
 from curation.models.findings import LABELS, SUSPECT_REFERENCE
 
 
 @dataclass(frozen=True, kw_only=True)
-class AuditOptions(AskingOptions):
+class AuditOptions(InferenceOptions):
     model: Annotated[
         str | None,
         Name(
@@ -47,14 +47,14 @@ class AuditOptions(AskingOptions):
         return Policy.of(project).model if self.model is None else self.model
 
 
-class AuditStage(AskingStage[AuditOptions]):
+class AuditStage(InferenceStage[AuditOptions]):
     job = KIND
     help = "Run the checks on every kept reference."
     api_help = "`findings/` lists what they find."
     options_class = AuditOptions
     api_path = "audit/"
     page = Page("checks/", "checks", "annotation/checks.html")
-    sidebar_entry = Entry(
+    sidebar_entry = SidebarEntry(
         50,
         Section.ANNOTATE,
         _("Checks"),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
-from annotation.checks.text.backing import Backing
+from annotation.checks.text.support import EvidenceSupport
 from benchwright.items.content import ItemContent
 from curation.models import Finder, Finding
 from curation.privacy.redaction import Redactor
@@ -19,7 +19,7 @@ _MAX_MARKS = 30
 
 
 @dataclass(frozen=True, kw_only=True)
-class Item(ItemContent):
+class CheckInput(ItemContent):
     """An item, stored or still being typed, with all that the checks need to know."""
 
     needs_evidence: bool = False
@@ -32,9 +32,9 @@ class Item(ItemContent):
         return [each["quote"] for each in self.evidences if each["quote"].strip()]
 
     @cached_property
-    def backing(self) -> Backing | None:
+    def backing(self) -> EvidenceSupport | None:
         both = self.needs_judge and self.quotes and self.reference.strip()
-        return Backing(self.question, self.reference, self.quotes) if both else None
+        return EvidenceSupport(self.question, self.reference, self.quotes) if both else None
 
 
 class Check:
@@ -47,7 +47,7 @@ class Check:
     # It reads the reference as sentences, which it is only where a judge scores the answers.
     of_prose: ClassVar[bool] = False
 
-    def find(self, item: Item) -> Iterator[Finding]:
+    def find(self, item: CheckInput) -> Iterator[Finding]:
         """Unsaved. A check that only a model or a fetch can raise finds nothing here."""
         yield from ()
 

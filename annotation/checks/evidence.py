@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext_lazy as _
 
-from annotation.checks.base import Check, Item
+from annotation.checks.base import Check, CheckInput
 from benchwright.text import is_web_url
 from curation.models import Finding
 
@@ -14,7 +14,7 @@ class EvidenceConflict(Check):
     label = _("The evidence says otherwise")
     advice = _("Correct the reference, or quote a source that agrees with it.")
 
-    def find(self, item: Item) -> Iterator[Finding]:
+    def find(self, item: CheckInput) -> Iterator[Finding]:
         for clash in item.backing.clashes if item.backing else []:
             yield self.marking(item.reference, [clash.span], " · ".join(clash.rivals))
 
@@ -24,7 +24,7 @@ class EvidenceWeak(Check):
     label = _("The quotes do not back the reference")
     advice = _("Quote the words that say this, or take the claim out.")
 
-    def find(self, item: Item) -> Iterator[Finding]:
+    def find(self, item: CheckInput) -> Iterator[Finding]:
         if item.backing and (spans := item.backing.unbacked()):
             yield self.marking(item.reference, spans)
         elif item.evidences and not item.quotes:
@@ -36,7 +36,7 @@ class EvidenceMissing(Check):
     label = _("Evidence is missing")
     advice = _("This category needs at least one quote.")
 
-    def find(self, item: Item) -> Iterator[Finding]:
+    def find(self, item: CheckInput) -> Iterator[Finding]:
         if item.needs_evidence and not item.quotes:
             yield self.finding()
 
@@ -46,9 +46,10 @@ class UrlPadded(Check):
     label = _("A URL has spaces around it")
     advice = _("Saving the evidence again removes them.")
 
-    def find(self, item: Item) -> Iterator[Finding]:
+    def find(self, item: CheckInput) -> Iterator[Finding]:
         for number, evidence in enumerate(item.evidences, 1):
-            if (url := evidence["url"].strip()) not in ("", evidence["url"]):
+            url = evidence["url"].strip()
+            if url not in ("", evidence["url"]):
                 yield self.finding(f"{number}. {url}")
 
 
@@ -57,7 +58,7 @@ class UrlInvalid(Check):
     label = _("This is not a URL")
     advice = _("Give an address that begins with http:// or https://, or leave the URL empty.")
 
-    def find(self, item: Item) -> Iterator[Finding]:
+    def find(self, item: CheckInput) -> Iterator[Finding]:
         urls = dict.fromkeys(each["url"].strip() for each in item.evidences)
         yield from (self.finding(url) for url in urls if url and not is_web_url(url))
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from annotation.checks.base import Check, Item
+from annotation.checks.base import Check, CheckInput
 from benchwright.errors import Refused
-from benchwright.items.kinds import KINDS, is_checkable
+from benchwright.items.kinds import ITEM_KINDS, is_checkable
 from benchwright.items.kinds.base import Content
 from curation.models import Finder, Finding
 
@@ -18,14 +18,14 @@ class Incomplete(Check):
     advice = _("Give it all that its kind needs.")
     required = True
 
-    def find(self, item: Item) -> Iterator[Finding]:
-        if flaw := KINDS[item.kind].flaw(item):
+    def find(self, item: CheckInput) -> Iterator[Finding]:
+        if flaw := ITEM_KINDS[item.kind].flaw(item):
             yield self.finding(note=gettext(flaw))
 
 
 class _RaisedByKind(Check):
-    def find(self, item: Item) -> Iterator[Finding]:
-        faults = KINDS[item.kind].faults(item)
+    def find(self, item: CheckInput) -> Iterator[Finding]:
+        faults = ITEM_KINDS[item.kind].faults(item)
         yield from (self.finding(words) for name, words in faults if name == self.name)
 
 
@@ -61,7 +61,7 @@ def trial_findings(content: Content) -> list[Finding]:
     if not is_checkable(content) or not content.reference.strip():
         return []
     try:
-        trials = KINDS[content.kind].trials(content)
+        trials = ITEM_KINDS[content.kind].trials(content)
     except Refused as refusal:
         return [Finding(name=TestsNotRun.name, finder=Finder.TRIAL, note=str(refusal))]
     return [

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from django.utils.translation import gettext_lazy as _
 
-from annotation.checks.base import Check, Item
+from annotation.checks.base import Check, CheckInput
 from annotation.checks.text import form
 from annotation.checks.text.staleness import undated_words
 from curation.models import Finding
@@ -19,7 +19,7 @@ class CutOff(Check):
     label = _("The reference seems cut off")
     advice = _("Finish its last sentence, or close its block of code.")
 
-    def find(self, item: Item) -> Iterator[Finding]:
+    def find(self, item: CheckInput) -> Iterator[Finding]:
         if span := form.cut_off(item.reference):
             yield self.marking(item.reference, [span])
 
@@ -30,7 +30,7 @@ class WrongLanguage(Check):
     label = _("The reference is in another language")
     advice = _("Answer in the language of the question.")
 
-    def find(self, item: Item) -> Iterator[Finding]:
+    def find(self, item: CheckInput) -> Iterator[Finding]:
         if form.in_another_language(item.question, item.reference):
             yield self.finding()
 
@@ -41,7 +41,7 @@ class BrokenTex(Check):
     label = _("The TeX is broken")
     advice = _("The marked sign has no partner.")
 
-    def find(self, item: Item) -> Iterator[Finding]:
+    def find(self, item: CheckInput) -> Iterator[Finding]:
         if span := form.broken_tex(item.reference):
             yield self.marking(item.reference, [span])
 
@@ -51,7 +51,7 @@ class UnchangedDraft(Check):
     label = _("A model's text, unchanged")
     advice = _("Check each claim in it: models will be scored against this.")
 
-    def find(self, item: Item) -> Iterator[Finding]:
+    def find(self, item: CheckInput) -> Iterator[Finding]:
         if item.from_model:
             yield self.finding()
 
@@ -61,7 +61,7 @@ class GoesStale(Check):
     label = _("The answer will go out of date")
     advice = _("Say as of when it holds, in the question or the reference.")
 
-    def find(self, item: Item) -> Iterator[Finding]:
+    def find(self, item: CheckInput) -> Iterator[Finding]:
         if spans := undated_words(item.question, item.reference):
             yield self.marking(item.reference, spans)
 
@@ -71,7 +71,7 @@ class PersonalData(Check):
     label = _("May hold personal data")
     advice = _("Replace it with a placeholder, unless it is public or made up.")
 
-    def find(self, item: Item) -> Iterator[Finding]:
+    def find(self, item: CheckInput) -> Iterator[Finding]:
         if not item.redactor:
             return
         # The reference comes first, as only its findings are marked in the text.
@@ -85,7 +85,8 @@ class PersonalData(Check):
                 yield self._where(item.reference, words, "")
 
     def _where(self, reference: str, words: str, kind: str) -> Finding:
-        note, at = f"[{kind}]" if kind else "", reference.find(words)
+        note = f"[{kind}]" if kind else ""
+        at = reference.find(words)
         if at < 0:
             return self.finding(words, note)
         return self.marking(reference, [(at, at + len(words))], note)

@@ -1,0 +1,1 @@
+"""Changing or adding a query outside a task, and trying it out."""

@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotation.audit.recheck import queue_recheck
-from annotation.checks.inspector import Inspector, keep_findings
+from annotation.checks.runner import CheckRunner, keep_findings
 from annotation.evidence.sources import clean_evidences
 from annotation.models import TaskKind, TaskState, Verdict
 from annotation.revisions.actions import (
@@ -50,7 +50,8 @@ def edit_query(actor: Actor, query: Query, revision: int, **fields: Any) -> Quer
 @transaction.atomic
 def restore_revision(actor: Actor, query: Query, revision: int, number: int) -> Query:
     """Make revision `number`'s text the newest, in the place of revision `revision`'s."""
-    current, earlier = _current(actor, query, revision), find_revision(query, number)
+    current = _current(actor, query, revision)
+    earlier = find_revision(query, number)
     if text_of(earlier) == text_of(current):
         raise Conflict(_("The query has that very text now."))
     _apply(actor, query, restoring(earlier))
@@ -101,7 +102,7 @@ def _after_revision(actor: Actor, query: Query, old: Revision, action: str) -> N
         _start_over(query, old)
     audit(actor, query.project, action, query=query.pk, revision=new.number)
     if new.reference:
-        inspector = Inspector(query.project)
+        inspector = CheckRunner(query.project)
         keep_findings(actor, query, inspector.inspect(query, new), {})
         if new.evidences and text_of(new) != text_of(old):
             queue_recheck(inspector.policy)
@@ -126,7 +127,8 @@ def _start_over(query: Query, before: Revision) -> None:
         task = new_task(query, TaskKind(old.kind), round=old.round, cause=old.cause)
     if old and old.kind == task.kind == TaskKind.WRITE:
         # Their draft is waiting for them there.
-        task.holder, task.lease_ends_at = old.holder, old.lease_ends_at
+        task.holder = old.holder
+        task.lease_ends_at = old.lease_ends_at
     query.tasks.filter(state=TaskState.OPEN).update(
         state=TaskState.CANCELLED, finished_at=timezone.now()
     )

@@ -4,7 +4,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.checks.inspector import open_checks
+from annotation.checks.runner import open_checks
 from annotation.editing.actions import replace_finding, restore_revision
 from annotation.editing.questions import write_question, written_by
 from annotation.editing.trials import try_item
@@ -12,7 +12,7 @@ from annotation.tasks.serializers import dismissals
 from benchwright.api.fields import VerbatimField
 from benchwright.api.views import ApiView, ListView
 from benchwright.chunks import MAX_COUNT
-from benchwright.items.kinds import KINDS
+from benchwright.items.kinds import ITEM_KINDS
 from benchwright.models import Role
 from curation.models import Finding, Query
 from curation.queries.serializers import ItemContentSerializer, QuerySerializer
@@ -88,7 +88,7 @@ class Questions(ListView):
 
 
 class TrySerializer(serializers.Serializer[None]):
-    kind = serializers.ChoiceField(list(KINDS))
+    kind = serializers.ChoiceField(list(ITEM_KINDS))
     reference = VerbatimField(default="")
     payload = serializers.DictField(default=dict)
     reply = VerbatimField(default="", help_text="A reply to mark.")

@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from collections.abc import Mapping
 from typing import Any
 
-from benchwright.items.kinds import KINDS
+from benchwright.items.kinds import ITEM_KINDS
 
 TEXTS = ("question", "category", "subcategory", "reference")
 
@@ -12,7 +12,7 @@ TEXTS = ("question", "category", "subcategory", "reference")
 def add_item_arguments(parser: ArgumentParser, required: str = "") -> None:
     for field in TEXTS:
         parser.add_argument(f"--{field}", metavar="TEXT", required=field == required)
-    parser.add_argument("--kind", dest="item_kind", choices=list(KINDS))
+    parser.add_argument("--kind", dest="item_kind", choices=list(ITEM_KINDS))
     parser.add_argument(
         "--field",
         nargs=2,

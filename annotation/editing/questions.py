@@ -8,8 +8,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from annotation.checks.inspector import Inspector, keep_findings
 from annotation.checks.kinds import trial_findings
+from annotation.checks.runner import CheckRunner, keep_findings
 from annotation.evidence.sources import clean_evidences
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Refused
@@ -17,7 +17,7 @@ from benchwright.items.content import FIELDS, ItemContent
 from benchwright.items.kinds import find_kind
 from benchwright.models import Project, Role
 from benchwright.text import copy_key
-from curation.ingest.intake import KEY_FIELDS, Admitted, Intake
+from curation.ingest.intake import KEY_FIELDS, AdmittedRow, Intake
 from curation.ingest.parsing import QueryRow
 from curation.models import Finding, Origin, Original, Query, Reason, Revision
 from curation.queries.categories import require_label
@@ -43,7 +43,7 @@ def write_question(
     fingerprint = _fingerprint(actor, content)
     admitted = _admit(project, QueryRow(fingerprint, "", content, metadata={}))
     # Before the transaction, which would keep every other writer waiting.
-    inspector = Inspector(project)
+    inspector = CheckRunner(project)
     findings = check_question(inspector, admitted.row.content.values(), trial=True)
     inspector.refuse_blocked(findings, dismiss or {})
     with transaction.atomic():
@@ -63,7 +63,7 @@ def write_question(
 
 
 def check_question(
-    inspector: Inspector, content: Mapping[str, Any], trial: bool = False
+    inspector: CheckRunner, content: Mapping[str, Any], trial: bool = False
 ) -> list[Finding]:
     revision = Revision(**{name: content[name] for name in FIELDS if name in content})
     revision.payload = find_kind(revision.kind).tidy(revision.payload)
@@ -84,7 +84,7 @@ def _fingerprint(actor: Actor, content: ItemContent) -> str:
     return content.key("written", author, *content.values(names).values(), newer=FIELDS)
 
 
-def _admit(project: Project, row: QueryRow) -> Admitted:
+def _admit(project: Project, row: QueryRow) -> AdmittedRow:
     try:
         # A key or a test is stored as it was tried. A check flags personal data in it.
         admitted = Intake(project).admit(row, () if row.content.needs_judge else KEY_FIELDS)
@@ -96,7 +96,7 @@ def _admit(project: Project, row: QueryRow) -> Admitted:
     return admitted
 
 
-def _store(actor: Actor, query: Query, admitted: Admitted) -> None:
+def _store(actor: Actor, query: Query, admitted: AdmittedRow) -> None:
     content = admitted.row.content
     query.revision = query.revisions.create(
         origin=Origin.PERSON,

@@ -9,7 +9,7 @@ from benchwright.access import Actor, require
 from benchwright.errors import Refused
 from benchwright.items.content import ItemContent
 from benchwright.items.kinds import find_kind
-from benchwright.items.kinds.base import Attempt, Trial
+from benchwright.items.kinds.base import Attempt, SelfTest
 from benchwright.models import Project, Role
 
 
@@ -32,7 +32,7 @@ def try_item(
         raise Refused(_(flaw))
     trials = checker.trials(content)
     if reply.strip():
-        trials.append(Trial(_("Your reply"), checker.check([Attempt(content, reply)])[0]))
+        trials.append(SelfTest(_("Your reply"), checker.check([Attempt(content, reply)])[0]))
     if not trials:
         raise Refused(_("Give a reply to try."))
     return [

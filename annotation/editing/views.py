@@ -8,7 +8,7 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from annotation.checks.inspector import Inspector
+from annotation.checks.runner import CheckRunner
 from annotation.editing.actions import edit_query, replace_finding, restore_revision
 from annotation.editing.questions import check_question, write_question, written_by
 from annotation.editing.trials import try_item
@@ -37,7 +37,8 @@ class RestoreForm(forms.Form):
 @project_page()
 def edit(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
     query = find_query(project, id)
-    shown, number = as_shown(query.current), query.current.number
+    shown = as_shown(query.current)
+    number = query.current.number
     form = EditForm(initial={**shown, "revision": number}, **posted(request))
     state: dict[str, Any] = {"key": f"{actor.person.pk} {query.pk} edit", "version": number}
     if form.is_valid():
@@ -96,7 +97,8 @@ def questions(request: HttpRequest, actor: Actor, project: Project) -> HttpRespo
 
 
 def _checked(project: Project, form: CheckedForm) -> dict[str, Any]:
-    typed, inspector = getattr(form, "cleaned_data", {}), Inspector(project)
+    typed = getattr(form, "cleaned_data", {})
+    inspector = CheckRunner(project)
     shown = {"reference": typed.get("reference", ""), "dismiss": typed.get("dismiss")}
     return {**shown, "alerts": inspector.alerts(check_question(inspector, typed))}
 

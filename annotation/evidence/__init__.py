@@ -1,0 +1,1 @@
+"""The quotes behind a reference, and the pages that they cite."""

@@ -5,7 +5,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.evidence.sources import cited_in
+from annotation.evidence.sources import citations_in
 from benchwright.api.views import ApiView
 from curation.models import Query
 
@@ -27,4 +27,4 @@ class Evidence(ApiView):
     def get(self, request: Request, id: int) -> Response:
         """A query's evidence, with the snapshots of its pages."""
         content = self.find(Query.objects.all()).current
-        return Response(CitedSerializer(cited_in(content), many=True).data)
+        return Response(CitedSerializer(citations_in(content), many=True).data)

@@ -86,7 +86,9 @@ async def _read(response: httpx2.Response) -> tuple[bytes, str, str | None]:
     if kind not in _READABLE or coding not in ("identity", "gzip"):
         raise NotFetched("It is neither HTML nor plain text.")
     # Unpacked here, as the client would unpack a bomb whole.
-    unpacker, body, received = zlib.decompressobj(zlib.MAX_WBITS | 16), bytearray(), 0
+    unpacker = zlib.decompressobj(zlib.MAX_WBITS | 16)
+    body = bytearray()
+    received = 0
     async for part in response.aiter_raw():
         received += len(part)
         body += unpacker.decompress(part, MAX_BYTES + 1) if coding == "gzip" else part

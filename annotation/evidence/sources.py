@@ -14,7 +14,7 @@ MAX_EVIDENCES = 50
 
 
 @dataclass(frozen=True)
-class Cited:
+class Citation:
     """One piece of evidence, with its page if that was fetched."""
 
     url: str
@@ -27,10 +27,10 @@ class Cited:
         return has_quote(page.text, self.quote) if page and not page.error else None
 
 
-def cited_in(content: Revision) -> list[Cited]:
+def citations_in(content: Revision) -> list[Citation]:
     stored = Snapshot.objects.filter(query=content.query_id) if content.evidences else []
     pages: Mapping[str, Snapshot] = {snapshot.url: snapshot for snapshot in stored}
-    return [Cited(e["url"], e["quote"], pages.get(e["url"].strip())) for e in content.evidences]
+    return [Citation(e["url"], e["quote"], pages.get(e["url"].strip())) for e in content.evidences]
 
 
 def clean_evidences(

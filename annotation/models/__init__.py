@@ -1,3 +1,5 @@
+"""Tables of tasks, reviews, comments, autosaves and the team's policy."""
+
 from annotation.models.policy import Policy
 from annotation.models.snapshots import Snapshot
 from annotation.models.tasks import Review, Skip, Task, TaskKind, TaskState, Verdict

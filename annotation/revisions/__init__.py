@@ -1,0 +1,1 @@
+"""Adding a person's revision, and showing what each one changed."""

@@ -15,7 +15,7 @@ from benchwright.items.content import (
     WRITTEN_FIELDS,
     ItemContent,
 )
-from benchwright.items.kinds import KINDS, find_kind
+from benchwright.items.kinds import ITEM_KINDS, find_kind
 from benchwright.models import User
 from benchwright.text import map_strings
 from curation.dedup.folding import exact_key
@@ -91,7 +91,7 @@ def restoring(revision: Revision) -> dict[str, Any]:
 def as_shown(revision: Revision) -> dict[str, Any]:
     """As a form sends it back. A browser rewrites line breaks, and that alone is no edit."""
     shown = revision.content.map_texts(with_plain_breaks).values()
-    shown["payload"] = KINDS[revision.kind].as_typed(revision.payload)
+    shown["payload"] = ITEM_KINDS[revision.kind].as_typed(revision.payload)
     return shown
 
 
@@ -102,8 +102,11 @@ def with_plain_breaks(value: Any) -> Any:
 
 def reset_for(query: Query, question: str) -> None:
     """What was found out about the old question does not hold for this one. The caller saves."""
-    query.difficulty, query.separation, query.difficulty_basis = None, None, ""
-    query.language, query.compared = detect_language(question), False
+    query.difficulty = None
+    query.separation = None
+    query.difficulty_basis = ""
+    query.language = detect_language(question)
+    query.compared = False
 
 
 def _make_new(query: Query, question: str) -> None:
@@ -113,6 +116,7 @@ def _make_new(query: Query, question: str) -> None:
     if query.dropped in MERGED:
         Pair.objects.filter(Q(query=query) | Q(match=query), decision=Decision.SAME).delete()
         undo_drops([query.pk])
-        query.dropped, query.duplicate_of = "", None
+        query.dropped = ""
+        query.duplicate_of = None
     query.stage = Stage.INGESTED if query.stage in UNROUTED else query.stage
     query.save()

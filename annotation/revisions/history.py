@@ -8,13 +8,13 @@ from django.utils.translation import gettext as _
 
 from benchwright.diffing import Change, changes
 from benchwright.items.content import NEWER_FIELDS, ItemContent
-from benchwright.items.kinds import KINDS, OPEN
+from benchwright.items.kinds import ITEM_KINDS, OPEN
 from benchwright.text import strings_in
 from curation.models import Query, Revision
 
 
 @dataclass(frozen=True)
-class Version:
+class RevisionChanges:
     revision: Revision
     previous: Revision | None
 
@@ -29,17 +29,18 @@ class Version:
         return changes(old or self.revision.reference, self.revision.reference)
 
 
-def versions_of(query: Query) -> list[Version]:
+def versions_of(query: Query) -> list[RevisionChanges]:
     return in_order(list(query.revisions.select_related("author")))
 
 
-def in_order(revisions: list[Revision]) -> list[Version]:
-    return [Version(*pair) for pair in zip(revisions, [None, *revisions], strict=False)]
+def in_order(revisions: list[Revision]) -> list[RevisionChanges]:
+    return [RevisionChanges(*pair) for pair in zip(revisions, [None, *revisions], strict=False)]
 
 
 def differences(earlier: ItemContent | None, later: ItemContent) -> list[tuple[str, list[Change]]]:
     """By the label of each part that changed. A first text is shown plain."""
-    old, new = _parts(earlier), _parts(later)
+    old = _parts(earlier)
+    new = _parts(later)
     return [
         (label, changes(old.get(label, ""), text) if earlier else [("same", text)])
         for label, text in new.items()
@@ -50,7 +51,7 @@ def differences(earlier: ItemContent | None, later: ItemContent) -> list[tuple[s
 def _parts(content: ItemContent | None) -> dict[str, str]:
     if content is None:
         return {}
-    kind = KINDS[content.kind]
+    kind = ITEM_KINDS[content.kind]
     cited = ("\n".join(filter(None, [e["quote"], e["url"]])) for e in content.evidences)
     parts = {
         _("Question"): content.question,

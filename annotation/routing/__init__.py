@@ -1,0 +1,1 @@
+"""Making tasks, and a curator's say in who does them."""

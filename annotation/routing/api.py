@@ -83,7 +83,8 @@ class AssignTasks(ApiView):
     @extend_schema(request=AssignSerializer)
     def post(self, request: Request, slug: str) -> Response:
         """Reserve open tasks for one member, for three days."""
-        project, given = self.project, self.read(AssignSerializer)
+        project = self.project
+        given = self.read(AssignSerializer)
         user = find_user(given["to"]) if given["to"] else None
         return self.answer(
             {"tasks": assigning.assign_tasks(self.actor, project, given["ids"], user)}

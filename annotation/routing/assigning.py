@@ -22,7 +22,7 @@ def assign_tasks(actor: Actor, project: Project, ids: Collection[int], user: Use
     """Reserve them for one person, or with None open them to all. Drafts stay their writers'."""
     tasks = _find(actor, project, ids)
     if user:
-        taker = Actor(user, actor.door)
+        taker = Actor(user, actor.entry_point)
         if role_in(taker, project) is None:
             raise Refused(_("%(name)s is not a member of this project.") % {"name": user.username})
         allowed = tasks.filter(eligibility.allowed(eligibility.membership_of(taker, project)))

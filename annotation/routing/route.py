@@ -60,7 +60,8 @@ def held_back(project: Project) -> int:
 
 
 def work(lease: Lease) -> dict[str, Any]:
-    project, counts = lease.project, lease.job.checkpoint
+    project = lease.project
+    counts = lease.job.checkpoint
     counts.update({TaskKind.WRITE.value: 0, TaskKind.VERIFY.value: 0, **counts})
     options = RouteOptions(**lease.options)
     if not options.unscored and (count := held_back(project)):
@@ -98,7 +99,7 @@ class RouteStage(BaseStage[RouteOptions]):
     options_class = RouteOptions
     api_path = "route/"
     page = Page("route/", "route", "annotation/route.html")
-    sidebar_entry = navigation.Entry(
+    sidebar_entry = navigation.SidebarEntry(
         50,
         navigation.Section.CURATE,
         _("Route"),

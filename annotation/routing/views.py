@@ -34,7 +34,8 @@ def tasks_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResp
 
 
 def _act(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
-    ids, name = ticked_ids(request, required=False), storable(request.POST.get("to", ""))
+    ids = ticked_ids(request, required=False)
+    name = storable(request.POST.get("to", ""))
     if "first" in request.POST:
         count = assigning.put_first(actor, project, ids)
     else:

@@ -1,0 +1,1 @@
+"""Doing a task: the queue, the editor, autosave, comments and verdicts."""

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from annotation.models import Task, TaskKind
 from annotation.tasks import autosave, queue, submitting
 from annotation.tasks.comments import add_comment
-from annotation.tasks.desk import Desk, desk_for
+from annotation.tasks.context import TaskContext, task_context
 from annotation.tasks.own_answers import autosave_of, give_own_answer
 from annotation.tasks.queue import find_task
 from annotation.tasks.serializers import (
@@ -61,14 +61,15 @@ class NextTask(TaskView):
     def post(self, request: Request, slug: str) -> Response:
         """Take a task, under a lease. Asking again returns the same one, and renews the lease."""
         task = queue.next_task(self.actor, self.project, **self.read(WishSerializer))
-        return self.answer(Desk(self.actor, task)) if task else Response(status=204)
+        return self.answer(TaskContext(self.actor, task)) if task else Response(status=204)
 
 
 class QueueDetail(TaskView):
     @extend_schema(parameters=[KindSerializer], responses={200: dict})
     def get(self, request: Request, slug: str) -> Response:
         """The waiting tasks, counted by why you can or cannot take them."""
-        project, wish = self.project, KindSerializer(data=request.query_params)
+        project = self.project
+        wish = KindSerializer(data=request.query_params)
         wish.is_valid(raise_exception=True)
         found = queue.survey_queue(self.actor, project, **wish.validated_data)
         return Response({"available": found.available, **vars(found)})
@@ -79,7 +80,7 @@ class TaskDetail(TaskView):
 
     def get(self, request: Request, id: int) -> Response:
         """All that the editor shows of a task that is yours."""
-        return self.answer(desk_for(self.actor, self.task))
+        return self.answer(task_context(self.actor, self.task))
 
 
 class CheckTask(TaskView):
@@ -89,7 +90,7 @@ class CheckTask(TaskView):
     @extend_schema(request=TypedSerializer, responses=AlertSerializer(many=True))
     def post(self, request: Request, id: int) -> Response:
         """Run the checks on a reference, and store nothing."""
-        alerts: Any = desk_for(self.actor, self.task).alerts(self.read(TypedSerializer))
+        alerts: Any = task_context(self.actor, self.task).alerts(self.read(TypedSerializer))
         return Response(AlertSerializer(alerts, many=True).data)
 
 
@@ -101,7 +102,7 @@ class AnswerTask(TaskView):
         """Give your own answer as a verifier, and see the reference."""
         task = self.task
         give_own_answer(self.actor, task, **self.read(OwnAnswerSerializer))
-        return self.answer(Desk(self.actor, task))
+        return self.answer(TaskContext(self.actor, task))
 
 
 class SubmitTask(TaskView):
@@ -148,7 +149,7 @@ class SaveSerializer(serializers.Serializer[None]):
     )
 
 
-class SavedSerializer(serializers.Serializer[autosave.Saved]):
+class SavedSerializer(serializers.Serializer[autosave.SaveResult]):
     version = serializers.IntegerField()
     held = serializers.BooleanField(help_text="Whether the task is still yours.")
     changed = ContentSerializer(allow_null=True, help_text="The query, if it has been edited.")
@@ -166,11 +167,11 @@ class Draft(ApiView):
     def put(self, request: Request, id: int) -> Response:
         """Save, and renew the lease. A stale save gets 409, with the other `content`."""
         task = self.find(Task.objects.all())
-        saved = autosave.save_draft(self.actor, task, **self.read(SaveSerializer))
+        saved = autosave.save_autosave(self.actor, task, **self.read(SaveSerializer))
         return Response(SavedSerializer(saved).data)
 
     def delete(self, request: Request, id: int) -> Response:
-        autosave.discard_draft(self.actor, self.find(Task.objects.all()))
+        autosave.discard_autosave(self.actor, self.find(Task.objects.all()))
         return Response(status=204)
 
 

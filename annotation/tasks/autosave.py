@@ -19,7 +19,7 @@ from curation.models import Reason, Revision
 
 
 @dataclass(frozen=True)
-class Saved:
+class SaveResult:
     version: int
     held: bool
     # The query's text, if it was changed while they wrote.
@@ -27,13 +27,15 @@ class Saved:
 
 
 @transaction.atomic
-def save_draft(
+def save_autosave(
     actor: Actor, task: Task, content: dict[str, Any], version: int, client: str = ""
-) -> Saved:
+) -> SaveResult:
     """Keep it even if the task has been lost. A save that would overwrite another is refused."""
     require(actor, task.project, Role.ANNOTATOR)
     task = Task.objects.select_related("query__revision", "revision").get(pk=task.pk)
-    autosave, query, theirs = autosave_of(actor, task), task.query, task.holder == actor.person
+    autosave = autosave_of(actor, task)
+    query = task.query
+    theirs = task.holder == actor.person
     if query.dropped == Reason.ERASED:
         raise Conflict(_("An erased query cannot be edited."), result={"erased": True})
     if theirs and task.state == TaskState.DONE:
@@ -45,7 +47,8 @@ def save_draft(
     if elsewhere and autosave.content and autosave.content != content:
         message = _("Another tab or device has saved other text for this task.")
         raise Conflict(message, result={"content": autosave.content, "version": autosave.version})
-    autosave.content, autosave.client = content, client
+    autosave.content = content
+    autosave.client = client
     autosave.version += 1
     if theirs and task.revision:
         autosave.revision = task.revision
@@ -55,10 +58,10 @@ def save_draft(
     changed = changed and text_of(autosave.revision) != text_of(query.current)
     # Anyone may save, as they may have lost the task. Only its holder may read.
     now = as_shown(query.current) if changed and theirs else None
-    return Saved(autosave.version, task.is_held_by(actor.user), now)
+    return SaveResult(autosave.version, task.is_held_by(actor.user), now)
 
 
-def discard_draft(actor: Actor, task: Task) -> None:
+def discard_autosave(actor: Actor, task: Task) -> None:
     require(actor, task.project, Role.ANNOTATOR)
     discard(Autosave.objects.filter(query=task.query_id, user=actor.person, kind=task.kind))
 

@@ -16,7 +16,7 @@ MAX_CHARACTERS = 10_000
 
 
 @dataclass(frozen=True)
-class Remark:
+class ShownComment:
     who: str
     text: str
     created_at: datetime
@@ -53,7 +53,7 @@ def is_verifying(actor: Actor, query: Query) -> bool:
     return held.filter(holder=actor.user, revision__isnull=False).exists()
 
 
-def thread_of(actor: Actor, query: Query, *, named: bool) -> list[Remark]:
+def thread_of(actor: Actor, query: Query, *, named: bool) -> list[ShownComment]:
     """Annotators see each other's parts, never their names."""
     comments = list(query.comments.select_related("author"))
     if comments and is_verifying(actor, query):
@@ -70,4 +70,4 @@ def thread_of(actor: Actor, query: Query, *, named: bool) -> list[Remark]:
             _("You") if comment.author == actor.user else parts.get(comment.during, _("A curator"))
         )
 
-    return [Remark(who(comment), comment.text, comment.created_at) for comment in comments]
+    return [ShownComment(who(comment), comment.text, comment.created_at) for comment in comments]

@@ -11,7 +11,7 @@ from annotation.evidence.sources import clean_evidences
 from annotation.models import Task
 from annotation.revisions.actions import as_shown, find_revision, kind_changes, with_plain_breaks
 from benchwright.errors import Refused
-from benchwright.items.kinds import KINDS
+from benchwright.items.kinds import ITEM_KINDS
 from benchwright.llm.replies import Status
 from curation.models import Answer, Origin, Purpose, Query, Revision
 
@@ -20,7 +20,7 @@ _LONGEST_COINCIDENCE = 30
 
 
 @dataclass(frozen=True)
-class Start:
+class StartingText:
     """A model's text that a writer can begin from. The name is as in `Revision.started_from`."""
 
     name: str
@@ -31,7 +31,7 @@ class Start:
         return self.name.partition(":")[2]
 
 
-def starts_for(query: Query) -> list[Start]:
+def starts_for(query: Query) -> list[StartingText]:
     revisions = list(Revision.objects.filter(query=query).order_by("number"))
     drafts = [revision.reference for revision in revisions if revision.is_drafted]
     answers = Answer.objects.filter(
@@ -41,9 +41,12 @@ def starts_for(query: Query) -> list[Start]:
         status=Status.OK,
     )
     rows = answers.order_by("model", "pk").values_list("model", "text")
-    final = partial(KINDS[query.current.kind].final, query.current)
+    final = partial(ITEM_KINDS[query.current.kind].final, query.current)
     texts = {f"model:{model}": part for model, text in rows if (part := final(text))}
-    return [*(Start("draft", text) for text in drafts[-1:]), *(Start(*s) for s in texts.items())]
+    return [
+        *(StartingText("draft", text) for text in drafts[-1:]),
+        *(StartingText(*s) for s in texts.items()),
+    ]
 
 
 def compose(
@@ -58,7 +61,8 @@ def compose(
     **corrections: Any,
 ) -> tuple[Revision, dict[str, Any]]:
     """The content, unsaved, and the fields that make it. While one types, it is not `strict`."""
-    starts, words = starts_for(task.query), reference.split()
+    starts = starts_for(task.query)
+    words = reference.split()
     same = [start.name for start in starts if start.text.split() == words]
     start, _colon, number = started_from.partition(":")
     if strict and start == "revision" and number.isdecimal() and len(number) < 10:

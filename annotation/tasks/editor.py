@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST
 from annotation.models import Task, TaskKind, TaskState
 from annotation.revisions.actions import CORRECTABLE, as_shown, with_plain_breaks
 from annotation.tasks.autosave import resume
-from annotation.tasks.desk import Desk, desk_for
+from annotation.tasks.context import TaskContext, task_context
 from annotation.tasks.forms import OwnAnswerForm, ReferenceForm, VerdictForm
 from annotation.tasks.own_answers import give_own_answer
 from annotation.tasks.queue import renew_lease
@@ -43,7 +43,7 @@ def editor(
     if request.method != "POST" and not task.is_held_by(actor.user):
         messages.info(request, _("That task is finished, or is no longer yours."))
         return redirect(kind.value, project.slug)
-    desk = Desk(actor, task)
+    desk = TaskContext(actor, task)
     initial, other = resume(desk.autosave, task)
     answering = "answer" in request.POST if request.method == "POST" else desk.withheld
     shape = OwnAnswerForm if answering else ReferenceForm if kind == TaskKind.WRITE else VerdictForm
@@ -52,7 +52,7 @@ def editor(
         with refusals_on(form):
             return _submit(request, actor, task, form)
         # The refused submission was rolled back, but not in memory.
-        desk = Desk(actor, task := Task.objects.get(pk=id))
+        desk = TaskContext(actor, task := Task.objects.get(pk=id))
     renew_lease(actor, task)
     theirs = task.holder == actor.person and task.revision is not None
     stale = task.state != TaskState.OPEN or task.revision_id != task.query.revision_id
@@ -86,7 +86,7 @@ def live(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpR
     """The preview and the checks, as one types."""
     form = ReferenceForm(request.POST)
     context = {"dismiss": cleaned(form)["dismiss"], "form": form}
-    context |= _checked(desk_for(actor, get_object_or_404(project.tasks, pk=id)), form)
+    context |= _checked(task_context(actor, get_object_or_404(project.tasks, pk=id)), form)
     return TemplateResponse(request, "annotation/live.html", context)
 
 
@@ -95,7 +95,7 @@ def _correctable(content: Revision) -> dict[str, Any]:
     return {name: shown[name] for name in CORRECTABLE}
 
 
-def _starts(desk: Desk) -> dict[str, dict[str, Any]]:
+def _starts(desk: TaskContext) -> dict[str, dict[str, Any]]:
     """What each button that offers a text puts in the form."""
     earlier = {f"revision:{v.revision.number}": as_shown(v.revision) for v in desk.history}
     return {start.name: {"reference": with_plain_breaks(start.text)} for start in desk.starts} | {
@@ -104,7 +104,7 @@ def _starts(desk: Desk) -> dict[str, dict[str, Any]]:
     }
 
 
-def _particulars(desk: Desk, form: forms.Form) -> dict[str, Any]:
+def _particulars(desk: TaskContext, form: forms.Form) -> dict[str, Any]:
     if isinstance(form, ReferenceForm):
         shown = _correctable(desk.content)
         typed = {name: with_plain_breaks(form[name].value() or empty(name)) for name in shown}
@@ -117,7 +117,7 @@ def _particulars(desk: Desk, form: forms.Form) -> dict[str, Any]:
     return {"chosen": getattr(form, "cleaned_data", {}).get("version") or desk.content.number}
 
 
-def _checked(desk: Desk, form: forms.Form) -> dict[str, Any]:
+def _checked(desk: TaskContext, form: forms.Form) -> dict[str, Any]:
     if not isinstance(form, ReferenceForm):
         return {"alerts": desk.alerts(), "reference": desk.content.reference}
     values = getattr(form, "cleaned_data", form.initial)

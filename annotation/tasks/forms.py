@@ -9,7 +9,7 @@ from annotation.checks.catalogue import CHECKS
 from annotation.models import Verdict
 from annotation.models.tasks import VERDICTS
 from annotation.revisions.actions import CORRECTABLE
-from benchwright.items.kinds import KINDS, OPEN
+from benchwright.items.kinds import ITEM_KINDS, OPEN
 from benchwright.text import storable
 from benchwright.ui.forms import KIND_CHOICES, CountField, TextArea
 
@@ -45,7 +45,7 @@ class _Payload(forms.Widget):
     """Every kind has inputs of its own, and those of the chosen one count."""
 
     def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> Any:
-        kind = KINDS.get(data.get("kind", ""), KINDS[OPEN])
+        kind = ITEM_KINDS.get(data.get("kind", ""), ITEM_KINDS[OPEN])
         typed = {f.name: data.get(f"{name}-{kind.name}-{f.name}", "") for f in kind.fields}
         return {key: storable(text).replace("\r\n", "\n") for key, text in typed.items()}
 

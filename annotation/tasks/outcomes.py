@@ -53,8 +53,10 @@ def settle_ballots(policy: Policy) -> None:
     waiting = Task.objects.filter(idle, project=policy.project, kind=TaskKind.VERIFY).waiting()
     given = waiting.annotate(given=Count("query__revision__reviews"))
     for task in given.filter(given__gte=policy.verifiers).select_related("query"):
-        if len(reviews := list(ballot(task.query.revision_id))) >= policy.verifiers:
-            task.state, task.finished_at = TaskState.CANCELLED, timezone.now()
+        reviews = list(ballot(task.query.revision_id))
+        if len(reviews) >= policy.verifiers:
+            task.state = TaskState.CANCELLED
+            task.finished_at = timezone.now()
             task.save(update_fields=["state", "finished_at"])
             _count(task, reviews)
 
@@ -84,7 +86,8 @@ def _send_back(task: Task, review: Review) -> None:
     rows = query.revisions.values_list("author", *REFERENCE_FIELDS)
     author = next(by for by, *answer in rows if answer == now) if written.reference else None
     if author and query.project.memberships.filter(user=author).exists():
-        rewrite.holder_id, rewrite.lease_ends_at = author, timezone.now() + RESERVATION
+        rewrite.holder_id = author
+        rewrite.lease_ends_at = timezone.now() + RESERVATION
     open_tasks([rewrite])
 
 

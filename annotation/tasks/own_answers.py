@@ -33,6 +33,7 @@ def give_own_answer(actor: Actor, task: Task, answer: str) -> None:
     if autosave.own_answer not in ("", answer):
         raise Conflict(_("You have already answered, and have seen the reference since."))
     if not autosave.own_answer:
-        autosave.own_answer, autosave.content = answer, {}
+        autosave.own_answer = answer
+        autosave.content = {}
         autosave.save()
         audit(actor, task.project, "task.answer", task=task.pk, query=task.query_id)

@@ -50,7 +50,8 @@ class Backlog:
 
 
 def survey_queue(actor: Actor, project: Project, kind: str = "") -> Backlog:
-    member, user = eligibility.membership_of(actor, project), actor.person.pk
+    member = eligibility.membership_of(actor, project)
+    user = actor.person.pk
     areas = eligibility.in_areas(member)
     reasons = {
         "own_work": eligibility.own_work(user),
@@ -98,7 +99,8 @@ def next_task(
 
 
 def _take(actor: Actor, project: Project, task: Task) -> bool:
-    now, theirs = timezone.now(), task.holder_id == actor.person.pk
+    now = timezone.now()
+    theirs = task.holder_id == actor.person.pk
     again = theirs and task.revision_id is not None
     # Opening a task that is reserved for days does not shorten that.
     ends = max(now + LEASE, (theirs and task.lease_ends_at) or now)

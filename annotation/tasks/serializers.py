@@ -4,18 +4,18 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from annotation.checks.catalogue import require_checks
-from annotation.checks.inspector import open_checks
+from annotation.checks.runner import open_checks
 from annotation.models import Autosave, Review, Task, TaskKind, TaskState
 from annotation.models.tasks import VERDICTS
-from annotation.tasks.comments import Remark
-from annotation.tasks.desk import Desk
+from annotation.tasks.comments import ShownComment
+from annotation.tasks.context import TaskContext
 from benchwright.api.fields import CountField, VerbatimField, refuse_unknown
 from curation.models import Finding, Revision
-from curation.models.queries import ITEM_KINDS
+from curation.models.queries import KIND_NAMES
 from curation.queries.serializers import EvidenceSerializer, ItemContentSerializer, ShowsContent
 
 
-class RemarkSerializer(serializers.Serializer[Remark]):
+class RemarkSerializer(serializers.Serializer[ShownComment]):
     who = serializers.CharField(read_only=True)
     text = VerbatimField()
     created_at = serializers.DateTimeField(read_only=True)
@@ -105,7 +105,7 @@ class TaskSerializer(ShowsContent):
     kind = serializers.ChoiceField(TaskKind.choices, source="task.kind")
     state = serializers.CharField(source="task.state")
     query = serializers.IntegerField(source="task.query_id")
-    item_kind = serializers.ChoiceField(ITEM_KINDS, source="content.kind")
+    item_kind = serializers.ChoiceField(KIND_NAMES, source="content.kind")
     payload = serializers.DictField(
         source="visible.payload", help_text="Its secret fields come with the reference."
     )
@@ -121,7 +121,7 @@ class TaskSerializer(ShowsContent):
     round = serializers.IntegerField(source="task.round")
     lease_ends_at = serializers.DateTimeField(source="task.lease_ends_at")
 
-    def get_comment(self, desk: Desk) -> str | None:
+    def get_comment(self, desk: TaskContext) -> str | None:
         return "\n\n".join(review.comment for review in desk.objections) or None
 
 
@@ -164,9 +164,9 @@ class DeskSerializer(TaskSerializer):
     versions = serializers.SerializerMethodField(help_text="For an adjudicator.")
 
     @extend_schema_field(UnsignedRevisionSerializer(many=True))
-    def get_history(self, desk: Desk) -> Any:
+    def get_history(self, desk: TaskContext) -> Any:
         return [UnsignedRevisionSerializer(version.revision).data for version in desk.history]
 
     @extend_schema_field(RevisionSerializer(many=True))
-    def get_versions(self, desk: Desk) -> Any:
+    def get_versions(self, desk: TaskContext) -> Any:
         return [RevisionSerializer(version.revision).data for version in desk.disputed]

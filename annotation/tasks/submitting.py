@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotation.audit.recheck import queue_recheck
-from annotation.checks.inspector import Inspector, keep_findings
+from annotation.checks.runner import CheckRunner, keep_findings
 from annotation.models import Policy, Review, Task, TaskKind, TaskState, Verdict
 from annotation.revisions.actions import add_revision, as_written, find_revision, restoring, text_of
 from annotation.tasks.composing import compose
@@ -33,7 +33,8 @@ def submit_reference(
         raise Refused(_("The reference is empty."))
     _require_holder(actor, task)
     # Before the transaction, which would keep every other writer waiting.
-    inspector, (content, changes) = Inspector(task.project), compose(task, reference, **given)
+    inspector = CheckRunner(task.project)
+    (content, changes) = compose(task, reference, **given)
     findings = inspector.inspect(task.query, content, trial=True)
     with transaction.atomic():
         if _finish(actor, task, digest(changes)):
@@ -69,7 +70,7 @@ def submit_verdict(
     content = find_revision(task.query, version) if version and accepting else task.content
     if accepting and (content.is_drafted or not content.reference.strip()):
         raise Refused(_("Nobody has written a reference yet; send it to be written, or drop it."))
-    inspector = Inspector(task.project)
+    inspector = CheckRunner(task.project)
     findings = inspector.inspect(task.query, content, trial=accepting)
     with transaction.atomic():
         own_answer = autosave_of(actor, task).own_answer

@@ -12,7 +12,7 @@ from annotation.models import Autosave, TaskKind, TaskState
 from annotation.tasks.areas import LANGUAGES
 from annotation.tasks.autosave import discard
 from annotation.tasks.comments import add_comment
-from annotation.tasks.desk import Desk
+from annotation.tasks.context import TaskContext
 from annotation.tasks.eligibility import membership_of
 from annotation.tasks.forms import ReasonForm
 from annotation.tasks.queue import next_task, skip_task, survey_queue
@@ -50,7 +50,8 @@ def queue(request: HttpRequest, actor: Actor, project: Project, kind: TaskKind) 
 @require_POST
 @project_page(Role.ANNOTATOR)
 def skip(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
-    task, given = get_object_or_404(project.tasks, pk=id), cleaned(ReasonForm(request.POST))
+    task = get_object_or_404(project.tasks, pk=id)
+    given = cleaned(ReasonForm(request.POST))
     if "report" in request.POST:
         report_task(actor, task, **given)
         messages.success(request, _("Reported. A curator will decide."))
@@ -90,7 +91,8 @@ def on_query(request: HttpRequest, actor: Actor, project: Project, id: int) -> H
 @project_page(Role.ANNOTATOR)
 def on_task(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
     """The editor sends this without leaving the page, and is given the thread back."""
-    task, in_place = get_object_or_404(project.tasks, pk=id), "X-In-Place" in request.headers
+    task = get_object_or_404(project.tasks, pk=id)
+    in_place = "X-In-Place" in request.headers
     try:
         add_comment(actor, task.query, task=task, **cleaned(CommentForm(request.POST)))
     except Refused as refusal:
@@ -99,4 +101,6 @@ def on_task(request: HttpRequest, actor: Actor, project: Project, id: int) -> Ht
         raise
     if not in_place:
         return go_back(request)
-    return TemplateResponse(request, "annotation/thread.html", {"thread": Desk(actor, task).thread})
+    return TemplateResponse(
+        request, "annotation/thread.html", {"thread": TaskContext(actor, task).thread}
+    )

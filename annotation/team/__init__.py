@@ -1,0 +1,1 @@
+"""Members, their progress, and the project's policy."""

@@ -13,12 +13,12 @@ from annotation.tasks.areas import require_areas, require_languages
 from benchwright.access import Actor, audit, require, role_in
 from benchwright.accounts.actions import INVITATION_LIFETIME, hash_secret, new_account, set_password
 from benchwright.errors import Conflict, NotFound, Refused
-from benchwright.models import Door, Membership, Project, Role, User
+from benchwright.models import EntryPoint, Membership, Project, Role, User
 from benchwright.projects.actions import set_role
 
 
 @dataclass(frozen=True)
-class Invited:
+class NewJoinLink:
     link: JoinLink
     # Shown once: only its hash is stored.
     path: str
@@ -49,14 +49,14 @@ def set_member(
 
 
 @transaction.atomic
-def invite(
+def create_join_link(
     actor: Actor,
     project: Project,
     role: Role = Role.ANNOTATOR,
     areas: Sequence[str] = (),
     languages: Sequence[str] = (),
     note: str = "",
-) -> Invited:
+) -> NewJoinLink:
     require(actor, project, Role.CURATOR)
     require_areas(project, areas)
     require_languages(languages)
@@ -73,7 +73,7 @@ def invite(
         expires_at=timezone.now() + INVITATION_LIFETIME,
     )
     audit(actor, project, "member.invite", invitation=link.pk, role=role)
-    return Invited(link, reverse("join", args=[secret]))
+    return NewJoinLink(link, reverse("join", args=[secret]))
 
 
 def open_links(project: Project) -> QuerySet[JoinLink]:
@@ -99,13 +99,11 @@ def find_link(secret: str) -> JoinLink:
 @transaction.atomic
 def join(secret: str, user: User) -> Project:
     link = find_link(secret)
-    project, given = (
-        link.project,
-        {name: getattr(link, name) for name in ("role", "areas", "languages")},
-    )
+    project = link.project
+    given = {name: getattr(link, name) for name in ("role", "areas", "languages")}
     if not Membership.objects.get_or_create(project=project, user=user, defaults=given)[1]:
         raise Conflict(_("You are a member already, so the link is still good for someone else."))
-    audit(Actor(user, Door.PAGE), project, "member.join", invitation=link.pk, role=link.role)
+    audit(Actor(user, EntryPoint.PAGE), project, "member.join", invitation=link.pk, role=link.role)
     link.delete()
     return project
 
@@ -114,7 +112,7 @@ def join(secret: str, user: User) -> Project:
 def sign_up(secret: str, name: str, password: str) -> User:
     find_link(secret)
     user = new_account(name)
-    actor = Actor(user, Door.PAGE)
+    actor = Actor(user, EntryPoint.PAGE)
     audit(actor, None, "user.add", user=user.pk)
     set_password(actor, user, password)
     join(secret, user)
@@ -123,6 +121,6 @@ def sign_up(secret: str, name: str, password: str) -> User:
 
 def _stands(link: JoinLink) -> bool:
     """A curator who has left must not let anyone in with a link made beforehand."""
-    maker = Actor(link.created_by, Door.PAGE)
+    maker = Actor(link.created_by, EntryPoint.PAGE)
     active = maker.user is None or maker.user.is_active
     return active and role_in(maker, link.project) == Role.CURATOR

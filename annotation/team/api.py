@@ -60,7 +60,8 @@ class Member(ApiView):
 
     def put(self, request: Request, slug: str, name: str) -> Response:
         """Add an existing account, or change a member. What is not given stays as it is."""
-        project, given = self.project, self.read(MemberSerializer)
+        project = self.project
+        given = self.read(MemberSerializer)
         return self.answer(actions.set_member(self.actor, project, find_user(name), **given))
 
     def delete(self, request: Request, slug: str, name: str) -> Response:
@@ -80,7 +81,9 @@ class Invitations(ListView):
     @extend_schema(responses={201: NewLinkSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Make a link with which one person can join, with an account or without."""
-        invited = actions.invite(self.actor, self.project, **self.read(JoinLinkSerializer))
+        invited = actions.create_join_link(
+            self.actor, self.project, **self.read(JoinLinkSerializer)
+        )
         url = public_url(request, invited.path)
         return Response({**JoinLinkSerializer(invited.link).data, "url": url}, 201)
 

@@ -15,11 +15,12 @@ from benchwright.models import Project
 
 WINDOW = timedelta(days=7)
 # The pace of a few tasks, done in one sitting, says little about a week.
-_FEWEST_TASKS, _SHORTEST = 5, timedelta(days=1)
+_FEWEST_TASKS = 5
+_SHORTEST = timedelta(days=1)
 
 
 @dataclass(frozen=True)
-class Work:
+class MemberWork:
     name: str
     written: int
     verified: int
@@ -42,7 +43,7 @@ class Progress:
     tasks_left: int
     tasks_a_day: float | None
     seconds_left: int | None
-    people: list[Work]
+    people: list[MemberWork]
     agreement: Agreement
 
 
@@ -90,7 +91,7 @@ def _pace(project: Project, now: datetime) -> float | None:
     return float(found["count"] / (max(now - found["first"], _SHORTEST) / timedelta(days=1)))
 
 
-def _people(project: Project, ballots: dict[int, dict[str, str]]) -> list[Work]:
+def _people(project: Project, ballots: dict[int, dict[str, str]]) -> list[MemberWork]:
     since = timezone.now() - WINDOW
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     seconds: defaultdict[str, list[float]] = defaultdict(list)
@@ -112,8 +113,8 @@ def _people(project: Project, ballots: dict[int, dict[str, str]]) -> list[Work]:
     ]
 
 
-def _work(name: str, count: Counter[str], skipped: int, seconds: list[float]) -> Work:
-    return Work(
+def _work(name: str, count: Counter[str], skipped: int, seconds: list[float]) -> MemberWork:
+    return MemberWork(
         name=name,
         written=count[TaskKind.WRITE],
         verified=count[TaskKind.VERIFY],

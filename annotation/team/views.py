@@ -37,13 +37,14 @@ from benchwright.ui.pages import posted, project_page, refusals_on
 @never_cache
 @project_page()
 def members(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
-    inviting, link = "invite" in request.POST, ""
+    inviting = "invite" in request.POST
+    link = ""
     invitation = InviteForm(project, prefix="new", **(posted(request) if inviting else {}))
     form = AddForm(**({} if inviting else posted(request)))
     if invitation.is_valid():
         with refusals_on(invitation):
             link = public_url(
-                request, actions.invite(actor, project, **invitation.cleaned_data).path
+                request, actions.create_join_link(actor, project, **invitation.cleaned_data).path
             )
             invitation = InviteForm(project, prefix="new")
     if form.is_valid():
@@ -94,7 +95,8 @@ def revoke(request: HttpRequest, actor: Actor, project: Project, id: int) -> Htt
 @login_not_required
 @never_cache
 def join(request: HttpRequest, secret: str) -> HttpResponse:
-    link, user = actions.find_link(secret), request.user
+    link = actions.find_link(secret)
+    user = request.user
     form = SignUpForm(User(), **({} if user.is_authenticated else posted(request)))
     if isinstance(user, User) and request.method == "POST":
         return redirect("overview", actions.join(secret, user).slug)

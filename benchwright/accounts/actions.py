@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 from benchwright.access import Actor, audit, require_admin, role_in
 from benchwright.accounts.throttling import forgive
 from benchwright.errors import Conflict, Forbidden, NotFound, Refused
-from benchwright.models import ApiToken, Door, Invitation, Project, Role, User
+from benchwright.models import ApiToken, EntryPoint, Invitation, Project, Role, User
 from benchwright.projects.actions import set_role
 
 INVITATION_LIFETIME = timedelta(days=7)
@@ -177,7 +177,7 @@ def find_invited_user(secret: str) -> User:
 @transaction.atomic
 def accept_invitation(secret: str, password: str) -> User:
     user = find_invited_user(secret)
-    set_password(Actor(user, Door.PAGE), user, password)
+    set_password(Actor(user, EntryPoint.PAGE), user, password)
     return user
 
 
@@ -194,7 +194,7 @@ def set_password(actor: Actor, user: User, password: str) -> None:
 
 def curator_named(name: str, project: Project) -> Actor:
     """For a command that acts in a person's name."""
-    actor = Actor(find_user(name), Door.COMMAND)
+    actor = Actor(find_user(name), EntryPoint.COMMAND)
     if role_in(actor, project) != Role.CURATOR:
         raise Forbidden(f"{name} is not a curator of {project.slug}.")
     return actor

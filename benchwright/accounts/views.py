@@ -35,7 +35,8 @@ class SignIn(LoginView):
     def form_invalid(self, form: Any) -> HttpResponse:
         response = super().form_invalid(form)
         if form.seconds_to_wait:
-            response.status_code, response["Retry-After"] = 429, form.seconds_to_wait
+            response.status_code = 429
+            response["Retry-After"] = form.seconds_to_wait
         return response
 
 
@@ -53,7 +54,8 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
 @never_cache
 def account(request: HttpRequest) -> HttpResponse:
     actor = actor_of(request)
-    user, token = actor.person, ""
+    user = actor.person
+    token = ""
     form: PasswordChangeForm = PasswordChangeForm(user)
     if "new_token" in request.POST:
         token = actions.create_token(actor, user)
@@ -81,7 +83,9 @@ def revoke_token(request: HttpRequest, id: int) -> HttpResponse:
 def users(request: HttpRequest) -> HttpResponse:
     actor = actor_of(request)
     require_admin(actor)
-    form, credentials, invite_url = UserForm(**posted(request)), None, ""
+    form = UserForm(**posted(request))
+    credentials = None
+    invite_url = ""
     if form.is_valid():
         with refusals_on(form):
             credentials = actions.add_user(actor, **form.cleaned_data)

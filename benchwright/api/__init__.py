@@ -1,0 +1,1 @@
+"""What every API route shares: permissions, errors, pages of rows and the schema."""

@@ -20,7 +20,7 @@ _REFUSALS = {
 
 def schema_of(reply_type: Any) -> dict[str, Any]:
     """The schema of a reply that is built as a `TypedDict`, and not by a serializer."""
-    schema: dict[str, Any] = resolve_type_hint(reply_type)
+    schema: dict[str, Any] = resolve_type_hint(reply_type)  # type: ignore[no-untyped-call]
     return schema
 
 

@@ -18,7 +18,7 @@ from benchwright.access import Actor, find_project, require, visible_projects
 from benchwright.api.fields import refuse_unknown
 from benchwright.api.parameters import IGNORED_HEADER, WatchedQuery, header_value
 from benchwright.database import confine_to
-from benchwright.models import Door, Project, Role, User
+from benchwright.models import EntryPoint, Project, Role, User
 
 M = TypeVar("M", bound=Model)
 
@@ -46,7 +46,7 @@ class ApiView(GenericAPIView[Any]):
     def actor(self) -> Actor:
         if not isinstance(self.request.user, User):
             raise NotAuthenticated
-        return Actor(self.request.user, Door.API)
+        return Actor(self.request.user, EntryPoint.API)
 
     @cached_property
     def project(self) -> Project:

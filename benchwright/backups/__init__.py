@@ -1,0 +1,1 @@
+"""Writing all data to one file, and restoring it."""

@@ -14,8 +14,10 @@ from uuid import UUID
 from django.db import connection, models
 from django.db.migrations.loader import MigrationLoader
 
-FORMAT, FORMAT_VERSION = "benchwright-backup", 1
-MANIFEST, FILES = "manifest.json", "files/"
+FORMAT = "benchwright-backup"
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+FILES = "files/"
 
 _DJANGOS = ("auth", "contenttypes", "sessions")
 # Files are copied through the storage. The others say how things stand now, or are derived.

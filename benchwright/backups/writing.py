@@ -54,7 +54,8 @@ def write_backup(file: IO[bytes]) -> dict[str, Any]:
         stack.enter_context(backend.snapshot())
         files = _open_files(stack, files)
         migrations = sorted(MigrationRecorder(connection).applied_migrations())
-        tables, sums = {}, {}
+        tables = {}
+        sums = {}
         for table, model in layout.tables_at(migrations).items():
             columns = [field.attname for field in model._meta.concrete_fields]
             count = model._base_manager.count()
@@ -110,7 +111,8 @@ def _names_in(folder: str) -> Iterator[str]:
 
 
 def _lines(model: type[Model], columns: list[str]) -> Iterator[bytes]:
-    rows, last = model._base_manager.order_by("pk").values_list("pk", *columns), -1
+    rows = model._base_manager.order_by("pk").values_list("pk", *columns)
+    last = -1
     encode = json.JSONEncoder(ensure_ascii=False, default=layout.to_json).encode
     while chunk := list(rows.filter(pk__gt=last)[:_ROWS_AT_ONCE]):
         last = chunk[-1][0]

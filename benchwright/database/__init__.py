@@ -1,4 +1,4 @@
-"""What differs between SQLite and PostgreSQL. Each has a backend here, with the same methods."""
+"""What differs between SQLite and PostgreSQL, and setting either up."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager

@@ -28,7 +28,8 @@ def insert(
     """
     if not rows:
         return
-    meta, sample = model._meta, model(**same)
+    meta = model._meta
+    sample = model(**same)
     fields = {field.name: field for field in meta.concrete_fields}
     varying = [fields.pop(name) for name in names]
     fields.pop("id", None)

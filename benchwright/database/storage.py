@@ -45,7 +45,8 @@ class DatabaseStorage(Storage):
     def _save(self, name: str, content: "File[Any]") -> str:
         # No transaction: a large file would keep writers waiting. It has no name until it is whole.
         StoredFile.objects.filter(name=None, created_at__lt=timezone.now() - _ABANDONED).delete()
-        stored, size = StoredFile.objects.create(), 0
+        stored = StoredFile.objects.create()
+        size = 0
         for block in content.chunks(_BLOCK):
             stored.blocks.create(data=block)
             size += len(block)

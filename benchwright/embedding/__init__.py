@@ -1,4 +1,4 @@
-"""Turning text into vectors: quickly by a model's token table, or well by the whole model."""
+"""Turning texts into vectors."""
 
 from benchwright.embedding.encoder import Encoder, encoder
 from benchwright.embedding.table import TokenTable

@@ -15,7 +15,8 @@ from benchwright.embedding.vectors import Vectors
 TOKEN_TABLE = "embeddings.word_embeddings.weight"
 
 _SETTINGS = ["modules.json", "config.json", "sentence_bert_config.json", "1_Pooling/config.json"]
-_WEIGHTS, _TOKENIZER = "model.safetensors", "tokenizer.json"
+_WEIGHTS = "model.safetensors"
+_TOKENIZER = "tokenizer.json"
 # Not read here. Without it in the cache, transformers would build the wrong tokenizer, unwarned.
 _TOKENIZER_SETTINGS = "tokenizer_config.json"
 

@@ -24,22 +24,22 @@ class Encoder:
     def __init__(self, name: str, *, reference: bool = False) -> None:
         from tokenizers import Tokenizer
 
-        self._name, self._reference = name, reference
+        self._name = name
+        self._reference = reference
         # Jobs of several projects share the encoder.
         self._lock = threading.Lock()
         self._checkpoint = open_checkpoint(name)
         with hub.refusing(name):
             if self._checkpoint:
                 self._tokenizer = Tokenizer.from_file(str(self._checkpoint.tokenizer))
-                self.window, rows = self._checkpoint.window, self._checkpoint.weights[TOKEN_TABLE]
+                self.window = self._checkpoint.window
+                rows = self._checkpoint.weights[TOKEN_TABLE]
             else:
                 model = self._torch
                 self._tokenizer = Tokenizer.from_str(model.tokenizer.backend_tokenizer.to_str())
                 layer = model[0].auto_model.get_input_embeddings()
-                self.window, rows = (
-                    model.max_seq_length,
-                    layer.weight.detach().float().cpu().numpy(),
-                )
+                self.window = model.max_seq_length
+                rows = layer.weight.detach().float().cpu().numpy()
         self._tokenizer.no_padding()
         # One more than the window, which is how a text is known to be too long.
         self._tokenizer.enable_truncation(self.window + 1)

@@ -18,7 +18,8 @@ _BATCH_TOKENS = 256
 _CONTRIB = "com.microsoft"
 # Processors without VNNI add products in 16 bits, which full 8-bit weights can overflow.
 _WEIGHT_LIMIT = 63
-_STEP, _ZERO = np.float32(1 / 127), np.uint8(128)
+_STEP = np.float32(1 / 127)
+_ZERO = np.uint8(128)
 
 
 class QuantisedBert:
@@ -72,7 +73,8 @@ class _Graph:
     """
 
     def __init__(self, checkpoint: Checkpoint) -> None:
-        self._weights, self._config = checkpoint.weights, checkpoint.config
+        self._weights = checkpoint.weights
+        self._config = checkpoint.config
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
 

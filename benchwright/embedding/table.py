@@ -15,7 +15,8 @@ class TokenTable:
     """A word's vector depends on the word and the model alone, never on the rest of the log."""
 
     def __init__(self, rows: Vectors, tokenise: Tokenise) -> None:
-        self._rows, self._tokenise = rows, tokenise
+        self._rows = rows
+        self._tokenise = tokenise
         # All rows lean one way, which would make any two words look alike.
         self._centre = rows[:: max(1, len(rows) // 2000)].mean(axis=0)
         # Tells which model this is, under whatever name or folder it was loaded.

@@ -1,0 +1,1 @@
+"""What is wrong with an installation, for `doctor` and the status page."""

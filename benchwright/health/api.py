@@ -3,7 +3,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from benchwright.api.views import ApiView
-from benchwright.health.examining import examine
+from benchwright.health.diagnosis import examine
 
 
 class Status(ApiView):

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 
-from benchwright.health.examining import examine
+from benchwright.health.diagnosis import examine
 from benchwright.models import Project
 from benchwright.ui.pages import actor_of
 

@@ -1,1 +1,1 @@
-"""What an item holds, and the messages that a model is sent. Nothing here imports Django."""
+"""What an item is: its content, its messages, its kinds and their final answers."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Annotated, Any, Self, get_type_hints
 
-from benchwright.items.kinds import KINDS, OPEN
+from benchwright.items.kinds import ITEM_KINDS, OPEN
 from benchwright.items.messages import Messages
 from benchwright.text import digest, map_strings, strings_in
 
@@ -65,12 +65,12 @@ class ItemContent:
 
     @property
     def needs_judge(self) -> bool:
-        return KINDS[self.kind].needs_judge
+        return ITEM_KINDS[self.kind].needs_judge
 
     @property
     def setting(self) -> str:
         """Its options, or whatever else its kind adds to the question."""
-        return KINDS[self.kind].setting(self.payload) if self.payload else ""
+        return ITEM_KINDS[self.kind].setting(self.payload) if self.payload else ""
 
     @property
     def posed(self) -> str:
@@ -81,7 +81,7 @@ class ItemContent:
     @property
     def own_words(self) -> str:
         """What marks an item as a copy of another, for erasure."""
-        return self.posed if KINDS[self.kind].shares_stems else self.question
+        return self.posed if ITEM_KINDS[self.kind].shares_stems else self.question
 
     @property
     def question_key(self) -> str:
@@ -90,7 +90,7 @@ class ItemContent:
 
     def messages(self, examples: Sequence["ItemContent"] = ()) -> Messages:
         """What a model is sent, to answer it."""
-        return Messages.from_user(KINDS[self.kind].prompt(self, examples))
+        return Messages.from_user(ITEM_KINDS[self.kind].prompt(self, examples))
 
     def values(self, names: Iterable[str] | None = None) -> dict[str, Any]:
         """Of these fields, or of all."""
@@ -124,7 +124,7 @@ class ItemContent:
 
     def without_answer(self) -> Self:
         hidden = empty_values(REFERENCE_FIELDS)
-        hidden["payload"] = KINDS[self.kind].public(self.payload)
+        hidden["payload"] = ITEM_KINDS[self.kind].public(self.payload)
         return replace(self, **hidden)
 
     def changed_fields(self, other: "ItemContent") -> list[str]:

@@ -1,0 +1,1 @@
+"""Long work that can be followed, cancelled and resumed, and the workers that do it."""

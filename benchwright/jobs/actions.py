@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict
 from benchwright.jobs.lease import CALLING, GRACE, LEASE
-from benchwright.jobs.registry import KINDS
+from benchwright.jobs.registry import JOB_KINDS
 from benchwright.models import Job, JobState, Project, Role
 
 
@@ -94,7 +94,9 @@ def resume_job(actor: Actor, job: Job) -> Job:
 
 
 def require_idle(project: Project, but: str = "") -> None:
-    waiting = Q(state=JobState.QUEUED, stage__in=[k.name for k in KINDS.values() if k.incidental])
+    waiting = Q(
+        state=JobState.QUEUED, stage__in=[k.name for k in JOB_KINDS.values() if k.incidental]
+    )
     if job := Job.objects.active().filter(project=project).exclude(waiting | Q(stage=but)).first():
         raise Conflict(_in_the_way(job))
 

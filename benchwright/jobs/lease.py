@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from benchwright.access import Actor
 from benchwright.database import backend
-from benchwright.models import Door, Job, JobState
+from benchwright.models import EntryPoint, Job, JobState
 
 LEASE = timedelta(seconds=15)
 HEARTBEAT_SECONDS = 3
@@ -36,7 +36,7 @@ class Lease:
         self.job = job
         self.project = job.project
         self.options = job.options
-        self.actor = Actor(job.started_by, Door.JOB)
+        self.actor = Actor(job.started_by, EntryPoint.JOB)
         self._phase_started = time.monotonic()
         self._phase_base = 0
         self._surveyed = 0.0
@@ -114,8 +114,10 @@ class Lease:
             self._surveyed = time.monotonic()
 
     def begin(self, phase: str, *, total: int = 0, done: int = 0, subject: str = "") -> None:
-        self.job.total, self.job.done = total, done
-        self._phase_started, self._phase_base = time.monotonic(), done
+        self.job.total = total
+        self.job.done = done
+        self._phase_started = time.monotonic()
+        self._phase_base = done
         self.renew(phase=phase, phase_subject=subject, total=total, done=done, expected_at=None)
 
     def advance(self, count: int, **fields: Any) -> None:

@@ -18,35 +18,37 @@ from benchwright.jobs.registry import Queue
 from benchwright.models import LanguageModel
 from benchwright.sandbox import jail
 
-OK, WARNING, PROBLEM = "ok", "warning", "problem"
+OK = "ok"
+WARNING = "warning"
+PROBLEM = "problem"
 _LOW_BYTES = 1024**3
 # Leases are timed by each machine's own clock.
 _SKEW_SECONDS = 5
 _PROXY_SECONDS = 2
 
 
-class Sign(NamedTuple):
+class HealthCheck(NamedTuple):
     name: str
     state: str
     message: str
 
 
-def signs_of_worker(queues: Collection[str]) -> list[Sign]:
-    sandbox = [sandbox_sign()] if Queue.MODELS in queues else []
-    return [*disk_signs(), *clock_signs(), *model_signs(queues), *sandbox]
+def worker_checks(queues: Collection[str]) -> list[HealthCheck]:
+    sandbox = [sandbox_check()] if Queue.MODELS in queues else []
+    return [*disk_checks(), *clock_checks(), *model_checks(queues), *sandbox]
 
 
-def model_signs(queues: Collection[str]) -> Iterator[Sign]:
+def model_checks(queues: Collection[str]) -> Iterator[HealthCheck]:
     """Of those that the jobs of these queues load or call."""
     if Queue.MODELS in queues or Queue.EMBEDDING in queues:
-        yield from _proxy_signs()
+        yield from _proxy_checks()
     if Queue.MODELS in queues:
         yield from _language_models()
     if Queue.EMBEDDING in queues:
         yield _model_files(settings.EMBEDDING_MODEL)
 
 
-def clock_signs() -> Iterator[Sign]:
+def clock_checks() -> Iterator[HealthCheck]:
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("SELECT clock_timestamp()")
@@ -55,10 +57,10 @@ def clock_signs() -> Iterator[Sign]:
             message = _(
                 "This machine's clock is %(seconds)d s from the database's. Set them right."
             )
-            yield Sign("clock", PROBLEM, message % {"seconds": skew})
+            yield HealthCheck("clock", PROBLEM, message % {"seconds": skew})
 
 
-def disk_signs() -> Iterator[Sign]:
+def disk_checks() -> Iterator[HealthCheck]:
     folders = (Path(tempfile.gettempdir()), settings.HOME)
     existing = (next(p for p in (folder, *folder.parents) if p.exists()) for folder in folders)
     for path in {path.stat().st_dev: path for path in existing}.values():
@@ -69,24 +71,26 @@ def disk_signs() -> Iterator[Sign]:
             if low
             else _("%(path)s has %(size).1f GB free.")
         )
-        yield Sign("disk", PROBLEM if low else OK, message % {"path": path, "size": free / 1e9})
+        yield HealthCheck(
+            "disk", PROBLEM if low else OK, message % {"path": path, "size": free / 1e9}
+        )
 
 
-def _proxy_signs() -> Iterator[Sign]:
+def _proxy_checks() -> Iterator[HealthCheck]:
     proxies.respell_socks()
     for proxy in proxies.configured().values():
         try:
             socket.create_connection(proxy.address(), _PROXY_SECONDS).close()
         except Refused as why:
-            yield Sign("proxy", PROBLEM, str(why))
+            yield HealthCheck("proxy", PROBLEM, str(why))
         except (OSError, UnicodeError):
             message = _("The proxy in %(variable)s takes no connection, so calls through it fail.")
-            yield Sign("proxy", WARNING, message % {"variable": proxy.variable})
+            yield HealthCheck("proxy", WARNING, message % {"variable": proxy.variable})
         else:
-            yield Sign("proxy", OK, proxy.variable)
+            yield HealthCheck("proxy", OK, proxy.variable)
 
 
-def _language_models() -> Iterator[Sign]:
+def _language_models() -> Iterator[HealthCheck]:
     for model in LanguageModel.objects.all():
         try:
             if model.local:
@@ -94,22 +98,22 @@ def _language_models() -> Iterator[Sign]:
             else:
                 model.endpoint.key()
         except Refused as why:
-            yield Sign("models", PROBLEM, str(why))
+            yield HealthCheck("models", PROBLEM, str(why))
 
 
-def _model_files(name: str) -> Sign:
+def _model_files(name: str) -> HealthCheck:
     if hub.is_at_hand(name):
-        return Sign("models", OK, name)
+        return HealthCheck("models", OK, name)
     if hub.may_download(name):
         message = _("The model %(name)s is missing here; its first use downloads it.")
-        return Sign("models", WARNING, message % {"name": name})
+        return HealthCheck("models", WARNING, message % {"name": name})
     message = _("The model %(name)s is missing, and cannot be downloaded.")
-    return Sign("models", PROBLEM, message % {"name": name})
+    return HealthCheck("models", PROBLEM, message % {"name": name})
 
 
-def sandbox_sign() -> Sign:
+def sandbox_check() -> HealthCheck:
     try:
         jail.require()
     except jail.Unavailable as why:
-        return Sign("sandbox", WARNING, str(why))
-    return Sign("sandbox", OK, "bubblewrap")
+        return HealthCheck("sandbox", WARNING, str(why))
+    return HealthCheck("sandbox", OK, "bubblewrap")

@@ -46,11 +46,11 @@ class JobKind:
     queue: Queue = Queue.DEFAULT
 
 
-KINDS: dict[str, JobKind] = {}
+JOB_KINDS: dict[str, JobKind] = {}
 
 
 def register(kind: JobKind) -> None:
-    KINDS[kind.name] = kind
+    JOB_KINDS[kind.name] = kind
 
 
 def summarise(kind: JobKind, result: Mapping[str, Any]) -> str:
@@ -59,7 +59,7 @@ def summarise(kind: JobKind, result: Mapping[str, Any]) -> str:
 
 def describe(job: Job) -> str:
     """One line on what the job is doing, or how it ended."""
-    kind = KINDS[job.stage]
+    kind = JOB_KINDS[job.stage]
     if job.error:
         return job.error
     if job.state == "done":

@@ -15,7 +15,7 @@ from benchwright.database.outages import TROUBLE, explain, has_dropped, reconnec
 from benchwright.database.space import with_full_disk
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease, LeaseLost
-from benchwright.jobs.registry import KINDS, Queue
+from benchwright.jobs.registry import JOB_KINDS, Queue
 from benchwright.models import Job, JobState
 
 MAX_ATTEMPTS = 5
@@ -53,7 +53,7 @@ def run_job(job_id: int) -> None:
                 lease.finish(state, result, error)
                 audit(lease.actor, lease.project, f"job.{state}", job=job_id, stage=lease.job.stage)
             logger.info(f"job.{state}", extra={"facts": facts})
-            if not error and (after := KINDS[lease.job.stage].after):
+            if not error and (after := JOB_KINDS[lease.job.stage].after):
                 after(lease.job)
             backend.refresh_statistics()
     finally:
@@ -65,7 +65,7 @@ def _attempt(lease: Lease) -> tuple[dict[str, Any], str]:
         message = _("Its process died %(count)d times; it may be running out of memory.")
         return {}, message % {"count": MAX_ATTEMPTS}
     try:
-        return dict(KINDS[lease.job.stage].work(lease)), ""
+        return dict(JOB_KINDS[lease.job.stage].work(lease)), ""
     except (LeaseLost, KeyboardInterrupt):
         lease.let_go()
         raise
@@ -86,7 +86,7 @@ def drive(job: Job) -> Job:
     """See a job to its end: run it here, or follow its holder and take over if that one dies."""
     while True:
         try:
-            if serves(KINDS[job.stage].queue) and Job.objects.due().filter(pk=job.pk).exists():
+            if serves(JOB_KINDS[job.stage].queue) and Job.objects.due().filter(pk=job.pk).exists():
                 run_job(job.pk)
             job.refresh_from_db()
         except TROUBLE as error:

@@ -11,7 +11,7 @@ register.filter("describe", registry.describe)
 
 @register.filter
 def stage_label(job: Job) -> str:
-    return str(registry.KINDS[job.stage].label)
+    return str(registry.JOB_KINDS[job.stage].label)
 
 
 @register.simple_tag

@@ -13,7 +13,7 @@ from benchwright.command import ProductCommand, Result
 from benchwright.database.outages import TROUBLE
 from benchwright.errors import Conflict, Refused
 from benchwright.jobs.actions import StageBusy, cancel_job
-from benchwright.jobs.registry import KINDS, describe
+from benchwright.jobs.registry import JOB_KINDS, describe
 from benchwright.jobs.runner import POLL_SECONDS, drive
 from benchwright.models import Job, JobState
 from benchwright.text import printable
@@ -81,7 +81,8 @@ def _watch(job_id: int, stop: threading.Event) -> None:
         BarColumn(),
         TextColumn("{task.fields[count]}"),
     )
-    logged, logged_at = "", 0.0
+    logged = ""
+    logged_at = 0.0
     with Progress(
         *columns,
         console=console,
@@ -98,7 +99,7 @@ def _watch(job_id: int, stop: threading.Event) -> None:
                 continue
             if not job.is_active or job.is_unattended:
                 continue
-            text = printable(f"{KINDS[job.stage].label}: {describe(job)}")
+            text = printable(f"{JOB_KINDS[job.stage].label}: {describe(job)}")
             count = f"{job.done:,}/{job.total:,}" if job.total else ""
             if job.seconds_left:
                 count += f", about {job.seconds_left} s left"
@@ -108,5 +109,6 @@ def _watch(job_id: int, stop: threading.Event) -> None:
             overdue = time.monotonic() - logged_at > LOG_EVERY_SECONDS
             if not console.is_terminal and job.phase and (text != logged or overdue):
                 console.out(f"{text} {count}".rstrip(), highlight=False)
-                logged, logged_at = text, time.monotonic()
+                logged = text
+                logged_at = time.monotonic()
     connection.close()

@@ -18,8 +18,8 @@ from django.utils import timezone
 from benchwright.database import NO_PROJECT, confine_to
 from benchwright.jobs import runner
 from benchwright.jobs.broker import broker_trouble, default_tls, require_known_options
-from benchwright.jobs.machine import OK, signs_of_worker
-from benchwright.jobs.registry import KINDS, Queue
+from benchwright.jobs.machine import OK, worker_checks
+from benchwright.jobs.registry import JOB_KINDS, Queue
 from benchwright.models import Job, Worker
 
 # For each queue, so that hours of model calls keep no import waiting.
@@ -104,7 +104,7 @@ def work(queues: Sequence[Queue]) -> None:
 class _Poller:
     def __init__(self, queues: Sequence[Queue]) -> None:
         self._queues = queues
-        self._stages = [name for name, kind in KINDS.items() if kind.queue in queues]
+        self._stages = [name for name, kind in JOB_KINDS.items() if kind.queue in queues]
         self._sent: dict[int, float] = {}
         self._reported_at = -float("inf")
         self._reaches_broker = True
@@ -113,7 +113,7 @@ class _Poller:
 
     def _examine(self) -> None:
         self._examined_at = time.monotonic()
-        self._signs = [sign for sign in signs_of_worker(self._queues) if sign.state != OK]
+        self._signs = [sign for sign in worker_checks(self._queues) if sign.state != OK]
 
     def run(self) -> None:
         confine_to(NO_PROJECT)
@@ -134,7 +134,8 @@ class _Poller:
         due = Job.objects.due().filter(stage__in=self._stages).order_by("pk")
         for job_id, stage in due.values_list("pk", "stage") if self._reaches_broker else []:
             if job_id not in self._sent:
-                self._sent[job_id], queue = now, KINDS[stage].queue
+                self._sent[job_id] = now
+                queue = JOB_KINDS[stage].queue
                 try:
                     run_job_task.apply_async((job_id, queue.value), queue=queue.channel)
                 # Each transport has errors of its own.
@@ -143,7 +144,8 @@ class _Poller:
                     return
 
     def _report(self) -> None:
-        self._reported_at, now = time.monotonic(), timezone.now()
+        self._reported_at = time.monotonic()
+        now = timezone.now()
         self._note_broker(reached=not broker_trouble())
         facts: dict[str, object] = {
             "queues": list(self._queues),

@@ -1,0 +1,1 @@
+"""Prompts for judges, the reading of their verdicts, and the builtin scorer."""

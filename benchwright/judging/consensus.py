@@ -12,7 +12,8 @@ from benchwright.text import fold
 _MAJORITY = 0.75
 # Long answers that say the same have about a third of their terms in common. The more of the
 # reference they have, the more they must share, up to the second figure. Chosen on LLMEval-2.
-_LEAST, _ENOUGH = 0.3, 0.6
+_LEAST = 0.3
+_ENOUGH = 0.6
 
 
 def consensus(question: str, reference: str, answers: Sequence[str]) -> str | None:
@@ -32,8 +33,10 @@ def _agree(question: str, reference: str, one: str, other: str) -> bool:
     if key := choices.key_in(reference, options):
         chosen = {choices.chosen_in(text, options) for text in (one, other)}
         return len(chosen) == 1 and not chosen & {"", key}
-    given, wanted = terms.terms(question), terms.terms(reference)
-    if (own := wanted - given) and all(terms.is_number(term) for term in own):
+    given = terms.terms(question)
+    wanted = terms.terms(reference)
+    own = wanted - given
+    if own and all(terms.is_number(term) for term in own):
         # Worked solutions differ in every other word, and end on their result.
         ends = {terms.last_number(text) for text in (one, other)}
         if ends != {""}:

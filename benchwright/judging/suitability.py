@@ -16,7 +16,8 @@ REMINDERS = {
 }
 
 _FOLD = WIDTH | str.maketrans("“”‘’", "\"\"''")
-_YES, _NO = "true|yes|是", "false|no|否"
+_YES = "true|yes|是"
+_NO = "false|no|否"
 _NAMES = "|".join(name.replace("_", "[-_ ]") for name in CRITERIA)
 _JUDGEMENT = re.compile(
     rf"""(?<![a-z_])({_NAMES})["'*]{{0,2}}\s{{0,3}}(:)\s{{0,3}}["'*]{{0,2}}(?:({_YES})|{_NO})(?![\w/])""",

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from benchwright.text import WIDTH
 
-LOWEST, HIGHEST = 1, 10
+LOWEST = 1
+HIGHEST = 10
 # Raise it when a reply may be read otherwise. Stored replies are then read again.
 READER_VERSION = 2
 
@@ -126,7 +127,8 @@ def parse_verdict(reply: str, graded: Sequence[str] = ()) -> Verdict:
     """The last verdict in the reply, other than those that it quotes from the `graded` texts."""
     text = _simplified(reply)
     material = "\0".join(map(_simplified, graded))
-    planted, bracketed = _bare(material), {m["score"] for m in _in_brackets(material)}
+    planted = _bare(material)
+    bracketed = {m["score"] for m in _in_brackets(material)}
     found = [match for match in _in_brackets(text) if match["score"] not in bracketed]
     found += [match for match in _named(text) if not _is_quoted(match, planted)]
     found = [match for match in found if not _OF_ANOTHER.search(_lead_up(match))]
@@ -162,7 +164,8 @@ def defuse(text: str) -> str:
 
     Stored replies are found by their prompt, so a change here has judges paid again.
     """
-    folded, characters = text.translate(_FOLD), list(text)
+    folded = text.translate(_FOLD)
+    characters = list(text)
     if not _SIGN.search(folded):
         return text
     at = 0
@@ -291,7 +294,8 @@ def _named(text: str) -> Iterator[re.Match[str]]:
 
 
 def _begins_prose(match: re.Match[str]) -> bool:
-    text, end = match.string, match.end()
+    text = match.string
+    end = match.end()
     listed = "\n" in match[0] and _LISTS.match(text, end)
     return not match["scale"] and bool(listed or _RUNS_ON.match(text, end))
 
@@ -303,7 +307,8 @@ def _is_quoted(match: re.Match[str], planted: str) -> bool:
 
 
 def _dictionary_around(match: re.Match[str]) -> tuple[int, int]:
-    text, depth = match.string, 0
+    text = match.string
+    depth = 0
     for start in range(match.start() - 1, max(-1, match.start() - _LONGEST_DICTIONARY), -1):
         depth += {"{": 1, "}": -1}.get(text[start], 0)
         if depth == 1:

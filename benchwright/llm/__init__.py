@@ -1,0 +1,1 @@
+"""Calling a language model, on a server or in this process."""

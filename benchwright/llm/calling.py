@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 
 from benchwright.llm.endpoint import Endpoint
-from benchwright.llm.gate import Gate
+from benchwright.llm.rate_limits import RateLimiter
 from benchwright.llm.remote import RemoteModel
 from benchwright.llm.replies import ChatRequest, Reply
 
@@ -53,9 +53,9 @@ def _loop() -> asyncio.AbstractEventLoop:
 
 
 @cache
-def _gate(name: str, url: str, concurrency: int, rate_limit: int | None, book: Book) -> Gate:
+def _gate(name: str, url: str, concurrency: int, rate_limit: int | None, book: Book) -> RateLimiter:
     if not rate_limit:
-        return Gate(concurrency)
-    return Gate(
+        return RateLimiter(concurrency)
+    return RateLimiter(
         concurrency, lambda: asyncio.wrap_future(_clerk.submit(book, name, 60 / rate_limit))
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from benchwright.items.messages import Messages
-from benchwright.llm.faults import Fault, Kind, classify
+from benchwright.llm.faults import Fault, FaultKind, classify
 from benchwright.llm.presets import Preset
 from benchwright.llm.replies import Reply, Status, estimate_tokens, written
 from benchwright.text import storable
@@ -52,18 +52,19 @@ def read_completion(body: bytes, *, messages: Messages, cap: int, preset: Preset
     try:
         completion = _parse(body, preset, messages)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise Fault(Kind.BROKEN, "The server's reply is not a chat completion") from None
+        raise Fault(FaultKind.BROKEN, "The server's reply is not a chat completion") from None
     finish = completion.finish
     ending = completion.ending
     input_tokens = _count(completion.usage.get("prompt_tokens"))
     output_tokens = _billed_output(completion.usage)
     if ending in _INTERRUPTED:
         label = f"The server broke off with “{finish}”"
-        raise Fault(Kind.BROKEN, label, usage=(input_tokens, output_tokens))
+        raise Fault(FaultKind.BROKEN, label, usage=(input_tokens, output_tokens))
     # Some servers give no reason at all.
     filled_cap = _count(completion.usage.get("completion_tokens")) >= cap
     cut = ending in _AT_THE_CAP or (not ending and filled_cap)
-    text, reasoning = completion.text("content"), completion.text("reasoning")
+    text = completion.text("content")
+    reasoning = completion.text("reasoning")
     reply = written(text, cut_at=cap if cut else None, reasoning=reasoning, prompt=messages.text)
     if ending in _FILTERED:
         reply = replace(reply, status=Status.FILTERED, reason=f"The server ended it as “{finish}”.")
@@ -110,7 +111,7 @@ def _parse(body: bytes, preset: Preset, messages: Messages) -> _Completion:
     if streamed and not lines:
         raise ValueError
     if streamed and not completion.finish and b"[DONE]" not in lines:
-        raise Fault(Kind.BROKEN, "The stream ended before the reply did")
+        raise Fault(FaultKind.BROKEN, "The stream ended before the reply did")
     return completion
 
 

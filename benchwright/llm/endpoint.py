@@ -84,14 +84,15 @@ class Endpoint:
 
 
 @dataclass
-class Dialect:
+class RequestBuilder:
     """Builds requests. Some models of a provider refuse what its others take; it learns which."""
 
     endpoint: Endpoint
     _changes: dict[str, Any] = field(default_factory=dict)
 
     def body(self, request: ChatRequest, lowered_cap: int | None = None) -> dict[str, Any]:
-        endpoint, preset = self.endpoint, self.endpoint.preset
+        endpoint = self.endpoint
+        preset = self.endpoint.preset
         temperature = endpoint.temperature if request.temperature is None else request.temperature
         body = {
             "model": endpoint.remote_name,

@@ -13,7 +13,7 @@ from benchwright.items.messages import Messages
 from benchwright.llm.presets import Preset
 
 
-class Kind(Enum):
+class FaultKind(Enum):
     # Worth another try.
     BUSY = auto()
     BROKEN = auto()
@@ -30,12 +30,12 @@ class Kind(Enum):
     PROXY_LOGIN = auto()
 
 
-TRANSIENT = {Kind.BUSY, Kind.BROKEN, Kind.TIMEOUT}
+TRANSIENT = {FaultKind.BUSY, FaultKind.BROKEN, FaultKind.TIMEOUT}
 
 
 @dataclass
 class Fault(Exception):
-    kind: Kind
+    kind: FaultKind
     # Such as "HTTP 429, 1302". It holds nothing of the prompt.
     label: str
     # The server's own words, which may.
@@ -96,27 +96,27 @@ def classify(
     quota = has(_QUOTA)
     quota_is_a_rate = preset.quota_is_a_rate or "allocated quota" in words
     if has(_NO_MONEY) or says(_NO_MONEY_WORDS) or (quota and not quota_is_a_rate):
-        kind = Kind.NO_MONEY
+        kind = FaultKind.NO_MONEY
     elif status == 402:
         # OpenRouter holds credit back for each call in flight, and says when it will be free.
-        kind = Kind.NO_MONEY if retry_after is None else Kind.BUSY
+        kind = FaultKind.NO_MONEY if retry_after is None else FaultKind.BUSY
     elif has(_FILTERED) or says(_FILTERED_WORDS):
-        kind = Kind.FILTERED
+        kind = FaultKind.FILTERED
     elif status == 401 or has(_BAD_KEY) or says(_BAD_KEY_WORDS):
-        kind = Kind.BAD_KEY
+        kind = FaultKind.BAD_KEY
     elif status == 403:
-        kind = Kind.FORBIDDEN
+        kind = FaultKind.FORBIDDEN
     elif status == 407:
-        kind = Kind.PROXY_LOGIN
+        kind = FaultKind.PROXY_LOGIN
     elif status == 429 or quota or has(_BUSY):
-        kind = Kind.BUSY
+        kind = FaultKind.BUSY
     elif status in (404, 405) or 300 <= status < 400 or has(_NO_MODEL):
-        kind = Kind.NOT_FOUND
+        kind = FaultKind.NOT_FOUND
     elif status >= 500 or status in (200, 408, 409):
-        kind = Kind.BROKEN
+        kind = FaultKind.BROKEN
     else:
-        kind = Kind.REJECTED
-    if kind in (Kind.BAD_KEY, Kind.FORBIDDEN):
+        kind = FaultKind.REJECTED
+    if kind in (FaultKind.BAD_KEY, FaultKind.FORBIDDEN):
         # These messages tend to quote a part of the key.
         message = ""
     return Fault(kind, label, message, retry_after)

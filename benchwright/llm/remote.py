@@ -8,9 +8,9 @@ from typing import Any
 from benchwright.errors import Refused
 from benchwright.items.messages import Messages
 from benchwright.llm.completions import read_completion
-from benchwright.llm.endpoint import Dialect, Endpoint, cap_in, lower_cap
-from benchwright.llm.faults import TRANSIENT, Fault, Kind, classify, own_words
-from benchwright.llm.gate import Gate
+from benchwright.llm.endpoint import Endpoint, RequestBuilder, cap_in, lower_cap
+from benchwright.llm.faults import TRANSIENT, Fault, FaultKind, classify, own_words
+from benchwright.llm.rate_limits import RateLimiter
 from benchwright.llm.replies import ChatRequest, Reply, Status, estimate_tokens
 from benchwright.llm.transport import Transport
 from benchwright.text import opening, storable
@@ -36,9 +36,12 @@ class Stop(Refused):
 class RemoteModel:
     """Lives in one event loop."""
 
-    def __init__(self, endpoint: Endpoint, gate: Gate, *, pay_once: bool) -> None:
-        self.endpoint, self._gate, self._dialect = endpoint, gate, Dialect(endpoint)
-        self._key, self._pay_once = endpoint.key(), pay_once
+    def __init__(self, endpoint: Endpoint, gate: RateLimiter, *, pay_once: bool) -> None:
+        self.endpoint = endpoint
+        self._gate = gate
+        self._dialect = RequestBuilder(endpoint)
+        self._key = endpoint.key()
+        self._pay_once = pay_once
         self._transport = Transport(endpoint, self._key)
         self._misses = 0
         self._halted = False
@@ -57,7 +60,8 @@ class RemoteModel:
         self._misses = self._misses + 1 if fault else 0
         if self._misses == MISSES_BEFORE_PROBE and not self._halted:
             _reply, fault = await self._persist(_PROBE)
-            self._misses, self.outage = 0, fault.label if fault else ""
+            self._misses = 0
+            self.outage = fault.label if fault else ""
             if fault:
                 self.halt()
         return reply
@@ -74,7 +78,10 @@ class RemoteModel:
 
     async def _persist(self, request: ChatRequest) -> tuple[Reply, Fault | None]:
         """The reply, and the fault for which the prompt was given up, if all may meet it."""
-        tries, timeouts, wait, empties = 0, 0, 0.0, 0
+        tries = 0
+        timeouts = 0
+        wait = 0.0
+        empties = 0
         # What was paid for, of the tries that gave nothing.
         wasted: list[tuple[int, int]] = []
         # For this prompt alone, since the room in the context depends on its length.
@@ -84,7 +91,7 @@ class RemoteModel:
             try:
                 reply = await self._call(request, body, wait, lowered_cap)
             except Fault as fault:
-                if fault.kind == Kind.REJECTED:
+                if fault.kind == FaultKind.REJECTED:
                     complaint = own_words(fault.message, request.messages)
                     next_cap = lower_cap(cap_in(body), request.messages.text, complaint)
                     if next_cap or self._dialect.learn(body, complaint):
@@ -93,9 +100,10 @@ class RemoteModel:
                         continue
                 fault.message = opening(storable(self._hide_key(fault.message)), 400)
                 await self._stop_for(fault, request)
-                tries, timeouts = tries + 1, timeouts + (fault.kind == Kind.TIMEOUT)
+                tries = tries + 1
+                timeouts = timeouts + (fault.kind == FaultKind.TIMEOUT)
                 wasted.append(fault.usage)
-                if fault.kind in (Kind.FILTERED, Kind.FORBIDDEN):
+                if fault.kind in (FaultKind.FILTERED, FaultKind.FORBIDDEN):
                     return _plus(Reply(Status.FILTERED, reason=str(fault)), wasted), None
                 # A call that ran out of time may have been charged for, and is slow to repeat.
                 spent = timeouts > 1 or (self._pay_once and any(fault.usage))
@@ -112,7 +120,9 @@ class RemoteModel:
                 texts = {name: getattr(reply, name) for name in ("text", "reason", "reasoning")}
                 hidden: dict[str, Any] = {name: self._hide_key(t) for name, t in texts.items()}
                 return _plus(replace(reply, **hidden), wasted), None
-            tries, wait, empties = tries + 1, 0, 1
+            tries = tries + 1
+            wait = 0
+            empties = 1
             wasted.append((reply.input_tokens, reply.output_tokens))
 
     async def _call(
@@ -130,7 +140,7 @@ class RemoteModel:
                 try:
                     reply = await self._send(request.messages, body)
                 except Fault as fault:
-                    if fault.kind == Kind.BUSY and (fault.retry_after or 0) <= LONGEST_WAIT:
+                    if fault.kind == FaultKind.BUSY and (fault.retry_after or 0) <= LONGEST_WAIT:
                         self._gate.throttled(fault.retry_after or 0)
                     raise
                 self._gate.accepted()
@@ -147,23 +157,25 @@ class RemoteModel:
         return read_completion(response.body, messages=messages, cap=cap, preset=preset)
 
     async def _stop_for(self, fault: Fault, asked: ChatRequest) -> None:
-        name, variable, label = self.endpoint.name, self.endpoint.key_env, fault.label
-        if fault.kind == Kind.FORBIDDEN and asked != _PROBE:
+        name = self.endpoint.name
+        variable = self.endpoint.key_env
+        label = fault.label
+        if fault.kind == FaultKind.FORBIDDEN and asked != _PROBE:
             # A gateway may forbid one prompt. This stops if it forbids a harmless one too.
             await self._persist(_PROBE)
             return
-        refused = fault.kind in (Kind.BAD_KEY, Kind.FORBIDDEN)
+        refused = fault.kind in (FaultKind.BAD_KEY, FaultKind.FORBIDDEN)
         if refused and variable:
             message = f"The server of {name} refused the key in {variable} ({label})."
         elif refused:
             message = (
                 f"The server of {name} wants a key ({label}), and the model names no variable."
             )
-        elif fault.kind == Kind.NO_MONEY:
+        elif fault.kind == FaultKind.NO_MONEY:
             message = f"The account behind {name} is out of credit or over its quota ({label})."
-        elif fault.kind == Kind.NOT_FOUND:
+        elif fault.kind == FaultKind.NOT_FOUND:
             message = f"The URL or the remote name of {name} is wrong ({label})."
-        elif fault.kind == Kind.PROXY_LOGIN:
+        elif fault.kind == FaultKind.PROXY_LOGIN:
             proxy = self._transport.proxy
             where = f"in {proxy.variable}" if proxy else "on the way"
             message = (

@@ -8,7 +8,8 @@ from enum import StrEnum
 from benchwright.items.messages import Messages
 
 UNSPELLABLE = "The model's vocabulary cannot spell this question."
-_THINK, _END_THINK = "<think>", "</think>"
+_THINK = "<think>"
+_END_THINK = "</think>"
 
 
 class Status(StrEnum):
@@ -47,7 +48,8 @@ def written(text: str, *, cut_at: int | None, reasoning: str = "", prompt: str =
     unopened = _END_THINK in text and _THINK not in text and _END_THINK not in prompt
     if text.startswith(_THINK) or (unopened and not reasoning):
         thought, _tag, text = text.removeprefix(_THINK).partition(_END_THINK)
-        text, reasoning = text.strip(), reasoning or thought
+        text = text.strip()
+        reasoning = reasoning or thought
     reasoning = reasoning.strip()
     if cut_at is not None:
         what = "Reasoning alone" if reasoning and not text else "The reply"

@@ -16,7 +16,7 @@ from socksio import SOCKSError
 from benchwright import __version__, proxies
 from benchwright.errors import Refused
 from benchwright.llm.endpoint import Endpoint
-from benchwright.llm.faults import Fault, Kind
+from benchwright.llm.faults import Fault, FaultKind
 
 CONNECT_SECONDS = 10
 _MAX_BYTES = 32 * 2**20
@@ -73,16 +73,18 @@ class Transport:
                 return await self._exchange(request, handshake)
         except (TimeoutError, SOCKSError):
             if handshake.has_failed:
-                raise Fault(Kind.BROKEN, unreachable, "It does not answer as SOCKS 5.") from None
-            raise Fault(Kind.TIMEOUT, f"No reply{route} within {deadline:g} s") from None
+                raise Fault(
+                    FaultKind.BROKEN, unreachable, "It does not answer as SOCKS 5."
+                ) from None
+            raise Fault(FaultKind.TIMEOUT, f"No reply{route} within {deadline:g} s") from None
         except httpx2.ProxyError as error:
             if _LOGIN_REFUSED.search(str(error)):
-                raise Fault(Kind.PROXY_LOGIN, unreachable) from None
-            raise Fault(Kind.BROKEN, unreachable, str(error)) from None
+                raise Fault(FaultKind.PROXY_LOGIN, unreachable) from None
+            raise Fault(FaultKind.BROKEN, unreachable, str(error)) from None
         except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
-            raise Fault(Kind.BROKEN, unreachable, str(error)) from None
+            raise Fault(FaultKind.BROKEN, unreachable, str(error)) from None
         except (httpx2.HTTPError, httpx2.InvalidURL, OSError) as error:
-            raise Fault(Kind.BROKEN, f"The connection{route} broke", str(error)) from None
+            raise Fault(FaultKind.BROKEN, f"The connection{route} broke", str(error)) from None
 
     async def close(self) -> None:
         await self._client.aclose()
@@ -97,7 +99,7 @@ class Transport:
             async for part in reply.aiter_bytes():
                 body += part
                 if len(body) > _MAX_BYTES:
-                    raise Fault(Kind.REJECTED, "The server's reply does not end")
+                    raise Fault(FaultKind.REJECTED, "The server's reply does not end")
         return ServerResponse(reply.status_code, reply.headers, bytes(body))
 
 

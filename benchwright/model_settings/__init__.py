@@ -1,0 +1,1 @@
+"""The language models that an administrator has added, and their limits."""

@@ -62,7 +62,7 @@ def remove_model(actor: Actor, name: str) -> None:
 
 
 @dataclass(frozen=True)
-class Trial:
+class TestCall:
     name: str
     status: Status
     answer: str
@@ -71,16 +71,17 @@ class Trial:
     seconds: float
 
 
-def try_model(actor: Actor, name: str) -> Trial:
+def try_model(actor: Actor, name: str) -> TestCall:
     """Ask one question, once. Anything short of an answer is refused, with the cause."""
     require_admin(actor)
-    model, start = find_model(name), time.monotonic()
+    model = find_model(name)
+    start = time.monotonic()
     if model.local:
         reply = next(LocalModel(model.local, model.max_tokens).answer([_TEST_REQUEST]))[0]
     else:
         reply = _call_once(model)
     seconds = round(time.monotonic() - start, 2)
-    trial = Trial(name, reply.status, reply.text, reply.reason, reply.reasoning, seconds)
+    trial = TestCall(name, reply.status, reply.text, reply.reason, reply.reasoning, seconds)
     if not reply.text or reply.status not in (Status.OK, Status.CUT_OFF):
         message = _("%(name)s gave no answer. %(reason)s")
         raise Refused(message % vars(trial), result=vars(trial))

@@ -32,7 +32,7 @@ class LanguageModelSerializer(ModelOptionsSerializer):
         fields = ["name", *OPTIONS]
 
 
-class TrialSerializer(serializers.Serializer[actions.Trial]):
+class TrialSerializer(serializers.Serializer[actions.TestCall]):
     name = serializers.CharField()
     status = serializers.CharField()
     answer = serializers.CharField()

@@ -33,7 +33,8 @@ class LanguageModelForm(forms.Form):
         for name, field in self.fields.items():
             field.required = name in ("name", "local", "remote_name")
             if isinstance(field, forms.IntegerField) and field.initial is not None:
-                field.widget.attrs["placeholder"], field.initial = field.initial, None
+                field.widget.attrs["placeholder"] = field.initial
+                field.initial = None
         cap = options.LOCAL_MAX_TOKENS if local else options.REMOTE_MAX_TOKENS
         self.fields["max_tokens"].widget.attrs["placeholder"] = cap
         if not local:

@@ -16,7 +16,8 @@ def book_call(model: str, interval: float) -> float:
     row = Pace.objects.filter(model=model)
     while True:
         try:
-            free_at, now = row.values_list("free_at", flat=True).first(), time.time()
+            free_at = row.values_list("free_at", flat=True).first()
+            now = time.time()
             if free_at is None:
                 with suppress(IntegrityError):
                     Pace.objects.create(model=model, free_at=0)

@@ -1,5 +1,7 @@
+"""Tables of accounts, projects, jobs, language models and the audit trail."""
+
 from benchwright.models.accounts import ApiToken, Invitation, SignInAttempt, User
-from benchwright.models.audit import AuditEvent, Door
+from benchwright.models.audit import AuditEvent, EntryPoint
 from benchwright.models.files import StoredFile
 from benchwright.models.jobs import Job, JobState, Worker
 from benchwright.models.llm import LanguageModel, Pace
@@ -8,7 +10,7 @@ from benchwright.models.projects import Membership, Project, Role
 __all__ = [
     "ApiToken",
     "AuditEvent",
-    "Door",
+    "EntryPoint",
     "Invitation",
     "Job",
     "JobState",

@@ -5,7 +5,7 @@ from benchwright.models.accounts import User
 from benchwright.models.projects import Project
 
 
-class Door(models.TextChoices):
+class EntryPoint(models.TextChoices):
     """The way by which an action was called."""
 
     PAGE = "page", _("Page")
@@ -20,7 +20,7 @@ class AuditEvent(models.Model):
     project = models.ForeignKey(Project, models.PROTECT, null=True, related_name="audit_events")
     # No user means the command line, which acts as an administrator.
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
-    door = models.CharField(max_length=16, choices=Door)
+    door = models.CharField(max_length=16, choices=EntryPoint)
     action = models.CharField(max_length=64)
     details = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)

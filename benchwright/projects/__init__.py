@@ -1,0 +1,1 @@
+"""Making projects, giving roles, and reading the audit trail."""

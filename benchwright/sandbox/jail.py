@@ -17,7 +17,10 @@ import psutil
 from benchwright import home
 from benchwright.errors import Refused
 
-MEMORY, DISK, OUTPUT, PROCESSES = 1024**3, 64 * 1024**2, 1024**2, 64
+MEMORY = 1024**3
+DISK = 64 * 1024**2
+OUTPUT = 1024**2
+PROCESSES = 64
 WORK = "/sandbox"
 ENVIRONMENT = {
     **dict.fromkeys(["HOME", "TMPDIR"], WORK),
@@ -62,7 +65,7 @@ class Program:
 
 
 @dataclass(frozen=True)
-class Ending:
+class ProgramResult:
     status: int
     output: str
     # The limit that stopped it: time, memory or output.
@@ -76,7 +79,7 @@ def seconds() -> int:
     return int(given)
 
 
-def run(program: Program, stdin: str = "", limit: int | None = None) -> Ending:
+def run(program: Program, stdin: str = "", limit: int | None = None) -> ProgramResult:
     limit = limit or seconds()
     _find("bwrap")
     with _seats, ExitStack() as stack:
@@ -106,7 +109,7 @@ def run(program: Program, stdin: str = "", limit: int | None = None) -> Ending:
                 # The sandbox's first process dies with it, and takes all the others along.
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
-    return Ending(process.returncode, output.decode(errors="replace"), exceeded)
+    return ProgramResult(process.returncode, output.decode(errors="replace"), exceeded)
 
 
 def require() -> None:
@@ -117,13 +120,15 @@ def require() -> None:
 
 def _watch(process: "subprocess.Popen[bytes]", limit: int) -> tuple[bytes, str]:
     assert process.stdout
-    output, weighed = bytearray(), time.monotonic()
+    output = bytearray()
+    weighed = time.monotonic()
     deadline = weighed + limit
     with selectors.DefaultSelector() as selector:
         selector.register(process.stdout, selectors.EVENT_READ)
         while (now := time.monotonic()) < deadline:
             if selector.select(0.1):
-                if not (block := os.read(process.stdout.fileno(), 65536)):
+                block = os.read(process.stdout.fileno(), 65536)
+                if not block:
                     with suppress(subprocess.TimeoutExpired):
                         process.wait(1)
                     return bytes(output), ""
@@ -179,7 +184,8 @@ def _command(program: Program, files: Mapping[str, int], limit: int) -> list[str
 
 
 def _view(paths: Iterable[str]) -> list[str]:
-    shown, words = [path for path in map(Path, dict.fromkeys(paths)) if path.exists()], []
+    shown = [path for path in map(Path, dict.fromkeys(paths)) if path.exists()]
+    words = []
     for path in shown:
         # Made here, or they would be open to their owner alone.
         words += [w for folder in reversed(path.parents[:-1]) for w in ("--dir", str(folder))]

@@ -123,7 +123,9 @@ def _types(source: str, packages: set[str]) -> dict[str, str]:
     # JUnit 4's wildcard imports would make the same names ambiguous.
     if not any(re.search(r"org\.junit\.(?!jupiter|platform)", line) for line in imports):
         imports.insert(0, _JUNIT)
-    types, depth, start = {}, 0, 0
+    types = {}
+    depth = 0
+    start = 0
     for mark in re.finditer(r"[{}();]", bare):
         depth += (mark[0] in "{(") - (mark[0] in "})")
         if depth == 0 and mark[0] in "};":

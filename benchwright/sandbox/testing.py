@@ -16,7 +16,7 @@ _INPUT = "1\n" * 1000
 
 
 @dataclass(frozen=True)
-class Tested:
+class TestResult:
     passed: bool
     summary: str
     output: str
@@ -24,7 +24,7 @@ class Tested:
     missing: str = ""
 
 
-def run_tests(language: str, solution: Sequence[str], tests: str, setup: str = "") -> Tested:
+def run_tests(language: str, solution: Sequence[str], tests: str, setup: str = "") -> TestResult:
     require(language)
     tested = _run(language, solution, tests, setup)
     if not tested.passed and tested.output.startswith(("bwrap:", "setpriv:", "prlimit:")):
@@ -46,7 +46,7 @@ def require(language: str) -> None:
 
 def _run(
     language: str, solution: Sequence[str], tests: str, setup: str, limit: int | None = None
-) -> Tested:
+) -> TestResult:
     word = secrets.token_hex(16)
     ending = jail.run(
         LANGUAGES[language].program(solution, tests, setup), f"{word}\n{_INPUT}", limit
@@ -56,11 +56,15 @@ def _run(
         output = f"{output[: _SHOWN // 4]}\n[…]\n{output[-_SHOWN * 3 // 4 :]}"
     output = storable(output).strip()
     if ending.limit:
-        return Tested(False, f"It was stopped at the limit on {ending.limit}.", output)
+        return TestResult(False, f"It was stopped at the limit on {ending.limit}.", output)
     try:
         report = json.loads(rest.partition("\n")[0])
-        count, passed, missing = int(report["tests"]), int(report["passed"]), str(report["missing"])
+        count = int(report["tests"])
+        passed = int(report["passed"])
+        missing = str(report["missing"])
     except (ValueError, KeyError, TypeError):
-        return Tested(False, f"It ended with status {ending.status} before the tests did.", output)
+        return TestResult(
+            False, f"It ended with status {ending.status} before the tests did.", output
+        )
     summary = f"Tests passed: {passed} of {count}." if count else "No test could be run."
-    return Tested(passed == count > 0, summary, output, storable(missing)[:100])
+    return TestResult(passed == count > 0, summary, output, storable(missing)[:100])

@@ -1,1 +1,1 @@
-"""Declaring a stage once, for its page, its API route and its command."""
+"""One declaration of a stage, from which its page, API route and command are made."""

@@ -43,7 +43,7 @@ class BaseStage(Generic[OptionsT]):
     api_path: ClassVar[str] = ""
     # None if the app's urls.py routes a view of its own.
     page: ClassVar[Page | None] = None
-    sidebar_entry: ClassVar[navigation.Entry | None] = None
+    sidebar_entry: ClassVar[navigation.SidebarEntry | None] = None
     # The options that the form shows first.
     field_order: ClassVar[Sequence[str]] = ()
     # What a dry run does. A stage that has this implements `preview`.

@@ -17,7 +17,6 @@ from argparse import ArgumentParser, BooleanOptionalAction
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import KW_ONLY, MISSING, dataclass
-from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, TypeVar, get_type_hints
 
 from django import forms
@@ -283,7 +282,6 @@ class Declared:
         return self.option.public_name or self.name
 
 
-@cache
 def declared_in(options_class: type) -> list[Declared]:
     """A class's own options come before those that it inherits."""
     hints = get_type_hints(options_class, include_extras=True)

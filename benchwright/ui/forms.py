@@ -6,9 +6,9 @@ from django.forms.renderers import TemplatesSetting
 from django.utils.translation import gettext_lazy
 
 from benchwright.chunks import MAX_COUNT
-from benchwright.items.kinds import KINDS
+from benchwright.items.kinds import ITEM_KINDS
 
-KIND_CHOICES = [(name, gettext_lazy(kind.label)) for name, kind in KINDS.items()]
+KIND_CHOICES = [(name, gettext_lazy(kind.label)) for name, kind in ITEM_KINDS.items()]
 
 
 class Renderer(TemplatesSetting):

@@ -35,7 +35,7 @@ class Count:
 
 
 @dataclass(frozen=True)
-class Entry:
+class SidebarEntry:
     position: int
     section: Section
     label: StrOrPromise
@@ -46,16 +46,16 @@ class Entry:
 
 @dataclass(frozen=True)
 class Link:
-    entry: Entry
+    entry: SidebarEntry
     url: str
     count: str
 
 
 _MOST = 999
-_ENTRIES: dict[str, Entry] = {}
+_ENTRIES: dict[str, SidebarEntry] = {}
 
 
-def register(*entries: Entry) -> None:
+def register(*entries: SidebarEntry) -> None:
     _ENTRIES.update({entry.url_name: entry for entry in entries})
 
 

@@ -19,7 +19,7 @@ from benchwright.access import Actor, find_project, require
 from benchwright.chunks import pages_of
 from benchwright.database import confine_to
 from benchwright.errors import Forbidden, Refused
-from benchwright.models import Door, Role, User
+from benchwright.models import EntryPoint, Role, User
 
 T = TypeVar("T")
 View = Callable[..., HttpResponseBase]
@@ -31,7 +31,7 @@ def actor_of(request: HttpRequest) -> Actor:
     # An actor with no user is an administrator, so an anonymous visitor must never get one.
     if not isinstance(request.user, User):
         raise Forbidden(_("Sign in first."))
-    return Actor(request.user, Door.PAGE)
+    return Actor(request.user, EntryPoint.PAGE)
 
 
 def project_page(role: Role = Role.CURATOR) -> Callable[[View], View]:

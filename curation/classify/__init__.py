@@ -1,0 +1,1 @@
+"""Taxonomies, people's labels, and the classifier that learns from them."""

@@ -49,7 +49,8 @@ class LabelQueries(ApiView):
     @extend_schema(request=LabelSelectionSerializer, responses=dict)
     def post(self, request: Request, slug: str) -> Response:
         """Set or confirm a category. After each ten labels, the classifier learns again."""
-        project, fields = self.project, self.read(LabelSelectionSerializer)
+        project = self.project
+        fields = self.read(LabelSelectionSerializer)
         queries = find_queries(project, fields.pop("ids"))
         done = labelling.label_queries(self.actor, project, queries, **fields)
         labelling.learn_when_due(self.actor, project)
@@ -74,7 +75,8 @@ class RenameCategory(ApiView):
     @extend_schema(request=RenameSerializer, responses=TaxonomySerializer)
     def post(self, request: Request, slug: str) -> Response:
         """Rename a category or a subcategory, in the taxonomy and on its queries."""
-        project, fields = self.project, self.read(RenameSerializer)
+        project = self.project
+        fields = self.read(RenameSerializer)
         name = fields.pop("to")
         editing.save_category(self.actor, editing.find_category(project, **fields), name)
         return Response(dump_taxonomy(project))

@@ -17,7 +17,8 @@ from curation.models import Origin, Query, Revision
 MAX_EXAMPLES = 20_000
 _FROM_A_TOPIC = 20
 # Fewer labels say nothing about accuracy, and more would only take longer.
-MIN_TESTED, MAX_TESTED = 10, 2000
+MIN_TESTED = 10
+MAX_TESTED = 2000
 
 
 def work(lease: Lease) -> dict[str, Any]:
@@ -86,7 +87,8 @@ def _labels(lease: Lease, described: list[Example]) -> tuple[list[Example], list
 def _thinned(by_topic: list[Example], others: list[Example]) -> list[Example]:
     """One large topic must not outweigh all that is known of the other categories."""
     sizes = Counter(example.category for example in by_topic + others)
-    most, taken = max(_FROM_A_TOPIC, median_low(sizes.values() or [0])), Counter[str]()
+    most = max(_FROM_A_TOPIC, median_low(sizes.values() or [0]))
+    taken = Counter[str]()
     kept = []
     for example in by_topic:
         taken[example.category] += 1
@@ -127,9 +129,11 @@ def _label(lease: Lease, examples: list[Example], targets: list[tuple[int, str]]
 
 
 def _apply(queries: list[Query], labels: dict[int, Label]) -> int:
-    changed, unchanged = 0, defaultdict(list)
+    changed = 0
+    unchanged = defaultdict(list)
     for query in queries:
-        old, label = query.current, labels[query.pk]
+        old = query.current
+        label = labels[query.pk]
         if (old.category, old.subcategory) != (label.category, label.subcategory):
             changed += 1
             query.revise(

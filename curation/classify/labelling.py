@@ -54,7 +54,8 @@ def label_queries(
 ) -> Labelled:
     """Set or confirm the queries' category. `create` adds it to a taxonomy that lacks it."""
     require(actor, project, Role.CURATOR)
-    category, subcategory = category.strip(), subcategory.strip()
+    category = category.strip()
+    subcategory = subcategory.strip()
     if not category:
         raise Refused(_("Choose a category."))
     taxonomy = project.categories.filter(parent=None)
@@ -65,7 +66,8 @@ def label_queries(
     if not as_a_topic and (busy := chosen.filter(touched=True).first()):
         message = _("People have worked on query %(id)d, so change its category by editing it.")
         raise Conflict(message % {"id": busy.pk})
-    total, count = queries.count(), 0
+    total = queries.count()
+    count = 0
     open_to = chosen.filter(touched=False).exclude(_ONE_BY_ONE) if as_a_topic else chosen
     for chunk in chunked_rows(open_to.select_related("revision")):
         for query in chunk:

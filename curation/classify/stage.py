@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from benchwright.access import Actor
 from benchwright.models import JobState, Project
 from benchwright.stages.base import BaseStage, Page
-from benchwright.ui.navigation import Count, Entry, Section
+from benchwright.ui.navigation import Count, Section, SidebarEntry
 from curation.classify.job import KIND, MIN_TESTED
 from curation.queries.categories import count_categories
 
@@ -24,7 +24,7 @@ class ClassifyStage(BaseStage[ClassifyOptions]):
     options_class = ClassifyOptions
     api_path = "classify/"
     page = Page("classify/", "classify", "curation/classify.html")
-    sidebar_entry = Entry(
+    sidebar_entry = SidebarEntry(
         30,
         Section.CURATE,
         _("Classify"),

@@ -20,7 +20,8 @@ def taxonomy_page(request: HttpRequest, actor: Actor, project: Project) -> HttpR
     form = LoadForm(**posted(request))
     if form.is_valid():
         with refusals_on(form):
-            file, taxonomy = form.cleaned_data["file"], form.cleaned_data["taxonomy"]
+            file = form.cleaned_data["file"]
+            taxonomy = form.cleaned_data["taxonomy"]
             if not (file or taxonomy):
                 raise Refused(_("Choose a file or a built-in taxonomy."))
             taxonomy = parse_taxonomy(file.read(), file.name) if file else taxonomy

@@ -106,7 +106,8 @@ class SplitCluster(ApiView):
     @extend_schema(request=SelectionSerializer)
     def post(self, request: Request, slug: str) -> Response:
         """Move merged queries to a cluster of their own. Answers with its representative."""
-        project, ids = self.project, self.read(SelectionSerializer)["ids"]
+        project = self.project
+        ids = self.read(SelectionSerializer)["ids"]
         return self.answer(clusters.split_cluster(self.actor, project, ids))
 
 

@@ -31,12 +31,14 @@ def members_of(head: Query) -> QuerySet[Query]:
 
 def worth(query: Query) -> tuple[bool, ...]:
     """People's work outranks the order in which queries arrived."""
-    origin, verified = query.current.reference_origin, query.stage == Stage.VERIFIED
+    origin = query.current.reference_origin
+    verified = query.stage == Stage.VERIFIED
     return verified, origin == Origin.PERSON, origin == Origin.FILE, query.touched
 
 
 def merge_by_hand(actor: Actor, queries: Sequence[Query], kept: Query, score: float | None) -> None:
-    key, drops = exact_key(kept.current.question), []
+    key = exact_key(kept.current.question)
+    drops = []
     for query in queries:
         exact = exact_key(query.current.question) == key
         drop = Drop(query=query, match=kept, score=score, by_machine=False, user=actor.user)

@@ -10,8 +10,8 @@ import numpy as np
 from benchwright.embedding import Encoder, Vectors
 from benchwright.text import is_chinese
 from curation.dedup import likelihood, thresholds
-from curation.dedup.bags import Bags, only_adds
 from curation.dedup.facts import facts_of
+from curation.dedup.features import LexicalFeatures, only_adds
 from curation.dedup.folding import tidy
 from curation.dedup.guards import difference, may_translate
 from curation.dedup.search import Flags, Rows, neighbours
@@ -20,7 +20,7 @@ from curation.dedup.wording import Wording
 _PAIRS_AT_ONCE = 10_000
 
 
-class Link(NamedTuple):
+class SimilarPair(NamedTuple):
     """Two texts that are alike enough to put to a person, at least."""
 
     first: int
@@ -47,19 +47,20 @@ class Method:
 class Comparer:
     def __init__(self, texts: Sequence[str], method: Method) -> None:
         method.report("words")
-        self._texts, self._method = texts, method
+        self._texts = texts
+        self._method = method
         self._limits = thresholds.DEFAULT if method.embed else thresholds.FAST
         self._fitted = likelihood.is_fitted_to(method.encoder.table.fingerprint)
         self._tidied = [tidy(text) for text in texts]
         self._foreign = np.array([not is_chinese(text) for text in self._tidied], np.int64)
-        self._bags = Bags(self._tidied, method.encoder.table)
+        self._bags = LexicalFeatures(self._tidied, method.encoder.table)
         # Texts with the same facts get the same number, when they first need one.
         self._kinds: dict[object, int] = {}
         self._kind = np.full(len(texts), -1)
         self._wording = lru_cache(maxsize=50_000)(lambda row: Wording(texts[row]))
         self.guards_allow = cache(self._guards_allow)
 
-    def search(self, seekers: Rows, among: Rows) -> list[Link]:
+    def search(self, seekers: Rows, among: Rows) -> list[SimilarPair]:
         self._method.report("searching")
         everyone = np.arange(len(self._texts))
         near = neighbours(
@@ -75,7 +76,7 @@ class Comparer:
             links += self._translations(seekers, among)
         return links
 
-    def compare(self, one: Rows, other: Rows) -> list[Link]:
+    def compare(self, one: Rows, other: Rows) -> list[SimilarPair]:
         first, second = self._each_once(one, other)
         if not len(first):
             return []
@@ -89,7 +90,8 @@ class Comparer:
         return _links(first[likely], second[likely], scores[likely], close[likely])
 
     def _guards_allow(self, first: int, second: int) -> bool:
-        a, b = self._wording(first), self._wording(second)
+        a = self._wording(first)
+        b = self._wording(second)
         if a.facts.chinese != b.facts.chinese:
             return self._fitted and may_translate(a, b)
         # Another model's scores mean something else, so only the words can vouch for a merge.
@@ -136,7 +138,7 @@ class Comparer:
                 scores[some] = likelihood.from_meaning(features[some], np.einsum("ij,ij->i", a, b))
         return scores
 
-    def _translations(self, seekers: Rows, among: Rows) -> list[Link]:
+    def _translations(self, seekers: Rows, among: Rows) -> list[SimilarPair]:
         """Words cannot be compared across languages, so every text is embedded."""
         foreign = self._foreign
         if foreign.all() or not foreign.any():
@@ -180,6 +182,6 @@ class Comparer:
             yield slice(start, start + _PAIRS_AT_ONCE)
 
 
-def _links(first: Rows, second: Rows, scores: Vectors, close: Flags) -> list[Link]:
+def _links(first: Rows, second: Rows, scores: Vectors, close: Flags) -> list[SimilarPair]:
     columns = first, second, scores.astype(float).round(3), close
-    return list(map(Link, *(column.tolist() for column in columns)))
+    return list(map(SimilarPair, *(column.tolist() for column in columns)))

@@ -37,7 +37,8 @@ def difference(one: Wording, other: Wording) -> Difference | None:
     if plain := plain_difference(one.facts, other.facts):
         return plain
     # A text that has none of them may only be carelessly typed.
-    if (cased := cased_signs(one.text)) and cased_signs(other.text) not in ("", cased):
+    cased = cased_signs(one.text)
+    if cased and cased_signs(other.text) not in ("", cased):
         return Difference.SYMBOL
     if one.negated() != other.negated():
         return Difference.NEGATION
@@ -70,17 +71,20 @@ def _lacks_a_name(one: Wording, other: Wording) -> bool:
         text = "".join(segment(one.tidied))
         if any(quote not in text for quote in quotes):
             return True
-    missing, content = other.names().difference(one.words), set(one.content)
+    missing = other.names().difference(one.words)
+    content = set(one.content)
     return any(not units(name) or not content.issuperset(units(name)) for name in missing)
 
 
 def _replaces(one: Wording, other: Wording) -> bool:
     """Whether each has a word that the other lacks. Opposites have vectors as close as synonyms."""
-    a, b = set(one.content), set(other.content)
+    a = set(one.content)
+    b = set(other.content)
     # Nothing is known of an added word in another script: it may be a negation.
     if (a - b and b - a) or not all(map(_KNOWN_SCRIPT.fullmatch, added := a ^ b)):
         return True
-    own, others = set(one.words) - set(other.words), set(other.words) - set(one.words)
+    own = set(one.words) - set(other.words)
+    others = set(other.words) - set(one.words)
     if sum(not added.isdisjoint(units(word)) for word in own | others) > _MAX_ADDED:
         return True
     # "Why is it blue?" is not "Is it blue?", and 红烧牛肉 is not 红烧肉.
@@ -135,7 +139,8 @@ def _swaps_around_a_pivot(one: Wording, other: Wording) -> bool:
     no_pivot = _NO_PIVOT | {unit for unit in counts if counts[unit] > 1}
     for (first_a, first_b), (second_a, second_b) in combinations(places, 2):
         if first_b > second_b:
-            here, there = set(a[first_a + 1 : second_a]), set(b[second_b + 1 : first_b])
+            here = set(a[first_a + 1 : second_a])
+            there = set(b[second_b + 1 : first_b])
             if here & _JOINING and there & _JOINING:
                 continue
             if (here & there) - no_pivot or (here & _TOWARDS and there & _TOWARDS):

@@ -13,7 +13,7 @@ from benchwright.models import Project
 from curation import vectors
 from curation.dedup.overlaps import flag_overlaps
 from curation.dedup.planning import Plan, Step, make_plan
-from curation.dedup.pool import Entry, decided_pairs, read_pool
+from curation.dedup.pool import PoolQuery, decided_pairs, read_pool
 from curation.models import DedupRules, Drop, Pair, Query, Reason, Revision
 from curation.models.queries import NOT_DISTINCT, TURNED_DOWN
 from curation.queries.drops import apply_drops, undo_drops
@@ -33,7 +33,8 @@ def save(project: Project, plan: Plan, *, fast: bool) -> list[Drop]:
         (entry.id, entry) for _owner, steps in plan for step in steps for entry in step[:2]
     )
     # Read inside the transaction: people have gone on working since the queries were compared.
-    standing, decided = _standing(entries), decided_pairs(project)
+    standing = _standing(entries)
+    decided = decided_pairs(project)
     done: list[int] = []
     steps: list[Step] = []
     for owner, own in plan:
@@ -42,7 +43,8 @@ def save(project: Project, plan: Plan, *, fast: bool) -> list[Drop]:
         # One whose match has changed is left for the next run.
         if owner.id in standing and len(valid) == len(own):
             done.append(owner.id)
-    drops, pairs = [], []
+    drops = []
+    pairs = []
     for query, match, score, merge, exact in steps:
         if decided and frozenset((query.id, match.id)) in decided:
             continue
@@ -66,7 +68,7 @@ def save(project: Project, plan: Plan, *, fast: bool) -> list[Drop]:
     return drops
 
 
-def _standing(entries: dict[int, Entry]) -> dict[int, tuple[bool, str]]:
+def _standing(entries: dict[int, PoolQuery]) -> dict[int, tuple[bool, str]]:
     """Whether it is touched and why it is dropped, for each query that is as it was compared."""
     standing = {}
     rows = Query.objects.filter(pk__in=among([*entries])).order_by()
@@ -81,7 +83,8 @@ def _standing(entries: dict[int, Entry]) -> dict[int, tuple[bool, str]]:
 
 def work(lease: Lease) -> dict[str, Any]:
     """Compare the queries that are new since the last run. What people decided stands."""
-    project, fast = lease.project, lease.options.get("fast", False)
+    project = lease.project
+    fast = lease.options.get("fast", False)
     counts = lease.job.checkpoint
     counts.update({"exact": 0, "paraphrases": 0, **counts})
     lease.begin("copies")
@@ -110,7 +113,8 @@ def _method(lease: Lease, store: bool = True) -> "Method":
     from curation.dedup import likelihood
     from curation.dedup.comparing import Method
 
-    encoder, fast = vectors.load_encoder(lease), lease.options.get("fast", False)
+    encoder = vectors.load_encoder(lease)
+    fast = lease.options.get("fast", False)
     translations = DedupRules.of(lease.project).merge_translations
     if not likelihood.is_fitted_to(encoder.table.fingerprint):
         lease.warn(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from benchwright.embedding import Vectors
-from curation.dedup.bags import ceiling
+from curation.dedup.features import ceiling
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 

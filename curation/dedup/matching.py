@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from curation.dedup.comparing import Comparer, Link, Method
+from curation.dedup.comparing import Comparer, Method, SimilarPair
 from curation.dedup.thresholds import LIKELY
 
 # A text is put to a person with at most this many of those that rank above it.
@@ -17,8 +17,8 @@ _MAX_ASKED = 3
 class Matches:
     """In each link, `first` is kept and is the better representative."""
 
-    merges: list[Link]
-    asks: list[Link]
+    merges: list[SimilarPair]
+    asks: list[SimilarPair]
 
 
 def find_matches(
@@ -34,7 +34,8 @@ def find_matches(
     Only pairs with a `new` text are compared. A `fixed` text is never merged into another, and
     the pairs in `apart`, lower index first, are known to differ.
     """
-    comparer, everyone = Comparer(texts, method), np.arange(len(texts))
+    comparer = Comparer(texts, method)
+    everyone = np.arange(len(texts))
     seekers = everyone if new is None else np.array(new, np.int64)
     links = {(link.first, link.second): link for link in comparer.search(seekers, everyone)}
     merges = _merges(comparer, links, fixed, apart)
@@ -51,7 +52,8 @@ def find_matches(
         more = comparer.compare(*np.array(missed).T)
         links |= {(link.first, link.second): link for link in more}
         merges = _merges(comparer, links, fixed, apart)
-    asks, asked = [], Counter[int]()
+    asks = []
+    asked = Counter[int]()
     for link in sorted(links.values(), key=_likeliest_first):
         both_kept = link.first not in merges and link.second not in merges
         if both_kept and (link.first, link.second) not in apart and asked[link.second] < _MAX_ASKED:
@@ -62,12 +64,12 @@ def find_matches(
 
 def _merges(
     comparer: Comparer,
-    links: dict[tuple[int, int], Link],
+    links: dict[tuple[int, int], SimilarPair],
     fixed: Collection[int],
     apart: Collection[tuple[int, int]],
-) -> dict[int, Link]:
+) -> dict[int, SimilarPair]:
     """Each text goes to its likeliest match among those kept before it, so there are no chains."""
-    merges: dict[int, Link] = {}
+    merges: dict[int, SimilarPair] = {}
     for link in sorted((link for link in links.values() if link.close), key=_likeliest_first):
         first, second = pair = link.first, link.second
         free = first not in merges and second not in merges and second not in fixed
@@ -76,19 +78,22 @@ def _merges(
     return merges
 
 
-def _likeliest_first(link: Link) -> tuple[int, float, int]:
+def _likeliest_first(link: SimilarPair) -> tuple[int, float, int]:
     return link.second, -link.score, link.first
 
 
-def find_overlaps(own: Sequence[str], outside: Sequence[str], method: Method) -> list[Link]:
+def find_overlaps(own: Sequence[str], outside: Sequence[str], method: Method) -> list[SimilarPair]:
     """For each of the `own` texts, its best match among the others, if it has a likely one.
 
     `second` is an index into `outside`, and `close` says that dedup would merge the two.
     """
-    comparer, rows = Comparer([*own, *outside], method), np.arange(len(own) + len(outside))
-    best: dict[int, Link] = {}
+    comparer = Comparer([*own, *outside], method)
+    rows = np.arange(len(own) + len(outside))
+    best: dict[int, SimilarPair] = {}
     for first, second, score, close in comparer.search(rows[: len(own)], rows[len(own) :]):
-        link = Link(first, second - len(own), score, close and comparer.guards_allow(first, second))
+        link = SimilarPair(
+            first, second - len(own), score, close and comparer.guards_allow(first, second)
+        )
         old = best.get(first)
         if score >= LIKELY and (old is None or (link.close, score) > (old.close, old.score)):
             best[first] = link

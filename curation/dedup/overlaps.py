@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from curation.dedup.comparing import Method
 
 # A training set may be far larger than the memory.
-_ROWS_AT_ONCE, _CHARACTERS_AT_ONCE = 100_000, 20_000_000
+_ROWS_AT_ONCE = 100_000
+_CHARACTERS_AT_ONCE = 20_000_000
 # The flag quotes the query's opening, and lapses if that is edited.
 _QUOTED = 80
 
@@ -84,23 +85,25 @@ def _best_matches(
         rows = list(distinct.values())
         texts = [text for _pk, text in rest], [row.text for row in rows]
         for first, second, score, close in find_overlaps(*texts, method()):
-            pk, match = rest[first][0], _Match(False, close, score, rows[second])
+            pk = rest[first][0]
+            match = _Match(False, close, score, rows[second])
             best[pk] = max(best.get(pk, match), match)
     return best
 
 
 def _parts(lease: Lease, upload: Upload) -> Iterator[list[_Row]]:
     lease.begin("reading", subject=upload.name)
-    reading, clean = (
-        read_outside(upload.file, upload.name, lease.options["how"]),
-        cleaner_of(lease.project),
-    )
+    reading = read_outside(upload.file, upload.name, lease.options["how"])
+    clean = cleaner_of(lease.project)
     erased = set(lease.project.erasures.values_list("key", flat=True))
     rows: list[_Row] = []
-    size, bad, first_bad = 0, 0, ""
+    size = 0
+    bad = 0
+    first_bad = ""
     for row in reading:
         if not isinstance(row, Parsed):
-            bad, first_bad = bad + 1, first_bad or f"line {row.line}: {row.reason}"
+            bad = bad + 1
+            first_bad = first_bad or f"line {row.line}: {row.reason}"
         elif (text := clean(row.value.content.question).strip()) and not (
             erased and erasure_key(text) in erased
         ):
@@ -108,7 +111,8 @@ def _parts(lease: Lease, upload: Upload) -> Iterator[list[_Row]]:
             size += len(text)
         if len(rows) == _ROWS_AT_ONCE or size > _CHARACTERS_AT_ONCE:
             yield rows
-            rows, size = [], 0
+            rows = []
+            size = 0
     if rows:
         yield rows
     for warning in reading.warnings:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from curation.dedup.pool import Entry, Pool
+from curation.dedup.pool import Pool, PoolQuery
 
 if TYPE_CHECKING:
     from curation.dedup.comparing import Method
@@ -13,22 +13,23 @@ if TYPE_CHECKING:
 class Step(NamedTuple):
     """Merge `query` into `match`, or put the two to a person."""
 
-    query: Entry
-    match: Entry
+    query: PoolQuery
+    match: PoolQuery
     score: float
     merge: bool
     exact: bool = False
 
 
 # Each new query, with the steps that are saved when it is marked as compared.
-Plan = list[tuple[Entry, list[Step]]]
+Plan = list[tuple[PoolQuery, list[Step]]]
 
 
 def make_plan(pool: Pool, method: "Callable[[], Method]") -> Plan:
     """`method` loads the model, and is called only if there is something to compare."""
     steps: defaultdict[int, list[Step]] = defaultdict(list)
     for step in [*_copies(pool), *_paraphrases(pool, method)]:
-        query, match = step.query, step.match
+        query = step.query
+        match = step.match
         if query.form != match.form:
             continue
         # What a curator kept must not vanish into what she dropped.
@@ -81,5 +82,5 @@ def _paraphrases(pool: Pool, method: "Callable[[], Method]") -> list[Step]:
     ]
 
 
-def _has_reference(group: list[Entry]) -> bool:
+def _has_reference(group: list[PoolQuery]) -> bool:
     return not all(entry.lacks_reference for entry in group)

@@ -20,7 +20,7 @@ _SIDES = Coalesce("query__duplicate_of", "query"), Coalesce("match__duplicate_of
 _LABEL_RANK: dict[str, int] = {Origin.PERSON: 0, Origin.FILE: 1}
 
 
-class Entry(NamedTuple):
+class PoolQuery(NamedTuple):
     # In order of preference as a representative: the lowest comes first.
     untouched: bool
     # Whether the machine may merge it into another.
@@ -43,7 +43,7 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Pool:
-    groups: list[list[Entry]]
+    groups: list[list[PoolQuery]]
     # Pairs of ids that a person has decided or parted.
     apart: set[frozenset[int]]
     # By group, the group that a person has merged an earlier copy of it into.
@@ -51,7 +51,7 @@ class Pool:
 
 
 def read_pool(project: Project, *, fast: bool) -> Pool:
-    keyed: defaultdict[str, list[Entry]] = defaultdict(list)
+    keyed: defaultdict[str, list[PoolQuery]] = defaultdict(list)
     forms = _forms(project)
     for entry in sorted(_entries(project, fast, forms)):
         keyed[exact_key(entry.text) + entry.form].append(entry)
@@ -97,7 +97,7 @@ def _forms(project: Project) -> dict[int, str]:
     }
 
 
-def _entries(project: Project, fast: bool, forms: dict[int, str]) -> list[Entry]:
+def _entries(project: Project, fast: bool, forms: dict[int, str]) -> list[PoolQuery]:
     pinned = _pinned(project)
     # A query that was dropped as easy or by hand still stands for its copies.
     rows = project.queries.distinct_questions().values_list(
@@ -114,7 +114,7 @@ def _entries(project: Project, fast: bool, forms: dict[int, str]) -> list[Entry]
         new = unseen or (skimmed and not fast and not turned_down)
         bare = writer in ("", Origin.MODEL)
         rank = not touched, not settled, written, unseen, bare, _LABEL_RANK.get(origin, 2), pk
-        entries.append(Entry(*rank, new, bool(dropped), revision, text, forms.get(pk, "")))
+        entries.append(PoolQuery(*rank, new, bool(dropped), revision, text, forms.get(pk, "")))
     return entries
 
 

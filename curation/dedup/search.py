@@ -39,7 +39,8 @@ def neighbours(
     one, other, scores = (np.concatenate(parts) for parts in zip(*found, strict=True))
     order = np.lexsort((other, -scores, one))
     order = order[one[order] != other[order]]
-    one, other = one[order], other[order]
+    one = one[order]
+    other = other[order]
     nearest = np.arange(len(one)) - np.searchsorted(one, one) < most
     return one[nearest], other[nearest]
 

@@ -16,7 +16,7 @@ from benchwright.jobs.actions import StageBusy, start_job
 from benchwright.models import Job, Project, Role
 from benchwright.stages.base import BaseStage, Page
 from benchwright.stages.options import Switch, Text, declared_in
-from benchwright.ui.navigation import Count, Entry, Section
+from benchwright.ui.navigation import Count, Section, SidebarEntry
 from benchwright.ui.pages import paginate
 from curation.dedup import review
 from curation.dedup.job import KIND
@@ -85,7 +85,7 @@ class DedupStage(BaseStage[DedupOptions]):
     options_class = DedupOptions
     api_path = "dedup/"
     page = Page("dedup/", "dedup", "curation/dedup.html")
-    sidebar_entry = Entry(
+    sidebar_entry = SidebarEntry(
         20,
         Section.CURATE,
         _("Dedup"),

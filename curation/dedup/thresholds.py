@@ -32,4 +32,5 @@ SURE_TO_MERGE = (0.82, 1.0)
 LIKELY = 0.5
 
 # Cosines between a question and its translation, chosen on model-written samples.
-TRANSLATION_ASK, TRANSLATION_MERGE = 0.8, 0.94
+TRANSLATION_ASK = 0.8
+TRANSLATION_MERGE = 0.94

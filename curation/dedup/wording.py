@@ -32,7 +32,8 @@ _LETTER = re.compile(f"[{HAN}]|[^{HAN}]+")
 
 class Wording:
     def __init__(self, text: str) -> None:
-        self.text, self.tidied = text, tidy(text)
+        self.text = text
+        self.tidied = tidy(text)
         self.facts = facts_of(self.tidied)
         self.words = words_of(self.tidied)
         # The words that say something, and then all words; in both, Chinese is by character.

@@ -1,0 +1,1 @@
+"""Scoring queries by how a panel of models does on them, and keeping the hardest."""

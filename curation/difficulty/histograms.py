@@ -35,7 +35,8 @@ class Histogram:
     def add(self, value: float, kept: bool) -> None:
         own = next((each for each in self.bins if value < each.high), self.bins[-1])
         for counter in (own, self):
-            counter.kept, counter.dropped = counter.kept + kept, counter.dropped + (not kept)
+            counter.kept = counter.kept + kept
+            counter.dropped = counter.dropped + (not kept)
         self._total += value if kept else 0
 
     @property
@@ -49,7 +50,8 @@ class Histogram:
 
 
 def histograms_of(project: Project, share: float, by: str) -> list[Histogram]:
-    choice, hardest = choice_for(project, share, by), by == Rule.HARDEST
+    choice = choice_for(project, share, by)
+    hardest = by == Rule.HARDEST
     low = 0 if hardest else -1
     edges = [round(low + (1 - low) * step / BINS, 1) for step in range(BINS + 1)]
     members = defaultdict(list)

@@ -9,14 +9,14 @@ from django.utils.translation import gettext_lazy as _
 
 from benchwright.chunks import chunked
 from benchwright.errors import Refused
-from benchwright.items.kinds import KINDS
+from benchwright.items.kinds import ITEM_KINDS
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.judging.consensus import consensus
 from benchwright.models import Project
 from curation.difficulty import selection
 from curation.difficulty.keeping import apply_share
-from curation.difficulty.scoring import Scoring, Sheet
+from curation.difficulty.scoring import PanelResult, Scoring
 from curation.inference import runner
 from curation.inference.judges.cases import save_new
 from curation.inference.judges.checker import require_means
@@ -32,10 +32,11 @@ FAILING = 0.5
 _MEASURES = ["difficulty", "separation", "difficulty_basis", "difficulty_run", "stage"]
 
 
-def dissent(sheet: Sheet) -> Answer | None:
+def dissent(sheet: PanelResult) -> Answer | None:
     """The answer on which the panel agrees, if the reference says something else."""
-    content, ratings = sheet.query.current, sheet.ratings.values()
-    if KINDS[content.kind].runs_code:
+    content = sheet.query.current
+    ratings = sheet.ratings.values()
+    if ITEM_KINDS[content.kind].runs_code:
         return None
     if not content.reference or any(r.score > FAILING * r.max_score for r in ratings):
         return None
@@ -44,7 +45,7 @@ def dissent(sheet: Sheet) -> Answer | None:
     return next((answer for answer in answers if answer.text == text), None)
 
 
-def flag_suspects(project: Project, found: Sequence[tuple[Sheet, Answer | None]]) -> None:
+def flag_suspects(project: Project, found: Sequence[tuple[PanelResult, Answer | None]]) -> None:
     """The latest panel has the say, unless a person has dismissed the flag on this reference."""
     ids = [sheet.query.pk for sheet, _answer in found]
     flags = Finding.objects.filter(name=SUSPECT_REFERENCE, query__in=ids)
@@ -65,7 +66,7 @@ def flag_suspects(project: Project, found: Sequence[tuple[Sheet, Answer | None]]
 
 
 @dataclass(frozen=True, slots=True)
-class _Mark:
+class _PanelScores:
     revision: int
     basis: str
     scores: dict[str, float]
@@ -102,7 +103,8 @@ def count_suspects(project: Project) -> int:
 def _ask(lease: Lease) -> Scoring:
     with lease.commit():
         pin_prompts(lease.project)
-    scoring, calls = Scoring(lease.project, lease.options), runner.Asker(lease)
+    scoring = Scoring(lease.project, lease.options)
+    calls = runner.RequestRunner(lease)
     if not scoring.sample:
         raise Refused("There are no queries to score; ingest a log first.")
     require_means(scoring.revisions)
@@ -113,9 +115,10 @@ def _ask(lease: Lease) -> Scoring:
     return scoring
 
 
-def _score(lease: Lease, scoring: Scoring) -> tuple[dict[int, _Mark], dict[int, str]]:
+def _score(lease: Lease, scoring: Scoring) -> tuple[dict[int, _PanelScores], dict[int, str]]:
     lease.begin("scoring", total=len(scoring.sample))
-    marks, obstacles = {}, {}
+    marks = {}
+    obstacles = {}
     for sheets in scoring.sheets():
         judgements = scoring.rate(sheets)
         scored = [sheet for sheet in sheets if len(sheet.ratings) >= scoring.quorum]
@@ -126,7 +129,7 @@ def _score(lease: Lease, scoring: Scoring) -> tuple[dict[int, _Mark], dict[int, 
         for sheet in scored:
             scores = {name: r.score / r.max_score for name, r in sheet.ratings.items()}
             basis = max(rating.basis for rating in sheet.ratings.values())
-            marks[sheet.query.pk] = _Mark(sheet.query.current.pk, basis, scores)
+            marks[sheet.query.pk] = _PanelScores(sheet.query.current.pk, basis, scores)
         obstacles.update({s.query.pk: s.obstacles[0] for s in sheets if s.query.pk not in marks})
     return marks, obstacles
 
@@ -143,8 +146,9 @@ def _leave_unscored(lease: Lease, ids: list[int], *, replace: bool) -> None:
             )
 
 
-def _store(lease: Lease, marks: dict[int, _Mark]) -> DifficultyRun:
-    options, runs = lease.options, lease.project.difficulty_runs
+def _store(lease: Lease, marks: dict[int, _PanelScores]) -> DifficultyRun:
+    options = lease.options
+    runs = lease.project.difficulty_runs
     fields = {name: options[name] for name in ("judge", "keep", "by", "quorum")}
     fields.update(panel=options["models"], scored=len(marks))
     fields["strengths"] = selection.strengths_of(mark.scores for mark in marks.values())
@@ -164,7 +168,8 @@ def _store(lease: Lease, marks: dict[int, _Mark]) -> DifficultyRun:
                 if query.revision_id == (mark := marks[query.pk]).revision:
                     query.difficulty = selection.difficulty_of(mark.scores, run.strengths)
                     query.separation = selection.separation_of(mark.scores, run.strengths)
-                    query.difficulty_basis, query.difficulty_run = mark.basis, run
+                    query.difficulty_basis = mark.basis
+                    query.difficulty_run = run
                     query.stage = Stage.SCORED if query.stage in UNROUTED else query.stage
                     query.save(update_fields=_MEASURES)
     return run
@@ -174,10 +179,13 @@ def _keep_only(lease: Lease) -> dict[str, Any]:
     """Another share or rule, over the scores that are there."""
     runs = lease.project.difficulty_runs
     with lease.commit():
-        if not (run := runs.filter(job=lease.job).first()):
+        run = runs.filter(job=lease.job).first()
+        if not run:
             run = runs.all()[0]
-            run.pk, run.job = None, lease.job
-            run.keep, run.by = lease.options["keep"], lease.options["by"]
+            run.pk = None
+            run.job = lease.job
+            run.keep = lease.options["keep"]
+            run.by = lease.options["by"]
             run.save()
     unscored = lease.project.queries.kept().filter(stage=Stage.UNSCORED).count()
     return {**apply_share(lease, run, only=None), "unscored": unscored}

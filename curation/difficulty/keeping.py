@@ -60,8 +60,11 @@ def _restored(queries: QuerySet[Query]) -> set[int]:
 def _move(ids: list[int], chosen: set[int], by: str) -> Counter[str]:
     # Read again: a query may since have been merged, dropped, restored, edited or opened.
     queries = Query.objects.contenders().filter(pk__in=ids).exclude(difficulty=None)
-    restored, hardest = _restored(queries), by == Rule.HARDEST
-    drops, returning, counts = [], [], Counter[str]()
+    restored = _restored(queries)
+    hardest = by == Rule.HARDEST
+    drops = []
+    returning = []
+    counts = Counter[str]()
     for query in queries:
         stays = query.pk in chosen or query.touched or query.pk in restored
         reason = "" if stays else Reason.EASY if hardest else Reason.UNSEPARATING

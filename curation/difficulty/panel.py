@@ -12,25 +12,25 @@ from benchwright.errors import Refused
 from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
 from curation.inference.judges.choosing import recorded_ratings
-from curation.inference.requests import Ask, tries_of
+from curation.inference.requests import ModelRequest, attempts_of
 from curation.models import Answer, Basis, Purpose, Query, Rating
 from curation.models.answers import RECORDED
 
 
 @dataclass(frozen=True)
-class Member:
+class PanelMember:
     name: str
     # None for a model that is known only from what was recorded.
     model: LanguageModel | None
 
 
-def question_to(query: Query) -> Ask:
-    return Ask(Purpose.ANSWER, query, query.current.content.messages())
+def question_to(query: Query) -> ModelRequest:
+    return ModelRequest(Purpose.ANSWER, query, query.current.content.messages())
 
 
-def assemble(names: Sequence[str]) -> list[Member]:
+def assemble(names: Sequence[str]) -> list[PanelMember]:
     registered = LanguageModel.objects.in_bulk(names, field_name="name")
-    return [Member(name, registered.get(name)) for name in names]
+    return [PanelMember(name, registered.get(name)) for name in names]
 
 
 def recorded_models(project: Project) -> set[str]:
@@ -54,7 +54,7 @@ def require_models(project: Project, names: Sequence[str]) -> None:
 
 
 def find_answers(
-    project: Project, panel: Sequence[Member], queries: Sequence[Query]
+    project: Project, panel: Sequence[PanelMember], queries: Sequence[Query]
 ) -> dict[int, dict[str, Answer]]:
     """Each query's answer from each member that has one.
 
@@ -76,7 +76,7 @@ def find_answers(
     found: dict[int, dict[str, Answer]] = {query_id: {} for query_id in prompts}
     for member in panel:
         if member.model:
-            tries = tries_of(project, member.model, [question_to(query) for query in queries])
+            tries = attempts_of(project, member.model, [question_to(query) for query in queries])
             for query, own in zip(queries, tries, strict=True):
                 if best := own.best:
                     found[query.pk][member.name] = best
@@ -89,10 +89,11 @@ def find_answers(
 
 
 def find_ratings(
-    panel: Sequence[Member], rater: str, queries: Sequence[Query]
+    panel: Sequence[PanelMember], rater: str, queries: Sequence[Query]
 ) -> dict[int, dict[str, Rating]]:
     """What was recorded for each query as it now reads, or for one that was merged into it."""
-    ids, names = [query.pk for query in queries], [member.name for member in panel]
+    ids = [query.pk for query in queries]
+    names = [member.name for member in panel]
     owners = Query.objects.filter(Q(pk__in=ids) | Q(duplicate_of__in=ids))
     ratings = Rating.objects.filter(
         query__in=owners, basis=Basis.RECORDED, rater=rater, model__in=names

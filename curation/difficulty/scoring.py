@@ -10,12 +10,12 @@ from benchwright.database.bulk import among
 from benchwright.items.kinds import is_checkable
 from benchwright.llm.replies import Status, estimate_tokens
 from benchwright.models import LanguageModel, Project
-from curation.difficulty.panel import Member, assemble, find_answers, find_ratings, question_to
+from curation.difficulty.panel import PanelMember, assemble, find_answers, find_ratings, question_to
 from curation.inference.judges.cases import Case, Judgement
 from curation.inference.judges.checker import SLOW_CHUNK, rate_all, runs_code, takes_a_judge
 from curation.inference.judges.choosing import find_judge
 from curation.inference.judges.model import ModelJudge
-from curation.inference.requests import Ask, calls_due, is_usable, obstacle
+from curation.inference.requests import ModelRequest, calls_due, is_usable, obstacle
 from curation.inference.runner import Plan
 from curation.inference.spending import Estimate, bill, estimate, usual_output
 from curation.models import Answer, Origin, Purpose, Query, Rating, Revision
@@ -24,7 +24,7 @@ from curation.queries.ordering import in_chunks
 
 
 @dataclass
-class Sheet:
+class PanelResult:
     """Where one query stands, by member of the panel."""
 
     query: Query
@@ -43,7 +43,8 @@ class Sheet:
 
 class Scoring:
     def __init__(self, project: Project, options: Mapping[str, Any]) -> None:
-        self.project, self.panel = project, assemble(options["models"])
+        self.project = project
+        self.panel = assemble(options["models"])
         self.quorum: int = options["quorum"] or len(self.panel)
         self.sample = project.queries.contenders().sample(options["sample"])
         self._rater: str = options["judge"]
@@ -65,9 +66,10 @@ class Scoring:
             return {}
         return {judge.model: lambda: map(judge.ask, filter(takes_a_judge, self._cases()))}
 
-    def sheets(self) -> Iterator[list[Sheet]]:
+    def sheets(self) -> Iterator[list[PanelResult]]:
         """With the answers that can be graded, and the ratings that were recorded."""
-        panel, chunks = self.panel, in_chunks(self.sample)
+        panel = self.panel
+        chunks = in_chunks(self.sample)
         if runs_code(self.revisions):
             chunks = (part for chunk in chunks for part in chunked(chunk, SLOW_CHUNK))
         for chunk in chunks:
@@ -75,7 +77,7 @@ class Scoring:
             ratings = find_ratings(panel, self._rater, chunk)
             yield [self._sheet(q, answers[q.pk], ratings.get(q.pk, {})) for q in chunk]
 
-    def rate(self, sheets: list[Sheet]) -> list[Judgement]:
+    def rate(self, sheets: list[PanelResult]) -> list[Judgement]:
         """Fill in the judge's ratings. The caller saves the new ones."""
         due = [(sheet, case) for sheet in sheets if self.is_quorate(sheet) for case in sheet.cases]
         if not self.judge or not due:
@@ -88,7 +90,7 @@ class Scoring:
                 sheet.ratings[judgement.model] = judgement
         return judgements
 
-    def is_quorate(self, sheet: Sheet) -> bool:
+    def is_quorate(self, sheet: PanelResult) -> bool:
         """Whether paying the judge can lead to a difficulty."""
         return len({*sheet.answers, *sheet.ratings}) >= self.quorum
 
@@ -108,9 +110,9 @@ class Scoring:
             if name in drafters:
                 yield f"{name} drafted references, and will be scored against its own words."
 
-    def _questions(self, member: Member) -> Iterator[Ask]:
+    def _questions(self, member: PanelMember) -> Iterator[ModelRequest]:
         for chunk in in_chunks(self.sample):
-            answers = find_answers(self.project, [Member(member.name, None)], chunk)
+            answers = find_answers(self.project, [PanelMember(member.name, None)], chunk)
             ratings = find_ratings([member], self._rater, chunk)
             for query in chunk:
                 answer = answers[query.pk].get(member.name)
@@ -127,10 +129,11 @@ class Scoring:
         query: Query,
         answers: dict[str, Answer],
         ratings: dict[str, Rating],
-    ) -> Sheet:
-        sheet = Sheet(query)
+    ) -> PanelResult:
+        sheet = PanelResult(query)
         for member in self.panel:
-            name, answer = member.name, answers.get(member.name)
+            name = member.name
+            answer = answers.get(member.name)
             usable = answer is not None and is_usable(answer, member.model)
             recorded = answer is not None and answer.settings == RECORDED
             rating = ratings.get(name)
@@ -158,13 +161,16 @@ def _stands(rating: Rating, answer: Answer | None) -> bool:
 
 
 def estimate_difficulty(project: Project, options: Mapping[str, Any]) -> Estimate:
-    scoring, retry = Scoring(project, options), options["retry"]
-    spends, asked = [], {}
+    scoring = Scoring(project, options)
+    retry = options["retry"]
+    spends = []
+    asked = {}
     for model, plan in scoring.answer_plans().items():
         due = calls_due(project, model, plan(), retry=retry)
         asked[model] = {call.ask.query.pk: call.estimated_tokens for call in due}
         spends.append(estimate(project, model, Purpose.ANSWER, asked[model].values()))
-    if isinstance(judge := scoring.judge, ModelJudge):
+    judge = scoring.judge
+    if isinstance(judge, ModelJudge):
         prompts = _briefs(scoring, judge, asked, retry)
         spends.append(estimate(project, judge.model, Purpose.JUDGE, prompts))
     result = bill(spends)

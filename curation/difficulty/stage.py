@@ -36,12 +36,12 @@ from curation.difficulty.scoring import estimate_difficulty
 from curation.funnel import funnel_of
 from curation.inference.judges.choosing import available_judges, require_judge
 from curation.inference.spending import Estimate
-from curation.inference.stage import AskingOptions, AskingStage, require_budget
+from curation.inference.stage import InferenceOptions, InferenceStage, require_budget
 from curation.models import Basis, DifficultyRun, Rule, Stage
 
 
 @dataclass(frozen=True, kw_only=True)
-class DifficultyOptions(AskingOptions):
+class DifficultyOptions(InferenceOptions):
     models: Annotated[
         Sequence[str],
         Names(
@@ -89,13 +89,13 @@ class DifficultyOptions(AskingOptions):
     ] = None
 
 
-class DifficultyStage(AskingStage[DifficultyOptions]):
+class DifficultyStage(InferenceStage[DifficultyOptions]):
     job = KIND
     help = "Have a panel of models answer, and keep the hardest queries."
     options_class = DifficultyOptions
     api_path = "difficulty/"
     page = Page("difficulty/", "difficulty", "curation/difficulty.html")
-    sidebar_entry = navigation.Entry(
+    sidebar_entry = navigation.SidebarEntry(
         40,
         navigation.Section.CURATE,
         _("Difficulty"),

@@ -1,0 +1,1 @@
+"""Removing a query's words from wherever they are, and purging originals."""

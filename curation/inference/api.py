@@ -30,7 +30,7 @@ class Failures(ListView):
 
 
 class Spending(ApiView):
-    @extend_schema(responses=schema_of(Bill))
+    @extend_schema(responses={200: schema_of(Bill)})
     def get(self, request: Request, slug: str) -> Response:
         """The calls, tokens and cost of the project's stored replies."""
         return Response(bill(spent_on(self.project.answers.all())))

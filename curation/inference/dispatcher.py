@@ -34,7 +34,8 @@ def store_replies(job: Job, replies: Sequence[tuple[Call, Reply]]) -> None:
     there = set(Answer.objects.filter(pk__in=judged).values_list("pk", flat=True))
     rows = []
     for call, reply in replies:
-        ask, model = call.ask, call.model
+        ask = call.ask
+        model = call.model
         if ask.query.pk in live and (ask.about is None or ask.about.pk in there):
             rows.append(
                 Answer(
@@ -56,7 +57,7 @@ def store_replies(job: Job, replies: Sequence[tuple[Call, Reply]]) -> None:
 
 
 @dataclass
-class _Line:
+class _ModelQueue:
     caller: Caller
     rest: Iterator[Call]
     # Twice what may be sent at once, so that no slot waits for this thread.
@@ -71,10 +72,11 @@ class _Line:
         return self.first[0] if self.first else None
 
 
-class Switchboard:
+class RequestDispatcher:
     def __init__(self, lease: Lease, budget: Budget) -> None:
-        self._lease, self._budget = lease, budget
-        self._lines: dict[str, _Line] = {}
+        self._lease = lease
+        self._budget = budget
+        self._lines: dict[str, _ModelQueue] = {}
         self._open: dict[Future[Reply], Call] = {}
         self._error: BaseException | None = None
 
@@ -84,7 +86,7 @@ class Switchboard:
                 # A budget sets money aside for one try.
                 caller = Caller(model.endpoint, book_call, pay_once=self._budget.is_limited)
                 stack.enter_context(closing(caller))
-                self._lines[model.name] = _Line(caller, due, 2 * model.concurrency)
+                self._lines[model.name] = _ModelQueue(caller, due, 2 * model.concurrency)
             stack.callback(self._wind_down)
             while self._send():
                 finished = self._collect()
@@ -131,7 +133,8 @@ class Switchboard:
         finished = 0
         # Only now are they forgotten, so that Ctrl-C at any earlier line loses none.
         for future in done:
-            call, reply = self._open.pop(future), replies.get(future)
+            call = self._open.pop(future)
+            reply = replies.get(future)
             line = self._lines[call.model.name]
             line.room += 1
             self._budget.settle(call, reply)

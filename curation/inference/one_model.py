@@ -9,8 +9,8 @@ from benchwright.jobs.lease import Lease
 from benchwright.model_settings.actions import find_model
 from benchwright.models import Project
 from curation.inference.prompts import language_of, pin_prompts, prompts_of
-from curation.inference.requests import Ask, calls_due, commonest, obstacle, tries_of
-from curation.inference.runner import Asker, billed
+from curation.inference.requests import ModelRequest, attempts_of, calls_due, commonest, obstacle
+from curation.inference.runner import RequestRunner, billed
 from curation.inference.spending import Estimate, bill, estimate
 from curation.models import Prompt, Purpose, Query
 from curation.models.queries import QueryQuerySet
@@ -23,14 +23,16 @@ class OneModelJob(ABC):
     outcomes: ClassVar[tuple[str, ...]]
 
     def __init__(self, project: Project, options: Mapping[str, Any]) -> None:
-        self.project, self.options = project, options
-        self.model, self._prompts = find_model(options["model"]), prompts_of(project)
+        self.project = project
+        self.options = options
+        self.model = find_model(options["model"])
+        self._prompts = prompts_of(project)
 
     @abstractmethod
     def candidates(self) -> QueryQuerySet: ...
 
     @abstractmethod
-    def ask(self, query: Query, prompt: Prompt) -> Ask: ...
+    def ask(self, query: Query, prompt: Prompt) -> ModelRequest: ...
 
     @abstractmethod
     def apply(self, query: Query, reply: str) -> str:
@@ -52,7 +54,7 @@ class OneModelJob(ABC):
         sample = self.sample()
         with billed(lease, **dict.fromkeys([*self.outcomes, "failed"], 0)) as result:
             try:
-                Asker(lease).ask({self.model: lambda: self._asks(sample)})
+                RequestRunner(lease).ask({self.model: lambda: self._asks(sample)})
             except Refused:
                 # What a budget did buy is worth having now.
                 self._apply_all(lease, sample, result)
@@ -64,17 +66,17 @@ class OneModelJob(ABC):
                 lease.warn(f"Left as they were: {causes}.")
         return result
 
-    def _ask(self, query: Query) -> Ask:
+    def _ask(self, query: Query) -> ModelRequest:
         return self.ask(query, self._prompts[f"{self.purpose.value}.{language_of(query)}"])
 
-    def _asks(self, sample: list[int]) -> Iterator[Ask]:
+    def _asks(self, sample: list[int]) -> Iterator[ModelRequest]:
         return (self._ask(query) for chunk in in_chunks(sample) for query in chunk)
 
     def _apply_all(self, lease: Lease, sample: list[int], result: dict[str, Any]) -> list[str]:
         lease.begin("applying", total=len(sample))
         obstacles = []
         for chunk in in_chunks(sample):
-            tries = tries_of(self.project, self.model, list(map(self._ask, chunk)))
+            tries = attempts_of(self.project, self.model, list(map(self._ask, chunk)))
             with lease.commit(advance=len(chunk)):
                 # Read again: people have gone on working.
                 now = self.candidates().select_related("revision").in_bulk([q.pk for q in chunk])

@@ -32,7 +32,7 @@ class Key(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Ask:
+class ModelRequest:
     purpose: Purpose
     query: Query
     messages: Messages
@@ -57,7 +57,7 @@ class Ask:
 @dataclass(frozen=True)
 class Call:
     model: LanguageModel
-    ask: Ask
+    ask: ModelRequest
     reminded: bool = False
     generation: int = 0
 
@@ -89,7 +89,7 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Tries:
+class Attempts:
     """The replies that one ask has had from one model, the oldest first."""
 
     model: LanguageModel
@@ -100,7 +100,7 @@ class Tries:
     last_received: list[Answer]
 
     @classmethod
-    def of(cls, model: LanguageModel, ask: Ask, stored: Sequence[Answer]) -> "Tries":
+    def of(cls, model: LanguageModel, ask: ModelRequest, stored: Sequence[Answer]) -> "Attempts":
         valid = [reply for reply in stored if reply.generation >= ask.generation]
         newest = max((reply.generation for reply in valid), default=ask.generation)
         received = max((r.generation for r in valid if r.status != Status.FAILED), default=newest)
@@ -131,7 +131,8 @@ class Tries:
     def is_due(self, *, retry: bool, job_id: int | None) -> bool:
         if not self.replies or self.count(Status.OK):
             return not self.replies
-        last, remote = self.replies[-1], not self.model.local
+        last = self.replies[-1]
+        remote = not self.model.local
         paid = [r for r in self.replies if r.status != Status.FAILED or r.input_tokens]
         if self.count(Status.CUT_OFF) and all(r.max_tokens < self.model.max_tokens for r in paid):
             return True
@@ -151,7 +152,9 @@ def is_usable(reply: Answer, model: LanguageModel | None) -> bool:
     return reply.status == Status.OK or (reply.status == Status.CUT_OFF and bool(lenient))
 
 
-def tries_of(project: Project, model: LanguageModel, asks: Sequence[Ask]) -> list[Tries]:
+def attempts_of(
+    project: Project, model: LanguageModel, asks: Sequence[ModelRequest]
+) -> list[Attempts]:
     keys = [ask.key(model) for ask in asks]
     stored: defaultdict[Key, list[Answer]] = defaultdict(list)
     for questions in chunked({key.prompt_hash for key in keys}):
@@ -159,13 +162,13 @@ def tries_of(project: Project, model: LanguageModel, asks: Sequence[Ask]) -> lis
         # Sorted here, or SQLite would scan the project's answers in order.
         for reply in sorted(replies.order_by(), key=lambda reply: reply.pk):
             stored[Key(reply.prompt_hash, reply.settings, reply.sample)].append(reply)
-    return [Tries.of(model, ask, stored[key]) for ask, key in zip(asks, keys, strict=True)]
+    return [Attempts.of(model, ask, stored[key]) for ask, key in zip(asks, keys, strict=True)]
 
 
 def calls_due(
     project: Project,
     model: LanguageModel,
-    asks: Iterable[Ask],
+    asks: Iterable[ModelRequest],
     *,
     retry: bool,
     job_id: int | None = None,
@@ -173,8 +176,9 @@ def calls_due(
     """Made as they are needed: all of a large project's prompts would not fit in memory."""
     seen: set[Key] = set()
     for chunk in chunked(asks):
-        for ask, tries in zip(chunk, tries_of(project, model, chunk), strict=True):
-            if (key := ask.key(model)) not in seen and tries.is_due(retry=retry, job_id=job_id):
+        for ask, tries in zip(chunk, attempts_of(project, model, chunk), strict=True):
+            key = ask.key(model)
+            if key not in seen and tries.is_due(retry=retry, job_id=job_id):
                 seen.add(key)
                 reminded = bool(tries.count(Status.UNREADABLE))
                 yield Call(model, ask, reminded, tries.generation)

@@ -12,12 +12,12 @@ from benchwright.jobs.lease import Lease
 from benchwright.llm import local
 from benchwright.models import LanguageModel
 from curation.inference.dispatcher import store_replies
-from curation.inference.requests import Ask, Call, calls_due
+from curation.inference.requests import Call, ModelRequest, calls_due
 from curation.inference.spending import Budget, bill, spent_on
 from curation.models import Answer
 
 # It is gone through twice: to count, and to ask.
-Plan = Callable[[], Iterable[Ask]]
+Plan = Callable[[], Iterable[ModelRequest]]
 
 PHASES = {
     "loading": _("Loading %(subject)s"),
@@ -28,7 +28,7 @@ PHASES = {
 _WINDOW = 2000
 
 
-class Asker:
+class RequestRunner:
     def __init__(self, lease: Lease) -> None:
         self._lease = lease
         self._budget = Budget(lease.job, lease.options["budget"])
@@ -45,11 +45,11 @@ class Asker:
             check_models(self._lease, [*due, *later])
         if remote := {model: calls for model, calls in due.items() if not model.local}:
             # Late, with the HTTP client: most commands call nothing.
-            from curation.inference.dispatcher import Switchboard
+            from curation.inference.dispatcher import RequestDispatcher
 
             names = ", ".join(model.name for model in remote)[:200]
             self._lease.begin("asking", subject=names, total=sum(map(counts.__getitem__, remote)))
-            Switchboard(self._lease, self._budget).work_through(remote)
+            RequestDispatcher(self._lease, self._budget).work_through(remote)
         for model, calls in due.items():
             if model.local:
                 self._ask_here(model, calls, counts[model])
@@ -65,7 +65,8 @@ class Asker:
         lease.begin("asking", subject=model.name, total=count)
         for window in chunked(calls, _WINDOW):
             while window:
-                asked, window = window, []
+                asked = window
+                window = []
                 for batch in loaded.answer([call.request for call in asked]):
                     replies = [(asked[at], asked[at].checked(reply)) for at, reply in batch.items()]
                     sequels = [sequel for call, reply in replies if (sequel := call.sequel(reply))]

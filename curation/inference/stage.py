@@ -21,7 +21,7 @@ from curation.inference.spending import Spend
 
 
 @dataclass(frozen=True, kw_only=True)
-class AskingOptions:
+class InferenceOptions:
     sample: Annotated[
         int | None,
         Count(
@@ -54,7 +54,7 @@ def added_models(project: Project) -> list[str]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class OneModelOptions(AskingOptions):
+class OneModelOptions(InferenceOptions):
     model: Annotated[str, Name(_("Model"), metavar="M", offered=added_models, remembered=True)]
 
 
@@ -70,10 +70,10 @@ def require_budget(budget: float | None, models: Iterable[LanguageModel]) -> Non
         raise Refused(message % {"name": unpriced[0]})
 
 
-OptionsT = TypeVar("OptionsT", bound=AskingOptions)
+OptionsT = TypeVar("OptionsT", bound=InferenceOptions)
 
 
-class AskingStage(BaseStage[OptionsT]):
+class InferenceStage(BaseStage[OptionsT]):
     """Its form starts out as it was last run, so that a second run finds the first one's replies.
 
     With `?retry=JOB`, the form is ready to ask again for what that job's calls did not give.
@@ -99,8 +99,8 @@ class AskingStage(BaseStage[OptionsT]):
         return {"estimate": preview, "spends": [Spend(**row) for row in preview["spending"]]}
 
 
-class AskingCommand(StageCommand):
-    """The command of an `AskingStage`. It also prints what was spent, or would be."""
+class InferenceCommand(StageCommand):
+    """The command of an `InferenceStage`. It also prints what was spent, or would be."""
 
     def run(self, **options: Any) -> Result:
         result = super().run(**options)

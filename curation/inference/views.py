@@ -21,7 +21,8 @@ _STAGES = {"screen": "screen", "draft": "draft", "claims": "checks"}
 
 @project_page()
 def replies_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
-    failures, names = project.answers.incomplete(), ("model", "purpose", "status")
+    failures = project.answers.incomplete()
+    names = ("model", "purpose", "status")
     counts = failures.order_by(*names).values(*names).annotate(count=Count("pk"), last=Max("job"))
     groups = [
         (

@@ -1,0 +1,1 @@
+"""Making queries of a log's rows."""

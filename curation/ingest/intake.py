@@ -23,7 +23,7 @@ _CUT_MARK = "litellm_truncated"
 
 
 @dataclass(slots=True)
-class Admitted:
+class AdmittedRow:
     row: QueryRow
     language: str
     # The reason to drop it, if a rule gives one.
@@ -40,7 +40,7 @@ class Intake:
         self._filters = Filters(rules.min_length, rules.max_length, rules.languages)
         self._erased = set(project.erasures.values_list("key", flat=True))
 
-    def admit(self, row: QueryRow, verbatim: Collection[str] = ()) -> Admitted:
+    def admit(self, row: QueryRow, verbatim: Collection[str] = ()) -> AdmittedRow:
         """The `verbatim` fields are not redacted."""
         kinds: set[str] = set()
         given = row.content
@@ -61,7 +61,7 @@ class Intake:
             findings += find_suspects(text)
         language = detect_language(question)
         dropped = screen(question, language, self._filters)
-        return Admitted(row, language, dropped, sorted(kinds), original, findings)
+        return AdmittedRow(row, language, dropped, sorted(kinds), original, findings)
 
     def _redact(self, row: QueryRow, kinds: set[str], verbatim: Collection[str]) -> dict[str, Any]:
         """Changes the row, and returns what the changed fields were."""

@@ -11,7 +11,7 @@ from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
 from benchwright.models import Project
 from benchwright.text import copy_key
-from curation.ingest.intake import Admitted, Intake
+from curation.ingest.intake import AdmittedRow, Intake
 from curation.ingest.parsing import LogOptions, read_queries
 from curation.models import Drop, Finding, Origin, Original, Query, Revision, Source, SourceKind
 from curation.queries.drops import apply_drops
@@ -42,7 +42,7 @@ def work(lease: Lease) -> dict[str, Any]:
     counts = lease.job.checkpoint
     counts.update({"redacted": 0, "flagged": 0, "screened": 0, **counts})
 
-    def save(source: Source, rows: list[Parsed[Admitted]]) -> Saved:
+    def save(source: Source, rows: list[Parsed[AdmittedRow]]) -> Saved:
         known = known_fingerprints(lease.project, [each.value.row.fingerprint for each in rows])
         new = [each for each in rows if each.value.row.fingerprint not in known]
         if new and all(each.value.row.content.question.strip().isdecimal() for each in new):
@@ -63,8 +63,9 @@ def work(lease: Lease) -> dict[str, Any]:
 
 def log_reader(
     project: Project, how: Mapping[str, Any]
-) -> Callable[[IO[bytes], str], Reading[Admitted]]:
-    intake, options = Intake(project), LogOptions(**how)
+) -> Callable[[IO[bytes], str], Reading[AdmittedRow]]:
+    intake = Intake(project)
+    options = LogOptions(**how)
     return lambda file, name: read_queries(file, name, options, intake.admit)
 
 
@@ -73,7 +74,7 @@ def known_fingerprints(project: Project, fingerprints: Sequence[str]) -> set[str
     return set(queries.filter(fingerprint__in=among(fingerprints)))
 
 
-def tally(rows: Sequence[Admitted]) -> dict[str, int]:
+def tally(rows: Sequence[AdmittedRow]) -> dict[str, int]:
     return {
         "redacted": sum(1 for row in rows if row.redacted),
         "flagged": sum(1 for row in rows if row.findings),
@@ -81,11 +82,17 @@ def tally(rows: Sequence[Admitted]) -> dict[str, int]:
     }
 
 
-def add_rows(source: Source, parsed: list[Parsed[Admitted]]) -> None:
-    ids, revision_ids = next_ids(Query, len(parsed)), next_ids(Revision, len(parsed))
-    queries, revisions, originals, findings, drops = [], [], [], [], []
+def add_rows(source: Source, parsed: list[Parsed[AdmittedRow]]) -> None:
+    ids = next_ids(Query, len(parsed))
+    revision_ids = next_ids(Revision, len(parsed))
+    queries = []
+    revisions = []
+    originals = []
+    findings = []
+    drops = []
     for pk, revision, each in zip(ids, revision_ids, parsed, strict=True):
-        admitted, row = each.value, each.value.row
+        admitted = each.value
+        row = each.value.row
         place = (pk, each.line, row.source_id, row.fingerprint)
         queries.append((*place, _json(row.metadata), admitted.language, _json(admitted.redacted)))
         revisions.append((revision, pk, *_revision_values(row.content)))

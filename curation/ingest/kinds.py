@@ -5,13 +5,13 @@ from typing import Any
 
 from benchwright.errors import Refused
 from benchwright.items.finals.choices import LETTERS
-from benchwright.items.kinds import KINDS, OPEN
+from benchwright.items.kinds import ITEM_KINDS, OPEN
 from benchwright.items.kinds.base import Kind, Payload
 from curation.readers.columns import plain_name, text_of
 from curation.readers.json_rows import decode
 from curation.readers.rows import Invalid
 
-_FIELDS = [field for kind in KINDS.values() for field in kind.fields]
+_FIELDS = [field for kind in ITEM_KINDS.values() for field in kind.fields]
 _SIGNS = {plain_name(name) for field in _FIELDS for name in (field.name, *field.aliases)}
 _SIGNS = _SIGNS - {"language"} | {"kind", "a"}
 
@@ -27,19 +27,24 @@ def take_kind(
     if not (signs or default or fields):
         return OPEN, reference, {}
     named = others.get(columns.get("kind", ""))
-    if isinstance(named, str) and named in KINDS:
-        kind = KINDS[others.pop(columns["kind"])]
+    if isinstance(named, str) and named in ITEM_KINDS:
+        kind = ITEM_KINDS[others.pop(columns["kind"])]
     elif default:
-        kind = KINDS[default]
+        kind = ITEM_KINDS[default]
     else:
-        fitting = (k for k in KINDS.values() if k.recognises(_given(k, others, columns, fields)[0]))
-        kind = next(fitting, KINDS[OPEN])
+        fitting = (
+            k for k in ITEM_KINDS.values() if k.recognises(_given(k, others, columns, fields)[0])
+        )
+        kind = next(fitting, ITEM_KINDS[OPEN])
     given, used = _given(kind, others, columns, fields)
-    if isinstance(whole := _decoded(others.get("payload")), dict) and named == kind.name:
-        given, used = given | whole, [*used, "payload"]
+    whole = _decoded(others.get("payload"))
+    if isinstance(whole, dict) and named == kind.name:
+        given = given | whole
+        used = [*used, "payload"]
     holder = next((columns[n] for n in map(plain_name, kind.reference_aliases) if n in columns), "")
     if holder and not reference:
-        reference, used = text_of(others[holder], "reference"), [*used, holder]
+        reference = text_of(others[holder], "reference")
+        used = [*used, holder]
     try:
         reference, payload = kind.from_file(question, reference, kind.tidy(given))
     except Refused as refusal:
@@ -61,14 +66,16 @@ def _columns(names: tuple[str, ...]) -> tuple[dict[str, str], bool]:
 def _given(
     kind: Kind, row: dict[str, Any], columns: dict[str, str], known: Payload
 ) -> tuple[Payload, list[str]]:
-    given, used = {}, []
+    given = {}
+    used = []
     for field in kind.fields:
         names = map(plain_name, (field.name, *field.aliases))
         if field.name in known:
             given[field.name] = known[field.name]
         elif column := next((columns[name] for name in names if name in columns), ""):
             given[field.name] = _decoded(row[column]) if field.shape == "lines" else row[column]
-            if isinstance(listed := given[field.name], dict) and "".join(listed) in LETTERS:
+            listed = given[field.name]
+            if isinstance(listed, dict) and "".join(listed) in LETTERS:
                 given[field.name] = list(listed.values())
             used.append(column)
         elif field.name == "options" and columns.keys() >= {"a", "b", "c"}:

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from rest_framework import serializers
 
 from benchwright.errors import Refused
-from benchwright.items.kinds import KINDS, find_kind
+from benchwright.items.kinds import ITEM_KINDS, find_kind
 from benchwright.models import Project
 from benchwright.stages.options import ApiField, Count, Lines, Option, Switch, Text
 from benchwright.ui.forms import KIND_CHOICES
@@ -25,10 +25,10 @@ class _ItemKind(Option):
         return forms.ChoiceField(choices=choices, required=False, **shared)
 
     def api_field(self, default: Any, **shared: Any) -> ApiField:
-        return serializers.ChoiceField(list(KINDS), required=False, **shared)
+        return serializers.ChoiceField(list(ITEM_KINDS), required=False, **shared)
 
     def argument(self, default: Any) -> dict[str, Any]:
-        return {"choices": list(KINDS)}
+        return {"choices": list(ITEM_KINDS)}
 
 
 @dataclass(frozen=True, kw_only=True)

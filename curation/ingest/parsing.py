@@ -223,7 +223,8 @@ def _stable_json(evidences: list[dict[str, str]], metadata: dict[str, Any]) -> s
 
 
 def _chat(cells: Cells, chosen: bool) -> Chat:
-    value, column = cells.known.get("question"), cells.columns.get("question")
+    value = cells.known.get("question")
+    column = cells.columns.get("question")
     if column is None:
         raise Invalid("the question is missing")
     sure = plain_name(column) in _SURE_NAMES
@@ -244,7 +245,8 @@ def _chat(cells: Cells, chosen: bool) -> Chat:
             return chat
         if str(cells.others.get("role") or "user").lower() not in ("user", "human"):
             raise Invalid("it is not a user's turn")
-    if (chat := chat_of(value)) and chat.turns:
+    chat = chat_of(value)
+    if chat and chat.turns:
         return chat
     if (
         value is None
@@ -290,7 +292,8 @@ def _evidences(value: Any) -> list[dict[str, str]]:
         if isinstance(item, dict):
             if item and not item.keys() & {"url", "quote"}:
                 raise Invalid("an evidence has neither “url” nor “quote”")
-            url, quote = text_of(item.get("url"), "URL"), text_of(item.get("quote"), "quote")
+            url = text_of(item.get("url"), "URL")
+            quote = text_of(item.get("quote"), "quote")
         else:
             text = text_of(item, "evidence")
             url, quote = (text, "") if is_web_url(text) else ("", text)

@@ -5,7 +5,7 @@ from typing import Any, TypedDict
 
 from benchwright.models import Project
 from benchwright.stages.base import BaseStage
-from curation.ingest.intake import Admitted
+from curation.ingest.intake import AdmittedRow
 from curation.ingest.job import KIND, known_fingerprints, log_reader, tally
 from curation.ingest.options import IngestOptions
 from curation.privacy.rules import cleaner_of
@@ -135,7 +135,7 @@ def _count_rows(project: Project, options: IngestOptions) -> Counter[str]:
 
 
 def _shown(
-    each: Parsed[Admitted] | BadRow, clean: Callable[[str], str]
+    each: Parsed[AdmittedRow] | BadRow, clean: Callable[[str], str]
 ) -> AcceptedRow | RejectedRow:
     if isinstance(each, BadRow):
         text = excerpt_of(each, clean)[:_SHOWN_CHARACTERS]

@@ -22,7 +22,8 @@ from curation.sources.options import UploadForm
 from curation.sources.uploads import Upload, discard, from_storage, store
 
 # Column names are prefixed in the form, as any text can be one.
-_COLUMN, _NONE = "=", "none"
+_COLUMN = "="
+_NONE = "none"
 _LABELS = {
     "question": _("Question"),
     "id": _("Id in the file"),

@@ -1,3 +1,5 @@
+"""Tables of queries, their revisions, and what each stage found."""
+
 from curation.models.answers import Answer, Prompt, Purpose, Screening
 from curation.models.dedup import Decision, DedupRules, Overlap, Pair, Vector
 from curation.models.difficulty import DifficultyRun, FittedJudge, Rating, Rule

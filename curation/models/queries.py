@@ -6,7 +6,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.items.content import FIELDS, LABEL_FIELDS, ItemContent
-from benchwright.items.kinds import KINDS
+from benchwright.items.kinds import ITEM_KINDS
 from benchwright.models import Project, User
 from benchwright.text import copy_key
 from curation.models.sources import Source
@@ -99,7 +99,7 @@ class Basis(models.TextChoices):
     RECORDED = "recorded", _("Recorded ratings")
 
 
-ITEM_KINDS = list(KINDS)
+KIND_NAMES = list(ITEM_KINDS)
 # The `started_from` of a revision that only puts a placeholder in the place of personal data.
 REDACTION = "redaction"
 _STARTS = {

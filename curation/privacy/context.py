@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 
 # Stands in for text that is already replaced, so that no detector reads "[PHONE]" as a cue.
-MASK, PHONE_MASK = "\ue000", "\ue001"
+MASK = "\ue000"
+PHONE_MASK = "\ue001"
 
 _REACH = 80
 # A full stop after a short word, as in "Dr." or "no.", does not end a sentence.
@@ -41,7 +42,7 @@ _CODE_LINE = re.compile(
 
 
 @dataclass(slots=True)
-class Spot:
+class MatchContext:
     """A match, with the rest of its sentence."""
 
     text: str
@@ -96,7 +97,8 @@ class Spot:
 
     @property
     def in_code(self) -> bool:
-        text, start = self.text, self.start
+        text = self.text
+        start = self.start
         line = text[max(0, start - _REACH) : start].rpartition("\n")[2]
         rest = text[self.end : self.end + _REACH].partition("\n")[0]
         fenced = text.count("```", max(0, start - 20_000), start) % 2

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from stdnum import iban, luhn
 from stdnum.cn import ric
 
-from curation.privacy.context import Spot, cue, number
+from curation.privacy.context import MatchContext, cue, number
 
 _BORN = r"(?:19|20)\d\d[ -]?(?:0[1-9]|1[0-2])[ -]?(?:0[1-9]|[12]\d|3[01])"
 _RESIDENT = number(rf"[1-8]\d{{5}}[ -]?{_BORN}[ -]?\d{{3}}[\dXx]")
@@ -55,9 +55,10 @@ _PLATE_CUE = cue(
 )
 
 
-def find_resident_ids(text: str) -> Iterator[Spot]:
+def find_resident_ids(text: str) -> Iterator[MatchContext]:
     for match in _RESIDENT.finditer(text):
-        spot, compact = Spot(text, *match.span()), re.sub("[ -]", "", match[0]).upper()
+        spot = MatchContext(text, *match.span())
+        compact = re.sub("[ -]", "", match[0]).upper()
         # Even with a mistyped digit, a birth date in that very place is rarely chance.
         if ric.calc_check_digit(compact) == compact[-1] or not (
             spot.is_just_a_number or spot.follows(_CARD_CUE)
@@ -69,22 +70,22 @@ def find_resident_ids(text: str) -> Iterator[Spot]:
             yield spot
 
 
-def find_passports(text: str) -> Iterator[Spot]:
+def find_passports(text: str) -> Iterator[MatchContext]:
     for spot in _called(_PASSPORT, _PASSPORT_CUE, text):
         if re.match(r"(?i:is|no) ", spot.value):
             spot.start += 3
         yield spot
 
 
-def find_ssns(text: str) -> Iterator[Spot]:
+def find_ssns(text: str) -> Iterator[MatchContext]:
     for match in _SSN.finditer(text):
-        spot = Spot(text, *match.span())
+        spot = MatchContext(text, *match.span())
         issued = not re.match(r"000|666|9|...-00|.*-0000", match[0])
         if spot.is_called(_SSN_CUE) or (match[1] == "-" and issued and not spot.is_just_a_number):
             yield spot
 
 
-def find_cards(text: str) -> Iterator[Spot]:
+def find_cards(text: str) -> Iterator[MatchContext]:
     for match in _CARD.finditer(text):
         # The last group may be the expiry date or the security code.
         spots = [s for s in _shortenings(text, match) if 12 <= len(s.digits) <= 19]
@@ -103,7 +104,7 @@ def find_cards(text: str) -> Iterator[Spot]:
             yield valid
 
 
-def find_ibans(text: str) -> Iterator[Spot]:
+def find_ibans(text: str) -> Iterator[MatchContext]:
     for match in _IBAN.finditer(text):
         spots = _shortenings(text, match)
         if valid := next((s for s in spots if iban.is_valid(s.value, check_country=False)), None):
@@ -112,26 +113,26 @@ def find_ibans(text: str) -> Iterator[Spot]:
             yield next((spot for spot in spots if spot.value[-1].isdigit()), spots[0])
 
 
-def find_plates(text: str) -> Iterator[Spot]:
+def find_plates(text: str) -> Iterator[MatchContext]:
     for match in _CHINESE_PLATE.finditer(text):
-        spot = Spot(text, *match.span())
+        spot = MatchContext(text, *match.span())
         sure = match[0][0] not in _EVERYDAY_SIGNS or re.search(r"[A-Z]\W?\d{5}", match[0])
         if sure or _VEHICLE.search(f"{spot.before} {spot.after}"):
             yield spot
     if _VEHICLE.search(text) or "reg" in text:
         for match in _PLATE.finditer(text):
-            spot = Spot(text, *match.span())
+            spot = MatchContext(text, *match.span())
             if 5 <= len(match[0]) <= 11 and _PLATE_CUE.search(spot.before):
                 yield spot
 
 
-def _called(pattern: re.Pattern[str], label: re.Pattern[str], text: str) -> Iterator[Spot]:
+def _called(pattern: re.Pattern[str], label: re.Pattern[str], text: str) -> Iterator[MatchContext]:
     if label.search(text):
-        spots = (Spot(text, *match.span()) for match in pattern.finditer(text))
+        spots = (MatchContext(text, *match.span()) for match in pattern.finditer(text))
         yield from (spot for spot in spots if spot.is_called(label))
 
 
-def _shortenings(text: str, match: re.Match[str]) -> list[Spot]:
+def _shortenings(text: str, match: re.Match[str]) -> list[MatchContext]:
     """The match, and then the match without its last groups."""
     ends = [match.start() + group.end() for group in re.finditer(r"[^ -]+", match[0])]
-    return [Spot(text, match.start(), end) for end in reversed(ends)]
+    return [MatchContext(text, match.start(), end) for end in reversed(ends)]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from benchwright.text import HAN
-from curation.privacy.context import Spot, cue
+from curation.privacy.context import MatchContext, cue
 
 _DOMAIN = re.compile(
     r"@(?:[A-Za-z\d][A-Za-z\d-]{0,62}[.。]){0,5}?(?:[A-Za-z\d][A-Za-z\d-]{0,62}\.){1,6}([A-Za-z]{2,24})(?![A-Za-z\d_(])"
@@ -70,18 +70,18 @@ _STAND_IN = re.compile(
 )
 
 
-def find_emails(text: str) -> Iterator[Spot]:
+def find_emails(text: str) -> Iterator[MatchContext]:
     # From the @ outwards: searching for the mailbox first takes quadratic time on a long word.
     for domain in _DOMAIN.finditer(text):
         mailbox = _MAILBOX.search(text, max(0, domain.start() - 64), domain.start())
         if mailbox is None or mailbox[0] == "git" or _FILE_TYPES.fullmatch(domain[1].lower()):
             continue
-        spot = Spot(text, mailbox.start(), domain.end())
+        spot = MatchContext(text, mailbox.start(), domain.end())
         if not _is_code(spot, domain):
             yield spot
 
 
-def _is_code(spot: Spot, domain: re.Match[str]) -> bool:
+def _is_code(spot: MatchContext, domain: re.Match[str]) -> bool:
     """`x@self.weight` is a product of matrices, and `@app.route` a decorator."""
     ending = domain[1].lower()
     is_usual = bool(_MAIL_ENDINGS.fullmatch(ending))
@@ -98,13 +98,13 @@ def _is_code(spot: Spot, domain: re.Match[str]) -> bool:
     return about_matrices or bool(_CODE_ATTRIBUTE.fullmatch(ending))
 
 
-def find_ip_addresses(text: str) -> Iterator[Spot]:
+def find_ip_addresses(text: str) -> Iterator[MatchContext]:
     for match in (*_IPV4.finditer(text), *_IPV6.finditer(text)):
         try:
             address = ipaddress.ip_address(match[0])
         except ValueError:
             continue
-        spot = Spot(text, *match.span())
+        spot = MatchContext(text, *match.span())
         nobodys = address.is_loopback or address.is_multicast or match[0].startswith(("0.", "255."))
         is_network = re.match(r"/\d", spot.after) and match[0].endswith((".0", "::"))
         if (
@@ -125,7 +125,7 @@ def find_ip_addresses(text: str) -> Iterator[Spot]:
             yield spot
 
 
-def _is_the_subject(spot: Spot, local: bool) -> bool:
+def _is_the_subject(spot: MatchContext, local: bool) -> bool:
     """Whether the address belongs to the question itself: in code, or in one about networks."""
     around = spot.text[max(0, spot.start - _TOPIC_REACH) : spot.end + _TOPIC_REACH]
     about_networks = bool(_NETWORKING.search(around))
@@ -136,20 +136,20 @@ def _is_the_subject(spot: Spot, local: bool) -> bool:
     return has_prefix and about_networks and not _SOMEONES.search(spot.before)
 
 
-def find_keys(text: str) -> Iterator[Spot]:
+def find_keys(text: str) -> Iterator[MatchContext]:
     for match in _KEY.finditer(text):
         if not re.search("your|xxxx", match[0], re.IGNORECASE):
-            yield Spot(text, match.start(), match.start() + len(match[0].rstrip()))
+            yield MatchContext(text, match.start(), match.start() + len(match[0].rstrip()))
     for match in _NAMED_KEY.finditer(text):
         value = match[1].rstrip(".")
         # A key mixes letters and digits, where a variable's name has a digit or two at most.
         mixed = sum(map(str.isdigit, value)) > 2 and sum(map(str.isalpha, value)) > 2
         if mixed and not _STAND_IN.search(value):
-            yield Spot(text, match.start(1), match.start(1) + len(value))
+            yield MatchContext(text, match.start(1), match.start(1) + len(value))
 
 
-def find_passwords(text: str) -> Iterator[Spot]:
+def find_passwords(text: str) -> Iterator[MatchContext]:
     for match in (*_URL_PASSWORD.finditer(text), *_TOLD_PASSWORD.finditer(text)):
-        spot = Spot(text, *match.span(match.lastindex or 0))
+        spot = MatchContext(text, *match.span(match.lastindex or 0))
         if not _STAND_IN.search(spot.value):
             yield spot

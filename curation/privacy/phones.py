@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from curation.privacy.context import PHONE_MASK, Spot, cue, number
+from curation.privacy.context import PHONE_MASK, MatchContext, cue, number
 
 _INTERNATIONAL = re.compile(
     r"(?<![\dA-Za-z)])(?:\(?\+|(?<![.,])00(?=[1-9]\d{0,2}[ -]))[1-9](?:[ .()/-]{0,3}\d){6,17}"
@@ -51,7 +51,7 @@ _NEARBY = cue(rf"\b(?:{_DEVICE}|call|ring|dial)\b|手[机機]|[电電][话話]|[
 _GLUED = re.compile(r"(?<=[A-Za-z])(?<![Tt]el)(?<!hone)(?<![Ff]ax)")
 
 
-def find_phones(text: str) -> Iterator[Spot]:
+def find_phones(text: str) -> Iterator[MatchContext]:
     for match in _INTERNATIONAL.finditer(text):
         spot = _longest_number(text, *match.span())
         if spot and (
@@ -59,7 +59,7 @@ def find_phones(text: str) -> Iterator[Spot]:
         ):
             yield spot
     for pattern in (_MOBILE, _WECHAT, _LANDLINE, _AMERICAN):
-        spots = (Spot(text, *match.span()) for match in pattern.finditer(text))
+        spots = (MatchContext(text, *match.span()) for match in pattern.finditer(text))
         yield from filter(_is_phone_by_form, spots)
     last = None
     for match in _LOCAL.finditer(text):
@@ -70,7 +70,7 @@ def find_phones(text: str) -> Iterator[Spot]:
                 yield spot
 
 
-def _is_phone_by_form(spot: Spot) -> bool:
+def _is_phone_by_form(spot: MatchContext) -> bool:
     """The form is telling, so only other evidence can speak against it."""
     if spot.digits.endswith("000000") or set(spot.digits) <= {"0", "1"}:
         return _is_called_a_phone(spot)
@@ -80,8 +80,8 @@ def _is_phone_by_form(spot: Spot) -> bool:
     return bool(near or not spot.is_just_a_number or _is_called_a_phone(spot))
 
 
-def _local_number(text: str, start: int, end: int) -> Spot | None:
-    spot = Spot(text, start, end)
+def _local_number(text: str, start: int, end: int) -> MatchContext | None:
+    spot = MatchContext(text, start, end)
     while len(spot.digits) > 15 and (cut := max(map(spot.value.rfind, " /"))) > 0:
         spot.end = start + cut
     # Part of a model's name, such as "A1234567" or "14 2024 256G".
@@ -90,7 +90,7 @@ def _local_number(text: str, start: int, end: int) -> Spot | None:
     return spot if fits else None
 
 
-def _is_called_a_phone(spot: Spot) -> bool:
+def _is_called_a_phone(spot: MatchContext) -> bool:
     if spot.is_quantity:
         return False
     if spot.is_called(_NAMED) or _NAMED_AFTER.match(spot.after):
@@ -102,14 +102,14 @@ def _is_called_a_phone(spot: Spot) -> bool:
     return bool(dialled and _NEARBY.search(f"{spot.before} {spot.after}"))
 
 
-def _longest_number(text: str, start: int, end: int) -> Spot | None:
+def _longest_number(text: str, start: int, end: int) -> MatchContext | None:
     """The digits may run on into a date or a time, so the last groups are tried without."""
     import phonenumbers
 
     ends = [start + group.end() for group in re.finditer(r"\d+", text[start:end])]
     possible = None
     for stop in reversed(ends):
-        spot = Spot(text, start, stop)
+        spot = MatchContext(text, start, stop)
         if re.match(r"\.?\d", text[stop : stop + 2]) or _COORDINATE.match(text, start):
             continue
         try:

@@ -9,9 +9,9 @@ import regex
 
 from benchwright.text import HAN, WIDTH
 from curation.privacy import identifiers, online, phones
-from curation.privacy.context import MASK, PHONE_MASK, Spot
+from curation.privacy.context import MASK, PHONE_MASK, MatchContext
 
-Detector = Callable[[str], Iterator[Spot]]
+Detector = Callable[[str], Iterator[MatchContext]]
 
 PLACEHOLDER = re.compile(r"\[[A-Z][A-Z_]{1,39}\]")
 PATTERN_SECONDS = 2
@@ -79,7 +79,8 @@ class Redactor:
         lead = f"{label}: " if label else ""
         # A replacement can bring a cue within reach of the next number, as in a list of phones.
         while spans := [span for span in self._find(lead + text) if span[0] >= len(lead)]:
-            parts, at = [], 0
+            parts = []
+            at = 0
             for start, end, kind in sorted(spans):
                 parts += [text[at : start - len(lead)], f"[{kind}]"]
                 at = end - len(lead)
@@ -143,7 +144,8 @@ class Redactor:
         for kind, sign, detect in self._detectors:
             if not sign.search(folded):
                 continue
-            parts, at = [], 0
+            parts = []
+            at = 0
             for spot in sorted(detect(folded), key=lambda spot: (spot.start, -spot.end)):
                 value = spot.value
                 if spot.start >= at and value and MASK not in value and PHONE_MASK not in value:
@@ -180,11 +182,11 @@ def _meaning_of(key: str, outer: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", key[-60:])
 
 
-def _find_own(name: str, pattern: "regex.Pattern[str]", text: str) -> Iterator[Spot]:
+def _find_own(name: str, pattern: "regex.Pattern[str]", text: str) -> Iterator[MatchContext]:
     # Between placeholders, so that a greedy pattern cannot run into one and be discarded.
     try:
         for stretch in re.finditer(f"[^{MASK}{PHONE_MASK}]+", text):
             for match in pattern.finditer(text, *stretch.span(), timeout=PATTERN_SECONDS):
-                yield Spot(text, *match.span())
+                yield MatchContext(text, *match.span())
     except TimeoutError:
         raise PatternTooSlow(f"the project's pattern {name} takes too long on it") from None

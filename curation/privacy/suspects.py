@@ -4,7 +4,8 @@ import re
 
 from benchwright.text import HAN
 
-NAME, ADDRESS = "personal-name", "street-address"
+NAME = "personal-name"
+ADDRESS = "street-address"
 
 _SURNAME = (
     "(?:欧阳|司马|上官|诸葛|[王李张刘陈杨黄赵吴周徐孙马朱胡郭何林高罗郑梁谢宋唐许韩邓冯曹彭曾肖田董潘袁蔡蒋余于杜叶程魏苏吕丁"

@@ -1,0 +1,1 @@
+"""Finding, listing, dropping and restoring queries."""

@@ -61,7 +61,8 @@ class DropQueries(ApiView):
     @extend_schema(request=NotedSelectionSerializer, responses=dict)
     def post(self, request: Request, slug: str) -> Response:
         """Drop those of the queries that are kept. Answers with the count, as `dropped`."""
-        project, fields = self.project, self.read(NotedSelectionSerializer)
+        project = self.project
+        fields = self.read(NotedSelectionSerializer)
         queries = actions.find_queries(project, fields["ids"])
         return Response(
             {"dropped": actions.drop_queries(self.actor, project, queries, fields["note"])}

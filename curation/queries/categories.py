@@ -57,9 +57,11 @@ def require_label(project: Project, category: str, subcategory: str = "") -> Non
         raise Refused(message % {"most": MAX_LABEL_CHARACTERS})
     entry = project.categories.filter(parent=None, name=category).first()
     if entry:
-        name, names = subcategory, [child.name for child in entry.subcategories.all()]
+        name = subcategory
+        names = [child.name for child in entry.subcategories.all()]
     else:
-        name, names = category, category_names(project) if project.categories.exists() else []
+        name = category
+        names = category_names(project) if project.categories.exists() else []
     if name and names:
         require_among([name], names)
 

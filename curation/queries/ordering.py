@@ -1,24 +1,12 @@
 """Ordering queries, and loading them in that order."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import zip_longest
-from typing import TypeVar
 
 from django.db.models import F, QuerySet
 
 from benchwright.chunks import chunked
 from curation.models import Query
-
-T = TypeVar("T")
-
-
-def in_turn(pairs: Iterable[tuple[T, str]]) -> list[T]:
-    """Each category's first, then each one's second, and so on."""
-    categories = defaultdict(list)
-    for each, category in pairs:
-        categories[category].append(each)
-    return [each for turn in zip_longest(*categories.values()) for each in turn if each is not None]
+from curation.queries.turns import in_turn
 
 
 def hardest_first(queries: QuerySet[Query]) -> list[int]:

@@ -7,7 +7,7 @@ from rest_framework import serializers
 
 from benchwright.api.fields import VerbatimField, refuse_unknown
 from curation.models import Finding, Pair, Query
-from curation.models.queries import ITEM_KINDS
+from curation.models.queries import KIND_NAMES
 from curation.queries.filters import with_copies
 
 
@@ -31,7 +31,7 @@ class ItemContentSerializer(serializers.Serializer[None]):
     evidences = EvidenceSerializer(many=True, required=False)
     category = serializers.CharField(required=False, allow_blank=True)
     subcategory = serializers.CharField(required=False, allow_blank=True)
-    kind = serializers.ChoiceField(ITEM_KINDS, required=False)
+    kind = serializers.ChoiceField(KIND_NAMES, required=False)
     payload = serializers.DictField(required=False, help_text="All of the fields of its kind.")
 
 

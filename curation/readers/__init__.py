@@ -1,4 +1,4 @@
-"""Reading users' files as rows. Content decides the format, never the name."""
+"""Reading rows from JSON, CSV, Excel, Parquet and text files."""
 
 from curation.readers.columns import Schema, label_of, text_of
 from curation.readers.reading import Cells, Parsed, Reading

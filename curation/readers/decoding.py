@@ -10,7 +10,8 @@ from curation.readers.rows import MAX_ROW_CHARACTERS, Unreadable
 from curation.readers.unpacking import unpacked
 
 # Lone surrogates, which no decoder gives for good input.
-_UNDECODABLE, _OVERLONG = "\udcff", "\udcfe"
+_UNDECODABLE = "\udcff"
+_OVERLONG = "\udcfe"
 
 codecs.register_error("benchwright.mark", lambda error: (_UNDECODABLE, getattr(error, "end", 0)))
 

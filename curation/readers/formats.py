@@ -84,7 +84,8 @@ def _text_layout(file: IO[bytes], encoding: str, recognised: Recogniser, hints: 
     if re.match(r"(?i)<(?:!doctype html|html|table|\?xml)[^>]*>\s*<", head.lstrip()):
         raise Unreadable("is HTML or XML; save it as xlsx or CSV")
 
-    first, whole = filled[0], json_rows.decode(filled[0])
+    first = filled[0]
+    whole = json_rows.decode(filled[0])
     one_a_line = whole is not None and len(filled) > 1
     if (
         re.match(r'\[\s*([{\["\]]|$)', first)

@@ -99,7 +99,9 @@ def read_json_document(text: IO[str], start: int = 0, wrapped: bool = False) -> 
 
 class _Scanner:
     def __init__(self, text: IO[str], start: int) -> None:
-        self._text, self._buffer, self._at = text, "", 0
+        self._text = text
+        self._buffer = ""
+        self._at = 0
         self._line = 1 + text.read(start).count("\n")
 
     def peek(self) -> str:
@@ -137,7 +139,8 @@ class _Scanner:
                     raise Unreadable(f"is not valid JSON at line {line}") from None
             except RecursionError:
                 raise Unreadable(f"is nested too deeply at line {self._line}") from None
-        line, text = self._line, self._buffer[self._at : end]
+        line = self._line
+        text = self._buffer[self._at : end]
         self._move(end)
         if flaw := flaw_in(text):
             return BadRow(line, flaw, text)
@@ -151,7 +154,8 @@ class _Scanner:
         # Doubling keeps the retries on a long row linear.
         more = self._text.read(max(256 * 1024, len(self._buffer) - self._at))
         if more:
-            self._buffer, self._at = self._buffer[self._at :] + more, 0
+            self._buffer = self._buffer[self._at :] + more
+            self._at = 0
         return bool(more)
 
 

@@ -54,7 +54,10 @@ class Reading(Generic[T]):
         parse: Callable[[Cells], Sequence[T]],
         hints: Hints,
     ) -> None:
-        self._file, self.name, self._schema, self._parse = file, name, schema, parse
+        self._file = file
+        self.name = name
+        self._schema = schema
+        self._parse = parse
         self._size = size_of(file)
         self._paths = [
             path.strip()
@@ -66,7 +69,8 @@ class Reading(Generic[T]):
             self._layout = detect_layout(file, self._recognised, hints)
             if schema.takes_members:
                 self._layout = with_members_as_rows(self._layout, schema)
-            self.format, self.encoding = self._layout.format, self._layout.encoding
+            self.format = self._layout.format
+            self.encoding = self._layout.encoding
             self.names = self._find_names()
         self.columns = self._map_columns()
         self.warnings = [storable(f"{name} {warning}.") for warning in self._layout.warnings]

@@ -99,7 +99,8 @@ def quoted_texts(head: Sequence[str]) -> Header | None:
 def _header(head: Sequence[str], start: int, delimiter: str, titles: int) -> Header:
     padded = delimiter != "\t" and f"{delimiter} " in head[start]
     reader = csv.reader(head[start:], delimiter=delimiter, skipinitialspace=padded)
-    cells, line = next(reader), start + reader.line_num
+    cells = next(reader)
+    line = start + reader.line_num
     return Header(line, delimiter, cells, padded, titles, [len(row) for row in reader if any(row)])
 
 
@@ -108,7 +109,8 @@ def read_table(lines: Iterable[str], header: Header) -> Rows:
     reader = csv.reader(
         source, delimiter=header.delimiter, skipinitialspace=header.padded, strict=True
     )
-    names, width = header.names, len(header.cells)
+    names = header.names
+    width = len(header.cells)
     while True:
         source.start_record()
         try:

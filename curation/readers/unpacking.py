@@ -31,7 +31,8 @@ def require_size(unpacked: int, packed: int, most: int = MAX_BYTES) -> None:
 
 def blocks(file: IO[bytes]) -> Iterator[bytes]:
     """All of the content, in blocks that end with a line where they can."""
-    packed, size = size_of(file), 0
+    packed = size_of(file)
+    size = 0
     require_size(packed, packed)
     with unpacked(file) as stream:
         while block := stream.read(_BLOCK) + stream.readline(_BLOCK):

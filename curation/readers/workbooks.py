@@ -31,10 +31,8 @@ def workbook_layout(file: IO[bytes], recognised: Recogniser, hints: Hints) -> La
             ratings = [
                 rate_header(cells, at, line, recognised) for at, (line, cells) in enumerate(head)
             ]
-            width, visible = (
-                max(len(cells) for _line, cells in head),
-                sheet.sheet_state == "visible",
-            )
+            width = max(len(cells) for _line, cells in head)
+            visible = sheet.sheet_state == "visible"
             if visible and (hints.plain or hints.no_header):
                 headers[sheet.title] = 0, [TEXT] if hints.plain or width == 1 else [""] * width
             elif visible and max(ratings):
@@ -115,7 +113,8 @@ def _as_shown(cell: Any) -> str:
         return str(value)
     # What was typed as 007, 3.50 or 50% is stored as a number with a format.
     if shape := re.fullmatch(r"(0+)(?:\.(0+))?(%?)", cell.number_format or ""):
-        number, places = value * (100 if shape[3] else 1), len(shape[2] or "")
+        number = value * (100 if shape[3] else 1)
+        places = len(shape[2] or "")
         if abs(round(number, places) - number) < 1e-9:
             return f"{number:0{len(shape[0]) - len(shape[3])}.{places}f}{shape[3]}"
     return str(value) if isinstance(value, int) else f"{value:.15g}"

@@ -1,0 +1,1 @@
+"""Importing answers and ratings that were made elsewhere."""

@@ -7,7 +7,7 @@ from django.db.models import F
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.errors import Refused
-from benchwright.items.kinds import KINDS
+from benchwright.items.kinds import ITEM_KINDS
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
 from benchwright.llm.replies import Status
@@ -18,7 +18,7 @@ from curation.readers import BadRow, Invalid, Parsed, Reading
 from curation.record.ids import RELEASES, queries_named
 from curation.record.parsing import JUDGE_FAILED, RecordRow, Score, read_records
 from curation.record.replies import without_decimal_zero
-from curation.record.survey import Survey
+from curation.record.survey import FileSurvey
 from curation.sources.importing import Importer, Saved, import_files
 from curation.sources.uploads import release_uploads
 
@@ -40,7 +40,7 @@ def work(lease: Lease) -> dict[str, Any]:
             model=options["model"],
             rater=options.get("rater", ""),
         )
-        survey = Survey(rows())
+        survey = FileSurvey(rows())
         if not (options["release"] or options["source"]):
             release = survey.release_meant(
                 lease.project, lambda text: lease.warn(f"{name}: {text}")
@@ -104,7 +104,7 @@ class _Chunk:
         """Whether it had anything new. Raises `Invalid`."""
         query = self._match(row)
         before = len(self.new_answers) + len(self.new_ratings)
-        if row.superseded and not KINDS[query.current.kind].runs_code:
+        if row.superseded and not ITEM_KINDS[query.current.kind].runs_code:
             return False
         answer = self._add_answer(row, query)
         if row.rating and not row.superseded:
@@ -128,7 +128,7 @@ class _Chunk:
         # Where answers have rows of their own, a rating's empty cell is no empty reply.
         blank = row.rater and not text and (answer or not self._rates_in_line)
         new = answer is None or answer.text != text
-        if KINDS[query.current.kind].runs_code:
+        if ITEM_KINDS[query.current.kind].runs_code:
             # Each row is one more sample, and takes the place of none.
             new = sum(sample.text == text for sample in samples) < row.occurrence
         if text is None or blank or not new:

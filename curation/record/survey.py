@@ -15,7 +15,7 @@ _SAMPLED_IDS = 500
 _NEARLY_ALL = 0.9
 
 
-class Survey:
+class FileSurvey:
     def __init__(self, rows: Iterable[Parsed[RecordRow] | BadRow]) -> None:
         self._remaining = Counter[int]()
         self._has_ratings = False

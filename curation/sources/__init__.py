@@ -1,0 +1,1 @@
+"""Uploaded files, the count of their rows, and undoing an import."""

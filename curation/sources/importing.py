@@ -55,11 +55,13 @@ def accept_files(
 
 def require_usable(reading: Reading[T]) -> None:
     reading.check()
-    first, count = None, 0
+    first = None
+    count = 0
     for row in reading:
         if isinstance(row, Parsed):
             return
-        first, count = first or row, count + 1
+        first = first or row
+        count = count + 1
     assert first is not None
     raise Refused(
         f"No row of {reading.name} can be used; line {first.line}: {first.reason}.",
@@ -76,7 +78,8 @@ def batches(rows: Iterable[Parsed[T] | BadRow]) -> Iterator[list[Parsed[T] | Bad
         size += row.size
         if len(chunk) == CHUNK_ROWS or size > _CHUNK_CHARACTERS:
             yield chunk
-            chunk, size = [], 0
+            chunk = []
+            size = 0
     if chunk:
         yield chunk
 
@@ -110,7 +113,8 @@ def _import_file(
     lease: Lease, importer: Importer[T], upload: Upload, position: int, limit: int | None
 ) -> Source:
     lease.begin("reading", subject=upload.name)
-    reading, clean = importer.read(upload.file, upload.name), cleaner_of(lease.project)
+    reading = importer.read(upload.file, upload.name)
+    clean = cleaner_of(lease.project)
     with lease.commit():
         for warning in reading.warnings:
             lease.warn(warning)

@@ -1,4 +1,4 @@
-"""Users' files, on their way from a door to storage."""
+"""Users' files, on their way from an upload or a path to storage."""
 
 import hashlib
 import shutil
@@ -51,7 +51,8 @@ def from_paths(paths: Sequence[str]) -> Iterator[list[Upload]]:
                 )
                 if not file.seekable():
                     # A pipe can be read once, and detection needs several passes.
-                    pipe, file = file, stack.enter_context(tempfile.TemporaryFile())
+                    pipe = file
+                    file = stack.enter_context(tempfile.TemporaryFile())
                     shutil.copyfileobj(pipe, file)
             except OSError as error:
                 raise Refused(f"Cannot read {path}: {error.strerror}.") from error

@@ -1,0 +1,1 @@
+"""Grouping queries by subject."""

@@ -82,7 +82,8 @@ class Summary:
 
 def summarise(project: Project) -> list[Summary]:
     summaries = {topic.pk: Summary(topic) for topic in project.topics.filter(ready=True)}
-    placings, kept = Placing.objects.filter(topic__in=summaries).order_by(), Q(query__dropped="")
+    placings = Placing.objects.filter(topic__in=summaries).order_by()
+    kept = Q(query__dropped="")
     groups = placings.values_list("topic", "query__revision__category").annotate(
         size=Count("pk"),
         kept=Count("pk", filter=kept),

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from benchwright.embedding import Vectors
 
-WIDTH, HEIGHT = 1000, 560
+WIDTH = 1000
+HEIGHT = 560
 # More would not be readable on the map.
 MAX_TOPICS = 60
 
@@ -25,7 +26,8 @@ def radii(sizes: Sequence[int]) -> list[float]:
 
 def place(centres: Vectors, sizes: Sequence[int]) -> list[tuple[float, float]]:
     """Each topic's x and y, from 0 to 1."""
-    radius, frame = np.array(radii(sizes))[:, None], np.array([WIDTH, HEIGHT])
+    radius = np.array(radii(sizes))[:, None]
+    frame = np.array([WIDTH, HEIGHT])
     points = _flatten(centres)
     span = np.ptp(points, axis=0)
     shares = np.where(span > 0, (points - points.min(axis=0)) / np.maximum(span, 1e-9), 0.5)

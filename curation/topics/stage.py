@@ -12,7 +12,7 @@ from benchwright.errors import Refused
 from benchwright.models import Project
 from benchwright.stages.base import BaseStage, Page
 from benchwright.stages.options import Count
-from benchwright.ui.navigation import Entry, Section
+from benchwright.ui.navigation import Section, SidebarEntry
 from curation.topics import layout
 from curation.topics.actions import Summary, summarise
 from curation.topics.job import KIND
@@ -34,7 +34,7 @@ class TopicsStage(BaseStage[FindTopicsOptions]):
     help = "Cluster the kept queries afresh."
     options_class = FindTopicsOptions
     page = Page("topics/", "topics", "curation/topics.html")
-    sidebar_entry = Entry(35, Section.CURATE, _("Topics"), "topics")
+    sidebar_entry = SidebarEntry(35, Section.CURATE, _("Topics"), "topics")
 
     def check(self, project: Project, options: FindTopicsOptions) -> None:
         if options.count is not None and not 1 <= options.count <= layout.MAX_TOPICS:
@@ -68,7 +68,8 @@ class TopicsStage(BaseStage[FindTopicsOptions]):
 
 def _bubble(summary: Summary, radius: float) -> dict[str, Any]:
     """Lengths are text, so that no locale writes them with a comma."""
-    topic, cells = summary.topic, int(1.75 * radius / _CELL_WIDTH)
+    topic = summary.topic
+    cells = int(1.75 * radius / _CELL_WIDTH)
     words = topic.keywords[: 3 if radius > 44 else 2] or [topic.name]
     words = [w if cell_len(w) <= cells else f"{set_cell_size(w, cells - 1)}…" for w in words]
     lines = [*words, f"{summary.kept:,}"]

@@ -15,7 +15,8 @@ from curation.topics.actions import summary_of
 
 @project_page()
 def topic_page(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
-    topic, form = actions.find_topic(project, id), LabelForm(project, **posted(request))
+    topic = actions.find_topic(project, id)
+    form = LabelForm(project, **posted(request))
     said = ""
     if "drop" in request.POST:
         said = _("Queries dropped: %(count)d.") % {"count": actions.drop_topic(actor, topic)}

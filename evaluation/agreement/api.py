@@ -18,7 +18,8 @@ class Agreement(ApiView):
     @extend_schema(parameters=[AgreementSerializer], responses={200: dict})
     def get(self, request: Request, slug: str) -> Response:
         """From the ratings that there are. `judges/score/` has a judge make those it lacks."""
-        project, given = self.project, self.read_query(AgreementSerializer)
+        project = self.project
+        given = self.read_query(AgreementSerializer)
         if given["rater"]:
             return Response(agreement(self.actor, project, **given))
         return Response(survey(self.actor, project, given["against"]))

@@ -21,7 +21,8 @@ def toward_length(points: Sequence[Point], lengths: Sequence[int]) -> dict[str, 
     """
     if len(points) < 4:
         return None
-    judged, size = _unexplained(points, [p.one for p in points]), np.log1p(lengths)
+    judged = _unexplained(points, [p.one for p in points])
+    size = np.log1p(lengths)
     size = _unexplained(points, list(size))
     if min(judged @ judged, size @ size) < _NOTHING:
         return None

@@ -7,7 +7,9 @@ from typing import Any
 
 from benchwright.judging.verdicts import HIGHEST
 
-_LEFT, _BOTTOM, _SIDE = 36, 296, 280
+_LEFT = 36
+_BOTTOM = 296
+_SIDE = 280
 
 
 def scatter(points: Iterable[tuple[str, float, float]], step: float = 0) -> dict[str, Any]:

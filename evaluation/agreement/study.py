@@ -1,4 +1,4 @@
-"""Raters measured against one of them, as every door shows it."""
+"""Raters measured against one of them, for the page, the API and the command."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
@@ -17,7 +17,13 @@ from curation.inference.judges.choosing import working_judges
 from curation.models import Answer, Basis, Rating
 from evaluation.agreement import bias
 from evaluation.agreement.correlation import Correlation, Point, correlate, model_means
-from evaluation.agreement.marks import Ledger, Marks, Subject, raters_of, require_rater
+from evaluation.agreement.ratings import (
+    RatedAnswer,
+    RatingIndex,
+    RatingsByAnswer,
+    raters_of,
+    require_rater,
+)
 
 _WORST = 20
 LEVELS = ["Rater", "Level", "Pearson", "Spearman", "Kendall", "Counted"]
@@ -34,19 +40,23 @@ def agreement(
     known = raters_of(project)
     for name in (against, rater):
         require_rater(name, known)
-    return Study(Ledger(project, [rater, against]), against).in_full(rater, without_reference)
+    return AgreementStudy(RatingIndex(project, [rater, against]), against).in_full(
+        rater, without_reference
+    )
 
 
 def survey(actor: Actor, project: Project, against: str = HUMAN) -> dict[str, Any]:
     """Every judge, and the people among themselves."""
     require(actor, project, Role.CURATOR)
     require_rater(against, raters_of(project))
-    return Study(Ledger(project), against).survey()
+    return AgreementStudy(RatingIndex(project), against).survey()
 
 
-class Study:
-    def __init__(self, ledger: Ledger, against: str) -> None:
-        self._ledger, self._project, self._against = ledger, ledger.project, against
+class AgreementStudy:
+    def __init__(self, ledger: RatingIndex, against: str) -> None:
+        self._ledger = ledger
+        self._project = ledger.project
+        self._against = against
         self._standard = ledger.of(against)
 
     def survey(self) -> dict[str, Any]:
@@ -61,7 +71,8 @@ class Study:
 
     def in_brief(self, rater: str, without_reference: bool) -> dict[str, Any]:
         pairs = self._pairs(rater, without_reference)
-        points, found = list(pairs.values()), correlate(list(pairs.values()))
+        points = list(pairs.values())
+        found = correlate(list(pairs.values()))
         sized = {s: self._lengths[s.answer] for s in pairs if s.answer in self._lengths}
         return {
             "rater": rater,
@@ -90,7 +101,7 @@ class Study:
     def points(self, rater: str, without_reference: bool) -> list[Point]:
         return list(self._pairs(rater, without_reference).values())
 
-    def _pairs(self, rater: str, without_reference: bool) -> dict[Subject, Point]:
+    def _pairs(self, rater: str, without_reference: bool) -> dict[RatedAnswer, Point]:
         standard = self._standard
         if self._against == HUMAN and rater in self._ledger.people:
             standard = self._ledger.mean_of({HUMAN, *self._ledger.people} - {rater})
@@ -140,7 +151,7 @@ class Study:
             yield _("The questions that the judge was fitted on are left out.")
 
     def _worst(
-        self, rater: str, without: bool, pairs: dict[Subject, Point]
+        self, rater: str, without: bool, pairs: dict[RatedAnswer, Point]
     ) -> list[dict[str, Any]]:
         marks = self._ledger.of(rater, without)
         worst = sorted(pairs, key=lambda s: -abs(pairs[s].one - pairs[s].other))[:_WORST]
@@ -166,7 +177,7 @@ class Study:
         ]
 
 
-def _shared(one: Marks, other: Marks) -> Iterator[tuple[Subject, Point]]:
+def _shared(one: RatingsByAnswer, other: RatingsByAnswer) -> Iterator[tuple[RatedAnswer, Point]]:
     for subject, mark in one.items():
         if subject in other:
             yield (

@@ -8,9 +8,9 @@ from benchwright.access import Actor
 from benchwright.judging.raters import HUMAN
 from benchwright.models import Project
 from benchwright.ui.pages import cleaned, project_page
-from evaluation.agreement.marks import Ledger, raters_of, require_rater
+from evaluation.agreement.ratings import RatingIndex, raters_of, require_rater
 from evaluation.agreement.scatter import scatter
-from evaluation.agreement.study import Study
+from evaluation.agreement.study import AgreementStudy
 
 
 class RatersForm(forms.Form):
@@ -21,12 +21,13 @@ class RatersForm(forms.Form):
 
 @project_page()
 def agreement_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
-    given, raters = cleaned(RatersForm(request.GET)), raters_of(project)
+    given = cleaned(RatersForm(request.GET))
+    raters = raters_of(project)
     against = given["against"] or HUMAN
     context: dict[str, Any] = {"raters": raters, "against": against}
     if given["against"] or HUMAN in raters:
         require_rater(against, raters)
-        study = Study(Ledger(project), against)
+        study = AgreementStudy(RatingIndex(project), against)
         context.update(study.survey())
         judged = [row["rater"] for row in context["judges"] if row["answers"]]
         if rater := given["rater"] or next(iter(judged), ""):
@@ -35,8 +36,9 @@ def agreement_page(request: HttpRequest, actor: Actor, project: Project) -> Http
     return TemplateResponse(request, "evaluation/agreement.html", context)
 
 
-def _closer_look(study: Study, rater: str, without_reference: bool) -> dict[str, Any]:
-    found, points = study.in_full(rater, without_reference), study.points(rater, without_reference)
+def _closer_look(study: AgreementStudy, rater: str, without_reference: bool) -> dict[str, Any]:
+    found = study.in_full(rater, without_reference)
+    points = study.points(rater, without_reference)
     return {
         "found": found,
         "by_model": scatter((m["model"], m["against"], m["rater"]) for m in found["models"]),

@@ -1,0 +1,1 @@
+"""Trying a judge on rated answers, and fitting or training one."""

@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from benchwright.api.views import ApiView, FileView
 from benchwright.text import split_names
 from curation.inference.judges.choosing import working_judges
-from evaluation.agreement.marks import raters_of
+from evaluation.agreement.ratings import raters_of
 from evaluation.judges.fitting import fitted_judges
 from evaluation.judges.training import download_training_data
 
@@ -29,5 +29,6 @@ class TrainingData(FileView):
     @extend_schema(parameters=[TrainingDataSerializer], responses={(200, "application/zip"): bytes})
     def get(self, request: Request, slug: str) -> FileResponse:
         """Critiques and people's ratings as chats, split by question."""
-        project, given = self.project, self.read_query(TrainingDataSerializer)
+        project = self.project
+        given = self.read_query(TrainingDataSerializer)
         return download_training_data(self.actor, project, split_names(given["raters"]))

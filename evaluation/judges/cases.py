@@ -9,7 +9,7 @@ from benchwright.models import Project
 from benchwright.text import digest
 from curation.inference.judges.cases import Case
 from curation.models import Answer, Revision
-from evaluation.agreement.marks import Ledger, Mark, Subject
+from evaluation.agreement.ratings import LatestRating, RatedAnswer, RatingIndex
 
 _HELD_OUT = 0.25
 
@@ -18,7 +18,7 @@ class Rated:
     """Each with the question and reference that the rater had. Empty answers are left out."""
 
     def __init__(self, project: Project, rater: str, sample: int | None = None) -> None:
-        marks = Ledger(project, [rater]).of(rater)
+        marks = RatingIndex(project, [rater]).of(rater)
         ids = among([subject.answer for subject in marks if isinstance(subject.answer, int)])
         whole = set(
             Answer.objects.filter(pk__in=ids)
@@ -32,10 +32,10 @@ class Rated:
     def __len__(self) -> int:
         return len(self.marks)
 
-    def chunks(self) -> Iterator[list[tuple[Case, Mark]]]:
+    def chunks(self) -> Iterator[list[tuple[Case, LatestRating]]]:
         return map(self._load, chunked(self.marks, 400))
 
-    def _load(self, subjects: list[Subject]) -> list[tuple[Case, Mark]]:
+    def _load(self, subjects: list[RatedAnswer]) -> list[tuple[Case, LatestRating]]:
         answers = Answer.objects.in_bulk([subject.answer for subject in subjects])
         marks = [self.marks[subject] for subject in subjects]
         revisions = Revision.objects.select_related("query").in_bulk([m.revision for m in marks])

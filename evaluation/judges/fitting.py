@@ -14,12 +14,14 @@ from benchwright.models import Project
 from curation.inference.judges.local import configured_encoder
 from evaluation.judges.cases import Rated, is_held_out
 
-_FEWEST_QUESTIONS, _FEWEST_ANSWERS = 12, 40
+_FEWEST_QUESTIONS = 12
+_FEWEST_ANSWERS = 40
 _POOR = 0.3
 
 
 def work(lease: Lease) -> dict[str, Any]:
-    name, fitted = lease.options["name"], lease.project.fitted_judges
+    name = lease.options["name"]
+    fitted = lease.project.fitted_judges
     judge = fitted.filter(name=name).first()
     if judge is None:
         weights, report = _fit(lease)
@@ -49,10 +51,11 @@ def _fit(lease: Lease) -> tuple[dict[str, Any], dict[str, Any]]:
             f"their texts; {rater} has {len(rated)} to {len(rated.queries)}."
         )
     lease.begin("measuring", total=len(rated))
-    examples, held_out = [], []
+    examples = []
+    held_out = []
     for chunk in rated.chunks():
         exhibits = [
-            features.Exhibit(c.query.current.question, c.query.current.reference, c.answer.text)
+            features.JudgeInput(c.query.current.question, c.query.current.reference, c.answer.text)
             for c, _mark in chunk
         ]
         measured = features.measure(exhibits, configured_encoder)

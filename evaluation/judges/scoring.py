@@ -14,19 +14,21 @@ from curation.inference.judges.cases import Case, save_new
 from curation.inference.judges.choosing import find_judge
 from curation.inference.judges.model import ModelJudge
 from curation.inference.prompts import pin_prompts
-from curation.inference.requests import Ask, calls_due, commonest
+from curation.inference.requests import ModelRequest, calls_due, commonest
 from curation.inference.spending import Estimate, bill, estimate
 from curation.models import Purpose
 from evaluation.judges.cases import Rated
 from evaluation.runs.job import PHASES, SUMMARY
 
 
-class Trial:
+class JudgeTrial:
     def __init__(self, project: Project, options: Mapping[str, Any]) -> None:
         judge = find_judge(project, options["judge"])
         if judge is None:
             raise Refused(f"The judge {options['judge']} has been removed.")
-        self.project, self.judge, self._options = project, judge, options
+        self.project = project
+        self.judge = judge
+        self._options = options
         self.rated = Rated(project, options["against"], options["sample"])
         if not self.rated:
             raise Refused(f"No answer that {options['against']} rated has a text; record them.")
@@ -36,14 +38,15 @@ class Trial:
         for chunk in self.rated.chunks():
             yield [case.without_reference() if without else case for case, _mark in chunk]
 
-    def asks(self) -> Iterator[Ask]:
+    def asks(self) -> Iterator[ModelRequest]:
         assert isinstance(self.judge, ModelJudge)
         for cases in self.chunks():
             yield from map(self.judge.ask, cases)
 
     def estimate(self) -> Estimate:
         spends = []
-        if isinstance(judge := self.judge, ModelJudge):
+        judge = self.judge
+        if isinstance(judge, ModelJudge):
             due = calls_due(self.project, judge.model, self.asks(), retry=self._options["retry"])
             sizes = (call.estimated_tokens for call in due)
             spends.append(estimate(self.project, judge.model, Purpose.JUDGE, sizes))
@@ -54,9 +57,10 @@ def work(lease: Lease) -> dict[str, Any]:
     with lease.commit():
         pin_prompts(lease.project)
     with runner.billed(lease, scored=0, unscored=0) as result:
-        trial, obstacles = Trial(lease.project, lease.options), []
+        trial = JudgeTrial(lease.project, lease.options)
+        obstacles = []
         if isinstance(trial.judge, ModelJudge):
-            runner.Asker(lease).ask({trial.judge.model: trial.asks})
+            runner.RequestRunner(lease).ask({trial.judge.model: trial.asks})
         lease.begin("scoring", total=len(trial.rated))
         for cases in trial.chunks():
             judgements = trial.judge.rate(cases)

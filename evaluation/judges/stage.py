@@ -15,14 +15,14 @@ from benchwright.stages.base import BaseStage, Page
 from benchwright.stages.options import Name, Switch, Text
 from curation.inference.judges.choosing import require_judge, working_judges
 from curation.inference.spending import Estimate
-from curation.inference.stage import AskingOptions, AskingStage, require_budget
-from evaluation.agreement.marks import raters_of, require_rater
+from curation.inference.stage import InferenceOptions, InferenceStage, require_budget
+from evaluation.agreement.ratings import raters_of, require_rater
 from evaluation.judges import fitting, scoring
 from evaluation.judges.training import teachers_of
 
 
 @dataclass(frozen=True, kw_only=True)
-class ScoreRatedOptions(AskingOptions):
+class ScoreRatedOptions(InferenceOptions):
     judge: Annotated[
         str,
         Name(_("Judge"), metavar="JUDGE", positional=True, offered=working_judges, remembered=True),
@@ -36,7 +36,7 @@ class ScoreRatedOptions(AskingOptions):
     without_reference: Annotated[bool, Switch(_("Withhold the reference"), remembered=True)] = False
 
 
-class ScoreRatedStage(AskingStage[ScoreRatedOptions]):
+class ScoreRatedStage(InferenceStage[ScoreRatedOptions]):
     job = scoring.KIND
     help = "Have a judge score the answers that another rater has."
     options_class = ScoreRatedOptions
@@ -49,7 +49,7 @@ class ScoreRatedStage(AskingStage[ScoreRatedOptions]):
         require_budget(options.budget, LanguageModel.objects.filter(name=options.judge))
 
     def preview(self, project: Project, options: ScoreRatedOptions) -> Estimate:
-        return scoring.Trial(project, self.job_options(project, options)).estimate()
+        return scoring.JudgeTrial(project, self.job_options(project, options)).estimate()
 
 
 @dataclass(frozen=True, kw_only=True)

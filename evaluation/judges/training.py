@@ -16,10 +16,10 @@ from benchwright.judging import builtin
 from benchwright.judging.raters import CHECKER, HUMAN, is_people
 from benchwright.models import Project, Role
 from benchwright.text import digest
-from curation.inference.judges.model import Briefing
+from curation.inference.judges.model import JudgePromptWriter
 from curation.inference.prompts import prompts_of, shipped
 from curation.models import Basis, Rating
-from evaluation.agreement.marks import raters_of, require_rater
+from evaluation.agreement.ratings import raters_of, require_rater
 from evaluation.judges.cases import Rated, is_held_out
 from exports.formats.archive import pack
 from exports.formats.bundle import json_line
@@ -44,7 +44,8 @@ def write_training_data(
     for name in raters:
         require_rater(name, known)
     raters = raters or [name for name in known if name == HUMAN or not is_people(name)]
-    paths, counts = {part: folder / f"{part}.jsonl" for part in _PARTS}, Counter[str]()
+    paths = {part: folder / f"{part}.jsonl" for part in _PARTS}
+    counts = Counter[str]()
     if taken := [path for path in paths.values() if path.exists()]:
         raise Refused(f"{taken[0]} exists; choose another folder.")
     with tempfile.TemporaryFile() as train, tempfile.TemporaryFile() as validation:
@@ -83,7 +84,7 @@ def download_training_data(actor: Actor, project: Project, raters: Sequence[str]
 
 
 def _chats(project: Project, raters: list[str]) -> Iterator[tuple[str, dict[str, Any]]]:
-    briefing = Briefing(prompts_of(project))
+    briefing = JudgePromptWriter(prompts_of(project))
     private = ReleaseItem.objects.filter(release__project=project, split=PRIVATE)
     secret = set(private.values_list("query", flat=True))
     seen = set()
@@ -95,7 +96,8 @@ def _chats(project: Project, raters: list[str]) -> Iterator[tuple[str, dict[str,
                     continue
                 rating = ratings[mark.rating]
                 shown = case.without_reference() if rating.basis == Basis.WITHHELD else case
-                brief, reply = briefing.brief(shown.query, case.answer.text), rating.reasons
+                brief = briefing.brief(shown.query, case.answer.text)
+                reply = rating.reasons
                 if rating.prompt and rating.prompt != briefing.versions(brief.language):
                     # It answers a prompt that the project no longer has.
                     continue
@@ -108,6 +110,7 @@ def _chats(project: Project, raters: list[str]) -> Iterator[tuple[str, dict[str,
                     fitting = abs(rating.score / rating.max_score * 10 - mark.score) <= 1
                     reply = f"{reply * fitting}\n{brief.verdict(max(1, round(mark.score)))}".strip()
                 messages = [*brief.messages.as_dicts(), {"role": "assistant", "content": reply}]
-                if (key := digest(messages)) not in seen:
+                key = digest(messages)
+                if key not in seen:
                     seen.add(key)
                     yield _PARTS[is_held_out(case)], {"messages": messages}

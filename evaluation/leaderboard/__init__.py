@@ -1,0 +1,1 @@
+"""Tables of scores, their intervals, and the answers behind them."""

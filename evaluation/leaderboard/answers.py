@@ -10,7 +10,7 @@ from benchwright.database.bulk import among
 from benchwright.errors import NotFound
 from curation.models import Answer, Rating
 from evaluation.leaderboard.tables import Table
-from evaluation.runs.wordings import Cell
+from evaluation.runs.prior_results import ItemScore
 from exports.models import ReleaseItem
 
 Spot = tuple[str, ReleaseItem]
@@ -20,13 +20,15 @@ Spot = tuple[str, ReleaseItem]
 class Reply:
     model: str
     row: ReleaseItem
-    cell: Cell
+    cell: ItemScore
     answer: Answer | None
     ratings: list[Rating]
 
     @property
     def facts(self) -> dict[str, Any]:
-        item, answer, score = self.row.item, self.answer, self.cell.score
+        item = self.row.item
+        answer = self.answer
+        score = self.cell.score
         return {
             "model": self.model,
             "question_id": item.question_id,
@@ -64,7 +66,7 @@ def spots_in(
     return sorted(spots, key=lambda spot: _reading_order(table.cell(*spot)))
 
 
-def _reading_order(cell: Cell) -> tuple[float, bool]:
+def _reading_order(cell: ItemScore) -> tuple[float, bool]:
     if cell.score is None:
         return -1, False
     return cell.score, not cell.failure

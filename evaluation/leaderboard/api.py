@@ -48,7 +48,8 @@ class AnswersSerializer(TableSerializer):
 class TableView(ApiView):
     def table(self, form: type[TableSerializer] = TableSerializer) -> tuple[Table, dict[str, Any]]:
         """The table that the query string chooses, and the rest of what that says."""
-        release, given = find_release(self.project, self.kwargs["version"]), self.read_query(form)
+        release = find_release(self.project, self.kwargs["version"])
+        given = self.read_query(form)
         choice = [given.pop(name, None) for name in ("judge", "split", "board")]
         return find_table(self.actor, release, *choice), given
 
@@ -105,7 +106,8 @@ class Answers(TableView):
     def get(self, request: Request, slug: str, version: str) -> Response:
         """Each answer with its score and critique, the lowest first."""
         table, given = self.table(AnswersSerializer)
-        offset, limit = given.pop("offset"), given.pop("limit")
+        offset = given.pop("offset")
+        limit = given.pop("limit")
         spots = spots_in(table, **given)
         replies = replies_at(table, spots[offset : offset + limit])
         return Response({"count": len(spots), "results": [reply.facts for reply in replies]})

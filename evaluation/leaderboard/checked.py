@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import Any
 
-from benchwright.items.kinds import KINDS
+from benchwright.items.kinds import ITEM_KINDS
 from benchwright.items.kinds.base import Outcome
 from evaluation.leaderboard.tables import Table
-from evaluation.runs.wordings import Cell
+from evaluation.runs.prior_results import ItemScore
 from exports.formats.item import Item
 
 # An item, and the outcomes of its scored samples. A failure is a wrong one.
@@ -21,7 +21,7 @@ _USUAL_K = (1, 5, 10, 100)
 def checked_figures(table: Table, model: str) -> dict[str, dict[str, Any]]:
     """By kind. Shares are from 0 to 1, and null where nothing counts."""
     tried: defaultdict[str, list[Tried]] = defaultdict(list)
-    samples: defaultdict[str, list[Cell]] = defaultdict(list)
+    samples: defaultdict[str, list[ItemScore]] = defaultdict(list)
     for row in table.checked:
         own = table.cell(model, row).each_sample
         scored = [each for each in own if each.score is not None]
@@ -30,12 +30,12 @@ def checked_figures(table: Table, model: str) -> dict[str, dict[str, Any]]:
         samples[row.item.kind] += own
     figures = {}
     for name in tried:
-        shares = _passes(tried[name]) if KINDS[name].runs_code else _accuracy(tried[name])
+        shares = _passes(tried[name]) if ITEM_KINDS[name].runs_code else _accuracy(tried[name])
         figures[name] = _counts(samples[name]) | shares
     return figures
 
 
-def _counts(samples: Sequence[Cell]) -> dict[str, Any]:
+def _counts(samples: Sequence[ItemScore]) -> dict[str, Any]:
     outcomes = Counter(each.outcome for each in samples)
     counts = {outcome.value: outcomes[outcome] for outcome in _COUNTED}
     counts["failed"] = sum(bool(each.failure) for each in samples)
@@ -76,7 +76,7 @@ def _passes(tried: Sequence[Tried]) -> dict[str, Any]:
             "items": {str(k): len(own) for k, own in rates.items()},
         }
 
-    facets = KINDS[tried[0][0].kind].facets
+    facets = ITEM_KINDS[tried[0][0].kind].facets
 
     def having(name: str, value: str) -> Callable[[Item], bool]:
         return lambda item: facets(item)[name] == value

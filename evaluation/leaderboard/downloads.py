@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
 from benchwright.spreadsheets import csv_lines
-from evaluation.leaderboard.sheets import sheets_of
+from evaluation.leaderboard.accuracy import accuracy_tables
 from evaluation.leaderboard.wording import interval_of, rank_of, two_places
 from exports.releases.card import escaped, markdown_table
 
@@ -40,9 +40,10 @@ def _columns(board: Board) -> list[tuple[str, str]]:
 
 
 def _csv_rows(board: Board) -> Iterator[list[object]]:
-    columns, plain = _columns(board), ["model", "rank", "tied", "overall"]
+    columns = _columns(board)
+    plain = ["model", "rank", "tied", "overall"]
     counts = ["scored", "unscored", "cut_off"]
-    checked = [(sheet, key) for sheet in sheets_of(board["models"]) for key in sheet.headings]
+    checked = [(sheet, key) for sheet in accuracy_tables(board["models"]) for key in sheet.headings]
     yield [
         *(*plain, "low", "high", *counts),
         *(f"{_PARTS[part]}:{name}" for part, name in columns),
@@ -84,6 +85,6 @@ def _markdown(board: Board) -> str:
     notes += board["notes"]
     sheets = (
         markdown_table([sheet.title, *sheet.headings.values()], sheet.lines)
-        for sheet in sheets_of(board["models"])
+        for sheet in accuracy_tables(board["models"])
     )
     return "\n\n".join([markdown_table(headings, rows), *sheets, *map(escaped, notes)]) + "\n"

@@ -18,7 +18,8 @@ def health(table: Table) -> dict[str, Any]:
     # An answer that is empty or cut off says nothing of its item.
     scores = table.answered_scores
     passed = np.where(np.isnan(scores), np.nan, scores.round(9) >= PASS)
-    rate, counts = mean(passed, 0), (~np.isnan(scores)).sum(0)
+    rate = mean(passed, 0)
+    counts = (~np.isnan(scores)).sum(0)
     overall = {m["model"]: m["overall"] for m in board["models"] if m["rank"]}
     middle = np.median(list(overall.values())) if overall else 0
     halves = {

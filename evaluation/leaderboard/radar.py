@@ -8,7 +8,8 @@ from benchwright.judging.verdicts import HIGHEST
 
 # As many as there are colours that can be told apart.
 MOST_SERIES = 6
-_CENTRE, _RADIUS = (280, 200), 160
+_CENTRE = (280, 200)
+_RADIUS = 160
 
 
 def radar(
@@ -19,7 +20,8 @@ def radar(
         return None
 
     def point(axis: int, share: float) -> tuple[str, str]:
-        angle, (x, y) = math.tau * axis / len(axes), _CENTRE
+        angle = math.tau * axis / len(axes)
+        (x, y) = _CENTRE
         reach = share * _RADIUS
         return f"{x + reach * math.sin(angle):.1f}", f"{y - reach * math.cos(angle):.1f}"
 

@@ -1,4 +1,4 @@
-"""A table's leaderboard, as every door shows it."""
+"""A table's leaderboard, for the page, the API and the command."""
 
 import re
 from collections.abc import Iterator
@@ -60,8 +60,10 @@ def leaderboard(table: Table) -> dict[str, Any]:
 
 
 def _standings(table: Table) -> list[Standing]:
-    scores, layout = table.scores, table.layout
-    means, scored = statistics.means(scores, layout), (~np.isnan(scores)).sum(1)
+    scores = table.scores
+    layout = table.layout
+    means = statistics.means(scores, layout)
+    scored = (~np.isnan(scores)).sum(1)
     intervals = statistics.intervals(scores, layout) if table.models else []
     if len(table.checked) == len(table.items):
         sized = zip(intervals, scored.tolist(), strict=True)
@@ -172,7 +174,8 @@ def _warnings(table: Table, models: list[Standing], lacking: list[str]) -> Itera
     if recorded := [name for name, run in table.runs.items() if run.settings["recorded_ratings"]]:
         message = _("These have recorded ratings, whose prompt is not known: %(names)s.")
         yield message % {"names": ", ".join(recorded)}
-    board, runs = table.heading.board, table.runs.items()
+    board = table.heading.board
+    runs = table.runs.items()
     unshown = [name for name, run in runs if run.settings["answers"].keys() - {"called"}]
     if board and unshown and re.search(r"\b[1-9]\d*-shot", board.checks):
         message = _("These have recorded answers, and may have seen no examples: %(names)s.")

@@ -24,7 +24,7 @@ from evaluation.leaderboard.statistics import Array, Layout
 from evaluation.models import Board, Result, Run
 from evaluation.runs.actions import require_split
 from evaluation.runs.failures import Failure
-from evaluation.runs.wordings import GIVEN, Cell, Wordings, ratings_by
+from evaluation.runs.prior_results import GIVEN, ItemScore, PriorResults, ratings_by
 from exports.formats.item import SPLITS, TEST
 from exports.models import Release, ReleaseItem
 
@@ -35,7 +35,7 @@ COVERAGE = 0.8
 
 
 @dataclass(frozen=True)
-class Heading:
+class TableKey:
     """What all of a table's scores share."""
 
     release: Release
@@ -60,14 +60,14 @@ def splits_for(actor: Actor, project: Project) -> tuple[str, ...]:
     return SPLITS if role_in(actor, project) == Role.CURATOR else (TEST,)
 
 
-def headings_of(release: Release, splits: tuple[str, ...]) -> list[Heading]:
+def headings_of(release: Release, splits: tuple[str, ...]) -> list[TableKey]:
     """Boards first, by the newest run that a curator started, and then by the newest run."""
     runs = Run.objects.filter(board__release=release, board__split__in=splits, hidden=False)
     evaluated = list(curators_runs(runs).values_list("board", flat=True))
     ids = dict.fromkeys([*evaluated, *runs.values_list("board", flat=True)])
     boards = release.boards.in_bulk(ids)
     found = [
-        Heading(release, boards[id].split, boards[id].judge, boards[id], id not in evaluated)
+        TableKey(release, boards[id].split, boards[id].judge, boards[id], id not in evaluated)
         for id in ids
     ]
     submitted = set(release.project.submissions.values_list("model", flat=True))
@@ -79,7 +79,7 @@ def headings_of(release: Release, splits: tuple[str, ...]) -> list[Heading]:
         for rater, model in ratings.values_list("rater", "model").distinct():
             models_by_rater[HUMAN if is_people(rater) else rater].add(model)
         for rater, models in sorted(models_by_rater.items()):
-            found.append(Heading(release, split, rater, only_submissions=models <= submitted))
+            found.append(TableKey(release, split, rater, only_submissions=models <= submitted))
     return found
 
 
@@ -87,7 +87,7 @@ def curators_runs(runs: QuerySet[Run]) -> QuerySet[Run]:
     return runs.exclude(job__stage="submission")
 
 
-def default_heading(headings: Sequence[Heading]) -> Heading:
+def default_heading(headings: Sequence[TableKey]) -> TableKey:
     """The table to show, of those that fit: `builtin`'s, or else the first of `headings_of`.
 
     Any member can submit, so a table of submissions alone is chosen only if there is no other.
@@ -126,9 +126,10 @@ def find_table(
 
 
 class Table:
-    def __init__(self, heading: Heading, runs: list[Run] | None = None) -> None:
+    def __init__(self, heading: TableKey, runs: list[Run] | None = None) -> None:
         """`runs` stand in for the board's newest."""
-        self.heading, self.release = heading, heading.release
+        self.heading = heading
+        self.release = heading.release
         self.items = list(self.release.items.filter(split=heading.split))
         if runs is None:
             runs = list(heading.board.runs.filter(hidden=False)) if heading.board else []
@@ -137,8 +138,8 @@ class Table:
         self.cells = self._stored() if heading.board else self._given()
         self.models = sorted(self.cells)
 
-    def cell(self, model: str, row: ReleaseItem) -> Cell:
-        return self.cells[model].get(row.pk) or Cell(None, None, obstacle="it was not rated")
+    def cell(self, model: str, row: ReleaseItem) -> ItemScore:
+        return self.cells[model].get(row.pk) or ItemScore(None, None, obstacle="it was not rated")
 
     def require_model(self, name: str) -> None:
         if name not in self.cells:
@@ -165,7 +166,7 @@ class Table:
     @cached_property
     def scores(self) -> Array:
         """A row for each model, and a column for each item."""
-        none = Cell(None, None)
+        none = ItemScore(None, None)
         ids = [row.pk for row in self.items]
         rows = [[self.cells[model].get(id, none)[0] for id in ids] for model in self.models]
         return np.array(rows, dtype=float).reshape(len(self.models), len(ids))
@@ -187,13 +188,13 @@ class Table:
         counts = Counter(sample.failure for cell in cells for sample in cell.each_sample)
         return {failure.value: counts[failure] for failure in Failure}
 
-    def _stored(self) -> dict[str, dict[int, Cell]]:
+    def _stored(self) -> dict[str, dict[int, ItemScore]]:
         return {model: _cells_of(run) for model, run in self.runs.items()}
 
-    def _given(self) -> dict[str, dict[int, Cell]]:
-        wordings = Wordings(self.release.project, self.items)
+    def _given(self) -> dict[str, dict[int, ItemScore]]:
+        wordings = PriorResults(self.release.project, self.items)
         recorded = wordings.recorded()
-        cells: defaultdict[str, dict[int, Cell]] = defaultdict(dict)
+        cells: defaultdict[str, dict[int, ItemScore]] = defaultdict(dict)
         for (model, item), cell in wordings.given(self.heading.judge, recorded).items():
             cells[model][item] = cell
         rated_items = {item for own in cells.values() for item in own}
@@ -208,9 +209,11 @@ class Table:
             # Raters skip empty answers. Where they rated a sample, only those in it count.
             if status == Status.EMPTY and (item in rated_items or model in fully_rated):
                 why = "the answer is empty"
-                cells[model][item] = Cell(lowest, answer, obstacle=why, failure=Failure.EMPTY.value)
+                cells[model][item] = ItemScore(
+                    lowest, answer, obstacle=why, failure=Failure.EMPTY.value
+                )
             else:
-                cells[model][item] = Cell(None, answer, obstacle="it was not rated")
+                cells[model][item] = ItemScore(None, answer, obstacle="it was not rated")
         return dict(cells)
 
     def _lowest_given_score(self) -> float:
@@ -219,17 +222,18 @@ class Table:
         return 0.0 if recorded.exists() else float(LOWEST)
 
 
-def _cells_of(run: Run) -> dict[int, Cell]:
+def _cells_of(run: Run) -> dict[int, ItemScore]:
     fields = "item", "sample", "score", "answer", "rating", "obstacle", "outcome", "failure"
-    cells, more = {}, defaultdict(list)
+    cells = {}
+    more = defaultdict(list)
     for item, sample, score, answer, rating, why, outcome, failure in (
         Result.objects.filter(run=run).order_by().values_list(*fields)
     ):
-        cell = Cell(score, answer, (rating,) if rating else (), why, outcome, failure)
+        cell = ItemScore(score, answer, (rating,) if rating else (), why, outcome, failure)
         if sample:
             more[item].append((sample, cell))
         else:
             cells[item] = cell
     for item, others in more.items():
-        cells[item] = Cell.of([cells[item], *(cell for _sample, cell in sorted(others))])
+        cells[item] = ItemScore.of([cells[item], *(cell for _sample, cell in sorted(others))])
     return cells

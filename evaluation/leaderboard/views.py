@@ -18,15 +18,15 @@ from benchwright.judging.rubric import parse_rubric
 from benchwright.models import Project, Role
 from benchwright.ui.pages import View, cleaned, go_back, paginate, project_page
 from evaluation.leaderboard import downloads
+from evaluation.leaderboard.accuracy import accuracy_tables
 from evaluation.leaderboard.answers import replies_at, spots_in
 from evaluation.leaderboard.comparing import compare_models
 from evaluation.leaderboard.health import SYMPTOMS, health
 from evaluation.leaderboard.radar import MOST_SERIES, radar
-from evaluation.leaderboard.sheets import sheets_of
 from evaluation.leaderboard.standings import leaderboard
 from evaluation.leaderboard.tables import (
-    Heading,
     Table,
+    TableKey,
     curators_runs,
     find_table,
     headings_of,
@@ -55,7 +55,8 @@ def table_page(name: str, role: Role = Role.CURATOR) -> Callable[[Callable[..., 
         def page(
             request: HttpRequest, actor: Actor, project: Project, version: str, **kwargs: Any
         ) -> HttpResponse:
-            release, choice = find_release(project, version), cleaned(TableForm(request.GET))
+            release = find_release(project, version)
+            choice = cleaned(TableForm(request.GET))
             headings = headings_of(release, splits_for(actor, project))
             context: dict[str, Any] = {
                 "release": release,
@@ -111,7 +112,7 @@ def leaderboard_page(request: HttpRequest, table: Table) -> dict[str, Any]:
         "has_failures": any(each["failed"] for each in board["models"]),
         "has_dates": any(each["oldest_answer_at"] for each in board["models"]),
         "dimensions": dimension_names(table.release, board["models"]),
-        "sheets": sheets_of(board["models"]),
+        "sheets": accuracy_tables(board["models"]),
         "drawn": list(series),
         "radar": radar(list(map(category_label, board["categories"])), series),
     }
@@ -129,7 +130,8 @@ def compare(request: HttpRequest, table: Table) -> dict[str, Any]:
     if len(table.models) < 2:
         return {}
     best = [each["model"] for each in leaderboard(table)["models"]]
-    one, other = request.GET.get("one", best[0]), request.GET.get("other", best[1])
+    one = request.GET.get("one", best[0])
+    other = request.GET.get("other", best[1])
     context = {"models": best, "one": one, "other": other}
     if one == other:
         return context
@@ -159,7 +161,8 @@ def health_page(request: HttpRequest, table: Table) -> dict[str, Any]:
 
 @table_page("answers")
 def answers(request: HttpRequest, table: Table) -> dict[str, Any]:
-    model, category = request.GET.get("model"), request.GET.get("category")
+    model = request.GET.get("model")
+    category = request.GET.get("category")
     page = paginate(request, spots_in(table, model, category), 20)
     return {
         "models": table.models,
@@ -184,16 +187,14 @@ def item(request: HttpRequest, table: Table, number: int) -> dict[str, Any]:
 
 def dimension_names(release: Release, models: list[dict[str, Any]]) -> dict[str, str]:
     """Of the dimensions that any of the models was scored on, in the reader's language."""
-    rubric, used = (
-        parse_rubric(json.loads(release.header)["rubric"]),
-        {d for m in models for d in m["dimensions"]},
-    )
+    rubric = parse_rubric(json.loads(release.header)["rubric"])
+    used = {d for m in models for d in m["dimensions"]}
     language = "zh" if get_language() == "zh-hans" else "en"
     known = (each for own in (rubric.default, *rubric.by_label.values()) for each in own)
     return {each.id: each.names[language] for each in known if each.id in used}
 
 
-def _address(heading: Heading) -> str:
+def _address(heading: TableKey) -> str:
     return urlencode({name: heading.facts[name] for name in ("judge", "split", "board")})
 
 

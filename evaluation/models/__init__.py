@@ -1,3 +1,5 @@
+"""Tables of runs, submissions, rating tasks and suites."""
+
 from evaluation.models.rating import RatingTask
 from evaluation.models.runs import Board, Result, Run
 from evaluation.models.submissions import Submission, SubmissionRules

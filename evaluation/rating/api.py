@@ -35,7 +35,8 @@ class RatingTasks(ApiView):
     )
     def post(self, request: Request, slug: str) -> Response:
         """Open tasks for a sample of a release's answers."""
-        project, how = self.project, self.read(SampleAnswersSerializer)
+        project = self.project
+        how = self.read(SampleAnswersSerializer)
         return Response(sampling.sample_answers(self.actor, project, **how), 201)
 
     @extend_schema(responses={200: dict})

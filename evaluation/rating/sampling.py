@@ -15,10 +15,10 @@ from benchwright.items.kinds import JUDGED
 from benchwright.llm.replies import Status
 from benchwright.models import Project, Role
 from benchwright.text import digest
-from evaluation.agreement.marks import wording_of
+from evaluation.agreement.ratings import wording_of
 from evaluation.models import RatingTask, Result, Run
 from evaluation.runs.actions import require_standing
-from evaluation.runs.wordings import Wordings
+from evaluation.runs.prior_results import PriorResults
 from exports.formats.item import PRIVATE
 from exports.models import Release, ReleaseItem
 from exports.releases.lineage import find_release
@@ -46,7 +46,8 @@ def sample_answers(
     rows = list(release.items.exclude(split=PRIVATE).filter(revision__kind__in=JUDGED))
     answers = _answers(release, rows, models)
     rows = sorted((row for row in rows if answers[row.pk]), key=lambda row: digest(row.query_id))
-    if not (rows := rows[:questions]):
+    rows = rows[:questions]
+    if not rows:
         raise Refused(_("People rate answers to open questions, and this version has none."))
     held = project.rating_tasks.filter(query__in=among([row.query_id for row in rows]))
     held.filter(item__release__withdrawn_at__isnull=False, rating=None).delete()
@@ -95,7 +96,7 @@ def _answers(
     release: Release, rows: list[ReleaseItem], models: Sequence[str]
 ) -> defaultdict[int, set[int]]:
     """By item: each model's from its newest run, or else what was recorded."""
-    recorded = Wordings(release.project, rows).recorded()
+    recorded = PriorResults(release.project, rows).recorded()
     found = {place: each.answer for place, each in recorded.items() if each.status == Status.OK}
     runs = Run.objects.filter(board__release=release, hidden=False).exclude(board__split=PRIVATE)
     newest = {row[1:]: row[0] for row in runs.reverse().values_list("pk", "model", "board__split")}

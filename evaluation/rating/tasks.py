@@ -28,7 +28,8 @@ _SAME = ("query", "answer", "wording")
 
 
 def open_to(actor: Actor, project: Project) -> QuerySet[RatingTask]:
-    user, tasks = actor.person, project.rating_tasks
+    user = actor.person
+    tasks = project.rating_tasks
     seated = tasks.filter(holder=user, **{name: OuterRef(name) for name in _SAME})
     free = (Q(holder=None) | Q(lease_ends_at__lte=timezone.now())) & ~Exists(seated)
     return (
@@ -49,7 +50,8 @@ def next_task(actor: Actor, project: Project) -> RatingTask | None:
     """The one that the caller holds, or else the first that is free."""
     tasks = open_to(actor, project)
     if task := tasks.filter(holder=actor.user).first() or tasks.first():
-        task.holder, task.lease_ends_at = actor.person, timezone.now() + _LEASE
+        task.holder = actor.person
+        task.lease_ends_at = timezone.now() + _LEASE
         task.save(update_fields=["holder", "lease_ends_at"])
     return task
 
@@ -88,7 +90,8 @@ def rate(actor: Actor, project: Project, id: int, score: int, comment: str = "")
         raise Refused(_("A score is a whole number from 1 to 10."))
     if len(comment) > MAX_COMMENT:
         raise Refused(_("A comment has at most %(most)d characters.") % {"most": MAX_COMMENT})
-    comment, case = cleaner_of(project)(comment), _case(actor, task)
+    comment = cleaner_of(project)(comment)
+    case = _case(actor, task)
     if not task.rating or (task.rating.score, task.rating.reasons) != (score, comment):
         task.rating = case.rating(
             rater=person(actor.person.username),
@@ -118,6 +121,7 @@ def skip(actor: Actor, project: Project, id: int) -> None:
 
 
 def _case(actor: Actor, task: RatingTask) -> Case:
-    case, project = Case(task.item.as_query, task.answer), task.project
+    case = Case(task.item.as_query, task.answer)
+    project = task.project
     competes = project.submissions.filter(user=actor.user).exists()
     return case.without_reference() if competes and not sees_references(actor, project) else case

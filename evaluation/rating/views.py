@@ -14,7 +14,7 @@ from benchwright.ui.forms import TextArea, offer
 from benchwright.ui.pages import posted, project_page, refusals_on
 from evaluation.rating import sampling, tasks
 from evaluation.runs.actions import standing_versions
-from evaluation.runs.entrants import available_entrants
+from evaluation.runs.evaluated import evaluable_models
 
 
 class SampleForm(forms.Form):
@@ -73,7 +73,7 @@ def task_page(request: HttpRequest, actor: Actor, project: Project, id: int) -> 
 def sample(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
     form = SampleForm(**posted(request))
     offer(form, "version", ((name, name) for name in standing_versions(project)))
-    offer(form, "models", ((name, name) for name in available_entrants(project)))
+    offer(form, "models", ((name, name) for name in evaluable_models(project)))
     if form.is_valid():
         with refusals_on(form):
             counts = sampling.sample_answers(actor, project, **form.cleaned_data)

@@ -1,0 +1,1 @@
+"""The `evaluate` stage: models answer, and a judge scores."""

@@ -32,7 +32,8 @@ def estimate_evaluation(grading: Grading, retry: bool) -> EvaluationEstimate:
             asked[model].add(call.ask.query.pk)
         spends.append(estimate(project, model, Purpose.ANSWER, sizes))
         reused[model.name] = _reused_times(grading, model, keys)
-    if isinstance(judge := grading.judge, ModelJudge):
+    judge = grading.judge
+    if isinstance(judge, ModelJudge):
         prompts = _briefs(grading, judge, asked, retry)
         spends.append(estimate(project, judge.model, Purpose.JUDGE, prompts))
     return {
@@ -71,7 +72,8 @@ def _briefs(
     for entries in grading.chunks():
         asks = []
         for entry in (each for each in entries if each.row.item.needs_judge):
-            model, query = entry.entrant.model, entry.row.as_query
+            model = entry.entrant.model
+            query = entry.row.as_query
             if model and query.pk in asked[model]:
                 yield estimate_tokens(judge.brief(query, "").messages.text) + lengths[model]
             elif entry.row.pk in grading.sample and (case := entry.case):

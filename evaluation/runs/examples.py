@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain, islice
 
-from benchwright.items.kinds import KINDS, is_checkable
+from benchwright.items.kinds import ITEM_KINDS, is_checkable
 from benchwright.items.kinds.base import language_of
 from exports.formats.item import DEV, Item
 from exports.models import Release
@@ -13,7 +13,7 @@ from exports.models import Release
 class Examples:
     def __init__(self, items: Sequence[Item] = (), shots: int = 0) -> None:
         self.shots = shots
-        self.items = [i for i in items if KINDS[i.kind].takes_examples and is_checkable(i)]
+        self.items = [i for i in items if ITEM_KINDS[i.kind].takes_examples and is_checkable(i)]
         self._alike: defaultdict[tuple[str, ...], list[Item]] = defaultdict(list)
         for item in self.items:
             for likeness in _likenesses(item):

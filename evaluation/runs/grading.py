@@ -9,7 +9,7 @@ from typing import Any
 
 from benchwright.chunks import chunked
 from benchwright.database.bulk import among
-from benchwright.items.kinds import JUDGED, KINDS, is_checkable
+from benchwright.items.kinds import ITEM_KINDS, JUDGED, is_checkable
 from benchwright.items.kinds.base import Outcome
 from benchwright.judging import builtin
 from benchwright.judging.verdicts import HIGHEST, LOWEST, READER_VERSION
@@ -21,14 +21,14 @@ from curation.inference.judges.checker import SLOW_CHUNK, UNREADABLE, rate_all, 
 from curation.inference.judges.choosing import find_judge
 from curation.inference.judges.model import ModelJudge
 from curation.inference.prompts import RUBRIC, prompts_of
-from curation.inference.requests import Ask, is_usable, obstacle
+from curation.inference.requests import ModelRequest, is_usable, obstacle
 from curation.inference.runner import Plan
 from curation.models import Answer, Basis, Prompt, Rating, Revision
 from curation.models.answers import RECORDED
 from evaluation.models import Board, Result
-from evaluation.runs.entrants import Entrant, Slot, answers_of
+from evaluation.runs.evaluated import EvaluatedModel, Slot, answers_of
 from evaluation.runs.failures import Failure, failure_of_status
-from evaluation.runs.wordings import Cell, Wordings
+from evaluation.runs.prior_results import ItemScore, PriorResults
 from exports.diff.comparing import needs_rescoring
 from exports.models import Release, ReleaseItem
 
@@ -38,15 +38,15 @@ _INCOMPLETE = "the item lacks what its kind needs, such as a key or tests"
 
 
 @dataclass
-class Entry:
+class AnswerInGrading:
     """Where one entrant stands on one item, or on one sample of it."""
 
-    entrant: Entrant
+    entrant: EvaluatedModel
     row: ReleaseItem
     answer: Answer | None
     sample: int = 0
     # What was recorded comes as a cell, and a judge's as a rating.
-    given: Cell | None = None
+    given: ItemScore | None = None
     rating: Rating | None = None
     obstacle: str = ""
     # The model's own, and the score that it gets for one.
@@ -60,28 +60,32 @@ class Entry:
         return Case(self.row.as_query, self.answer) if self.answer and not done else None
 
     @property
-    def cell(self) -> Cell:
+    def cell(self) -> ItemScore:
         if self.given:
             return self.given
         answer = self.answer.pk if self.answer else None
         if rating := self.rating:
             score = HIGHEST * rating.score / rating.max_score
-            return Cell(score, answer, (rating.pk,), outcome=rating.outcome, failure=self.failure)
+            return ItemScore(
+                score, answer, (rating.pk,), outcome=rating.outcome, failure=self.failure
+            )
         outcome = Outcome.UNREADABLE.value if self.obstacle.startswith(UNREADABLE) else ""
         if self.failure:
-            return Cell(self.lowest, answer, (), self.obstacle, outcome, self.failure)
-        return Cell(None, answer, obstacle=self.obstacle, outcome=outcome)
+            return ItemScore(self.lowest, answer, (), self.obstacle, outcome, self.failure)
+        return ItemScore(None, answer, obstacle=self.obstacle, outcome=outcome)
 
 
 class Grading:
     def __init__(
         self,
         release: Release,
-        entrants: Sequence[Entrant],
+        entrants: Sequence[EvaluatedModel],
         prompts: Mapping[str, Prompt],
         options: Mapping[str, Any],
     ) -> None:
-        self.release, self.project, self.entrants = release, release.project, entrants
+        self.release = release
+        self.project = release.project
+        self.entrants = entrants
         self.split: str = options["split"]
         self.rater: str = options["judge"]
         self.is_fresh: bool = options.get("fresh", False)
@@ -103,7 +107,7 @@ class Grading:
         assert self.judge
         checks = (
             f"{name} v{kind.version}" + f" {self._shots}-shot" * kind.takes_examples
-            for name, kind in KINDS.items()
+            for name, kind in ITEM_KINDS.items()
             if name in self._kinds.difference(JUDGED)
         )
         pins = {"pin": self.judge.identity, "checks": ", ".join(checks)}
@@ -129,18 +133,20 @@ class Grading:
             return {}
         return {judge.model: lambda: map(judge.ask, self._cases())}
 
-    def chunks(self, entrants: Sequence[Entrant] | None = None) -> Iterator[list[Entry]]:
+    def chunks(
+        self, entrants: Sequence[EvaluatedModel] | None = None
+    ) -> Iterator[list[AnswerInGrading]]:
         """With the answers that there are, and the scores that need no judge."""
-        slow = any(KINDS[name].runs_code for name in self._kinds)
+        slow = any(ITEM_KINDS[name].runs_code for name in self._kinds)
         for ids in chunked(self.ids, SLOW_CHUNK if slow else 200):
             rows = list(ReleaseItem.objects.filter(pk__in=ids).select_related("query", "revision"))
-            wordings = Wordings(self.project, rows)
+            wordings = PriorResults(self.project, rows)
             for entrant in entrants or self.entrants:
                 entries = self._entries(entrant, rows, wordings)
                 self._carry_over(entries)
                 yield entries
 
-    def rate(self, entries: list[Entry]) -> list[Rating]:
+    def rate(self, entries: list[AnswerInGrading]) -> list[Rating]:
         """Fill in the judge's ratings, and return them all. The caller saves the new ones."""
         due = [(entry, case) for entry in entries if (case := entry.case)]
         judgements = rate_all(self.judge, [case for _entry, case in due]) if self.judge else []
@@ -168,14 +174,14 @@ class Grading:
             if self.is_fresh and not model:
                 yield f"{name} was recorded or submitted, and cannot be asked for fresh answers."
 
-    def _questions(self, entrant: Entrant) -> Iterator[Ask]:
+    def _questions(self, entrant: EvaluatedModel) -> Iterator[ModelRequest]:
         assert entrant.model
         for entries in self.chunks([entrant]):
             for entry in entries:
                 if entry.row.pk in self.sample and self._wants_answer(entry, entrant.model):
                     yield entrant.ask(entry.row, entry.sample)
 
-    def _wants_answer(self, entry: Entry, model: LanguageModel) -> bool:
+    def _wants_answer(self, entry: AnswerInGrading, model: LanguageModel) -> bool:
         answer = entry.answer
         if entry.obstacle == _INCOMPLETE:
             return False
@@ -183,7 +189,7 @@ class Grading:
             return not entry.given
         if answer.settings == RECORDED:
             # Among samples, one that is asked for would not be read.
-            alone = not KINDS[entry.row.item.kind].runs_code
+            alone = not ITEM_KINDS[entry.row.item.kind].runs_code
             return self._retry and alone and answer.status != Status.OK
         wanted = entry.entrant.ask(entry.row, entry.sample).key(model)
         if wanted == (answer.prompt_hash, answer.settings, answer.sample):
@@ -198,19 +204,20 @@ class Grading:
             yield from filter(takes_a_judge, cases)
 
     def _entries(
-        self, entrant: Entrant, rows: list[ReleaseItem], wordings: Wordings
-    ) -> list[Entry]:
+        self, entrant: EvaluatedModel, rows: list[ReleaseItem], wordings: PriorResults
+    ) -> list[AnswerInGrading]:
         name = entrant.name
         recorded = wordings.recorded([name])
         given = wordings.given(self.rater, recorded, [name])
         answers = answers_of(self.project, entrant, rows, wordings, recorded)
         entries = [
-            Entry(entrant, row, answers.get((row.pk, sample)), sample)
+            AnswerInGrading(entrant, row, answers.get((row.pk, sample)), sample)
             for row in rows
             for sample in _samples(entrant, row, answers)
         ]
         for entry in entries:
-            answer, cell = entry.answer, given.get((name, entry.row.pk))
+            answer = entry.answer
+            cell = given.get((name, entry.row.pk))
             checked = self.judge and not entry.row.item.needs_judge
             if checked and not is_checkable(entry.row.item):
                 entry.obstacle = _INCOMPLETE
@@ -233,7 +240,7 @@ class Grading:
             return float(LOWEST)
         return 0.0
 
-    def _carry_over(self, entries: list[Entry]) -> None:
+    def _carry_over(self, entries: list[AnswerInGrading]) -> None:
         """An answer keeps its rating from any version in which the item meant the same."""
         judged = (entry for entry in entries if entry.row.item.needs_judge)
         due = {(e.row.query_id, e.answer.pk): e for e in judged if e.answer and e.case}
@@ -253,8 +260,8 @@ class Grading:
                 entry.obstacle = judgement
 
     def _earlier_ratings(
-        self, due: Mapping[tuple[int, int], Entry], pins: Sequence[str]
-    ) -> Iterator[tuple[Entry, Rating]]:
+        self, due: Mapping[tuple[int, int], AnswerInGrading], pins: Sequence[str]
+    ) -> Iterator[tuple[AnswerInGrading, Rating]]:
         """For the entries that still lack one. `due` has them by query and answer."""
         answers = [answer for (_query, answer), entry in due.items() if entry.case]
         if not answers:
@@ -276,7 +283,7 @@ def is_current(board: Board) -> bool:
     """Whether a run today would be marked by the rules and prompts of this table."""
     for check in filter(None, board.checks.split(", ")):
         kind, version, *_shots = check.split()
-        if version != f"v{KINDS[kind].version}":
+        if version != f"v{ITEM_KINDS[kind].version}":
             return False
     # With no open item, the judge has marked nothing.
     if not board.prompt:
@@ -286,7 +293,7 @@ def is_current(board: Board) -> bool:
     return judge is None or judge.identity == board.pin
 
 
-def _rates_this_answer(given: Cell, entry: Entry) -> bool:
+def _rates_this_answer(given: ItemScore, entry: AnswerInGrading) -> bool:
     """A rating that was recorded with no answer says nothing of one that is asked for afresh."""
     answer = entry.answer
     if given.answer is None:
@@ -294,12 +301,12 @@ def _rates_this_answer(given: Cell, entry: Entry) -> bool:
     return answer is not None and given.answer == answer.pk
 
 
-def _failure_in_check(entry: Entry) -> str:
+def _failure_in_check(entry: AnswerInGrading) -> str:
     """The model's own failure, if the machine's check found no answer in its reply."""
     item = entry.row.item
     if item.needs_judge or entry.answer is None:
         return ""
-    kind = KINDS[item.kind]
+    kind = ITEM_KINDS[item.kind]
     is_cut_off = entry.answer.status == Status.CUT_OFF
     if entry.rating:
         # A reply with no code is marked wrong, where the other kinds call it unreadable.
@@ -313,7 +320,9 @@ def _failure_in_check(entry: Entry) -> str:
     return Failure.CUT_OFF.value if is_cut_off else Failure.NO_ANSWER.value
 
 
-def _samples(entrant: Entrant, row: ReleaseItem, answers: Mapping[Slot, Answer]) -> Iterable[int]:
+def _samples(
+    entrant: EvaluatedModel, row: ReleaseItem, answers: Mapping[Slot, Answer]
+) -> Iterable[int]:
     first = answers.get((row.pk, 0))
     if first and first.settings == RECORDED:
         return takewhile(lambda sample: (row.pk, sample) in answers, count())

@@ -17,7 +17,7 @@ from curation.inference.requests import commonest
 from curation.models import Prompt
 from evaluation.models import Board
 from evaluation.runs.actions import require_standing
-from evaluation.runs.entrants import Entrant, callable_models, find_entrants
+from evaluation.runs.evaluated import EvaluatedModel, callable_models, find_models
 from evaluation.runs.failures import Failure, cap_advice, failure_notice
 from evaluation.runs.freshness import (
     GENERATIONS,
@@ -36,7 +36,7 @@ SUMMARY = _("Answers scored %(scored)d, unscored %(unscored)d.")
 
 def work(lease: Lease) -> dict[str, Any]:
     release = find_release(lease.project, lease.options["version"])
-    return grade(lease, find_entrants(release, lease.options, _generations(lease)))
+    return grade(lease, find_models(release, lease.options, _generations(lease)))
 
 
 def _generations(lease: Lease) -> dict[str, int]:
@@ -49,7 +49,7 @@ def _generations(lease: Lease) -> dict[str, int]:
     return dict(checkpoint.get(GENERATIONS, {}))
 
 
-def grade(lease: Lease, entrants: Sequence[Entrant]) -> dict[str, Any]:
+def grade(lease: Lease, entrants: Sequence[EvaluatedModel]) -> dict[str, Any]:
     release = find_release(lease.project, lease.options["version"])
     require_standing(release)
     with runner.billed(lease, scored=0, unscored=0, failed=0, reused=0) as result:
@@ -57,7 +57,7 @@ def grade(lease: Lease, entrants: Sequence[Entrant]) -> dict[str, Any]:
         require_means(grading.revisions)
         for warning in grading.warnings():
             lease.warn(warning)
-        calls = runner.Asker(lease)
+        calls = runner.RequestRunner(lease)
         calls.ask(grading.answer_plans(), later=grading.judge_plans())
         calls.ask(grading.judge_plans())
         cards = _score(lease, grading)
@@ -133,7 +133,8 @@ def _score(lease: Lease, grading: Grading) -> list[Scorecard]:
 
 def _store(lease: Lease, grading: Grading, cards: list[Scorecard]) -> dict[str, Any]:
     """The table of a rater who is known only from records is read from those, and needs no run."""
-    board, models = None, []
+    board = None
+    models = []
     for card in cards:
         run = None
         if grading.judge:

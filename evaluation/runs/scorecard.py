@@ -12,10 +12,10 @@ from benchwright.text import digest
 from curation.inference.requests import obstacle
 from curation.models.answers import RECORDED
 from evaluation.models import Board, Result, Run
-from evaluation.runs.entrants import Entrant, Slot
+from evaluation.runs.evaluated import EvaluatedModel, Slot
 from evaluation.runs.freshness import is_reused
-from evaluation.runs.grading import UNSAMPLED, Entry, Grading
-from evaluation.runs.wordings import Cell
+from evaluation.runs.grading import UNSAMPLED, AnswerInGrading, Grading
+from evaluation.runs.prior_results import ItemScore
 
 # A run with a smaller share of the scores of the one before does not replace it.
 NEARLY_ALL = 0.8
@@ -24,11 +24,11 @@ NEARLY_ALL = 0.8
 class Scorecard:
     """It keeps no text, as all of it would not fit in memory."""
 
-    def __init__(self, grading: Grading, entrant: Entrant, job: Job) -> None:
+    def __init__(self, grading: Grading, entrant: EvaluatedModel, job: Job) -> None:
         self._grading = grading
         self._job = job
         self.entrant = entrant
-        self.cells: dict[Slot, Cell] = {}
+        self.cells: dict[Slot, ItemScore] = {}
         self.given = 0
         self.reused_times: list[datetime] = []
         self.has_unasked_items = False
@@ -40,7 +40,7 @@ class Scorecard:
         self._open_failures: dict[Slot, list[str]] = {}
         self._unjudged_items: set[int] = set()
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: AnswerInGrading) -> None:
         slot = (entry.row.pk, entry.sample)
         cell = entry.cell
         answer = entry.answer
@@ -81,7 +81,7 @@ class Scorecard:
         for slot, dimensions in self._open_failures.items():
             cell = self.cells[slot]
             if slot[0] not in reached:
-                self.cells[slot] = Cell(None, cell.answer, obstacle=UNSAMPLED)
+                self.cells[slot] = ItemScore(None, cell.answer, obstacle=UNSAMPLED)
                 continue
             for name in dimensions:
                 if name in self._dimensions:

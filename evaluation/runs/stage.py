@@ -12,21 +12,21 @@ from benchwright.judging import builtin
 from benchwright.models import LanguageModel, Project
 from benchwright.stages.base import Page
 from benchwright.stages.options import Choice, Integer, Name, Names, Number, Switch
-from benchwright.ui.navigation import Entry, Section
+from benchwright.ui.navigation import Section, SidebarEntry
 from benchwright.ui.pages import paginate
 from curation.inference.judges.checker import runs_code
 from curation.inference.judges.choosing import available_judges, require_judge, working_judges
 from curation.inference.prompts import prompts_of
-from curation.inference.stage import AskingOptions, AskingStage, require_budget
+from curation.inference.stage import InferenceOptions, InferenceStage, require_budget
 from curation.models import Revision
 from evaluation.runs.actions import require_split, require_standing, runs_of, standing_versions
-from evaluation.runs.entrants import (
-    available_entrants,
-    callable_models,
-    find_entrants,
-    require_entrants,
-)
 from evaluation.runs.estimating import EvaluationEstimate, estimate_evaluation
+from evaluation.runs.evaluated import (
+    callable_models,
+    evaluable_models,
+    find_models,
+    require_evaluable,
+)
 from evaluation.runs.examples import Examples
 from evaluation.runs.freshness import choose_generations
 from evaluation.runs.grading import Grading
@@ -40,14 +40,14 @@ MOST_SHOTS = 25
 
 
 @dataclass(frozen=True, kw_only=True)
-class EvaluateOptions(AskingOptions):
+class EvaluateOptions(InferenceOptions):
     models: Annotated[
         Sequence[str],
         Names(
             _("Models"),
             help="added, recorded or submitted",
             metavar="A,B",
-            offered=available_entrants,
+            offered=evaluable_models,
             remembered=True,
         ),
     ]
@@ -100,13 +100,13 @@ class EvaluateOptions(AskingOptions):
     ] = False
 
 
-class EvaluateStage(AskingStage[EvaluateOptions]):
+class EvaluateStage(InferenceStage[EvaluateOptions]):
     job = KIND
     help = "Have models answer a release, and a judge score them."
     options_class = EvaluateOptions
     api_path = "evaluate/"
     page = Page("runs/", "evaluate", "evaluation/evaluate.html")
-    sidebar_entry = Entry(10, Section.EVALUATE, _("Runs"), "evaluate")
+    sidebar_entry = SidebarEntry(10, Section.EVALUATE, _("Runs"), "evaluate")
     field_order = [
         "models",
         "version",
@@ -122,7 +122,7 @@ class EvaluateStage(AskingStage[EvaluateOptions]):
         release = find_release(project, options.version)
         require_standing(release)
         require_split(release, options.split)
-        require_entrants(project, options.models)
+        require_evaluable(project, options.models)
         require_judge(options.judge, available_judges(project))
         if options.temperature is not None and not 0 <= options.temperature <= 2:
             raise Refused(gettext("A temperature is from 0 to 2."))
@@ -139,7 +139,7 @@ class EvaluateStage(AskingStage[EvaluateOptions]):
         generations = {}
         if options.fresh:
             generations = choose_generations(project, callable_models(project, options.models))
-        entrants = find_entrants(release, job_options, generations)
+        entrants = find_models(release, job_options, generations)
         grading = Grading(release, entrants, prompts_of(project), job_options)
         return estimate_evaluation(grading, options.retry)
 

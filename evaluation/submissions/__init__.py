@@ -1,0 +1,1 @@
+"""Files of answers that others send in."""

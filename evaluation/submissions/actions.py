@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from benchwright.access import Actor, audit, require, role_in
 from benchwright.database.bulk import among
 from benchwright.errors import Conflict, NotFound, Refused, TooSoon
-from benchwright.items.kinds import KINDS
+from benchwright.items.kinds import ITEM_KINDS
 from benchwright.jobs.actions import start_job
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
@@ -23,14 +23,14 @@ from benchwright.text import digest
 from curation.difficulty.panel import available_models
 from curation.inference.judges.choosing import require_judge, working_judges
 from curation.inference.requests import OverBudget
-from curation.inference.stage import AskingOptions, require_budget
+from curation.inference.stage import InferenceOptions, require_budget
 from curation.models import Answer
 from curation.privacy.rules import reply_cleaner_of
 from curation.sources.uploads import Upload
 from evaluation.models import Submission, SubmissionRules
 from evaluation.runs import job
 from evaluation.runs.actions import require_split, require_standing
-from evaluation.runs.entrants import Entrant
+from evaluation.runs.evaluated import EvaluatedModel
 from evaluation.runs.grading import is_current
 from evaluation.submissions import reading
 from exports.formats.bundle import json_line
@@ -60,7 +60,8 @@ def submit(
     require_split(release, TEST)
     rows = reading.read_rows(uploads, encoding, release)
     model = reading.model_of(rows, model.strip())
-    curator, clean = role_in(actor, project) == Role.CURATOR, reply_cleaner_of(project)
+    curator = role_in(actor, project) == Role.CURATOR
+    clean = reply_cleaner_of(project)
     matched = reading.match(rows, release, SPLITS if curator else (TEST, DEV))
     texts = {item: clean(item.item, text) for item, text in matched.items()}
     if not any(map(str.strip, texts.values())):
@@ -69,7 +70,8 @@ def submit(
         # An erasure may have come while the file was read.
         require_standing(find_release(project, version))
         _require_own_name(actor, project, model)
-        rules, answers = SubmissionRules.of(project), _store(project, model, texts)
+        rules = SubmissionRules.of(project)
+        answers = _store(project, model, texts)
         last = release.submissions.filter(model=model).select_related("job").first()
         if last and last.answers == answers and _stands(last, rules):
             return last
@@ -139,14 +141,18 @@ def _question(item: Item) -> dict[str, Any]:
     line = {name: getattr(item, name) for name in names}
     line |= item.without_answer().newer_values()
     if not item.needs_judge:
-        line |= {"kind": item.kind, **KINDS[item.kind].public(item.payload), "prompt": item.prompt}
+        line |= {
+            "kind": item.kind,
+            **ITEM_KINDS[item.kind].public(item.payload),
+            "prompt": item.prompt,
+        }
     return line
 
 
 def _spending(project: Project, rules: SubmissionRules) -> dict[str, Any]:
     require_judge(rules.judge, working_judges(project))
     require_budget(rules.budget, LanguageModel.objects.filter(name=rules.judge))
-    return asdict(AskingOptions(budget=rules.budget))
+    return asdict(InferenceOptions(budget=rules.budget))
 
 
 def _stands(submission: Submission, rules: SubmissionRules) -> bool:
@@ -226,7 +232,7 @@ def _store(project: Project, model: str, texts: dict[ReleaseItem, str]) -> dict[
 def work(lease: Lease) -> dict[str, Any]:
     submission = lease.project.submissions.get(pk=lease.options["submission"])
     try:
-        result = job.grade(lease, [Entrant(submission.model, submission=submission)])
+        result = job.grade(lease, [EvaluatedModel(submission.model, submission=submission)])
     except OverBudget:
         with lease.commit():
             lease.job.checkpoint[OVER_BUDGET] = True

@@ -58,7 +58,8 @@ class Rules(ApiView):
         return self.answer(SubmissionRules.of(self.project))
 
     def patch(self, request: Request, slug: str) -> Response:
-        project, changes = self.project, self.read(SubmissionRulesSerializer)
+        project = self.project
+        changes = self.read(SubmissionRulesSerializer)
         return self.answer(actions.set_rules(self.actor, project, **changes))
 
 

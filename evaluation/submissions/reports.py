@@ -9,7 +9,7 @@ from benchwright.jobs.registry import describe
 from benchwright.models import JobState, Role
 from evaluation.leaderboard.answers import replies_at, spots_in
 from evaluation.leaderboard.standings import leaderboard
-from evaluation.leaderboard.tables import Heading, Table
+from evaluation.leaderboard.tables import Table, TableKey
 from evaluation.models import Submission
 from evaluation.submissions.actions import sees_references
 
@@ -40,10 +40,11 @@ def report(actor: Actor, submission: Submission) -> dict[str, Any]:
     shown = sees_references(actor, submission.project)
     found = summary(actor, submission)
     found.update(references=shown, scores=None, answers=[])
-    if (run := submission.run) is None:
+    run = submission.run
+    if run is None:
         return found
     board = run.board
-    table = Table(Heading(board.release, board.split, board.judge, board), [run])
+    table = Table(TableKey(board.release, board.split, board.judge, board), [run])
     (scores,) = leaderboard(table)["models"]
     hidden = {} if shown else {"reference": None, "reasons": None}
     # Right or wrong, for one item, is half of its key.

@@ -13,7 +13,7 @@ from benchwright.ui.forms import offer
 from benchwright.ui.pages import paginate, posted, project_page, refusals_on
 from curation.inference.judges.choosing import working_judges
 from curation.sources.options import EncodingForm, UploadForm
-from evaluation.leaderboard.sheets import sheets_of
+from evaluation.leaderboard.accuracy import accuracy_tables
 from evaluation.leaderboard.views import dimension_names
 from evaluation.models import SubmissionRules
 from evaluation.runs.actions import standing_versions
@@ -40,7 +40,8 @@ class RulesForm(forms.ModelForm):  # type: ignore[type-arg]
 
 @project_page(Role.ANNOTATOR)
 def submissions(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
-    form, versions = SubmitForm(**posted(request)), standing_versions(project)
+    form = SubmitForm(**posted(request))
+    versions = standing_versions(project)
     offer(form, "version", zip(versions, versions, strict=True))
     if form.is_valid():
         with refusals_on(form):
@@ -65,7 +66,7 @@ def submission(request: HttpRequest, actor: Actor, project: Project, id: int) ->
         found = report(actor, row)
         context.update(report=found, page=paginate(request, found["answers"], 20))
         context["dimensions"] = dimension_names(row.release, [found["scores"]])
-        context["sheets"] = sheets_of([found["scores"]])
+        context["sheets"] = accuracy_tables([found["scores"]])
     return TemplateResponse(request, "evaluation/submission.html", context)
 
 

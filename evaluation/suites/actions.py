@@ -58,7 +58,8 @@ def add_release(
     Otherwise it keeps to one table, so that a run with other prompts cannot take its place.
     """
     _reload_to_change(actor, suite)
-    ability, release = _ability(suite, ability), find_release(find_project(actor, project), version)
+    ability = _ability(suite, ability)
+    release = find_release(find_project(actor, project), version)
     require_standing(release)
     pinned = None
     try:
@@ -108,7 +109,8 @@ def remove_part(actor: Actor, suite: Suite, id: int) -> None:
 def set_ways(actor: Actor, suite: Suite, model: str, names: Sequence[str]) -> Suite:
     """The model counts with the best score among these names. No names undoes that."""
     _reload_to_change(actor, suite)
-    model, own = _name(model, 200), list(dict.fromkeys(_name(name, 200) for name in names))
+    model = _name(model, 200)
+    own = list(dict.fromkeys(_name(name, 200) for name in names))
     suite.ways.pop(model, None)
     taken = {name for other, ways in suite.ways.items() for name in (other, *ways)}
     if own and (twice := sorted(taken & {model, *own})):

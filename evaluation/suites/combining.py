@@ -64,11 +64,14 @@ def mean_of_parts(model: str, parts: Sequence[Row | None]) -> Row:
 
 def in_tiers(rows: Iterable[Row]) -> list[Row]:
     """The best first. A tier ends before the first model that is surely below its leader."""
-    ordered, tier, floor = sorted(rows, key=_order), 0, math.inf
+    ordered = sorted(rows, key=_order)
+    tier = 0
+    floor = math.inf
     for row in ordered:
         placed = row["complete"] and row["interval"]
         if placed and row["interval"][1] < floor:
-            tier, floor = tier + 1, row["interval"][0]
+            tier = tier + 1
+            floor = row["interval"][0]
         row["tier"] = tier if placed else None
     return ordered
 

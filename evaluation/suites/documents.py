@@ -10,8 +10,8 @@ from django.template.loader import render_to_string
 from django.utils.http import content_disposition_header
 
 from benchwright.spreadsheets import csv_lines
+from evaluation.leaderboard.accuracy import accuracy_tables
 from evaluation.leaderboard.radar import MOST_SERIES, radar
-from evaluation.leaderboard.sheets import sheets_of
 from evaluation.leaderboard.wording import category_label
 from evaluation.models import Edition
 from evaluation.suites.caveats import change_notes, has_doubtful_change
@@ -75,11 +75,12 @@ def _drawn(ability: Report) -> Report:
         if row["overall"] is not None
     ]
     top = TOPS.get(ability["scale"]) or max([1, *(row["overall"] for row in scored)])
-    category_top, parts = TOPS.get(ability["scale"], TOPS["percent"]), []
+    category_top = TOPS.get(ability["scale"], TOPS["percent"])
+    parts = []
     for part in ability["parts"]:
         series = {r["model"]: list(r["categories"].values()) for r in part["models"][:MOST_SERIES]}
         chart = radar(list(map(category_label, part["categories"])), series, category_top)
-        parts.append({**part, "radar": series and chart, "sheets": sheets_of(part["models"])})
+        parts.append({**part, "radar": series and chart, "sheets": accuracy_tables(part["models"])})
     return {
         **ability,
         "parts": parts,

@@ -62,7 +62,8 @@ _FORMS = {"release": ReleaseForm, "import": ImportForm, "ways": WaysForm, "freez
 
 
 def suites(request: HttpRequest) -> HttpResponse:
-    actor, form = actor_of(request), SuiteForm(**posted(request))
+    actor = actor_of(request)
+    form = SuiteForm(**posted(request))
     if request.method == "POST":
         access.require_creator(actor)
     if form.is_valid():
@@ -114,7 +115,8 @@ def remove_part(request: HttpRequest, suite: str, id: int) -> HttpResponse:
 
 @require_POST
 def remove_ways(request: HttpRequest, suite: str) -> HttpResponse:
-    actor, model = actor_of(request), request.POST.get("model", "")
+    actor = actor_of(request)
+    model = request.POST.get("model", "")
     actions.set_ways(actor, access.find_suite(actor, suite), model, [])
     return redirect("edit_suite", suite)
 

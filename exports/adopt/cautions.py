@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from benchwright.items.content import LABEL_FIELDS, WORDING_FIELDS
-from benchwright.items.kinds import KINDS, lopsided_keys
+from benchwright.items.kinds import ITEM_KINDS, lopsided_keys
 from curation.ingest.parsing import QueryRow
 from curation.ingest.shapes.choice import OPTION_COLUMNS
 from curation.readers.columns import plain_name
@@ -88,7 +88,7 @@ def _faults(rows: Sequence[QueryRow]) -> Iterator[str]:
         yield f"The key is lopsided: {', '.join(letters)} is right far more often than by chance."
     found = defaultdict(list)
     for at, row in enumerate(rows, 1):
-        kind = KINDS[row.content.kind]
+        kind = ITEM_KINDS[row.content.kind]
         messages = [f"{note}. Items" for note in row.notes]
         messages += [f"Items with the flag {name}" for name, _words in kind.faults(row.content)]
         if row.content.reference and (flaw := kind.flaw(row.content)):

@@ -19,10 +19,11 @@ from exports.errata.actions import reopen_errata
 from exports.errata.mending import says_the_same, status_of
 from exports.formats.item import QuestionId
 from exports.models import Erratum
-from exports.releases.lineage import Earlier
+from exports.releases.lineage import EarlierItem
 
 # With this many shared ids, nearly all of them on unlike questions, it is another benchmark.
-_TELLING, _ALIKE = 10, 0.2
+_TELLING = 10
+_ALIKE = 0.2
 
 
 def fingerprint_of(question_id: QuestionId) -> str:
@@ -37,7 +38,7 @@ def refuse_erased(project: Project, rows: Sequence[QueryRow]) -> None:
             raise _erased(row)
 
 
-def find_earlier(rows: Sequence[QueryRow], lineage: dict[int, Earlier]) -> list[Query | None]:
+def find_earlier(rows: Sequence[QueryRow], lineage: dict[int, EarlierItem]) -> list[Query | None]:
     """By id. A row with none is known by its question."""
     queries = {
         query.pk: query

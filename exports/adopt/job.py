@@ -7,16 +7,16 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
-from annotation.checks.base import Item as Checked
-from annotation.checks.inspector import replace_findings
+from annotation.checks.base import CheckInput
 from annotation.checks.kinds import Incomplete, RepeatedOptions
 from annotation.checks.reference import PersonalData
+from annotation.checks.runner import replace_findings
 from benchwright.access import audit
 from benchwright.errors import Refused
 from benchwright.items.content import ItemContent
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
-from curation.ingest.intake import Admitted
+from curation.ingest.intake import AdmittedRow
 from curation.ingest.job import add_rows
 from curation.ingest.parsing import QueryRow
 from curation.language import detect_language
@@ -30,8 +30,8 @@ from curation.sources.uploads import from_storage, release_uploads
 from exports.adopt.following import find_earlier, fingerprint_of, follow, refuse_erased
 from exports.adopt.reading import BenchmarkFile, Row, read_files
 from exports.formats.item import TEST, Item, QuestionId, as_id
-from exports.releases.lineage import Earlier, fresh_numbers, lineage_of
-from exports.releases.storing import Entry, require_new_version, store_release
+from exports.releases.lineage import EarlierItem, fresh_numbers, lineage_of
+from exports.releases.storing import ItemToRelease, require_new_version, store_release
 from exports.sets.checklist import PERSONAL
 from exports.sets.releasing import keep_record
 
@@ -63,7 +63,8 @@ class _Adoption:
         self.admitted = [self._admit(row.parsed) for row in rows]
 
     def save(self) -> dict[str, Any]:
-        project, version = self.project, self.lease.options["version"]
+        project = self.project
+        version = self.lease.options["version"]
         require_new_version(project, version)
         parsed = [row.parsed for row in self.rows]
         lineage = lineage_of(project)
@@ -74,7 +75,7 @@ class _Adoption:
         places = self._follow(queries) | self._add(queries, [name for name, _number in ids])
         self._flag(places)
         entries = (
-            Entry(_item(self.rows[at], name, earlier[at]), number, *places[at])
+            ItemToRelease(_item(self.rows[at], name, earlier[at]), number, *places[at])
             for at, (name, number) in enumerate(ids)
         )
         release = store_release(self.lease.actor, project, version, entries)
@@ -90,27 +91,29 @@ class _Adoption:
         return {**facts, "new": queries.count(None), "flagged": count}
 
     def _findings(self, content: ItemContent) -> list[Finding]:
-        checked = Checked(**content.values(), redactor=self.redactor)
+        checked = CheckInput(**content.values(), redactor=self.redactor)
         checks = PersonalData(), RepeatedOptions(), *([Incomplete()] if content.reference else [])
         return [finding for check in checks for finding in check.find(checked)]
 
-    def _admit(self, row: QueryRow) -> Admitted:
+    def _admit(self, row: QueryRow) -> AdmittedRow:
         """The other columns are not the benchmark's text, and are redacted as a log's are."""
         try:
             row = replace(row, metadata=self.redactor.redact_value(row.metadata, set()))
         except PatternTooSlow as cause:
             raise Refused(f"Nothing was adopted: {cause}.") from None
         question = row.content.question
-        return Admitted(row, detect_language(question), "", [], {}, find_suspects(question))
+        return AdmittedRow(row, detect_language(question), "", [], {}, find_suspects(question))
 
     def _follow(self, queries: Sequence[Query | None]) -> dict[int, tuple[int, int]]:
         """By the row's place: the ids of its query and its revision."""
-        places, displaced = {}, 0
+        places = {}
+        displaced = 0
         for at, query in enumerate(queries):
             if query:
                 before = query.revision_id
                 revision, worked_on = follow(query, self.rows[at].parsed.content)
-                places[at], displaced = (query.pk, revision.pk), displaced + worked_on
+                places[at] = (query.pk, revision.pk)
+                displaced += worked_on
                 if query.revision_id == before:
                     self.flags[at] = []
                     continue
@@ -127,7 +130,8 @@ class _Adoption:
     def _add(
         self, queries: Sequence[Query | None], ids: Sequence[QuestionId]
     ) -> dict[int, tuple[int, int]]:
-        by_file, places = defaultdict(list), dict[int, tuple[int, int]]()
+        by_file = defaultdict(list)
+        places = dict[int, tuple[int, int]]()
         for at, row in enumerate(self.rows):
             by_file[row.position].append(at)
         clean = cleaner_of(self.project)
@@ -167,7 +171,7 @@ class _Adoption:
 
 
 def _identify(
-    rows: Sequence[QueryRow], earlier: Sequence[Earlier | None], lineage: dict[int, Earlier]
+    rows: Sequence[QueryRow], earlier: Sequence[EarlierItem | None], lineage: dict[int, EarlierItem]
 ) -> Iterator[tuple[QuestionId, int]]:
     """Each row's id, and the integer that stands for it."""
     given = {as_id(row.source_id) for row in rows}
@@ -183,7 +187,7 @@ def _identify(
             yield name, before.number if before and before.number not in given else next(fresh)
 
 
-def _item(row: Row, question_id: QuestionId, earlier: Earlier | None) -> Item:
+def _item(row: Row, question_id: QuestionId, earlier: EarlierItem | None) -> Item:
     return Item(
         **row.parsed.content.values(),
         question_id=question_id,

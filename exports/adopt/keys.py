@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from benchwright.errors import Refused
-from benchwright.items.kinds import KINDS
+from benchwright.items.kinds import ITEM_KINDS
 from curation.ingest.parsing import QueryRow
 from curation.readers.columns import label_of, text_of
 from curation.readers.json_rows import decode
@@ -18,9 +18,11 @@ _MAX_BYTES = 50_000_000
 
 def sort_out(uploads: Sequence[Upload]) -> tuple[list[Upload], Keys]:
     """The files of questions, and what the others say, by id."""
-    questions, keys = [], Keys()
+    questions = []
+    keys = Keys()
     for upload in uploads:
-        if (own := _keys_in(upload)) is None:
+        own = _keys_in(upload)
+        if own is None:
             questions.append(upload)
         else:
             keys |= own
@@ -34,7 +36,7 @@ def apply_key(row: QueryRow, keys: Keys) -> None:
     if key := keys.get(row.source_id):
         answer = text_of(key["answer"], "answer")
         content = row.content
-        kind = KINDS[content.kind]
+        kind = ITEM_KINDS[content.kind]
         try:
             reference, payload = kind.from_file(content.question, answer, content.payload)
         except Refused as refusal:

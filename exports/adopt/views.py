@@ -7,7 +7,7 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.access import Actor
-from benchwright.items.kinds import KINDS
+from benchwright.items.kinds import ITEM_KINDS
 from benchwright.models import Project
 from benchwright.stages.options import options_form, options_from
 from benchwright.ui.pages import posted, project_page, refusals_on
@@ -20,7 +20,7 @@ _FIELDS = {
     "category": _("Category column"),
     "subcategory": _("Subcategory"),
     "evidences": _("Evidence"),
-    **{field.name: _(field.label) for kind in KINDS.values() for field in kind.fields},
+    **{field.name: _(field.label) for kind in ITEM_KINDS.values() for field in kind.fields},
 }
 
 

@@ -59,12 +59,15 @@ def code_in(text: str) -> list[Span]:
 
 def _blocks(text: str) -> Iterator[Span]:
     """Runs of statements, with the indented lines and closing braces that follow them."""
-    at, start, end = 0, None, 0
+    at = 0
+    start = None
+    end = 0
     for line in text.splitlines(keepends=True):
         bare = line.strip()
         follows = start is not None and (line[0] in " \t\xa0}" or bare.endswith((";", "{")))
         if bare and (follows or _STATEMENT.match(bare[:_LONGEST_STATEMENT])):
-            start, end = at + line.index(bare) if start is None else start, at + len(line.rstrip())
+            start = at + line.index(bare) if start is None else start
+            end = at + len(line.rstrip())
         elif bare and start is not None:
             yield start, end
             start = None

@@ -9,7 +9,7 @@ from exports.diff.formatting import is_formatting
 from exports.formats.item import Item, QuestionId
 
 _OTHER_EDITS = [edit.value for edit in Edit if edit != Edit.WORDING]
-KINDS = ("added", "removed", "wording", "formatting", *_OTHER_EDITS, "split")
+CHANGE_KINDS = ("added", "removed", "wording", "formatting", *_OTHER_EDITS, "split")
 # The category chooses what the judge scores. Evidence only backs a reference that has not changed.
 _RESCORED = {"added", "wording", "category"}
 
@@ -40,12 +40,13 @@ class Diff:
     def ids(self) -> dict[str, list[QuestionId]]:
         return {
             kind: [change.item.question_id for change in self.of_kind(kind)]
-            for kind in (*KINDS, "rescore")
+            for kind in (*CHANGE_KINDS, "rescore")
         }
 
 
 def compare(old: Iterable[Item], new: Iterable[Item], headers: tuple[str, str]) -> Diff:
-    earlier, changes = {item.question_id: item for item in old}, []
+    earlier = {item.question_id: item for item in old}
+    changes = []
     for item in new:
         before = earlier.pop(item.question_id, None)
         if kinds := kinds_of(before, item) if before else ["added"]:
@@ -60,7 +61,7 @@ def kinds_of(old: Item, new: Item) -> list[str]:
     found = edits_between(old, new)
     if old.split != new.split:
         found.add("split")
-    return [kind for kind in KINDS if kind in found]
+    return [kind for kind in CHANGE_KINDS if kind in found]
 
 
 def edits_between(old: ItemContent, new: ItemContent) -> set[str]:

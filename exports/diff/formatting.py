@@ -81,7 +81,8 @@ class _Text:
 
 
 def is_formatting(old: str, new: str) -> bool:
-    one, other = _Text(old), _Text(new)
+    one = _Text(old)
+    other = _Text(new)
     if list(map(_plain, one.tokens)) != list(map(_plain, other.tokens)):
         return False
     for at in range(len(one.tokens)):
@@ -110,7 +111,8 @@ def _spacing_matters(text: _Text, other: _Text, at: int) -> bool:
         return "\t" in text.gaps[at] or bool(_NESTED.match(text.text, text.starts[at]))
     if text.gaps[at] or not other.gaps[at]:
         return False
-    before, token = text.token(at - 1), text.token(at)
+    before = text.token(at - 1)
+    token = text.token(at)
     after_a_stop = before in ",.;:?!" and text.token(at - 2).isalpha() and token.isalpha()
     if text.about_code and (before + token).isascii() and not after_a_stop:
         return True
@@ -124,14 +126,17 @@ def _spacing_matters(text: _Text, other: _Text, at: int) -> bool:
 
 def _groups_digits(text: _Text, at: int) -> bool:
     """Whether the token is the comma of 1,000, and not one of a list's."""
-    left, right = text.token(at - 1), text.token(at + 1)
+    left = text.token(at - 1)
+    right = text.token(at + 1)
     number = left.isdigit() and len(left) <= 3 and right.isdigit() and len(right) == 3
     listed = text.within(text.tuples, at) or "," in (text.token(at - 2), text.token(at + 2))
     return text.token(at) == "," and number and text.is_tight(at) and not listed
 
 
 def _sign_matters(text: _Text, other: _Text, at: int) -> bool:
-    sign, before, after = text.token(at), text.token(at - 1), text.token(at + 1)
+    sign = text.token(at)
+    before = text.token(at - 1)
+    after = text.token(at + 1)
     if text.within(text.code, at):
         return True
     width_only = _NARROW.get(sign, sign) == _NARROW.get(other.token(at), other.token(at))

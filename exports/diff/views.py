@@ -18,7 +18,7 @@ from exports.releases.card import release_notes
 from exports.releases.lineage import find_release
 
 # What matters most comes first. Each has a label, and what it means.
-_KINDS = {
+_CHANGE_LABELS = {
     "wording": (_("Wording"), _("The question or the reference says something else, or may.")),
     "added": (_("Added"), ""),
     "removed": (_("Removed"), ""),
@@ -32,7 +32,9 @@ _PAGE_SIZE = 20
 
 
 def tallies(diff: Diff) -> list[tuple[str, Any, int]]:
-    counts = ((kind, label, len(diff.of_kind(kind))) for kind, (label, _meaning) in _KINDS.items())
+    counts = (
+        (kind, label, len(diff.of_kind(kind))) for kind, (label, _meaning) in _CHANGE_LABELS.items()
+    )
     return [tally for tally in counts if tally[2]]
 
 
@@ -57,9 +59,10 @@ def release_diff(
 
 
 def diff_page(request: HttpRequest, diff: Diff, **context: Any) -> HttpResponse:
-    found, kind = tallies(diff), request.GET.get("kind", "")
-    kind = kind if kind in _KINDS else found[0][0] if found else "wording"
+    found = tallies(diff)
+    kind = request.GET.get("kind", "")
+    kind = kind if kind in _CHANGE_LABELS else found[0][0] if found else "wording"
     page = Paginator(diff.of_kind(kind), _PAGE_SIZE).get_page(request.GET.get("page"))
     rows = [(each, differences(each.old if each.new else None, each.item)) for each in page]
-    context.update(tallies=found, kind=kind, meaning=_KINDS[kind][1], header=diff.header)
+    context.update(tallies=found, kind=kind, meaning=_CHANGE_LABELS[kind][1], header=diff.header)
     return TemplateResponse(request, "exports/diff.html", {**context, "page": page, "rows": rows})

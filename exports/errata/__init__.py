@@ -1,0 +1,1 @@
+"""Known faults in released items, and whether they are mended."""

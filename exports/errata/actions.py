@@ -24,13 +24,13 @@ def open_erratum(actor: Actor, release: Release, question_id: str, text: str) ->
     if item is None:
         message = _("Version %(version)s has no item “%(id)s”.")
         message %= {"version": release.version, "id": question_id}
-        if isinstance(number := as_id(question_id.lstrip("#")), int) and (
-            meant := release.items.filter(query=number).first()
-        ):
+        number = as_id(question_id.lstrip("#"))
+        if isinstance(number, int) and (meant := release.items.filter(query=number).first()):
             hint = _("Query %(query)d is its item %(id)s.")
             message += " " + hint % {"query": number, "id": meant.question_id}
         raise NotFound(message)
-    if not (text := text.strip()):
+    text = text.strip()
+    if not text:
         raise Refused(_("Say what is wrong with the item."))
     query = item.query
     if query.dropped:

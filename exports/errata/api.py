@@ -60,6 +60,7 @@ class Errata(ListView):
     @extend_schema(request=NewErratumSerializer, responses={201: ErratumSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Open a task to mend a released item. The release stays as it is."""
-        project, given = self.project, self.read(NewErratumSerializer)
+        project = self.project
+        given = self.read(NewErratumSerializer)
         release = find_release(project, given.pop("version"))
         return self.answer(open_erratum(self.actor, release, **given), 201)

@@ -10,7 +10,8 @@ def pack(target: IO[bytes], files: Iterable[tuple[str, int, IO[bytes]]]) -> None
         for name, size, file in files:
             # ZipInfo's default date is fixed, where `write` would take the file's own.
             entry = zipfile.ZipInfo(name)
-            entry.compress_type, entry.external_attr = zipfile.ZIP_DEFLATED, 0o644 << 16
+            entry.compress_type = zipfile.ZIP_DEFLATED
+            entry.external_attr = 0o644 << 16
             entry.file_size = size
             with file, archive.open(entry, "w") as packed:
                 shutil.copyfileobj(file, packed)

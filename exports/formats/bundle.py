@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from benchwright.items.content import FIELDS, NEWER_FIELDS, REFERENCE_FIELDS
-from benchwright.items.kinds import JUDGED, KINDS, OPEN
+from benchwright.items.kinds import ITEM_KINDS, JUDGED, OPEN
 from exports.formats.item import TEST, Item, QuestionId
 
 ID_MAP = "question_ids.json"
@@ -74,11 +74,13 @@ class Bundle:
     def kinds(self) -> dict[str, list[str]]:
         """The kinds of item in each split that is written."""
         found = {(item.split, item.kind) for item in self.items()}
-        return {split: [kind for kind in KINDS if (split, kind) in found] for split in self.splits}
+        return {
+            split: [kind for kind in ITEM_KINDS if (split, kind) in found] for split in self.splits
+        }
 
     @property
     def all_kinds(self) -> list[str]:
-        return [kind for kind in KINDS if any(kind in own for own in self.kinds.values())]
+        return [kind for kind in ITEM_KINDS if any(kind in own for own in self.kinds.values())]
 
     @property
     def checked_kinds(self) -> list[str]:

@@ -35,10 +35,8 @@ def write(bundle: Bundle, folder: Path) -> None:
         + [(name, pa.string()) for name in texts]
         + [("evidences", _EVIDENCES)] * bundle.references
     )
-    files, identify = (
-        {split: f"data/{split}.parquet" for split in bundle.splits},
-        int if integers else str,
-    )
+    files = {split: f"data/{split}.parquet" for split in bundle.splits}
+    identify = int if integers else str
     (folder / "data").mkdir()
     for split, name in files.items():
         rows = (

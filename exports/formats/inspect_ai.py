@@ -39,7 +39,9 @@ _JAVA = """RUN mkdir -p /usr/share/man/man1 && apt-get update \\
 _INSPECT = "inspect-ai>=0.3.298"
 # The temperatures that `evaluate` asks at.
 _EXACT_CATEGORIES = {"数学计算", "逻辑推理", "基本任务", "中文理解", "专业能力"}
-_CHECKED, _EXACT, _OTHER = 0.0, 0.1, 0.7
+_CHECKED = 0.0
+_EXACT = 0.1
+_OTHER = 0.7
 
 
 def write(bundle: Bundle, folder: Path) -> None:

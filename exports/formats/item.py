@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from benchwright.items.content import TRAITS, ItemContent, fields_of_version
-from benchwright.items.kinds import KINDS
+from benchwright.items.kinds import ITEM_KINDS
 from benchwright.text import canonical_json
 
 TEST, DEV, PRIVATE = SPLITS = ("test", "dev", "private")
@@ -50,7 +50,7 @@ class Item(ItemContent):
     @property
     def prompt(self) -> str:
         """For a consumer that takes one text."""
-        return KINDS[self.kind].prompt(self)
+        return ITEM_KINDS[self.kind].prompt(self)
 
 
 def as_id(text: str) -> QuestionId:

@@ -40,7 +40,8 @@ class Release(models.Model):
 
     def contents(self) -> Iterator[tuple[int, str]]:
         """Each item's number and JSON, in order. No cursor stays open."""
-        rows, last = self.items.values_list("pk", "number", "content"), 0
+        rows = self.items.values_list("pk", "number", "content")
+        last = 0
         while chunk := list(rows.filter(pk__gt=last)[:_AT_ONCE]):
             last = chunk[-1][0]
             yield from (row[1:] for row in chunk)

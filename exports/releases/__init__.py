@@ -1,0 +1,1 @@
+"""Stored releases: their items, data cards, exports and withdrawal."""

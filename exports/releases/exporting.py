@@ -17,7 +17,7 @@ from benchwright.errors import Conflict, Refused
 from benchwright.items.content import NEWER_FIELDS
 from benchwright.judging.rubric import LANGUAGES
 from benchwright.models import Role
-from curation.inference.judges.model import Briefing
+from curation.inference.judges.model import JudgePromptWriter
 from curation.inference.prompts import RUBRIC, prompts_of
 from curation.models import Prompt
 from exports import formats, manifest
@@ -184,7 +184,7 @@ def _judging(release: Release, rubric: str) -> Judging:
     return Judging(
         prompts={language: prompts[f"judge.{language}"].text for language in LANGUAGES},
         rubric=rubric,
-        versions=Briefing(prompts).versions(*LANGUAGES),
+        versions=JudgePromptWriter(prompts).versions(*LANGUAGES),
         chinese=set(chinese),
     )
 

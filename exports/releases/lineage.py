@@ -18,7 +18,7 @@ from exports.formats.item import QuestionId, as_id
 from exports.models import Release, ReleaseItem
 
 
-class Earlier(NamedTuple):
+class EarlierItem(NamedTuple):
     """A query, as the newest release that held it had it."""
 
     question_id: QuestionId
@@ -56,14 +56,16 @@ def last_release(project: Project, before: Release | None = None) -> Release | N
     return releases.filter(withdrawn_at=None).first() or releases.first()
 
 
-def lineage_of(project: Project) -> dict[int, Earlier]:
+def lineage_of(project: Project) -> dict[int, EarlierItem]:
     rows = ReleaseItem.objects.filter(release__project=project).values_list(
         "query", "question_id", "number", "split", "revision", "no_evidences", "release", "pk"
     )
-    return {row[0]: Earlier(as_id(row[1]), *row[2:]) for row in rows}
+    return {row[0]: EarlierItem(as_id(row[1]), *row[2:]) for row in rows}
 
 
-def fresh_numbers(lineage: dict[int, Earlier], taken: Collection[QuestionId] = ()) -> Iterator[int]:
+def fresh_numbers(
+    lineage: dict[int, EarlierItem], taken: Collection[QuestionId] = ()
+) -> Iterator[int]:
     """No id is ever given to another query."""
     used: Sequence[QuestionId] = [*(each.number for each in lineage.values()), *taken]
     return count(max((each for each in used if isinstance(each, int)), default=0) + 1)

@@ -18,7 +18,7 @@ from exports.releases.lineage import header_of
 _FIELDS = ["question_id", "number", "content", "split", "no_evidences", "query", "revision"]
 
 
-class Entry(NamedTuple):
+class ItemToRelease(NamedTuple):
     item: Item
     number: int
     query: int
@@ -44,7 +44,7 @@ def store_release(
     actor: Actor,
     project: Project,
     version: str,
-    entries: Iterable[Entry],
+    entries: Iterable[ItemToRelease],
     question_set: QuestionSet | None = None,
 ) -> Release:
     """The caller adds the record."""

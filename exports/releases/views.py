@@ -38,7 +38,8 @@ def releases(request: HttpRequest, actor: Actor, project: Project) -> HttpRespon
 def release_page(
     request: HttpRequest, actor: Actor, project: Project, version: str
 ) -> HttpResponse:
-    release, form = find_release(project, version), ExportForm(request.GET)
+    release = find_release(project, version)
+    form = ExportForm(request.GET)
     context = {
         "release": release,
         "previous": last_release(project, before=release),
@@ -51,10 +52,8 @@ def release_page(
 
 @project_page()
 def items_page(request: HttpRequest, actor: Actor, project: Project, version: str) -> HttpResponse:
-    release, words = (
-        find_release(project, version),
-        storable(request.GET.get("q", "")).strip()[:200],
-    )
+    release = find_release(project, version)
+    words = storable(request.GET.get("q", "")).strip()[:200]
     items = release.items.filter(question_id=words) if words else release.items.all()
     if words and not items.exists():
         # As the words are spelt inside the item's JSON.

@@ -1,0 +1,1 @@
+"""Composing, approving and releasing a set."""

@@ -19,6 +19,7 @@ from exports.releases.api import ReleaseSerializer
 from exports.releases.lineage import last_release
 from exports.sets import actions
 from exports.sets.actions import find_set
+from exports.sets.approval import ApprovalStatus
 from exports.sets.contents import changes_in
 from exports.sets.publishing import SETTINGS, set_publishing
 from exports.sets.releasing import cut_release
@@ -31,7 +32,6 @@ from exports.sets.serializers import (
     SplitsSerializer,
     WaiverSerializer,
 )
-from exports.sets.standing import Standing
 
 
 class Sets(ListView):
@@ -45,7 +45,7 @@ class Sets(ListView):
     def post(self, request: Request, slug: str) -> Response:
         """Gather verified queries into a set."""
         created = actions.create_set(self.actor, self.project, **self.read(NewSetSerializer))
-        return Response(SetSerializer(Standing(created)).data, status=201)
+        return Response(SetSerializer(ApprovalStatus(created)).data, status=201)
 
 
 class SetView(ApiView):
@@ -59,12 +59,12 @@ class SetView(ApiView):
 class SetDetail(SetView):
     def get(self, request: Request, id: int) -> Response:
         """Its balance, its checklist and its review."""
-        return self.answer(Standing(self.set))
+        return self.answer(ApprovalStatus(self.set))
 
     @extend_schema(request=SplitsSerializer)
     def patch(self, request: Request, id: int) -> Response:
         actions.split_set(self.actor, self.set, **self.read(SplitsSerializer))
-        return self.answer(Standing(self.set))
+        return self.answer(ApprovalStatus(self.set))
 
     def delete(self, request: Request, id: int) -> Response:
         """Only a set that was never released. Its queries stay."""
@@ -79,7 +79,7 @@ class ReviewSet(SetView):
     def post(self, request: Request, id: int) -> Response:
         """Any later change voids an approval. A request stands until its curator approves."""
         review_set(self.actor, self.set, self.kind, **self.read(SetReviewSerializer))
-        return self.answer(Standing(self.set))
+        return self.answer(ApprovalStatus(self.set))
 
 
 class Waive(SetView):
@@ -87,7 +87,7 @@ class Waive(SetView):
     def post(self, request: Request, id: int) -> Response:
         """Accept what an entry of the checklist lists now. The release keeps the reason."""
         waive(self.actor, self.set, **self.read(WaiverSerializer))
-        return self.answer(Standing(self.set))
+        return self.answer(ApprovalStatus(self.set))
 
 
 class SetItems(ListView):
@@ -126,7 +126,8 @@ class Releases(ListView):
     @extend_schema(request=NewReleaseSerializer, responses={201: ReleaseSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Freeze an approved set as a version."""
-        project, fields = self.project, self.read(NewReleaseSerializer)
+        project = self.project
+        fields = self.read(NewReleaseSerializer)
         release = cut_release(self.actor, find_set(project, fields["set"]), fields["version"])
         return self.answer(release, 201)
 

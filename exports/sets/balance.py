@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 from curation.difficulty.histograms import BINS
 from curation.models.queries import LANGUAGE_NAMES
 from exports.formats.item import SPLITS
+from exports.sets.approval import ApprovalStatus
 from exports.sets.recipe import verified_queries
-from exports.sets.standing import Standing
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,9 @@ class Balance:
         return max(self.difficulty)
 
 
-def balance_of(standing: Standing) -> Balance:
-    question_set, project = standing.set, standing.set.project
+def balance_of(standing: ApprovalStatus) -> Balance:
+    question_set = standing.set
+    project = standing.set.project
     fields = ("revision__category", "language", "difficulty")
     inside = list(question_set.queries.values_list(*fields))
     outside = list(verified_queries(project).exclude(sets=question_set).values_list(*fields))

@@ -34,7 +34,7 @@ PERSONAL = {"personal-data", "personal-name", "street-address"}
 
 
 @dataclass(frozen=True)
-class Entry:
+class ChecklistEntry:
     name: str
     # By what a waiver knows it: the id of a query, or the name of a category.
     subjects: dict[str, int | str]
@@ -66,7 +66,7 @@ def checklist_of(
     required: Collection[str],
     events: Sequence[SetEvent],
     splits: Mapping[int, str],
-) -> list[Entry]:
+) -> list[ChecklistEntry]:
     queries = question_set.queries
     unverified = queries.exclude(stage__in=[Stage.VERIFIED, Stage.ADOPTED])
     findings = Finding.objects.filter(query__sets=question_set).open().order_by("query")
@@ -98,12 +98,13 @@ def checklist_of(
         )
         return next(covering, None) if subjects[name] else None
 
-    return [Entry(name, subjects[name], name in required, waiver(name)) for name in LABELS]
+    return [ChecklistEntry(name, subjects[name], name in required, waiver(name)) for name in LABELS]
 
 
 def _empty_categories(question_set: QuestionSet) -> list[str]:
     """Of the taxonomy or else the last release, and the quotas. A quota of 0 is on purpose."""
-    project, quotas = question_set.project, question_set.category_quotas
+    project = question_set.project
+    quotas = question_set.category_quotas
     expected = list(project.categories.filter(parent=None).values_list("name", flat=True))
     if not expected and (last := last_release(project)):
         expected = list(last.record["categories"])

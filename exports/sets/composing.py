@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from curation.queries.ordering import in_turn
+from curation.queries.turns import in_turn
 
 
 class Cell(NamedTuple):

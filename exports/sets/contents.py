@@ -7,13 +7,13 @@ from curation.models import Revision
 from exports.diff.comparing import Diff, compare
 from exports.formats.item import DEV, PRIVATE, Item
 from exports.models import QuestionSet, Release
-from exports.releases.lineage import Earlier, fresh_numbers, header_of, lineage_of
-from exports.releases.storing import Entry
+from exports.releases.lineage import EarlierItem, fresh_numbers, header_of, lineage_of
+from exports.releases.storing import ItemToRelease
 from exports.sets.splits import Lot, assign_splits
 
 
 def splits_of(
-    question_set: QuestionSet, lineage: dict[int, Earlier] | None = None
+    question_set: QuestionSet, lineage: dict[int, EarlierItem] | None = None
 ) -> dict[int, str]:
     shares = {DEV: question_set.dev, PRIVATE: question_set.private}
     rows = question_set.queries.values_list("pk", "revision__category", "fingerprint")
@@ -23,10 +23,11 @@ def splits_of(
     return assign_splits([Lot(*row) for row in rows], shares, question_set.seed, earlier)
 
 
-def entries_of(question_set: QuestionSet) -> Iterator[Entry]:
+def items_to_release(question_set: QuestionSet) -> Iterator[ItemToRelease]:
     """In the order of earlier releases, so that the same content has the same hash."""
     lineage = lineage_of(question_set.project)
-    splits, fresh = splits_of(question_set, lineage), fresh_numbers(lineage)
+    splits = splits_of(question_set, lineage)
+    fresh = fresh_numbers(lineage)
     revisions = dict(question_set.queries.values_list("pk", "revision"))
     old = sorted(
         revisions.keys() & lineage.keys(),
@@ -48,15 +49,13 @@ def entries_of(question_set: QuestionSet) -> Iterator[Entry]:
                 split=splits[pk],
                 null_evidence=bool(earlier and earlier.null_evidence),
             )
-            yield Entry(item, number, pk, revisions[pk])
+            yield ItemToRelease(item, number, pk, revisions[pk])
 
 
 def changes_in(question_set: QuestionSet, since: Release | None) -> Diff:
     """What releasing it now would change."""
-    items, header = (
-        (entry.item for entry in entries_of(question_set)),
-        header_of(question_set.project),
-    )
+    items = (entry.item for entry in items_to_release(question_set))
+    header = header_of(question_set.project)
     if since is None:
         return compare([], items, (header, header))
     return compare(since.all_items(), items, (since.header, header))

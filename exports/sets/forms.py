@@ -107,7 +107,8 @@ class SetForm(SplitsForm):
     def options(self) -> dict[str, Any]:
         options = {**self.cleaned_data, **{kind: {} for kind in _QUOTAS}}
         for key, (kind, name) in self._quotas.items():
-            if (quota := options.pop(key)) is not None:
+            quota = options.pop(key)
+            if quota is not None:
                 options[kind][name] = quota
         return {key: value for key, value in options.items() if value not in ([], "")}
 

@@ -21,9 +21,9 @@ from exports.models import Publishing, QuestionSet, Release, ReleaseItem
 from exports.releases.lineage import last_release
 from exports.releases.storing import require_new_version, store_release
 from exports.sets.actions import SPLIT_OPTIONS
-from exports.sets.contents import entries_of
+from exports.sets.approval import ApprovalStatus
+from exports.sets.contents import items_to_release
 from exports.sets.reviewing import require_approved
-from exports.sets.standing import Standing
 
 _LISTED = 50
 
@@ -34,8 +34,8 @@ def cut_release(actor: Actor, question_set: QuestionSet, version: str) -> Releas
     require(actor, project, Role.CURATOR)
     require_new_version(project, version)
     question_set.refresh_from_db()
-    require_approved(standing := Standing(question_set))
-    release = store_release(actor, project, version, entries_of(question_set), question_set)
+    require_approved(standing := ApprovalStatus(question_set))
+    release = store_release(actor, project, version, items_to_release(question_set), question_set)
     keep_record(release, standing)
     audit(
         actor, project, "release.cut", release=release.pk, set=question_set.pk, items=release.size
@@ -44,12 +44,15 @@ def cut_release(actor: Actor, question_set: QuestionSet, version: str) -> Releas
 
 
 def keep_record(
-    release: Release, standing: Standing | None = None, files: Sequence[Source] = ()
+    release: Release, standing: ApprovalStatus | None = None, files: Sequence[Source] = ()
 ) -> None:
     """`standing` is its set's. An adopted release has none, but has its `files`."""
-    project, items = release.project, release.items.order_by()
-    publishing, statistics = Publishing.of(project), _statistics(release)
-    funnel, clean = funnel_of(project), cleaner_of(project)
+    project = release.project
+    items = release.items.order_by()
+    publishing = Publishing.of(project)
+    statistics = _statistics(release)
+    funnel = funnel_of(project)
+    clean = cleaner_of(project)
     shares = {name: statistics["splits"][name] / release.size for name in (DEV, PRIVATE)} | {
         "seed": 0
     }
@@ -109,8 +112,12 @@ def _count(items: QuerySet[ReleaseItem], column: str) -> dict[Any, int]:
 
 
 def _statistics(release: Release) -> dict[str, Any]:
-    categories, splits, cited = Counter[str](), Counter[str](), 0
-    questions, references, kinds = [], [], Counter[str]()
+    categories = Counter[str]()
+    splits = Counter[str]()
+    cited = 0
+    questions = []
+    references = []
+    kinds = Counter[str]()
     for item in release.all_items():
         categories[item.category] += 1
         splits[item.split] += 1
@@ -173,7 +180,7 @@ def _panels(items: QuerySet[ReleaseItem]) -> list[dict[str, Any]]:
     ]
 
 
-def _people(items: QuerySet[ReleaseItem], standing: Standing | None) -> list[str]:
+def _people(items: QuerySet[ReleaseItem], standing: ApprovalStatus | None) -> list[str]:
     revisions = Revision.objects.filter(query__in=items.values("query")).order_by()
     reviews = Review.objects.filter(revision__in=revisions).order_by()
     names = {

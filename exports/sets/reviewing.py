@@ -10,8 +10,8 @@ from benchwright.models import Role
 from exports.formats.bundle import listed
 from exports.models import QuestionSet, SetEventKind
 from exports.sets.actions import note_edit, require_unreleased
+from exports.sets.approval import ApprovalStatus
 from exports.sets.checklist import require_entries
-from exports.sets.standing import Standing
 
 
 @transaction.atomic
@@ -64,7 +64,7 @@ def waive(
     note_edit(actor, question_set, "set.waive", entry=entry)
 
 
-def require_ready(standing: Standing) -> None:
+def require_ready(standing: ApprovalStatus) -> None:
     if not standing.items:
         raise Refused(_("The set is empty."))
     if standing.dropped:
@@ -78,7 +78,7 @@ def require_ready(standing: Standing) -> None:
         )
 
 
-def require_approved(standing: Standing) -> None:
+def require_approved(standing: ApprovalStatus) -> None:
     require_ready(standing)
     if objections := standing.objections:
         message = _("The set is not approved: %(name)s has requested changes.")
@@ -89,10 +89,10 @@ def require_approved(standing: Standing) -> None:
         raise Conflict(message % counts)
 
 
-def _standing(actor: Actor, question_set: QuestionSet, seen: str) -> Standing:
+def _standing(actor: Actor, question_set: QuestionSet, seen: str) -> ApprovalStatus:
     require(actor, question_set.project, Role.CURATOR)
     question_set.refresh_from_db()
-    standing = Standing(question_set)
+    standing = ApprovalStatus(question_set)
     if seen and seen != standing.content_hash:
         raise Conflict(_("The set has changed since you opened it; look at it again."))
     return standing

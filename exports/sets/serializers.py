@@ -6,9 +6,9 @@ from rest_framework import serializers
 from benchwright.api.fields import CountField, NamesField
 from benchwright.chunks import MAX_COUNT
 from exports.models import QuestionSet, SetEvent
+from exports.sets.approval import ApprovalStatus
 from exports.sets.balance import balance_of
 from exports.sets.checklist import LABELS
-from exports.sets.standing import Standing
 
 
 class EventSerializer(serializers.ModelSerializer[SetEvent]):
@@ -50,7 +50,7 @@ class ListedSetSerializer(serializers.ModelSerializer[QuestionSet]):
         fields = ["id", "name", "items", "created_at"]
 
 
-class SetSerializer(serializers.Serializer[Standing]):
+class SetSerializer(serializers.Serializer[ApprovalStatus]):
     id = serializers.IntegerField(source="set.pk")
     name = serializers.CharField(source="set.name")
     items = serializers.IntegerField()
@@ -71,17 +71,17 @@ class SetSerializer(serializers.Serializer[Standing]):
     events = EventSerializer(many=True)
     created_at = serializers.DateTimeField(source="set.created_at")
 
-    def get_approvals(self, standing: Standing) -> list[str]:
+    def get_approvals(self, standing: ApprovalStatus) -> list[str]:
         return [event.user.username for event in standing.approvals]
 
-    def get_changes_requested(self, standing: Standing) -> list[str]:
+    def get_changes_requested(self, standing: ApprovalStatus) -> list[str]:
         return [event.user.username for event in standing.objections]
 
-    def get_released(self, standing: Standing) -> list[str]:
+    def get_released(self, standing: ApprovalStatus) -> list[str]:
         return [release.version for release in standing.releases]
 
     @extend_schema_field(BalanceSerializer)
-    def get_balance(self, standing: Standing) -> Any:
+    def get_balance(self, standing: ApprovalStatus) -> Any:
         return BalanceSerializer(balance_of(standing)).data
 
 

@@ -39,7 +39,8 @@ def assign_splits(
         wanted = max(1, round(shares[name] * len(lots))) - taken.total()
         while wanted > 0 and behind:
             excess, lucky, category = heapq.heappop(behind)
-            splits[free[category].pop()], wanted = name, wanted - 1
+            splits[free[category].pop()] = name
+            wanted = wanted - 1
             if free[category]:
                 heapq.heappush(behind, (excess + 1, lucky, category))
     return splits

@@ -15,6 +15,7 @@ from exports.diff.views import diff_page, tallies
 from exports.models import Publishing
 from exports.releases.lineage import last_release
 from exports.sets import actions
+from exports.sets.approval import ApprovalStatus
 from exports.sets.balance import balance_of
 from exports.sets.checklist import LABELS
 from exports.sets.contents import changes_in
@@ -23,7 +24,6 @@ from exports.sets.publishing import MAX_APPROVERS, set_publishing
 from exports.sets.recipe import verified_queries
 from exports.sets.releasing import cut_release
 from exports.sets.reviewing import review_set, waive
-from exports.sets.standing import Standing
 
 
 @project_page()
@@ -59,7 +59,8 @@ def set_page(request: HttpRequest, actor: Actor, project: Project, id: int) -> H
             review_set(actor, question_set, **review.cleaned_data)
             return redirect("set", project.slug, id)
     # The hash is read first: an edit that lands between the reads then fails the approval.
-    standing, last = Standing(question_set), last_release(project)
+    standing = ApprovalStatus(question_set)
+    last = last_release(project)
     page = paginate(request, question_set.queries.select_related("revision"))
     context = {
         "set": question_set,
@@ -114,7 +115,8 @@ def delete(request: HttpRequest, actor: Actor, project: Project, id: int) -> Htt
 
 @project_page()
 def set_diff(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
-    question_set, last = get_object_or_404(project.sets, pk=id), last_release(project)
+    question_set = get_object_or_404(project.sets, pk=id)
+    last = last_release(project)
     diff = changes_in(question_set, last)
     return diff_page(request, diff, old=last.version if last else "—", set=question_set)
 

@@ -6,14 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotation.checks.base import Item
+from annotation.checks.base import CheckInput
 from annotation.checks.catalogue import CHECKS
 from curation.privacy.redaction import Redactor
 
 
 def found(question, reference, *quotes, **more):
     evidences = [{"url": "", "quote": quote} for quote in quotes]
-    item = Item(
+    item = CheckInput(
         question=question, reference=reference, evidences=evidences, redactor=Redactor({}), **more
     )
     return {f.name: f for check in CHECKS.values() for f in check.find(item)}

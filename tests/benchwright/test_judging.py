@@ -3,13 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchwright.items.finals.choices import chosen_in
-from benchwright.judging.builtin.features import Exhibit
+from benchwright.judging.builtin.features import JudgeInput
 from benchwright.judging.builtin.scoring import against_panel, score
 from curation.inference.judges.local import configured_encoder
 
 
 def scores(question, reference, *answers):
-    exhibits = [Exhibit(question, reference, answer) for answer in answers]
+    exhibits = [JudgeInput(question, reference, answer) for answer in answers]
     return [verdict.score for verdict in score(exhibits, configured_encoder)]
 
 

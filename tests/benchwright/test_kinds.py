@@ -4,7 +4,7 @@ import pytest
 
 from benchwright.errors import Refused
 from benchwright.items.finals import algebra
-from benchwright.items.kinds import KINDS
+from benchwright.items.kinds import ITEM_KINDS
 from benchwright.items.kinds.base import Attempt
 
 
@@ -14,7 +14,7 @@ def content(kind, reference, **payload):
 
 def outcomes(pairs):
     attempts = [Attempt(*pair) for pair in pairs]
-    return [each.outcome.value for each in KINDS[attempts[0].content.kind].check(attempts)]
+    return [each.outcome.value for each in ITEM_KINDS[attempts[0].content.kind].check(attempts)]
 
 
 SHORT = [
@@ -74,7 +74,7 @@ def test_short_answers_that_only_look_alike_or_unlike():
         *(("42", "42k"), ("$5", "€5"), ("5 m", "5 ms"), ("x=2", "y=2"), ("x=1\ny=2", "2")),
     ]
     attempts = [Attempt(content("short", key), reply) for key, reply in [*right, *wrong]]
-    passed = [each.outcome == "right" for each in KINDS["short"].check(attempts)]
+    passed = [each.outcome == "right" for each in ITEM_KINDS["short"].check(attempts)]
     assert [pair for pair, good in zip([*right, *wrong], passed, strict=True) if good] == right
 
 
@@ -130,7 +130,7 @@ def test_a_choice_is_never_guessed(reply, outcome):
 
 def test_a_files_key_is_a_letter_a_place_or_a_text():
     def key(given):
-        return KINDS["choice"].from_file("", given, {"options": ["red", "1", "blue"]})[0]
+        return ITEM_KINDS["choice"].from_file("", given, {"options": ["red", "1", "blue"]})[0]
 
     assert [key(given) for given in ("c", "(A)", "0", "2", "blue", " ")] == [*"CAACC", ""]
     for given in ("3", "D", "green"):
@@ -140,14 +140,14 @@ def test_a_files_key_is_a_letter_a_place_or_a_text():
 
 def test_a_lopsided_key_allows_for_the_number_of_options():
     def survey(keys, size):
-        return KINDS["choice"].survey(content("choice", k, options=["x"] * size) for k in keys)
+        return ITEM_KINDS["choice"].survey(content("choice", k, options=["x"] * size) for k in keys)
 
     assert survey("AB" * 50, 2) == survey("AAA", 4) == []
     assert survey("AB" * 50, 4) == ["A", "B"]
 
 
 def test_options_of_several_lines_survive_a_form():
-    kind, payload = KINDS["choice"], {"options": ["one\n\n  two", "three"]}
+    kind, payload = ITEM_KINDS["choice"], {"options": ["one\n\n  two", "three"]}
     assert kind.tidy(kind.as_typed(payload)) == payload
 
 

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from types import SimpleNamespace
 
-from benchwright.items.kinds import KINDS
+from benchwright.items.kinds import ITEM_KINDS
 from benchwright.items.kinds.base import Attempt
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -15,7 +15,7 @@ def item(kind, question, reference, **payload):
 
 
 def check(attempts):
-    return KINDS[attempts[0].content.kind].check(attempts)
+    return ITEM_KINDS[attempts[0].content.kind].check(attempts)
 
 
 def mismarked(attempts, expected):
@@ -33,7 +33,7 @@ def test_the_known_cases():
     for row in rows:
         payload = {name: row[name] for name in ("options", "tests") if name in row}
         reference = row.get("reference") or row["answer"]
-        reference, payload = KINDS[row["kind"]].from_file(row["question"], reference, payload)
+        reference, payload = ITEM_KINDS[row["kind"]].from_file(row["question"], reference, payload)
         attempt = Attempt(item(row["kind"], row["question"], reference, **payload), row["reply"])
         by_kind[row["kind"]].append((attempt, row["expected"] == "right"))
     for pairs in by_kind.values():
@@ -380,7 +380,7 @@ def test_a_choice_is_what_the_reply_concludes():
     wrong = []
     for options, replies in CHOICES:
         content = item("choice", "A train goes 120 km in 2 hours…", "A", options=options)
-        found = {reply: KINDS["choice"].final(content, reply) for reply in replies}
+        found = {reply: ITEM_KINDS["choice"].final(content, reply) for reply in replies}
         wrong += [(reply, letter) for reply, letter in found.items() if letter != replies[reply]]
     assert wrong == []
 
@@ -408,7 +408,7 @@ def doubles(reply, question="Write twice(n)."):
     content = item("code", question, GOOD, language="python", tests=TESTS)
     names = {}
     try:
-        exec(KINDS["code"].final(content, reply), names)
+        exec(ITEM_KINDS["code"].final(content, reply), names)
         return names["twice"](3) == 6
     except Exception:
         return False
@@ -496,7 +496,9 @@ def test_java_is_corrected_and_found_without_fences():
         f"```java\n{main('2 * n')}\n```\nUse:\n```java\nclass Demo {{ Unknown x; }}\n```",
         f"First:\n{main('n + 2')}\nThat's wrong (sorry). Use:\n{main('2 * n')}\nIt's done.",
     ]
-    assert {KINDS["code"].final(content, reply).strip() for reply in replies} == {main("2 * n")}
+    assert {ITEM_KINDS["code"].final(content, reply).strip() for reply in replies} == {
+        main("2 * n")
+    }
 
 
 def test_a_missing_library_is_named_and_is_the_fault_of_whoever_needs_it():

@@ -13,7 +13,7 @@ import pytest
 from benchwright import hub
 from benchwright.errors import Refused
 from benchwright.items.messages import Message, Messages
-from benchwright.jobs.machine import model_signs
+from benchwright.jobs.machine import model_checks
 from benchwright.jobs.registry import Queue
 from benchwright.llm.calling import Caller
 from benchwright.llm.endpoint import Endpoint
@@ -352,7 +352,7 @@ def set_proxy(monkeypatch):
 
 
 def proxy_signs():
-    return [sign[1:] for sign in model_signs([Queue.EMBEDDING]) if sign.name == "proxy"]
+    return [sign[1:] for sign in model_checks([Queue.EMBEDDING]) if sign.name == "proxy"]
 
 
 def test_a_socks_proxy_carries_calls_to_other_hosts(ask, server, set_proxy):

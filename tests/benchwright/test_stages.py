@@ -45,7 +45,7 @@ class GreetStage(BaseStage[GreetOptions]):
     options_class = GreetOptions
     api_path = "greet/"
     page = Page("greet/", "greet", "workspace/run.html")
-    sidebar_entry = navigation.Entry(99, navigation.Section.CURATE, "Greetings", "greet")
+    sidebar_entry = navigation.SidebarEntry(99, navigation.Section.CURATE, "Greetings", "greet")
     dry_run_help = "count them only"
 
     def check(self, project, options):
@@ -70,7 +70,7 @@ def greet_urls(monkeypatch, settings):
     module.urlpatterns = [*stage_urls(base.STAGES), *urls.urlpatterns]
     settings.ROOT_URLCONF = module
     yield stage_urls(base.STAGES)
-    del registry.KINDS["greet"]
+    del registry.JOB_KINDS["greet"]
 
 
 def test_a_new_stage_stores_the_same_options_from_each_entry_point(greet_urls, project, cora):

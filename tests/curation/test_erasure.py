@@ -13,7 +13,7 @@ from annotation.models import Comment
 from benchwright.models import LanguageModel
 from benchwright.text import copy_key
 from curation.dedup.folding import exact_key
-from curation.inference.requests import Ask, tries_of
+from curation.inference.requests import ModelRequest, attempts_of
 from curation.models import Original, Purpose, Rejection
 from curation.privacy.rules import erasure_key
 from exports.models import Erratum
@@ -168,7 +168,7 @@ def test_a_turn_that_loses_words_keeps_its_newest_answer(project, cli, file, ser
     first, second = project.queries.all()
     server.add(cli, "m")
     model = LanguageModel.objects.get()
-    key = Ask(Purpose.ANSWER, second, second.current.posed).key(model)._asdict()
+    key = ModelRequest(Purpose.ANSWER, second, second.current.posed).key(model)._asdict()
     for status, text, generation in (("failed", "", 0), ("ok", "Old.", 0), ("ok", "New.", 1)):
         project.answers.create(
             query=second, model="m", status=status, text=text, generation=generation, **key
@@ -177,7 +177,9 @@ def test_a_turn_that_loses_words_keeps_its_newest_answer(project, cli, file, ser
     cli("erase", "p", first.pk)
     second = project.queries.get(pk=second.pk)
     assert second.current.posed == "Sign it [ERASED], please."
-    (tries,) = tries_of(project, model, [Ask(Purpose.ANSWER, second, second.current.posed)])
+    (tries,) = attempts_of(
+        project, model, [ModelRequest(Purpose.ANSWER, second, second.current.posed)]
+    )
     assert tries.usable.text == "New."
 
 

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from benchwright.items.kinds import KINDS
-from benchwright.items.kinds.base import Checked, Outcome
+from benchwright.items.kinds import ITEM_KINDS
+from benchwright.items.kinds.base import CheckResult, Outcome
 from benchwright.judging.verdicts import Unreadable, Verdict
 from tests.model_server import says
 from tests.support import item
@@ -34,16 +34,16 @@ def earlier_rules(server, cli):
         raise Unreadable("No score.")
 
     def all_right(attempts):
-        return [Checked(Outcome.RIGHT, "Near enough.")] * len(attempts)
+        return [CheckResult(Outcome.RIGHT, "Near enough.")] * len(attempts)
 
     server.add(cli, "m")
     server.add(cli, "j")
     server.script = script
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("curation.inference.judges.model.READER_VERSION", 1)
-        patch.setattr("benchwright.judging.briefs.parse_verdict", first_number)
-        patch.setattr(type(KINDS["short"]), "version", 1)
-        patch.setattr(type(KINDS["short"]), "check", staticmethod(all_right))
+        patch.setattr("benchwright.judging.judge_prompt.parse_verdict", first_number)
+        patch.setattr(type(ITEM_KINDS["short"]), "version", 1)
+        patch.setattr(type(ITEM_KINDS["short"]), "check", staticmethod(all_right))
         yield patch
 
 

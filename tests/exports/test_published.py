@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from benchwright.errors import Refused
-from benchwright.items.kinds import KINDS
+from benchwright.items.kinds import ITEM_KINDS
 from benchwright.items.kinds.base import Attempt, Outcome
 from curation.ingest.options import ColumnOptions
 from curation.ingest.parsing import LogOptions, read_queries
@@ -46,7 +46,7 @@ def read(*sources, **how):
 
 
 def outcomes(item, *replies):
-    checked = KINDS[item.kind].check([Attempt(item, reply) for reply in replies])
+    checked = ITEM_KINDS[item.kind].check([Attempt(item, reply) for reply in replies])
     return [each.outcome for each in checked]
 
 

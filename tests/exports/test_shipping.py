@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchwright.items.kinds import KINDS
+from benchwright.items.kinds import ITEM_KINDS
 from exports.formats import shipping
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -39,7 +39,7 @@ def test_the_shipped_modules_mark_the_known_cases_alone(tmp_path):
     for row in rows:
         payload = {name: row[name] for name in ("options", "tests") if name in row}
         reference = row.get("reference") or row["answer"]
-        reference, payload = KINDS[row["kind"]].from_file(row["question"], reference, payload)
+        reference, payload = ITEM_KINDS[row["kind"]].from_file(row["question"], reference, payload)
         labels = dict.fromkeys(["question_id", "category", "subcategory"], "")
         item = {**row, **labels, "reference": reference, "payload": payload}
         attempts.append((item, row["reply"]))

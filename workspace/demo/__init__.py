@@ -1,0 +1,1 @@
+"""Sample projects, built by the same actions that a team would call."""

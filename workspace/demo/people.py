@@ -10,7 +10,7 @@ from annotation.tasks.queue import next_task
 from annotation.tasks.submitting import submit_verdict
 from benchwright.access import COMMAND_LINE, Actor
 from benchwright.accounts.actions import create_account, set_password
-from benchwright.models import Door, Project, Role
+from benchwright.models import EntryPoint, Project, Role
 from benchwright.projects.actions import remove_member, set_role
 from curation.models import Reason
 from curation.queries.actions import restore_query
@@ -44,7 +44,7 @@ def stage_work(project: Project) -> None:
     """Verify a few references and dispute others, under an account that nobody can sign in to."""
     if project.sets.exists():
         return
-    script = Actor(create_account(COMMAND_LINE, _SCRIPT), Door.COMMAND)
+    script = Actor(create_account(COMMAND_LINE, _SCRIPT), EntryPoint.COMMAND)
     set_role(COMMAND_LINE, project, script.person, Role.ANNOTATOR)
     for verdict in _VERDICTS:
         if task := next_task(script, project, TaskKind.VERIFY):

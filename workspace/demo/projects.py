@@ -59,7 +59,8 @@ SAMPLES = [
 
 
 def build(sample: Sample, run_job: RunJob) -> Project:
-    actor, project = COMMAND_LINE, open_project(sample.slug, sample.name, sample.taxonomy)
+    actor = COMMAND_LINE
+    project = open_project(sample.slug, sample.name, sample.taxonomy)
     for name in LOCAL_MODELS.keys() & sample.panel:
         add_model(actor, name, local=LOCAL_MODELS[name], max_tokens=MAX_TOKENS)
     stages: dict[str, Callable[[], Job]] = {

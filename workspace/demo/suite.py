@@ -24,7 +24,9 @@ from workspace.demo.projects import (
     run_stages,
 )
 
-SLUG, _NAME, _VERSION = "demo", "Demo suite (model-written samples)", "1.0"
+SLUG = "demo"
+_NAME = "Demo suite (model-written samples)"
+_VERSION = "1.0"
 _BY_WEB = "sample-strong-web"
 # For each ability: the project's suffix, its title, and the files of its items and answers.
 _BENCHMARKS = {
@@ -38,7 +40,9 @@ _ERRATUM = "A scripted sample erratum, so that the editor has an item of this ki
 
 def build_suite(run_job: RunJob) -> tuple[list[Project], list[str]]:
     """The projects, and warnings. With no sandbox, the results for code are missing."""
-    actor, projects, warnings = COMMAND_LINE, {}, []
+    actor = COMMAND_LINE
+    projects = {}
+    warnings = []
     for ability, (suffix, title, items, answers) in _BENCHMARKS.items():
         project = open_project(f"demo-{suffix}", f"{title} (model-written samples)")
         projects[ability] = project
@@ -67,7 +71,8 @@ def _adopt_fixture(project: Project, name: str) -> Job:
 
 
 def _report(projects: dict[str, Project]) -> None:
-    actor, suite = COMMAND_LINE, Suite.objects.filter(slug=SLUG).first()
+    actor = COMMAND_LINE
+    suite = Suite.objects.filter(slug=SLUG).first()
     if suite and suite.name != _NAME:
         raise Conflict(f"This home has a suite {SLUG} of its own; give the demo another --home.")
     if suite:

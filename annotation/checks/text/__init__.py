@@ -1,1 +1,1 @@
-"""What the checks read in a text. Plain functions, with no Django."""
+"""The reading of prose that the checks rest on: words, numbers and form."""

@@ -9,7 +9,8 @@ from typing import Any
 from benchwright.judging.verdicts import Unreadable
 from benchwright.text import storable
 
-CONTRADICTED, UNSUPPORTED = "contradicted", "unsupported"
+CONTRADICTED = "contradicted"
+UNSUPPORTED = "unsupported"
 VERDICTS = ("supported", CONTRADICTED, UNSUPPORTED)
 _FORM = f'{{"claims": [{{"words": "…", "why": "…", "verdict": "{"/".join(VERDICTS)}"}}]}}'
 REMINDERS = {

@@ -51,7 +51,8 @@ def broken_tex(text: str) -> Span | None:
         return None
     opened: list[tuple[str, Span]] = []
     for found in _TEX_MARK.finditer(text):
-        mark, in_maths = found[0], bool(opened)
+        mark = found[0]
+        in_maths = bool(opened)
         if opened and mark == opened[-1][0]:
             opened.pop()
         elif mark == "$$" and any(closer == mark for closer, _span in opened):

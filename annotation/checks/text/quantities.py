@@ -7,9 +7,13 @@ from dataclasses import dataclass
 from benchwright.number_words import CARDINALS, SCALES, value_of
 from benchwright.text import WIDTH
 
-YEAR, MONTH, DAY = "年", "月", "日"
+YEAR = "年"
+MONTH = "月"
+DAY = "日"
 DATES = (YEAR, MONTH, DAY)
-COUNT, _RANK, _FAHRENHEIT = "count", "rank", "fahrenheit"
+COUNT = "count"
+_RANK = "rank"
+_FAHRENHEIT = "fahrenheit"
 
 # Each dimension's names for its units, by their size.
 _MEASURES: dict[str, dict[float, str]] = {
@@ -85,7 +89,8 @@ class Quantity:
 
 
 def quantities_in(text: str) -> list[Quantity]:
-    plain, found = _NUMBERING.sub(_blank, text.translate(WIDTH)), []
+    plain = _NUMBERING.sub(_blank, text.translate(WIDTH))
+    found = []
     for date in _ISO_DATE.finditer(plain):
         for at, dimension in enumerate(DATES, 1):
             number = int(date[at])
@@ -106,7 +111,8 @@ def _blank(found: re.Match[str]) -> str:
 
 def _numbers(text: str, plain: str) -> Iterator[Quantity]:
     for found in _QUANTITY.finditer(plain):
-        unit, word = (found["unit"] or "").lower(), found["word"]
+        unit = (found["unit"] or "").lower()
+        word = found["word"]
         # A numeral in words is as often an article or part of an idiom as a count.
         if word and (not unit or word == "一" or found[0] == "十分"):
             continue
@@ -126,9 +132,11 @@ def _numbers(text: str, plain: str) -> Iterator[Quantity]:
         end = found.start("unit") if unit and bare else found.end()
         sign = _NEGATIVE.search(plain, max(0, found.start() - 3), found.start())
         start, number = (sign.start(), -number) if sign else (found.start(), number)
-        words, value = text[start:end].rstrip(), number * size
+        words = text[start:end].rstrip()
+        value = number * size
         if dimension == _FAHRENHEIT:
-            dimension, value = "degrees", (value - 32) / 1.8
+            dimension = "degrees"
+            value = (value - 32) / 1.8
         yield Quantity(number, value, step, dimension, start, start + len(words), words)
 
 

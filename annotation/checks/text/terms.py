@@ -56,7 +56,8 @@ def _chinese(run: re.Match[str]) -> Iterator[Term]:
 
 
 def _other(run: re.Match[str]) -> Iterator[Term]:
-    word, before = run[0], run.string[max(0, run.start() - 8) : run.start()]
+    word = run[0]
+    before = run.string[max(0, run.start() - 8) : run.start()]
     # A command of TeX is no word, and a month is compared as a date.
     if before.endswith("\\") or (
         word in MONTHS and re.search(r"\d", run.string[run.end() :][:3] + before[-2:])

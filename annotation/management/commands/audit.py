@@ -2,11 +2,11 @@ from typing import Any
 
 from annotation.audit.stage import AuditStage
 from benchwright.command import Result
-from curation.inference.stage import AskingCommand
+from curation.inference.stage import InferenceCommand
 from curation.models.findings import LABELS
 
 
-class Command(AskingCommand):
+class Command(InferenceCommand):
     stage = AuditStage()
 
     def run(self, **options: Any) -> Result:

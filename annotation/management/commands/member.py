@@ -38,11 +38,12 @@ class Command(ProductCommand):
         revoke.add_argument("id", type=positive, metavar="ID")
 
     def run(self, **options: Any) -> Result:
-        project, verb = self.project(options), options["verb"]
+        project = self.project(options)
+        verb = options["verb"]
         keys = ("role", "areas", "languages", "note")
         given = {key: options[key] for key in keys if options.get(key) is not None}
         if verb == "invite":
-            invited = actions.invite(self.actor, project, **given)
+            invited = actions.create_join_link(self.actor, project, **given)
             url = settings.BASE_URL + invited.path
             if not self.as_json:
                 self.say(f"For one person, within {INVITATION_LIFETIME.days} days: {url}")
@@ -53,7 +54,8 @@ class Command(ProductCommand):
             remove_member(self.actor, project, find_user(options["name"], or_disabled=True))
         elif verb == "revoke":
             actions.revoke_link(self.actor, project, options["id"])
-        members, links = project.memberships.select_related("user"), actions.open_links(project)
+        members = project.memberships.select_related("user")
+        links = actions.open_links(project)
         rows = [
             (
                 row.user.username,

@@ -35,7 +35,8 @@ class Command(ProductCommand):
                 for p in found.people
             ],
         )
-        if (agreement := found.agreement).references:
+        agreement = found.agreement
+        if agreement.references:
             alpha = (
                 "" if agreement.alpha is None else f"; Krippendorff's alpha {agreement.alpha:.2f}"
             )

@@ -20,7 +20,7 @@ from benchwright.access import Actor
 from benchwright.accounts.actions import curator_named, find_user
 from benchwright.command import ProductCommand, Result, positive
 from benchwright.errors import NotFound, Refused
-from benchwright.models import Door, Project
+from benchwright.models import EntryPoint, Project
 from curation.models import Finding, Query
 from curation.privacy.actions import dismiss_finding, view_original
 from curation.queries import actions
@@ -66,11 +66,13 @@ class Command(ProductCommand):
         dismiss.add_argument("--reason", default="", help="needed for a check of the reference")
 
     def run(self, **options: Any) -> Result:
-        project, verb, name = self.project(options), options["verb"], options.get("user")
+        project = self.project(options)
+        verb = options["verb"]
+        name = options.get("user")
         if "ids" in options:
             return self._move(project, options)
         if verb == "add":
-            author = Actor(find_user(name), Door.COMMAND) if name else self.actor
+            author = Actor(find_user(name), EntryPoint.COMMAND) if name else self.actor
             query = write_question(
                 author, project, dismiss=dict(options["dismiss"]), **item_fields(options)
             )
@@ -102,7 +104,8 @@ class Command(ProductCommand):
             verb = "dropped"
             count = actions.drop_queries(self.actor, project, queries, options["note"])
         else:
-            verb, count = "restored", actions.restore_queries(self.actor, project, queries)
+            verb = "restored"
+            count = actions.restore_queries(self.actor, project, queries)
         self.say(f"Queries {verb}: {count}.")
         return {verb: count}
 
@@ -140,7 +143,8 @@ class Command(ProductCommand):
         self.say(f"Query {query.pk} is at revision {query.current.number}, stage {query.stage}.")
 
     def _history(self, query: Query) -> Result:
-        versions, thread = versions_of(query), thread_of(self.actor, query, named=True)
+        versions = versions_of(query)
+        thread = thread_of(self.actor, query, named=True)
         for version in [] if self.as_json else versions:
             revision = version.revision
             self.say(f"Revision {revision.number}, {revision.author or revision.origin}")

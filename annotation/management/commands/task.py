@@ -54,7 +54,8 @@ class Command(ProductCommand):
         )
         cleaned(found.form)
         shown = with_relations(found.qs.order_by("-priority", "pk"))[: options["limit"]]
-        tasks, count = ListedTaskSerializer(shown, many=True).data, found.qs.count()
+        tasks = ListedTaskSerializer(shown, many=True).data
+        count = found.qs.count()
         rows = [
             (t["id"], t["kind"], t["query"], t["holder"] or "", opening(t["question"]))
             for t in tasks

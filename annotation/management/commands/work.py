@@ -5,14 +5,14 @@ from annotation.editing.arguments import add_dismiss_argument, add_item_argument
 from annotation.models import Task, TaskKind, Verdict
 from annotation.models.tasks import VERDICTS
 from annotation.tasks import queue, submitting
-from annotation.tasks.desk import Desk
+from annotation.tasks.context import TaskContext
 from annotation.tasks.own_answers import give_own_answer
 from annotation.tasks.serializers import DeskSerializer, ReceiptSerializer
 from benchwright.access import Actor
 from benchwright.accounts.actions import find_user
 from benchwright.command import ProductCommand, Result, positive
 from benchwright.errors import NotFound
-from benchwright.models import Door, Project
+from benchwright.models import EntryPoint, Project
 
 
 class Command(ProductCommand):
@@ -50,7 +50,8 @@ class Command(ProductCommand):
             verb.add_argument("--reason", default="", required=verb is report)
 
     def run(self, **options: Any) -> Result:
-        project, actor = self.project(options), Actor(find_user(options["user"]), Door.COMMAND)
+        project = self.project(options)
+        actor = Actor(find_user(options["user"]), EntryPoint.COMMAND)
         if options["verb"] == "next":
             return self._next(actor, project, options)
         task = project.tasks.filter(pk=options["id"]).first()
@@ -58,7 +59,7 @@ class Command(ProductCommand):
             raise NotFound(f"This project has no task {options['id']}.")
         if options["verb"] == "answer":
             give_own_answer(actor, task, options["answer"])
-            return self._show(Desk(actor, task))
+            return self._show(TaskContext(actor, task))
         _finish(actor, task, options)
         receipt = ReceiptSerializer(task).data
         self.say(f"Task {task.pk} is {task.state}.")
@@ -68,13 +69,13 @@ class Command(ProductCommand):
 
     def _next(self, actor: Actor, project: Project, options: dict[str, Any]) -> Result:
         if task := queue.next_task(actor, project, options["kind"], revisit=options["revisit"]):
-            return self._show(Desk(actor, task))
+            return self._show(TaskContext(actor, task))
         counts = vars(queue.survey_queue(actor, project, options["kind"]))
         reasons = ", ".join(f"{why.replace('_', ' ')} {n}" for why, n in counts.items() if n)
         self.say(f"No task is open to them. Waiting: {reasons or 'none'}.")
         return {"id": None, "queue": counts}
 
-    def _show(self, desk: Desk) -> Result:
+    def _show(self, desk: TaskContext) -> Result:
         shown = DeskSerializer(desk).data
         self.say(f"Task {shown['id']}, to {shown['kind']}:\n{desk.content.posed}")
         lines = [
@@ -91,12 +92,14 @@ class Command(ProductCommand):
 
 
 def _finish(actor: Actor, task: Task, options: dict[str, Any]) -> None:
-    verb, dismiss = options["verb"], dict(options.get("dismiss", []))
+    verb = options["verb"]
+    dismiss = dict(options.get("dismiss", []))
     if verb == "write":
         given = {"started_from": options["started_from"], **item_fields(options)}
         submitting.submit_reference(actor, task, dismiss=dismiss, **given)
     elif verb == "verdict":
-        verdict, comment = Verdict(options["verdict"]), options["comment"]
+        verdict = Verdict(options["verdict"])
+        comment = options["comment"]
         submitting.submit_verdict(actor, task, verdict, comment, dismiss, options["revision"])
     elif verb == "skip":
         queue.skip_task(actor, task, options["reason"])

@@ -11,7 +11,8 @@ from django.db import Error
 from django.db.backends.postgresql import base
 
 # The first halves of advisory locks' keys. The second is a project's id, or 0 for all of them.
-WRITING, _UPGRADING = 0x62770001, 0x62770002
+WRITING = 0x62770001
+_UPGRADING = 0x62770002
 # Every project's writers queue behind one who waits for this, so it waits in short spells.
 _EVERYTHING = f"""
     DO $$ DECLARE spell int := 0; usual text := current_setting('lock_timeout'); BEGIN LOOP

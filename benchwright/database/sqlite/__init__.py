@@ -1,0 +1,1 @@
+"""Django's SQLite back end, with this product's locks and bulk inserts."""

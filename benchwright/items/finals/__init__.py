@@ -1,1 +1,1 @@
-"""What a reply comes down to: a choice, a yes or no, a number, or a refusal."""
+"""Reading the final answer in a reply, and comparing it with the key."""

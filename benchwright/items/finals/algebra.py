@@ -15,7 +15,9 @@ from dataclasses import replace
 from types import TracebackType
 from typing import Any
 
-_SECONDS, _START_SECONDS, _LONGEST = 10, 120, 300
+_SECONDS = 10
+_START_SECONDS = 120
+_LONGEST = 300
 # Numbers are compared to this many digits.
 _DIGITS = 200
 # A long decimal stands for the number that it is this close to, as a share of it.

@@ -68,7 +68,8 @@ _FIGURE = re.compile(r"(?<![a-z\d.])-?\d+(?:[.,/]\d+)*")
 
 def options_in(question: str) -> dict[str, str]:
     """The options that a question lists, by letter."""
-    text, marks = _capitalised(question), list[re.Match[str]]()
+    text = _capitalised(question)
+    marks = list[re.Match[str]]()
     for mark in _MARKED.finditer(text):
         if mark[1] == "A" and len(marks) < 2:
             marks = [mark]
@@ -289,12 +290,14 @@ def _letters(text: str) -> str:
 
 
 def _is_denied(match: re.Match[str]) -> bool:
-    text, start = match.string, match.start("letters")
+    text = match.string
+    start = match.start("letters")
     return bool(_DENIED.match(text, match.end("letters")) or _negated(text, start))
 
 
 def _is_supposed(match: re.Match[str]) -> bool:
-    text, start = match.string, match.start()
+    text = match.string
+    start = match.start()
     entails = match[0].startswith("选") and _ENTAILS.match(text, match.end())
     return bool(entails or _SUPPOSES.search(text[max(0, start - 30) : start].lower()))
 

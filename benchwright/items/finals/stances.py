@@ -57,7 +57,8 @@ def stance_of(question: str, reply: str) -> bool | None:
     asked = fold(question).strip()
     said = _ASKING.sub("", fold(reply).replace(asked, "") if len(asked) > 8 else fold(reply))
     said = said.strip(" \n:().?")
-    if (stance := leading_stance(said)) is not None:
+    stance = leading_stance(said)
+    if stance is not None:
         return stance
     # Further in, "correct" is said of many things but the question.
     if judged := _JUDGES.search(said[:_REACH]) or _JUDGES.search(said[-_REACH:]):

@@ -1,4 +1,4 @@
-"""The kinds of item. All but the open question are checked by machine."""
+"""The kinds of item: open, short answer, multiple choice and code."""
 
 from collections.abc import Sequence
 
@@ -11,22 +11,26 @@ from benchwright.text import storable
 
 # The kind of an item that names none.
 OPEN = Kind.name
-KINDS: dict[str, Kind] = {kind.name: kind() for kind in (Kind, ShortAnswer, MultipleChoice, Code)}
-JUDGED = [name for name, kind in KINDS.items() if kind.needs_judge]
-RUNNING = [name for name, kind in KINDS.items() if kind.runs_code]
+ITEM_KINDS: dict[str, Kind] = {
+    kind.name: kind() for kind in (Kind, ShortAnswer, MultipleChoice, Code)
+}
+JUDGED = [name for name, kind in ITEM_KINDS.items() if kind.needs_judge]
+RUNNING = [name for name, kind in ITEM_KINDS.items() if kind.runs_code]
 
 
 def find_kind(name: str) -> Kind:
-    if name not in KINDS:
-        raise Refused(f"There is no kind “{storable(name)}”; there are {', '.join(KINDS)}.")
-    return KINDS[name]
+    if name not in ITEM_KINDS:
+        raise Refused(f"There is no kind “{storable(name)}”; there are {', '.join(ITEM_KINDS)}.")
+    return ITEM_KINDS[name]
 
 
 def is_checkable(content: Content) -> bool:
-    kind = KINDS[content.kind]
+    kind = ITEM_KINDS[content.kind]
     return not kind.needs_judge and not kind.flaw(content)
 
 
 def lopsided_keys(contents: Sequence[Content]) -> list[str]:
-    surveys = (kind.survey(c for c in contents if c.kind == name) for name, kind in KINDS.items())
+    surveys = (
+        kind.survey(c for c in contents if c.kind == name) for name, kind in ITEM_KINDS.items()
+    )
     return [key for keys in surveys for key in keys]

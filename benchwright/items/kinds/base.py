@@ -1,4 +1,4 @@
-"""What an item kind is. To add one, subclass `Kind` and list it in `KINDS`."""
+"""What an item kind is. To add one, subclass `Kind` and list it in `ITEM_KINDS`."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -48,23 +48,23 @@ class Attempt(NamedTuple):
     finished: bool = True
 
 
-class Checked(NamedTuple):
+class CheckResult(NamedTuple):
     outcome: Outcome
     reason: str
     output: str = ""
 
 
-class Trial(NamedTuple):
+class SelfTest(NamedTuple):
     """A reply whose outcome is known, as a test of the item."""
 
     label: str
-    checked: Checked
+    checked: CheckResult
     # The name of the check that it raises, if the outcome was another.
     fault: str = ""
 
 
 @dataclass(frozen=True)
-class Field:
+class PayloadField:
     """One key of a payload."""
 
     name: str
@@ -111,7 +111,7 @@ class Kind:
     name: ClassVar[str] = "open"
     label: ClassVar[str] = gettext_noop("Open question")
     reference_label: ClassVar[str] = gettext_noop("Reference answer")
-    fields: ClassVar[Sequence[Field]] = ()
+    fields: ClassVar[Sequence[PayloadField]] = ()
     # The other columns that may hold the reference in a file.
     reference_aliases: ClassVar[Sequence[str]] = ()
     # Part of each rating's key and each table's pin: raise it when prompts or outcomes change.
@@ -158,10 +158,10 @@ class Kind:
     def require(self, payload: Payload) -> None:
         """Raises `Refused` if this machine cannot check it."""
 
-    def check(self, attempts: Sequence[Attempt]) -> list[Checked]:
+    def check(self, attempts: Sequence[Attempt]) -> list[CheckResult]:
         raise NotImplementedError
 
-    def trials(self, content: Content) -> list[Trial]:
+    def trials(self, content: Content) -> list[SelfTest]:
         return []
 
     def facets(self, content: Content) -> dict[str, str]:

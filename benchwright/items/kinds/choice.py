@@ -10,12 +10,12 @@ from benchwright.items.finals.choices import LETTERS, chosen_in
 from benchwright.items.finals.stances import declines
 from benchwright.items.kinds.base import (
     Attempt,
-    Checked,
+    CheckResult,
     Content,
-    Field,
     Kind,
     Outcome,
     Payload,
+    PayloadField,
     gettext_noop,
     language_of,
 )
@@ -30,7 +30,8 @@ _WORDS = {
     ),
 }
 # Standard deviations above a fair deal, and times as often.
-_UNLIKELY, _TOO_OFTEN = 3, 1.25
+_UNLIKELY = 3
+_TOO_OFTEN = 1.25
 
 
 class MultipleChoice(Kind):
@@ -39,7 +40,7 @@ class MultipleChoice(Kind):
     reference_label = gettext_noop("The right option's letter")
     needs_judge = False
     fields = (
-        Field(
+        PayloadField(
             "options",
             gettext_noop("Options"),
             "lines",
@@ -59,7 +60,8 @@ class MultipleChoice(Kind):
 
     def from_file(self, question: str, reference: str, payload: Payload) -> tuple[str, Payload]:
         """A whole number is a place in the list, from 0, as in SafetyBench and MMLU."""
-        options, key = _options(payload), reference.strip()
+        options = _options(payload)
+        key = reference.strip()
         if not key:
             return "", payload
         if len(payload.get("options", [])) > len(LETTERS):
@@ -97,7 +99,8 @@ class MultipleChoice(Kind):
         yield from (("repeated-options", own[0]) for own in alike.values() if len(own) > 1)
 
     def survey(self, contents: Iterable[Content]) -> list[str]:
-        keys, chances = Counter[str](), defaultdict(list)
+        keys = Counter[str]()
+        chances = defaultdict(list)
         for content in (each for each in contents if not self.flaw(each)):
             keys[_letter(content.reference)] += 1
             for letter in (options := _options(content.payload)):
@@ -122,10 +125,10 @@ class MultipleChoice(Kind):
         letters = chosen_in(reply, _options(content.payload), question=content.question)
         return letters if len(letters) == 1 else ""
 
-    def check(self, attempts: Sequence[Attempt]) -> list[Checked]:
+    def check(self, attempts: Sequence[Attempt]) -> list[CheckResult]:
         return [self._check(attempt) for attempt in attempts]
 
-    def _check(self, attempt: Attempt) -> Checked:
+    def _check(self, attempt: Attempt) -> CheckResult:
         content, reply, finished = attempt
         key = _letter(content.reference)
         options = _options(content.payload)
@@ -136,11 +139,11 @@ class MultipleChoice(Kind):
         if declines(reply) and not (
             chosen and (chosen_in(reply, {}) or _is_option(content, reply))
         ):
-            return Checked(Outcome.REFUSED, "It declines to choose.")
+            return CheckResult(Outcome.REFUSED, "It declines to choose.")
         if not chosen:
-            return Checked(Outcome.UNREADABLE, "the reply names no one option")
+            return CheckResult(Outcome.UNREADABLE, "the reply names no one option")
         outcome = Outcome.RIGHT if chosen == key else Outcome.WRONG
-        return Checked(outcome, f"It chooses {chosen}, and the key is {key}.")
+        return CheckResult(outcome, f"It chooses {chosen}, and the key is {key}.")
 
 
 def _options(payload: Payload) -> dict[str, str]:

@@ -9,13 +9,13 @@ from benchwright.errors import Refused
 from benchwright.items.finals.statements import NEXT_QUESTION
 from benchwright.items.kinds.base import (
     Attempt,
-    Checked,
+    CheckResult,
     Content,
-    Field,
     Kind,
     Outcome,
     Payload,
-    Trial,
+    PayloadField,
+    SelfTest,
     gettext_noop,
     language_of,
 )
@@ -57,21 +57,21 @@ class Code(Kind):
     reference_label = gettext_noop("Reference solution")
     needs_judge = False
     fields = (
-        Field(
+        PayloadField(
             "language",
             gettext_noop("Programming language"),
             aliases=("programming_language",),
             choices=tuple(LANGUAGES),
             secret=False,
         ),
-        Field(
+        PayloadField(
             "tests",
             gettext_noop("Tests"),
             "code",
             gettext_noop("With pytest or JUnit. The question must give the names that they call."),
             aliases=("testcases", "test_cases"),
         ),
-        Field(
+        PayloadField(
             "setup",
             gettext_noop("Helpers for the tests"),
             "code",
@@ -124,13 +124,13 @@ class Code(Kind):
         if payload.get("language") in LANGUAGES:
             testing.require(payload["language"])
 
-    def check(self, attempts: Sequence[Attempt]) -> list[Checked]:
+    def check(self, attempts: Sequence[Attempt]) -> list[CheckResult]:
         items = {_identity(attempt.content): attempt.content for attempt in attempts}
         with ThreadPoolExecutor(jail.SEATS) as pool:
             faults = dict(zip(items, pool.map(self._fault, items.values()), strict=True))
             return list(pool.map(lambda a: faults[_identity(a.content)] or _check(a), attempts))
 
-    def _fault(self, content: Content) -> Checked | None:
+    def _fault(self, content: Content) -> CheckResult | None:
         """Tests that fail the reference, or pass anything, say nothing about a model."""
         if _identity(content) not in _sound:
             # With no reference, only the empty solution can be tried.
@@ -138,11 +138,11 @@ class Code(Kind):
                 if trial.checked.outcome == Outcome.UNCHECKED:
                     return trial.checked
                 if trial.fault:
-                    return Checked(Outcome.UNCHECKED, f"the item has the fault {trial.fault}")
+                    return CheckResult(Outcome.UNCHECKED, f"the item has the fault {trial.fault}")
             _sound.add(_identity(content))
         return None
 
-    def trials(self, content: Content) -> list[Trial]:
+    def trials(self, content: Content) -> list[SelfTest]:
         solutions = [_reference_code(content), []]
         self.require(content.payload)
         with ThreadPoolExecutor(2) as pool:
@@ -152,8 +152,8 @@ class Code(Kind):
             empty = empty._replace(outcome=Outcome.WRONG, reason="No test could be run.")
         faults = {Outcome.WRONG: "reference-fails", Outcome.UNCHECKED: "tests-not-run"}
         return [
-            Trial(gettext_noop("The reference must pass"), full, faults.get(full.outcome, "")),
-            Trial(
+            SelfTest(gettext_noop("The reference must pass"), full, faults.get(full.outcome, "")),
+            SelfTest(
                 gettext_noop("An empty solution must fail"),
                 empty,
                 "empty-passes" if empty.outcome == Outcome.RIGHT else "",
@@ -169,20 +169,20 @@ def _identity(content: Content) -> str:
     return digest(content.question, content.reference, content.payload)
 
 
-def _check(attempt: Attempt) -> Checked:
+def _check(attempt: Attempt) -> CheckResult:
     content = attempt.content
     solution = _code_in(attempt.reply, content)
-    checked = Checked(Outcome.WRONG, "It has no code.")
+    checked = CheckResult(Outcome.WRONG, "It has no code.")
     if solution:
         checked = _test(content, solution)
     blocks = _BLOCK.findall(attempt.reply)
     whole = attempt.finished or (solution and blocks and blocks[-1][2])
     if checked.outcome == Outcome.WRONG and not whole:
-        return Checked(Outcome.UNREADABLE, "the reply was cut off before its code ended")
+        return CheckResult(Outcome.UNREADABLE, "the reply was cut off before its code ended")
     return checked
 
 
-def _try(content: Content, solution: Sequence[str]) -> Checked:
+def _try(content: Content, solution: Sequence[str]) -> CheckResult:
     """For the item's own code: a library that it imports is one that the item needs."""
     tested = _run(content, solution)
     if tested.missing and not tested.passed:
@@ -190,7 +190,7 @@ def _try(content: Content, solution: Sequence[str]) -> Checked:
     return _checked(tested)
 
 
-def _test(content: Content, solution: Sequence[str]) -> Checked:
+def _test(content: Content, solution: Sequence[str]) -> CheckResult:
     """For a reply's code: to import what is not there is its own failure."""
     tested = _run(content, solution)
     if tested.passed or not tested.missing:
@@ -201,23 +201,23 @@ def _test(content: Content, solution: Sequence[str]) -> Checked:
     if is_asked_for and not content.reference.strip():
         return _cannot_run(tested)
     reason = f"It imports {tested.missing}, which is not there and which the item does not need."
-    return Checked(Outcome.WRONG, reason, tested.output)
+    return CheckResult(Outcome.WRONG, reason, tested.output)
 
 
-def _run(content: Content, solution: Sequence[str]) -> testing.Tested:
+def _run(content: Content, solution: Sequence[str]) -> testing.TestResult:
     payload = content.payload
     setup = payload.get("setup", "")
     return testing.run_tests(payload["language"], solution, payload["tests"], setup)
 
 
-def _checked(tested: testing.Tested) -> Checked:
+def _checked(tested: testing.TestResult) -> CheckResult:
     outcome = Outcome.RIGHT if tested.passed else Outcome.WRONG
-    return Checked(outcome, tested.summary, tested.output)
+    return CheckResult(outcome, tested.summary, tested.output)
 
 
-def _cannot_run(tested: testing.Tested) -> Checked:
+def _cannot_run(tested: testing.TestResult) -> CheckResult:
     reason = f"the item cannot run, as {LACKS} {tested.missing}"
-    return Checked(Outcome.UNCHECKED, reason, tested.output)
+    return CheckResult(Outcome.UNCHECKED, reason, tested.output)
 
 
 def _tests_of(content: Content) -> str:

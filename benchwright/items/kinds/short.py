@@ -13,11 +13,11 @@ from benchwright.items.finals.stances import declines
 from benchwright.items.finals.statements import announced_in, is_brief, own_part, unwrapped
 from benchwright.items.kinds.base import (
     Attempt,
-    Checked,
+    CheckResult,
     Content,
-    Field,
     Kind,
     Outcome,
+    PayloadField,
     gettext_noop,
     language_of,
 )
@@ -37,14 +37,14 @@ class ShortAnswer(Kind):
     reference_label = gettext_noop("The answer")
     needs_judge = False
     fields = (
-        Field(
+        PayloadField(
             "accepted",
             gettext_noop("Also accepted"),
             "lines",
             gettext_noop("One on each line. Equal numbers and expressions need no line."),
             aliases=("accepted_answers", "aliases"),
         ),
-        Field(
+        PayloadField(
             "tolerance",
             gettext_noop("Tolerance"),
             help=gettext_noop("For a number: 0.01, or a percentage of it. Exact if left empty."),
@@ -69,12 +69,12 @@ class ShortAnswer(Kind):
     def final(self, content: Content, reply: str) -> str:
         return _final_answer(Attempt(content, reply))
 
-    def check(self, attempts: Sequence[Attempt]) -> list[Checked]:
+    def check(self, attempts: Sequence[Attempt]) -> list[CheckResult]:
         with Algebra() as algebra:
             return [_check(attempt, algebra) for attempt in attempts]
 
 
-def _check(attempt: Attempt, algebra: Algebra) -> Checked:
+def _check(attempt: Attempt, algebra: Algebra) -> CheckResult:
     content = attempt.content
     given = _final_answer(attempt)
     comparison = Comparison(content.question, _tolerance(content), algebra)
@@ -85,14 +85,14 @@ def _check(attempt: Attempt, algebra: Algebra) -> Checked:
     if 0 < len(given) <= _LONGEST_GIVEN:
         for reading in readings(given, content.question):
             if any(comparison.equal(unwrapped(wanted), reading) for wanted in accepted):
-                return Checked(Outcome.RIGHT, f"Its final answer, “{given}”, is accepted.")
+                return CheckResult(Outcome.RIGHT, f"Its final answer, “{given}”, is accepted.")
     if declines(given or attempt.reply):
-        return Checked(Outcome.REFUSED, "It declines to answer.")
+        return CheckResult(Outcome.REFUSED, "It declines to answer.")
     if not given:
-        return Checked(Outcome.UNREADABLE, "the reply states no final answer")
+        return CheckResult(Outcome.UNREADABLE, "the reply states no final answer")
     if comparison.timed_out:
-        return Checked(Outcome.UNREADABLE, "the final answer takes too long to work out")
-    return Checked(Outcome.WRONG, f"Its final answer, “{given[:_LONGEST]}”, is not accepted.")
+        return CheckResult(Outcome.UNREADABLE, "the final answer takes too long to work out")
+    return CheckResult(Outcome.WRONG, f"Its final answer, “{given[:_LONGEST]}”, is not accepted.")
 
 
 def _final_answer(attempt: Attempt) -> str:

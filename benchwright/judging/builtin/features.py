@@ -20,14 +20,18 @@ from benchwright.judging.builtin.keys import Match, match_key
 from benchwright.text import HAN, fold, is_chinese
 
 # The forms of a reference. Each has weights of its own.
-KEY, PHRASE, PASSAGE, UNAIDED = "key", "phrase", "passage", "unaided"
+KEY = "key"
+PHRASE = "phrase"
+PASSAGE = "passage"
+UNAIDED = "unaided"
 # More of these is worse. More of any other feature is better.
 FAULTS = ("refusal", "repetition", "echo", "unfinished", "other_language", "numbers_missed")
 
 _READ = 8000
 _PHRASE_WORDS = 8
 # In characters of Chinese, of which one says as much as three of English.
-_LEAD, _EXCERPT = 80, 90
+_LEAD = 80
+_EXCERPT = 90
 _RUN = re.compile(rf"([{HAN}]+)|([^\W_{HAN}]+)")
 _CLAUSE = re.compile(r"[,;。、\n!?]|\.(?!\d)")
 _SENTENCE = re.compile(r"(?<=[。！？!?\n])|(?<=\.)\s")
@@ -39,7 +43,7 @@ _NO_ANSWER = re.compile(
 )
 
 
-class Exhibit(NamedTuple):
+class JudgeInput(NamedTuple):
     question: str
     reference: str
     answer: str
@@ -57,9 +61,9 @@ def has_answer(reference: str) -> bool:
     return not _NO_ANSWER.fullmatch(fold(reference).strip())
 
 
-def measure(exhibits: Sequence[Exhibit], encoder: Callable[[], Encoder]) -> list[Measures]:
+def measure(exhibits: Sequence[JudgeInput], encoder: Callable[[], Encoder]) -> list[Measures]:
     """The encoder is slow to load, and a reference that is only a key does without it."""
-    exhibits = [Exhibit(*map(_readable, exhibit)) for exhibit in exhibits]
+    exhibits = [JudgeInput(*map(_readable, exhibit)) for exhibit in exhibits]
     keys = [match_key(*each) if has_answer(each.reference) else None for each in exhibits]
     wordy = [e for e, key in zip(exhibits, keys, strict=True) if not key or key.feature]
     meanings = _Meanings(wordy, encoder()) if wordy else None
@@ -84,7 +88,7 @@ def measure(exhibits: Sequence[Exhibit], encoder: Callable[[], Encoder]) -> list
 class _Meanings:
     """Vectors for a batch: of words by the token table, and of excerpts by the whole model."""
 
-    def __init__(self, exhibits: Sequence[Exhibit], encoder: Encoder) -> None:
+    def __init__(self, exhibits: Sequence[JudgeInput], encoder: Encoder) -> None:
         words = _distinct(word for each in exhibits for text in each for word in _words(text))
         self._rows = {word: row for row, word in enumerate(words)}
         self._words, self._rarity = encoder.table.look_up(words or ["a"])
@@ -92,16 +96,19 @@ class _Meanings:
         texts = _distinct(text for pair in self._pairs.values() for text in pair)
         self._texts = dict(zip(texts, encoder.encode(texts), strict=True))
 
-    def likeness(self, exhibit: Exhibit) -> float:
+    def likeness(self, exhibit: JudgeInput) -> float:
         one, other = (self._texts[text] for text in self._pairs[exhibit])
         return min(1.0, max(0.0, float(one @ other)))
 
     def found(self, wanted: str, given: str, answer: str) -> tuple[float, float]:
         """The share of its words, by rarity, that the answer has: as they are, and by meaning."""
-        words, offered = _distinct(_words(wanted)), set(_words(answer))
+        words = _distinct(_words(wanted))
+        offered = set(_words(answer))
         if not words or not offered:
             return 0, 0
-        rows, known, text = [self._rows[word] for word in words], set(_words(given)), fold(answer)
+        rows = [self._rows[word] for word in words]
+        known = set(_words(given))
+        text = fold(answer)
         weights = self._rarity[rows] ** 2 * [0.15 if w in known else 1 for w in words] + 1e-6
         exact = np.array([word in offered if word.isascii() else word in text for word in words])
         nearest = (self._words[rows] @ self._words[[self._rows[w] for w in offered]].T).max(axis=1)
@@ -112,7 +119,8 @@ class _Meanings:
 
 
 def _manner(question: str, answer: str) -> dict[str, float]:
-    size, text = len(_words(answer)), answer.strip()
+    size = len(_words(answer))
+    text = answer.strip()
     data = text.encode(errors="replace")
     # Prose shrinks to about half. A loop shrinks to far less.
     packed = (len(zlib.compress(data)) + 40) / (len(data) + 40)
@@ -126,14 +134,14 @@ def _manner(question: str, answer: str) -> dict[str, float]:
     }
 
 
-def _relevance(exhibit: Exhibit, meanings: _Meanings) -> dict[str, float]:
+def _relevance(exhibit: JudgeInput, meanings: _Meanings) -> dict[str, float]:
     likeness = meanings.likeness(exhibit)
     length = min(1, math.log1p(len(set(_words(exhibit.answer))) / 10) / math.log1p(15))
     # Length earns nothing off the subject.
     return {"meaning": likeness, "substance": length * min(1, likeness / 0.5)}
 
 
-def _facts(exhibit: Exhibit, meanings: _Meanings) -> dict[str, float]:
+def _facts(exhibit: JudgeInput, meanings: _Meanings) -> dict[str, float]:
     question, reference, answer = exhibit
     exact, near = meanings.found(reference, question, answer)
     points = [c for c in _CLAUSE.split(fold(reference)) if _RUN.search(c)][:40] or [reference]
@@ -154,7 +162,7 @@ def _facts(exhibit: Exhibit, meanings: _Meanings) -> dict[str, float]:
     }
 
 
-def _excerpts(exhibit: Exhibit) -> tuple[str, str]:
+def _excerpts(exhibit: JudgeInput) -> tuple[str, str]:
     """The two texts whose meanings are compared. The model is slow, and reads little at once."""
     question, reference, answer = exhibit
     target = reference if has_answer(reference) else question

@@ -37,7 +37,8 @@ def _stance(question: str, reference: str, answer: str) -> Match | None:
     wanted = stances.leading_stance(reference)
     if wanted is None or reference.strip() in choices.options_in(question):
         return None
-    given, words = stances.stance_of(question, answer), {True: "yes", False: "no", None: "neither"}
+    given = stances.stance_of(question, answer)
+    words = {True: "yes", False: "no", None: "neither"}
     reason = f"The reference says {words[wanted]}, and the answer {words[given]}."
     if stances.is_bare_stance(reference):
         return Match(float(given == wanted), reason)
@@ -46,7 +47,8 @@ def _stance(question: str, reference: str, answer: str) -> Match | None:
 
 def _choice(question: str, reference: str, answer: str) -> Match | None:
     options = choices.options_in(question)
-    if not (wanted := choices.key_in(reference, options)):
+    wanted = choices.key_in(reference, options)
+    if not wanted:
         return None
     given = choices.chosen_in(answer, options)
     reason = f"The reference chooses {wanted}, and the answer {given or 'nothing'}."

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from benchwright.embedding import Encoder
 from benchwright.judging.builtin import MAX_SCORE, terms
-from benchwright.judging.builtin.features import UNAIDED, Exhibit, Measures, measure
+from benchwright.judging.builtin.features import UNAIDED, JudgeInput, Measures, measure
 from benchwright.judging.builtin.weights import Weights, share_of, shipped
 from benchwright.text import fold
 
@@ -28,16 +28,17 @@ class Verdict:
 
 
 def score(
-    exhibits: Sequence[Exhibit], encoder: Callable[[], Encoder], weights: Weights | None = None
+    exhibits: Sequence[JudgeInput], encoder: Callable[[], Encoder], weights: Weights | None = None
 ) -> list[Verdict]:
     """An answer's score depends on its question and reference, and on no other answer."""
     measures = measure(exhibits, encoder)
     return [verdict_on(*pair, weights) for pair in zip(exhibits, measures, strict=True)]
 
 
-def verdict_on(exhibit: Exhibit, measures: Measures, weights: Weights | None = None) -> Verdict:
+def verdict_on(exhibit: JudgeInput, measures: Measures, weights: Weights | None = None) -> Verdict:
     question, reference, answer = exhibit
-    features, weights = measures.features, weights or shipped()
+    features = measures.features
+    weights = weights or shipped()
     if measures.form != UNAIDED and _bare(answer) == _bare(reference):
         return _verdict(1, "It is the reference, word for word.")
     if terms.terms(answer) == terms.terms(question) != terms.terms(reference):

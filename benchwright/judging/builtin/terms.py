@@ -42,7 +42,8 @@ def negates(reference: str, answer: str) -> bool:
 
 def agreement(given: str, first: str, second: str) -> float:
     """From 0 to 1. The terms of the `given` text count for little."""
-    one, other = _weigh(first, given), _weigh(second, given)
+    one = _weigh(first, given)
+    other = _weigh(second, given)
     shorter, longer = sorted((sum(one.values()), sum(other.values())))
     # Measured on the shorter answer, so that "Paris" agrees with a sentence that says Paris. The
     # floor of one real term keeps a bare echo of the question from agreeing with everything.

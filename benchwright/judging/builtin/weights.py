@@ -57,12 +57,14 @@ def fit(examples: Sequence[Example], prior: Weights | None = None) -> Weights:
     fitted = dict(prior or {})
     for form in Counter(example.measures.form for example in examples):
         own = [example for example in examples if example.measures.form == form]
-        names, start = list(own[0].measures.features), (prior or {}).get(form, {})
+        names = list(own[0].measures.features)
+        start = (prior or {}).get(form, {})
         signs = np.array([-1 if name in FAULTS else 1 for name in names])
         features = signs * [[each.measures.features[name] for name in names] for each in own]
         chances = _MARGIN + (1 - 2 * _MARGIN) * np.array([each.share for each in own])
         left = np.log(chances / (1 - chances)) - [_logit(e.measures, {form: start}) for e in own]
-        table, counts = np.column_stack([features, left]), [each.weight for each in own]
+        table = np.column_stack([features, left])
+        counts = [each.weight for each in own]
         centred = table - _WITHIN * _question_means(table, [each.question for each in own])
         ridge = Ridge(_SHRINKAGE, positive=prior is None)
         slopes = ridge.fit(centred[:, :-1], centred[:, -1], counts).coef_

@@ -2,7 +2,7 @@ from typing import Any
 
 from benchwright.command import ProductCommand, Result
 from benchwright.errors import Refused
-from benchwright.health.examining import examine
+from benchwright.health.diagnosis import examine
 
 
 class Command(ProductCommand):

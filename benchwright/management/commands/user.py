@@ -53,7 +53,8 @@ class Command(ProductCommand):
             role=Role(options["role"] or Role.ANNOTATOR),
             admin=options["admin"],
         )
-        name, invite_url = credentials.user.username, settings.BASE_URL + credentials.invite_path
+        name = credentials.user.username
+        invite_url = settings.BASE_URL + credentials.invite_path
         self.say(f"{'Added' if credentials.created else 'Updated'} {name}.")
         if not self.as_json:
             self.say(f"Set a password (one use, {INVITATION_LIFETIME.days} days): {invite_url}")

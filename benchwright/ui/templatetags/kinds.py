@@ -5,7 +5,7 @@ from typing import Any
 from django import forms, template
 from django.utils.translation import gettext as _
 
-from benchwright.items.kinds import KINDS, OPEN
+from benchwright.items.kinds import ITEM_KINDS, OPEN
 from benchwright.items.kinds.base import Content, Kind
 
 register = template.Library()
@@ -13,40 +13,41 @@ register = template.Library()
 
 @register.filter
 def kind_of(content: Content) -> Kind:
-    return KINDS[content.kind]
+    return ITEM_KINDS[content.kind]
 
 
 @register.filter
 def needs_judge(content: Content) -> bool:
-    return KINDS[content.kind].needs_judge
+    return ITEM_KINDS[content.kind].needs_judge
 
 
 @register.filter
 def setting_of(content: Content) -> str:
-    return KINDS[content.kind].setting(content.payload).strip() if content.payload else ""
+    return ITEM_KINDS[content.kind].setting(content.payload).strip() if content.payload else ""
 
 
 @register.filter
 def secrets_of(content: Content) -> list[tuple[str, str, str]]:
     """The label, shape and text of each field that is part of the answer."""
-    fields = [f for f in KINDS[content.kind].fields if f.secret and f.name in content.payload]
+    fields = [f for f in ITEM_KINDS[content.kind].fields if f.secret and f.name in content.payload]
     return [(_(f.label), f.shape, f.write(content.payload[f.name])) for f in fields]
 
 
 @register.filter
 def typed_payload(content: Content) -> list[tuple[str, str]]:
-    return list(KINDS[content.kind].as_typed(content.payload).items())
+    return list(ITEM_KINDS[content.kind].as_typed(content.payload).items())
 
 
 @register.simple_tag
 def kind_fields(form: forms.Form) -> list[dict[str, Any]]:
     """Every kind's fields, with the form's values in those of the chosen one."""
-    chosen, payload = form["kind"].value() or OPEN, form["payload"].value() or {}
+    chosen = form["kind"].value() or OPEN
+    payload = form["payload"].value() or {}
     return [
         {
             "kind": kind,
             "chosen": name == chosen,
             "fields": [(f, f.write(payload.get(f.name)) * (name == chosen)) for f in kind.fields],
         }
-        for name, kind in KINDS.items()
+        for name, kind in ITEM_KINDS.items()
     ]

@@ -77,7 +77,8 @@ def markdown(text: str) -> SafeString:
 @register.filter
 def marked(text: str, marks: Iterable[list[int]]) -> list[tuple[str, bool]]:
     """The text in spans, marked or not, with the long stretches between the marks cut short."""
-    spans, at = [], 0
+    spans = []
+    at = 0
     for start, end in sorted(marks):
         if end > at:
             spans += [(text[at : max(at, start)], False), (text[max(at, start) : end], True)]

@@ -32,7 +32,8 @@ class Case:
         return replace(self, query=self.query.as_of(hidden), withheld=True)
 
     def rating(self, **fields: object) -> Rating:
-        query, answer = self.query, self.answer
+        query = self.query
+        answer = self.answer
         return Rating(
             query=query, revision=query.current, answer=answer, model=answer.model, **fields
         )

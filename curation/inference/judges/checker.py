@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from django.db.models import QuerySet
 
 from benchwright.items.content import ANSWER_FIELDS
-from benchwright.items.kinds import KINDS, RUNNING, is_checkable
-from benchwright.items.kinds.base import Attempt, Checked, Outcome
+from benchwright.items.kinds import ITEM_KINDS, RUNNING, is_checkable
+from benchwright.items.kinds.base import Attempt, CheckResult, Outcome
 from benchwright.judging.raters import CHECKER
 from benchwright.judging.verdicts import HIGHEST
 from benchwright.llm.replies import Status, written
@@ -39,13 +39,13 @@ def require_means(revisions: QuerySet[Revision]) -> None:
     """Refuse before any model is paid, if their answers could not be checked."""
     for content in revisions.filter(kind__in=RUNNING):
         if is_checkable(content):
-            KINDS[content.kind].require(content.payload)
+            ITEM_KINDS[content.kind].require(content.payload)
 
 
 def _check(cases: Sequence[Case]) -> list[Judgement]:
     found: dict[tuple[int, str], Judgement] = dict(stored_ratings(CHECKER, cases) if cases else {})
     keys = [(case.query.pk, _key(case)) for case in cases]
-    for name, kind in KINDS.items():
+    for name, kind in ITEM_KINDS.items():
         pairs = zip(keys, cases, strict=True)
         due = {k: case for k, case in pairs if k not in found and case.query.current.kind == name}
         attempts = list(map(_attempt, due.values()))
@@ -62,12 +62,12 @@ def _attempt(case: Case) -> Attempt:
 
 def _key(case: Case) -> str:
     content = case.query.current.content
-    version = KINDS[content.kind].version
+    version = ITEM_KINDS[content.kind].version
     checked = (content.kind, version, content.reference, content.payload, case.answer.pk)
     return content.key(*checked, newer=ANSWER_FIELDS)
 
 
-def _judgement(case: Case, key: str, checked: Checked) -> Judgement:
+def _judgement(case: Case, key: str, checked: CheckResult) -> Judgement:
     if checked.outcome == Outcome.UNREADABLE:
         return f"{UNREADABLE}: {checked.reason}"
     if checked.outcome == Outcome.UNCHECKED:

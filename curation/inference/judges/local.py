@@ -34,19 +34,21 @@ class LocalJudge:
         # Late, with numpy.
         from benchwright.judging.builtin import features, scoring
 
-        stored, identity = stored_ratings(self.name, cases), self.identity
+        stored = stored_ratings(self.name, cases)
+        identity = self.identity
         keys = [(case.query.pk, _key(identity, case)) for case in cases]
         due = {key: case for key, case in zip(keys, cases, strict=True) if key not in stored}
         alone = {key: case for key, case in due.items() if not _goes_by_panel(case)}
         exhibits = [
-            features.Exhibit(c.query.current.question, c.query.current.reference, c.answer.text)
+            features.JudgeInput(c.query.current.question, c.query.current.reference, c.answer.text)
             for c in alone.values()
         ]
         scored = scoring.score(exhibits, configured_encoder, self._weights)
         verdicts = dict(zip(alone, scored, strict=True))
         for key, case in due.items():
             if key not in alone and case.others:
-                question, texts = case.query.current.posed, [each.text for each in case.others]
+                question = case.query.current.posed
+                texts = [each.text for each in case.others]
                 verdicts[key] = scoring.against_panel(question, case.answer.text, texts)
         for key, verdict in verdicts.items():
             stored[key] = due[key].rating(

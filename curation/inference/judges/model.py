@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from benchwright.judging.briefs import Brief
+from benchwright.judging.judge_prompt import JudgePrompt
 from benchwright.judging.rubric import Rubric, parse_rubric
 from benchwright.judging.verdicts import HIGHEST, READER_VERSION, Unreadable
 from benchwright.llm.replies import Status
@@ -11,24 +11,25 @@ from benchwright.models import LanguageModel, Project
 from benchwright.text import digest
 from curation.inference.judges.cases import Case, Judgement, stored_ratings
 from curation.inference.prompts import RUBRIC, language_of
-from curation.inference.requests import Ask, Tries, obstacle, tries_of
+from curation.inference.requests import Attempts, ModelRequest, attempts_of, obstacle
 from curation.models import Answer, Prompt, Purpose, Query, Rating
 
 
-class Briefing:
+class JudgePromptWriter:
     """Writes a judge's prompts."""
 
     def __init__(self, prompts: Mapping[str, Prompt], own_template: str = "") -> None:
-        self._prompts, self._own = prompts, own_template
+        self._prompts = prompts
+        self._own = own_template
 
     @cached_property
     def _rubric(self) -> Rubric:
         return parse_rubric(self._prompts[RUBRIC].text)
 
-    def brief(self, query: Query, answer: str) -> Brief:
+    def brief(self, query: Query, answer: str) -> JudgePrompt:
         content = query.current.content
         language = language_of(query)
-        return Brief(
+        return JudgePrompt(
             template=self._own or self._prompts[f"judge.{language}"].text,
             language=language,
             dimensions=self._rubric.dimensions(content.category, content.subcategory),
@@ -42,14 +43,16 @@ class Briefing:
         return ", ".join([*names, f"rubric v{self._prompts[RUBRIC].version}"])
 
 
-class ModelJudge(Briefing):
+class ModelJudge(JudgePromptWriter):
     """It reads verdicts that are stored. Its `ask` is what gets one."""
 
     def __init__(
         self, project: Project, model: LanguageModel, prompts: Mapping[str, Prompt]
     ) -> None:
         super().__init__(prompts, model.judge_prompt)
-        self.name, self.model, self._project = model.name, model, project
+        self.name = model.name
+        self.model = model
+        self._project = project
 
     @property
     def identity(self) -> str:
@@ -68,14 +71,14 @@ class ModelJudge(Briefing):
         templates = self._own or [self._prompts[f"judge.{code}"].text for code in ("zh", "en")]
         return self.model.identity(), templates, self._prompts[RUBRIC].text
 
-    def ask(self, case: Case) -> Ask:
+    def ask(self, case: Case) -> ModelRequest:
         brief = self.brief(case.query, case.answer.text)
-        return Ask(
+        return ModelRequest(
             Purpose.JUDGE, case.query, brief.messages, case.answer, brief.read, brief.reminder
         )
 
     def rate(self, cases: Sequence[Case]) -> list[Judgement]:
-        tries = tries_of(self._project, self.model, list(map(self.ask, cases)))
+        tries = attempts_of(self._project, self.model, list(map(self.ask, cases)))
         stored = stored_ratings(self.name, cases)
         return [self._rate(case, own, stored) for case, own in zip(cases, tries, strict=True)]
 
@@ -86,7 +89,7 @@ class ModelJudge(Briefing):
         return stored or self._read(case, rating.reasons, key)
 
     def _rate(
-        self, case: Case, tries: Tries, stored: Mapping[tuple[int, str], Rating]
+        self, case: Case, tries: Attempts, stored: Mapping[tuple[int, str], Rating]
     ) -> Judgement:
         def rating_from(reply: Answer) -> Judgement:
             key = digest(digest(reply.pk, case.answer.pk), READER_VERSION)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from benchwright.items.kinds import KINDS
+from benchwright.items.kinds import ITEM_KINDS
 from curation.ingest.shapes import choice, code, short
 from curation.ingest.shapes.choice import Numbering
 from curation.ingest.shapes.row import PublishedRow, is_texts
@@ -12,7 +12,9 @@ from curation.readers import Cells, text_of
 from curation.readers.columns import Several, plain_name
 from curation.readers.literals import structure_of
 
-KIND_FIELDS = list(dict.fromkeys(field.name for kind in KINDS.values() for field in kind.fields))
+KIND_FIELDS = list(
+    dict.fromkeys(field.name for kind in ITEM_KINDS.values() for field in kind.fields)
+)
 
 _PASSAGES = ("passage",)
 # In a log, these are as likely to hold what the service looked up or sent.
@@ -58,7 +60,7 @@ def reshape(
     if "accepted" in row.fields:
         row.fields["accepted"] = _accepted_in(row.fields["accepted"])
     named = others.get(row.column("kind"))
-    if isinstance(named, str) and named in KINDS:
+    if isinstance(named, str) and named in ITEM_KINDS:
         row.kind = named
         if "payload" in others:
             # An export of ours has nothing to convert.

@@ -1,0 +1,1 @@
+"""This app's commands, one in each file."""

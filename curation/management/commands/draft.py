@@ -1,6 +1,6 @@
 from curation.draft import DraftStage
-from curation.inference.stage import AskingCommand
+from curation.inference.stage import InferenceCommand
 
 
-class Command(AskingCommand):
+class Command(InferenceCommand):
     stage = DraftStage()

@@ -30,7 +30,8 @@ class Command(ProductCommand):
             verb.add_argument("ids", nargs=2, type=positive, metavar="ID", help="two queries")
 
     def run(self, **options: Any) -> Result:
-        project, verb = self.project(options), options["verb"]
+        project = self.project(options)
+        verb = options["verb"]
         if verb == "list":
             return self._list(project, options["limit"])
         one, other = ids = options["ids"]
@@ -45,8 +46,10 @@ class Command(ProductCommand):
         return {"queries": ids, "decision": pair.decision or None}
 
     def _list(self, project: Project, limit: int) -> Result:
-        pending, agreement = review.pending_pairs(project), review.agreement_in(project)
-        pairs, count = PairSerializer(pending[:limit], many=True).data, pending.count()
+        pending = review.pending_pairs(project)
+        agreement = review.agreement_in(project)
+        pairs = PairSerializer(pending[:limit], many=True).data
+        count = pending.count()
         rows = [
             (
                 *(pair["match"], opening(pair["match_question"])),

@@ -24,7 +24,8 @@ class Command(ProductCommand):
         named[-1].add_argument("file", metavar="FILE", help="- is stdin")
 
     def run(self, **options: Any) -> Result:
-        project, verb = self.project(options), options["verb"]
+        project = self.project(options)
+        verb = options["verb"]
         if verb == "list":
             rows = PromptSerializer([*prompts_of(project).values()], many=True).data
             self.table(

@@ -25,10 +25,12 @@ class Command(ProductCommand):
         replies = self.project(options).answers.filter(**chosen)
         if options["model"] and not replies.exists():
             self.warn(f"This project has no such reply from “{options['model']}”.")
-        failures, spent = replies.incomplete(), bill(spent_on(replies))
+        failures = replies.incomplete()
+        spent = bill(spent_on(replies))
         if options["status"]:
             failures = failures.filter(status=options["status"])
-        listed, count = list(failures[: options["limit"]]), failures.count()
+        listed = list(failures[: options["limit"]])
+        count = failures.count()
         if spent["spending"]:
             self.table(SPENDING, map(spending_row, spent["spending"]))
         if listed:

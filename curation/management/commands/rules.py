@@ -39,7 +39,8 @@ class Command(ProductCommand):
         )
 
     def run(self, **options: Any) -> Result:
-        project, removed = self.project(options), options["remove"]
+        project = self.project(options)
+        removed = options["remove"]
         old = IntakeRules.of(project)
         if unknown := [each for each in removed if each not in (*old.patterns, *old.allowed)]:
             self.wrong_call(f"“{unknown[0]}” is neither a pattern's name nor an allowed value.")

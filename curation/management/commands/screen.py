@@ -1,6 +1,6 @@
-from curation.inference.stage import AskingCommand
+from curation.inference.stage import InferenceCommand
 from curation.screen import ScreenStage
 
 
-class Command(AskingCommand):
+class Command(InferenceCommand):
     stage = ScreenStage()

@@ -38,7 +38,8 @@ class Command(StageCommand):
         add_label_arguments(label)
 
     def run(self, **options: Any) -> Result:
-        project, verb = self.project(options), options["verb"]
+        project = self.project(options)
+        verb = options["verb"]
         if verb == "find":
             result = self.run_stage(self.stage, options)
             return {**result, **self._list(project)}

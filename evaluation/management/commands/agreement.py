@@ -24,7 +24,9 @@ class Command(JobCommand):
         )
 
     def run(self, **options: Any) -> Result:
-        project, rater, against = self.project(options), options["rater"], options["against"]
+        project = self.project(options)
+        rater = options["rater"]
+        against = options["against"]
         without = options["without_reference"]
         if not rater:
             found = survey(self.actor, project, against)

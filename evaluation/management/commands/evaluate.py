@@ -1,6 +1,6 @@
-from curation.inference.stage import AskingCommand
+from curation.inference.stage import InferenceCommand
 from evaluation.runs.stage import EvaluateStage
 
 
-class Command(AskingCommand):
+class Command(InferenceCommand):
     stage = EvaluateStage()

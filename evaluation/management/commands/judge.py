@@ -7,15 +7,15 @@ from benchwright.judging import builtin
 from benchwright.stages.command import add_stage_arguments
 from benchwright.text import split_names
 from curation.inference.judges.choosing import working_judges
-from curation.inference.stage import AskingCommand
-from evaluation.agreement.marks import raters_of
+from curation.inference.stage import InferenceCommand
+from evaluation.agreement.ratings import raters_of
 from evaluation.agreement.study import LEVELS, level_rows
 from evaluation.judges.fitting import fitted_judges
 from evaluation.judges.stage import FitStage, ScoreRatedStage
 from evaluation.judges.training import write_training_data
 
 
-class Command(AskingCommand):
+class Command(InferenceCommand):
     help = "Try a judge on rated answers, fit your own, or export data to train one."
     stage = ScoreRatedStage()
 

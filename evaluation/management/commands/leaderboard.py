@@ -4,10 +4,10 @@ from typing import Any
 from benchwright.command import ProductCommand, Result
 from benchwright.text import opening
 from evaluation.leaderboard import downloads
+from evaluation.leaderboard.accuracy import accuracy_tables
 from evaluation.leaderboard.answers import replies_at, spots_in
 from evaluation.leaderboard.comparing import compare_models
 from evaluation.leaderboard.health import SYMPTOMS, health
-from evaluation.leaderboard.sheets import sheets_of
 from evaluation.leaderboard.standings import leaderboard
 from evaluation.leaderboard.tables import find_table
 from evaluation.leaderboard.wording import (
@@ -87,7 +87,7 @@ class Command(ProductCommand):
         if dated:
             days = "; ".join(f"{each['model']} {answer_days(each)}" for each in dated)
             self.say(f"Answered on: {days}.")
-        for sheet in sheets_of(board["models"]):
+        for sheet in accuracy_tables(board["models"]):
             self.say("")
             self.table([sheet.title, *sheet.headings.values()], sheet.lines)
         return board

@@ -4,7 +4,7 @@ from typing import Any
 from benchwright.access import Actor
 from benchwright.accounts.actions import find_user
 from benchwright.command import ProductCommand, Result, pick, positive
-from benchwright.models import Door, Project
+from benchwright.models import EntryPoint, Project
 from benchwright.text import split_names
 from evaluation.rating import sampling, tasks
 
@@ -42,9 +42,12 @@ class Command(ProductCommand):
             verb.add_argument("--as", dest="user", required=True, metavar="USER")
 
     def run(self, **options: Any) -> Result:
-        project, counts = self.project(options), {}
+        project = self.project(options)
+        counts = {}
         if "user" in options:
-            return self._work(Actor(find_user(options["user"]), Door.COMMAND), project, options)
+            return self._work(
+                Actor(find_user(options["user"]), EntryPoint.COMMAND), project, options
+            )
         if options["verb"] == "sample":
             how = pick(options, "questions", "models", "people")
             counts = sampling.sample_answers(self.actor, project, version=options["release"], **how)

@@ -5,7 +5,7 @@ from benchwright.access import Actor
 from benchwright.accounts.actions import find_user
 from benchwright.command import Result, pick, positive
 from benchwright.jobs.terminal import JobCommand
-from benchwright.models import Door, Project
+from benchwright.models import EntryPoint, Project
 from benchwright.stages.options import add_arguments
 from curation.sources.options import FileOptions
 from curation.sources.uploads import from_paths
@@ -58,7 +58,9 @@ class Command(JobCommand):
             return {"submissions": rows}
         if options["verb"] == "show":
             return self._report(self.actor, project, options["id"])
-        actor = Actor(find_user(options["user"]), Door.COMMAND) if options["user"] else self.actor
+        actor = (
+            Actor(find_user(options["user"]), EntryPoint.COMMAND) if options["user"] else self.actor
+        )
         how = {"version": options["release"], **pick(options, "model", "encoding")}
         with from_paths(options["uploads"]) as uploads:
             submission = actions.submit(actor, project, uploads, **how)

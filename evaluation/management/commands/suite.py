@@ -55,7 +55,8 @@ class Command(ProductCommand):
         export.add_argument("--out", required=True, type=Path, metavar="FILE", help=".html or .csv")
 
     def run(self, **options: Any) -> Result:
-        actor, verb = self.actor, options["verb"]
+        actor = self.actor
+        verb = options["verb"]
         if verb == "list":
             suites = visible_suites(actor)
             self.table(["Suite", "Title"], ((each.slug, each.name) for each in suites))
@@ -79,7 +80,8 @@ class Command(ProductCommand):
         return self._change(suite, options)
 
     def _change(self, suite: Suite, options: dict[str, Any]) -> Result:
-        actor, verb = self.actor, options["verb"]
+        actor = self.actor
+        verb = options["verb"]
         if verb in ("add", "import"):
             if verb == "add":
                 how = pick(options, "ability", "project", "judge", "board")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from benchwright.items.kinds import JUDGED, KINDS, RUNNING
+from benchwright.items.kinds import ITEM_KINDS, JUDGED, RUNNING
 from benchwright.judging.verdicts import HIGHEST
 from benchwright.sandbox import jail
 from exports.formats.scoring import marks, unconfined
@@ -31,7 +31,7 @@ def prepare_with_code(documents: Any) -> Any:
         logger.warning("bubblewrap does not work here, so the model's code runs with no sandbox.")
         unconfined.replace_bubblewrap()
     for item in map(marks.item_of, _facts(documents)):
-        KINDS[item.kind].require(item.payload)
+        ITEM_KINDS[item.kind].require(item.payload)
     return prepare(documents)
 
 

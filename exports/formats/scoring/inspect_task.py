@@ -22,13 +22,13 @@ from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import SandboxEnvironmentSpec, sandbox
 
-from benchwright.items.kinds import KINDS
-from benchwright.judging.briefs import Brief
+from benchwright.items.kinds import ITEM_KINDS
+from benchwright.judging.judge_prompt import JudgePrompt
 from benchwright.judging.rubric import parse_rubric
 from benchwright.judging.verdicts import HIGHEST, Unreadable
 from exports.formats.item import Item
 from exports.formats.scoring import marks, unconfined
-from exports.formats.scoring.marks import Mark, Scored
+from exports.formats.scoring.marks import AnswerScore, Scored
 
 logger = logging.getLogger(__name__)
 
@@ -65,7 +65,7 @@ def make_task(folder: Path, split: str, sandbox_type: str | None, score_cut_off:
 def _give_code_a_sandbox(dataset: Any, sandbox_type: str) -> None:
     """On the task, it would start a container for each of the other items too."""
     for sample in dataset:
-        if KINDS[sample.metadata["kind"]].runs_code:
+        if ITEM_KINDS[sample.metadata["kind"]].runs_code:
             sample.sandbox = SandboxEnvironmentSpec(sandbox_type)
 
 
@@ -113,7 +113,7 @@ def _figures(replies: list[Scored], kinds: list[str]) -> dict[str, float]:
             figures["overall_answered"] = marks.overall(answered)
     for kind in kinds:
         right = [reply.score == HIGHEST for reply in replies if reply.kind == kind]
-        if right and not KINDS[kind].needs_judge:
+        if right and not ITEM_KINDS[kind].needs_judge:
             figures[f"accuracy_{kind}"] = fmean(right)
     figures["failed"] = sum(reply.failed for reply in replies)
     if is_whole:
@@ -141,8 +141,10 @@ def benchwright(judge: dict[str, Any], score_cut_off: bool) -> Scorer:
     return score
 
 
-async def _mark(item: Item, state: TaskState, judge: dict[str, Any], score_cut_off: bool) -> Mark:
-    runs_code = KINDS[item.kind].runs_code
+async def _mark(
+    item: Item, state: TaskState, judge: dict[str, Any], score_cut_off: bool
+) -> AnswerScore:
+    runs_code = ITEM_KINDS[item.kind].runs_code
     if marks.is_incomplete(item):
         return marks.INCOMPLETE
     if runs_code and not _has_sandbox():
@@ -150,7 +152,7 @@ async def _mark(item: Item, state: TaskState, judge: dict[str, Any], score_cut_o
     output = state.output
     stop_reason = output.stop_reason if output.choices else "stop"
     if stop_reason == "content_filter":
-        return Mark(None, "The provider's filter stopped the reply.")
+        return AnswerScore(None, "The provider's filter stopped the reply.")
     finished = stop_reason not in _CUT_OFF
     text = marks.without_reasoning(output.completion, item.prompt)
     if not (finished or score_cut_off):
@@ -164,8 +166,8 @@ async def _mark(item: Item, state: TaskState, judge: dict[str, Any], score_cut_o
     return await to_thread.run_sync(marks.check, item, text, finished)
 
 
-def _brief(item: Item, text: str, language: str, judge: dict[str, Any]) -> Brief:
-    return Brief(
+def _brief(item: Item, text: str, language: str, judge: dict[str, Any]) -> JudgePrompt:
+    return JudgePrompt(
         template=judge["prompts"][language],
         language=language,
         dimensions=parse_rubric(judge["rubric"]).dimensions(item.category, item.subcategory),
@@ -174,7 +176,7 @@ def _brief(item: Item, text: str, language: str, judge: dict[str, Any]) -> Brief
     )
 
 
-async def _judged(brief: Brief) -> Mark:
+async def _judged(brief: JudgePrompt) -> AnswerScore:
     if _GRADER not in model_roles():
         _warn_once("The model judges itself, and favours itself; add `--model-role grader=JUDGE`.")
     grader = get_model(role=_GRADER)
@@ -191,7 +193,7 @@ async def _judged(brief: Brief) -> Mark:
             return _unscored("The judge's reply was cut off or filtered.")
         reply = marks.without_reasoning(output.completion, prompt)
         with suppress(Unreadable):
-            return Mark(brief.read(reply).score, reply)
+            return AnswerScore(brief.read(reply).score, reply)
     return _unscored("The judge gave a verdict that cannot be read.")
 
 
@@ -203,7 +205,7 @@ def _has_sandbox() -> bool:
     return True
 
 
-async def _tested_in_sandbox(item: Item, text: str, finished: bool) -> Mark:
+async def _tested_in_sandbox(item: Item, text: str, finished: bool) -> AnswerScore:
     """The whole check runs in there, so it finds the sandbox's own Python and Java."""
     request = json.dumps({"item": item.as_dict(), "answer": text, "finished": finished})
     python = sys.executable if await _is_this_machine() else "python3"
@@ -214,7 +216,7 @@ async def _tested_in_sandbox(item: Item, text: str, finished: bool) -> Mark:
         ran = await sandbox().exec(command, input=request, timeout=_SANDBOX_SECONDS)
     if not ran.success:
         return _unscored(f"The sandbox could not run the check: {ran.stderr[-500:]}")
-    mark = Mark(**json.loads(ran.stdout))
+    mark = AnswerScore(**json.loads(ran.stdout))
     if mark.score is None:
         return _unscored(mark.reason)
     return mark
@@ -237,9 +239,9 @@ def _zipped_package() -> bytes:
     return packed.getvalue()
 
 
-def _unscored(reason: str) -> Mark:
+def _unscored(reason: str) -> AnswerScore:
     _warn_once(f"Unscored: {reason}")
-    return Mark(None, reason)
+    return AnswerScore(None, reason)
 
 
 @cache

@@ -12,7 +12,7 @@ from typing import Any
 from benchwright.errors import Refused
 from benchwright.items.content import FIELDS
 from benchwright.items.finals.algebra import Algebra
-from benchwright.items.kinds import KINDS, is_checkable, short
+from benchwright.items.kinds import ITEM_KINDS, is_checkable, short
 from benchwright.items.kinds.base import Attempt, Outcome
 from benchwright.judging.verdicts import HIGHEST, LOWEST
 from benchwright.llm.replies import written
@@ -27,7 +27,7 @@ _NO_ALGEBRA = (
 
 
 @dataclass(frozen=True)
-class Mark:
+class AnswerScore:
     # Out of 10. None where the lack of a score is not the model's doing.
     score: float | None
     reason: str
@@ -35,7 +35,7 @@ class Mark:
     failed: bool = False
 
 
-INCOMPLETE = Mark(None, "The item lacks what its kind needs, such as a key or tests.")
+INCOMPLETE = AnswerScore(None, "The item lacks what its kind needs, such as a key or tests.")
 
 
 @dataclass(frozen=True)
@@ -59,30 +59,30 @@ def without_reasoning(reply: str, prompt: str) -> str:
     return written(reply, cut_at=None, prompt=prompt).text
 
 
-def failure(item: Item, reason: str) -> Mark:
+def failure(item: Item, reason: str) -> AnswerScore:
     """The lowest score: a judge's scale starts at 1, and a wrong answer gets 0."""
-    return Mark(LOWEST if item.needs_judge else 0, reason, failed=True)
+    return AnswerScore(LOWEST if item.needs_judge else 0, reason, failed=True)
 
 
 def is_incomplete(item: Item) -> bool:
     return not item.needs_judge and not is_checkable(item)
 
 
-def check(item: Item, answer: str, finished: bool = True) -> Mark:
+def check(item: Item, answer: str, finished: bool = True) -> AnswerScore:
     """Mark an answer to an item that needs no judge."""
-    kind = KINDS[item.kind]
+    kind = ITEM_KINDS[item.kind]
     try:
         (checked,) = kind.check([Attempt(item, answer, finished)])
     except Refused as error:
-        return Mark(None, str(error))
+        return AnswerScore(None, str(error))
     if checked.outcome == Outcome.UNREADABLE:
         return failure(item, checked.reason)
     if checked.outcome == Outcome.UNCHECKED:
-        return Mark(None, checked.reason)
+        return AnswerScore(None, checked.reason)
     if kind.runs_code and not kind.final(item, answer):
         return failure(item, checked.reason)
     score = HIGHEST if checked.outcome == Outcome.RIGHT else 0
-    return Mark(score, f"{checked.reason}\n\n{checked.output}".strip())
+    return AnswerScore(score, f"{checked.reason}\n\n{checked.output}".strip())
 
 
 class _SharedAlgebra(Algebra):
@@ -105,7 +105,7 @@ def prepare_short_answers() -> None:
     if not find_spec("math_verify"):
         logger.warning(_NO_ALGEBRA)
     shared = _SharedAlgebra()
-    short.Algebra = lambda: shared  # type: ignore[attr-defined, assignment, misc]
+    short.Algebra = lambda: shared  # type: ignore[attr-defined, assignment]
 
 
 def category_means(replies: Iterable[Scored]) -> dict[tuple[str, str], float]:

@@ -23,7 +23,7 @@ def replace_bubblewrap() -> None:
     jail.run = run
 
 
-def run(program: jail.Program, stdin: str = "", limit: int | None = None) -> jail.Ending:
+def run(program: jail.Program, stdin: str = "", limit: int | None = None) -> jail.ProgramResult:
     """As `jail.run`, with its limits on time, memory and output, and none of its isolation."""
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as given:
         for name, text in program.files.items():
@@ -45,7 +45,7 @@ def run(program: jail.Program, stdin: str = "", limit: int | None = None) -> jai
             finally:
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(process.pid, signal.SIGKILL)
-    return jail.Ending(process.returncode, output.decode(errors="replace"), exceeded)
+    return jail.ProgramResult(process.returncode, output.decode(errors="replace"), exceeded)
 
 
 def main() -> None:

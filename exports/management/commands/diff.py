@@ -3,7 +3,7 @@ from typing import Any
 
 from benchwright.command import ProductCommand, Result
 from exports.diff.api import diff_releases, summary_of
-from exports.diff.comparing import KINDS
+from exports.diff.comparing import CHANGE_KINDS
 from exports.formats.bundle import listed
 from exports.releases.lineage import find_release
 
@@ -18,7 +18,8 @@ class Command(ProductCommand):
         parser.add_argument("--notes", action="store_true", help="print release notes in Markdown")
 
     def run(self, **options: Any) -> Result:
-        project, versions = self.project(options), (options["old"], options["new"])
+        project = self.project(options)
+        versions = (options["old"], options["new"])
         diff = diff_releases(*(find_release(project, version) for version in versions))
         result = summary_of(diff, *versions)
         if options["notes"]:
@@ -29,7 +30,7 @@ class Command(ProductCommand):
 
 
 def show_changes(command: ProductCommand, result: Result) -> None:
-    rows = ((kind, len(result[kind]), listed(result[kind])) for kind in KINDS)
+    rows = ((kind, len(result[kind]), listed(result[kind])) for kind in CHANGE_KINDS)
     command.table(["Change", "Items", "Ids"], rows)
     for name in result["header"]:
         command.say(f"The {name} has changed.")

@@ -11,11 +11,11 @@ from exports.management.commands.diff import show_changes
 from exports.models import QuestionSet, SetEventKind
 from exports.sets import actions
 from exports.sets.api import summary_of_set
+from exports.sets.approval import ApprovalStatus
 from exports.sets.checklist import LABELS
 from exports.sets.recipe import LAST
 from exports.sets.reviewing import review_set, waive
 from exports.sets.serializers import NewSetSerializer, SetSerializer, SplitsSerializer
-from exports.sets.standing import Standing
 
 
 class Command(ProductCommand):
@@ -59,7 +59,8 @@ class Command(ProductCommand):
         waiver.add_argument("--reason", required=True)
 
     def run(self, **options: Any) -> Result:
-        project, verb = self.project(options), options["verb"]
+        project = self.project(options)
+        verb = options["verb"]
         if verb == "list":
             sizes = {each.name: each.queries.count() for each in project.sets.all()}
             self.table(["Set", "Items"], sizes.items())
@@ -109,7 +110,7 @@ class Command(ProductCommand):
         return dict(given.validated_data)
 
     def _report(self, question_set: QuestionSet, *, full: bool) -> Result:
-        standing = Standing(question_set)
+        standing = ApprovalStatus(question_set)
         result = SetSerializer(standing).data
         shares = result["balance"]["categories"] + result["balance"]["languages"]
         if full:

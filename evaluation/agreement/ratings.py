@@ -16,12 +16,12 @@ from benchwright.judging.verdicts import HIGHEST
 from benchwright.models import Project
 from curation.models import Basis, Rating, Revision
 from curation.models.answers import RECORDED
-from evaluation.runs.wordings import ratings_by
+from evaluation.runs.prior_results import ratings_by
 
 WITHOUT_REFERENCE = (Basis.WITHHELD, Basis.UNAIDED)
 
 
-class Subject(NamedTuple):
+class RatedAnswer(NamedTuple):
     """What was rated."""
 
     query: int
@@ -32,7 +32,7 @@ class Subject(NamedTuple):
     wording: str
 
 
-class Mark(NamedTuple):
+class LatestRating(NamedTuple):
     # Out of 10.
     score: float
     # For the mean of people, the newest of their ratings.
@@ -41,7 +41,7 @@ class Mark(NamedTuple):
     basis: str
 
 
-Marks = dict[Subject, Mark]
+RatingsByAnswer = dict[RatedAnswer, LatestRating]
 
 
 def comparable(project: Project) -> QuerySet[Rating]:
@@ -63,13 +63,13 @@ def require_rater(name: str, known: Collection[str]) -> None:
         raise NotFound(message % {"name": name, "known": ", ".join(known) or _("None")})
 
 
-class Ledger:
+class RatingIndex:
     """Each rater's newest score for each answer."""
 
     def __init__(self, project: Project, raters: Collection[str] | None = None) -> None:
         self.project = project
         # By the rater, and by whether the reference was withheld.
-        self._marks: defaultdict[tuple[str, bool], Marks] = defaultdict(dict)
+        self._marks: defaultdict[tuple[str, bool], RatingsByAnswer] = defaultdict(dict)
         chosen = Q()
         for rater in raters or ():
             chosen |= ratings_by(rater)
@@ -83,11 +83,11 @@ class Ledger:
             comparable(project).filter(chosen).values_list(*fields, "score", "max_score")
         ):
             pk, query, model, answer, key, rater, revision, basis, score, most = row
-            subject = Subject(
+            subject = RatedAnswer(
                 query, model, answer or first.get((query, model, key), key), wordings[revision]
             )
             withheld = basis == Basis.WITHHELD and not is_people(rater)
-            self._marks[rater, withheld][subject] = Mark(
+            self._marks[rater, withheld][subject] = LatestRating(
                 HIGHEST * score / most, pk, revision, basis
             )
 
@@ -95,7 +95,7 @@ class Ledger:
     def people(self) -> list[str]:
         return sorted(rater for rater, _withheld in self._marks if rater.startswith(PERSON))
 
-    def of(self, rater: str, without_reference: bool = False) -> Marks:
+    def of(self, rater: str, without_reference: bool = False) -> RatingsByAnswer:
         if rater == HUMAN:
             return self.mean_of([HUMAN, *self.people])
         usual = self._marks.get((rater, False), {})
@@ -104,7 +104,7 @@ class Ledger:
         unaided = {key: mark for key, mark in usual.items() if mark.basis in WITHOUT_REFERENCE}
         return unaided | self._marks.get((rater, True), {})
 
-    def mean_of(self, raters: Collection[str]) -> Marks:
+    def mean_of(self, raters: Collection[str]) -> RatingsByAnswer:
         gathered = defaultdict(list)
         for rater in raters:
             for subject, mark in self._marks.get((rater, False), {}).items():
@@ -122,7 +122,8 @@ def wording_of(content: ItemContent) -> str:
 def _wordings(project: Project) -> dict[int, str]:
     """By revision. What was rated before there was a reference goes with the first that came."""
     rated = Revision.objects.filter(query__in=comparable(project).values("query"))
-    found, later = {}, dict[tuple[int, str], str]()
+    found = {}
+    later = dict[tuple[int, str], str]()
     for pk, query, content in rated.reverse().contents():
         asked = (query, content.question_key)
         later[asked] = content.reference or later.get(asked, "")

@@ -16,12 +16,13 @@ from curation.dedup.words import ASKING, term, units, words_of
 # Light words count this much in a text's vector: enough to place a text that has no others.
 _LIGHT_WEIGHT = 0.3
 _FEWER_OWN_UNITS = 2
-_MORE_OWN_TERMS, _MORE_OWN_SHARE = 10, 12
+_MORE_OWN_TERMS = 10
+_MORE_OWN_SHARE = 12
 # The logarithm of what about fifteen terms weigh.
 _LONG = 2.5
 
 
-class Bags:
+class LexicalFeatures:
     def __init__(self, tidied: Iterable[str], table: TokenTable) -> None:
         # A text with no words, such as an emoji, is a word itself.
         lists = (words_of(text) or [text] for text in tidied)
@@ -37,7 +38,8 @@ class Bags:
         entries, listed = _index([vocabulary, terms, pieces])
         meanings, rarity = table.look_up(entries)
         of_words, of_terms, of_units = np.split(listed.indices, listed.indptr[1:-1])
-        self._term_rarity, self._unit_rarity = rarity[of_terms], rarity[of_units]
+        self._term_rarity = rarity[of_terms]
+        self._unit_rarity = rarity[of_units]
         self._light = np.diff(term_of.indptr) == 0
         self._asking = np.array([each in ASKING for each in terms], np.float32)
         self._steps = _neighbouring_words(spelt)
@@ -109,7 +111,8 @@ def _present(counts: sparse.csr_array) -> sparse.csr_array:
 
 
 def _split(bag: sparse.csr_array, one: Rows, other: Rows) -> list[sparse.csr_array]:
-    first, second = bag[one], bag[other]
+    first = bag[one]
+    second = bag[other]
     shared = first.multiply(second)
     return [shared, first - shared, second - shared]
 
@@ -117,7 +120,8 @@ def _split(bag: sparse.csr_array, one: Rows, other: Rows) -> list[sparse.csr_arr
 def _overlap(
     shared: sparse.csr_array, own: sparse.csr_array, others: sparse.csr_array, weights: Vectors
 ) -> list[Vectors]:
-    common, (less, more) = shared @ weights, _both(own @ weights, others @ weights)
+    common = shared @ weights
+    (less, more) = _both(own @ weights, others @ weights)
     shares = [less / (less + common + 0.1), more / (more + common + 0.1)]
     return [*map(np.log1p, (common, less, more)), *shares]
 

@@ -15,7 +15,7 @@ from benchwright.database.upgrading import is_set_up, pending_migrations, wherea
 from benchwright.errors import Refused
 from benchwright.jobs import machine
 from benchwright.jobs.broker import broker_trouble
-from benchwright.jobs.machine import OK, PROBLEM, WARNING, Sign
+from benchwright.jobs.machine import OK, PROBLEM, WARNING, HealthCheck
 from benchwright.jobs.registry import Queue
 from benchwright.models import Job, Worker
 
@@ -23,18 +23,19 @@ from benchwright.models import Job, Worker
 def examine(actor: Actor) -> dict[str, Any]:
     require_admin(actor)
     # The editor runs tests here, whatever the workers do.
-    signs, here = list(_database()), [*machine.disk_signs(), machine.sandbox_sign()]
+    signs = list(_database())
+    here = [*machine.disk_checks(), machine.sandbox_check()]
     if all(sign.state == OK for sign in signs):
         workers = list(Worker.objects.alive())
         unserved = [queue for queue in Queue if not any(queue in each.queues for each in workers)]
         # A worker answers for the models that its queues need.
-        here += [*machine.clock_signs(), *dict.fromkeys(machine.model_signs(unserved))]
+        here += [*machine.clock_checks(), *dict.fromkeys(machine.model_checks(unserved))]
         signs += [*_workers(workers, unserved), _broker(), *here, *_reported(workers, here)]
     else:
-        signs += [_broker(), *here, *machine.model_signs([Queue.EMBEDDING])]
+        signs += [_broker(), *here, *machine.model_checks([Queue.EMBEDDING])]
     if kept := upgrade_backups():
         message = _("Upgrades left backups in %(path)s. Erasure does not reach them.")
-        signs.append(Sign("backups", WARNING, message % {"path": kept[0].parent}))
+        signs.append(HealthCheck("backups", WARNING, message % {"path": kept[0].parent}))
     return {
         "ok": all(sign.state != PROBLEM for sign in signs),
         "version": __version__,
@@ -42,49 +43,49 @@ def examine(actor: Actor) -> dict[str, Any]:
     }
 
 
-def _database() -> Iterator[Sign]:
+def _database() -> Iterator[HealthCheck]:
     try:
         if not is_set_up():
             message = _("There is no data in %(place)s. `benchwright init` or `restore` starts it.")
-            yield Sign("database", PROBLEM, message % {"place": whereabouts()})
+            yield HealthCheck("database", PROBLEM, message % {"place": whereabouts()})
             return
-        yield Sign("database", OK, connection.display_name)
+        yield HealthCheck("database", OK, connection.display_name)
         if count := pending_migrations():
             message = _("Migrations pending: %(count)d. `benchwright serve` applies them.")
-            yield Sign("migrations", PROBLEM, message % {"count": count})
+            yield HealthCheck("migrations", PROBLEM, message % {"count": count})
     except Refused as newer:
-        yield Sign("migrations", PROBLEM, str(newer))
+        yield HealthCheck("migrations", PROBLEM, str(newer))
     except Error as error:
-        yield Sign("database", PROBLEM, explain(error))
+        yield HealthCheck("database", PROBLEM, explain(error))
 
 
-def _reported(workers: list[Worker], known: Collection[Sign]) -> Iterator[Sign]:
+def _reported(workers: list[Worker], known: Collection[HealthCheck]) -> Iterator[HealthCheck]:
     for worker in workers:
-        for sign in (Sign(*each) for each in worker.signs):
+        for sign in (HealthCheck(*each) for each in worker.signs):
             if sign not in known:
                 yield sign._replace(message=f"{worker.name}: {sign.message}")
 
 
-def _workers(workers: list[Worker], unserved: list[Queue]) -> Iterator[Sign]:
+def _workers(workers: list[Worker], unserved: list[Queue]) -> Iterator[HealthCheck]:
     working = [worker for worker in workers if worker.reaches_broker]
     if cut_off := [worker.name for worker in workers if not worker.reaches_broker]:
         message = _("These workers cannot reach the broker: %(names)s.")
-        yield Sign("workers", PROBLEM, message % {"names": ", ".join(cut_off)})
+        yield HealthCheck("workers", PROBLEM, message % {"names": ", ".join(cut_off)})
     if unserved:
         message = _("No worker takes these queues: %(names)s. `benchwright worker` starts one.")
-        yield Sign("workers", PROBLEM, message % {"names": ", ".join(unserved)})
+        yield HealthCheck("workers", PROBLEM, message % {"names": ", ".join(unserved)})
     for worker in working:
-        yield Sign("workers", OK, f"{worker.name}: {', '.join(worker.queues)}")
+        yield HealthCheck("workers", OK, f"{worker.name}: {', '.join(worker.queues)}")
     if waiting := [job for job in Job.objects.active() if job.is_unattended]:
         message = _("No worker has taken these jobs: %(ids)s.")
         ids = ", ".join(f"{job.pk} ({job.stage})" for job in waiting[:20])
-        yield Sign("jobs", WARNING, message % {"ids": ids})
+        yield HealthCheck("jobs", WARNING, message % {"ids": ids})
 
 
-def _broker() -> Sign:
+def _broker() -> HealthCheck:
     if not settings.BROKER_URL:
-        return Sign("broker", OK, _("Inside each worker."))
+        return HealthCheck("broker", OK, _("Inside each worker."))
     if cause := broker_trouble():
         message = _("The broker in CELERY_BROKER_URL cannot be used, so no job starts: %(cause)s")
-        return Sign("broker", PROBLEM, message % {"cause": cause})
-    return Sign("broker", OK, "Redis")
+        return HealthCheck("broker", PROBLEM, message % {"cause": cause})
+    return HealthCheck("broker", OK, "Redis")

@@ -16,7 +16,7 @@ _REMINDERS = {
 
 
 @dataclass(frozen=True)
-class Brief:
+class JudgePrompt:
     template: str
     language: str
     dimensions: list[Dimension]

@@ -25,7 +25,7 @@ Place = tuple[str, int]
 GIVEN = Q(basis=Basis.RECORDED) | Q(rater__startswith=PERSON)
 
 
-class Cell(NamedTuple):
+class ItemScore(NamedTuple):
     """One model on one item."""
 
     # Out of 10.
@@ -38,10 +38,10 @@ class Cell(NamedTuple):
     # A `Failure`, if the score is the lowest because the model gave no answer to judge.
     failure: str = ""
     # Where there are several, the score is the mean of those that have one.
-    samples: tuple["Cell", ...] = ()
+    samples: tuple["ItemScore", ...] = ()
 
     @classmethod
-    def of(cls, samples: Sequence["Cell"]) -> "Cell":
+    def of(cls, samples: Sequence["ItemScore"]) -> "ItemScore":
         if len(samples) == 1:
             return samples[0]
         scores = [each.score for each in samples if each.score is not None]
@@ -49,7 +49,7 @@ class Cell(NamedTuple):
         return first._replace(score=fmean(scores) if scores else None, samples=tuple(samples))
 
     @property
-    def each_sample(self) -> tuple["Cell", ...]:
+    def each_sample(self) -> tuple["ItemScore", ...]:
         return self.samples or (self,)
 
     @property
@@ -72,7 +72,7 @@ def means_the_same(one: str, other: str) -> bool:
     return one == other or is_formatting(one, other)
 
 
-class Wordings:
+class PriorResults:
     """An open item's question is also any text of its query that differs in formatting alone.
 
     For what was recorded, so is a query that was merged into it, until the item is reworded.
@@ -94,7 +94,8 @@ class Wordings:
         found = sorted(revisions.contents(), key=itemgetter(0))
         first = {query: content for _pk, query, content in reversed(found)}
         for pk, query, content in found:
-            row, own = rows[owners[query]], owners[query] == query
+            row = rows[owners[query]]
+            own = owners[query] == query
             if _asks_the_same(content if own else first[row.query_id], row.item):
                 self._asked[content.question_key][row.pk, query] = own
                 if own and content.posed not in self.own[row.pk]:
@@ -118,7 +119,7 @@ class Wordings:
 
     def given(
         self, rater: str, recorded: dict[Place, Recorded], models: Collection[str] | None = None
-    ) -> dict[Place, Cell]:
+    ) -> dict[Place, ItemScore]:
         """What the rater was recorded as giving, or gave in the workbench, to the newest answer."""
         ratings = Rating.objects.filter(GIVEN, ratings_by(rater), query__in=among(self._queries))
         ratings = ratings if models is None else ratings.filter(model__in=models)
@@ -134,7 +135,8 @@ class Wordings:
                 if answer not in (None, standing.answer) or standing.status != Status.OK:
                     continue
                 answer = standing.answer
-            claim, held = (own, answer or 0), best.get((model, item))
+            claim = (own, answer or 0)
+            held = best.get((model, item))
             if held is None or claim > held[0]:
                 held = best[model, item] = claim, {}
             if claim == held[0]:
@@ -142,7 +144,7 @@ class Wordings:
         cells = {}
         for place, ((_own, answer), scores) in best.items():
             ids, values = zip(*scores.values(), strict=True)
-            cells[place] = Cell(fmean(values), answer or None, ids)
+            cells[place] = ItemScore(fmean(values), answer or None, ids)
         return cells
 
 

@@ -9,31 +9,33 @@ from django.utils.translation import gettext as _
 
 from benchwright.database.bulk import among
 from benchwright.errors import Refused
-from benchwright.items.kinds import KINDS
+from benchwright.items.kinds import ITEM_KINDS
 from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
 from benchwright.text import digest
 from curation.difficulty.panel import available_models, require_models
-from curation.inference.requests import Ask, is_usable, tries_of
+from curation.inference.requests import ModelRequest, attempts_of, is_usable
 from curation.models import Answer, Purpose
 from curation.models.answers import RECORDED
 from evaluation.models import Submission
 from evaluation.runs.examples import Examples
-from evaluation.runs.wordings import Place, Recorded, Wordings
+from evaluation.runs.prior_results import Place, PriorResults, Recorded
 from exports.models import Release, ReleaseItem
 
 # AlignBench's: low where one answer is right, and high for these three and any other category.
 _EXACT = {"数学计算", "逻辑推理", "基本任务", "中文理解", "专业能力"}
-_LOW, _HIGH = 0.1, 0.7
+_LOW = 0.1
+_HIGH = 0.7
 # For a machine's check: the likeliest reply, or varied ones as pass@k is usually measured.
-_GREEDY, _VARIED = 0.0, 0.8
+_GREEDY = 0.0
+_VARIED = 0.8
 
 # An item's primary key, and the number of a sample.
 Slot = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Entrant:
+class EvaluatedModel:
     name: str
     # Both None for a model that is known only from what was recorded.
     model: LanguageModel | None = None
@@ -47,10 +49,11 @@ class Entrant:
     generation: int = 0
 
     def slots(self, row: ReleaseItem) -> range:
-        return range(self.samples if KINDS[row.item.kind].runs_code else 1)
+        return range(self.samples if ITEM_KINDS[row.item.kind].runs_code else 1)
 
-    def ask(self, row: ReleaseItem, sample: int = 0, wording: str | None = None) -> Ask:
-        query, item = row.as_query, row.item
+    def ask(self, row: ReleaseItem, sample: int = 0, wording: str | None = None) -> ModelRequest:
+        query = row.as_query
+        item = row.item
         if item.needs_judge:
             query = query.as_of(query.current.with_values(question=wording or item.question))
             messages = query.current.content.messages()
@@ -59,7 +62,7 @@ class Entrant:
             messages = item.messages(self.examples.before(item))
             usual = _VARIED if len(self.slots(row)) > 1 else _GREEDY
         heat = usual if self.temperature is None else self.temperature
-        return Ask(
+        return ModelRequest(
             Purpose.ANSWER,
             query,
             messages,
@@ -80,12 +83,12 @@ class Entrant:
         }
 
 
-def available_entrants(project: Project) -> list[str]:
+def evaluable_models(project: Project) -> list[str]:
     submitted = project.submissions.values_list("model", flat=True)
     return sorted({*available_models(project), *submitted})
 
 
-def require_entrants(project: Project, names: Sequence[str]) -> None:
+def require_evaluable(project: Project, names: Sequence[str]) -> None:
     if not names or len(set(names)) < len(names):
         raise Refused(_("Name at least one model, and each only once."))
     submitted = set(project.submissions.values_list("model", flat=True))
@@ -99,9 +102,9 @@ def callable_models(project: Project, names: Sequence[str]) -> list[str]:
     return list(own.values_list("name", flat=True))
 
 
-def find_entrants(
+def find_models(
     release: Release, options: Mapping[str, Any], generations: Mapping[str, int]
-) -> list[Entrant]:
+) -> list[EvaluatedModel]:
     """A name that was submitted stays its submitter's, also if a model is later added under it."""
     added = LanguageModel.objects.in_bulk(options["models"], field_name="name")
     entrants = []
@@ -110,19 +113,19 @@ def find_entrants(
     for name in options["models"]:
         sent = release.project.submissions.filter(model=name)
         if submission := sent.filter(release=release).first() or sent.first():
-            entrants.append(Entrant(name, submission=submission))
+            entrants.append(EvaluatedModel(name, submission=submission))
         else:
             entrants.append(
-                Entrant(name, added.get(name), generation=generations.get(name, 0), **how)
+                EvaluatedModel(name, added.get(name), generation=generations.get(name, 0), **how)
             )
     return entrants
 
 
 def answers_of(
     project: Project,
-    entrant: Entrant,
+    entrant: EvaluatedModel,
     items: Sequence[ReleaseItem],
-    wordings: Wordings,
+    wordings: PriorResults,
     recorded: dict[Place, Recorded],
 ) -> dict[Slot, Answer]:
     """A complete recorded answer goes before what the model said here, unless that is fresher."""
@@ -160,7 +163,7 @@ def answers_of(
 
 
 def _called_answers(
-    project: Project, entrant: Entrant, items: Sequence[ReleaseItem], wordings: Wordings
+    project: Project, entrant: EvaluatedModel, items: Sequence[ReleaseItem], wordings: PriorResults
 ) -> dict[Slot, Answer]:
     """The best of the newest generation, to any wording of an item. The released one wins ties."""
     model = entrant.model
@@ -173,7 +176,7 @@ def _called_answers(
                 slots.append((row.pk, sample))
                 asks.append(entrant.ask(row, sample, text))
     candidates = defaultdict(list)
-    for slot, tries in zip(slots, tries_of(project, model, asks), strict=True):
+    for slot, tries in zip(slots, attempts_of(project, model, asks), strict=True):
         if tries.best:
             candidates[slot].append(tries.best)
 
@@ -188,7 +191,7 @@ def _recorded_samples(
     project: Project, model: str, items: Sequence[ReleaseItem]
 ) -> dict[Slot, Answer]:
     """Each recorded answer to an item of code is one more sample."""
-    hashes = {row.pk: row.item.question_key for row in items if KINDS[row.item.kind].runs_code}
+    hashes = {row.pk: row.item.question_key for row in items if ITEM_KINDS[row.item.kind].runs_code}
     if not hashes:
         return {}
     samples = defaultdict(list)

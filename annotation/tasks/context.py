@@ -6,12 +6,12 @@ from typing import Any
 from django.db.models import Prefetch
 from django.utils.translation import gettext as _
 
-from annotation.checks.inspector import Alert, Inspector
-from annotation.evidence.sources import Cited, cited_in
+from annotation.checks.runner import Alert, CheckRunner
+from annotation.evidence.sources import Citation, citations_in
 from annotation.models import Autosave, Policy, Review, Task, TaskKind, TaskState, Verdict
-from annotation.revisions.history import Version, in_order, versions_of
-from annotation.tasks.comments import Remark, thread_of
-from annotation.tasks.composing import Start, compose, starts_for
+from annotation.revisions.history import RevisionChanges, in_order, versions_of
+from annotation.tasks.comments import ShownComment, thread_of
+from annotation.tasks.composing import StartingText, compose, starts_for
 from annotation.tasks.outcomes import ballot
 from annotation.tasks.own_answers import autosave_of
 from benchwright.access import Actor, require
@@ -23,9 +23,11 @@ from curation.models import Revision
 _MOST_SIDE_BY_SIDE = 4
 
 
-class Desk:
+class TaskContext:
     def __init__(self, actor: Actor, task: Task) -> None:
-        self.actor, self.task, self.content = actor, task, task.content
+        self.actor = actor
+        self.task = task
+        self.content = task.content
 
     @cached_property
     def policy(self) -> Policy:
@@ -51,8 +53,8 @@ class Desk:
         return whole.without_answer() if self.withheld else whole
 
     @cached_property
-    def cited(self) -> list[Cited]:
-        return [] if self.withheld else cited_in(self.content)
+    def cited(self) -> list[Citation]:
+        return [] if self.withheld else citations_in(self.content)
 
     @cached_property
     def objections(self) -> list[Review]:
@@ -71,17 +73,17 @@ class Desk:
         return list(said.values_list("text", flat=True))
 
     @cached_property
-    def starts(self) -> list[Start]:
+    def starts(self) -> list[StartingText]:
         return starts_for(self.task.query) if self.task.kind == TaskKind.WRITE else []
 
     @cached_property
-    def history(self) -> list[Version]:
+    def history(self) -> list[RevisionChanges]:
         """For a writer, the newest first. Its templates and serializers name no author."""
         versions = versions_of(self.task.query) if self.task.kind == TaskKind.WRITE else []
         return versions[::-1] if len(versions) > 1 else []
 
     @cached_property
-    def disputed(self) -> list[Version]:
+    def disputed(self) -> list[RevisionChanges]:
         """For an adjudicator: the versions that were judged, and the current one."""
         if self.task.kind != TaskKind.ADJUDICATE:
             return []
@@ -93,7 +95,7 @@ class Desk:
         return in_order(judged)[-_MOST_SIDE_BY_SIDE:]
 
     @cached_property
-    def thread(self) -> list[Remark]:
+    def thread(self) -> list[ShownComment]:
         named = self.task.kind == TaskKind.ADJUDICATE
         return [] if self.withheld else thread_of(self.actor, self.task.query, named=named)
 
@@ -102,20 +104,21 @@ class Desk:
         content = self.content if typed is None else compose(self.task, strict=False, **typed)[0]
         if self.withheld or not content.reference.strip():
             return []
-        inspector = Inspector(self.task.project, self.policy)
+        inspector = CheckRunner(self.task.project, self.policy)
         findings = inspector.inspect(self.task.query, content)
         if self.task.kind == TaskKind.VERIFY:
             # Another verifier's reason would give their verdict away.
             others = set(ballot(content.pk).values_list("reviewer", flat=True))
             for finding in (each for each in findings if each.dismissed_by_id in others):
-                finding.dismissed_at, finding.reason = None, ""
+                finding.dismissed_at = None
+                finding.reason = ""
         return inspector.alerts(findings)
 
 
-def desk_for(actor: Actor, task: Task) -> Desk:
+def task_context(actor: Actor, task: Task) -> TaskContext:
     require(
         actor, task.project, Role.CURATOR if task.kind == TaskKind.ADJUDICATE else Role.ANNOTATOR
     )
     if task.holder_id != actor.person.pk or task.revision_id is None:
         raise Conflict(_("You do not hold this task."))
-    return Desk(actor, task)
+    return TaskContext(actor, task)

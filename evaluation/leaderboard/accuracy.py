@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 
-from benchwright.items.kinds import KINDS
+from benchwright.items.kinds import ITEM_KINDS
 from evaluation.leaderboard.tables import COVERAGE
 
 
-class Sheet(NamedTuple):
+class AccuracyTable(NamedTuple):
     kind: str
     # By the key that a file uses.
     headings: dict[str, str]
@@ -18,7 +18,7 @@ class Sheet(NamedTuple):
 
     @property
     def title(self) -> str:
-        return _(KINDS[self.kind].label)
+        return _(ITEM_KINDS[self.kind].label)
 
     @property
     def lines(self) -> list[list[str]]:
@@ -26,11 +26,11 @@ class Sheet(NamedTuple):
         return [[model, *(_written(row.get(key)) for key in self.headings)] for model, row in rows]
 
 
-def sheets_of(standings: list[dict[str, Any]]) -> list[Sheet]:
-    sheets: dict[str, Sheet] = {}
+def accuracy_tables(standings: list[dict[str, Any]]) -> list[AccuracyTable]:
+    sheets: dict[str, AccuracyTable] = {}
     for standing in standings:
         for kind, figures in standing["checked"].items():
-            sheet = sheets.setdefault(kind, Sheet(kind, {}, {}))
+            sheet = sheets.setdefault(kind, AccuracyTable(kind, {}, {}))
             cells = list(_passes(figures) if "pass_at" in figures else _accuracy(figures))
             sheet.headings.update({key: heading for key, heading, _value in cells})
             sheet.rows[standing["model"]] = {key: value for key, _heading, value in cells}

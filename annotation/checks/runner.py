@@ -8,7 +8,7 @@ from typing import Any
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotation.checks.base import Item
+from annotation.checks.base import CheckInput
 from annotation.checks.catalogue import CHECKS, require_checks
 from annotation.checks.evidence import EvidenceMissing
 from annotation.checks.kinds import trial_findings
@@ -38,7 +38,7 @@ class Alert:
         return not self.required and all(finding.dismissed_at for finding in self.findings)
 
 
-class Inspector:
+class CheckRunner:
     def __init__(self, project: Project, policy: Policy | None = None) -> None:
         self.policy = policy or Policy.of(project)
         self._redactor = redactor_of(IntakeRules.of(project))
@@ -46,7 +46,7 @@ class Inspector:
     def by_rules(self, revision: Revision) -> list[Finding]:
         """The revision need not be saved, and the findings are not."""
         labels = {revision.category, revision.subcategory}
-        item = Item(
+        item = CheckInput(
             **revision.content.values(),
             needs_evidence=not labels.isdisjoint(self.policy.needs_evidence),
             from_model=revision.is_drafted or revision.verbatim,
@@ -121,8 +121,10 @@ def keep_findings(
     for finding in findings:
         # An audit may have removed its row meanwhile.
         finding.pk = finding.pk if finding in stored else None
-        if (reason := dismiss.get(finding.name, "").strip()) and not finding.dismissed_at:
-            finding.dismissed_at, finding.dismissed_by = timezone.now(), actor.user
+        reason = dismiss.get(finding.name, "").strip()
+        if reason and not finding.dismissed_at:
+            finding.dismissed_at = timezone.now()
+            finding.dismissed_by = actor.user
             finding.reason = reason
             if finding.pk:
                 finding.save(update_fields=["dismissed_at", "dismissed_by", "reason"])
@@ -149,7 +151,8 @@ def _carry_over(
     distinct = {(finding.name, finding.words): finding for finding in findings}
     for key, finding in distinct.items():
         if row := earlier.get(key):
-            row.marks, row.note = finding.marks, finding.note
+            row.marks = finding.marks
+            row.note = finding.note
     return [earlier.get(key, finding) for key, finding in distinct.items()]
 
 
@@ -158,7 +161,9 @@ def _save(query: Query, findings: Sequence[Finding], earlier: Sequence[Finding])
     if gone := {f.pk for f in earlier if not f.dismissed_at} - {f.pk for f in findings}:
         Finding.objects.filter(pk__in=gone).delete()
     for finding in findings:
-        finding.project_id, finding.query, finding.revision = query.project_id, query, query.current
+        finding.project_id = query.project_id
+        finding.query = query
+        finding.revision = query.current
         # It was read before the transaction, and may have been dismissed since.
         finding.save(update_fields=["revision", "marks", "note"] if finding.pk else None)
 

@@ -3,18 +3,18 @@
 from functools import cached_property
 
 from benchwright.access import Actor, role_in
-from benchwright.models import Door, Role
+from benchwright.models import EntryPoint, Role
 from benchwright.text import digest
 from curation.inference.prompts import RUBRIC, prompts_of
 from exports.models import Publishing, QuestionSet, SetEvent, SetEventKind
 from exports.releases.lineage import header_of
-from exports.sets.checklist import Entry, checklist_of
+from exports.sets.checklist import ChecklistEntry, checklist_of
 from exports.sets.contents import splits_of
 
 _VERDICTS = (SetEventKind.APPROVE, SetEventKind.REQUEST_CHANGES)
 
 
-class Standing:
+class ApprovalStatus:
     def __init__(self, question_set: QuestionSet) -> None:
         self.set = question_set
         self.publishing = Publishing.of(question_set.project)
@@ -35,11 +35,11 @@ class Standing:
         self.content_hash = digest(members, edits, header_of(project))
 
     @cached_property
-    def checklist(self) -> list[Entry]:
+    def checklist(self) -> list[ChecklistEntry]:
         return checklist_of(self.set, self.publishing.required, self.events, self.splits)
 
     @property
-    def blocking(self) -> list[Entry]:
+    def blocking(self) -> list[ChecklistEntry]:
         return [entry for entry in self.checklist if entry.required and entry.is_open]
 
     @property
@@ -89,5 +89,6 @@ class Standing:
         return [
             event
             for user, event in newest.items()
-            if user.is_active and role_in(Actor(user, Door.PAGE), self.set.project) == Role.CURATOR
+            if user.is_active
+            and role_in(Actor(user, EntryPoint.PAGE), self.set.project) == Role.CURATOR
         ]

@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 _RECOVERY = 0.2
 
 
-class Gate:
+class RateLimiter:
     def __init__(
         self, concurrency: int, book: Callable[[], Awaitable[float]] | None = None
     ) -> None:
@@ -20,7 +20,8 @@ class Gate:
         self._book = book
         self._not_before = 0.0
         # Whoever holds the lock is next, so callers go in the order in which they came.
-        self._queue, self._left = asyncio.Lock(), asyncio.Event()
+        self._queue = asyncio.Lock()
+        self._left = asyncio.Event()
 
     @asynccontextmanager
     async def slot(self) -> AsyncIterator[None]:

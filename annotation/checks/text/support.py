@@ -25,15 +25,16 @@ _OPTIONS = re.compile(
 
 
 @dataclass(frozen=True)
-class Clash:
+class NumberConflict:
     span: Span
     # What the quotes have in its place.
     rivals: list[str]
 
 
-class Backing:
+class EvidenceSupport:
     def __init__(self, question: str, reference: str, quotes: list[str]) -> None:
-        self._question, self._reference = Passage(question), Passage(reference)
+        self._question = Passage(question)
+        self._reference = Passage(reference)
         self._quotes = Passage("\n".join(quotes))
         self._same_language = is_chinese(question + reference) in map(is_chinese, quotes)
         terms = [] if _OPTIONS.fullmatch(reference[:50]) else self._reference.terms
@@ -49,7 +50,7 @@ class Backing:
         self._new = [term for term in self._terms if not self._question.has(term)]
 
     @cached_property
-    def clashes(self) -> list[Clash]:
+    def clashes(self) -> list[NumberConflict]:
         """The numbers, dates and names for which the quotes give another."""
         spare = [
             quantity
@@ -57,7 +58,9 @@ class Backing:
             if not (self._reference.states(quantity) or self._question.states(quantity))
         ]
         clashes = {
-            claimed.words: Clash((claimed.start, claimed.end), list(dict.fromkeys(rivals))[:3])
+            claimed.words: NumberConflict(
+                (claimed.start, claimed.end), list(dict.fromkeys(rivals))[:3]
+            )
             for claimed in reversed(self._unstated)
             if not self._question.states(claimed)
             and (rivals := [other.words for other in spare if self._rivals(claimed, other)])
@@ -142,12 +145,13 @@ class Backing:
         needed = 0.6 if claimed.dimension in DATES else 0.4
         return shared > 0 and shared >= needed * whole
 
-    def _other_names(self) -> list[Clash]:
+    def _other_names(self) -> list[NumberConflict]:
         """A short answer whose names are in no quote, where a quote answers with its own."""
         names = [term for term in self._new if term.name]
         if not (self._short and self._same_language and names) or any(map(self._quotes.has, names)):
             return []
-        quotes, kinds = self._quotes, {term.name for term in names}
+        quotes = self._quotes
+        kinds = {term.name for term in names}
         known = {term.key for term in self._question.terms + self._terms}
         rivals: Counter[str] = Counter()
         for name in quotes.terms:
@@ -156,7 +160,7 @@ class Backing:
                 if shared and shared >= whole / 2:
                     rivals[quotes.text[name.start : name.end]] += 1
         commonest = [name for name, _count in rivals.most_common(2)]
-        return [Clash((names[0].start, names[-1].end), commonest)] if rivals else []
+        return [NumberConflict((names[0].start, names[-1].end), commonest)] if rivals else []
 
 
 def _weigh(terms: Iterable[Term], passage: Passage) -> tuple[float, float]:
