@@ -1,3 +1,5 @@
+from typing import TypedDict
+
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -7,9 +9,10 @@ from rest_framework.response import Response
 from annotation.checks.runner import open_checks
 from annotation.editing.actions import replace_finding, restore_revision
 from annotation.editing.questions import write_question, written_by
-from annotation.editing.trials import try_item
+from annotation.editing.trials import Trial, try_item
 from annotation.tasks.serializers import dismissals
 from benchwright.api.fields import VerbatimField
+from benchwright.api.schema import schema_of
 from benchwright.api.views import ApiView, ListView
 from benchwright.chunks import MAX_COUNT
 from benchwright.items.kinds import ITEM_KINDS
@@ -94,11 +97,16 @@ class TrySerializer(serializers.Serializer[None]):
     reply = VerbatimField(default="", help_text="A reply to mark.")
 
 
+class Trials(TypedDict):
+    trials: list[Trial]
+
+
 class TryItem(ApiView):
     role = Role.ANNOTATOR
 
-    @extend_schema(request=TrySerializer, responses={200: dict})
+    @extend_schema(request=TrySerializer, responses={200: schema_of(Trials)})
     def post(self, request: Request, slug: str) -> Response:
         """Run a code item's tests, or mark a reply. Nothing is stored."""
         project = self.project
-        return Response({"trials": try_item(self.actor, project, **self.read(TrySerializer))})
+        trials = try_item(self.actor, project, **self.read(TrySerializer))
+        return Response(Trials(trials=trials))

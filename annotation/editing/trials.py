@@ -1,7 +1,7 @@
 """Trying an item out before it is stored."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypedDict
 
 from django.utils.translation import gettext as _
 
@@ -9,8 +9,16 @@ from benchwright.access import Actor, require
 from benchwright.errors import Refused
 from benchwright.items.content import ItemContent
 from benchwright.items.kinds import find_kind
-from benchwright.items.kinds.base import Attempt, SelfTest
+from benchwright.items.kinds.base import Attempt, Outcome, SelfTest
 from benchwright.models import Project, Role
+
+
+class Trial(TypedDict):
+    label: str
+    outcome: Outcome
+    reason: str
+    output: str
+    fault: str | None
 
 
 def try_item(
@@ -21,7 +29,7 @@ def try_item(
     reference: str,
     payload: Mapping[str, Any],
     reply: str = "",
-) -> list[dict[str, Any]]:
+) -> list[Trial]:
     """Its kind's own trials, and how `reply` would be marked. Nothing is stored."""
     require(actor, project, Role.ANNOTATOR)
     checker = find_kind(kind)
@@ -36,6 +44,12 @@ def try_item(
     if not trials:
         raise Refused(_("Give a reply to try."))
     return [
-        {"label": _(trial.label), **trial.checked._asdict(), "fault": trial.fault or None}
+        Trial(
+            label=_(trial.label),
+            outcome=trial.checked.outcome,
+            reason=trial.checked.reason,
+            output=trial.checked.output,
+            fault=trial.fault or None,
+        )
         for trial in trials
     ]

@@ -64,15 +64,27 @@ class NextTask(TaskView):
         return self.answer(TaskContext(self.actor, task)) if task else Response(status=204)
 
 
+class BacklogSerializer(serializers.Serializer[queue.Backlog]):
+    available = serializers.IntegerField(help_text="The sum of skipped, reserved and fresh.")
+    own_work = serializers.IntegerField()
+    judged_already = serializers.IntegerField()
+    for_curators = serializers.IntegerField()
+    other_areas = serializers.IntegerField()
+    held_by_others = serializers.IntegerField()
+    skipped = serializers.IntegerField()
+    reserved = serializers.IntegerField()
+    fresh = serializers.IntegerField()
+
+
 class QueueDetail(TaskView):
-    @extend_schema(parameters=[KindSerializer], responses={200: dict})
+    @extend_schema(parameters=[KindSerializer], responses=BacklogSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """The waiting tasks, counted by why you can or cannot take them."""
         project = self.project
         wish = KindSerializer(data=request.query_params)
         wish.is_valid(raise_exception=True)
         found = queue.survey_queue(self.actor, project, **wish.validated_data)
-        return Response({"available": found.available, **vars(found)})
+        return Response(BacklogSerializer(found).data)
 
 
 class TaskDetail(TaskView):

@@ -9,9 +9,10 @@ from rest_framework.response import Response
 from annotation.models import JoinLink, Policy
 from annotation.team import actions
 from annotation.team.policy import set_policy
-from annotation.team.progress import progress_of
+from annotation.team.progress import Progress, progress_of
 from benchwright.accounts.actions import find_user, public_url
 from benchwright.api.fields import NamesField, VerbatimField
+from benchwright.api.schema import schema_of
 from benchwright.api.views import ApiView, ListView
 from benchwright.models import Membership, Role
 from benchwright.projects.actions import remove_member
@@ -97,7 +98,7 @@ class Invitation(ApiView):
 
 
 class ProgressDetail(ApiView):
-    @extend_schema(responses={200: dict})
+    @extend_schema(responses={200: schema_of(Progress)})
     def get(self, request: Request, slug: str) -> Response:
         """The backlog and time left, each person's work, and agreement between verifiers."""
         return Response(asdict(progress_of(self.project)))

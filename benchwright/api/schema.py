@@ -1,6 +1,7 @@
 """What the OpenAPI schema says of every route."""
 
-from typing import Any
+from dataclasses import is_dataclass
+from typing import Any, TypedDict, get_args, get_origin, get_type_hints
 
 from drf_spectacular.plumbing import resolve_type_hint
 
@@ -19,9 +20,21 @@ _REFUSALS = {
 
 
 def schema_of(reply_type: Any) -> dict[str, Any]:
-    """The schema of a reply that is built as a `TypedDict`, and not by a serializer."""
-    schema: dict[str, Any] = resolve_type_hint(reply_type)  # type: ignore[no-untyped-call]
+    """The schema of a reply that no serializer builds: a `TypedDict`, or a dataclass's `asdict`."""
+    hint = _without_dataclasses(reply_type)
+    schema: dict[str, Any] = resolve_type_hint(hint)  # type: ignore[no-untyped-call]
     return schema
+
+
+def _without_dataclasses(hint: Any) -> Any:
+    """drf-spectacular cannot describe a dataclass, so give it a `TypedDict` of the same fields."""
+    if get_origin(hint) is list:
+        (element,) = get_args(hint)
+        return list[_without_dataclasses(element)]  # type: ignore[misc]
+    if is_dataclass(hint):
+        fields = {name: _without_dataclasses(each) for name, each in get_type_hints(hint).items()}
+        return TypedDict("Fields", fields)  # type: ignore[operator]
+    return hint
 
 
 def add_refusals(result: dict[str, Any], **_context: Any) -> dict[str, Any]:

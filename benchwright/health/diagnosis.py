@@ -1,7 +1,7 @@
 """What is wrong with an installation, for `doctor` and the status page. It changes nothing."""
 
 from collections.abc import Collection, Iterator
-from typing import Any
+from typing import TypedDict
 
 from django.conf import settings
 from django.db import Error, connection
@@ -20,7 +20,19 @@ from benchwright.jobs.registry import Queue
 from benchwright.models import Job, Worker
 
 
-def examine(actor: Actor) -> dict[str, Any]:
+class Sign(TypedDict):
+    name: str
+    state: str
+    message: str
+
+
+class Diagnosis(TypedDict):
+    ok: bool
+    version: str
+    signs: list[Sign]
+
+
+def examine(actor: Actor) -> Diagnosis:
     require_admin(actor)
     # The editor runs tests here, whatever the workers do.
     signs = list(_database())
@@ -39,7 +51,7 @@ def examine(actor: Actor) -> dict[str, Any]:
     return {
         "ok": all(sign.state != PROBLEM for sign in signs),
         "version": __version__,
-        "signs": [sign._asdict() for sign in signs],
+        "signs": [Sign(name=sign.name, state=sign.state, message=sign.message) for sign in signs],
     }
 
 

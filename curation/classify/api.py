@@ -6,6 +6,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from benchwright.api.schema import schema_of
 from benchwright.api.views import ApiView, ListView
 from benchwright.models import Role
 from curation.classify import editing, labelling
@@ -46,7 +47,7 @@ class Unsure(ListView):
 
 
 class LabelQueries(ApiView):
-    @extend_schema(request=LabelSelectionSerializer, responses=dict)
+    @extend_schema(request=LabelSelectionSerializer, responses={200: schema_of(labelling.Labelled)})
     def post(self, request: Request, slug: str) -> Response:
         """Set or confirm a category. After each ten labels, the classifier learns again."""
         project = self.project

@@ -1,11 +1,15 @@
+from typing import Any
+
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from benchwright.api.schema import schema_of
 from benchwright.api.views import ApiView, ListView
 from benchwright.chunks import MAX_COUNT
+from benchwright.items.content import ItemContent
 from curation.models import Finding, IntakeRules, Query
 from curation.privacy import actions
 from curation.privacy.rules import configure
@@ -48,8 +52,15 @@ class Rules(ApiView):
         return self.answer(configure(self.actor, self.project, **self.read(RulesSerializer)))
 
 
+def _original_schema() -> dict[str, Any]:
+    """Any of an item's fields, and the row's metadata. None is required."""
+    properties = schema_of(ItemContent)["properties"]
+    properties["metadata"] = schema_of(dict[str, Any])
+    return {"type": "object", "properties": properties}
+
+
 class QueryOriginal(ApiView):
-    @extend_schema(responses=dict)
+    @extend_schema(responses={200: _original_schema()})
     def get(self, request: Request, id: int) -> Response:
         """The fields that redaction changed, as the file had them. The audit trail records this."""
         original = actions.view_original(self.actor, self.find(Query.objects.all()))

@@ -1,9 +1,12 @@
+from typing import TypedDict
+
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from benchwright.api.schema import schema_of
 from benchwright.api.views import ApiView, ListView
 from benchwright.chunks import MAX_COUNT
 from curation.models import Query
@@ -22,6 +25,14 @@ class SelectionSerializer(serializers.Serializer[None]):
 
 class NotedSelectionSerializer(SelectionSerializer, NoteSerializer):
     pass
+
+
+class DroppedCount(TypedDict):
+    dropped: int
+
+
+class RestoredCount(TypedDict):
+    restored: int
 
 
 class Queries(ListView):
@@ -58,20 +69,20 @@ class RestoreQuery(ApiView):
 
 
 class DropQueries(ApiView):
-    @extend_schema(request=NotedSelectionSerializer, responses=dict)
+    @extend_schema(request=NotedSelectionSerializer, responses={200: schema_of(DroppedCount)})
     def post(self, request: Request, slug: str) -> Response:
         """Drop those of the queries that are kept. Answers with the count, as `dropped`."""
         project = self.project
         fields = self.read(NotedSelectionSerializer)
         queries = actions.find_queries(project, fields["ids"])
-        return Response(
-            {"dropped": actions.drop_queries(self.actor, project, queries, fields["note"])}
-        )
+        count = actions.drop_queries(self.actor, project, queries, fields["note"])
+        return Response(DroppedCount(dropped=count))
 
 
 class RestoreQueries(ApiView):
-    @extend_schema(request=SelectionSerializer, responses=dict)
+    @extend_schema(request=SelectionSerializer, responses={200: schema_of(RestoredCount)})
     def post(self, request: Request, slug: str) -> Response:
         """Undo the queries' drops. Answers with the count, as `restored`."""
         queries = actions.find_queries(self.project, self.read(SelectionSerializer)["ids"])
-        return Response({"restored": actions.restore_queries(self.actor, self.project, queries)})
+        count = actions.restore_queries(self.actor, self.project, queries)
+        return Response(RestoredCount(restored=count))

@@ -5,11 +5,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from benchwright.api.schema import schema_of
 from benchwright.api.views import ApiView
 from benchwright.stages.views import api_view
 from curation.classify.api import LabelSerializer
-from curation.classify.labelling import learn_when_due
+from curation.classify.labelling import Labelled, learn_when_due
 from curation.models import Topic
+from curation.queries.api import DroppedCount, RestoredCount
 from curation.topics import actions
 from curation.topics.actions import summarise
 from curation.topics.stage import TopicsStage
@@ -45,7 +47,7 @@ class _TopicView(ApiView):
 
 
 class LabelTopic(_TopicView):
-    @extend_schema(request=LabelSerializer, responses=dict)
+    @extend_schema(request=LabelSerializer, responses={200: schema_of(Labelled)})
     def post(self, request: Request, id: int) -> Response:
         """Label its kept queries. Answers with `labelled` and `left_alone`."""
         topic = self.topic()
@@ -55,14 +57,14 @@ class LabelTopic(_TopicView):
 
 
 class DropTopic(_TopicView):
-    @extend_schema(request=None, responses=dict)
+    @extend_schema(request=None, responses={200: schema_of(DroppedCount)})
     def post(self, request: Request, id: int) -> Response:
         """Drop those that nobody has worked on. Answers with the count, as `dropped`."""
-        return Response({"dropped": actions.drop_topic(self.actor, self.topic())})
+        return Response(DroppedCount(dropped=actions.drop_topic(self.actor, self.topic())))
 
 
 class RestoreTopic(_TopicView):
-    @extend_schema(request=None, responses=dict)
+    @extend_schema(request=None, responses={200: schema_of(RestoredCount)})
     def post(self, request: Request, id: int) -> Response:
         """Undo the topic's drop. Answers with the count, as `restored`."""
-        return Response({"restored": actions.restore_topic(self.actor, self.topic())})
+        return Response(RestoredCount(restored=actions.restore_topic(self.actor, self.topic())))
