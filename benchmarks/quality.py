@@ -54,8 +54,8 @@ def evidence():
     doubted = set()
     for number, row in items.items():
         quotes = [each["quote"] for each in row["evidences"] or [] if each["quote"].strip()]
-        backing = EvidenceSupport(row["question"], row["reference"], quotes)
-        if row["evidences"] and (not quotes or backing.clashes or backing.unbacked()):
+        support = EvidenceSupport(row["question"], row["reference"], quotes)
+        if row["evidences"] and (not quotes or support.conflicts or support.unsupported_spans()):
             doubted.add(number)
     cited = sum(bool(row["evidences"]) for row in items.values())
     print(f"References with evidence that are flagged: {len(doubted)} of {cited}")

@@ -110,7 +110,7 @@ def split_names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
-def cut(chinese: str, *, guess: bool = True) -> list[str]:
+def segment_chinese(chinese: str, *, guess: bool = True) -> list[str]:
     """With `guess`, characters that the dictionary does not join may still make a word."""
     import rjieba
 
@@ -118,7 +118,7 @@ def cut(chinese: str, *, guess: bool = True) -> list[str]:
     return words
 
 
-def tag(chinese: str, *, guess: bool = True) -> list[tuple[str, str]]:
+def tag_chinese(chinese: str, *, guess: bool = True) -> list[tuple[str, str]]:
     """Each word, with its part of speech."""
     import rjieba
 

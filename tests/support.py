@@ -4,7 +4,7 @@ from django.test import Client
 
 from benchwright.access import COMMAND_LINE
 from benchwright.accounts.actions import add_user
-from benchwright.jobs.runner import drive
+from benchwright.jobs.runner import run_to_end
 from benchwright.models import Job, Role, StoredFile
 from tests.contract import ApiClient
 
@@ -60,7 +60,7 @@ class Person:
 
 def finish_jobs():
     """Do a worker's part, and return the newest job that was waiting."""
-    return [drive(job) for job in Job.objects.active().order_by("pk")][-1]
+    return [run_to_end(job) for job in Job.objects.active().order_by("pk")][-1]
 
 
 def item(number, **fields):

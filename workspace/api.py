@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from annotation.editing.actions import edit_query
 from annotation.tasks.comments import is_verifying, thread_of
-from annotation.tasks.serializers import RemarkSerializer, RevisionSerializer
+from annotation.tasks.serializers import CommentSerializer, RevisionSerializer
 from benchwright.access import require_admin, visible_projects
 from benchwright.api.views import ApiView, ListView
 from benchwright.models import Project, Role
@@ -137,10 +137,10 @@ class StorySerializer(QuerySerializer):
         blind = is_verifying(self.context["view"].actor, query)
         return [] if blind else RevisionSerializer(query.revisions.all(), many=True).data
 
-    @extend_schema_field(RemarkSerializer(many=True))
+    @extend_schema_field(CommentSerializer(many=True))
     def get_comments(self, query: Query) -> Any:
         thread = thread_of(self.context["view"].actor, query, named=True)
-        return [RemarkSerializer(remark).data for remark in thread]
+        return [CommentSerializer(remark).data for remark in thread]
 
     @extend_schema_field(ReplySerializer(many=True))
     def get_answers(self, query: Query) -> Any:

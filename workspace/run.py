@@ -10,7 +10,7 @@ from benchwright.errors import Refused
 from benchwright.jobs.actions import resume_job, start_job
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
-from benchwright.jobs.runner import drive, serves
+from benchwright.jobs.runner import run_to_end, serves
 from benchwright.models import Job, JobState, LanguageModel, Project
 from benchwright.stages.base import BaseStage, Page
 from curation.difficulty.stage import DifficultyOptions, DifficultyStage
@@ -39,7 +39,7 @@ def work(lease: Lease) -> dict[str, Any]:
     result: dict[str, Any] = {"routed": 0}
     for stage in STEPS:
         lease.begin("step", subject=stage)
-        step = drive(_step(lease, stage))
+        step = run_to_end(_step(lease, stage))
         result[stage] = step.result
         for warning in step.warnings:
             lease.warn(warning)

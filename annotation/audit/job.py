@@ -10,7 +10,7 @@ from annotation.checks.kinds import trial_findings
 from annotation.checks.runner import CheckRunner, in_scope, replace_findings
 from annotation.models import Policy
 from benchwright.database.bulk import among
-from benchwright.items.kinds import RUNNING
+from benchwright.items.kinds import CODE_KINDS
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.models import Project
@@ -88,7 +88,7 @@ def _check(lease: Lease, ids: list[int]) -> None:
 
 
 def _run_tests(lease: Lease, ids: list[int]) -> None:
-    queries = Query.objects.filter(pk__in=among(ids), revision__kind__in=RUNNING)
+    queries = Query.objects.filter(pk__in=among(ids), revision__kind__in=CODE_KINDS)
     if count := queries.count():
         lease.begin("testing", total=count)
     for query in queries.select_related("revision") if count else []:

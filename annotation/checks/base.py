@@ -32,7 +32,7 @@ class CheckInput(ItemContent):
         return [each["quote"] for each in self.evidences if each["quote"].strip()]
 
     @cached_property
-    def backing(self) -> EvidenceSupport | None:
+    def support(self) -> EvidenceSupport | None:
         both = self.needs_judge and self.quotes and self.reference.strip()
         return EvidenceSupport(self.question, self.reference, self.quotes) if both else None
 

@@ -15,8 +15,8 @@ class EvidenceConflict(Check):
     advice = _("Correct the reference, or quote a source that agrees with it.")
 
     def find(self, item: CheckInput) -> Iterator[Finding]:
-        for clash in item.backing.clashes if item.backing else []:
-            yield self.marking(item.reference, [clash.span], " · ".join(clash.rivals))
+        for conflict in item.support.conflicts if item.support else []:
+            yield self.marking(item.reference, [conflict.span], " · ".join(conflict.rivals))
 
 
 class EvidenceWeak(Check):
@@ -25,7 +25,7 @@ class EvidenceWeak(Check):
     advice = _("Quote the words that say this, or take the claim out.")
 
     def find(self, item: CheckInput) -> Iterator[Finding]:
-        if item.backing and (spans := item.backing.unbacked()):
+        if item.support and (spans := item.support.unsupported_spans()):
             yield self.marking(item.reference, spans)
         elif item.evidences and not item.quotes:
             yield self.finding()

@@ -100,7 +100,7 @@ def with_plain_breaks(value: Any) -> Any:
     return map_strings(lambda text: text.replace("\r\n", "\n").replace("\r", "\n"), value)
 
 
-def reset_for(query: Query, question: str) -> None:
+def reset_for_new_question(query: Query, question: str) -> None:
     """What was found out about the old question does not hold for this one. The caller saves."""
     query.difficulty = None
     query.separation = None
@@ -110,7 +110,7 @@ def reset_for(query: Query, question: str) -> None:
 
 
 def _make_new(query: Query, question: str) -> None:
-    reset_for(query, question)
+    reset_for_new_question(query, question)
     unmerge_from([query.pk])
     query.autosaves.update(own_answer="")
     if query.dropped in MERGED:

@@ -15,12 +15,12 @@ from annotation.tasks.own_answers import autosave_of, give_own_answer
 from annotation.tasks.queue import find_task
 from annotation.tasks.serializers import (
     AlertSerializer,
+    CommentSerializer,
     ContentSerializer,
     DeskSerializer,
     DraftSerializer,
     ReceiptSerializer,
     ReferenceSerializer,
-    RemarkSerializer,
     TaskSerializer,
     TypedSerializer,
     VerdictSerializer,
@@ -188,19 +188,19 @@ class Draft(ApiView):
 
 
 class QueryComments(ApiView):
-    @extend_schema(request=RemarkSerializer, responses={204: None})
+    @extend_schema(request=CommentSerializer, responses={204: None})
     def post(self, request: Request, id: int) -> Response:
         """Add to the query's thread, which `queries/{id}/` shows."""
-        add_comment(self.actor, self.find(Query.objects.all()), **self.read(RemarkSerializer))
+        add_comment(self.actor, self.find(Query.objects.all()), **self.read(CommentSerializer))
         return Response(status=204)
 
 
 class TaskComments(ApiView):
     role = Role.ANNOTATOR
 
-    @extend_schema(request=RemarkSerializer, responses={204: None})
+    @extend_schema(request=CommentSerializer, responses={204: None})
     def post(self, request: Request, id: int) -> Response:
         """Add to the thread of a task that is or was yours, which `tasks/{id}/` shows."""
         task = self.find(Task.objects.all())
-        add_comment(self.actor, task.query, task=task, **self.read(RemarkSerializer))
+        add_comment(self.actor, task.query, task=task, **self.read(CommentSerializer))
         return Response(status=204)

@@ -34,7 +34,7 @@ def require_languages(codes: Collection[str]) -> None:
         raise Refused(message % {"code": min(unknown), "known": ", ".join(LANGUAGES)})
 
 
-def suits(member: Membership) -> Q:
+def matches_areas(member: Membership) -> Q:
     """Of tasks. One with no category, or in no known language, suits everybody."""
     fits = Q()
     if member.areas:

@@ -4,7 +4,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotation.models import Review, TaskKind
-from annotation.tasks.areas import suits
+from annotation.tasks.areas import matches_areas
 from benchwright.access import Actor, require
 from benchwright.models import Membership, Project, Role, User
 from curation.models import Revision
@@ -39,7 +39,7 @@ def allowed(member: Membership) -> Q:
 
 def in_areas(member: Membership) -> Q:
     """A task that is meant for someone, or that needs a curator, is in their areas."""
-    fits = suits(member)
+    fits = matches_areas(member)
     return fits and fits | Q(holder=member.user_id) | Q(kind=TaskKind.ADJUDICATE)
 
 

@@ -1,6 +1,6 @@
 from typing import Any
 
-from drf_spectacular.utils import extend_schema_field
+from drf_spectacular.utils import extend_schema_field, extend_schema_serializer
 from rest_framework import serializers
 
 from annotation.checks.catalogue import require_checks
@@ -15,7 +15,8 @@ from curation.models.queries import KIND_NAMES
 from curation.queries.serializers import EvidenceSerializer, ItemContentSerializer, ShowsContent
 
 
-class RemarkSerializer(serializers.Serializer[ShownComment]):
+@extend_schema_serializer(component_name="Remark")
+class CommentSerializer(serializers.Serializer[ShownComment]):
     who = serializers.CharField(read_only=True)
     text = VerbatimField()
     created_at = serializers.DateTimeField(read_only=True)
@@ -159,7 +160,7 @@ class DeskSerializer(TaskSerializer):
     checks = AlertSerializer(source="alerts", many=True)
     draft = DraftSerializer(source="autosave")
     starts = StartSerializer(many=True)
-    comments = RemarkSerializer(source="thread", many=True)
+    comments = CommentSerializer(source="thread", many=True)
     history = serializers.SerializerMethodField(help_text="For a writer.")
     versions = serializers.SerializerMethodField(help_text="For an adjudicator.")
 

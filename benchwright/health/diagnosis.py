@@ -14,7 +14,7 @@ from benchwright.database.outages import explain
 from benchwright.database.upgrading import is_set_up, pending_migrations, whereabouts
 from benchwright.errors import Refused
 from benchwright.jobs import machine
-from benchwright.jobs.broker import broker_trouble
+from benchwright.jobs.broker import broker_error
 from benchwright.jobs.machine import OK, PROBLEM, WARNING, HealthCheck
 from benchwright.jobs.registry import Queue
 from benchwright.models import Job, Worker
@@ -97,7 +97,7 @@ def _workers(workers: list[Worker], unserved: list[Queue]) -> Iterator[HealthChe
 def _broker() -> HealthCheck:
     if not settings.BROKER_URL:
         return HealthCheck("broker", OK, _("Inside each worker."))
-    if cause := broker_trouble():
+    if cause := broker_error():
         message = _("The broker in CELERY_BROKER_URL cannot be used, so no job starts: %(cause)s")
         return HealthCheck("broker", PROBLEM, message % {"cause": cause})
     return HealthCheck("broker", OK, "Redis")

@@ -35,7 +35,7 @@ class JobSerializer(serializers.ModelSerializer[Job]):
         ]
 
     def get_message(self, job: Job) -> str:
-        return describe(job.moving() if job.is_active else job)
+        return describe(job.current_step() if job.is_active else job)
 
 
 class JobView(ApiView):

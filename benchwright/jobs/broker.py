@@ -29,7 +29,7 @@ def require_known_options() -> None:
         raise Refused(_unknown_option(error)) from None
 
 
-def broker_trouble() -> str:
+def broker_error() -> str:
     """Why Redis cannot be reached, if it is used and cannot."""
     if not settings.BROKER_URL:
         return ""

@@ -82,7 +82,7 @@ def _attempt(lease: Lease) -> tuple[dict[str, Any], str]:
         return {}, message % {"kind": type(error).__name__}
 
 
-def drive(job: Job) -> Job:
+def run_to_end(job: Job) -> Job:
     """See a job to its end: run it here, or follow its holder and take over if that one dies."""
     while True:
         try:

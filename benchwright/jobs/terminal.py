@@ -14,7 +14,7 @@ from benchwright.database.outages import TROUBLE
 from benchwright.errors import Conflict, Refused
 from benchwright.jobs.actions import StageBusy, cancel_job
 from benchwright.jobs.registry import JOB_KINDS, describe
-from benchwright.jobs.runner import POLL_SECONDS, drive
+from benchwright.jobs.runner import POLL_SECONDS, run_to_end
 from benchwright.models import Job, JobState
 from benchwright.text import printable
 
@@ -32,7 +32,7 @@ class JobCommand(ProductCommand):
                 self.warn(f"Job {busy.job.pk} ({busy.job.stage}) is not finished; it goes first.")
                 # Ctrl-C here gives up waiting. It must not cancel someone else's job.
                 with _progress(busy.job.pk):
-                    drive(busy.job)
+                    run_to_end(busy.job)
         job = self._follow(job)
         for step in job.steps.filter(state=JobState.DONE).order_by("pk"):
             self.say(describe(step))
@@ -49,7 +49,7 @@ class JobCommand(ProductCommand):
     def _follow(self, job: Job) -> Job:
         try:
             with _progress(job.pk):
-                return drive(job)
+                return run_to_end(job)
         except KeyboardInterrupt:
             with suppress(Conflict):
                 cancel_job(self.actor, job)
@@ -93,7 +93,7 @@ def _watch(job_id: int, stop: threading.Event) -> None:
         bar = progress.add_task("", total=None, count="")
         while not stop.wait(POLL_SECONDS):
             try:
-                job = Job.objects.get(pk=job_id).moving()
+                job = Job.objects.get(pk=job_id).current_step()
             except TROUBLE:
                 connection.close()
                 continue

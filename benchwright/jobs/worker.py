@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from benchwright.database import NO_PROJECT, confine_to
 from benchwright.jobs import runner
-from benchwright.jobs.broker import broker_trouble, default_tls, require_known_options
+from benchwright.jobs.broker import broker_error, default_tls, require_known_options
 from benchwright.jobs.machine import OK, worker_checks
 from benchwright.jobs.registry import JOB_KINDS, Queue
 from benchwright.models import Job, Worker
@@ -146,7 +146,7 @@ class _Poller:
     def _report(self) -> None:
         self._reported_at = time.monotonic()
         now = timezone.now()
-        self._note_broker(reached=not broker_trouble())
+        self._note_broker(reached=not broker_error())
         facts: dict[str, object] = {
             "queues": list(self._queues),
             "reaches_broker": self._reaches_broker,

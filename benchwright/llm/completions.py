@@ -7,7 +7,7 @@ from typing import Any
 from benchwright.items.messages import Messages
 from benchwright.llm.faults import Fault, FaultKind, classify
 from benchwright.llm.presets import Preset
-from benchwright.llm.replies import Reply, Status, estimate_tokens, written
+from benchwright.llm.replies import Reply, Status, estimate_tokens, reply_from_text
 from benchwright.text import storable
 
 _FINISHED = {"", "stop", "eos", "eos_token", "end_turn", "stop_sequence"}
@@ -65,7 +65,9 @@ def read_completion(body: bytes, *, messages: Messages, cap: int, preset: Preset
     cut = ending in _AT_THE_CAP or (not ending and filled_cap)
     text = completion.text("content")
     reasoning = completion.text("reasoning")
-    reply = written(text, cut_at=cap if cut else None, reasoning=reasoning, prompt=messages.text)
+    reply = reply_from_text(
+        text, cut_at=cap if cut else None, reasoning=reasoning, prompt=messages.text
+    )
     if ending in _FILTERED:
         reply = replace(reply, status=Status.FILTERED, reason=f"The server ended it as “{finish}”.")
     elif refusal := completion.text("refusal"):

@@ -6,7 +6,7 @@ from typing import Any
 
 from benchwright import hub
 from benchwright.items.messages import Messages
-from benchwright.llm.replies import UNSPELLABLE, ChatRequest, Reply, Status, written
+from benchwright.llm.replies import UNSPELLABLE, ChatRequest, Reply, Status, reply_from_text
 from benchwright.text import digest, storable
 
 BATCH_PROMPTS = 32
@@ -97,7 +97,7 @@ class LocalModel:
     def _decode(self, prompt: list[int], tokens: list[int]) -> Reply:
         end = next((at for at, token in enumerate(tokens) if token in self._ends), None)
         text = storable(self._tokenizer.decode(tokens[:end], skip_special_tokens=True))
-        reply = written(text, cut_at=self._max_tokens if end is None else None)
+        reply = reply_from_text(text, cut_at=self._max_tokens if end is None else None)
         return replace(reply, input_tokens=len(prompt), output_tokens=len(tokens[:end]))
 
 

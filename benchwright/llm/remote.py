@@ -24,7 +24,7 @@ _PROBE = ChatRequest(Messages.from_user("Reply with the word OK."))
 _SHORTEST_SECRET = 8
 
 
-class Stop(Refused):
+class ModelUnusable(Refused):
     """No call to this model can succeed until a person has acted."""
 
     def __init__(self, message: str, detail: str = "") -> None:
@@ -51,7 +51,7 @@ class RemoteModel:
         self.outage = ""
 
     async def answer(self, request: ChatRequest) -> Reply:
-        """Raises `Stop`, and `CancelledError` if it was halted before it could be sent."""
+        """Raises `ModelUnusable`, and `CancelledError` if it was halted before it could be sent."""
         context = self.endpoint.context
         if context and (size := estimate_tokens(request.messages.text)) > context:
             reason = f"The prompt has about {size} tokens, and the model takes {context}."
@@ -189,7 +189,7 @@ class RemoteModel:
         else:
             return
         self.halt()
-        raise Stop(self._hide_key(message), fault.message)
+        raise ModelUnusable(self._hide_key(message), fault.message)
 
     def _hide_key(self, text: str) -> str:
         return text.replace(self._key, "[KEY]") if len(self._key) >= _SHORTEST_SECRET else text

@@ -41,7 +41,9 @@ class Reply:
     output_tokens: int = 0
 
 
-def written(text: str, *, cut_at: int | None, reasoning: str = "", prompt: str = "") -> Reply:
+def reply_from_text(
+    text: str, *, cut_at: int | None, reasoning: str = "", prompt: str = ""
+) -> Reply:
     """A reply that the model finished, or that was cut at that many tokens."""
     text = text.strip()
     # Some chat templates put the opening tag in the prompt, so that only the closing one comes.

@@ -12,7 +12,7 @@ from benchwright.items.messages import Messages
 from benchwright.llm.local import LocalModel
 from benchwright.llm.replies import ChatRequest, Reply, Status
 from benchwright.model_settings.options import OPTIONS, configure
-from benchwright.model_settings.pacing import book_call
+from benchwright.model_settings.pacing import reserve_call
 from benchwright.models import LanguageModel
 
 TEST_QUESTION = "What is the capital of France?"
@@ -90,10 +90,10 @@ def try_model(actor: Actor, name: str) -> TestCall:
 
 def _call_once(model: LanguageModel) -> Reply:
     from benchwright.llm.calling import Caller
-    from benchwright.llm.remote import Stop
+    from benchwright.llm.remote import ModelUnusable
 
-    with closing(Caller(replace(model.endpoint, retries=0), book_call)) as caller:
+    with closing(Caller(replace(model.endpoint, retries=0), reserve_call)) as caller:
         try:
             return caller.submit(_TEST_REQUEST).result()
-        except Stop as stop:
+        except ModelUnusable as stop:
             return Reply(Status.FAILED, reason=f"{stop} {stop.detail}".strip())

@@ -11,7 +11,7 @@ from benchwright.models import Pace
 _MOST_IN_LINE = 1000
 
 
-def book_call(model: str, interval: float) -> float:
+def reserve_call(model: str, interval: float) -> float:
     """Take the model's next free moment. Returns the seconds until then."""
     row = Pace.objects.filter(model=model)
     while True:

@@ -76,7 +76,7 @@ class Job(models.Model):
         """The jobs, this one among them, of which one at a time is active."""
         return Job.objects.filter(project=self.project_id, stage=self.stage, lane=self.lane)
 
-    def moving(self) -> "Job":
+    def current_step(self) -> "Job":
         """The job whose progress to show: this one, or the step that it is waiting for."""
         return self.steps.active().first() or self
 

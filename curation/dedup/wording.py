@@ -3,9 +3,8 @@
 import re
 from functools import lru_cache
 
-from benchwright import text as segmenting
 from benchwright.number_words import numbers_in
-from benchwright.text import HAN
+from benchwright.text import HAN, tag_chinese
 from curation.dedup.facts import facts_of
 from curation.dedup.folding import skeleton, tidy
 from curation.dedup.words import HAS_HAN, segment, term, units, words_of
@@ -82,6 +81,4 @@ def _letters(word: str) -> list[str]:
 
 @lru_cache(maxsize=2**16)
 def _is_chinese_name(word: str) -> bool:
-    return len(word) > 1 and any(
-        tag in _NAME_TAGS for _word, tag in segmenting.tag(word, guess=False)
-    )
+    return len(word) > 1 and any(tag in _NAME_TAGS for _word, tag in tag_chinese(word, guess=False))

@@ -24,7 +24,7 @@ def segment(tidied: str) -> list[str]:
     words: list[str] = []
     for chinese, other in _RUN.findall(tidied):
         # Without guessing at new words, which cuts the same phrase differently in two texts.
-        words += text.cut(chinese, guess=False) if chinese else [other]
+        words += text.segment_chinese(chinese, guess=False) if chinese else [other]
     return words
 
 

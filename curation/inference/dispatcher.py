@@ -13,7 +13,7 @@ from benchwright.database.bulk import among
 from benchwright.jobs.lease import GRACE, Lease
 from benchwright.llm.calling import Caller
 from benchwright.llm.replies import Reply
-from benchwright.model_settings.pacing import book_call
+from benchwright.model_settings.pacing import reserve_call
 from benchwright.models import Job, LanguageModel
 from curation.inference.requests import Call, OverBudget
 from curation.inference.spending import Budget
@@ -84,7 +84,7 @@ class RequestDispatcher:
         with ExitStack() as stack:
             for model, due in calls.items():
                 # A budget sets money aside for one try.
-                caller = Caller(model.endpoint, book_call, pay_once=self._budget.is_limited)
+                caller = Caller(model.endpoint, reserve_call, pay_once=self._budget.is_limited)
                 stack.enter_context(closing(caller))
                 self._lines[model.name] = _ModelQueue(caller, due, 2 * model.concurrency)
             stack.callback(self._wind_down)

@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotation.tasks.areas import suits
+from annotation.tasks.areas import matches_areas
 from annotation.tasks.eligibility import membership_of
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, NotFound, Refused
@@ -33,7 +33,9 @@ def open_to(actor: Actor, project: Project) -> QuerySet[RatingTask]:
     seated = tasks.filter(holder=user, **{name: OuterRef(name) for name in _SAME})
     free = (Q(holder=None) | Q(lease_ends_at__lte=timezone.now())) & ~Exists(seated)
     return (
-        tasks.filter(free | Q(holder=user), suits(membership_of(actor, project)), rating=None)
+        tasks.filter(
+            free | Q(holder=user), matches_areas(membership_of(actor, project)), rating=None
+        )
         .filter(item__release__withdrawn_at=None)
         .exclude(skipped_by=user)
         .exclude(answer__model__in=project.submissions.filter(user=user).values("model"))

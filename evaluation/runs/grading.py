@@ -13,7 +13,7 @@ from benchwright.items.kinds import ITEM_KINDS, JUDGED, is_checkable
 from benchwright.items.kinds.base import Outcome
 from benchwright.judging import builtin
 from benchwright.judging.verdicts import HIGHEST, LOWEST, READER_VERSION
-from benchwright.llm.replies import Status, written
+from benchwright.llm.replies import Status, reply_from_text
 from benchwright.models import LanguageModel
 from benchwright.text import digest
 from curation.inference.judges.cases import Case
@@ -310,7 +310,7 @@ def _failure_in_check(entry: AnswerInGrading) -> str:
     is_cut_off = entry.answer.status == Status.CUT_OFF
     if entry.rating:
         # A reply with no code is marked wrong, where the other kinds call it unreadable.
-        text = written(entry.answer.text, cut_at=None).text
+        text = reply_from_text(entry.answer.text, cut_at=None).text
         is_wrong_code = kind.runs_code and entry.rating.outcome == Outcome.WRONG
         lacks_answer = is_wrong_code and not kind.final(item, text)
     else:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from benchwright.items.content import LABEL_FIELDS, WORDING_FIELDS
-from benchwright.items.kinds import ITEM_KINDS, lopsided_keys
+from benchwright.items.kinds import ITEM_KINDS, overused_keys
 from curation.ingest.parsing import QueryRow
 from curation.ingest.shapes.choice import OPTION_COLUMNS
 from curation.readers.columns import plain_name
@@ -84,7 +84,7 @@ def _squeezed(text: str) -> str:
 
 
 def _faults(rows: Sequence[QueryRow]) -> Iterator[str]:
-    if letters := lopsided_keys([row.content for row in rows]):
+    if letters := overused_keys([row.content for row in rows]):
         yield f"The key is lopsided: {', '.join(letters)} is right far more often than by chance."
     found = defaultdict(list)
     for at, row in enumerate(rows, 1):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.utils import timezone
 
 from annotation.models import TaskState
-from annotation.revisions.actions import reset_for
+from annotation.revisions.actions import reset_for_new_question
 from benchwright.chunks import chunked
 from benchwright.errors import Refused
 from benchwright.items.content import ItemContent
@@ -77,7 +77,7 @@ def follow(query: Query, content: ItemContent) -> tuple[Revision, bool]:
     if worked_on and (same := [r for r in query.revisions.all() if r.content == content]):
         return same[-1], False
     if exact_key(content.question) != exact_key(query.current.question):
-        reset_for(query, content.question)
+        reset_for_new_question(query, content.question)
     errata = Erratum.objects.filter(item__query=query).order_by("pk")
     to_check = [erratum for erratum in errata if _needs_checking(erratum, query, content)]
     query.stage = Stage.ADOPTED

@@ -10,7 +10,7 @@ from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.errors import Refused
-from benchwright.items.kinds import JUDGED, lopsided_keys
+from benchwright.items.kinds import JUDGED, overused_keys
 from curation.models import Finding, Pair, Revision, Stage
 from exports.formats.item import PRIVATE
 from exports.models import QuestionSet, ReleaseItem, SetEvent, SetEventKind
@@ -86,7 +86,7 @@ def checklist_of(
         "personal-data": {str(pk): query for pk, name, query in flags if name in PERSONAL},
         "empty-categories": {name: name for name in _empty_categories(question_set)},
         "left-out": {str(pk): pk for pk in _left_out(question_set)},
-        "lopsided-key": {letter: letter for letter in lopsided_keys(list(keyed))},
+        "lopsided-key": {letter: letter for letter in overused_keys(list(keyed))},
         "made-public": {str(pk): pk for pk in sorted(moved) if was[pk] == PRIVATE},
         "once-public": {str(pk): pk for pk in sorted(moved) if moved[pk] == PRIVATE},
     }

@@ -8,7 +8,7 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 
 from benchwright import environment
-from benchwright.jobs.broker import broker_trouble
+from benchwright.jobs.broker import broker_error
 from tests.flows.product import Product, wait_until
 from tests.services import Redis
 
@@ -34,7 +34,7 @@ def port(certificate):
 def test_the_certificate_is_checked_unless_the_url_says_otherwise(settings, port, certificate):
     def trouble(host, options=""):
         settings.BROKER_URL = f"rediss://{host}:{port}/0?{options}"
-        return broker_trouble()
+        return broker_error()
 
     trusted = f"ssl_ca_certs={certificate}"
     for options in ("", "ssl_cert_reqs=CERT_REQUIRED", "ssl_check_hostname=false"):
@@ -53,7 +53,7 @@ def test_a_misspelt_option_is_named(monkeypatch, settings, port, option):
     monkeypatch.setenv("CELERY_BROKER_URL", f"rediss://127.0.0.1:{port}/0?{option}")
     try:
         settings.BROKER_URL = environment.broker()
-        message = broker_trouble()
+        message = broker_error()
     except ImproperlyConfigured as error:
         message = str(error)
     assert option.partition("=")[0] in message

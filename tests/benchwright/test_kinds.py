@@ -139,11 +139,13 @@ def test_a_files_key_is_a_letter_a_place_or_a_text():
 
 
 def test_a_lopsided_key_allows_for_the_number_of_options():
-    def survey(keys, size):
-        return ITEM_KINDS["choice"].survey(content("choice", k, options=["x"] * size) for k in keys)
+    def overused_keys(keys, size):
+        return ITEM_KINDS["choice"].overused_keys(
+            content("choice", k, options=["x"] * size) for k in keys
+        )
 
-    assert survey("AB" * 50, 2) == survey("AAA", 4) == []
-    assert survey("AB" * 50, 4) == ["A", "B"]
+    assert overused_keys("AB" * 50, 2) == overused_keys("AAA", 4) == []
+    assert overused_keys("AB" * 50, 4) == ["A", "B"]
 
 
 def test_options_of_several_lines_survive_a_form():

@@ -18,9 +18,9 @@ from benchwright.jobs.registry import Queue
 from benchwright.llm.calling import Caller
 from benchwright.llm.endpoint import Endpoint
 from benchwright.llm.presets import GENERIC, PRESETS
-from benchwright.llm.remote import Stop
+from benchwright.llm.remote import ModelUnusable
 from benchwright.llm.replies import ChatRequest
-from benchwright.model_settings.pacing import book_call
+from benchwright.model_settings.pacing import reserve_call
 from tests.model_server import Response, SocksProxy, fails, google_fails, says, thinks
 
 
@@ -36,7 +36,7 @@ def ask(server):
         endpoint = Endpoint(
             "m", server.url, "m", preset=PRESETS.get(preset, GENERIC), deadline=5, **usual
         )
-        with closing(Caller(replace(endpoint, **settings), book_call)) as caller:
+        with closing(Caller(replace(endpoint, **settings), reserve_call)) as caller:
             futures = [caller.submit(request_of(prompt)) for prompt in prompts or ["Hi?"]]
             replies = [future.result() for future in futures]
         return replies if prompts else replies[0]
@@ -142,7 +142,7 @@ def test_what_would_only_happen_again_is_not_retried(ask, server, status, respon
 @pytest.mark.parametrize(("words", "preset", "fault"), STOPPING)
 def test_what_needs_a_person_stops_at_once(ask, server, words, preset, fault):
     server.script = lambda call: fault
-    with pytest.raises(Stop, match=words):
+    with pytest.raises(ModelUnusable, match=words):
         ask(*"abcdef", preset=preset, concurrency=1)
     assert len(server.calls) == 1
 
@@ -163,7 +163,7 @@ def test_a_403_stops_only_if_a_harmless_prompt_gets_one_too(ask, server):
     server.script = lambda call: fails(403) if call.prompt == "a" else says("Yes")
     assert [reply.status for reply in ask("a", "b")] == ["filtered", "ok"]
     server.script = lambda call: fails(403)
-    with pytest.raises(Stop, match="wants a key"):
+    with pytest.raises(ModelUnusable, match="wants a key"):
         ask()
 
 
@@ -379,7 +379,7 @@ def test_a_proxy_that_refuses_the_login_stops_the_calls(ask, server, set_proxy):
             f"http://127.0.0.1:{server.server_port}",
         ):
             set_proxy(url)
-            with pytest.raises(Stop, match="proxy in ALL_PROXY refused the login"):
+            with pytest.raises(ModelUnusable, match="proxy in ALL_PROXY refused the login"):
                 ask(url=FAR_URL)
 
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from benchwright.jobs.runner import drive
+from benchwright.jobs.runner import run_to_end
 from tests.model_server import fails
 from tests.support import finish_jobs, item
 
@@ -178,5 +178,5 @@ def test_the_newer_submission_counts_whichever_ends_last(squares, sheet, ann, bo
     send(ann, sheet(text="No idea."))
     send(ann, sheet())
     for submission in project.submissions.order_by("-pk"):
-        drive(submission.job)
+        run_to_end(submission.job)
     assert board()["models"][0]["overall"] > 7

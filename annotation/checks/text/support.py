@@ -50,14 +50,14 @@ class EvidenceSupport:
         self._new = [term for term in self._terms if not self._question.has(term)]
 
     @cached_property
-    def clashes(self) -> list[NumberConflict]:
+    def conflicts(self) -> list[NumberConflict]:
         """The numbers, dates and names for which the quotes give another."""
         spare = [
             quantity
             for quantity in self._quotes.quantities
             if not (self._reference.states(quantity) or self._question.states(quantity))
         ]
-        clashes = {
+        conflicts = {
             claimed.words: NumberConflict(
                 (claimed.start, claimed.end), list(dict.fromkeys(rivals))[:3]
             )
@@ -65,13 +65,13 @@ class EvidenceSupport:
             if not self._question.states(claimed)
             and (rivals := [other.words for other in spare if self._rivals(claimed, other)])
         }
-        return [*reversed(clashes.values()), *self._other_names()]
+        return [*reversed(conflicts.values()), *self._other_names()]
 
-    def unbacked(self) -> list[Span]:
+    def unsupported_spans(self) -> list[Span]:
         """The words that no quote has, if that is too many of them."""
         if self._short:
-            # One claim that clashes has been marked already.
-            enough = bool(self.clashes) or self._coverage() >= _ENOUGH_IF_SHORT
+            # One claim that conflicts has been marked already.
+            enough = bool(self.conflicts) or self._coverage() >= _ENOUGH_IF_SHORT
         else:
             enough = self._overlap() >= _ENOUGH_IF_LONG
         if enough:

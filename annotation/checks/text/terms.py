@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from annotation.checks.text.quantities import MONTHS
-from benchwright import text as segmenting
-from benchwright.text import HAN, WIDTH
+from benchwright.text import HAN, WIDTH, tag_chinese
 from curation.dedup.words import term
 
 _RUN = re.compile(rf"([{HAN}]+)|([^\W\d_{HAN}][^\W_{HAN}]*)")
@@ -47,7 +46,7 @@ def sentences_of(text: str) -> list[tuple[int, int]]:
 
 def _chinese(run: re.Match[str]) -> Iterator[Term]:
     at = run.start()
-    for word, tag in segmenting.tag(run[0]):
+    for word, tag in tag_chinese(run[0]):
         if len(word) > 1 and _CONTENT.match(tag) and term(word):
             name = _NAMES.get(tag, "")
             weight = _NAME_WEIGHT if name else 1 if "n" in tag or len(word) > 2 else 0.4

@@ -15,7 +15,7 @@ from annotation.editing.questions import write_question
 from annotation.editing.trials import try_item
 from annotation.revisions.history import versions_of
 from annotation.tasks.comments import add_comment, thread_of
-from annotation.tasks.serializers import RemarkSerializer, RevisionSerializer
+from annotation.tasks.serializers import CommentSerializer, RevisionSerializer
 from benchwright.access import Actor
 from benchwright.accounts.actions import curator_named, find_user
 from benchwright.command import ProductCommand, Result, positive
@@ -156,5 +156,5 @@ class Command(ProductCommand):
             self.say(f"{remark.who}: {remark.text}")
         return {
             "revisions": [RevisionSerializer(version.revision).data for version in versions],
-            "comments": [RemarkSerializer(remark).data for remark in thread],
+            "comments": [CommentSerializer(remark).data for remark in thread],
         }

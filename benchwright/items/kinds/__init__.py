@@ -15,7 +15,7 @@ ITEM_KINDS: dict[str, Kind] = {
     kind.name: kind() for kind in (Kind, ShortAnswer, MultipleChoice, Code)
 }
 JUDGED = [name for name, kind in ITEM_KINDS.items() if kind.needs_judge]
-RUNNING = [name for name, kind in ITEM_KINDS.items() if kind.runs_code]
+CODE_KINDS = [name for name, kind in ITEM_KINDS.items() if kind.runs_code]
 
 
 def find_kind(name: str) -> Kind:
@@ -29,8 +29,9 @@ def is_checkable(content: Content) -> bool:
     return not kind.needs_judge and not kind.flaw(content)
 
 
-def lopsided_keys(contents: Sequence[Content]) -> list[str]:
+def overused_keys(contents: Sequence[Content]) -> list[str]:
     surveys = (
-        kind.survey(c for c in contents if c.kind == name) for name, kind in ITEM_KINDS.items()
+        kind.overused_keys(c for c in contents if c.kind == name)
+        for name, kind in ITEM_KINDS.items()
     )
     return [key for keys in surveys for key in keys]

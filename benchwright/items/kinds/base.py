@@ -144,7 +144,7 @@ class Kind:
         """The name of each check that it raises, and the words."""
         yield from ()
 
-    def survey(self, contents: Iterable[Content]) -> list[str]:
+    def overused_keys(self, contents: Iterable[Content]) -> list[str]:
         """The keys that a whole set of them has too often."""
         return []
 

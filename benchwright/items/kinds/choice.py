@@ -98,7 +98,7 @@ class MultipleChoice(Kind):
             alike[" ".join(plain.split()).rstrip(".。")].append(text)
         yield from (("repeated-options", own[0]) for own in alike.values() if len(own) > 1)
 
-    def survey(self, contents: Iterable[Content]) -> list[str]:
+    def overused_keys(self, contents: Iterable[Content]) -> list[str]:
         keys = Counter[str]()
         chances = defaultdict(list)
         for content in (each for each in contents if not self.flaw(each)):

@@ -11,13 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchwright import text as segmenting
 from benchwright.embedding import Encoder
 from benchwright.items.finals.numbers import numbers_in
 from benchwright.items.finals.stances import declines
 from benchwright.judging.builtin import terms
 from benchwright.judging.builtin.keys import Match, match_key
-from benchwright.text import HAN, fold, is_chinese
+from benchwright.text import HAN, fold, is_chinese, segment_chinese
 
 # The forms of a reference. Each has weights of its own.
 KEY = "key"
@@ -186,7 +185,7 @@ def _readable(text: str) -> str:
 def _words(text: str) -> tuple[str, ...]:
     words: list[str] = []
     for chinese, other in _RUN.findall(fold(text)):
-        words += segmenting.cut(chinese) if chinese else [other]
+        words += segment_chinese(chinese) if chinese else [other]
     return tuple(words)
 
 

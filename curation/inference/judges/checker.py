@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from django.db.models import QuerySet
 
 from benchwright.items.content import ANSWER_FIELDS
-from benchwright.items.kinds import ITEM_KINDS, RUNNING, is_checkable
+from benchwright.items.kinds import CODE_KINDS, ITEM_KINDS, is_checkable
 from benchwright.items.kinds.base import Attempt, CheckResult, Outcome
 from benchwright.judging.raters import CHECKER
 from benchwright.judging.verdicts import HIGHEST
-from benchwright.llm.replies import Status, written
+from benchwright.llm.replies import Status, reply_from_text
 from curation.inference.judges.cases import Case, Judgement, stored_ratings
 from curation.inference.judges.local import LocalJudge
 from curation.inference.judges.model import ModelJudge
@@ -32,12 +32,12 @@ def rate_all(judge: LocalJudge | ModelJudge, cases: Sequence[Case]) -> list[Judg
 
 
 def runs_code(revisions: QuerySet[Revision]) -> bool:
-    return revisions.filter(kind__in=RUNNING).exists()
+    return revisions.filter(kind__in=CODE_KINDS).exists()
 
 
 def require_means(revisions: QuerySet[Revision]) -> None:
     """Refuse before any model is paid, if their answers could not be checked."""
-    for content in revisions.filter(kind__in=RUNNING):
+    for content in revisions.filter(kind__in=CODE_KINDS):
         if is_checkable(content):
             ITEM_KINDS[content.kind].require(content.payload)
 
@@ -56,7 +56,7 @@ def _check(cases: Sequence[Case]) -> list[Judgement]:
 
 def _attempt(case: Case) -> Attempt:
     # A recorded reply may still have its reasoning, with drafts in it.
-    text = written(case.answer.text, cut_at=None).text
+    text = reply_from_text(case.answer.text, cut_at=None).text
     return Attempt(case.query.current, text, bool(text) and case.answer.status == Status.OK)
 
 

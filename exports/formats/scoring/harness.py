@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from benchwright.items.kinds import ITEM_KINDS, JUDGED, RUNNING
+from benchwright.items.kinds import CODE_KINDS, ITEM_KINDS, JUDGED
 from benchwright.judging.verdicts import HIGHEST
 from benchwright.sandbox import jail
 from exports.formats.scoring import marks, unconfined
@@ -37,7 +37,7 @@ def prepare_with_code(documents: Any) -> Any:
 
 def score(document: Document, replies: Sequence[str]) -> dict[str, Any]:
     """Runs no code, so its task needs no consent."""
-    return _metrics(document, replies[0], left_out={*JUDGED, *RUNNING})
+    return _metrics(document, replies[0], left_out={*JUDGED, *CODE_KINDS})
 
 
 def score_with_code(document: Document, replies: Sequence[str]) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from benchwright.items.finals.algebra import Algebra
 from benchwright.items.kinds import ITEM_KINDS, is_checkable, short
 from benchwright.items.kinds.base import Attempt, Outcome
 from benchwright.judging.verdicts import HIGHEST, LOWEST
-from benchwright.llm.replies import written
+from benchwright.llm.replies import reply_from_text
 from exports.formats.item import Item
 
 logger = logging.getLogger(__name__)
@@ -56,7 +56,7 @@ def item_of(facts: Mapping[str, Any]) -> Item:
 
 
 def without_reasoning(reply: str, prompt: str) -> str:
-    return written(reply, cut_at=None, prompt=prompt).text
+    return reply_from_text(reply, cut_at=None, prompt=prompt).text
 
 
 def failure(item: Item, reason: str) -> AnswerScore:
