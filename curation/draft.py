@@ -40,7 +40,7 @@ class DraftJob(OneModelJob):
         drawn = set(self._unwritten().sample(self.options["sample"]))
         return sorted(drawn.intersection(self.candidates().values_list("pk", flat=True)))
 
-    def ask(self, query: Query, prompt: Prompt) -> ModelRequest:
+    def request_for(self, query: Query, prompt: Prompt) -> ModelRequest:
         text = render_question(prompt, query, query.current.question)
         return ModelRequest(self.purpose, query, Messages.from_user(text))
 

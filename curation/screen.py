@@ -42,7 +42,7 @@ class ScreenJob(OneModelJob):
         states = Q(dropped__in=["", *PASSED_OVER, Reason.UNSUITABLE])
         return self.project.queries.all().filter(states, touched=False)
 
-    def ask(self, query: Query, prompt: Prompt) -> ModelRequest:
+    def request_for(self, query: Query, prompt: Prompt) -> ModelRequest:
         text = render_question(prompt, query, suitability.defuse(query.current.posed))
         reminder = suitability.REMINDERS[language_of(query)]
         messages = Messages.from_user(text)

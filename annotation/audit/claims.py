@@ -23,7 +23,7 @@ class ReadClaims(OneModelJob):
     def candidates(self) -> QueryQuerySet:
         return in_scope(self.project, self.options).exclude(revision__evidences=[])
 
-    def ask(self, query: Query, prompt: Prompt) -> ModelRequest:
+    def request_for(self, query: Query, prompt: Prompt) -> ModelRequest:
         content = query.current
         texts = {
             "question": content.question,

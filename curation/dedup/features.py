@@ -11,7 +11,7 @@ from benchwright.embedding import TokenTable, Vectors, normalise
 from benchwright.number_words import in_digits
 from curation.dedup.lexicon import SYNONYM
 from curation.dedup.search import Flags, Rows
-from curation.dedup.words import ASKING, term, units, words_of
+from curation.dedup.words import QUESTION_WORDS, term, units, words_of
 
 # Light words count this much in a text's vector: enough to place a text that has no others.
 _LIGHT_WEIGHT = 0.3
@@ -41,7 +41,7 @@ class LexicalFeatures:
         self._term_rarity = rarity[of_terms]
         self._unit_rarity = rarity[of_units]
         self._light = np.diff(term_of.indptr) == 0
-        self._asking = np.array([each in ASKING for each in terms], np.float32)
+        self._asking = np.array([each in QUESTION_WORDS for each in terms], np.float32)
         self._steps = _neighbouring_words(spelt)
         self._words, self._terms, self._units = map(
             _present, (spelt, spelt @ term_of, spelt @ units_of)

@@ -9,7 +9,7 @@ from curation.dedup.facts import Difference, plain_difference
 from curation.dedup.folding import cased_signs
 from curation.dedup.lexicon import CONTRASTS
 from curation.dedup.wording import Wording
-from curation.dedup.words import ASKING, segment, term, units
+from curation.dedup.words import QUESTION_WORDS, segment, term, units
 
 # Beyond this many words or Chinese characters, one change hardly moves a vector.
 _SHORT = 40
@@ -93,7 +93,9 @@ def _replaces(one: Wording, other: Wording) -> bool:
     if not (own and others):
         return False
     if _ABOUT_WORDS.search(one.tidied) or _ABOUT_WORDS.search(other.tidied):
-        subjects = [{w for w in words if term(w) not in {"", *ASKING}} for words in (own, others)]
+        subjects = [
+            {w for w in words if term(w) not in {"", *QUESTION_WORDS}} for words in (own, others)
+        ]
         if all(subjects) and set("".join(subjects[0])) != set("".join(subjects[1])):
             return True
     for groups in CONTRASTS:

@@ -67,7 +67,7 @@ def units(word: str) -> tuple[str, ...]:
     return (found,) if found else ()
 
 
-ASKING = {
+QUESTION_WORDS = {
     *map(term, ["what", "how", "why", "when", "where", "who", "whom", "whose"]),
     *("什么", "怎么", "为什么", "哪里", "何时", "谁", "多少", "怎么办"),
 }

@@ -18,10 +18,10 @@ from curation.difficulty import selection
 from curation.difficulty.keeping import apply_share
 from curation.difficulty.scoring import PanelResult, Scoring
 from curation.inference import runner
-from curation.inference.judges.cases import save_new
-from curation.inference.judges.checker import require_means
+from curation.inference.judges.cases import save_new_ratings
+from curation.inference.judges.checker import require_runtimes
 from curation.inference.prompts import pin_prompts
-from curation.inference.requests import commonest
+from curation.inference.requests import summarise_obstacles
 from curation.models import Answer, DifficultyRun, Finding, Query, Stage
 from curation.models.findings import SUSPECT_REFERENCE
 from curation.models.queries import UNROUTED
@@ -80,7 +80,7 @@ def work(lease: Lease) -> dict[str, Any]:
         marks, obstacles = _score(lease, scoring)
         result.update(unscored=len(obstacles), basis=Counter(m.basis for m in marks.values()))
         _leave_unscored(lease, list(obstacles), replace=bool(marks))
-        causes = commonest(obstacles.values())
+        causes = summarise_obstacles(obstacles.values())
         if not marks:
             raise Refused(f"No query could be scored: {causes}.")
         if causes:
@@ -107,11 +107,11 @@ def _ask(lease: Lease) -> Scoring:
     calls = runner.RequestRunner(lease)
     if not scoring.sample:
         raise Refused("There are no queries to score; ingest a log first.")
-    require_means(scoring.revisions)
+    require_runtimes(scoring.revisions)
     for warning in scoring.warnings():
         lease.warn(warning)
-    calls.ask(scoring.answer_plans(), later=scoring.judge_plans())
-    calls.ask(scoring.judge_plans())
+    calls.run(scoring.answer_plans(), later=scoring.judge_plans())
+    calls.run(scoring.judge_plans())
     return scoring
 
 
@@ -124,7 +124,7 @@ def _score(lease: Lease, scoring: Scoring) -> tuple[dict[int, _PanelScores], dic
         scored = [sheet for sheet in sheets if len(sheet.ratings) >= scoring.quorum]
         found = [(sheet, dissent(sheet)) for sheet in scored]
         with lease.commit(advance=len(sheets)):
-            save_new(judgements)
+            save_new_ratings(judgements)
             flag_suspects(lease.project, found)
         for sheet in scored:
             scores = {name: r.score / r.max_score for name, r in sheet.ratings.items()}

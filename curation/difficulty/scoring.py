@@ -11,8 +11,8 @@ from benchwright.items.kinds import is_checkable
 from benchwright.llm.replies import Status, estimate_tokens
 from benchwright.models import LanguageModel, Project
 from curation.difficulty.panel import PanelMember, assemble, find_answers, find_ratings, question_to
-from curation.inference.judges.cases import Case, Judgement
-from curation.inference.judges.checker import SLOW_CHUNK, rate_all, runs_code, takes_a_judge
+from curation.inference.judges.cases import Case, RatingOrObstacle
+from curation.inference.judges.checker import SLOW_CHUNK, needs_judge, rate_all, runs_code
 from curation.inference.judges.choosing import find_judge
 from curation.inference.judges.model import ModelJudge
 from curation.inference.requests import ModelRequest, calls_due, is_usable, obstacle
@@ -64,7 +64,7 @@ class Scoring:
         judge = self.judge
         if not isinstance(judge, ModelJudge):
             return {}
-        return {judge.model: lambda: map(judge.ask, filter(takes_a_judge, self._cases()))}
+        return {judge.model: lambda: map(judge.request_for, filter(needs_judge, self._cases()))}
 
     def sheets(self) -> Iterator[list[PanelResult]]:
         """With the answers that can be graded, and the ratings that were recorded."""
@@ -77,7 +77,7 @@ class Scoring:
             ratings = find_ratings(panel, self._rater, chunk)
             yield [self._sheet(q, answers[q.pk], ratings.get(q.pk, {})) for q in chunk]
 
-    def rate(self, sheets: list[PanelResult]) -> list[Judgement]:
+    def rate(self, sheets: list[PanelResult]) -> list[RatingOrObstacle]:
         """Fill in the judge's ratings. The caller saves the new ones."""
         due = [(sheet, case) for sheet in sheets if self.is_quorate(sheet) for case in sheet.cases]
         if not self.judge or not due:
@@ -167,7 +167,7 @@ def estimate_difficulty(project: Project, options: Mapping[str, Any]) -> Estimat
     asked = {}
     for model, plan in scoring.answer_plans().items():
         due = calls_due(project, model, plan(), retry=retry)
-        asked[model] = {call.ask.query.pk: call.estimated_tokens for call in due}
+        asked[model] = {call.request.query.pk: call.estimated_tokens for call in due}
         spends.append(estimate(project, model, Purpose.ANSWER, asked[model].values()))
     judge = scoring.judge
     if isinstance(judge, ModelJudge):
@@ -194,8 +194,12 @@ def _briefs(
             names = {model.name for model in coming}
             if len({*names, *sheet.answers, *sheet.ratings}) < scoring.quorum:
                 continue
-            asks += [judge.ask(case) for case in sheet.cases if case.answer.model not in names]
-            frame = estimate_tokens(judge.brief(sheet.query, "").messages.text) if coming else 0
+            asks += [
+                judge.request_for(case) for case in sheet.cases if case.answer.model not in names
+            ]
+            frame = (
+                estimate_tokens(judge.prompt_for(sheet.query, "").messages.text) if coming else 0
+            )
             yield from (frame + lengths[model] for model in coming)
         for call in calls_due(project, judge.model, asks, retry=retry):
             yield call.estimated_tokens

@@ -28,13 +28,15 @@ _GATHER_SECONDS = 0.04
 def store_replies(job: Job, replies: Sequence[tuple[Call, Reply]]) -> None:
     """This needs no lease: a reply that arrives after its job was cancelled is paid for too."""
     # By then its query may have been erased, or its import undone.
-    queries = Query.objects.filter(pk__in=among([call.ask.query.pk for call, _reply in replies]))
+    queries = Query.objects.filter(
+        pk__in=among([call.request.query.pk for call, _reply in replies])
+    )
     live = set(queries.exclude(dropped=Reason.ERASED).values_list("pk", flat=True))
-    judged = [call.ask.about.pk for call, _reply in replies if call.ask.about]
+    judged = [call.request.about.pk for call, _reply in replies if call.request.about]
     there = set(Answer.objects.filter(pk__in=judged).values_list("pk", flat=True))
     rows = []
     for call, reply in replies:
-        ask = call.ask
+        ask = call.request
         model = call.model
         if ask.query.pk in live and (ask.about is None or ask.about.pk in there):
             rows.append(
@@ -111,7 +113,7 @@ class RequestDispatcher:
                 if not self._budget.reserve(call := line.first[0]):
                     unaffordable = call
                     continue
-                self._open[line.caller.submit(call.request)] = line.first.popleft()
+                self._open[line.caller.submit(call.chat_request)] = line.first.popleft()
                 line.room -= 1
         if unaffordable and not self._open:
             raise OverBudget(str(self._budget.refusal(unaffordable)))

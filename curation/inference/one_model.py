@@ -9,7 +9,13 @@ from benchwright.jobs.lease import Lease
 from benchwright.model_settings.actions import find_model
 from benchwright.models import Project
 from curation.inference.prompts import language_of, pin_prompts, prompts_of
-from curation.inference.requests import ModelRequest, attempts_of, calls_due, commonest, obstacle
+from curation.inference.requests import (
+    ModelRequest,
+    attempts_of,
+    calls_due,
+    obstacle,
+    summarise_obstacles,
+)
 from curation.inference.runner import RequestRunner, billed
 from curation.inference.spending import Estimate, bill, estimate
 from curation.models import Prompt, Purpose, Query
@@ -32,7 +38,7 @@ class OneModelJob(ABC):
     def candidates(self) -> QueryQuerySet: ...
 
     @abstractmethod
-    def ask(self, query: Query, prompt: Prompt) -> ModelRequest: ...
+    def request_for(self, query: Query, prompt: Prompt) -> ModelRequest: ...
 
     @abstractmethod
     def apply(self, query: Query, reply: str) -> str:
@@ -54,12 +60,12 @@ class OneModelJob(ABC):
         sample = self.sample()
         with billed(lease, **dict.fromkeys([*self.outcomes, "failed"], 0)) as result:
             try:
-                RequestRunner(lease).ask({self.model: lambda: self._asks(sample)})
+                RequestRunner(lease).run({self.model: lambda: self._asks(sample)})
             except Refused:
                 # What a budget did buy is worth having now.
                 self._apply_all(lease, sample, result)
                 raise
-            causes = commonest(self._apply_all(lease, sample, result))
+            causes = summarise_obstacles(self._apply_all(lease, sample, result))
             if sample and result["failed"] == len(sample):
                 raise Refused(f"No reply could be used: {causes}.")
             if causes:
@@ -67,7 +73,7 @@ class OneModelJob(ABC):
         return result
 
     def _ask(self, query: Query) -> ModelRequest:
-        return self.ask(query, self._prompts[f"{self.purpose.value}.{language_of(query)}"])
+        return self.request_for(query, self._prompts[f"{self.purpose.value}.{language_of(query)}"])
 
     def _asks(self, sample: list[int]) -> Iterator[ModelRequest]:
         return (self._ask(query) for chunk in in_chunks(sample) for query in chunk)

@@ -23,7 +23,7 @@ class OverBudget(Refused):
     """The job stopped because its next call could pass its budget."""
 
 
-class Key(NamedTuple):
+class AnswerKey(NamedTuple):
     """An answer's fields of these names. Erasure finds it by the first."""
 
     prompt_hash: str
@@ -46,39 +46,39 @@ class ModelRequest:
     # Replies of an earlier generation do not count, so the model is asked again.
     generation: int = 0
 
-    def key(self, model: LanguageModel) -> Key:
+    def key(self, model: LanguageModel) -> AnswerKey:
         content = self.query.current.content
         settings = model.identity(self.temperature)
         if self.purpose != Purpose.ANSWER or self.messages != Messages.from_user(content.posed):
             settings = digest(settings, self.messages.compact())
-        return Key(content.question_key, settings, self.sample)
+        return AnswerKey(content.question_key, settings, self.sample)
 
 
 @dataclass(frozen=True)
 class Call:
     model: LanguageModel
-    ask: ModelRequest
+    request: ModelRequest
     reminded: bool = False
     generation: int = 0
 
     @property
     def messages(self) -> Messages:
         if self.reminded:
-            return self.ask.messages.with_paragraph(self.ask.reminder)
-        return self.ask.messages
+            return self.request.messages.with_paragraph(self.request.reminder)
+        return self.request.messages
 
     @property
-    def request(self) -> ChatRequest:
-        return ChatRequest(self.messages, self.ask.temperature, self.ask.sample)
+    def chat_request(self) -> ChatRequest:
+        return ChatRequest(self.messages, self.request.temperature, self.request.sample)
 
     @property
     def estimated_tokens(self) -> int:
         return estimate_tokens(self.messages.text)
 
     def checked(self, reply: Reply) -> Reply:
-        if self.ask.read and reply.status == Status.OK:
+        if self.request.read and reply.status == Status.OK:
             try:
-                self.ask.read(reply.text)
+                self.request.read(reply.text)
             except Unreadable as cause:
                 return replace(reply, status=Status.UNREADABLE, reason=str(cause))
         return reply
@@ -156,12 +156,12 @@ def attempts_of(
     project: Project, model: LanguageModel, asks: Sequence[ModelRequest]
 ) -> list[Attempts]:
     keys = [ask.key(model) for ask in asks]
-    stored: defaultdict[Key, list[Answer]] = defaultdict(list)
+    stored: defaultdict[AnswerKey, list[Answer]] = defaultdict(list)
     for questions in chunked({key.prompt_hash for key in keys}):
         replies = project.answers.filter(model=model.name, prompt_hash__in=questions)
         # Sorted here, or SQLite would scan the project's answers in order.
         for reply in sorted(replies.order_by(), key=lambda reply: reply.pk):
-            stored[Key(reply.prompt_hash, reply.settings, reply.sample)].append(reply)
+            stored[AnswerKey(reply.prompt_hash, reply.settings, reply.sample)].append(reply)
     return [Attempts.of(model, ask, stored[key]) for ask, key in zip(asks, keys, strict=True)]
 
 
@@ -174,7 +174,7 @@ def calls_due(
     job_id: int | None = None,
 ) -> Iterator[Call]:
     """Made as they are needed: all of a large project's prompts would not fit in memory."""
-    seen: set[Key] = set()
+    seen: set[AnswerKey] = set()
     for chunk in chunked(asks):
         for ask, tries in zip(chunk, attempts_of(project, model, chunk), strict=True):
             key = ask.key(model)
@@ -196,7 +196,7 @@ def obstacle(name: str, reply: Answer | None) -> str:
     return f"{name} gave no usable {what} ({how})"
 
 
-def commonest(obstacles: Iterable[str]) -> str:
+def summarise_obstacles(obstacles: Iterable[str]) -> str:
     counts = Counter(obstacles).most_common()
     causes = [f"{count} because {why}" for why, count in counts[:3]]
     others = sum(count for _why, count in counts[3:])

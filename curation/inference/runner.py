@@ -33,7 +33,7 @@ class RequestRunner:
         self._lease = lease
         self._budget = Budget(lease.job, lease.options["budget"])
 
-    def ask(
+    def run(
         self, plans: Mapping[LanguageModel, Plan], *, later: Iterable[LanguageModel] = ()
     ) -> None:
         """Make the calls that are due. If there are some, the `later` models are checked too."""
@@ -67,7 +67,7 @@ class RequestRunner:
             while window:
                 asked = window
                 window = []
-                for batch in loaded.answer([call.request for call in asked]):
+                for batch in loaded.answer([call.chat_request for call in asked]):
                     replies = [(asked[at], asked[at].checked(reply)) for at, reply in batch.items()]
                     sequels = [sequel for call, reply in replies if (sequel := call.sequel(reply))]
                     window += sequels

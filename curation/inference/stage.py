@@ -43,8 +43,8 @@ class InferenceOptions:
     retry: Annotated[
         bool,
         Switch(
-            _("Pay again for all replies that were of no use"),
-            help="pay again for all replies that were of no use",
+            _("Retry failed calls (billed again)"),
+            help="retry failed calls (billed again)",
         ),
     ] = False
 

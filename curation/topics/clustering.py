@@ -11,7 +11,7 @@ import numpy as np
 
 from benchwright.embedding import Vectors, normalise
 from curation.dedup.folding import tidy
-from curation.dedup.words import ASKING, segment, term
+from curation.dedup.words import QUESTION_WORDS, segment, term
 
 _KEYWORDS = 6
 _SAMPLE = 20_000
@@ -61,7 +61,7 @@ def _keywords(groups: list[list[str]]) -> list[list[str]]:
             for word in dict.fromkeys(words)
             if 1 < len(word) <= 20
             and word not in ENGLISH_STOP_WORDS
-            and term(word) not in {"", *ASKING}
+            and term(word) not in {"", *QUESTION_WORDS}
             and not term(word)[0].isdigit()
         ]
 

@@ -10,11 +10,11 @@ from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.models import Project
 from curation.inference import runner
-from curation.inference.judges.cases import Case, save_new
+from curation.inference.judges.cases import Case, save_new_ratings
 from curation.inference.judges.choosing import find_judge
 from curation.inference.judges.model import ModelJudge
 from curation.inference.prompts import pin_prompts
-from curation.inference.requests import ModelRequest, calls_due, commonest
+from curation.inference.requests import ModelRequest, calls_due, summarise_obstacles
 from curation.inference.spending import Estimate, bill, estimate
 from curation.models import Purpose
 from evaluation.judges.cases import Rated
@@ -41,7 +41,7 @@ class JudgeTrial:
     def asks(self) -> Iterator[ModelRequest]:
         assert isinstance(self.judge, ModelJudge)
         for cases in self.chunks():
-            yield from map(self.judge.ask, cases)
+            yield from map(self.judge.request_for, cases)
 
     def estimate(self) -> Estimate:
         spends = []
@@ -60,18 +60,18 @@ def work(lease: Lease) -> dict[str, Any]:
         trial = JudgeTrial(lease.project, lease.options)
         obstacles = []
         if isinstance(trial.judge, ModelJudge):
-            runner.RequestRunner(lease).ask({trial.judge.model: trial.asks})
+            runner.RequestRunner(lease).run({trial.judge.model: trial.asks})
         lease.begin("scoring", total=len(trial.rated))
         for cases in trial.chunks():
             judgements = trial.judge.rate(cases)
             with lease.commit(advance=len(cases)):
-                save_new(judgements)
+                save_new_ratings(judgements)
             obstacles += [each for each in judgements if isinstance(each, str)]
         result.update(scored=len(trial.rated) - len(obstacles), unscored=len(obstacles))
         if not result["scored"]:
-            raise Refused(f"No answer could be scored: {commonest(obstacles)}.")
+            raise Refused(f"No answer could be scored: {summarise_obstacles(obstacles)}.")
         if obstacles:
-            lease.warn(f"Unscored, and so in no mean: {commonest(obstacles)}.")
+            lease.warn(f"Unscored, and so in no mean: {summarise_obstacles(obstacles)}.")
     return result
 
 

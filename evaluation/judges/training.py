@@ -96,7 +96,7 @@ def _chats(project: Project, raters: list[str]) -> Iterator[tuple[str, dict[str,
                     continue
                 rating = ratings[mark.rating]
                 shown = case.without_reference() if rating.basis == Basis.WITHHELD else case
-                brief = briefing.brief(shown.query, case.answer.text)
+                brief = briefing.prompt_for(shown.query, case.answer.text)
                 reply = rating.reasons
                 if rating.prompt and rating.prompt != briefing.versions(brief.language):
                     # It answers a prompt that the project no longer has.

@@ -6,7 +6,7 @@ from datetime import datetime
 from benchwright.llm.replies import estimate_tokens
 from benchwright.models import LanguageModel
 from curation.inference.judges.model import ModelJudge
-from curation.inference.requests import Key, calls_due
+from curation.inference.requests import AnswerKey, calls_due
 from curation.inference.spending import Estimate, bill, estimate, usual_output
 from curation.models import Purpose
 from evaluation.runs.freshness import ReuseFacts, is_reused, reuse_facts, reuse_notices
@@ -28,8 +28,8 @@ def estimate_evaluation(grading: Grading, retry: bool) -> EvaluationEstimate:
         asked[model] = set()
         for call in calls_due(project, model, plan(), retry=retry):
             sizes.append(call.estimated_tokens)
-            keys.add(call.ask.key(model))
-            asked[model].add(call.ask.query.pk)
+            keys.add(call.request.key(model))
+            asked[model].add(call.request.query.pk)
         spends.append(estimate(project, model, Purpose.ANSWER, sizes))
         reused[model.name] = _reused_times(grading, model, keys)
     judge = grading.judge
@@ -44,7 +44,7 @@ def estimate_evaluation(grading: Grading, retry: bool) -> EvaluationEstimate:
     }
 
 
-def _reused_times(grading: Grading, model: LanguageModel, due: set[Key]) -> list[datetime]:
+def _reused_times(grading: Grading, model: LanguageModel, due: set[AnswerKey]) -> list[datetime]:
     """When the model gave each answer that it would not be asked for again."""
     entrant = next(each for each in grading.entrants if each.model == model)
     times = []
@@ -75,8 +75,8 @@ def _briefs(
             model = entry.entrant.model
             query = entry.row.as_query
             if model and query.pk in asked[model]:
-                yield estimate_tokens(judge.brief(query, "").messages.text) + lengths[model]
+                yield estimate_tokens(judge.prompt_for(query, "").messages.text) + lengths[model]
             elif entry.row.pk in grading.sample and (case := entry.case):
-                asks.append(judge.ask(case))
+                asks.append(judge.request_for(case))
         for call in calls_due(grading.project, judge.model, asks, retry=retry):
             yield call.estimated_tokens

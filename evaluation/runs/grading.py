@@ -17,7 +17,7 @@ from benchwright.llm.replies import Status, reply_from_text
 from benchwright.models import LanguageModel
 from benchwright.text import digest
 from curation.inference.judges.cases import Case
-from curation.inference.judges.checker import SLOW_CHUNK, UNREADABLE, rate_all, takes_a_judge
+from curation.inference.judges.checker import SLOW_CHUNK, UNREADABLE, needs_judge, rate_all
 from curation.inference.judges.choosing import find_judge
 from curation.inference.judges.model import ModelJudge
 from curation.inference.prompts import RUBRIC, prompts_of
@@ -131,7 +131,7 @@ class Grading:
         judge = self.judge
         if not isinstance(judge, ModelJudge):
             return {}
-        return {judge.model: lambda: map(judge.ask, self._cases())}
+        return {judge.model: lambda: map(judge.request_for, self._cases())}
 
     def chunks(
         self, entrants: Sequence[EvaluatedModel] | None = None
@@ -164,7 +164,7 @@ class Grading:
         """The ids of those that the judge would have scored an answer on."""
         if not row.item.needs_judge or not isinstance(self.judge, ModelJudge):
             return []
-        return [dimension.id for dimension in self.judge.brief(row.as_query, "").dimensions]
+        return [dimension.id for dimension in self.judge.prompt_for(row.as_query, "").dimensions]
 
     def warnings(self) -> Iterator[str]:
         judge = self.judge.model if isinstance(self.judge, ModelJudge) else None
@@ -201,7 +201,7 @@ class Grading:
     def _cases(self) -> Iterator[Case]:
         for entries in self.chunks():
             cases = (case for e in entries if e.row.pk in self.sample and (case := e.case))
-            yield from filter(takes_a_judge, cases)
+            yield from filter(needs_judge, cases)
 
     def _entries(
         self, entrant: EvaluatedModel, rows: list[ReleaseItem], wordings: PriorResults

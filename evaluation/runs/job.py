@@ -10,10 +10,10 @@ from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from curation.inference import runner
-from curation.inference.judges.cases import save_new
-from curation.inference.judges.checker import require_means
+from curation.inference.judges.cases import save_new_ratings
+from curation.inference.judges.checker import require_runtimes
 from curation.inference.prompts import pin_prompts
-from curation.inference.requests import commonest
+from curation.inference.requests import summarise_obstacles
 from curation.models import Prompt
 from evaluation.models import Board
 from evaluation.runs.actions import require_standing
@@ -54,17 +54,17 @@ def grade(lease: Lease, entrants: Sequence[EvaluatedModel]) -> dict[str, Any]:
     require_standing(release)
     with runner.billed(lease, scored=0, unscored=0, failed=0, reused=0) as result:
         grading = Grading(release, entrants, _prompts(lease), lease.options)
-        require_means(grading.revisions)
+        require_runtimes(grading.revisions)
         for warning in grading.warnings():
             lease.warn(warning)
         calls = runner.RequestRunner(lease)
-        calls.ask(grading.answer_plans(), later=grading.judge_plans())
-        calls.ask(grading.judge_plans())
+        calls.run(grading.answer_plans(), later=grading.judge_plans())
+        calls.run(grading.judge_plans())
         cards = _score(lease, grading)
         for name in ("scored", "unscored", "failed"):
             result[name] = sum(card.counts[name] for card in cards)
         result.update(reuse_facts([time for card in cards for time in card.reused_times]))
-        causes = commonest(why for card in cards for why in card.obstacles)
+        causes = summarise_obstacles(why for card in cards for why in card.obstacles)
         if not _has_result(cards):
             raise Refused(f"No answer could be scored: {causes}.")
         _report_reuse(lease, grading, cards)
@@ -123,7 +123,7 @@ def _score(lease: Lease, grading: Grading) -> list[Scorecard]:
     for entries in grading.chunks():
         ratings = grading.rate(entries)
         with lease.commit(advance=len({entry.row.pk for entry in entries})):
-            save_new(ratings)
+            save_new_ratings(ratings)
         for entry in entries:
             cards[entry.entrant.name].add(entry)
     for card in cards.values():

@@ -8,7 +8,7 @@ from benchwright.access import COMMAND_LINE
 from benchwright.errors import Conflict
 from benchwright.models import Job, Project
 from benchwright.sandbox.jail import Unavailable
-from curation.inference.judges.checker import require_means
+from curation.inference.judges.checker import require_runtimes
 from curation.models import Revision
 from evaluation.models import Suite
 from evaluation.runs.stage import EvaluateOptions, EvaluateStage
@@ -52,7 +52,7 @@ def build_suite(run_job: RunJob) -> tuple[list[Project], list[str]]:
         }
         run_stages(project, stages, run_job)
         try:
-            require_means(Revision.objects.filter(query__project=project))
+            require_runtimes(Revision.objects.filter(query__project=project))
         except Unavailable as why:
             warnings.append(str(why))
         else:

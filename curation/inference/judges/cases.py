@@ -8,7 +8,7 @@ from benchwright.items.content import REFERENCE_FIELDS, empty_values
 from curation.models import Answer, Basis, Query, Rating
 
 # A rating, which may be unsaved, or why there is none.
-Judgement = Rating | str
+RatingOrObstacle = Rating | str
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,6 @@ def stored_ratings(rater: str, cases: Sequence[Case]) -> dict[tuple[int, str], R
     return {(rating.query_id, rating.key): rating for rating in ratings.order_by()}
 
 
-def save_new(judgements: Sequence[Judgement | None]) -> None:
+def save_new_ratings(judgements: Sequence[RatingOrObstacle | None]) -> None:
     ratings = [each for each in judgements if isinstance(each, Rating)]
     Rating.objects.bulk_create({id(each): each for each in ratings if each.pk is None}.values())

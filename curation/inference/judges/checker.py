@@ -10,7 +10,7 @@ from benchwright.items.kinds.base import Attempt, CheckResult, Outcome
 from benchwright.judging.raters import CHECKER
 from benchwright.judging.verdicts import HIGHEST
 from benchwright.llm.replies import Status, reply_from_text
-from curation.inference.judges.cases import Case, Judgement, stored_ratings
+from curation.inference.judges.cases import Case, RatingOrObstacle, stored_ratings
 from curation.inference.judges.local import LocalJudge
 from curation.inference.judges.model import ModelJudge
 from curation.models import Basis, Revision
@@ -21,29 +21,31 @@ UNREADABLE = "it cannot be read"
 SLOW_CHUNK = 8
 
 
-def takes_a_judge(case: Case) -> bool:
+def needs_judge(case: Case) -> bool:
     return not is_checkable(case.query.current)
 
 
-def rate_all(judge: LocalJudge | ModelJudge, cases: Sequence[Case]) -> list[Judgement]:
-    judged = iter(judge.rate(list(filter(takes_a_judge, cases))))
-    checked = iter(_check([case for case in cases if not takes_a_judge(case)]))
-    return [next(judged if takes_a_judge(case) else checked) for case in cases]
+def rate_all(judge: LocalJudge | ModelJudge, cases: Sequence[Case]) -> list[RatingOrObstacle]:
+    judged = iter(judge.rate(list(filter(needs_judge, cases))))
+    checked = iter(_check([case for case in cases if not needs_judge(case)]))
+    return [next(judged if needs_judge(case) else checked) for case in cases]
 
 
 def runs_code(revisions: QuerySet[Revision]) -> bool:
     return revisions.filter(kind__in=CODE_KINDS).exists()
 
 
-def require_means(revisions: QuerySet[Revision]) -> None:
+def require_runtimes(revisions: QuerySet[Revision]) -> None:
     """Refuse before any model is paid, if their answers could not be checked."""
     for content in revisions.filter(kind__in=CODE_KINDS):
         if is_checkable(content):
             ITEM_KINDS[content.kind].require(content.payload)
 
 
-def _check(cases: Sequence[Case]) -> list[Judgement]:
-    found: dict[tuple[int, str], Judgement] = dict(stored_ratings(CHECKER, cases) if cases else {})
+def _check(cases: Sequence[Case]) -> list[RatingOrObstacle]:
+    found: dict[tuple[int, str], RatingOrObstacle] = dict(
+        stored_ratings(CHECKER, cases) if cases else {}
+    )
     keys = [(case.query.pk, _key(case)) for case in cases]
     for name, kind in ITEM_KINDS.items():
         pairs = zip(keys, cases, strict=True)
@@ -67,7 +69,7 @@ def _key(case: Case) -> str:
     return content.key(*checked, newer=ANSWER_FIELDS)
 
 
-def _judgement(case: Case, key: str, checked: CheckResult) -> Judgement:
+def _judgement(case: Case, key: str, checked: CheckResult) -> RatingOrObstacle:
     if checked.outcome == Outcome.UNREADABLE:
         return f"{UNREADABLE}: {checked.reason}"
     if checked.outcome == Outcome.UNCHECKED:

@@ -8,7 +8,7 @@ from django.conf import settings
 from benchwright.items.content import WORDING_FIELDS
 from benchwright.judging import builtin
 from benchwright.text import digest
-from curation.inference.judges.cases import Case, Judgement, stored_ratings
+from curation.inference.judges.cases import Case, RatingOrObstacle, stored_ratings
 from curation.models import Basis, FittedJudge
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class LocalJudge:
     def identity(self) -> str:
         return digest(builtin.VERSION, settings.EMBEDDING_MODEL, self._weights)
 
-    def rate(self, cases: Sequence[Case]) -> list[Judgement]:
+    def rate(self, cases: Sequence[Case]) -> list[RatingOrObstacle]:
         # Late, with numpy.
         from benchwright.judging.builtin import features, scoring
 

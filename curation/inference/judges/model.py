@@ -9,7 +9,7 @@ from benchwright.judging.verdicts import HIGHEST, READER_VERSION, Unreadable
 from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
 from benchwright.text import digest
-from curation.inference.judges.cases import Case, Judgement, stored_ratings
+from curation.inference.judges.cases import Case, RatingOrObstacle, stored_ratings
 from curation.inference.prompts import RUBRIC, language_of
 from curation.inference.requests import Attempts, ModelRequest, attempts_of, obstacle
 from curation.models import Answer, Prompt, Purpose, Query, Rating
@@ -26,7 +26,7 @@ class JudgePromptWriter:
     def _rubric(self) -> Rubric:
         return parse_rubric(self._prompts[RUBRIC].text)
 
-    def brief(self, query: Query, answer: str) -> JudgePrompt:
+    def prompt_for(self, query: Query, answer: str) -> JudgePrompt:
         content = query.current.content
         language = language_of(query)
         return JudgePrompt(
@@ -71,18 +71,18 @@ class ModelJudge(JudgePromptWriter):
         templates = self._own or [self._prompts[f"judge.{code}"].text for code in ("zh", "en")]
         return self.model.identity(), templates, self._prompts[RUBRIC].text
 
-    def ask(self, case: Case) -> ModelRequest:
-        brief = self.brief(case.query, case.answer.text)
+    def request_for(self, case: Case) -> ModelRequest:
+        brief = self.prompt_for(case.query, case.answer.text)
         return ModelRequest(
             Purpose.JUDGE, case.query, brief.messages, case.answer, brief.read, brief.reminder
         )
 
-    def rate(self, cases: Sequence[Case]) -> list[Judgement]:
-        tries = attempts_of(self._project, self.model, list(map(self.ask, cases)))
+    def rate(self, cases: Sequence[Case]) -> list[RatingOrObstacle]:
+        tries = attempts_of(self._project, self.model, list(map(self.request_for, cases)))
         stored = stored_ratings(self.name, cases)
         return [self._rate(case, own, stored) for case, own in zip(cases, tries, strict=True)]
 
-    def read_again(self, case: Case, rating: Rating) -> Judgement:
+    def read_again(self, case: Case, rating: Rating) -> RatingOrObstacle:
         """A rating that was made under an earlier reader, from the reply that it keeps."""
         key = digest(rating.key, READER_VERSION)
         stored = stored_ratings(self.name, [case]).get((case.query.pk, key))
@@ -90,8 +90,8 @@ class ModelJudge(JudgePromptWriter):
 
     def _rate(
         self, case: Case, tries: Attempts, stored: Mapping[tuple[int, str], Rating]
-    ) -> Judgement:
-        def rating_from(reply: Answer) -> Judgement:
+    ) -> RatingOrObstacle:
+        def rating_from(reply: Answer) -> RatingOrObstacle:
             key = digest(digest(reply.pk, case.answer.pk), READER_VERSION)
             return stored.get((case.query.pk, key)) or self._read(case, reply.text, key)
 
@@ -105,8 +105,8 @@ class ModelJudge(JudgePromptWriter):
                     return judgement
         return obstacle(f"the judge {self.name}", tries.best)
 
-    def _read(self, case: Case, reply: str, key: str) -> Judgement:
-        brief = self.brief(case.query, case.answer.text)
+    def _read(self, case: Case, reply: str, key: str) -> RatingOrObstacle:
+        brief = self.prompt_for(case.query, case.answer.text)
         try:
             verdict = brief.read(reply)
         except Unreadable:
