@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test test-postgresql test-consumers test-wheel lint messages
+.PHONY: install demo test test-flows test-postgresql test-consumers test-wheel lint messages
 
 install: .venv/installed
 
@@ -15,7 +15,11 @@ demo: install
 	$(BIN)/benchwright demo $(ARGS)
 
 test: install
-	$(BIN)/pytest -n 2 --dist worksteal -m 'not wheel and not consumers' $(ARGS)
+	$(BIN)/pytest -n 2 --dist worksteal --ignore tests/flows -m 'not consumers' $(ARGS)
+
+# Whole roads, through real processes and a browser.
+test-flows: install
+	$(BIN)/pytest -n 2 --dist worksteal tests/flows -m 'not wheel' $(ARGS)
 
 ON_BOTH := tests/flows/test_race.py tests/flows/test_releasing.py tests/flows/test_coding.py \
 	tests/upgrading/test_upgrading.py::test_no_migration_has_lost_a_trigger \
@@ -35,10 +39,10 @@ test-postgresql: install
 	touch $@
 
 test-consumers: install .venv-consumers/installed
-	$(BIN)/pytest -m consumers
+	$(BIN)/pytest -m consumers tests/exports/test_consumers.py
 
 test-wheel: install
-	$(BIN)/pytest -m wheel
+	$(BIN)/pytest tests/flows/test_wheel.py
 
 lint: install
 	$(BIN)/ruff check

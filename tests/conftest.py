@@ -6,6 +6,7 @@ import pytest
 from django.contrib.contenttypes.management import create_contenttypes
 from django.core.management import execute_from_command_line
 from django.db.models.signals import post_migrate
+from django.utils import translation
 from hypothesis import settings as hypothesis_settings
 
 from benchwright.access import COMMAND_LINE
@@ -29,6 +30,12 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr[2]}"
     return report
+
+
+@pytest.fixture(autouse=True)
+def english():
+    """A request for a page in Chinese leaves that language active in this thread."""
+    translation.deactivate()
 
 
 @pytest.fixture

@@ -27,3 +27,5 @@ if not POSTGRESQL:
     DATABASES["default"]["TEST"] = {"NAME": HOME / "test.sqlite3"}
     DATABASES["default"]["OPTIONS"]["init_command"] += ";PRAGMA synchronous=OFF"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Or each test client would begin by listing all static files.
+WHITENOISE_AUTOREFRESH = True

@@ -5,6 +5,7 @@ import itertools
 import re
 from contextlib import nullcontext
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from django.core.management import call_command
@@ -18,6 +19,7 @@ from tests.model_server import fails, opinion, says
 from tests.support import Person, item
 
 MARKUP = '<img src=x onerror="alert(1)">'
+NO_PAGES = "/api/v1/(?!docs)|/backup/"
 RULES = Path(__file__).with_name("routes.txt")
 # Who is let in under each rule. For a project's routes, a non-member is told that there is none.
 RANKS = ["anonymous", "outsider", "annotator", "curator", "administrator"]
@@ -32,8 +34,16 @@ def routes(patterns=None, prefix="/"):
             yield prefix + str(entry.pattern)
 
 
+def tasks_of_each_kind(project, load, cli, ann, cora):
+    """Their ids. The curator holds them all."""
+    load(*({"question": f"{MARKUP} number {n}", "reference": MARKUP} for n in range(3)))
+    cli("route", "p", "--unscored")
+    ann.submit(ann.next(kind="verify"), verdict="reject", comment=MARKUP)
+    return {kind: cora.next(kind=kind)["id"] for kind in ("adjudicate", "verify", "write")}
+
+
 @pytest.fixture
-def paths(project, verified, load, cli, cora, file, server):
+def paths(project, verified, load, cli, ann, cora, file, server):
     """A path for each route, in a project with one of everything and markup in all its text."""
     evidences = [{"url": "javascript:alert(1)", "quote": MARKUP}]
     row = {"question": MARKUP, "reference": MARKUP, "category": MARKUP, "evidences": evidences}
@@ -58,7 +68,7 @@ def paths(project, verified, load, cli, cora, file, server):
     cli("set", "comment", "p", MARKUP, MARKUP, "--as", "cora")
     cli("dedup", "p", "--fast", "--against", file([row], MARKUP))
     cli("topic", "find", "p")
-    task = cora.next()["id"]
+    tasks = tasks_of_each_kind(project, load, cli, ann, cora)
     with file([row], MARKUP).open("rb") as log:
         preview = cora.pages.post("/p/p/ingest/", {"uploads": log})
     finding = project.findings.create(
@@ -77,6 +87,7 @@ def paths(project, verified, load, cli, cora, file, server):
     part = cli("suite", "add", "s", MARKUP, "p", "1.0", "--json").json["id"]
     cli("suite", "freeze", "s", "1")
     invited = cli("user", "add", "newcomer", "--json").json["invite_url"]
+    link = cli("member", "invite", "p", "--note", MARKUP, "--json").json
     ids = {
         "parts": part,
         "tokens": cora.user.tokens.get().pk,
@@ -85,7 +96,7 @@ def paths(project, verified, load, cli, cora, file, server):
         "runs": project.submissions.get().run_id,
         "drafts": 1,
         "snapshots": query.snapshots.create(url=MARKUP, text=MARKUP).pk,
-        "invitations": cli("member", "invite", "p", "--note", MARKUP, "--json").json["id"],
+        "invitations": link["id"],
         **dict.fromkeys(["queries", "clusters"], query.pk),
         "topics": project.topics.first().pk,
         "taxonomy": project.categories.create(name=MARKUP, description=MARKUP).pk,
@@ -95,7 +106,8 @@ def paths(project, verified, load, cli, cora, file, server):
         "sets": project.sets.get().pk,
         "members": project.memberships.first().pk,
         **dict.fromkeys(["ingest", "sources"], project.sources.first().pk),
-        **dict.fromkeys(["tasks", "write", "verify", "adjudicate"], task),
+        **tasks,
+        "tasks": tasks["write"],
     }
     names = {
         "<str:slug>": "p",
@@ -115,6 +127,7 @@ def paths(project, verified, load, cli, cora, file, server):
     for route in routes():
         path = re.sub(r"([\w-]+)/<int:id>", lambda match: f"{match[1]}/{ids[match[1]]}", route)
         found[route] = re.sub("<.*?>", lambda match: str(names[match[0]]), path)
+    found["/join/<str:secret>/"] = urlsplit(link["url"]).path
     return found
 
 
@@ -188,15 +201,20 @@ def test_a_non_member_cannot_tell_that_a_project_exists(project, outsider):
     assert outsider.get("projects/p/", 404)["detail"] == missing.replace("“q”", "“p”")
 
 
-def test_every_page_renders_and_users_text_stays_text(paths, root):
+def test_every_page_renders_and_users_text_stays_text(paths, cora, root):
+    pages = {route: path for route, path in paths.items() if not re.match(NO_PAGES, route)}
     shown = 0
-    for path, language in itertools.product(paths.values(), ["en", "zh-hans"]):
-        response = root.pages.get(path, headers={"Accept-Language": language})
+    for route, language in itertools.product(pages, ["en", "zh-hans"]):
+        headers = {"Accept-Language": language}
+        person = cora if route.startswith("/p/") else root
+        response = person.pages.get(pages[route], headers=headers, follow=True)
         response.close()
+        # 405 is the answer of an address that only takes a form.
+        assert response.status_code in (200, 405), route
         if response.status_code == 200 and response["Content-Type"].startswith("text/html"):
-            assert "<img src=x" not in response.text, path
-            assert 'href="javascript' not in response.text, path
-            assert "unsafe" not in response["Content-Security-Policy"] or "/docs/" in path
+            assert "<img src=x" not in response.text, route
+            assert 'href="javascript' not in response.text, route
+            assert "unsafe" not in response["Content-Security-Policy"] or "/docs/" in route
             shown += "&lt;img src=x" in response.text
     assert shown > 50
 

@@ -102,7 +102,9 @@ def excerpts():
     return [row.excerpt for row in Rejection.objects.all()]
 
 
-def test_a_rejected_answer_is_known_by_the_release_that_its_file_was_read_for(verified, cli, file):
+def test_a_rejected_answer_is_known_by_the_release_that_its_file_was_read_for(
+    verified, cora, cli, file
+):
     five, _six = verified(item(5, id=2), item(6, id=1))
     cli("set", "create", "p", "s")
     release(cli)
@@ -168,7 +170,9 @@ def test_a_turn_that_loses_words_keeps_its_newest_answer(project, cli, file, ser
     first, second = project.queries.all()
     server.add(cli, "m")
     model = LanguageModel.objects.get()
-    key = ModelRequest(Purpose.ANSWER, second, second.current.posed).key(model)._asdict()
+    key = (
+        ModelRequest(Purpose.ANSWER, second, second.current.content.messages()).key(model)._asdict()
+    )
     for status, text, generation in (("failed", "", 0), ("ok", "Old.", 0), ("ok", "New.", 1)):
         project.answers.create(
             query=second, model="m", status=status, text=text, generation=generation, **key
@@ -178,7 +182,7 @@ def test_a_turn_that_loses_words_keeps_its_newest_answer(project, cli, file, ser
     second = project.queries.get(pk=second.pk)
     assert second.current.posed == "Sign it [ERASED], please."
     (tries,) = attempts_of(
-        project, model, [ModelRequest(Purpose.ANSWER, second, second.current.posed)]
+        project, model, [ModelRequest(Purpose.ANSWER, second, second.current.content.messages())]
     )
     assert tries.usable.text == "New."
 

@@ -6,7 +6,19 @@ from benchwright.models import LanguageModel
 from tests.model_server import opinion, says
 
 # As 0.1.0 stored them for this very flow: the purpose, and the hashes of question and settings.
-KEYS = set()
+KEYS = {
+    ("answer", "89b295e41c7ad0bc0c312b71d1603cb5", "67140f0cc955d55191e3d795efdab5ae"),
+    ("answer", "aa7e50967ffccab77d9c7833c0d59477", "fd279bbb74c0c87afcba605fec75967c"),
+    ("answer", "b42d0d446d19054ef62b0aa36b6911a2", "59017296b2f28a35bbf04bb442b58dc5"),
+    ("answer", "b42d0d446d19054ef62b0aa36b6911a2", "fd279bbb74c0c87afcba605fec75967c"),
+    ("claims", "b42d0d446d19054ef62b0aa36b6911a2", "7089249b9bea0964c1d58575244049a3"),
+    ("draft", "aa7e50967ffccab77d9c7833c0d59477", "35c5e8b7e971a988989c14bb43ee5f59"),
+    ("judge", "aa7e50967ffccab77d9c7833c0d59477", "5b6fb4e19a343dc0a57a0641165aae98"),
+    ("judge", "b42d0d446d19054ef62b0aa36b6911a2", "a3b8b339105c396cd294e16cbec9ece2"),
+    ("screen", "89b295e41c7ad0bc0c312b71d1603cb5", "8e4eb5bc095f88f9a616f0d824d05974"),
+    ("screen", "aa7e50967ffccab77d9c7833c0d59477", "9156141e7ed249d66c5af7f13441ebb0"),
+    ("screen", "b42d0d446d19054ef62b0aa36b6911a2", "bedc398b8d693e6e397b0ab2069b91bf"),
+}
 ITEMS = [
     {
         "id": 1,

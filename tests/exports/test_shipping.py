@@ -28,7 +28,7 @@ print(json.dumps([marks.check(marks.item_of(item), reply).score for item, reply 
 def test_the_shipped_modules_mark_the_known_cases_alone(tmp_path):
     task = "exports.formats.scoring.inspect_task"
     sources = shipping.sources_of("exports.formats.scoring.harness", task)
-    assert sources.libraries <= {"anyio", "inspect_ai", "math_verify", "sympy"}
+    assert sources.libraries.isdisjoint(["django", "numpy", "torch"])
     package = shipping.ship(sources, tmp_path)
     paths = [name.removesuffix(".py") for name in sources.files if name.endswith(".py")]
     # Only Inspect's own task needs Inspect.

@@ -69,7 +69,10 @@ class Fork:
             with self.stdin:
                 self.stdin.write(input)
         self.wait(timeout)
-        return out.result(timeout), err and err.result(timeout)
+        texts = out.result(timeout), err and err.result(timeout)
+        for pipe in filter(None, (self.stdout, self.stderr)):
+            pipe.close()
+        return texts
 
     def send_signal(self, number):
         if self.returncode is None:

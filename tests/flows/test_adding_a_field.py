@@ -28,6 +28,11 @@ ADDITIONS = {
     hints = serializers.ListField(child=serializers.CharField(), required=False)
 """,
 }
+AROUND_TRIGGERS = """
+from curation.migrations._tally_triggers import CREATE_TRIGGERS, DROP_TRIGGERS
+
+Migration.operations = [DROP_TRIGGERS, *Migration.operations, CREATE_TRIGGERS]
+"""
 
 
 def add_to_class(packages, name, lines):
@@ -59,12 +64,14 @@ def test_the_product_carries_a_new_field(tmp_path):
         "BENCHWRIGHT_HOME": str(tmp_path / "home"),
     }
     environment.pop("DATABASE_URL", None)
-    commands = [
-        ["manage.py", "makemigrations", "curation"],
-        ["-m", "pytest", "-q", f"--basetemp={tmp_path / 'inner'}", "tests/flows/added_fields.py"],
-    ]
-    for command in commands:
+
+    def run(*command):
         done = subprocess.run(
             [sys.executable, *command], cwd=copy, env=environment, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stdout + done.stderr
+
+    run("manage.py", "makemigrations", "curation", "--name", "added")
+    (migration,) = copy.glob("curation/migrations/*_added.py")
+    migration.write_text(migration.read_text() + AROUND_TRIGGERS)
+    run("-m", "pytest", "-q", f"--basetemp={tmp_path / 'inner'}", "tests/flows/added_fields.py")

@@ -143,7 +143,8 @@ def test_migrations_can_be_undone_and_import_no_module_that_could_move():
     for key, migration in MigrationLoader(None).disk_migrations.items():
         assert all(operation.reversible for operation in migration.operations), key
         source = inspect.getsource(sys.modules[migration.__module__])
-        if modules := re.findall(rf"^ *(?:from|import) ((?:{own})\b\S*)", source, re.MULTILINE):
+        pattern = rf"^ *(?:from|import) ((?:{own})\b(?!\.migrations)\S*)"
+        if modules := re.findall(pattern, source, re.MULTILINE):
             imports[key] = modules
     # A released migration cannot be edited, so this module keeps its name.
     assert imports == {("exports", "0002_releases"): ["exports.models.publishing"]}

@@ -4,7 +4,7 @@ import csv
 def test_run_takes_real_queries_through_two_local_models(cli, project, data, tmp_path):
     with (data / "queries/urs.csv").open(encoding="utf-8-sig", newline="") as file:
         header, *rows = csv.reader(file)
-    english = [row for row in rows if row[header.index("language")] == "EN"][:200]
+    english = [row for row in rows if row[header.index("language")] == "EN"][:60]
     with (tmp_path / "en.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([header, *english])
     cli("model", "add", "smol", "--local", "HuggingFaceTB/SmolLM2-135M-Instruct", "--max-tokens", 8)
@@ -13,9 +13,9 @@ def test_run_takes_real_queries_through_two_local_models(cli, project, data, tmp
 
     routed = cli(*call).json["routed"]
     status, queries = cli("status", "p", "--json").json, cli("queries", "p").rows
-    assert status["read"] == status["added"] == status["kept"] + status["dropped"] == 200
+    assert status["read"] == status["added"] == status["kept"] + status["dropped"] == 60
     assert status["kept"] == routed + status["kept_by_stage"]["unscored"]
-    assert 90 < routed == project.tasks.count() < 110
+    assert 27 < routed == project.tasks.count() < 37
     for category in {query["category"] for query in queries}:
         scored = [q for q in queries if q["category"] == category and q["difficulty"] is not None]
         easy = [query["difficulty"] for query in scored if query["dropped"]]

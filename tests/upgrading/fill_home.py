@@ -34,6 +34,13 @@ def rows_of(label):
     return apps.get_model(label).objects
 
 
+def verify_a_query():
+    """The one that the home has released is open again, after an erratum."""
+    call_command("work", "next", "p", "--kind", "verify", "--as", "cora")
+    task = rows_of("annotation.Task").filter(holder__username="cora").get(state="open")
+    call_command("work", "verdict", "p", task.pk, "accept", "--as", "cora")
+
+
 def add_rows():
     from benchwright.judging import builtin
 
@@ -79,6 +86,7 @@ def main():
             archive.extractall(home, filter="data")
         os.environ.update(BENCHWRIGHT_HOME=home, DJANGO_SETTINGS_MODULE="benchwright.settings")
         django.setup()
+        verify_a_query()
         for command in COMMANDS:
             call_command(*command.split())
         add_rows()
