@@ -14,8 +14,8 @@ from curation.readers.rows import Unreadable
 # that fit equally well, the first is taken. GB2312 is the everyday part of GB18030.
 _NARROW = ["gb2312", "cp1252", "cp950", "gb18030"]
 _WIDE = ["utf_16", "utf_32", "utf_16_le", "utf_16_be", "utf_8"]
-# In the library's measure of how garbled a reading is, from 0 to 1.
-_AS_GOOD = 0.1
+# In the library's measure of how garbled a reading is. Short texts fit Big5 by chance.
+_HEAD_START = {"gb2312": 0.1}
 _HEAD_BYTES = 4096
 _SAMPLE_LINES = 60
 _LINE_BEYOND_ASCII = re.compile(rb"^[^\n\x80-\xff]*+[\x80-\xff].*", re.MULTILINE)
@@ -55,17 +55,16 @@ def _guess(samples: list[bytes], candidates: list[str]) -> Encoding:
     """Each sample has a vote, so that a damaged line costs only its own row."""
     votes: Counter[Encoding] = Counter()
     for sample in samples:
-        matches = list(from_bytes(sample, cp_isolation=candidates, threshold=1))
-        fitting = {
-            name: match
+        matches = from_bytes(sample, cp_isolation=candidates, threshold=1)
+        readings = [
+            (match.chaos - _HEAD_START.get(name, 0), candidates.index(name), match.bom)
             for match in matches
-            if match.chaos <= matches[0].chaos + _AS_GOOD
             for name in match.could_be_from_charset
-        }
-        if fitting:
-            first = min(fitting, key=candidates.index)
-            name = first.replace("_", "-").replace("gb2312", "gb18030")
-            votes[Encoding(name, guessed=not fitting[first].bom)] += 1
+        ]
+        if readings:
+            _chaos, index, has_bom = min(readings)
+            name = candidates[index].replace("_", "-").replace("gb2312", "gb18030")
+            votes[Encoding(name, guessed=not has_bom)] += 1
     if not votes:
         raise Unreadable("is not text in a known encoding; name its encoding with --encoding")
     return votes.most_common(1)[0][0]
