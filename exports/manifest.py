@@ -18,7 +18,7 @@ FORMAT_VERSION = 1
 def write_manifest(folder: Path, facts: dict[str, Any]) -> list[str]:
     """Returns the names of the folder's files."""
     manifest = {"format_version": FORMAT_VERSION, **facts, "files": describe_files(folder)}
-    manifest["manifest_sha256"] = _seal(manifest)
+    manifest["manifest_sha256"] = _manifest_hash(manifest)
     text = json.dumps(manifest, ensure_ascii=False, indent=2) + "\n"
     (folder / NAME).write_bytes(text.encode())
     return [*manifest["files"], NAME]
@@ -52,7 +52,7 @@ def verify(folder: Path) -> dict[str, Any]:
         "missing": [name for name in listed if name not in found],
         "extra": [name for name in found if name not in listed],
     }
-    if manifest.pop("manifest_sha256", None) != _seal(manifest):
+    if manifest.pop("manifest_sha256", None) != _manifest_hash(manifest):
         faults["changed"].append(NAME)
     facts = {key: manifest.get(key) for key in ("project", "version", "items", "sha256")}
     result = {**facts, "files": [*listed, NAME], **faults}
@@ -62,11 +62,11 @@ def verify(folder: Path) -> dict[str, Any]:
     checkable = manifest.get("format") == "alignbench" and manifest.get("whole") is not False
     if checkable and _content_hash(folder, manifest) != facts["sha256"]:
         raise Refused(f"The items in {folder} are not those of the release's hash.", result=result)
-    return {**result, "content_checked": checkable, "manifest_sha256": _seal(manifest)}
+    return {**result, "content_checked": checkable, "manifest_sha256": _manifest_hash(manifest)}
 
 
 def _content_hash(folder: Path, manifest: dict[str, Any]) -> str:
-    """Anyone can make a manifest fit changed files, but not the hash that was published."""
+    """Recompute the release's hash from the files. A manifest can be forged, but not that hash."""
     try:
         (name,) = (name for name in manifest["files"] if name.endswith(".jsonl"))
         items = alignbench.read(folder, name.removesuffix(".jsonl"))
@@ -91,5 +91,5 @@ def _read(path: Path) -> dict[str, Any]:
     raise Refused(f"{path} is damaged, or is not a Benchwright manifest.")
 
 
-def _seal(manifest: dict[str, Any]) -> str:
+def _manifest_hash(manifest: dict[str, Any]) -> str:
     return hashlib.sha256(canonical_json(manifest).encode(errors="replace")).hexdigest()

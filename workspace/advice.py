@@ -148,14 +148,14 @@ def _sets(project: Project) -> Iterator[Advice]:
     if newest is None or newest.releases.exists():
         return
     url = reverse("set", args=[project.slug, newest.pk])
-    standing = ApprovalStatus(newest)
-    if standing.approved:
+    status = ApprovalStatus(newest)
+    if status.approved:
         text = _("The set “%(name)s” is approved.") % {"name": newest.name}
         yield Advice(text, _("Cut a release"), url, f"release {project.slug} VERSION --set NAME")
-    elif standing.items and not standing.objections and not _awaits_people(standing):
+    elif status.items and not status.objections and not _awaits_people(status):
         text = _("The set “%(name)s” is waiting for approval.") % {"name": newest.name}
         yield Advice(text, _("Review the set"), url, f"set approve {project.slug} NAME --as USER")
 
 
-def _awaits_people(standing: ApprovalStatus) -> bool:
-    return any(entry.name == "unverified" for entry in standing.blocking)
+def _awaits_people(status: ApprovalStatus) -> bool:
+    return any(entry.name == "unverified" for entry in status.blocking)

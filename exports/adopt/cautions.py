@@ -1,4 +1,4 @@
-"""What the user should know about the items that were read: losses, guesses and faults."""
+"""Warnings about the items that were read: what was left out or guessed, and what is faulty."""
 
 import re
 from collections import Counter, defaultdict
@@ -12,23 +12,24 @@ from curation.ingest.shapes.choice import OPTION_COLUMNS
 from curation.readers.columns import plain_name
 from exports.formats.bundle import listed
 
-_OUR_OWN = ("split", "canary")
+# Benchwright's own exports add these.
+_EXPORT_COLUMNS = ("split", "canary")
 # Columns about the answer or the item's origin, which a model must not be shown.
 _NOT_FOR_THE_MODEL = re.compile(
     r"solution|explanation|analysis|rationale|reason|answer|source|equation|canary|targets$"
     r"|reference|challengetest|解析|答案|来源"
 )
 _WORD = re.compile(r"[\u3400-\u9fff]{1,2}|\S+")
-_WORDS_OF_PROSE = 4
+_MIN_PROSE_WORDS = 4
 
 
 def cautions_about(rows: Sequence[QueryRow]) -> Iterator[str]:
-    yield from _losses(rows)
+    yield from _left_out(rows)
     yield from _unused_columns(rows)
     yield from _faults(rows)
 
 
-def _losses(rows: Sequence[QueryRow]) -> Iterator[str]:
+def _left_out(rows: Sequence[QueryRow]) -> Iterator[str]:
     if count := sum(not row.content.reference for row in rows):
         yield f"Items with no reference: {count}. `--map reference=COLUMN` names its column."
     if count := sum(row.turns > 1 for row in rows):
@@ -41,12 +42,14 @@ def _unused_columns(rows: Sequence[QueryRow]) -> Iterator[str]:
     columns: dict[str, None] = {}
     with_text = Counter[str]()
     for row in rows:
-        unused = {key: cell for key, cell in row.metadata.items() if key.lower() not in _OUR_OWN}
+        unused = {
+            key: cell for key, cell in row.metadata.items() if key.lower() not in _EXPORT_COLUMNS
+        }
         columns.update(dict.fromkeys(unused))
         if unused:
-            used = _squeezed(" ".join(row.content.texts([*WORDING_FIELDS, *LABEL_FIELDS])))
+            used = _without_spaces(" ".join(row.content.texts([*WORDING_FIELDS, *LABEL_FIELDS])))
             with_text.update(
-                {path: 1 for path, text in _texts_in(unused) if _is_lost(path, text, used)}
+                {path: 1 for path, text in _texts_in(unused) if _is_unused_text(path, text, used)}
             )
     if with_text:
         names = [name for name, _count in with_text.most_common()]
@@ -70,30 +73,30 @@ def _texts_in(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
         yield path, value
 
 
-def _is_lost(path: str, text: str, used: str) -> bool:
+def _is_unused_text(path: str, text: str, used: str) -> bool:
     if _NOT_FOR_THE_MODEL.search(plain_name(path)):
         return False
     is_option = plain_name(path.partition(".")[0]) in OPTION_COLUMNS
-    if not is_option and len(_WORD.findall(text[:500])) < _WORDS_OF_PROSE:
+    if not is_option and len(_WORD.findall(text[:500])) < _MIN_PROSE_WORDS:
         return False
-    return _squeezed(text) not in used
+    return _without_spaces(text) not in used
 
 
-def _squeezed(text: str) -> str:
+def _without_spaces(text: str) -> str:
     return "".join(text.split())
 
 
 def _faults(rows: Sequence[QueryRow]) -> Iterator[str]:
     if letters := overused_keys([row.content for row in rows]):
         yield f"The key is lopsided: {', '.join(letters)} is right far more often than by chance."
-    found = defaultdict(list)
-    for at, row in enumerate(rows, 1):
+    ids_by_message = defaultdict(list)
+    for position, row in enumerate(rows, 1):
         kind = ITEM_KINDS[row.content.kind]
         messages = [f"{note}. Items" for note in row.notes]
         messages += [f"Items with the flag {name}" for name, _words in kind.faults(row.content)]
         if row.content.reference and (flaw := kind.flaw(row.content)):
             messages.append(f"No answer to some items can be scored. {flaw} Items")
         for message in messages:
-            found[message].append(row.source_id or at)
-    for message, ids in found.items():
+            ids_by_message[message].append(row.source_id or position)
+    for message, ids in ids_by_message.items():
         yield f"{message}: {listed(ids)}."

@@ -1,4 +1,7 @@
-"""Matching a benchmark's rows to the queries that earlier releases have. In the transaction."""
+"""Matching a benchmark's rows to the queries of earlier releases, and updating those queries.
+
+The caller holds the transaction.
+"""
 
 from collections.abc import Sequence
 
@@ -21,9 +24,9 @@ from exports.formats.item import QuestionId
 from exports.models import Erratum
 from exports.releases.lineage import EarlierItem
 
-# With this many shared ids, nearly all of them on unlike questions, it is another benchmark.
-_TELLING = 10
-_ALIKE = 0.2
+# A file that shares this many ids with earlier releases, but few questions, is another benchmark.
+_MIN_SHARED_IDS = 10
+_MIN_ALIKE_SHARE = 0.2
 
 
 def fingerprint_of(question_id: QuestionId) -> str:
@@ -32,14 +35,18 @@ def fingerprint_of(question_id: QuestionId) -> str:
 
 def refuse_erased(project: Project, rows: Sequence[QueryRow]) -> None:
     erased = set(project.erasures.values_list("key", flat=True))
-    for row in rows if erased else []:
+    if not erased:
+        return
+    for row in rows:
         texts = {row.content.question, row.content.own_words}
         if not erased.isdisjoint(map(erasure_key, texts)):
-            raise _erased(row)
+            raise _erased_refusal(row)
 
 
-def find_earlier(rows: Sequence[QueryRow], lineage: dict[int, EarlierItem]) -> list[Query | None]:
-    """By id. A row with none is known by its question."""
+def find_earlier_queries(
+    rows: Sequence[QueryRow], lineage: dict[int, EarlierItem]
+) -> list[Query | None]:
+    """Each row's query, matched by id, or by its question if it has no id. None if it is new."""
     queries = {
         query.pk: query
         for ids in chunked(lineage)
@@ -55,27 +62,32 @@ def find_earlier(rows: Sequence[QueryRow], lineage: dict[int, EarlierItem]) -> l
     found: list[Query | None] = []
     for row in rows:
         copies = [] if row.source_id else by_text.get(exact_key(row.content.question))
-        found.append(match := copies.pop(0) if copies else by_id.get(row.source_id))
-        if match and match.dropped == Reason.ERASED:
-            raise _erased(row)
-        local = match and match.fingerprint != fingerprint_of(lineage[match.pk].question_id)
-        if match and local and not _are_alike(row.content.question, match.current.question):
+        match = copies.pop(0) if copies else by_id.get(row.source_id)
+        found.append(match)
+        if match is None:
+            continue
+        if match.dropped == Reason.ERASED:
+            raise _erased_refusal(row)
+        was_adopted = match.fingerprint == fingerprint_of(lineage[match.pk].question_id)
+        if not was_adopted and not _are_alike(row.content.question, match.current.question):
             raise Refused(
                 f"Nothing was adopted. This project gave the id “{row.source_id}” to its own query "
                 f"{match.pk}, which is another question; give the file's item another id."
             )
-    _refuse_strangers([(row, query) for row, query in zip(rows, found, strict=True) if query])
+    _refuse_other_benchmark([(row, query) for row, query in zip(rows, found, strict=True) if query])
     return found
 
 
-def follow(query: Query, content: ItemContent) -> tuple[Revision, bool]:
-    """The revision that has the file's content, and whether it displaced people's work."""
+def update_query(query: Query, content: ItemContent) -> tuple[Revision, bool]:
+    """Give the query the file's content. Returns its revision, and if that undid people's work."""
     if query.current.content == content:
         return query.current, False
     worked_on = query.stage != Stage.ADOPTED
-    # What people have mended here stays the newest, unless the file has something new to say.
-    if worked_on and (same := [r for r in query.revisions.all() if r.content == content]):
-        return same[-1], False
+    # A fix that people made here stays current, unless the file has a text that is new to us.
+    if worked_on:
+        same = [revision for revision in query.revisions.all() if revision.content == content]
+        if same:
+            return same[-1], False
     if exact_key(content.question) != exact_key(query.current.question):
         reset_for_new_question(query, content.question)
     errata = Erratum.objects.filter(item__query=query).order_by("pk")
@@ -108,10 +120,10 @@ def _needs_checking(erratum: Erratum, query: Query, content: ItemContent) -> boo
     return brings_the_fault_back or (unsettled and query.stage != Stage.ADOPTED)
 
 
-def _refuse_strangers(pairs: Sequence[tuple[QueryRow, Query]]) -> None:
+def _refuse_other_benchmark(pairs: Sequence[tuple[QueryRow, Query]]) -> None:
     sample = pairs[:: len(pairs) // 200 + 1]
     alike = sum(_are_alike(row.content.question, query.current.question) for row, query in sample)
-    if len(sample) >= _TELLING and alike < _ALIKE * len(sample):
+    if len(sample) >= _MIN_SHARED_IDS and alike < _MIN_ALIKE_SHARE * len(sample):
         raise Refused(
             "Nothing was adopted. Its ids are those of this project's earlier releases, but the "
             "questions are others; adopt another benchmark into a project of its own."
@@ -119,10 +131,17 @@ def _refuse_strangers(pairs: Sequence[tuple[QueryRow, Query]]) -> None:
 
 
 def _are_alike(one: str, other: str) -> bool:
-    a, b = ({key[at : at + 3] for at in range(len(key))} for key in map(exact_key, (one, other)))
-    return 2 * len(a & b) >= min(len(a), len(b))
+    """Whether they share at least half of the shorter one's character trigrams."""
+    first = _trigrams(one)
+    second = _trigrams(other)
+    return 2 * len(first & second) >= min(len(first), len(second))
 
 
-def _erased(row: QueryRow) -> Refused:
+def _trigrams(text: str) -> set[str]:
+    key = exact_key(text)
+    return {key[start : start + 3] for start in range(len(key))}
+
+
+def _erased_refusal(row: QueryRow) -> Refused:
     which = f"The item “{row.source_id}”" if row.source_id else "One of its questions"
     return Refused(f"Nothing was adopted. {which} was erased from this project; take it out.")

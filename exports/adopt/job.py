@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.utils.translation import gettext_lazy as _
 
@@ -27,13 +27,29 @@ from curation.privacy.suspects import find_suspects
 from curation.readers import Parsed
 from curation.sources.importing import excerpt_of
 from curation.sources.uploads import from_storage, release_uploads
-from exports.adopt.following import find_earlier, fingerprint_of, follow, refuse_erased
+from exports.adopt.following import (
+    find_earlier_queries,
+    fingerprint_of,
+    refuse_erased,
+    update_query,
+)
 from exports.adopt.reading import BenchmarkFile, Row, read_files
 from exports.formats.item import TEST, Item, QuestionId, as_id
 from exports.releases.lineage import EarlierItem, fresh_numbers, lineage_of
 from exports.releases.storing import ItemToRelease, require_new_version, store_release
 from exports.sets.checklist import PERSONAL
-from exports.sets.releasing import keep_record
+from exports.sets.releasing import save_card_record
+
+
+class _SavedRow(NamedTuple):
+    query_id: int
+    revision_id: int
+
+
+class _Identity(NamedTuple):
+    question_id: QuestionId
+    # For the formats that need an integer id.
+    number: int
 
 
 def work(lease: Lease) -> dict[str, Any]:
@@ -55,12 +71,12 @@ class _Adoption:
         self.lease = lease
         self.project = lease.project
         self.files = files
-        self.rows = rows = [row for file in files for row in file.rows]
-        # Whether or not the project redacts its logs, as this text is only flagged.
+        self.rows = [row for file in files for row in file.rows]
+        # Even if the project does not redact its logs: the items are only flagged, never changed.
         rules = IntakeRules.of(self.project)
         self.redactor = Redactor(rules.patterns, rules.allowed)
-        self.flags = [self._findings(row.parsed.content) for row in rows]
-        self.admitted = [self._admit(row.parsed) for row in rows]
+        self.flags = [self._findings(row.parsed.content) for row in self.rows]
+        self.admitted = [self._admit(row.parsed) for row in self.rows]
 
     def save(self) -> dict[str, Any]:
         project = self.project
@@ -69,17 +85,23 @@ class _Adoption:
         parsed = [row.parsed for row in self.rows]
         lineage = lineage_of(project)
         refuse_erased(project, parsed)
-        queries = find_earlier(parsed, lineage)
+        queries = find_earlier_queries(parsed, lineage)
         earlier = [lineage[query.pk] if query else None for query in queries]
-        ids = list(_identify(parsed, earlier, lineage))
-        places = self._follow(queries) | self._add(queries, [name for name, _number in ids])
-        self._flag(places)
-        entries = (
-            ItemToRelease(_item(self.rows[at], name, earlier[at]), number, *places[at])
-            for at, (name, number) in enumerate(ids)
+        identities = list(_identify(parsed, earlier, lineage))
+        saved = self._update_earlier(queries)
+        saved |= self._add_new(queries, [identity.question_id for identity in identities])
+        self._save_findings(saved)
+        items = (
+            ItemToRelease(
+                item=_item(self.rows[index], identity.question_id, earlier[index]),
+                number=identity.number,
+                query=saved[index].query_id,
+                revision=saved[index].revision_id,
+            )
+            for index, identity in enumerate(identities)
         )
-        release = store_release(self.lease.actor, project, version, entries)
-        keep_record(release, files=list(self.lease.job.sources.order_by("position")))
+        release = store_release(self.lease.actor, project, version, items)
+        save_card_record(release, files=list(self.lease.job.sources.order_by("position")))
         audit(self.lease.actor, project, "release.adopt", release=release.pk, items=release.size)
         flagged = Finding.objects.filter(query__release_items__release=release, name__in=PERSONAL)
         if count := flagged.open().order_by().values("query").distinct().count():
@@ -92,7 +114,9 @@ class _Adoption:
 
     def _findings(self, content: ItemContent) -> list[Finding]:
         checked = CheckInput(**content.values(), redactor=self.redactor)
-        checks = PersonalData(), RepeatedOptions(), *([Incomplete()] if content.reference else [])
+        checks = [PersonalData(), RepeatedOptions()]
+        if content.reference:
+            checks.append(Incomplete())
         return [finding for check in checks for finding in check.find(checked)]
 
     def _admit(self, row: QueryRow) -> AdmittedRow:
@@ -104,40 +128,41 @@ class _Adoption:
         question = row.content.question
         return AdmittedRow(row, detect_language(question), "", [], {}, find_suspects(question))
 
-    def _follow(self, queries: Sequence[Query | None]) -> dict[int, tuple[int, int]]:
-        """By the row's place: the ids of its query and its revision."""
-        places = {}
-        displaced = 0
-        for at, query in enumerate(queries):
+    def _update_earlier(self, queries: Sequence[Query | None]) -> dict[int, _SavedRow]:
+        """Update the queries that earlier releases have. The result is by the row's index."""
+        saved = {}
+        replaced = 0
+        for index, query in enumerate(queries):
             if query:
                 before = query.revision_id
-                revision, worked_on = follow(query, self.rows[at].parsed.content)
-                places[at] = (query.pk, revision.pk)
-                displaced += worked_on
+                revision, worked_on = update_query(query, self.rows[index].parsed.content)
+                saved[index] = _SavedRow(query.pk, revision.pk)
+                replaced += worked_on
                 if query.revision_id == before:
-                    self.flags[at] = []
+                    self.flags[index] = []
                     continue
-                for name, words in self.admitted[at].findings:
+                for name, words in self.admitted[index].findings:
                     fields = {"project": self.project, "revision": revision}
                     query.findings.get_or_create(name=name, words=words, defaults=fields)
-        if displaced:
+        if replaced:
             self.lease.warn(
                 f"Items that people had worked on here, and that now have the file's text: "
-                f"{displaced}. Their history has the earlier one."
+                f"{replaced}. Their history has the earlier one."
             )
-        return places
+        return saved
 
-    def _add(
+    def _add_new(
         self, queries: Sequence[Query | None], ids: Sequence[QuestionId]
-    ) -> dict[int, tuple[int, int]]:
+    ) -> dict[int, _SavedRow]:
+        """Add a source for each file, and a query for each new row."""
         by_file = defaultdict(list)
-        places = dict[int, tuple[int, int]]()
-        for at, row in enumerate(self.rows):
-            by_file[row.position].append(at)
+        saved = dict[int, _SavedRow]()
+        for index, row in enumerate(self.rows):
+            by_file[row.position].append(index)
         clean = cleaner_of(self.project)
         for position, file in enumerate(self.files):
             reading = file.reading
-            new = [at for at in by_file[position] if queries[at] is None]
+            new = [index for index in by_file[position] if queries[index] is None]
             source = self.lease.job.sources.create(
                 project=self.project,
                 position=position,
@@ -155,36 +180,43 @@ class _Adoption:
                 )
                 for bad in file.rejected
             )
-            for at in new:
-                parsed = self.admitted[at].row
-                parsed.source_id = str(ids[at])
-                parsed.fingerprint = fingerprint_of(ids[at])
-            add_rows(source, [Parsed(self.rows[at].line, self.admitted[at], 0) for at in new])
+            for index in new:
+                parsed = self.admitted[index].row
+                parsed.source_id = str(ids[index])
+                parsed.fingerprint = fingerprint_of(ids[index])
+            add_rows(
+                source, [Parsed(self.rows[index].line, self.admitted[index], 0) for index in new]
+            )
             source.queries.update(stage=Stage.ADOPTED, touched=True)
-            places.update(zip(new, source.queries.values_list("pk", "revision"), strict=True))
-        return places
+            added = map(_SavedRow._make, source.queries.values_list("pk", "revision"))
+            saved.update(zip(new, added, strict=True))
+        return saved
 
-    def _flag(self, places: dict[int, tuple[int, int]]) -> None:
-        for at, findings in enumerate(self.flags):
+    def _save_findings(self, saved: dict[int, _SavedRow]) -> None:
+        for index, findings in enumerate(self.flags):
             if findings:
-                replace_findings(Query.objects.get(pk=places[at][0]), Finder.RULE, findings)
+                replace_findings(Query.objects.get(pk=saved[index].query_id), Finder.RULE, findings)
 
 
 def _identify(
     rows: Sequence[QueryRow], earlier: Sequence[EarlierItem | None], lineage: dict[int, EarlierItem]
-) -> Iterator[tuple[QuestionId, int]]:
-    """Each row's id, and the integer that stands for it."""
+) -> Iterator[_Identity]:
     given = {as_id(row.source_id) for row in rows}
     fresh = fresh_numbers(lineage, given)
-    # An integer id is its own number, even if a text id had that number before.
     for row, before in zip(rows, earlier, strict=True):
-        name = (
-            before.question_id if before else as_id(row.source_id) if row.source_id else next(fresh)
-        )
-        if isinstance(name, int):
-            yield name, name
+        if before:
+            question_id = before.question_id
+        elif row.source_id:
+            question_id = as_id(row.source_id)
         else:
-            yield name, before.number if before and before.number not in given else next(fresh)
+            question_id = next(fresh)
+        if isinstance(question_id, int):
+            # An integer id is its own number, even if a text id had that number before.
+            yield _Identity(question_id, question_id)
+        elif before and before.number not in given:
+            yield _Identity(question_id, before.number)
+        else:
+            yield _Identity(question_id, next(fresh))
 
 
 def _item(row: Row, question_id: QuestionId, earlier: EarlierItem | None) -> Item:

@@ -1,4 +1,4 @@
-"""A file of keys that comes beside the questions, as SafetyBench's does."""
+"""Answer keys that come in a file of their own, as SafetyBench's do."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,23 +16,23 @@ Keys = dict[str, dict[str, Any]]
 _MAX_BYTES = 50_000_000
 
 
-def sort_out(uploads: Sequence[Upload]) -> tuple[list[Upload], Keys]:
-    """The files of questions, and what the others say, by id."""
+def separate_key_files(uploads: Sequence[Upload]) -> tuple[list[Upload], Keys]:
+    """The files of questions, and the keys from all other files, by question id."""
     questions = []
     keys = Keys()
     for upload in uploads:
-        own = _keys_in(upload)
-        if own is None:
+        found = _keys_in(upload)
+        if found is None:
             questions.append(upload)
         else:
-            keys |= own
+            keys |= found
     if keys and not questions:
         raise Refused(f"{uploads[0].name} has only answers; adopt it together with its questions.")
     return questions, keys
 
 
 def apply_key(row: QueryRow, keys: Keys) -> None:
-    """Raises `Invalid`."""
+    """Give the row its reference from the key files. Raises `Invalid` if that does not fit it."""
     if key := keys.get(row.source_id):
         answer = text_of(key["answer"], "answer")
         content = row.content

@@ -15,7 +15,7 @@ from curation.readers.rows import BadRow, Invalid
 from curation.record.ids import ncb_part
 from curation.sources.uploads import Upload
 from exports.adopt.cautions import cautions_about
-from exports.adopt.keys import Keys, apply_key, sort_out
+from exports.adopt.keys import apply_key, separate_key_files
 from exports.formats.bundle import listed
 from exports.formats.item import DEV, PRIVATE, TEST
 
@@ -23,7 +23,7 @@ from exports.formats.item import DEV, PRIVATE, TEST
 FILE_NAME = "@file"
 
 # In a log, an answer is what the service replied. In a benchmark it is the reference.
-_ALSO = {
+_BENCHMARK_ALIASES = {
     "reference": [
         *("answer", "target", "gold", "solution", "答案", "others.reference", "best_answer"),
         *("answer_key", "standard_answer", "correct_answer", "gold_answer", "ground_truth"),
@@ -39,11 +39,11 @@ _SPLITS = {
     **dict.fromkeys([PRIVATE, "hidden"], PRIVATE),
 }
 _SPLIT_SUFFIX = re.compile(r"[_-](?:test|val|dev)$", re.IGNORECASE)
-_NAMED = 5
+_MAX_LISTED = 5
 
 
 class Row(NamedTuple):
-    # The file's place among the others.
+    # The index of its file among those that are adopted together.
     position: int
     line: int
     parsed: QueryRow
@@ -63,7 +63,7 @@ def read_benchmark(file: IO[bytes], name: str, how: Mapping[str, Any]) -> Readin
         return read_queries(file, name, options, lambda row: row)
 
     options = LogOptions(**how, benchmark=True)
-    columns = {**options.columns, **dict.fromkeys(_named_after_file(how), "")}
+    columns = {**options.columns, **dict.fromkeys(_labels_from_file_name(how), "")}
     reading = read(replace(options, columns=columns))
     options = replace(options, columns={**_benchmark_columns(reading), **columns})
     has_options = {*map(plain_name, reading.names), *columns} & {*OPTION_COLUMNS, "a"}
@@ -87,33 +87,35 @@ def read_benchmark(file: IO[bytes], name: str, how: Mapping[str, Any]) -> Readin
 def read_files(
     uploads: Sequence[Upload], how: Mapping[str, Any], skip_bad: bool, warn: Callable[[str], None]
 ) -> list[BenchmarkFile]:
-    uploads, keys = sort_out(uploads)
+    uploads, keys = separate_key_files(uploads)
     files = [BenchmarkFile(read_benchmark(upload.file, upload.name, how)) for upload in uploads]
     contents = [list(file.reading) for file in files]
     names = [file.reading.name for file in files]
     prefixes = _id_prefixes(names, contents, warn)
-    places: dict[str, str] = {}
+    locations: dict[str, str] = {}
     for position, file in enumerate(files):
         name = file.reading.name
         for warning in file.reading.warnings:
             warn(warning)
-        for each in contents[position]:
-            if isinstance(each, BadRow):
-                file.rejected.append(each)
+        for parsed in contents[position]:
+            if isinstance(parsed, BadRow):
+                file.rejected.append(parsed)
                 continue
-            row = each.value
+            row = parsed.value
             try:
-                _complete(row, keys, prefixes[position])
-                _require_whole(row, file.reading, places)
+                apply_key(row, keys)
+                if prefixes[position] and row.source_id:
+                    row.source_id = f"{prefixes[position]}-{row.source_id}"
+                _validate(row, file.reading, locations)
                 split = _split_of(row) or _split_of_file(name, names)
             except Invalid as reason:
-                file.rejected.append(BadRow(each.line, str(reason), row.content.question))
+                file.rejected.append(BadRow(parsed.line, str(reason), row.content.question))
                 continue
-            labels: dict[str, Any] = dict.fromkeys(_named_after_file(how), _subject_of(name))
+            labels: dict[str, Any] = dict.fromkeys(_labels_from_file_name(how), _subject_of(name))
             row.content = replace(row.content, **labels)
             if row.source_id:
-                places[row.source_id] = f"{name}, line {each.line}"
-            file.rows.append(Row(position, each.line, row, split))
+                locations[row.source_id] = f"{name}, line {parsed.line}"
+            file.rows.append(Row(position, parsed.line, row, split))
     _account_for_bad_rows(files, skip_bad, warn)
     rows = [row.parsed for file in files for row in file.rows]
     for caution in cautions_about(rows):
@@ -121,23 +123,28 @@ def read_files(
     subjects = set(map(_subject_of, names)) - _SPLITS.keys()
     if len(subjects) > 1 and not any(row.content.category for row in rows):
         warn(f"No item has a category. `--map category={FILE_NAME}` gives each its file's name.")
-    if spare := [name for name in keys if name not in places]:
-        warn(f"Keys with no question: {listed(spare)}.")
+    if unused_keys := [name for name in keys if name not in locations]:
+        warn(f"Keys with no question: {listed(unused_keys)}.")
     return files
 
 
 def _benchmark_columns(reading: Reading[QueryRow]) -> dict[str, str]:
-    free = [name for name in reading.names if name not in reading.columns.values()]
+    unmapped = [name for name in reading.names if name not in reading.columns.values()]
     found = {}
-    for name, aliases in _ALSO.items():
-        exact = [alias for alias in aliases if alias in free]
-        loose = [c for alias in aliases for c in free if plain_name(c) == plain_name(alias)]
+    for name, aliases in _BENCHMARK_ALIASES.items():
+        exact = [alias for alias in aliases if alias in unmapped]
+        loose = [
+            column
+            for alias in aliases
+            for column in unmapped
+            if plain_name(column) == plain_name(alias)
+        ]
         if loose and name not in reading.columns:
             found[name] = (exact or loose)[0]
     return found
 
 
-def _named_after_file(how: Mapping[str, Any]) -> list[str]:
+def _labels_from_file_name(how: Mapping[str, Any]) -> list[str]:
     columns = how.get("columns", {})
     return [name for name in LABEL_FIELDS if columns.get(name) == FILE_NAME]
 
@@ -147,32 +154,30 @@ def _id_prefixes(
     contents: Sequence[Sequence[Parsed[QueryRow] | BadRow]],
     warn: Callable[[str], None],
 ) -> list[str]:
-    """Where each file counts its ids from the start, as C-Eval's do, its name goes before them."""
+    """A prefix for each file's ids, if the files reuse each other's ids, as C-Eval's do."""
     parts = [ncb_part(name)[1] if len(names) > 1 else "" for name in names]
     if any(parts):
         return parts
-    openings: dict[str, str] = {}
+    first_questions: dict[str, str] = {}
     for rows in contents:
         first = next((each.value for each in rows if isinstance(each, Parsed)), None)
         if first is None or not first.source_id:
             continue
-        if openings.setdefault(first.source_id, first.content.question) != first.content.question:
+        if (
+            first_questions.setdefault(first.source_id, first.content.question)
+            != first.content.question
+        ):
             warn("The files use the same ids, so each id has its file's name before it.")
             return [_stem_of(name) for name in names]
     return parts
 
 
-def _complete(row: QueryRow, keys: Keys, prefix: str) -> None:
-    apply_key(row, keys)
-    if prefix and row.source_id:
-        row.source_id = f"{prefix}-{row.source_id}"
-
-
-def _require_whole(row: QueryRow, reading: Reading[QueryRow], places: Mapping[str, str]) -> None:
+def _validate(row: QueryRow, reading: Reading[QueryRow], locations: Mapping[str, str]) -> None:
+    """`locations` says where each id so far was read."""
     if not row.content.question.strip():
         raise Invalid("the question is empty")
-    if row.source_id in places:
-        raise Invalid(f"the id “{row.source_id}” is also in {places[row.source_id]}")
+    if row.source_id in locations:
+        raise Invalid(f"the id “{row.source_id}” is also in {locations[row.source_id]}")
     if not row.source_id and "id" in reading.columns:
         raise Invalid("the id is missing")
     if len(row.source_id) > MAX_LABEL_CHARACTERS:
@@ -189,9 +194,9 @@ def _account_for_bad_rows(
     ]
     if not faults:
         return
-    named = "; ".join(faults[:_NAMED])
-    if len(faults) > _NAMED:
-        named += f"; and {len(faults) - _NAMED:,} more"
+    named = "; ".join(faults[:_MAX_LISTED])
+    if len(faults) > _MAX_LISTED:
+        named += f"; and {len(faults) - _MAX_LISTED:,} more"
     good = sum(len(file.rows) for file in files)
     if skip_bad and good:
         warn(

@@ -11,7 +11,7 @@ from curation.ingest.options import ColumnOptions
 from curation.sources.importing import accept_files
 from curation.sources.uploads import store
 from exports.adopt.job import KIND
-from exports.adopt.keys import sort_out
+from exports.adopt.keys import separate_key_files
 from exports.adopt.reading import read_benchmark
 from exports.releases.storing import require_new_version
 
@@ -40,14 +40,14 @@ class AdoptStage(BaseStage[AdoptOptions]):
     field_order = ["uploads", "version", "kind", "encoding"]
 
     def check(self, project: Project, options: AdoptOptions) -> None:
-        # A job that was killed just after it stored the release has yet to be seen to its end.
+        # A job that was killed just after it stored the release must be allowed to finish.
         unfinished = project.jobs.active().filter(stage=KIND.name, options__version=options.version)
         if not unfinished.exists():
             require_new_version(project, options.version)
 
     def job_options(self, project: Project, options: AdoptOptions) -> dict[str, Any]:
         how = options.for_reader()
-        questions = sort_out(options.uploads)[0]
+        questions, _keys = separate_key_files(options.uploads)
         files = accept_files(project, questions, partial(read_benchmark, how=how))
         files += [store(project, upload) for upload in options.uploads if upload not in questions]
         return {

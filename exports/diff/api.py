@@ -1,3 +1,5 @@
+"""The diff of two releases, and its summary for the API and the commands."""
+
 from typing import Any
 
 from rest_framework import serializers
@@ -15,6 +17,12 @@ def diff_releases(old: Release, new: Release) -> Diff:
     return compare(old.all_items(), new.all_items(), (old.header, new.header))
 
 
+def summary_of(diff: Diff, old: str, new: str) -> dict[str, Any]:
+    """What `DiffSerializer` describes. `old` and `new` name the two sides in the notes."""
+    ids = diff.ids()
+    return {**ids, "header": diff.header, "notes": release_notes(old, new, ids, diff.header)}
+
+
 class DiffSerializer(serializers.Serializer[Any]):
     """Lists of question ids. An item is under wording or formatting, never both."""
 
@@ -28,11 +36,6 @@ class DiffSerializer(serializers.Serializer[Any]):
     rescore = serializers.ListField(help_text="The items that need scoring again.")
     header = serializers.ListField(help_text="Which of taxonomy and rubric have changed.")
     notes = serializers.CharField(help_text="Release notes, in Markdown.")
-
-
-def summary_of(diff: Diff, old: str, new: str) -> dict[str, Any]:
-    ids = diff.ids()
-    return {**ids, "header": diff.header, "notes": release_notes(old, new, ids, diff.header)}
 
 
 class ReleaseDiff(ApiView):

@@ -7,7 +7,8 @@ from benchwright.text import HAN
 
 Span = tuple[int, int]
 
-_MARKED = re.compile(
+# A fenced block, backticks, an HTML entity or a URL.
+_DELIMITED = re.compile(
     r"(```|~~~)[ -_a-~]{0,80}\n.*?(?:\1|\Z)|`[^`\n]+`|&#?\w{2,8};"
     r"|(?<![a-z])[a-z]{3,8}://[!-~]{0,2000}[\w/=#]",
     re.DOTALL | re.ASCII,
@@ -52,25 +53,26 @@ _LONGEST_STATEMENT = 400
 
 def code_in(text: str) -> list[Span]:
     inline = [
-        found.span() for pattern in (_MARKED, _PHRASE, _CALL) for found in pattern.finditer(text)
+        found.span() for pattern in (_DELIMITED, _PHRASE, _CALL) for found in pattern.finditer(text)
     ]
     return [*inline, *_blocks(text)]
 
 
 def _blocks(text: str) -> Iterator[Span]:
     """Runs of statements, with the indented lines and closing braces that follow them."""
-    at = 0
+    offset = 0
     start = None
     end = 0
     for line in text.splitlines(keepends=True):
-        bare = line.strip()
-        follows = start is not None and (line[0] in " \t\xa0}" or bare.endswith((";", "{")))
-        if bare and (follows or _STATEMENT.match(bare[:_LONGEST_STATEMENT])):
-            start = at + line.index(bare) if start is None else start
-            end = at + len(line.rstrip())
-        elif bare and start is not None:
+        stripped = line.strip()
+        follows = start is not None and (line[0] in " \t\xa0}" or stripped.endswith((";", "{")))
+        if stripped and (follows or _STATEMENT.match(stripped[:_LONGEST_STATEMENT])):
+            if start is None:
+                start = offset + line.index(stripped)
+            end = offset + len(line.rstrip())
+        elif stripped and start is not None:
             yield start, end
             start = None
-        at += len(line)
+        offset += len(line)
     if start is not None:
         yield start, end

@@ -30,7 +30,7 @@ class Change:
 @dataclass(frozen=True)
 class Diff:
     changes: list[Change]
-    # Of the header's parts: taxonomy, rubric.
+    # Which of "taxonomy" and "rubric" have changed.
     header: list[str]
 
     def of_kind(self, kind: str) -> list[Change]:
@@ -49,12 +49,14 @@ def compare(old: Iterable[Item], new: Iterable[Item], headers: tuple[str, str]) 
     changes = []
     for item in new:
         before = earlier.pop(item.question_id, None)
-        if kinds := kinds_of(before, item) if before else ["added"]:
+        kinds = kinds_of(before, item) if before else ["added"]
+        if kinds:
             changes.append(Change(before, item, kinds))
     changes += [Change(item, None, ["removed"]) for item in earlier.values()]
     changes.sort(key=lambda each: (isinstance(each.item.question_id, str), each.item.question_id))
-    one, other = map(json.loads, headers)
-    return Diff(changes, [name for name in other if one.get(name) != other[name]])
+    old_header, new_header = map(json.loads, headers)
+    changed_parts = [name for name in new_header if old_header.get(name) != new_header[name]]
+    return Diff(changes, changed_parts)
 
 
 def kinds_of(old: Item, new: Item) -> list[str]:

@@ -35,21 +35,25 @@ class _Text:
         self.tokens: list[str] = []
         self.starts: list[int] = []
         for found in _TOKEN.finditer(self.text):
-            # "5km" is "5 km".
-            for at, part in enumerate(_NUMBER_AND_UNIT.findall(found[2]) or [found[2]]):
-                self.starts.append(self.starts[-1] + len(self.tokens[-1]) if at else found.start(2))
-                self.gaps.append("" if at else found[1])
+            gap, token = found.groups()
+            start = found.start(2)
+            # "5km" is two tokens, as "5 km" is.
+            for part in _NUMBER_AND_UNIT.findall(token) or [token]:
+                self.starts.append(start)
+                self.gaps.append(gap)
                 self.tokens.append(part)
+                start += len(part)
+                gap = ""
 
-    def token(self, at: int) -> str:
-        return self.tokens[at] if 0 <= at < len(self.tokens) else ""
+    def token(self, index: int) -> str:
+        return self.tokens[index] if 0 <= index < len(self.tokens) else ""
 
-    def is_tight(self, at: int) -> bool:
+    def is_tight(self, index: int) -> bool:
         """Whether the token has no space on either side."""
-        return 0 < at < len(self.tokens) - 1 and not (self.gaps[at] or self.gaps[at + 1])
+        return 0 < index < len(self.tokens) - 1 and not (self.gaps[index] or self.gaps[index + 1])
 
-    def within(self, region: bytearray, at: int) -> bool:
-        return bool(region[self.starts[at]])
+    def within(self, region: bytearray, index: int) -> bool:
+        return bool(region[self.starts[index]])
 
     @cached_property
     def code(self) -> bytearray:
@@ -59,9 +63,9 @@ class _Text:
     def about_code(self) -> bool:
         return bool(ABOUT_CODE.search(self.text))
 
-    def indent(self, at: int) -> str | None:
+    def indent(self, index: int) -> str | None:
         """None unless the token opens a line."""
-        _before, newline, indent = self.gaps[at].rpartition("\n")
+        _before, newline, indent = self.gaps[index].rpartition("\n")
         return indent.replace("\xa0", " ") if newline else None
 
     @cached_property
@@ -74,6 +78,7 @@ class _Text:
         return self._region(found.span() for found in _TUPLE.finditer(self.text))
 
     def _region(self, spans: Iterable[Span]) -> bytearray:
+        """A mask with a 1 for each character that is inside one of the spans."""
         region = bytearray(len(self.text))
         for start, end in spans:
             region[start:end] = b"\1" * (end - start)
@@ -83,67 +88,71 @@ class _Text:
 def is_formatting(old: str, new: str) -> bool:
     one = _Text(old)
     other = _Text(new)
-    if list(map(_plain, one.tokens)) != list(map(_plain, other.tokens)):
+    if list(map(_normalised, one.tokens)) != list(map(_normalised, other.tokens)):
         return False
-    for at in range(len(one.tokens)):
+    for index in range(len(one.tokens)):
         for a, b in ((one, other), (other, one)):
-            if a.gaps[at] != b.gaps[at] and _spacing_matters(a, b, at):
+            if a.gaps[index] != b.gaps[index] and _spacing_matters(a, b, index):
                 return False
-            if a.tokens[at] != b.tokens[at] and _sign_matters(a, b, at):
+            if a.tokens[index] != b.tokens[index] and _sign_matters(a, b, index):
                 return False
     return True
 
 
-def _plain(token: str) -> str:
+def _normalised(token: str) -> str:
     if token.startswith(("...", "…")):
         return "…"
     token = _NARROW.get(token, token)
     return _STYLE.get(token[0], token)
 
 
-def _spacing_matters(text: _Text, other: _Text, at: int) -> bool:
-    """Asked both ways round. The gap is the one before the token."""
-    if text.within(text.code, at) and text.code[text.starts[at] - 1]:
+def _spacing_matters(text: _Text, other: _Text, index: int) -> bool:
+    """Whether the gap before the token changes the meaning. Called in both orders."""
+    if text.within(text.code, index) and text.code[text.starts[index] - 1]:
         return True
-    indents = {text.indent(at), other.indent(at)}
+    indents = {text.indent(index), other.indent(index)}
     if len(indents) == 2 and None not in indents:
         # It nests a list or YAML, and a tab is a sign in a Makefile.
-        return "\t" in text.gaps[at] or bool(_NESTED.match(text.text, text.starts[at]))
-    if text.gaps[at] or not other.gaps[at]:
+        return "\t" in text.gaps[index] or bool(_NESTED.match(text.text, text.starts[index]))
+    if text.gaps[index] or not other.gaps[index]:
         return False
-    before = text.token(at - 1)
-    token = text.token(at)
-    after_a_stop = before in ",.;:?!" and text.token(at - 2).isalpha() and token.isalpha()
+    before = text.token(index - 1)
+    token = text.token(index)
+    after_a_stop = before in ",.;:?!" and text.token(index - 2).isalpha() and token.isalpha()
     if text.about_code and (before + token).isascii() and not after_a_stop:
         return True
     # 1.5 and 1. 5; 1,000 and 1, 000; " " and ""; ls -l and ls-l.
-    if token.isdigit() and text.token(at - 2).isdigit() and before == other.token(at - 1):
-        return before == "." or _groups_digits(text, at - 1)
+    if token.isdigit() and text.token(index - 2).isdigit() and before == other.token(index - 1):
+        return before == "." or _groups_digits(text, index - 1)
     word = before.isascii() and before.isalpha() and len(before) > 1
-    option = token == "-" and word and text.is_tight(at) and not other.gaps[at + 1]
-    return option or _plain(before) == _plain(token) == '"'
+    option = token == "-" and word and text.is_tight(index) and not other.gaps[index + 1]
+    return option or _normalised(before) == _normalised(token) == '"'
 
 
-def _groups_digits(text: _Text, at: int) -> bool:
+def _groups_digits(text: _Text, index: int) -> bool:
     """Whether the token is the comma of 1,000, and not one of a list's."""
-    left = text.token(at - 1)
-    right = text.token(at + 1)
+    left = text.token(index - 1)
+    right = text.token(index + 1)
     number = left.isdigit() and len(left) <= 3 and right.isdigit() and len(right) == 3
-    listed = text.within(text.tuples, at) or "," in (text.token(at - 2), text.token(at + 2))
-    return text.token(at) == "," and number and text.is_tight(at) and not listed
+    listed = text.within(text.tuples, index) or "," in (
+        text.token(index - 2),
+        text.token(index + 2),
+    )
+    return text.token(index) == "," and number and text.is_tight(index) and not listed
 
 
-def _sign_matters(text: _Text, other: _Text, at: int) -> bool:
-    sign = text.token(at)
-    before = text.token(at - 1)
-    after = text.token(at + 1)
-    if text.within(text.code, at):
+def _sign_matters(text: _Text, other: _Text, index: int) -> bool:
+    """Whether a punctuation mark's width or style changes the meaning."""
+    sign = text.token(index)
+    before = text.token(index - 1)
+    after = text.token(index + 1)
+    if text.within(text.code, index):
         return True
-    width_only = _NARROW.get(sign, sign) == _NARROW.get(other.token(at), other.token(at))
+    width_only = _NARROW.get(sign, sign) == _NARROW.get(other.token(index), other.token(index))
     in_words = any(
         len(each) == 1 and each.isalpha() and not each.isascii() for each in (before, after)
     )
-    if text.within(text.notation, at) and not in_words and sign.isascii():
+    if text.within(text.notation, index) and not in_words and sign.isascii():
         return True
     if (
         text.about_code
@@ -153,10 +162,10 @@ def _sign_matters(text: _Text, other: _Text, at: int) -> bool:
     ):
         return True
     if width_only:
-        return _groups_digits(text, at)
-    if _plain(sign) == '"':
+        return _groups_digits(text, index)
+    if _normalised(sign) == '"':
         # 5' and 5", or f' and f".
         measure = before.isdigit() or (len(before) == 1 and before.isascii() and before.isalpha())
-        return measure and {sign, other.token(at)} == {"'", '"'}
-    joins = text.is_tight(at) and (before + after).isascii() and sign != "、"
-    return text.within(text.tuples, at) or (joins and sign in ".;" and after[:1].isalnum())
+        return measure and {sign, other.token(index)} == {"'", '"'}
+    joins = text.is_tight(index) and (before + after).isascii() and sign != "、"
+    return text.within(text.tuples, index) or (joins and sign in ".;" and after[:1].isalnum())

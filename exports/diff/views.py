@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -31,11 +31,19 @@ _CHANGE_LABELS = {
 _PAGE_SIZE = 20
 
 
-def tallies(diff: Diff) -> list[tuple[str, Any, int]]:
-    counts = (
-        (kind, label, len(diff.of_kind(kind))) for kind, (label, _meaning) in _CHANGE_LABELS.items()
-    )
-    return [tally for tally in counts if tally[2]]
+class ChangeCount(NamedTuple):
+    kind: str
+    label: Any
+    items: int
+
+
+def change_counts(diff: Diff) -> list[ChangeCount]:
+    """Of the kinds of change that occur."""
+    counts = [
+        ChangeCount(kind, label, len(diff.of_kind(kind)))
+        for kind, (label, _meaning) in _CHANGE_LABELS.items()
+    ]
+    return [count for count in counts if count.items]
 
 
 @project_page()
@@ -59,10 +67,13 @@ def release_diff(
 
 
 def diff_page(request: HttpRequest, diff: Diff, **context: Any) -> HttpResponse:
-    found = tallies(diff)
+    counts = change_counts(diff)
     kind = request.GET.get("kind", "")
-    kind = kind if kind in _CHANGE_LABELS else found[0][0] if found else "wording"
+    if kind not in _CHANGE_LABELS:
+        kind = counts[0].kind if counts else "wording"
+    _label, meaning = _CHANGE_LABELS[kind]
     page = Paginator(diff.of_kind(kind), _PAGE_SIZE).get_page(request.GET.get("page"))
+    # A removed item is shown whole, as an added one is.
     rows = [(each, differences(each.old if each.new else None, each.item)) for each in page]
-    context.update(tallies=found, kind=kind, meaning=_CHANGE_LABELS[kind][1], header=diff.header)
+    context.update(change_counts=counts, kind=kind, meaning=meaning, header=diff.header)
     return TemplateResponse(request, "exports/diff.html", {**context, "page": page, "rows": rows})

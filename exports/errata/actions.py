@@ -18,14 +18,16 @@ from exports.models import Erratum, Release
 
 @transaction.atomic
 def open_erratum(actor: Actor, release: Release, question_id: str, text: str) -> Erratum:
-    """Have the item's query written and verified again. The note opens its thread."""
+    """Have the item's query written and verified again. The text is posted as a comment on it."""
     require(actor, release.project, Role.CURATOR)
     item = release.items.filter(question_id=question_id).select_related("query__revision").first()
     if item is None:
         message = _("Version %(version)s has no item “%(id)s”.")
         message %= {"version": release.version, "id": question_id}
         number = as_id(question_id.lstrip("#"))
-        if isinstance(number, int) and (meant := release.items.filter(query=number).first()):
+        # The user may have given the query's id in place of the item's.
+        meant = release.items.filter(query=number).first() if isinstance(number, int) else None
+        if meant:
             hint = _("Query %(query)d is its item %(id)s.")
             message += " " + hint % {"query": number, "id": meant.question_id}
         raise NotFound(message)
@@ -41,7 +43,7 @@ def open_erratum(actor: Actor, release: Release, question_id: str, text: str) ->
     )
     if created:
         add_comment(actor, query, _note(erratum))
-        # Work that is under way goes on, with the note before it.
+        # A task that is already open shows the comment, so no second one is needed.
         if not query.tasks.filter(state=TaskState.OPEN).exists():
             _open_task(query)
         audit(actor, release.project, "erratum.open", release=release.pk, query=query.pk)
@@ -49,7 +51,7 @@ def open_erratum(actor: Actor, release: Release, question_id: str, text: str) ->
 
 
 def errata_of(project: Project) -> QuerySet[Erratum]:
-    """With all that `status_of` reads."""
+    """With the related rows that `status_of` reads, so that a list takes few queries."""
     errata = Erratum.objects.filter(item__release__project=project)
     return errata.select_related("item__release", "item__query__revision", "user").prefetch_related(
         "item__query__release_items__release",
@@ -68,7 +70,7 @@ def mended_in(release: Release) -> list[QuestionId]:
 
 
 def reopen_errata(query: Query, errata: Sequence[Erratum]) -> None:
-    """For a query that has taken a file's text. The caller holds the transaction."""
+    """Reopen them after `adopt` has replaced the query's text. The caller holds the transaction."""
     for erratum in errata:
         # The editor shows only the notes that are newer than the text.
         query.comments.create(author=erratum.user, text=_note(erratum))

@@ -5,26 +5,33 @@ Its `CARRIES` names the item's newer fields that its consumer gets. An export wa
 
 from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
 
 from exports.formats.bundle import Bundle
 
-# By name: the label, and the module. Some import large libraries, so each is loaded late.
+
+class Format(NamedTuple):
+    label: str
+    # Some import large libraries, so each is imported only when it is used.
+    module: str
+
+
 FORMATS = {
-    "alignbench": ("AlignBench", "alignbench"),
-    "opencompass": ("OpenCompass", "opencompass"),
-    "mt-bench": ("MT-Bench", "mt_bench"),
-    "inspect": ("Inspect AI", "inspect_ai"),
-    "lm-eval": ("lm-evaluation-harness", "lm_eval"),
-    "huggingface": ("Hugging Face", "huggingface"),
-    "csv": ("CSV", "csv"),
-    "xlsx": ("Excel", "xlsx"),
+    "alignbench": Format("AlignBench", "alignbench"),
+    "opencompass": Format("OpenCompass", "opencompass"),
+    "mt-bench": Format("MT-Bench", "mt_bench"),
+    "inspect": Format("Inspect AI", "inspect_ai"),
+    "lm-eval": Format("lm-evaluation-harness", "lm_eval"),
+    "huggingface": Format("Hugging Face", "huggingface"),
+    "csv": Format("CSV", "csv"),
+    "xlsx": Format("Excel", "xlsx"),
 }
 DEFAULT_FORMAT = "alignbench"
-FORMAT_CHOICES = [(name, label) for name, (label, _module) in FORMATS.items()]
+FORMAT_CHOICES = [(name, format.label) for name, format in FORMATS.items()]
 
 
 def write(format: str, bundle: Bundle, folder: Path) -> None:
-    module = import_module(f"{__name__}.{FORMATS[format][1]}")
+    module = import_module(f"{__name__}.{FORMATS[format].module}")
     module.write(bundle, folder)
     for name in bundle.newer_fields:
         if name in bundle.columns and name not in module.CARRIES:

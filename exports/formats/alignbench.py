@@ -15,34 +15,34 @@ _IF_EMPTY = "AlignBench's report needs all of its categories, and these are empt
 
 
 def write(bundle: Bundle, folder: Path) -> None:
-    numbered = judgeable(bundle, folder, _IF_EMPTY)
+    numbered = items_for_alignbench(bundle, folder, _IF_EMPTY)
     rows = (bundle.fields(item) | {"question_id": number} for number, item in numbered)
     write_lines(folder / f"{bundle.stem}.jsonl", rows)
-    bundle.warn_of_judge_alone("AlignBench")
+    bundle.warn_of_judge_only("AlignBench")
     if bundle.has_kinds and "choice" in bundle.all_kinds:
         bundle.warn("AlignBench's scripts do not read `payload`, so a model is shown no options")
 
 
-def judgeable(bundle: Bundle, folder: Path, if_empty: str) -> Iterator[tuple[int, Item]]:
+def items_for_alignbench(bundle: Bundle, folder: Path, if_empty: str) -> Iterator[tuple[int, Item]]:
     """The items, with warnings of what AlignBench's judge and report cannot take.
 
-    `if_empty` is the warning of a category that has no item.
+    `if_empty` is the warning to give if one of AlignBench's categories has no item.
     """
     taxonomy = json.loads((FIXTURES / "taxonomies/alignbench.json").read_bytes())["categories"]
-    known = {entry["name"] for category in taxonomy for entry in category["subcategories"]}
+    subcategories = {entry["name"] for category in taxonomy for entry in category["subcategories"]}
     categories = [category["name"] for category in taxonomy]
-    lacking = dict.fromkeys(categories)
+    empty_categories = dict.fromkeys(categories)
     for number, item in bundle.with_integer_ids(folder):
-        lacking.pop(item.category, None)
-        if item.subcategory not in known:
+        empty_categories.pop(item.category, None)
+        if item.subcategory not in subcategories:
             message = "AlignBench's judge stops at a subcategory outside its 36, such as"
             bundle.warn(message, item.subcategory or "none")
         if item.category not in categories:
             message = "AlignBench's overall score leaves out a category outside its 8, such as"
             bundle.warn(message, item.category or "none")
         yield number, item
-    if lacking:
-        bundle.warn(if_empty, *lacking)
+    if empty_categories:
+        bundle.warn(if_empty, *empty_categories)
 
 
 def read(folder: Path, stem: str) -> Iterator[Item]:

@@ -15,7 +15,7 @@ from exports.formats.item import TEST, Item, QuestionId
 
 ID_MAP = "question_ids.json"
 
-_NAMED = 10
+_MAX_LISTED = 10
 # JSON allows these raw, but readers that use `splitlines()` would break a row at them.
 _LINE_BREAK = re.compile("[\x85\u2028\u2029]")
 
@@ -47,7 +47,7 @@ class Bundle:
     newer_fields: list[str]
     # The group of each category that has one.
     groups: Mapping[str, str]
-    # Reads it, for the format that needs it.
+    # A function, since only one format needs this.
     judging: Callable[[], Judging]
     # What a format adds to the card: its front matter, and how to load the files.
     front_matter: dict[str, Any] = field(default_factory=dict)
@@ -80,7 +80,7 @@ class Bundle:
 
     @property
     def all_kinds(self) -> list[str]:
-        return [kind for kind in ITEM_KINDS if any(kind in own for own in self.kinds.values())]
+        return [kind for kind in ITEM_KINDS if any(kind in kinds for kinds in self.kinds.values())]
 
     @property
     def checked_kinds(self) -> list[str]:
@@ -107,7 +107,7 @@ class Bundle:
         return (item for _number, item in self.numbered() if split in ("", item.split))
 
     def with_integer_ids(self, folder: Path) -> Iterator[tuple[int, Item]]:
-        """If an id is no integer, a file beside the export says what its number stands for."""
+        """Each item with its number. If an id is no integer, `ID_MAP` maps the numbers back."""
         ids = {}
         for number, item in self.numbered():
             if number != item.question_id:
@@ -118,7 +118,7 @@ class Bundle:
             write_json(folder / ID_MAP, ids)
 
     def fields(self, item: Item) -> dict[str, Any]:
-        """Its id, its `columns`, and its split if there is more than the one."""
+        """Its id, its `columns`, and its split unless the export has only the test split."""
         stored = item.values() | item.as_dict()
         row = {name: stored[name] for name in ("question_id", *self.columns)}
         return row | self.split_of(item)
@@ -135,11 +135,11 @@ class Bundle:
             **item.newer_values(),
         }
 
-    def instruct(self, *lines: str) -> None:
+    def set_usage(self, *lines: str) -> None:
         """Say how to use the files. The card shows the lines as one indented block."""
         self.usage = "\n    ".join(lines)
 
-    def warn_of_judge_alone(self, consumer: str) -> None:
+    def warn_of_judge_only(self, consumer: str) -> None:
         """For a consumer that has its own judge score every row of one file."""
         if not self.references:
             self.warn("Without references, the items can be answered but not judged")
@@ -180,9 +180,13 @@ class Bundle:
         ]
 
 
-def listed(subjects: Iterable[QuestionId], most: int = _NAMED) -> str:
+def listed(subjects: Iterable[QuestionId], most: int = _MAX_LISTED) -> str:
+    """Such as "1, 2, 3 and 40 more"."""
     names = list(map(str, subjects))
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
+    text = ", ".join(names[:most])
+    if len(names) > most:
+        text += f" and {len(names) - most:,} more"
+    return text
 
 
 def json_line(row: object) -> str:

@@ -19,8 +19,11 @@ def write(bundle: Bundle, folder: Path) -> None:
 
 def _checked(bundle: Bundle) -> Iterator[list[QuestionId]]:
     for row in rows_of(bundle):
+        question_id = row[0]
         if any(map(looks_like_formula, row)):
-            bundle.warn("An apostrophe keeps a cell from becoming a formula, in the items", row[0])
+            bundle.warn(
+                "An apostrophe keeps a cell from becoming a formula, in the items", question_id
+            )
         if any(map(is_too_long, row)):
-            bundle.warn("A cell is whole here, but too long for Excel, in the items", row[0])
+            bundle.warn("A cell is whole here, but too long for Excel, in the items", question_id)
         yield row

@@ -24,31 +24,35 @@ _LICENCES = re.compile(
 
 def write(bundle: Bundle, folder: Path) -> None:
     bundle.warn_of_payload()
-    integers = all(isinstance(item.question_id, int) for item in bundle.items())
+    has_integer_ids = all(isinstance(item.question_id, int) for item in bundle.items())
     # As JSON: a payload's fields differ by kind, and a struct cannot be empty.
-    as_json = [name for name in bundle.columns if not is_string(name) and name != "evidences"]
-    texts = [name for name in bundle.columns if name != "evidences"]
-    texts.insert(texts.index("reference" if bundle.references else "question") + 1, "canary")
-    # Declared: an inferred type would differ between splits, or be null for empty lists.
-    schema = pa.schema(
-        [("question_id", pa.int64() if integers else pa.string())]
-        + [(name, pa.string()) for name in texts]
-        + [("evidences", _EVIDENCES)] * bundle.references
+    json_columns = [name for name in bundle.columns if not is_string(name) and name != "evidences"]
+    text_columns = [name for name in bundle.columns if name != "evidences"]
+    text_columns.insert(
+        text_columns.index("reference" if bundle.references else "question") + 1, "canary"
     )
+    # Declared: an inferred type would differ between splits, or be null for empty lists.
+    types = [("question_id", pa.int64() if has_integer_ids else pa.string())]
+    types += [(name, pa.string()) for name in text_columns]
+    if bundle.references:
+        types.append(("evidences", _EVIDENCES))
+    schema = pa.schema(types)
     files = {split: f"data/{split}.parquet" for split in bundle.splits}
-    identify = int if integers else str
+    id_type = int if has_integer_ids else str
     (folder / "data").mkdir()
     for split, name in files.items():
         rows = (
             bundle.fields(item)
-            | {"question_id": identify(item.question_id), "canary": bundle.canary}
-            | {column: json_line(value) for column, value in item.values(as_json).items()}
+            | {"question_id": id_type(item.question_id), "canary": bundle.canary}
+            | {column: json_line(value) for column, value in item.values(json_columns).items()}
             for item in bundle.items(split)
         )
         with (folder / name).open("wb") as file, parquet.ParquetWriter(file, schema) as writer:
             while chunk := list(islice(rows, _ROW_GROUP)):
                 writer.write_table(pa.Table.from_pylist(chunk, schema))
-    columns = {"question_id": "Integer" if integers else "Text"} | dict.fromkeys(texts, "Text")
+    columns = {"question_id": "Integer" if has_integer_ids else "Text"} | dict.fromkeys(
+        text_columns, "Text"
+    )
     write_json(folder / "croissant.json", croissant.describe(bundle, folder, files, columns))
     data_files = [{"split": split, "path": name} for split, name in files.items()]
     bundle.front_matter = {

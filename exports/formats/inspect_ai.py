@@ -39,9 +39,9 @@ _JAVA = """RUN mkdir -p /usr/share/man/man1 && apt-get update \\
 _INSPECT = "inspect-ai>=0.3.298"
 # The temperatures that `evaluate` asks at.
 _EXACT_CATEGORIES = {"数学计算", "逻辑推理", "基本任务", "中文理解", "专业能力"}
-_CHECKED = 0.0
-_EXACT = 0.1
-_OTHER = 0.7
+_CHECKED_TEMPERATURE = 0.0
+_EXACT_TEMPERATURE = 0.1
+_OTHER_TEMPERATURE = 0.7
 
 
 def write(bundle: Bundle, folder: Path) -> None:
@@ -74,7 +74,7 @@ def write(bundle: Bundle, folder: Path) -> None:
         )
     if not bundle.references:
         bundle.warn("Without references, Inspect collects the answers and scores none")
-    bundle.instruct(*_usage(bundle, scored_kinds, judging))
+    bundle.set_usage(*_usage(bundle, scored_kinds, judging))
 
 
 def _sample(bundle: Bundle, item: Item, judging: Judging) -> dict[str, Any]:
@@ -95,8 +95,8 @@ def _sample(bundle: Bundle, item: Item, judging: Judging) -> dict[str, Any]:
 
 def _temperature(item: Item) -> float:
     if not item.needs_judge:
-        return _CHECKED
-    return _EXACT if item.category in _EXACT_CATEGORIES else _OTHER
+        return _CHECKED_TEMPERATURE
+    return _EXACT_TEMPERATURE if item.category in _EXACT_CATEGORIES else _OTHER_TEMPERATURE
 
 
 def _dockerfile(bundle: Bundle) -> str:

@@ -59,7 +59,7 @@ def write(bundle: Bundle, folder: Path) -> None:
     needs = shipping.requirements(sources.libraries, scored_kinds)
     write_text(folder / "requirements.txt", "\n".join([*needs, ""]))
     _warn(bundle)
-    bundle.instruct(*_usage(bundle))
+    bundle.set_usage(*_usage(bundle))
 
 
 def _document(bundle: Bundle, item: Item) -> dict[str, Any]:

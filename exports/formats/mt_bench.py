@@ -13,7 +13,7 @@ _WITH_REFERENCES = {"math", "reasoning", "coding", "arena-hard-200"}
 
 def write(bundle: Bundle, folder: Path) -> None:
     bundle.warn_of_evidence()
-    bundle.warn_of_judge_alone("MT-Bench")
+    bundle.warn_of_judge_only("MT-Bench")
     questions = (
         {"question_id": number, "category": item.category, "turns": [item.prompt]}
         | bundle.split_of(item)
@@ -22,7 +22,7 @@ def write(bundle: Bundle, folder: Path) -> None:
     write_lines(folder / "question.jsonl", questions)
     if bundle.references:
         write_lines(folder / "reference_answer/gpt-4.jsonl", _references(bundle))
-    bundle.instruct(
+    bundle.set_usage(
         f"Copy this folder to FastChat's llm_judge/data/{bundle.name}, and give its scripts",
         f"--bench-name {bundle.name}. The file in reference_answer must have the judge's name.",
         "FastChat has its own prompts and means, so its scores differ from Benchwright's.",

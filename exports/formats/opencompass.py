@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from exports.formats.alignbench import judgeable
+from exports.formats.alignbench import items_for_alignbench
 from exports.formats.bundle import Bundle, json_line
 
 CARRIES = ()
@@ -28,10 +28,10 @@ OpenCompass judges with AlignBench's Chinese prompt, so its scores differ from B
 
 def write(bundle: Bundle, folder: Path) -> None:
     bundle.warn_of_evidence()
-    bundle.warn_of_judge_alone("OpenCompass")
+    bundle.warn_of_judge_only("OpenCompass")
     with (folder / f"{bundle.stem}.json").open("w", encoding="utf-8", newline="\n") as file:
         opening = "["
-        for number, item in judgeable(bundle, folder, _IF_EMPTY):
+        for number, item in items_for_alignbench(bundle, folder, _IF_EMPTY):
             others = {"subcategory": item.subcategory, "reference": item.reference}
             row = {
                 "question": item.prompt,
@@ -41,4 +41,4 @@ def write(bundle: Bundle, folder: Path) -> None:
             file.write(f"{opening}\n{json_line(row)}")
             opening = ","
         file.write("\n]\n")
-    bundle.instruct(*_USAGE.format(stem=bundle.stem).split("\n"))
+    bundle.set_usage(*_USAGE.format(stem=bundle.stem).split("\n"))

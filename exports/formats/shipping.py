@@ -1,4 +1,4 @@
-"""Copying Benchwright's own modules into an export, so that it marks replies as we do.
+"""Copying Benchwright's own modules into an export, so that it scores replies as we do.
 
 What is copied follows from the imports. Only the imports are changed: they lead into one package
 that is named after its content. So an export clashes neither with an installed Benchwright nor
@@ -53,9 +53,9 @@ def sources_of(*modules: str) -> Sources:
         text = path.read_text("utf-8")
         sources.files[_relative(path)] = text
         waiting += _imported(ast.parse(text))
-        for beside in path.parent.iterdir():
-            if beside.suffix != ".py" and beside.is_file() and f'"{beside.name}"' in text:
-                sources.files[_relative(beside)] = beside.read_text("utf-8")
+        for sibling in path.parent.iterdir():
+            if sibling.suffix != ".py" and sibling.is_file() and f'"{sibling.name}"' in text:
+                sources.files[_relative(sibling)] = sibling.read_text("utf-8")
     return sources
 
 
@@ -116,8 +116,8 @@ def _importing_from(package: str, text: str) -> str:
     lines = text.split("\n")
     for node in ast.walk(ast.parse(text)):
         if isinstance(node, ast.ImportFrom) and _is_own(node.module or ""):
-            at = node.lineno - 1
-            lines[at] = re.sub(r"\bfrom ", f"from {package}.", lines[at], count=1)
+            index = node.lineno - 1
+            lines[index] = re.sub(r"\bfrom ", f"from {package}.", lines[index], count=1)
         elif isinstance(node, ast.Import) and any(_is_own(alias.name) for alias in node.names):
             raise ValueError(f"A shipped module must use `from`, not `{ast.unparse(node)}`.")
     return "\n".join(lines)

@@ -11,11 +11,11 @@ CELL_UNITS = 32_767
 
 
 def rows_of(bundle: Bundle) -> Iterator[list[QuestionId]]:
-    """The header comes first, and an item's id opens its row."""
+    """The header comes first. Each other row starts with its item's id."""
     bundle.warn_of_payload()
-    for at, item in enumerate(bundle.items()):
+    for index, item in enumerate(bundle.items()):
         fields = bundle.fields(item) | {"canary": bundle.canary}
-        if not at:
+        if index == 0:
             yield list(fields)
         yield [_cell(value) for value in fields.values()]
 

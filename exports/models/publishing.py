@@ -26,5 +26,5 @@ class Publishing(models.Model):
 
     @classmethod
     def of(cls, project: Project) -> "Publishing":
-        # Saved at once, or the canary would change from one look to the next.
+        # Saved at once, or the canary would change each time it is read.
         return cls.objects.get_or_create(project=project)[0]

@@ -8,7 +8,7 @@ from curation.models import Query, Revision
 from exports.formats.item import TEST, Item
 from exports.models.sets import QuestionSet
 
-_AT_ONCE = 2000
+_CHUNK_SIZE = 2000
 
 
 class Release(models.Model):
@@ -39,12 +39,13 @@ class Release(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "version"], name="version_once")]
 
     def contents(self) -> Iterator[tuple[int, str]]:
-        """Each item's number and JSON, in order. No cursor stays open."""
+        """Each item's number and JSON, in order. Read in chunks, so that no cursor stays open."""
         rows = self.items.values_list("pk", "number", "content")
-        last = 0
-        while chunk := list(rows.filter(pk__gt=last)[:_AT_ONCE]):
-            last = chunk[-1][0]
-            yield from (row[1:] for row in chunk)
+        last_pk = 0
+        while chunk := list(rows.filter(pk__gt=last_pk)[:_CHUNK_SIZE]):
+            for pk, number, content in chunk:
+                last_pk = pk
+                yield number, content
 
     def all_items(self) -> Iterator[Item]:
         return (Item.from_json(content) for _number, content in self.contents())
@@ -81,7 +82,7 @@ class ReleaseItem(models.Model):
 
 
 class Erratum(models.Model):
-    """A fault in a released item. The release stays as it is; the query is mended."""
+    """A reported error in a released item. The fix goes into the query, and a later release."""
 
     item = models.ForeignKey(ReleaseItem, models.PROTECT, related_name="errata")
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")

@@ -35,7 +35,7 @@ class SetEventKind(models.TextChoices):
 
 
 class SetEvent(models.Model):
-    """A turn in a set's review. An approval holds while the set has the content that it was on."""
+    """A comment, waiver or verdict on a set. An approval is valid only for its `content_hash`."""
 
     set = models.ForeignKey(QuestionSet, models.CASCADE, related_name="events")
     user = models.ForeignKey(User, models.PROTECT, related_name="+")

@@ -10,10 +10,10 @@ from exports.models import Release
 
 @transaction.atomic
 def withdraw_release(actor: Actor, release: Release, reason: str = "") -> Release:
-    """Its items, its hash and its version stay."""
+    """Mark it as not to be used. Its items, its hash and its version stay."""
     require(actor, release.project, Role.CURATOR)
-    standing = Release.objects.filter(pk=release.pk, withdrawn_at=None)
-    if not standing.update(withdrawn_at=timezone.now(), withdrawn_because=reason.strip()):
+    not_withdrawn = Release.objects.filter(pk=release.pk, withdrawn_at=None)
+    if not not_withdrawn.update(withdrawn_at=timezone.now(), withdrawn_because=reason.strip()):
         raise Conflict(_("Version %(version)s is withdrawn.") % {"version": release.version})
     audit(actor, release.project, "release.withdraw", release=release.pk)
     release.refresh_from_db()

@@ -3,18 +3,19 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from benchwright.api.schema import schema_of
 from benchwright.api.views import ApiView, FileView, ListView
 from curation.privacy.api import ReasonSerializer
 from curation.queries.serializers import EvidenceSerializer, ShowsContent
 from exports.formats import DEFAULT_FORMAT, FORMAT_CHOICES
 from exports.models import Release, ReleaseItem
 from exports.releases.actions import withdraw_release
-from exports.releases.card import card_of
+from exports.releases.card import CardRecord, card_of
 from exports.releases.exporting import Options, download_release, try_export
 from exports.releases.lineage import find_release
 
@@ -55,8 +56,13 @@ class ExportedSerializer(serializers.Serializer[Any]):
     archive = serializers.CharField(help_text="The download's name. It tells of private items.")
 
 
+@extend_schema_field(schema_of(CardRecord))
+class CardRecordField(serializers.DictField):
+    pass
+
+
 class CardSerializer(serializers.Serializer[Any]):
-    record = serializers.DictField()
+    record = CardRecordField()
     markdown = serializers.CharField()
 
 

@@ -1,4 +1,4 @@
-"""Erasure's reach into sets and releases."""
+"""What erasing a query does to sets, releases and errata."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -75,9 +75,7 @@ def export_release(actor: Actor, release: Release, out: Path, options: Options) 
             exported = _write(release, staged, options)
             if not occupied:
                 _move(staged, out)
-            elif manifest.describe_files(staged, all=True) != manifest.describe_files(
-                out, all=True
-            ):
+            elif not _have_same_files(staged, out):
                 raise _occupied(out)
     except (OSError, RuntimeError) as error:
         raise Refused(f"Cannot write to {out}: {getattr(error, 'strerror', error)}.") from error
@@ -99,7 +97,10 @@ def download_release(actor: Actor, release: Release, options: Options) -> FileRe
         exported = export_release(actor, release, Path(folder), options)
         paths = {name: Path(folder, name) for name in exported.files}
         archive = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-        pack(archive, ((f"{stem}/{n}", p.stat().st_size, p.open("rb")) for n, p in paths.items()))
+        files = (
+            (f"{stem}/{name}", path.stat().st_size, path.open("rb")) for name, path in paths.items()
+        )
+        pack(archive, files)
     archive.seek(0)
     return FileResponse(archive, as_attachment=True, filename=exported.archive)
 
@@ -115,8 +116,8 @@ def _require_exportable(actor: Actor, release: Release, options: Options) -> Non
 
 
 def _write(release: Release, folder: Path, options: Options) -> Exported:
-    sizes = {split: size for split in SPLITS if (size := release.record["splits"][split])}
-    splits = [split for split in sizes if options.private or split != PRIVATE]
+    sizes = release.record["splits"]
+    splits = [split for split in SPLITS if sizes[split] and (options.private or split != PRIVATE)]
     if not splits:
         raise Refused(_("Every item of this release is private; ask for the private split."))
 
@@ -124,7 +125,7 @@ def _write(release: Release, folder: Path, options: Options) -> Exported:
         for number, content in release.contents():
             item = Item.from_json(content)
             if item.split in splits:
-                # Here, so that no format can let one slip. A quote would give the answer away too.
+                # Removed here, so that no format can leak a reference, or evidence for it.
                 yield number, item if options.references else item.without_answer()
 
     newer_fields = _newer_fields_in(release)
@@ -148,11 +149,12 @@ def _write(release: Release, folder: Path, options: Options) -> Exported:
     if hash_of(release) != release.sha256:
         raise Refused(f"Release {release.version} no longer matches its hash; restore a backup.")
     (folder / NAME).write_bytes(card_for(bundle).encode())
+    count = sum(sizes[split] for split in splits)
     facts = {
         "project": release.project.slug,
         "version": release.version,
         "format": options.format,
-        "items": (count := sum(sizes[split] for split in splits)),
+        "items": count,
         "splits": splits,
         "references": options.references,
         "whole": options.references and count == release.size,
@@ -196,6 +198,10 @@ def _archive_name(release: Release, format: str, private_items: int) -> str:
     if private_items:
         parts.append(PRIVATE)
     return f"{'-'.join(parts)}.zip"
+
+
+def _have_same_files(one: Path, other: Path) -> bool:
+    return manifest.describe_files(one, all=True) == manifest.describe_files(other, all=True)
 
 
 def _move(staged: Path, out: Path) -> None:

@@ -1,4 +1,4 @@
-"""What a project's releases pass on to the next."""
+"""Finding releases and their items, and what a release passes on to the next: ids and splits."""
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import count
@@ -19,7 +19,7 @@ from exports.models import Release, ReleaseItem
 
 
 class EarlierItem(NamedTuple):
-    """A query, as the newest release that held it had it."""
+    """A query's item in the newest release that held it."""
 
     question_id: QuestionId
     number: int
@@ -38,7 +38,7 @@ def find_release(project: Project, version: str) -> Release:
 
 
 def items_named(release: Release, ids: Collection[str]) -> dict[str, ReleaseItem]:
-    """By its id, or by the integer that some formats give it instead."""
+    """By question id, and also by the number that integer-only formats export in its place."""
     numbers = [number for number in map(as_id, ids) if isinstance(number, int)]
     named = Q(question_id__in=among(list(ids))) | Q(number__in=among(numbers))
     rows = list(release.items.filter(named).select_related("query", "revision"))
@@ -51,26 +51,31 @@ def queries_in(project: Project, version: str, ids: Collection[str]) -> dict[str
 
 
 def last_release(project: Project, before: Release | None = None) -> Release | None:
-    """The newest that stands. If all are withdrawn, the newest of those."""
+    """The newest that is not withdrawn. If all are withdrawn, the newest of those."""
     releases = project.releases.filter(pk__lt=before.pk) if before else project.releases.all()
     return releases.filter(withdrawn_at=None).first() or releases.first()
 
 
 def lineage_of(project: Project) -> dict[int, EarlierItem]:
+    """Every query that was ever released, by its id."""
     rows = ReleaseItem.objects.filter(release__project=project).values_list(
         "query", "question_id", "number", "split", "revision", "no_evidences", "release", "pk"
     )
-    return {row[0]: EarlierItem(as_id(row[1]), *row[2:]) for row in rows}
+    return {
+        query: EarlierItem(as_id(id), number, split, revision, null_evidence, release, position)
+        for query, id, number, split, revision, null_evidence, release, position in rows
+    }
 
 
 def fresh_numbers(
     lineage: dict[int, EarlierItem], taken: Collection[QuestionId] = ()
 ) -> Iterator[int]:
-    """No id is ever given to another query."""
+    """Numbers for new items, above all that were used, so that no id passes to another query."""
     used: Sequence[QuestionId] = [*(each.number for each in lineage.values()), *taken]
     return count(max((each for each in used if isinstance(each, int)), default=0) + 1)
 
 
 def header_of(project: Project) -> str:
+    """The part of a release that belongs to no item, as it is stored and hashed."""
     rubric = prompts_of(project)[RUBRIC].text
     return canonical_json({"taxonomy": dump_taxonomy(project), "rubric": rubric})

@@ -44,26 +44,16 @@ def store_release(
     actor: Actor,
     project: Project,
     version: str,
-    entries: Iterable[ItemToRelease],
+    items: Iterable[ItemToRelease],
     question_set: QuestionSet | None = None,
 ) -> Release:
-    """The caller adds the record."""
+    """Store the items and their hash. The caller then adds the data card's record."""
     require_new_version(project, version)
     release = project.releases.create(
         version=version, set=question_set, size=0, header=header_of(project), created_by=actor.user
     )
-    for chunk in chunked(entries):
-        rows = [
-            (
-                str(item.question_id),
-                number,
-                item.as_json(),
-                item.split,
-                item.null_evidence and not item.evidences,
-                *origin,
-            )
-            for item, number, *origin in chunk
-        ]
+    for chunk in chunked(items):
+        rows = [_row(each) for each in chunk]
         insert(ReleaseItem, _FIELDS, rows, release_id=release.pk)
         release.size += len(rows)
     release.sha256 = hash_of(release)
@@ -73,3 +63,17 @@ def store_release(
 
 def hash_of(release: Release) -> str:
     return content_hash(release.header, (content for _number, content in release.contents()))
+
+
+def _row(released: ItemToRelease) -> tuple[object, ...]:
+    """In the order of `_FIELDS`."""
+    item = released.item
+    return (
+        str(item.question_id),
+        released.number,
+        item.as_json(),
+        item.split,
+        item.null_evidence and not item.evidences,
+        released.query,
+        released.revision,
+    )

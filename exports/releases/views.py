@@ -25,7 +25,12 @@ class ExportForm(forms.Form):
     def options(self) -> Options:
         given = cleaned(self)
         format = given["format"] or DEFAULT_FORMAT
-        return Options(format, not given["hidden"], given["private"], given["withdrawn"])
+        return Options(
+            format=format,
+            references=not given["hidden"],
+            private=given["private"],
+            withdrawn=given["withdrawn"],
+        )
 
 
 @project_page()

@@ -27,10 +27,10 @@ def find_set(project: Project, name: str) -> QuestionSet:
 
 
 def usual_splits(project: Project) -> dict[str, Any]:
-    """As they were last chosen, so that forgetting them makes no private item public."""
+    """The shares and seed last chosen. As defaults, they keep private items private."""
     splits = dict.fromkeys(SPLIT_OPTIONS, 0)
     for release in project.releases.order_by("pk"):
-        # A file that has no private items has not chosen to end the split.
+        # An adopted file with no private items is no decision to end the private split.
         shares = release.record["shares"].items()
         splits.update({name: value for name, value in shares if value or release.set_id})
     return splits
@@ -88,7 +88,11 @@ def split_set(actor: Actor, question_set: QuestionSet, **splits: Any) -> None:
     require(actor, question_set.project, Role.CURATOR)
     require_unreleased(question_set)
     question_set.refresh_from_db()
-    changes = {k: v for k, v in splits.items() if v not in (None, getattr(question_set, k))}
+    changes = {
+        name: value
+        for name, value in splits.items()
+        if value not in (None, getattr(question_set, name))
+    }
     _check_shares(*(changes.get(name, getattr(question_set, name)) for name in (DEV, PRIVATE)))
     if changes:
         QuestionSet.objects.filter(pk=question_set.pk).update(**changes)
@@ -97,7 +101,7 @@ def split_set(actor: Actor, question_set: QuestionSet, **splits: Any) -> None:
 
 @transaction.atomic
 def delete_set(actor: Actor, question_set: QuestionSet) -> None:
-    """Its queries stay."""
+    """Delete a set that was never released. Its queries stay."""
     require(actor, question_set.project, Role.CURATOR)
     if question_set.releases.exists():
         raise Conflict(_("A set that was released is part of the record, and cannot be deleted."))
@@ -116,7 +120,7 @@ def require_unreleased(question_set: QuestionSet) -> None:
 
 
 def note_edit(actor: Actor, question_set: QuestionSet, action: str, **details: object) -> None:
-    """This voids its approvals."""
+    """Count and audit an edit of the set, which voids its approvals."""
     QuestionSet.objects.filter(pk=question_set.pk).update(edits=F("edits") + 1)
     question_set.refresh_from_db()
     audit(actor, question_set.project, action, set=question_set.pk, **details)

@@ -1,3 +1,5 @@
+"""The API of sets: composing, reviewing and releasing them, and the settings for that."""
+
 from typing import Any
 
 from django.db.models import Count, QuerySet
@@ -9,10 +11,7 @@ from rest_framework.response import Response
 from benchwright.api.fields import NamesField
 from benchwright.api.views import ApiView, ListView
 from curation.models import Query
-from curation.queries.serializers import (
-    QuerySerializer,
-    with_relations,
-)
+from curation.queries.serializers import QuerySerializer, with_relations
 from exports.diff.api import DiffSerializer, summary_of
 from exports.models import Publishing, QuestionSet, Release, SetEventKind
 from exports.releases.api import ReleaseSerializer
@@ -111,6 +110,21 @@ class SetItem(SetView):
         return Response(status=204)
 
 
+def summary_of_set(question_set: QuestionSet) -> dict[str, Any]:
+    """The set's diff against the last release, as `DiffSerializer` describes it."""
+    last = last_release(question_set.project)
+    since = last.version if last else "nothing"
+    return summary_of(changes_in(question_set, last), since, question_set.name)
+
+
+class SetDiff(ApiView):
+    serializer_class = DiffSerializer
+
+    def get(self, request: Request, id: int) -> Response:
+        """What has changed since the last release."""
+        return self.answer(summary_of_set(self.find(QuestionSet.objects.all())))
+
+
 class NewReleaseSerializer(serializers.Serializer[None]):
     version = serializers.CharField()
     set = serializers.CharField(help_text="The name of an approved set.")
@@ -130,20 +144,6 @@ class Releases(ListView):
         fields = self.read(NewReleaseSerializer)
         release = cut_release(self.actor, find_set(project, fields["set"]), fields["version"])
         return self.answer(release, 201)
-
-
-class SetDiff(ApiView):
-    serializer_class = DiffSerializer
-
-    def get(self, request: Request, id: int) -> Response:
-        """What has changed since the last release."""
-        return self.answer(summary_of_set(self.find(QuestionSet.objects.all())))
-
-
-def summary_of_set(question_set: QuestionSet) -> dict[str, Any]:
-    last = last_release(question_set.project)
-    since = last.version if last else "nothing"
-    return summary_of(changes_in(question_set, last), since, question_set.name)
 
 
 class PublishingSerializer(serializers.ModelSerializer[Publishing]):

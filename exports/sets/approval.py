@@ -48,7 +48,7 @@ class ApprovalStatus:
 
     @property
     def approvals(self) -> list[SetEvent]:
-        """Those of the set as it now stands."""
+        """The approvals of the set's current content."""
         return [
             event
             for event in self._verdicts
@@ -57,7 +57,7 @@ class ApprovalStatus:
 
     @property
     def objections(self) -> list[SetEvent]:
-        """No edit answers a request for changes. It stands until its curator approves."""
+        """The open requests for changes. Its curator's approval closes one; an edit does not."""
         return [
             event
             for event in self._verdicts
@@ -66,7 +66,10 @@ class ApprovalStatus:
 
     @property
     def is_as_released(self) -> bool:
-        """Its review is then closed. An edit or an erasure of one of its queries opens it again."""
+        """Whether the set is unchanged since its release, so that its review is closed.
+
+        An edit or an erasure of one of its queries opens the review again.
+        """
         return any(
             event.kind == SetEventKind.APPROVE
             and event.content_hash == self.content_hash
@@ -84,7 +87,7 @@ class ApprovalStatus:
 
     @cached_property
     def _verdicts(self) -> list[SetEvent]:
-        """Each curator's newest."""
+        """The newest verdict of each person who is still a curator."""
         newest = {event.user: event for event in self.events if event.kind in _VERDICTS}
         return [
             event

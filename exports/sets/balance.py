@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
@@ -10,7 +11,7 @@ from curation.difficulty.histograms import BINS
 from curation.models.queries import LANGUAGE_NAMES
 from exports.formats.item import SPLITS
 from exports.sets.approval import ApprovalStatus
-from exports.sets.recipe import verified_queries
+from exports.sets.recipe import candidates_among, verified_queries
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,15 @@ class Share:
 
     @property
     def extent(self) -> int:
+        """The length of its bar in a chart."""
         return max(self.items + self.available, self.quota or 0)
+
+
+class Chart(NamedTuple):
+    title: str
+    labelled_shares: list[tuple[str, Share]]
+    # The largest `extent` of its shares.
+    widest: int
 
 
 @dataclass(frozen=True)
@@ -40,15 +49,14 @@ class Balance:
     unscored: int
 
     @property
-    def charts(self) -> list[tuple[str, list[tuple[str, Share]], int]]:
-        """Each has a title, its labelled shares, and the extent of the widest."""
-        labelled = {
-            _("Categories"): [(s.name or _("Uncategorised"), s) for s in self.categories],
-            _("Languages"): [(str(LANGUAGE_NAMES.get(s.name, s.name)), s) for s in self.languages],
-        }
+    def charts(self) -> list[Chart]:
+        categories = [(share.name or _("Uncategorised"), share) for share in self.categories]
+        languages = [
+            (str(LANGUAGE_NAMES.get(share.name, share.name)), share) for share in self.languages
+        ]
         return [
-            (title, shares, max((share.extent for _label, share in shares), default=0))
-            for title, shares in labelled.items()
+            Chart(title, shares, max((share.extent for _label, share in shares), default=0))
+            for title, shares in ((_("Categories"), categories), (_("Languages"), languages))
         ]
 
     @property
@@ -56,26 +64,37 @@ class Balance:
         return max(self.difficulty)
 
 
-def balance_of(standing: ApprovalStatus) -> Balance:
-    question_set = standing.set
-    project = standing.set.project
-    fields = ("revision__category", "language", "difficulty")
-    inside = list(question_set.queries.values_list(*fields))
-    outside = list(verified_queries(project).exclude(sets=question_set).values_list(*fields))
+def balance_of(status: ApprovalStatus) -> Balance:
+    question_set = status.set
+    project = question_set.project
+    inside = candidates_among(question_set.queries.all())
+    outside = candidates_among(verified_queries(project).exclude(sets=question_set))
     taxonomy = project.categories.filter(parent=None).values_list("name", flat=True)
-
-    def shares(at: int, expected: Iterable[str], quotas: Mapping[str, int]) -> list[Share]:
-        own, others = (Counter(str(row[at]) for row in rows) for rows in (inside, outside))
-        names = dict.fromkeys([*expected, *(name for name, _count in own.most_common()), *quotas])
-        return [Share(name, own[name], others[name], quotas.get(name)) for name in names]
-
-    scores = [row[2] for row in inside if row[2] is not None]
+    scores = [each.difficulty for each in inside if each.difficulty is not None]
     tenths = Counter(min(BINS - 1, int(score * BINS)) for score in scores)
-    splits = Counter(standing.splits.values())
+    splits = Counter(status.splits.values())
     return Balance(
-        categories=shares(0, taxonomy, question_set.category_quotas),
-        languages=shares(1, [], question_set.language_quotas),
+        categories=_shares(
+            inside=Counter(each.category for each in inside),
+            outside=Counter(each.category for each in outside),
+            expected=taxonomy,
+            quotas=question_set.category_quotas,
+        ),
+        languages=_shares(
+            inside=Counter(each.language for each in inside),
+            outside=Counter(each.language for each in outside),
+            expected=[],
+            quotas=question_set.language_quotas,
+        ),
         splits={name: splits[name] for name in SPLITS},
-        difficulty=[tenths[at] for at in range(BINS)],
+        difficulty=[tenths[tenth] for tenth in range(BINS)],
         unscored=len(inside) - len(scores),
     )
+
+
+def _shares(
+    inside: Counter[str], outside: Counter[str], expected: Iterable[str], quotas: Mapping[str, int]
+) -> list[Share]:
+    present = [name for name, _count in inside.most_common()]
+    names = dict.fromkeys([*expected, *present, *quotas])
+    return [Share(name, inside[name], outside[name], quotas.get(name)) for name in names]

@@ -36,7 +36,7 @@ PERSONAL = {"personal-data", "personal-name", "street-address"}
 @dataclass(frozen=True)
 class ChecklistEntry:
     name: str
-    # By what a waiver knows it: the id of a query, or the name of a category.
+    # What was found, such as a query's id or a category's name, by the key that a waiver stores.
     subjects: dict[str, int | str]
     required: bool
     # The newest one that covers all the subjects.
@@ -73,11 +73,9 @@ def checklist_of(
     flags = list(findings.values_list("pk", "name", "query"))
     pairs = Pair.objects.pending().filter(query__sets=question_set, match__sets=question_set)
     keyed = Revision.objects.filter(pk__in=queries.values("revision")).exclude(kind__in=JUDGED)
-    released = ReleaseItem.objects.filter(query__sets=question_set)
-    crossing = released if question_set.private else released.filter(split=PRIVATE)
-    # The newest release has the last word.
-    was = dict(released.filter(query__in=crossing.values("query")).values_list("query", "split"))
-    moved = {pk: splits[pk] for pk in was.keys() & splits.keys() if splits[pk] != was[pk]}
+    earlier_splits = _earlier_splits(question_set)
+    in_both = sorted(earlier_splits.keys() & splits.keys())
+    moved = [pk for pk in in_both if splits[pk] != earlier_splits[pk]]
     subjects: dict[str, dict[str, int | str]] = {
         # By revision: a waiver does not cover what is written later.
         "unverified": {str(rev): pk for pk, rev in unverified.values_list("pk", "revision")},
@@ -87,22 +85,38 @@ def checklist_of(
         "empty-categories": {name: name for name in _empty_categories(question_set)},
         "left-out": {str(pk): pk for pk in _left_out(question_set)},
         "lopsided-key": {letter: letter for letter in overused_keys(list(keyed))},
-        "made-public": {str(pk): pk for pk in sorted(moved) if was[pk] == PRIVATE},
-        "once-public": {str(pk): pk for pk in sorted(moved) if moved[pk] == PRIVATE},
+        "made-public": {str(pk): pk for pk in moved if earlier_splits[pk] == PRIVATE},
+        "once-public": {str(pk): pk for pk in moved if splits[pk] == PRIVATE},
     }
-    waivers = [event for event in reversed(events) if event.kind == SetEventKind.WAIVE]
-
-    def waiver(name: str) -> SetEvent | None:
-        covering = (
-            w for w in waivers if w.entry == name and subjects[name].keys() <= {*w.subjects}
+    return [
+        ChecklistEntry(
+            name, subjects[name], name in required, _waiver(events, name, subjects[name])
         )
-        return next(covering, None) if subjects[name] else None
+        for name in LABELS
+    ]
 
-    return [ChecklistEntry(name, subjects[name], name in required, waiver(name)) for name in LABELS]
+
+def _waiver(events: Sequence[SetEvent], entry: str, subjects: Collection[str]) -> SetEvent | None:
+    """The newest waiver of the entry that covers all its subjects."""
+    if not subjects:
+        return None
+    for event in reversed(events):
+        waives_entry = event.kind == SetEventKind.WAIVE and event.entry == entry
+        if waives_entry and set(subjects) <= set(event.subjects):
+            return event
+    return None
+
+
+def _earlier_splits(question_set: QuestionSet) -> dict[int, str]:
+    """The last released split of each query that could be moving into or out of private."""
+    released = ReleaseItem.objects.filter(query__sets=question_set)
+    may_move = released if question_set.private else released.filter(split=PRIVATE)
+    # The rows are oldest first, so the dict keeps the newest release's.
+    return dict(released.filter(query__in=may_move.values("query")).values_list("query", "split"))
 
 
 def _empty_categories(question_set: QuestionSet) -> list[str]:
-    """Of the taxonomy or else the last release, and the quotas. A quota of 0 is on purpose."""
+    """Those of the taxonomy (or else the last release) and the quotas. A quota of 0 is exempt."""
     project = question_set.project
     quotas = question_set.category_quotas
     expected = list(project.categories.filter(parent=None).values_list("name", flat=True))
@@ -116,7 +130,7 @@ def _empty_categories(question_set: QuestionSet) -> list[str]:
 
 
 def _left_out(question_set: QuestionSet) -> list[int]:
-    """A new set takes verified queries only, so it would lose these with no word."""
+    """Released queries that were edited or are being mended, which the set would silently lose."""
     last = last_release(question_set.project)
     if last is None:
         return []

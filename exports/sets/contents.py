@@ -9,7 +9,7 @@ from exports.formats.item import DEV, PRIVATE, Item
 from exports.models import QuestionSet, Release
 from exports.releases.lineage import EarlierItem, fresh_numbers, header_of, lineage_of
 from exports.releases.storing import ItemToRelease
-from exports.sets.splits import Lot, assign_splits
+from exports.sets.splits import SplitItem, assign_splits
 
 
 def splits_of(
@@ -20,7 +20,7 @@ def splits_of(
     if lineage is None:
         lineage = lineage_of(question_set.project) if any(shares.values()) else {}
     earlier = {pk: each.split for pk, each in lineage.items()}
-    return assign_splits([Lot(*row) for row in rows], shares, question_set.seed, earlier)
+    return assign_splits([SplitItem(*row) for row in rows], shares, question_set.seed, earlier)
 
 
 def items_to_release(question_set: QuestionSet) -> Iterator[ItemToRelease]:
@@ -29,18 +29,18 @@ def items_to_release(question_set: QuestionSet) -> Iterator[ItemToRelease]:
     splits = splits_of(question_set, lineage)
     fresh = fresh_numbers(lineage)
     revisions = dict(question_set.queries.values_list("pk", "revision"))
-    old = sorted(
+    released = sorted(
         revisions.keys() & lineage.keys(),
         key=lambda pk: (-lineage[pk].release, lineage[pk].position),
     )
-    integers = {lineage[pk].question_id for pk in old}
-    for ids in chunked([*old, *(pk for pk in revisions if pk not in lineage)]):
+    released_ids = {lineage[pk].question_id for pk in released}
+    for ids in chunked([*released, *(pk for pk in revisions if pk not in lineage)]):
         rows = Revision.objects.filter(pk__in=[revisions[pk] for pk in ids]).order_by()
         contents = {query_id: content for _pk, query_id, content in rows.contents()}
         for pk in ids:
             earlier = lineage.get(pk)
             number = earlier.number if earlier else next(fresh)
-            if earlier and number != earlier.question_id and number in integers:
+            if earlier and number != earlier.question_id and number in released_ids:
                 # An adopted item has since had this number as its id.
                 number = next(fresh)
             item = Item(
@@ -54,7 +54,7 @@ def items_to_release(question_set: QuestionSet) -> Iterator[ItemToRelease]:
 
 def changes_in(question_set: QuestionSet, since: Release | None) -> Diff:
     """What releasing it now would change."""
-    items = (entry.item for entry in items_to_release(question_set))
+    items = (each.item for each in items_to_release(question_set))
     header = header_of(question_set.project)
     if since is None:
         return compare([], items, (header, header))

@@ -1,4 +1,5 @@
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
@@ -13,13 +14,17 @@ from exports.models import SetEventKind
 from exports.sets.actions import usual_splits
 from exports.sets.recipe import verified_queries
 
-_QUOTAS = {"category_quotas": "revision__category", "language_quotas": "language"}
-
 
 def _share(label: Any, help_text: Any = "") -> forms.FloatField:
     return forms.FloatField(
         label=label, help_text=help_text, min_value=0, max_value=1, required=False
     )
+
+
+def _labels_with_counts(project: Project, column: str, names: Mapping[str, Any]) -> dict[str, str]:
+    """For each value of the column among the verified queries, a label such as "English (40)"."""
+    counts = verified_queries(project).order_by(column).values_list(column).annotate(Count("pk"))
+    return {value: f"{names.get(value, value)} ({count:,})" for value, count in counts if value}
 
 
 class IdsField(forms.CharField):
@@ -68,24 +73,23 @@ class SetForm(SplitsForm):
         super().__init__(initial=usual_splits(project), **kwargs)
         versions = project.releases.values_list("version", flat=True)
         offer(self, "from_release", [("", _("Nothing")), *((each, each) for each in versions)])
+        # By the name of a quota's field: the recipe's option, and the category or language.
         self._quotas: dict[str, tuple[str, str]] = {}
-        for (kind, column), choice in zip(
-            _QUOTAS.items(), ("categories", "languages"), strict=True
-        ):
-            counts = (
-                verified_queries(project).order_by(column).values_list(column).annotate(Count("pk"))
+        categories = _labels_with_counts(project, "revision__category", {})
+        offer(self, "categories", categories.items())
+        self._add_quota_fields("category_quotas", categories)
+        languages = _labels_with_counts(project, "language", LANGUAGE_NAMES)
+        offer(self, "languages", languages.items())
+        self._add_quota_fields("language_quotas", languages)
+
+    def _add_quota_fields(self, option: str, labels: Mapping[str, str]) -> None:
+        for name, label in labels.items():
+            # Not by position, or a category that appears meanwhile would shift the quotas.
+            key = f"{option}-{name.encode().hex()}"
+            self._quotas[key] = option, name
+            self.fields[key] = forms.IntegerField(
+                label=label, min_value=0, max_value=MAX_COUNT, required=False
             )
-            names = LANGUAGE_NAMES if choice == "languages" else {}
-            labels = {
-                name: f"{names.get(name, name)} ({count:,})" for name, count in counts if name
-            }
-            offer(self, choice, labels.items())
-            for name, label in labels.items():
-                # By name, so that a category which appears meanwhile shifts no quota.
-                self._quotas[key := f"{kind}-{name.encode().hex()}"] = kind, name
-                self.fields[key] = forms.IntegerField(
-                    label=label, min_value=0, max_value=MAX_COUNT, required=False
-                )
 
     def groups(self) -> list[tuple[Any, list[forms.BoundField]]]:
         filters = [
@@ -105,11 +109,11 @@ class SetForm(SplitsForm):
         return [(title, [self[name] for name in names]) for title, names in groups.items() if names]
 
     def options(self) -> dict[str, Any]:
-        options = {**self.cleaned_data, **{kind: {} for kind in _QUOTAS}}
-        for key, (kind, name) in self._quotas.items():
+        options = {**self.cleaned_data, "category_quotas": {}, "language_quotas": {}}
+        for key, (option, name) in self._quotas.items():
             quota = options.pop(key)
             if quota is not None:
-                options[kind][name] = quota
+                options[option][name] = quota
         return {key: value for key, value in options.items() if value not in ([], "")}
 
 
@@ -120,7 +124,9 @@ class ItemsForm(forms.Form):
 class ReviewForm(forms.Form):
     comment = TextArea(label=_("Comment"), required=False, rows=2)
     kind = forms.TypedChoiceField(
-        choices=[each for each in SetEventKind.choices if each[0] != SetEventKind.WAIVE],
+        choices=[
+            (kind, label) for kind, label in SetEventKind.choices if kind != SetEventKind.WAIVE
+        ],
         coerce=SetEventKind,
     )
     content_hash = forms.CharField()

@@ -14,7 +14,7 @@ from curation.models import Placing, Query, Stage
 from curation.queries.categories import category_names, require_among
 from curation.queries.filters import has_words
 from exports.releases.lineage import find_release, last_release
-from exports.sets.composing import Candidate, compose, in_order
+from exports.sets.composing import Candidate, compose, rank_candidates
 
 LAST = "last"
 
@@ -38,7 +38,7 @@ class Recipe:
 
 
 def verified_queries(project: Project) -> QuerySet[Query]:
-    """With the adopted ones, unless a later version has left them out."""
+    """The verified queries, and the adopted ones that the last release still has."""
     ready = Q(stage=Stage.VERIFIED)
     if last := last_release(project):
         ready |= Q(stage=Stage.ADOPTED, pk__in=last.items.values("query"))
@@ -54,15 +54,16 @@ def require_verified(project: Project, ids: Iterable[int]) -> None:
 
 def choose(project: Project, recipe: Recipe) -> list[int]:
     _check(project, recipe)
-    given = [
-        c for ids in chunked(recipe.ids) for c in _candidates(project.queries.filter(pk__in=ids))
-    ]
+    given = []
+    for ids in chunked(recipe.ids):
+        given += candidates_among(project.queries.filter(pk__in=ids))
     if version := recipe.from_release:
         release = last_release(project) if version == LAST else find_release(project, version)
         if release is None:
             raise Refused(_("This project has no release to start from."))
-        given += _candidates(project.queries.kept().filter(release_items__release=release))
-    if recipe.size and (count := len({each.id for each in given})) > recipe.size:
+        given += candidates_among(project.queries.kept().filter(release_items__release=release))
+    count = len({each.id for each in given})
+    if recipe.size and count > recipe.size:
         message = _("The set starts with %(count)d items, which is more than its size.")
         raise Refused(message % {"count": count})
     quotas = recipe.category_quotas, recipe.language_quotas
@@ -71,8 +72,18 @@ def choose(project: Project, recipe: Recipe) -> list[int]:
     topics = dict(placings.values_list("query", "topic")) if recipe.spread else {}
     if recipe.spread and not topics:
         raise Refused(_("There are no topics to spread over; find them first."))
-    others = [] if by_hand else _candidates(_narrowed(verified_queries(project), recipe), topics)
-    return compose(given, in_order(others, spread=recipe.spread), recipe.size, *quotas)
+    others = (
+        [] if by_hand else candidates_among(_filtered(verified_queries(project), recipe), topics)
+    )
+    return compose(given, rank_candidates(others, spread=recipe.spread), recipe.size, *quotas)
+
+
+def candidates_among(queries: QuerySet[Query], topics: Mapping[int, int] = {}) -> list[Candidate]:
+    rows = queries.values_list("pk", "revision__category", "language", "difficulty")
+    return [
+        Candidate(pk, category, language, difficulty, topics.get(pk))
+        for pk, category, language, difficulty in rows
+    ]
 
 
 def _check(project: Project, recipe: Recipe) -> None:
@@ -83,16 +94,18 @@ def _check(project: Project, recipe: Recipe) -> None:
         require_among(recipe.category_quotas, category_names(project))
 
 
-def _narrowed(queries: QuerySet[Query], recipe: Recipe) -> QuerySet[Query]:
-    wanted = Q(language__in=recipe.languages) if recipe.languages else Q()
+def _filtered(queries: QuerySet[Query], recipe: Recipe) -> QuerySet[Query]:
+    wanted = Q()
+    if recipe.languages:
+        wanted &= Q(language__in=recipe.languages)
     if names := recipe.categories:
         wanted &= Q(revision__category__in=names) | Q(revision__subcategory__in=names)
-    for lookup, limit in (("gte", recipe.min_difficulty), ("lte", recipe.max_difficulty)):
-        wanted &= Q() if limit is None else Q((f"difficulty__{lookup}", limit))
-    wanted &= Q(written=recipe.origin == "written") if recipe.origin else Q()
-    return queries.filter(wanted & has_words(recipe.search) if recipe.search.strip() else wanted)
-
-
-def _candidates(queries: QuerySet[Query], topics: Mapping[int, int] = {}) -> list[Candidate]:
-    rows = queries.values_list("pk", "revision__category", "language", "difficulty")
-    return [Candidate(*row, topics.get(row[0])) for row in rows]
+    if recipe.min_difficulty is not None:
+        wanted &= Q(difficulty__gte=recipe.min_difficulty)
+    if recipe.max_difficulty is not None:
+        wanted &= Q(difficulty__lte=recipe.max_difficulty)
+    if recipe.origin:
+        wanted &= Q(written=recipe.origin == "written")
+    if recipe.search.strip():
+        wanted &= has_words(recipe.search)
+    return queries.filter(wanted)

@@ -1,7 +1,7 @@
-"""Releasing a set, and keeping the facts of its data card as the record then shows them."""
+"""Releasing a set, and recording the facts of the release's data card."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import fmean, median
 from typing import Any
 
@@ -10,7 +10,7 @@ from django.db.models import Count, F, Q, QuerySet
 
 from annotation.models import Review
 from benchwright.access import Actor, audit, require
-from benchwright.models import Role
+from benchwright.models import Project, Role
 from curation.funnel import funnel_of
 from curation.models import DifficultyRun, Origin, Revision, Source, Stage
 from curation.privacy.rules import cleaner_of
@@ -18,6 +18,16 @@ from exports.diff.api import diff_releases
 from exports.errata.actions import mended_in
 from exports.formats.item import DEV, PRIVATE, SPLITS
 from exports.models import Publishing, QuestionSet, Release, ReleaseItem
+from exports.releases.card import (
+    CardRecord,
+    ChangedItems,
+    Changes,
+    ChecklistFacts,
+    FunnelCounts,
+    ItemStatistics,
+    PanelFacts,
+    SourceCount,
+)
 from exports.releases.lineage import last_release
 from exports.releases.storing import require_new_version, store_release
 from exports.sets.actions import SPLIT_OPTIONS
@@ -25,7 +35,7 @@ from exports.sets.approval import ApprovalStatus
 from exports.sets.contents import items_to_release
 from exports.sets.reviewing import require_approved
 
-_LISTED = 50
+_MAX_LISTED_IDS = 50
 
 
 @transaction.atomic
@@ -34,73 +44,87 @@ def cut_release(actor: Actor, question_set: QuestionSet, version: str) -> Releas
     require(actor, project, Role.CURATOR)
     require_new_version(project, version)
     question_set.refresh_from_db()
-    require_approved(standing := ApprovalStatus(question_set))
+    status = ApprovalStatus(question_set)
+    require_approved(status)
     release = store_release(actor, project, version, items_to_release(question_set), question_set)
-    keep_record(release, standing)
+    save_card_record(release, status)
     audit(
         actor, project, "release.cut", release=release.pk, set=question_set.pk, items=release.size
     )
     return release
 
 
-def keep_record(
-    release: Release, standing: ApprovalStatus | None = None, files: Sequence[Source] = ()
+def save_card_record(
+    release: Release, status: ApprovalStatus | None = None, files: Sequence[Source] = ()
 ) -> None:
-    """`standing` is its set's. An adopted release has none, but has its `files`."""
+    """`status` is that of the release's set. An adopted release has no set, but has `files`."""
     project = release.project
     items = release.items.order_by()
     publishing = Publishing.of(project)
     statistics = _statistics(release)
-    funnel = funnel_of(project)
     clean = cleaner_of(project)
-    shares = {name: statistics["splits"][name] / release.size for name in (DEV, PRIVATE)} | {
-        "seed": 0
-    }
-    sources = [(file.name, file.read) for file in files] or _first_sources(items)
-    release.record = {
-        **{
-            name: getattr(publishing, name) for name in ("description", "licence", "creator", "url")
-        },
+    if status:
+        shares = {name: getattr(status.set, name) for name in SPLIT_OPTIONS}
+    else:
+        shares = {name: statistics["splits"][name] / release.size for name in (DEV, PRIVATE)}
+        shares["seed"] = 0
+    sources = [(file.name, file.read) for file in files] or _source_counts(items)
+    record: CardRecord = {
+        "description": publishing.description,
+        "licence": publishing.licence,
+        "creator": publishing.creator,
+        "url": publishing.url,
         "name": project.name,
         "canary": str(publishing.canary),
         "version": release.version,
         "date": release.created_at.date().isoformat(),
         "sha256": release.sha256,
         "items": release.size,
-        "adopted": standing is None,
+        "adopted": status is None,
         **statistics,
-        "shares": {name: getattr(standing.set, name) for name in SPLIT_OPTIONS}
-        if standing
-        else shares,
-        "sources": [{"name": clean(name), "items": count} for name, count in sources],
-        "funnel": {
-            **{
-                name: getattr(funnel, name)
-                for name in ("read", "known", "rejected", "added", "kept", "verified")
-            },
-            "dropped": {why: count for why, count in funnel.dropped_by_reason.items() if count},
-        },
+        "shares": shares,
+        "sources": [SourceCount(name=clean(name), items=count) for name, count in sources],
+        "funnel": _funnel(project),
         "languages": _count(items, "query__language"),
-        "questions": _questions(items),
-        "references": _references(items),
+        "questions": _question_origins(items),
+        "references": _reference_origins(items),
         "panels": _panels(items),
-        "approvals": len(standing.approvals) if standing else 0,
-        "checklist": [
-            {
-                "name": e.name,
-                "count": len(e.found),
-                "reason": clean(e.waiver.text) if e.waiver else "",
-            }
-            for e in (standing.checklist if standing else [])
-            if e.subjects
-        ],
-        "people": _people(items, standing) if publishing.name_people else [],
+        "approvals": len(status.approvals) if status else 0,
+        "checklist": _checklist(status, clean) if status else [],
+        "people": _people(items, status) if publishing.name_people else [],
         "changes": _changes(release),
     }
+    release.record = record
     release.save(update_fields=["record"])
 
 
-def _first_sources(items: QuerySet[ReleaseItem]) -> list[tuple[str, int]]:
+def _funnel(project: Project) -> FunnelCounts:
+    funnel = funnel_of(project)
+    return {
+        "read": funnel.read,
+        "known": funnel.known,
+        "rejected": funnel.rejected,
+        "added": funnel.added,
+        "kept": funnel.kept,
+        "verified": funnel.verified,
+        "dropped": {reason: count for reason, count in funnel.dropped_by_reason.items() if count},
+    }
+
+
+def _checklist(status: ApprovalStatus, clean: Callable[[str], str]) -> list[ChecklistFacts]:
+    return [
+        ChecklistFacts(
+            name=entry.name,
+            count=len(entry.found),
+            reason=clean(entry.waiver.text) if entry.waiver else "",
+        )
+        for entry in status.checklist
+        if entry.subjects
+    ]
+
+
+def _source_counts(items: QuerySet[ReleaseItem]) -> list[tuple[str, int]]:
+    """The name of each file that the items' queries were first read from, and its count."""
     counts = _count(items.exclude(query__source_file=None), "query__source_file")
     return [
         (file.name, counts[file.pk]) for file in Source.objects.filter(pk__in=counts).order_by("pk")
@@ -111,56 +135,59 @@ def _count(items: QuerySet[ReleaseItem], column: str) -> dict[Any, int]:
     return dict(items.order_by(column).values_list(column).annotate(Count("pk")))
 
 
-def _statistics(release: Release) -> dict[str, Any]:
+def _statistics(release: Release) -> ItemStatistics:
     categories = Counter[str]()
     splits = Counter[str]()
-    cited = 0
-    questions = []
-    references = []
+    with_evidence = 0
+    question_lengths = []
+    reference_lengths = []
     kinds = Counter[str]()
     for item in release.all_items():
         categories[item.category] += 1
         splits[item.split] += 1
         kinds[item.kind] += 1
-        cited += bool(item.evidences)
-        questions.append(len(item.question))
-        references += [len(item.reference)] if item.reference else []
+        with_evidence += bool(item.evidences)
+        question_lengths.append(len(item.question))
+        if item.reference:
+            reference_lengths.append(len(item.reference))
     return {
         "categories": dict(categories),
         "splits": {name: splits[name] for name in SPLITS},
         "kinds": dict(kinds),
-        "with_evidence": cited,
-        "median_characters": [round(median(each or [0])) for each in (questions, references)],
+        "with_evidence": with_evidence,
+        "median_characters": [
+            round(median(each or [0])) for each in (question_lengths, reference_lengths)
+        ],
     }
 
 
-def _questions(items: QuerySet[ReleaseItem]) -> dict[str, int]:
+def _question_origins(items: QuerySet[ReleaseItem]) -> dict[str, int]:
     written = items.filter(query__written=True).count()
     adopted = items.filter(query__source_file__job__stage="adopt").count()
     return {"real": items.count() - written - adopted, "written": written, "adopted": adopted}
 
 
-def _references(items: QuerySet[ReleaseItem]) -> dict[str, int]:
+def _reference_origins(items: QuerySet[ReleaseItem]) -> dict[str, int]:
     from_a_model = Revision.objects.filter(
         Q(started_from="draft") | Q(started_from__startswith="model:"),
         query__in=items.values("query"),
     )
     by_people = Q(revision__reference_origin=Origin.PERSON)
-    begun = Q(query__in=from_a_model.values("query"))
+    began_as_draft = Q(query__in=from_a_model.values("query"))
     verified = Q(query__stage=Stage.VERIFIED, query__revision=F("revision"))
     kinds = {
         "file": Q(revision__reference_origin=Origin.FILE),
-        "people": by_people & ~begun,
-        "people_from_model": by_people & begun & Q(revision__verbatim=False),
+        "people": by_people & ~began_as_draft,
+        "people_from_model": by_people & began_as_draft & Q(revision__verbatim=False),
         "model": Q(revision__reference_origin=Origin.MODEL)
-        | by_people & begun & Q(revision__verbatim=True),
+        | by_people & began_as_draft & Q(revision__verbatim=True),
         "none": Q(revision__reference_origin=""),
         "verified": verified,
     }
     return items.aggregate(**{name: Count("pk", filter=test) for name, test in kinds.items()})
 
 
-def _panels(items: QuerySet[ReleaseItem]) -> list[dict[str, Any]]:
+def _panels(items: QuerySet[ReleaseItem]) -> list[PanelFacts]:
     scored = items.exclude(query__difficulty=None).values_list(
         "query__difficulty_run", "query__difficulty"
     )
@@ -180,20 +207,25 @@ def _panels(items: QuerySet[ReleaseItem]) -> list[dict[str, Any]]:
     ]
 
 
-def _people(items: QuerySet[ReleaseItem], standing: ApprovalStatus | None) -> list[str]:
+def _people(items: QuerySet[ReleaseItem], status: ApprovalStatus | None) -> list[str]:
     revisions = Revision.objects.filter(query__in=items.values("query")).order_by()
     reviews = Review.objects.filter(revision__in=revisions).order_by()
     names = {
         *revisions.exclude(author=None).values_list("author__username", flat=True).distinct(),
         *reviews.values_list("reviewer__username", flat=True).distinct(),
-        *(event.user.username for event in (standing.approvals if standing else [])),
     }
+    if status:
+        names.update(event.user.username for event in status.approvals)
     return sorted(names)
 
 
-def _changes(release: Release) -> dict[str, Any] | None:
-    if previous := last_release(release.project, before=release):
-        ids = diff_releases(previous, release).ids() | {"errata": mended_in(release)}
-        kinds = {kind: {"count": len(own), "ids": own[:_LISTED]} for kind, own in ids.items()}
-        return {"since": previous.version, "kinds": kinds}
-    return None
+def _changes(release: Release) -> Changes | None:
+    previous = last_release(release.project, before=release)
+    if previous is None:
+        return None
+    ids_by_kind = diff_releases(previous, release).ids() | {"errata": mended_in(release)}
+    kinds = {
+        kind: ChangedItems(count=len(ids), ids=ids[:_MAX_LISTED_IDS])
+        for kind, ids in ids_by_kind.items()
+    }
+    return {"since": previous.version, "kinds": kinds}

@@ -24,18 +24,18 @@ def review_set(
 ) -> None:
     """`content_hash` is what the curator was shown, so that nobody approves unseen edits."""
     approving = kind == SetEventKind.APPROVE
-    standing = _standing(actor, question_set, content_hash if approving else "")
-    if kind == SetEventKind.REQUEST_CHANGES and standing.is_as_released:
+    status = _current_status(actor, question_set, content_hash if approving else "")
+    if kind == SetEventKind.REQUEST_CHANGES and status.is_as_released:
         require_unreleased(question_set)
     if comment.strip() or not approving:
         require_comment(comment)
     if approving:
-        require_ready(standing)
-        if not comment.strip() and any(each.user == actor.person for each in standing.approvals):
+        require_ready(status)
+        if not comment.strip() and any(each.user == actor.person for each in status.approvals):
             return
-    fields = {"kind": kind, "text": comment.strip(), "content_hash": standing.content_hash}
+    fields = {"kind": kind, "text": comment.strip(), "content_hash": status.content_hash}
     question_set.events.create(user=actor.person, **fields)
-    audit(actor, question_set.project, f"set.{kind}", set=question_set.pk, items=standing.items)
+    audit(actor, question_set.project, f"set.{kind}", set=question_set.pk, items=status.items)
 
 
 @transaction.atomic
@@ -43,56 +43,59 @@ def waive(
     actor: Actor, question_set: QuestionSet, entry: str, reason: str, content_hash: str = ""
 ) -> None:
     """It covers what the entry lists now, and nothing that comes up later."""
-    standing = _standing(actor, question_set, content_hash)
-    if standing.is_as_released:
+    status = _current_status(actor, question_set, content_hash)
+    if status.is_as_released:
         require_unreleased(question_set)
     require_entries([entry])
     if not reason.strip():
         raise Refused(_("A waiver needs a reason, which the release will keep."))
     require_comment(reason)
-    found = next(each for each in standing.checklist if each.name == entry)
+    found = next(each for each in status.checklist if each.name == entry)
     if not found.subjects:
         raise Conflict(_("There is nothing to waive there."))
     question_set.events.create(
         user=actor.person,
         kind=SetEventKind.WAIVE,
         text=reason.strip(),
-        content_hash=standing.content_hash,
+        content_hash=status.content_hash,
         entry=entry,
         subjects=list(found.subjects),
     )
     note_edit(actor, question_set, "set.waive", entry=entry)
 
 
-def require_ready(standing: ApprovalStatus) -> None:
-    if not standing.items:
+def require_ready(status: ApprovalStatus) -> None:
+    if not status.items:
         raise Refused(_("The set is empty."))
-    if standing.dropped:
+    if status.dropped:
         message = _("The set has dropped queries; take them out or restore them: %(ids)s.")
-        raise Conflict(message % {"ids": listed(standing.dropped)})
-    if blocking := standing.blocking:
+        raise Conflict(message % {"ids": listed(status.dropped)})
+    if blocking := status.blocking:
         message = _("Clear this first, or waive it with a reason: %(entries)s.")
-        entries = "; ".join(f"{e.label} ({e.name}): {listed(e.found)}" for e in blocking)
+        entries = "; ".join(
+            f"{entry.label} ({entry.name}): {listed(entry.found)}" for entry in blocking
+        )
         raise Conflict(
-            message % {"entries": entries}, result={"blocking": [e.name for e in blocking]}
+            message % {"entries": entries}, result={"blocking": [entry.name for entry in blocking]}
         )
 
 
-def require_approved(standing: ApprovalStatus) -> None:
-    require_ready(standing)
-    if objections := standing.objections:
+def require_approved(status: ApprovalStatus) -> None:
+    require_ready(status)
+    if objections := status.objections:
         message = _("The set is not approved: %(name)s has requested changes.")
         raise Conflict(message % {"name": objections[0].user.username})
-    if not standing.approved:
+    if not status.approved:
         message = _("The set is not approved as it now stands; approvals: %(given)d of %(needed)d.")
-        counts = {"given": len(standing.approvals), "needed": standing.publishing.approvers}
+        counts = {"given": len(status.approvals), "needed": status.publishing.approvers}
         raise Conflict(message % counts)
 
 
-def _standing(actor: Actor, question_set: QuestionSet, seen: str) -> ApprovalStatus:
+def _current_status(actor: Actor, question_set: QuestionSet, seen: str) -> ApprovalStatus:
+    """Refuses if the content hash that the curator has `seen` is no longer the set's."""
     require(actor, question_set.project, Role.CURATOR)
     question_set.refresh_from_db()
-    standing = ApprovalStatus(question_set)
-    if seen and seen != standing.content_hash:
+    status = ApprovalStatus(question_set)
+    if seen and seen != status.content_hash:
         raise Conflict(_("The set has changed since you opened it; look at it again."))
-    return standing
+    return status

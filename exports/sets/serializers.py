@@ -71,18 +71,18 @@ class SetSerializer(serializers.Serializer[ApprovalStatus]):
     events = EventSerializer(many=True)
     created_at = serializers.DateTimeField(source="set.created_at")
 
-    def get_approvals(self, standing: ApprovalStatus) -> list[str]:
-        return [event.user.username for event in standing.approvals]
+    def get_approvals(self, status: ApprovalStatus) -> list[str]:
+        return [event.user.username for event in status.approvals]
 
-    def get_changes_requested(self, standing: ApprovalStatus) -> list[str]:
-        return [event.user.username for event in standing.objections]
+    def get_changes_requested(self, status: ApprovalStatus) -> list[str]:
+        return [event.user.username for event in status.objections]
 
-    def get_released(self, standing: ApprovalStatus) -> list[str]:
-        return [release.version for release in standing.releases]
+    def get_released(self, status: ApprovalStatus) -> list[str]:
+        return [release.version for release in status.releases]
 
     @extend_schema_field(BalanceSerializer)
-    def get_balance(self, standing: ApprovalStatus) -> Any:
-        return BalanceSerializer(balance_of(standing)).data
+    def get_balance(self, status: ApprovalStatus) -> Any:
+        return BalanceSerializer(balance_of(status)).data
 
 
 def _share(help_text: str = "") -> serializers.FloatField:

@@ -1,3 +1,5 @@
+"""The pages of sets, and of the project's settings for approving and publishing them."""
+
 from django import forms
 from django.contrib import messages
 from django.db.models import Count
@@ -11,7 +13,7 @@ from benchwright.access import Actor
 from benchwright.models import Project
 from benchwright.ui.forms import TextArea
 from benchwright.ui.pages import cleaned, go_back, paginate, posted, project_page, refusals_on
-from exports.diff.views import diff_page, tallies
+from exports.diff.views import change_counts, diff_page
 from exports.models import Publishing
 from exports.releases.lineage import last_release
 from exports.sets import actions
@@ -32,9 +34,8 @@ def sets(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
     form.initial["from_release"] = request.GET.get("from_release", "")
     if form.is_valid():
         with refusals_on(form):
-            return redirect(
-                "set", project.slug, actions.create_set(actor, project, **form.options()).pk
-            )
+            question_set = actions.create_set(actor, project, **form.options())
+            return redirect("set", project.slug, question_set.pk)
     rows = project.sets.annotate(size=Count("queries")).order_by("-pk").prefetch_related("releases")
     context = {
         "form": form,
@@ -48,31 +49,31 @@ def sets(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
 def set_page(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
     question_set = get_object_or_404(project.sets, pk=id)
     releasing = "version" in request.POST
-    version = VersionForm(**(posted(request) if releasing else {}))
-    review = ReviewForm(**({} if releasing else posted(request)))
-    if version.is_valid():
-        with refusals_on(version):
-            release = cut_release(actor, question_set, **version.cleaned_data)
+    version_form = VersionForm(**(posted(request) if releasing else {}))
+    review_form = ReviewForm(**({} if releasing else posted(request)))
+    if version_form.is_valid():
+        with refusals_on(version_form):
+            release = cut_release(actor, question_set, **version_form.cleaned_data)
             return redirect("release", project.slug, release.version)
-    if review.is_valid():
-        with refusals_on(review):
-            review_set(actor, question_set, **review.cleaned_data)
+    if review_form.is_valid():
+        with refusals_on(review_form):
+            review_set(actor, question_set, **review_form.cleaned_data)
             return redirect("set", project.slug, id)
     # The hash is read first: an edit that lands between the reads then fails the approval.
-    standing = ApprovalStatus(question_set)
+    status = ApprovalStatus(question_set)
     last = last_release(project)
     page = paginate(request, question_set.queries.select_related("revision"))
     context = {
         "set": question_set,
-        "standing": standing,
-        "version_form": version,
-        "review_form": review,
+        "status": status,
+        "version_form": version_form,
+        "review_form": review_form,
         "splits_form": SplitsForm(initial=vars(question_set)),
-        "balance": balance_of(standing),
+        "balance": balance_of(status),
         "last": last,
-        "tallies": last and tallies(changes_in(question_set, last)),
+        "change_counts": last and change_counts(changes_in(question_set, last)),
         "page": page,
-        "rows": [(query, standing.splits.get(query.pk)) for query in page],
+        "rows": [(query, status.splits.get(query.pk)) for query in page],
     }
     return TemplateResponse(request, "exports/set.html", context)
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchwright.models import Role
-from exports.sets.composing import Candidate, compose, in_order
-from exports.sets.splits import Lot, assign_splits
+from exports.sets.composing import Candidate, compose, rank_candidates
+from exports.sets.splits import SplitItem, assign_splits
 from tests.exports.support import release
 from tests.support import Person, item
 
@@ -101,23 +101,23 @@ def test_composing_makes_the_best_choice_there_is():
 
 def test_spreading_takes_each_topic_in_turn():
     candidates = [Candidate(n, "x", "en", 1 - n / 10, n // 3) for n in range(6)]
-    assert compose([], in_order(candidates, spread=False), 2, {}, {}) == [0, 1]
-    assert compose([], in_order(candidates, spread=True), 2, {}, {}) == [0, 3]
+    assert compose([], rank_candidates(candidates, spread=False), 2, {}, {}) == [0, 1]
+    assert compose([], rank_candidates(candidates, spread=True), 2, {}, {}) == [0, 3]
 
 
 @given(st.lists(st.sampled_from("abc"), min_size=10, max_size=80), st.integers(0, 9))
 def test_splits_are_seeded_stratified_and_stable(categories, seed):
-    lots = [Lot(n, category, str(n)) for n, category in enumerate(categories)]
+    items = [SplitItem(n, category, str(n)) for n, category in enumerate(categories)]
     shares = {"dev": 0.2, "private": 0.3}
-    splits = assign_splits(lots, shares, seed, {})
-    assert splits == assign_splits(lots[::-1], shares, seed, {})
-    counts = Counter((lot.category, splits[lot.id]) for lot in lots)
+    splits = assign_splits(items, shares, seed, {})
+    assert splits == assign_splits(items[::-1], shares, seed, {})
+    counts = Counter((each.category, splits[each.id]) for each in items)
     for category, size in Counter(categories).items():
         assert all(abs(counts[category, name] - shares[name] * size) < 1.5 for name in shares)
-    more = [*lots[1:], *(Lot(-n, "d", f"new {n}") for n in range(1, 21))]
+    more = [*items[1:], *(SplitItem(-n, "d", f"new {n}") for n in range(1, 21))]
     later = assign_splits(more, shares, seed + 1, splits)
-    assert all(later[lot.id] == splits[lot.id] for lot in lots[1:])
-    assert {later[lot.id] for lot in more[-20:]} == {"test", "dev", "private"}
+    assert all(later[each.id] == splits[each.id] for each in items[1:])
+    assert {later[each.id] for each in more[-20:]} == {"test", "dev", "private"}
 
 
 def test_a_later_set_keeps_the_private_split_without_being_told(queries, verified, cli, cora):

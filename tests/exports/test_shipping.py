@@ -1,4 +1,4 @@
-"""An export's scorer is whole: it marks where neither Benchwright nor Django can be imported."""
+"""An export's scorer is whole: it scores where neither Benchwright nor Django can be imported."""
 
 import json
 import subprocess
@@ -18,10 +18,10 @@ sys.modules.update(dict.fromkeys(["benchwright", "curation", "exports", "django"
 sys.path.append(".")
 for module in modules:
     import_module(f"{package}.{module}")
-marks = import_module(f"{package}.exports.formats.scoring.marks")
+scores = import_module(f"{package}.exports.formats.scoring.scores")
 import_module(f"{package}.exports.formats.scoring.unconfined").replace_bubblewrap()
-marks.prepare_short_answers()
-print(json.dumps([marks.check(marks.item_of(item), reply).score for item, reply in attempts]))
+scores.prepare_short_answers()
+print(json.dumps([scores.check(scores.item_of(item), reply).score for item, reply in attempts]))
 """
 
 

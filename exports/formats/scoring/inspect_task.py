@@ -27,8 +27,8 @@ from benchwright.judging.judge_prompt import JudgePrompt
 from benchwright.judging.rubric import parse_rubric
 from benchwright.judging.verdicts import HIGHEST, Unreadable
 from exports.formats.item import Item
-from exports.formats.scoring import marks, unconfined
-from exports.formats.scoring.marks import AnswerScore, Scored
+from exports.formats.scoring import scores, unconfined
+from exports.formats.scoring.scores import AnswerScore, ScoredReply
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +50,7 @@ def make_task(folder: Path, split: str, sandbox_type: str | None, score_cut_off:
         scoring["scorer"] = benchwright(settings["judge"], score_cut_off)
         scoring["metrics"] = [leaderboard(kinds)]
         if "short" in kinds:
-            marks.prepare_short_answers()
+            scores.prepare_short_answers()
         if sandbox_type:
             _give_code_a_sandbox(dataset, sandbox_type)
     return Task(
@@ -63,7 +63,7 @@ def make_task(folder: Path, split: str, sandbox_type: str | None, score_cut_off:
 
 
 def _give_code_a_sandbox(dataset: Any, sandbox_type: str) -> None:
-    """On the task, it would start a container for each of the other items too."""
+    """Set on the samples: set on the task, it would start a container for every item."""
     for sample in dataset:
         if ITEM_KINDS[sample.metadata["kind"]].runs_code:
             sample.sandbox = SandboxEnvironmentSpec(sandbox_type)
@@ -85,9 +85,9 @@ def answer() -> Solver:
 def leaderboard(kinds: list[str]) -> Metric:
     """`kinds` are those of the split. Inspect leaves the unscored samples out, and counts them."""
 
-    def compute(scores: list[SampleScore]) -> dict[str, float]:
+    def compute(sample_scores: list[SampleScore]) -> dict[str, float]:
         replies = [
-            Scored(
+            ScoredReply(
                 question_id=str(each.sample_id),
                 kind=each.sample_metadata["kind"],
                 category=each.sample_metadata["category"],
@@ -95,58 +95,60 @@ def leaderboard(kinds: list[str]) -> Metric:
                 score=each.score.as_float(),
                 failed=bool((each.score.metadata or {}).get("failed")),
             )
-            for each in scores
+            for each in sample_scores
         ]
         return _figures(replies, kinds)
 
     return compute
 
 
-def _figures(replies: list[Scored], kinds: list[str]) -> dict[str, float]:
+def _figures(replies: list[ScoredReply], kinds: list[str]) -> dict[str, float]:
     figures: dict[str, float] = {}
     # With a whole kind unscored, these would not be the leaderboard's figures.
     is_whole = set(kinds) <= {reply.kind for reply in replies}
     if is_whole:
-        figures["overall"] = marks.overall(replies)
+        figures["overall"] = scores.overall(replies)
         answered = [reply for reply in replies if not reply.failed]
         if answered:
-            figures["overall_answered"] = marks.overall(answered)
+            figures["overall_answered"] = scores.overall(answered)
     for kind in kinds:
         right = [reply.score == HIGHEST for reply in replies if reply.kind == kind]
         if right and not ITEM_KINDS[kind].needs_judge:
             figures[f"accuracy_{kind}"] = fmean(right)
     figures["failed"] = sum(reply.failed for reply in replies)
     if is_whole:
-        for group, mean in sorted(marks.group_means(replies).items()):
+        for group, mean in sorted(scores.group_means(replies).items()):
             if group:
                 figures[f"group: {group}"] = mean
-        for (_group, category), mean in sorted(marks.category_means(replies).items()):
+        for (_group, category), mean in sorted(scores.category_means(replies).items()):
             if category:
                 figures[f"category: {category}"] = mean
     return figures
 
 
 @scorer(metrics=[])
-def benchwright(judge: dict[str, Any], score_cut_off: bool) -> Scorer:
-    """Each kind of item has its own way to be marked. Every score is out of 10."""
+def benchwright(judge_settings: dict[str, Any], score_cut_off: bool) -> Scorer:
+    """Each kind of item has its own way to be scored. Every score is out of 10."""
 
     async def score(state: TaskState, target: Target) -> Score:
         facts = state.metadata | {"question_id": state.sample_id, "reference": target.text}
-        item = marks.item_of(facts)
-        mark = await _mark(item, state, judge, score_cut_off)
-        if mark.score is None:
-            return Score.unscored(explanation=mark.reason)
-        return Score(value=mark.score, explanation=mark.reason, metadata={"failed": mark.failed})
+        item = scores.item_of(facts)
+        result = await _score_reply(item, state, judge_settings, score_cut_off)
+        if result.score is None:
+            return Score.unscored(explanation=result.reason)
+        return Score(
+            value=result.score, explanation=result.reason, metadata={"failed": result.failed}
+        )
 
     return score
 
 
-async def _mark(
+async def _score_reply(
     item: Item, state: TaskState, judge: dict[str, Any], score_cut_off: bool
 ) -> AnswerScore:
     runs_code = ITEM_KINDS[item.kind].runs_code
-    if marks.is_incomplete(item):
-        return marks.INCOMPLETE
+    if scores.is_incomplete(item):
+        return scores.INCOMPLETE
     if runs_code and not _has_sandbox():
         return _unscored(_NO_SANDBOX)
     output = state.output
@@ -154,19 +156,19 @@ async def _mark(
     if stop_reason == "content_filter":
         return AnswerScore(None, "The provider's filter stopped the reply.")
     finished = stop_reason not in _CUT_OFF
-    text = marks.without_reasoning(output.completion, item.prompt)
+    text = scores.without_reasoning(output.completion, item.prompt)
     if not (finished or score_cut_off):
-        return marks.failure(item, "The reply was cut off; raise --max-tokens.")
+        return scores.failure(item, "The reply was cut off; raise --max-tokens.")
     if not text:
-        return marks.failure(item, "The reply is empty.")
+        return scores.failure(item, "The reply is empty.")
     if item.needs_judge:
-        return await _judged(_brief(item, text, state.metadata["language"], judge))
+        return await _ask_judge(_judge_prompt(item, text, state.metadata["language"], judge))
     if runs_code:
-        return await _tested_in_sandbox(item, text, finished)
-    return await to_thread.run_sync(marks.check, item, text, finished)
+        return await _test_in_sandbox(item, text, finished)
+    return await to_thread.run_sync(scores.check, item, text, finished)
 
 
-def _brief(item: Item, text: str, language: str, judge: dict[str, Any]) -> JudgePrompt:
+def _judge_prompt(item: Item, text: str, language: str, judge: dict[str, Any]) -> JudgePrompt:
     return JudgePrompt(
         template=judge["prompts"][language],
         language=language,
@@ -176,24 +178,27 @@ def _brief(item: Item, text: str, language: str, judge: dict[str, Any]) -> Judge
     )
 
 
-async def _judged(brief: JudgePrompt) -> AnswerScore:
+async def _ask_judge(judge_prompt: JudgePrompt) -> AnswerScore:
     if _GRADER not in model_roles():
         _warn_once("The model judges itself, and favours itself; add `--model-role grader=JUDGE`.")
     grader = get_model(role=_GRADER)
     config = GenerateConfig(temperature=grader.config.temperature or 0)
-    for messages in (brief.messages, brief.messages.with_paragraph(brief.reminder)):
+    for messages in (
+        judge_prompt.messages,
+        judge_prompt.messages.with_paragraph(judge_prompt.reminder),
+    ):
         prompt = messages.text
         try:
             output = await grader.generate(prompt, config=config)
         except Exception as error:
             # Each provider has errors of its own, and none is the doing of the judged model.
             return _unscored(f"The judge failed: {error}")
-        # Half a verdict may not be the last one.
+        # The last verdict counts, and a reply that was cut off may not have reached it.
         if not output.choices or output.stop_reason in (*_CUT_OFF, "content_filter"):
             return _unscored("The judge's reply was cut off or filtered.")
-        reply = marks.without_reasoning(output.completion, prompt)
+        reply = scores.without_reasoning(output.completion, prompt)
         with suppress(Unreadable):
-            return AnswerScore(brief.read(reply).score, reply)
+            return AnswerScore(judge_prompt.read(reply).score, reply)
     return _unscored("The judge gave a verdict that cannot be read.")
 
 
@@ -205,7 +210,7 @@ def _has_sandbox() -> bool:
     return True
 
 
-async def _tested_in_sandbox(item: Item, text: str, finished: bool) -> AnswerScore:
+async def _test_in_sandbox(item: Item, text: str, finished: bool) -> AnswerScore:
     """The whole check runs in there, so it finds the sandbox's own Python and Java."""
     request = json.dumps({"item": item.as_dict(), "answer": text, "finished": finished})
     python = sys.executable if await _is_this_machine() else "python3"
@@ -216,10 +221,10 @@ async def _tested_in_sandbox(item: Item, text: str, finished: bool) -> AnswerSco
         ran = await sandbox().exec(command, input=request, timeout=_SANDBOX_SECONDS)
     if not ran.success:
         return _unscored(f"The sandbox could not run the check: {ran.stderr[-500:]}")
-    mark = AnswerScore(**json.loads(ran.stdout))
-    if mark.score is None:
-        return _unscored(mark.reason)
-    return mark
+    result = AnswerScore(**json.loads(ran.stdout))
+    if result.score is None:
+        return _unscored(result.reason)
+    return result
 
 
 async def _is_this_machine() -> bool:

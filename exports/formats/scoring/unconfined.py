@@ -16,7 +16,7 @@ from pathlib import Path
 
 from benchwright.sandbox import jail
 from exports.formats.item import Item
-from exports.formats.scoring.marks import check
+from exports.formats.scoring.scores import check
 
 
 def replace_bubblewrap() -> None:
@@ -31,7 +31,7 @@ def run(program: jail.Program, stdin: str = "", limit: int | None = None) -> jai
         given.write(stdin.encode())
         given.seek(0)
         with subprocess.Popen(
-            # The watch weighs the children of what it is given, so the program must be one.
+            # The memory limit is measured on the process's children, so the program must be one.
             ["sh", "-c", '"$@"; exit $?', "sh", *program.command],
             stdin=given,
             stdout=subprocess.PIPE,
@@ -49,11 +49,11 @@ def run(program: jail.Program, stdin: str = "", limit: int | None = None) -> jai
 
 
 def main() -> None:
-    """Read an item and an answer, and print the mark. Inspect's scorer runs this in its sandbox."""
+    """Read an item and an answer, and print the score. Inspect runs this in its sandbox."""
     request = json.load(sys.stdin)
     replace_bubblewrap()
-    mark = check(Item.from_dict(request["item"]), request["answer"], request["finished"])
-    print(json.dumps(asdict(mark)))
+    result = check(Item.from_dict(request["item"]), request["answer"], request["finished"])
+    print(json.dumps(asdict(result)))
 
 
 if __name__ == "__main__":

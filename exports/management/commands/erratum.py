@@ -34,19 +34,16 @@ class Command(ProductCommand):
             self.say(f"Query {erratum.item.query_id} has a task to mend it.")
             return ErratumSerializer(erratum).data
         errata = ErratumSerializer(errata_of(project), many=True).data
-        self.table(
-            ["Version", "Item", "Query", "Stage", "Mended in", "Fault"],
-            [
-                (
-                    *(e[key] for key in ("version", "question_id", "query")),
-                    e["stage"] + ", unchanged" * e["unchanged"],
-                    _mended(e),
-                    opening(e["text"]),
-                )
-                for e in errata
-            ],
-        )
+        self.table(["Version", "Item", "Query", "Stage", "Mended in", "Fault"], map(_row, errata))
         return {"errata": errata}
+
+
+def _row(erratum: Result) -> list[object]:
+    stage = erratum["stage"]
+    if erratum["unchanged"]:
+        stage += ", unchanged"
+    ids = [erratum["version"], erratum["question_id"], erratum["query"]]
+    return [*ids, stage, _mended(erratum), opening(erratum["text"])]
 
 
 def _mended(erratum: Result) -> str:

@@ -69,7 +69,8 @@ class Command(ProductCommand):
             return self._report(self._create(project, options), full=False)
         question_set = actions.find_set(project, options["name"])
         if verb == "changes":
-            show_changes(self, result := summary_of_set(question_set))
+            result = summary_of_set(question_set)
+            show_changes(self, result)
             return result
         if verb == "delete":
             actions.delete_set(self.actor, question_set)
@@ -80,7 +81,7 @@ class Command(ProductCommand):
 
     def _create(self, project: Project, options: dict[str, Any]) -> QuestionSet:
         quotas = {key: dict(options[key]) for key in ("category_quotas", "language_quotas")}
-        given = self._checked(NewSetSerializer, options | quotas)
+        given = self._validated(NewSetSerializer, options | quotas)
         question_set = actions.create_set(self.actor, project, **given | pick(options, "name"))
         if question_set.queries.count() < (options["size"] or 0):
             self.warn(f"Fewer than {options['size']} verified queries fit; the set has them all.")
@@ -92,7 +93,9 @@ class Command(ProductCommand):
             change = actions.add_to_set if verb == "add" else actions.remove_from_set
             change(self.actor, question_set, options["ids"])
         elif verb == "split":
-            actions.split_set(self.actor, question_set, **self._checked(SplitsSerializer, options))
+            actions.split_set(
+                self.actor, question_set, **self._validated(SplitsSerializer, options)
+            )
         elif verb != "show":
             curator = curator_named(options["user"], question_set.project)
             if verb == "waive":
@@ -100,7 +103,7 @@ class Command(ProductCommand):
             else:
                 review_set(curator, question_set, SetEventKind(verb), options["comment"])
 
-    def _checked(self, form: type[SplitsSerializer], options: dict[str, Any]) -> dict[str, Any]:
+    def _validated(self, form: type[SplitsSerializer], options: dict[str, Any]) -> dict[str, Any]:
         given = form(
             data={key: options[key] for key in form().get_fields() if options[key] is not None}
         )
@@ -110,20 +113,23 @@ class Command(ProductCommand):
         return dict(given.validated_data)
 
     def _report(self, question_set: QuestionSet, *, full: bool) -> Result:
-        standing = ApprovalStatus(question_set)
-        result = SetSerializer(standing).data
+        status = ApprovalStatus(question_set)
+        result = SetSerializer(status).data
         shares = result["balance"]["categories"] + result["balance"]["languages"]
         if full:
             keys = ("name", "items", "available", "quota", "lacking")
             rows = (["" if share[key] is None else share[key] for key in keys] for share in shares)
             self.table([key.title() for key in keys], rows)
-            for event in standing.events:
+            for event in status.events:
                 self.say(f"{event.user}: {event.kind} {event.entry} {opening(event.text, 300)}")
-        if short := [
-            f"{s['name']} ({s['lacking']})" for s in shares if s["quota"] and s["lacking"]
-        ]:
+        short = [
+            f"{share['name']} ({share['lacking']})"
+            for share in shares
+            if share["quota"] and share["lacking"]
+        ]
+        if short:
             self.warn(f"Short of its quota: {listed(short)}.")
-        for entry in standing.checklist:
+        for entry in status.checklist:
             if entry.is_open:
                 must = " It must be cleared or waived." if entry.required else ""
                 self.warn(f"{entry.label} ({entry.name}): {listed(entry.found)}.{must}")

@@ -1,4 +1,4 @@
-"""The mark of one reply, and the figures of many, as a leaderboard has them."""
+"""The score of one reply, and the means of many, computed as a leaderboard does."""
 
 import logging
 import threading
@@ -39,8 +39,8 @@ INCOMPLETE = AnswerScore(None, "The item lacks what its kind needs, such as a ke
 
 
 @dataclass(frozen=True)
-class Scored:
-    """A reply that has a score, with what places it in the figures."""
+class ScoredReply:
+    """A reply that has a score, with the category and group that it is averaged in."""
 
     question_id: str
     kind: str
@@ -69,7 +69,7 @@ def is_incomplete(item: Item) -> bool:
 
 
 def check(item: Item, answer: str, finished: bool = True) -> AnswerScore:
-    """Mark an answer to an item that needs no judge."""
+    """Score an answer to an item that needs no judge."""
     kind = ITEM_KINDS[item.kind]
     try:
         (checked,) = kind.check([Attempt(item, answer, finished)])
@@ -101,14 +101,14 @@ class _SharedAlgebra(Algebra):
 
 
 def prepare_short_answers() -> None:
-    """Called before the model is asked, so that a lack is known before it is paid for."""
+    """Called before the model is asked, so that a missing library shows before any cost."""
     if not find_spec("math_verify"):
         logger.warning(_NO_ALGEBRA)
     shared = _SharedAlgebra()
     short.Algebra = lambda: shared  # type: ignore[attr-defined, assignment]
 
 
-def category_means(replies: Iterable[Scored]) -> dict[tuple[str, str], float]:
+def category_means(replies: Iterable[ScoredReply]) -> dict[tuple[str, str], float]:
     """By group and category. An item that was asked several times counts once."""
     samples = defaultdict(list)
     for reply in replies:
@@ -116,10 +116,10 @@ def category_means(replies: Iterable[Scored]) -> dict[tuple[str, str], float]:
     items = defaultdict(list)
     for (group, category, _id), scores in samples.items():
         items[group, category].append(fmean(scores))
-    return {place: fmean(scores) for place, scores in items.items()}
+    return {category: fmean(scores) for category, scores in items.items()}
 
 
-def group_means(replies: Iterable[Scored]) -> dict[str, float]:
+def group_means(replies: Iterable[ScoredReply]) -> dict[str, float]:
     """The categories that have no group count together as the group ""."""
     groups = defaultdict(list)
     for (group, _category), mean in category_means(replies).items():
@@ -127,5 +127,5 @@ def group_means(replies: Iterable[Scored]) -> dict[str, float]:
     return {group: fmean(means) for group, means in groups.items()}
 
 
-def overall(replies: Iterable[Scored]) -> float:
+def overall(replies: Iterable[ScoredReply]) -> float:
     return fmean(group_means(replies).values())
