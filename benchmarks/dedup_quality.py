@@ -1,4 +1,4 @@
-"""How well `dedup` merges and asks, and what each of its shortcuts loses.
+"""How well `dedup` merges and reviews, and what each of its shortcuts loses.
 
     BENCHWRIGHT_TEST_DATA=DIR .venv/bin/python benchmarks/dedup_quality.py [commands] [shortcuts]
 
@@ -75,18 +75,18 @@ def shortcuts():
         precise, rough = (remembered(model, texts) for model in (full, quantised))
         near = np.array([np.dot(*precise(two)) >= 0.9 for two in sides])
         print(f"{name}, cosine 0.90: {np.mean(same, where=near):.3f} / {near[same].mean():.3f}")
-        exact = {"index": False, "read_all": True}
+        exact = {"index": False, "embed_all": True}
         for title, method in {
             "no shortcut": Method(quantised, precise, first_pass=False, **exact),
             "+ int8": Method(quantised, rough, first_pass=False, **exact),
             "+ neighbours by token table": Method(quantised, rough, **exact),
-            "+ index": Method(quantised, rough, read_all=True),
+            "+ index": Method(quantised, rough, embed_all=True),
             "+ reading only what is in doubt": Method(quantised, rough),
             "--fast": Method(quantised, None),
         }.items():
             matches = find_matches(texts, method)
-            kept = {texts[link.second]: texts[link.first] for link in matches.merges}
-            asked = {(texts[link.first], texts[link.second]) for link in matches.asks}
+            kept = {texts[pair.second]: texts[pair.first] for pair in matches.merges}
+            asked = {(texts[pair.first], texts[pair.second]) for pair in matches.reviews}
             report(f"  {title}", same, [[kept.get(t, t) for t in two] for two in sides], asked)
 
 

@@ -55,11 +55,11 @@ def main():
         if facts_of(tidy(pair["a"])) == facts_of(tidy(pair["b"]))
     ]
     texts = [pair[side] for pair in pairs for side in "ab"]
-    bags = LexicalFeatures(map(tidy, texts), model.table)
+    lexical = LexicalFeatures(map(tidy, texts), model.table)
     vectors = model.encode(texts)
 
     def both_features(one, other):
-        features = bags.compare(one, other)
+        features = lexical.compare(one, other)
         return features, with_cosines(features, (vectors[one] * vectors[other]).sum(axis=1))
 
     everyone = np.arange(len(texts))
@@ -67,7 +67,9 @@ def main():
     words, meaning = both_features(everyone[::2], everyone[1::2])
     teacher = fit(meaning, same)
     # Neighbours in a log are less often duplicates than the pairs that were picked for labelling.
-    near = np.array(neighbours(bags.vectors, everyone, everyone, most=8, floor=0.65, probes=None))
+    near = np.array(
+        neighbours(lexical.vectors, everyone, everyone, most=8, floor=0.65, probes=None)
+    )
     near = np.random.default_rng(0).permutation(near, axis=1)[:, :UNLABELLED]
     more_words, more_meaning = both_features(*near)
     student = fit(np.vstack([words, more_words]), np.append(same, apply(teacher, more_meaning)))

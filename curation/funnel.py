@@ -1,4 +1,4 @@
-"""Where every row has gone."""
+"""Counts of a project's rows: how many were read, added, dropped and kept."""
 
 from dataclasses import dataclass
 
@@ -47,7 +47,10 @@ def funnel_of(project: Project) -> Funnel:
     kept = dict.fromkeys(Stage.values, 0)
     groups = project.tallies.values_list("dropped", "stage", "size")
     for reason, stage, count in groups:
-        (dropped if reason else kept)[reason or stage] += count
+        if reason:
+            dropped[reason] += count
+        else:
+            kept[stage] += count
     written = project.queries.filter(written=True).count()
     rows.update(written=written, read=rows["read"] + written, added=rows["added"] + written)
     return Funnel(**rows, dropped_by_reason=dropped, kept_by_stage=kept)

@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict
 from benchwright.models import Role
-from curation.dedup.clusters import merge_by_hand, worth
+from curation.dedup.clusters import keep_priority, merge_by_hand
 from curation.dedup.review import opinion_on
 from curation.models import Decision, Drop, Pair
 from curation.queries.drops import undo_drops
@@ -16,8 +16,8 @@ from curation.queries.inheritance import disinherit
 def decide_pair(actor: Actor, pair: Pair, decision: Decision) -> Pair:
     require(actor, pair.project, Role.CURATOR)
     # While both queries are kept, a person may change their mind.
-    standing = Pair.objects.filter(pk=pair.pk, query__dropped="", match__dropped="")
-    if not standing.update(
+    both_kept = Pair.objects.filter(pk=pair.pk, query__dropped="", match__dropped="")
+    if not both_kept.update(
         decision=decision,
         decided_by=actor.user,
         decided_at=timezone.now(),
@@ -26,7 +26,7 @@ def decide_pair(actor: Actor, pair: Pair, decision: Decision) -> Pair:
         raise Conflict(_("One of this pair's queries is dropped; restore it first."))
     pair.refresh_from_db()
     if decision == Decision.SAME:
-        kept, merged = sorted([pair.match, pair.query], key=worth, reverse=True)
+        kept, merged = sorted([pair.match, pair.query], key=keep_priority, reverse=True)
         merge_by_hand(actor, [merged], kept, pair.score)
     audit(actor, pair.project, "pair.decide", pair=pair.pk, decision=decision)
     return pair

@@ -31,6 +31,10 @@ class PairSerializer(serializers.ModelSerializer[Pair]):
         return {**super().to_representation(pair), **found}
 
 
+class DecisionSerializer(serializers.Serializer[None]):
+    decision = serializers.ChoiceField(Decision.choices)
+
+
 class AgreementSerializer(serializers.Serializer[None]):
     decided = serializers.IntegerField(help_text="Pairs that people decided.")
     agreed = serializers.IntegerField(help_text="Those decided as the machine had guessed.")
@@ -50,10 +54,6 @@ class OverlapSerializer(serializers.ModelSerializer[Overlap]):
         ]
 
 
-class DecisionSerializer(serializers.Serializer[None]):
-    decision = serializers.ChoiceField(Decision.choices)
-
-
 class Pairs(ListView):
     """Similar queries that await a person's decision, the likeliest first."""
 
@@ -62,14 +62,6 @@ class Pairs(ListView):
 
     def rows(self) -> QuerySet[Pair]:
         return review.pending_pairs(self.project)
-
-
-class Agreement(ApiView):
-    serializer_class = AgreementSerializer
-
-    def get(self, request: Request, slug: str) -> Response:
-        """How often people agreed with dedup."""
-        return self.answer(review.agreement_in(self.project))
 
 
 class DecidePair(ApiView):
@@ -89,6 +81,14 @@ class ReopenPair(ApiView):
     def post(self, request: Request, id: int) -> Response:
         """Take a decision back, with the merge that it made."""
         return self.answer(actions.reopen_pair(self.actor, self.find(Pair.objects.all())))
+
+
+class Agreement(ApiView):
+    serializer_class = AgreementSerializer
+
+    def get(self, request: Request, slug: str) -> Response:
+        """How often people agreed with dedup."""
+        return self.answer(review.agreement_in(self.project))
 
 
 class LeadCluster(ApiView):

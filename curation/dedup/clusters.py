@@ -29,8 +29,8 @@ def members_of(head: Query) -> QuerySet[Query]:
     return head.duplicates.select_related("revision")
 
 
-def worth(query: Query) -> tuple[bool, ...]:
-    """People's work outranks the order in which queries arrived."""
+def keep_priority(query: Query) -> tuple[bool, ...]:
+    """Of merged queries, the highest is kept: people's work outranks the order of arrival."""
     origin = query.current.reference_origin
     verified = query.stage == Stage.VERIFIED
     return verified, origin == Origin.PERSON, origin == Origin.FILE, query.touched
@@ -61,7 +61,7 @@ def make_representative(actor: Actor, query: Query) -> Query:
         raise Conflict(message % {"id": head.pk})
     others = [head, *members_of(head).exclude(pk=query.pk)]
     undo_drops([query.pk, *(other.pk for other in others)])
-    _lead(actor, query, others)
+    _merge_into(actor, query, others)
     audit(actor, query.project, "cluster.lead", query=query.pk, instead_of=head.pk)
     return query
 
@@ -82,16 +82,16 @@ def split_cluster(actor: Actor, project: Project, ids: Collection[int]) -> Query
         for query in members
         if query in chosen or exact_key(query.current.question) in keys
     }
-    # Those that stay may have come in through one that leaves.
-    through = Drop.objects.filter(query__duplicate_of=head, undone_at=None).exclude(match=head)
-    cut_off = {pk for pk, match in through.values_list("query", "match") if match in leaving}
-    stranded = [query for query in members if query.pk in cut_off - leaving.keys()]
+    # A query that stays may have been merged by way of one that leaves. Merge it directly.
+    indirect = Drop.objects.filter(query__duplicate_of=head, undone_at=None).exclude(match=head)
+    orphaned = {pk for pk, match in indirect.values_list("query", "match") if match in leaving}
+    stranded = [query for query in members if query.pk in orphaned and query.pk not in leaving]
     undo_drops([query.pk for query in stranded])
     merge_by_hand(actor, stranded, head, None)
     disinherit(list(leaving))
     undo_drops(list(leaving), overruled_by=actor)
-    new_head = max(leaving.values(), key=worth)
-    _lead(actor, new_head, [query for query in leaving.values() if query != new_head])
+    new_head = max(leaving.values(), key=keep_priority)
+    _merge_into(actor, new_head, [query for query in leaving.values() if query != new_head])
     both = [head, new_head]
     Pair.objects.filter(query__in=both, match__in=both).delete()
     Pair.objects.create(
@@ -107,14 +107,15 @@ def split_cluster(actor: Actor, project: Project, ids: Collection[int]) -> Query
     return new_head
 
 
-def _lead(actor: Actor, head: Query, others: Sequence[Query]) -> None:
+def _merge_into(actor: Actor, head: Query, others: Sequence[Query]) -> None:
     copies = defaultdict(list)
     for query in (head, *others):
         copies[exact_key(query.current.question)].append(query)
-    # Copies come in through the first of them, so that they leave with it if its merge is undone.
+    # Copies are merged into the first of them, so that they leave with it if its merge is undone.
     for first, *rest in copies.values():
         merge_by_hand(actor, rest, first, None)
-    merge_by_hand(actor, [first for first, *_rest in copies.values()][1:], head, None)
+    firsts = [first for first, *_rest in copies.values() if first is not head]
+    merge_by_hand(actor, firsts, head, None)
     # It has not been compared with the project's other queries.
     Query.objects.filter(pk=head.pk).update(skimmed=True)
     head.refresh_from_db()

@@ -14,14 +14,14 @@ from curation.dedup.facts import facts_of
 from curation.dedup.features import LexicalFeatures, only_adds
 from curation.dedup.folding import tidy
 from curation.dedup.guards import difference, may_translate
-from curation.dedup.search import Flags, Rows, neighbours
+from curation.dedup.search import Flags, Rows, neighbours, row_cosines
 from curation.dedup.wording import Wording
 
 _PAIRS_AT_ONCE = 10_000
 
 
 class SimilarPair(NamedTuple):
-    """Two texts that are alike enough to put to a person, at least."""
+    """Two texts, by index, that are alike enough for review at least."""
 
     first: int
     second: int
@@ -30,8 +30,19 @@ class SimilarPair(NamedTuple):
     close: bool
 
 
+class _Candidates(NamedTuple):
+    """Pairs of texts, with a row for each pair in each array."""
+
+    first: Rows
+    second: Rows
+    features: Vectors
+    scores: Vectors
+
+
 @dataclass(frozen=True)
 class Method:
+    """How texts are compared."""
+
     encoder: Encoder
     # Gives sentence vectors. Without it, the transformer is not used.
     embed: Callable[[Sequence[str]], Vectors] | None
@@ -39,7 +50,7 @@ class Method:
     # The shortcuts can be switched off, to measure what they lose.
     first_pass: bool = True
     index: bool = True
-    read_all: bool = False
+    embed_all: bool = False
     # Called often, with the name of the step. It may raise to stop the work.
     report: Callable[[str], None] = lambda step: None
 
@@ -49,82 +60,90 @@ class Comparer:
         method.report("words")
         self._texts = texts
         self._method = method
-        self._limits = thresholds.DEFAULT if method.embed else thresholds.FAST
+        self._thresholds = thresholds.DEFAULT if method.embed else thresholds.FAST
         self._fitted = likelihood.is_fitted_to(method.encoder.table.fingerprint)
         self._tidied = [tidy(text) for text in texts]
-        self._foreign = np.array([not is_chinese(text) for text in self._tidied], np.int64)
-        self._bags = LexicalFeatures(self._tidied, method.encoder.table)
-        # Texts with the same facts get the same number, when they first need one.
-        self._kinds: dict[object, int] = {}
-        self._kind = np.full(len(texts), -1)
+        self._not_chinese = np.array([not is_chinese(text) for text in self._tidied], np.int64)
+        self._features = LexicalFeatures(self._tidied, method.encoder.table)
+        # Texts with the same `Facts` get the same id, which is -1 until it is first needed.
+        self._fact_ids: dict[object, int] = {}
+        self._fact_id_of_row = np.full(len(texts), -1)
         self._wording = lru_cache(maxsize=50_000)(lambda row: Wording(texts[row]))
         self.guards_allow = cache(self._guards_allow)
 
-    def search(self, seekers: Rows, among: Rows) -> list[SimilarPair]:
+    def search(self, query_rows: Rows, among: Rows) -> list[SimilarPair]:
         self._method.report("searching")
-        everyone = np.arange(len(self._texts))
+        all_rows = np.arange(len(self._texts))
+        vectors = self._features.vectors if self._method.first_pass else self._embed(all_rows)
         near = neighbours(
-            self._bags.vectors if self._method.first_pass else self._embed(everyone),
-            seekers,
+            vectors,
+            query_rows,
             among,
-            most=self._limits.neighbours,
-            floor=self._limits.floor,
-            probes=self._limits.probes if self._method.index else None,
+            most=self._thresholds.neighbours,
+            floor=self._thresholds.floor,
+            probes=self._thresholds.probes if self._method.index else None,
         )
-        links = self.compare(*near)
+        pairs = self.compare(*near)
         if self._method.translations and self._method.embed:
-            links += self._translations(seekers, among)
-        return links
+            pairs += self._translations(query_rows, among)
+        return pairs
 
     def compare(self, one: Rows, other: Rows) -> list[SimilarPair]:
-        first, second = self._each_once(one, other)
+        first, second = self._unique_pairs(one, other)
         if not len(first):
             return []
-        parts = [self._shortlist(first[part], second[part]) for part in self._parts(len(first))]
-        first, second, features, scores = map(np.concatenate, zip(*parts, strict=True))
+        batches = [
+            self._shortlist(first[batch], second[batch]) for batch in self._batches(len(first))
+        ]
+        first, second, features, scores = map(np.concatenate, zip(*batches, strict=True))
         if self._method.embed:
             pairs = np.flatnonzero(self._in_doubt(first, second, features, scores))
-            scores[pairs] = self._read(first[pairs], second[pairs], features[pairs], scores[pairs])
-        close = only_adds(features) & (scores >= self._for(self._limits.merge, first))
-        likely = scores >= self._for(self._limits.ask, first)
-        return _links(first[likely], second[likely], scores[likely], close[likely])
+            scores[pairs] = self._rescore(
+                first[pairs], second[pairs], features[pairs], scores[pairs]
+            )
+        close = only_adds(features) & (scores >= self._threshold(self._thresholds.merge, first))
+        likely = scores >= self._threshold(self._thresholds.review, first)
+        return _as_pairs(first[likely], second[likely], scores[likely], close[likely])
 
     def _guards_allow(self, first: int, second: int) -> bool:
         a = self._wording(first)
         b = self._wording(second)
         if a.facts.chinese != b.facts.chinese:
             return self._fitted and may_translate(a, b)
-        # Another model's scores mean something else, so only the words can vouch for a merge.
+        # The weights were fitted to one embedding model. With another, the words must be the same.
         return not difference(a, b) and (self._fitted or a.content == b.content)
 
-    def _shortlist(self, first: Rows, second: Rows) -> tuple[Rows, Rows, Vectors, Vectors]:
-        features = self._bags.compare(first, second)
+    def _shortlist(self, first: Rows, second: Rows) -> _Candidates:
+        """The pairs that their words make likely enough, and whose facts are the same."""
+        features = self._features.compare(first, second)
         scores = likelihood.from_words(features)
-        floors = self._for(self._limits.ask, first)
+        floors = self._threshold(self._thresholds.review, first)
         if self._method.embed:
-            floors = np.minimum(floors, self._for(thresholds.WORTH_READING, first))
-        likely = np.flatnonzero(self._method.read_all | (scores >= floors))
-        passed = likely[self._kinds_of(first[likely]) == self._kinds_of(second[likely])]
-        return first[passed], second[passed], features[passed], scores[passed]
+            floors = np.minimum(floors, self._threshold(thresholds.WORTH_EMBEDDING, first))
+        likely = np.flatnonzero(self._method.embed_all | (scores >= floors))
+        passed = likely[self._fact_ids_of(first[likely]) == self._fact_ids_of(second[likely])]
+        return _Candidates(first[passed], second[passed], features[passed], scores[passed])
 
-    def _kinds_of(self, rows: Rows) -> Rows:
-        unknown = np.unique(rows[self._kind[rows] < 0]).tolist()
+    def _fact_ids_of(self, rows: Rows) -> Rows:
+        unknown = np.unique(rows[self._fact_id_of_row[rows] < 0]).tolist()
         facts = (facts_of(self._tidied[row]) for row in unknown)
-        self._kind[unknown] = [self._kinds.setdefault(each, len(self._kinds)) for each in facts]
-        return self._kind[rows]
+        self._fact_id_of_row[unknown] = [
+            self._fact_ids.setdefault(each, len(self._fact_ids)) for each in facts
+        ]
+        return self._fact_id_of_row[rows]
 
     def _in_doubt(self, first: Rows, second: Rows, features: Vectors, scores: Vectors) -> Flags:
         """The pairs whose outcome the transformer may change."""
-        if self._method.read_all:
+        if self._method.embed_all:
             return np.ones(len(first), bool)
-        worth = scores >= self._for(thresholds.WORTH_READING, first)
-        worth &= scores < self._for(thresholds.SURE_TO_MERGE, first)
-        doubt = scores < self._for(thresholds.SURE_TO_ASK, first)
+        worth = scores >= self._threshold(thresholds.WORTH_EMBEDDING, first)
+        worth &= scores < self._threshold(thresholds.SURE_TO_MERGE, first)
+        doubt = scores < self._threshold(thresholds.SURE_TO_REVIEW, first)
         for row in np.flatnonzero(worth & ~doubt & only_adds(features)).tolist():
             doubt[row] = self.guards_allow(int(first[row]), int(second[row]))
         return worth & doubt
 
-    def _read(self, first: Rows, second: Rows, features: Vectors, scores: Vectors) -> Vectors:
+    def _rescore(self, first: Rows, second: Rows, features: Vectors, scores: Vectors) -> Vectors:
         """Score the pairs again by their sentence vectors, where the model can read both whole."""
         rows = np.union1d(first, second)
         whole = np.zeros(len(self._texts), bool)
@@ -133,14 +152,18 @@ class Comparer:
         if len(pairs):
             rows = np.union1d(first[pairs], second[pairs])
             vectors = self._embed(rows)
-            for some in (pairs[part] for part in self._parts(len(pairs))):
-                a, b = (vectors[np.searchsorted(rows, side[some])] for side in (first, second))
-                scores[some] = likelihood.from_meaning(features[some], np.einsum("ij,ij->i", a, b))
+            for batch in self._batches(len(pairs)):
+                some = pairs[batch]
+                cosines = row_cosines(
+                    vectors[np.searchsorted(rows, first[some])],
+                    vectors[np.searchsorted(rows, second[some])],
+                )
+                scores[some] = likelihood.from_meaning(features[some], cosines)
         return scores
 
-    def _translations(self, seekers: Rows, among: Rows) -> list[SimilarPair]:
+    def _translations(self, query_rows: Rows, among: Rows) -> list[SimilarPair]:
         """Words cannot be compared across languages, so every text is embedded."""
-        foreign = self._foreign
+        foreign = self._not_chinese
         if foreign.all() or not foreign.any():
             return []
         vectors = self._embed(np.arange(len(self._texts)))
@@ -148,40 +171,44 @@ class Comparer:
         near = [
             neighbours(
                 vectors,
-                seekers[foreign[seekers] == side],
+                query_rows[foreign[query_rows] == side],
                 among[foreign[among] != side],
                 most=1,
-                floor=thresholds.TRANSLATION_ASK,
-                probes=self._limits.probes,
+                floor=thresholds.TRANSLATION_REVIEW,
+                probes=self._thresholds.probes,
             )
             for side in (0, 1)
         ]
-        first, second = self._each_once(*np.hstack(near))
-        scores = np.minimum(1, np.einsum("ij,ij->i", vectors[first], vectors[second]))
-        return [
-            link
-            for link in _links(first, second, scores, scores >= thresholds.TRANSLATION_MERGE)
-            if facts_of(self._tidied[link.first])[:2] == facts_of(self._tidied[link.second])[:2]
-        ]
+        first, second = self._unique_pairs(*np.hstack(near))
+        scores = np.minimum(1, row_cosines(vectors[first], vectors[second]))
+        pairs = _as_pairs(first, second, scores, scores >= thresholds.TRANSLATION_MERGE)
+        return [pair for pair in pairs if self._same_numbers_and_symbols(pair)]
 
-    def _for(self, by_language: tuple[float, float], rows: Rows) -> Vectors:
-        return np.array(by_language, np.float32)[self._foreign[rows]]
+    def _same_numbers_and_symbols(self, pair: SimilarPair) -> bool:
+        one = facts_of(self._tidied[pair.first])
+        other = facts_of(self._tidied[pair.second])
+        return one.numbers == other.numbers and one.symbols == other.symbols
+
+    def _threshold(self, by_language: thresholds.ByLanguage, rows: Rows) -> Vectors:
+        """The value for each row's language."""
+        return np.array(by_language, np.float32)[self._not_chinese[rows]]
 
     def _embed(self, rows: Rows) -> Vectors:
         assert self._method.embed
         return self._method.embed([self._texts[row] for row in rows])
 
-    def _each_once(self, one: Rows, other: Rows) -> tuple[Rows, Rows]:
+    def _unique_pairs(self, one: Rows, other: Rows) -> tuple[Rows, Rows]:
+        """Each pair once, with the lower row first."""
         count = len(self._texts)
         codes = np.unique(np.minimum(one, other) * count + np.maximum(one, other))
         return codes // count, codes % count
 
-    def _parts(self, count: int) -> Iterator[slice]:
+    def _batches(self, count: int) -> Iterator[slice]:
         for start in range(0, count, _PAIRS_AT_ONCE):
             self._method.report("comparing")
             yield slice(start, start + _PAIRS_AT_ONCE)
 
 
-def _links(first: Rows, second: Rows, scores: Vectors, close: Flags) -> list[SimilarPair]:
+def _as_pairs(first: Rows, second: Rows, scores: Vectors, close: Flags) -> list[SimilarPair]:
     columns = first, second, scores.astype(float).round(3), close
     return list(map(SimilarPair, *(column.tolist() for column in columns)))

@@ -1,4 +1,4 @@
-"""What a paraphrase cannot change: the numbers, the symbols and the language."""
+"""What a paraphrase cannot change (numbers, symbols, language), and the ways texts can differ."""
 
 import re
 from enum import StrEnum
@@ -22,13 +22,14 @@ _SPELT_OPERATOR = re.compile(
 )
 _FORMULA = re.compile(r"(?<![a-z])[a-z](?![a-z])|\d+|[-+*/^=<>×÷√≤≥≠%()\[\],]")
 _LETTER_IN_PROSE = re.compile(r"\b[ai](?= [a-z]{2})|(?<=[a-z]{2} )s(?= )")
+# A slash or ampersand between words, as in "and/or", is no operator.
 _EITHER = re.compile(rf"(?<=[a-z{HAN}]{{2}}) ?[/&] ?(?=[a-z{HAN}]{{2}})")
 
 
 class Difference(StrEnum):
     """A reason not to merge two texts, however close their vectors are."""
 
-    # These are certain, so no person is asked.
+    # These are certain, so the pair is not even sent for review.
     LANGUAGE = "language"
     NUMBER = "number"
     SYMBOL = "symbol"
@@ -41,27 +42,31 @@ class Difference(StrEnum):
 
 
 class Facts(NamedTuple):
-    # Sorted: their order is a matter for the other guards.
+    # Sorted. Their order in the text is checked in `guards.difference`.
     numbers: tuple[str, ...]
     symbols: tuple[str, ...]
     chinese: bool
 
 
 def facts_of(tidied: str) -> Facts:
-    prose = not _NOT_PROSE.search(tidied)
-    text = tidied if prose else skeleton(tidied)
+    is_prose = not _NOT_PROSE.search(tidied)
+    text = tidied if is_prose else skeleton(tidied)
     numbers = numbers_in(text)
-    symbols = [] if prose else _SYMBOL.findall(_EITHER.sub(" ", text))
-    spelt = _SPELT_OPERATOR.findall(text) if numbers else []
-    if spelt or any(map(_OPERATOR.match, symbols)):
-        # In a formula, brackets, variables and their order count too.
-        symbols += spelt + ([] if prose else _FORMULA.findall(_LETTER_IN_PROSE.sub("", text)))
+    symbols = [] if is_prose else _SYMBOL.findall(_EITHER.sub(" ", text))
+    spelt_operators = _SPELT_OPERATOR.findall(text) if numbers else []
+    if spelt_operators or any(map(_OPERATOR.match, symbols)):
+        symbols += spelt_operators
+        if not is_prose:
+            # In a formula, brackets, variables and their order count too.
+            symbols += _FORMULA.findall(_LETTER_IN_PROSE.sub("", text))
     return Facts(tuple(sorted(numbers)), tuple(symbols), is_chinese(tidied))
 
 
-def plain_difference(one: Facts, other: Facts) -> Difference | None:
+def certain_difference(one: Facts, other: Facts) -> Difference | None:
     if one.numbers != other.numbers:
         return Difference.NUMBER
     if one.symbols != other.symbols:
         return Difference.SYMBOL
-    return Difference.LANGUAGE if one.chinese != other.chinese else None
+    if one.chinese != other.chinese:
+        return Difference.LANGUAGE
+    return None

@@ -1,4 +1,4 @@
-"""What makes two texts exact copies."""
+"""Normalising text, to tell which texts are exact copies."""
 
 import re
 from functools import cache
@@ -7,15 +7,16 @@ from benchwright.text import HAN, fold
 
 _STRAIGHT = {"“": '"', "”": '"', "‘": "'", "’": "'", "「": '"', "」": '"', "『": '"', "』": '"'}
 _CURLY = re.compile(f"[{''.join(_STRAIGHT)}]")
-_IDLE = r"\s,.?!;:。、…¿¡؟،।\"'\u200b-\u200c\u2060\ufeff"
-_IDLE_RUN = re.compile(f"[{_IDLE}]+")
+# Spacing and sentence punctuation. It is ignored, except where `_MEANINGFUL` matches.
+_PUNCTUATION = r"\s,.?!;:。、…¿¡؟،।\"'\u200b-\u200c\u2060\ufeff"
+_PUNCTUATION_RUN = re.compile(f"[{_PUNCTUATION}]+")
 _NUMERAL = "[一二三四五六七八九十百]"
 # Most texts have none of these, and need no closer look.
-_MAY_MEAN = re.compile(rf"[\d(\[{{=+*\"'`]|![a-z]|[a-z]!|::| [.?!;:]|[、,]{_NUMERAL}")
-_BETWEEN_DIGITS = re.compile(rf"(?<=\d)[{_IDLE}]+(?=\d)")
+_MAY_BE_MEANINGFUL = re.compile(rf"[\d(\[{{=+*\"'`]|![a-z]|[a-z]!|::| [.?!;:]|[、,]{_NUMERAL}")
+_BETWEEN_DIGITS = re.compile(rf"(?<=\d)[{_PUNCTUATION}]+(?=\d)")
 _BARE_DECIMAL = re.compile(rf"\.(?<![a-z\d.){HAN}]\.)(?=\d)")
 # An exclamation, and no factorial: born in 1990!, GPT-4!
-_EXCLAIMED = re.compile(r"(\d{4}|[a-z]{2}-?\d{1,3})!+(?![\d=])")
+_EXCLAIMED = re.compile(r"(?P<subject>\d{4}|[a-z]{2}-?\d{1,3})!+(?![\d=])")
 _MEANINGFUL = [
     # 3.14, 3:2, 0.333..., 二十、三
     rf"(?<=\d)[.,:…](?=\d)|(?<=\.\d\d\d)(?:\.\.\.|…)|(?<=[十百])[、,](?={_NUMERAL})",
@@ -50,6 +51,7 @@ _MAY_BE_CASED = re.compile(r"[-\\%]|[mM][WVJPH]|C[Oo]|[Aa][Bb][Bb]")
 
 
 def cased_signs(text: str) -> str:
+    """The parts of the text whose letter case changes their meaning."""
     return " ".join(_CASED.findall(text)) if _MAY_BE_CASED.search(text) else ""
 
 
@@ -62,29 +64,35 @@ def tidy(text: str) -> str:
 
 def skeleton(tidied: str) -> str:
     """The words, with a space for all spacing and for each sign that only punctuates a sentence."""
-    if not _MAY_MEAN.search(tidied):
-        return _IDLE_RUN.sub(" ", tidied)
-    text = _BARE_DECIMAL.sub("0.", _BETWEEN_DIGITS.sub(_separator, tidied))
-    text = _ASIDE.sub(lambda aside: _IDLE_RUN.sub(_blank_unless_numeric, aside[0]), text)
-    signs = _signs(code="{" in text)
-    return signs.sub(_unless_idle, _EXCLAIMED.sub(lambda found: f"{found[1]} ", text))
+    if not _MAY_BE_MEANINGFUL.search(tidied):
+        return _PUNCTUATION_RUN.sub(" ", tidied)
+    text = _BETWEEN_DIGITS.sub(_separator, tidied)
+    text = _BARE_DECIMAL.sub("0.", text)
+    text = _ASIDE.sub(lambda aside: _PUNCTUATION_RUN.sub(_blank_unless_numeric, aside[0]), text)
+    text = _EXCLAIMED.sub(r"\g<subject> ", text)
+    return _signs(code="{" in text).sub(_keep_if_meaningful, text)
 
 
 def exact_key(text: str) -> str:
     """Equal for texts that differ only in case, width, spacing and sentence punctuation."""
     tidied = tidy(text)
-    return ("".join(skeleton(tidied).split()) or "".join(tidied.split())) + cased_signs(text)
+    # A text that is all punctuation keeps it.
+    key = "".join(skeleton(tidied).split()) or "".join(tidied.split())
+    return key + cased_signs(text)
 
 
 @cache
 def _signs(*, code: bool) -> re.Pattern[str]:
     meaningful = "|".join([*_MEANINGFUL, _SEMICOLON] if code else _MEANINGFUL)
     # The look ahead lets most characters be passed over at once.
-    return re.compile(rf"(?:(?=[{_IDLE}])|(?<=[(\[]))(?:({meaningful})|[{_IDLE}])")
+    return re.compile(
+        rf"(?:(?=[{_PUNCTUATION}])|(?<=[(\[]))(?:(?P<meaningful>{meaningful})|[{_PUNCTUATION}])"
+    )
 
 
-def _unless_idle(found: re.Match[str]) -> str:
-    return found[1].replace("、", ",") if found[1] else " "
+def _keep_if_meaningful(found: re.Match[str]) -> str:
+    sign = found["meaningful"]
+    return sign.replace("、", ",") if sign else " "
 
 
 def _separator(found: re.Match[str]) -> str:

@@ -1,5 +1,7 @@
+"""The dedup job: plan the merges and reviews, save them, then check any outside files."""
+
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django.conf import settings
 from django.db.models import Q
@@ -12,8 +14,8 @@ from benchwright.jobs.registry import JobKind, Queue
 from benchwright.models import Project
 from curation import vectors
 from curation.dedup.overlaps import flag_overlaps
-from curation.dedup.planning import Plan, Step, make_plan
-from curation.dedup.pool import PoolQuery, decided_pairs, read_pool
+from curation.dedup.planning import PlannedQuery, Step, make_plan
+from curation.dedup.pool import LabelRank, PoolQuery, decided_pairs, read_pool
 from curation.models import DedupRules, Drop, Pair, Query, Reason, Revision
 from curation.models.queries import NOT_DISTINCT, TURNED_DOWN
 from curation.queries.drops import apply_drops, undo_drops
@@ -27,58 +29,10 @@ if TYPE_CHECKING:
 _QUERIES_AT_ONCE = 10_000
 
 
-def save(project: Project, plan: Plan, *, fast: bool) -> list[Drop]:
-    entries = {owner.id: owner for owner, _steps in plan}
-    entries.update(
-        (entry.id, entry) for _owner, steps in plan for step in steps for entry in step[:2]
-    )
-    # Read inside the transaction: people have gone on working since the queries were compared.
-    standing = _standing(entries)
-    decided = decided_pairs(project)
-    done: list[int] = []
-    steps: list[Step] = []
-    for owner, own in plan:
-        valid = [step for step in own if step.query.id in standing and step.match.id in standing]
-        steps += valid
-        # One whose match has changed is left for the next run.
-        if owner.id in standing and len(valid) == len(own):
-            done.append(owner.id)
-    drops = []
-    pairs = []
-    for query, match, score, merge, exact in steps:
-        if decided and frozenset((query.id, match.id)) in decided:
-            continue
-        touched, dropped = standing[query.id]
-        if merge and not touched and dropped not in TURNED_DOWN:
-            reason = Reason.DUPLICATE if exact else Reason.PARAPHRASE
-            drops.append(Drop(query_id=query.id, reason=reason, match_id=match.id, score=score))
-        else:
-            pairs.append((query.id, match.id, score))
-    # A copy that was dropped as easy must leave the pool that `difficulty` takes its share of.
-    undo_drops([drop.query_id for drop in drops if standing[drop.query_id][1]])
-    copies = [drop for drop in drops if drop.reason == Reason.DUPLICATE]
-    apply_drops(copies)
-    inherit_references(
-        [drop.query_id for drop in copies if not entries[drop.query_id].lacks_reference]
-    )
-    apply_drops([drop for drop in drops if drop.reason == Reason.PARAPHRASE])
-    inherit_labels([drop.query_id for drop in drops if entries[drop.query_id].label == 0])
-    insert(Pair, ["query", "match", "score"], pairs, project_id=project.pk)
-    Query.objects.filter(pk__in=among(done)).update(compared=True, skimmed=fast)
-    return drops
-
-
-def _standing(entries: dict[int, PoolQuery]) -> dict[int, tuple[bool, str]]:
-    """Whether it is touched and why it is dropped, for each query that is as it was compared."""
-    standing = {}
-    rows = Query.objects.filter(pk__in=among([*entries])).order_by()
-    for pk, revision, touched, dropped in rows.values_list("pk", "revision", "touched", "dropped"):
-        same = revision == entries[pk].revision or (
-            Revision.objects.get(pk=revision).question == entries[pk].text
-        )
-        if same and dropped not in NOT_DISTINCT:
-            standing[pk] = touched, dropped
-    return standing
+class _QueryState(NamedTuple):
+    touched: bool
+    # The reason for its drop, or empty.
+    dropped: str
 
 
 def work(lease: Lease) -> dict[str, Any]:
@@ -91,12 +45,12 @@ def work(lease: Lease) -> dict[str, Any]:
     plan = make_plan(read_pool(project, fast=fast), partial(_method, lease))
     lease.begin("saving", total=len(plan))
     with lease.commit():
-        # The plan asks these afresh.
-        new = among([entry.id for entry, _steps in plan])
+        # The plan has all the pairs of these queries that still need a review.
+        new = among([planned.query.id for planned in plan])
         project.pairs.filter(Q(query__in=new) | Q(match__in=new), decision="").delete()
     for part in chunked(plan, _QUERIES_AT_ONCE):
         with lease.commit(advance=len(part)):
-            for drop in save(project, part, fast=fast):
+            for drop in _save(project, part, fast=fast):
                 counts["exact" if drop.reason == Reason.DUPLICATE else "paraphrases"] += 1
     result = {
         **counts,
@@ -125,6 +79,65 @@ def _method(lease: Lease, store: bool = True) -> "Method":
         lease.warn("A fast run cannot find translations; a full run will.")
     embed = None if fast else partial(vectors.embed, lease, store=store)
     return Method(encoder, embed, translations, report=lease.begin)
+
+
+def _save(project: Project, plan: list[PlannedQuery], *, fast: bool) -> list[Drop]:
+    """Carry out part of a plan, and return the merges that it made."""
+    queries = {planned.query.id: planned.query for planned in plan}
+    for planned in plan:
+        for step in planned.steps:
+            queries[step.query.id] = step.query
+            queries[step.match.id] = step.match
+    # Read inside the transaction: people have gone on working since the queries were compared.
+    states = _current_states(queries)
+    decided = decided_pairs(project)
+    done: list[int] = []
+    steps: list[Step] = []
+    for query, planned_steps in plan:
+        valid = [
+            step for step in planned_steps if step.query.id in states and step.match.id in states
+        ]
+        steps += valid
+        # One whose match has changed is left for the next run.
+        if query.id in states and len(valid) == len(planned_steps):
+            done.append(query.id)
+    drops = []
+    pairs = []
+    for query, match, score, merge, exact in steps:
+        if decided and frozenset((query.id, match.id)) in decided:
+            continue
+        state = states[query.id]
+        if merge and not state.touched and state.dropped not in TURNED_DOWN:
+            reason = Reason.DUPLICATE if exact else Reason.PARAPHRASE
+            drops.append(Drop(query_id=query.id, reason=reason, match_id=match.id, score=score))
+        else:
+            pairs.append((query.id, match.id, score))
+    merged = [drop.query_id for drop in drops]
+    # A copy that was dropped as easy must leave the pool that `difficulty` takes its share of.
+    undo_drops([pk for pk in merged if states[pk].dropped])
+    copies = [drop for drop in drops if drop.reason == Reason.DUPLICATE]
+    apply_drops(copies)
+    inherit_references(
+        [drop.query_id for drop in copies if not queries[drop.query_id].lacks_reference]
+    )
+    apply_drops([drop for drop in drops if drop.reason == Reason.PARAPHRASE])
+    inherit_labels([pk for pk in merged if queries[pk].label_rank == LabelRank.PERSON])
+    insert(Pair, ["query", "match", "score"], pairs, project_id=project.pk)
+    Query.objects.filter(pk__in=among(done)).update(compared=True, skimmed=fast)
+    return drops
+
+
+def _current_states(queries: dict[int, PoolQuery]) -> dict[int, _QueryState]:
+    """Leaves out a query whose question has changed, or that is no longer a distinct question."""
+    states = {}
+    rows = Query.objects.filter(pk__in=among([*queries])).order_by()
+    for pk, revision, touched, dropped in rows.values_list("pk", "revision", "touched", "dropped"):
+        unchanged = revision == queries[pk].revision or (
+            Revision.objects.get(pk=revision).question == queries[pk].text
+        )
+        if unchanged and dropped not in NOT_DISTINCT:
+            states[pk] = _QueryState(touched, dropped)
+    return states
 
 
 KIND = JobKind(

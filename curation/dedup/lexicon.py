@@ -2,8 +2,8 @@
 
 import re
 
-# Words that say nothing about what is asked.
-LIGHT = frozenset(
+# Words that do not affect what is asked.
+STOP_WORDS = frozenset(
     """
     a about actually an and any anybody anyone are am as at be been being can could did do does ever
     exactly for get give got has have i in is it its just kindly know me my of on one ones our
@@ -136,7 +136,7 @@ SYNONYM = {
     word: line.split()[0] for line in _SYNONYMS.strip().splitlines() for word in line.split()
 }
 
-# Light as they are, one of these groups in the place of another changes the question.
+# Many of these are stop words, but one group in the place of another changes the question.
 CONTRASTS = [
     [set(group.split()) for group in groups.split("|")]
     for groups in [
@@ -168,8 +168,10 @@ _PHRASES = {
     for phrase in phrases.split()
 }
 _PHRASE = re.compile("|".join(_PHRASES))
-_EITHER_WAY = re.compile(r"[不没](?<=(\w).)\1")
-# Each with a cue, as looking for that is many times as fast as the pattern.
+# The "A-not-A" form of a Chinese question, as in 好不好.
+_A_NOT_A = re.compile(r"[不没](?<=(\w).)\1")
+# Each is a substring, a pattern and its replacement. The pattern is tried only on a text that has
+# the substring, which is many times faster to look for.
 _ENGLISH = [
     (cue, re.compile(pattern), plain)
     for cue, pattern, plain in [
@@ -193,11 +195,13 @@ _ENGLISH = [
 _CUE = re.compile("|".join(re.escape(cue) for cue, _pattern, _plain in _ENGLISH))
 
 
-def plain_phrases(tidied: str) -> str:
+def normalise_phrases(tidied: str) -> str:
     text = tidied
     if _CUE.search(text):
         for cue, pattern, plain in _ENGLISH:
-            text = pattern.sub(plain, text) if cue in text else text
+            if cue in text:
+                text = pattern.sub(plain, text)
     if text.isascii():
         return text
-    return _EITHER_WAY.sub("", _PHRASE.sub(lambda found: _PHRASES[found[0]], text))
+    text = _PHRASE.sub(lambda found: _PHRASES[found[0]], text)
+    return _A_NOT_A.sub("", text)

@@ -1,4 +1,4 @@
-"""Deciding, for each text, whether to merge it, ask a person, or keep it."""
+"""Deciding, for each text, whether to merge it, send it for review, or keep it."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -9,16 +9,20 @@ import numpy as np
 from curation.dedup.comparing import Comparer, Method, SimilarPair
 from curation.dedup.thresholds import LIKELY
 
-# A text is put to a person with at most this many of those that rank above it.
-_MAX_ASKED = 3
+# A text is sent for review with at most this many of those that rank above it.
+_MAX_REVIEWS = 3
+
+
+# The indexes of two texts, the lower first.
+IndexPair = tuple[int, int]
 
 
 @dataclass(frozen=True)
 class Matches:
-    """In each link, `first` is kept and is the better representative."""
+    """In each pair, `first` is kept and is the better representative."""
 
     merges: list[SimilarPair]
-    asks: list[SimilarPair]
+    reviews: list[SimilarPair]
 
 
 def find_matches(
@@ -27,7 +31,7 @@ def find_matches(
     *,
     new: Sequence[int] | None = None,
     fixed: Collection[int] = (),
-    apart: Collection[tuple[int, int]] = (),
+    apart: Collection[IndexPair] = (),
 ) -> Matches:
     """Texts come best representative first, and none is an exact copy of another.
 
@@ -35,51 +39,69 @@ def find_matches(
     the pairs in `apart`, lower index first, are known to differ.
     """
     comparer = Comparer(texts, method)
-    everyone = np.arange(len(texts))
-    seekers = everyone if new is None else np.array(new, np.int64)
-    links = {(link.first, link.second): link for link in comparer.search(seekers, everyone)}
-    merges = _merges(comparer, links, fixed, apart)
-    # A text's neighbours may all have been merged into one that the search did not pair it with.
-    kept_as = {second: link.first for second, link in merges.items()}
-    is_new = set(seekers.tolist())
-    across = {(kept_as.get(a, a), kept_as.get(b, b)) for a, b in links}
-    missed = [
+    all_rows = np.arange(len(texts))
+    query_rows = all_rows if new is None else np.array(new, np.int64)
+    pairs = _by_index(comparer.search(query_rows, all_rows))
+    merges = _merges(comparer, pairs, fixed, apart)
+    if missed := _missed_pairs(pairs, merges, new=set(query_rows.tolist())):
+        pairs |= _by_index(comparer.compare(*np.array(missed).T))
+        merges = _merges(comparer, pairs, fixed, apart)
+    return Matches(list(merges.values()), _reviews(pairs, merges, apart))
+
+
+def _by_index(pairs: list[SimilarPair]) -> dict[IndexPair, SimilarPair]:
+    return {(pair.first, pair.second): pair for pair in pairs}
+
+
+def _missed_pairs(
+    pairs: Collection[IndexPair], merges: dict[int, SimilarPair], new: set[int]
+) -> list[IndexPair]:
+    """A text's neighbours may all have been merged into one that it was never compared with."""
+    kept_as = {second: pair.first for second, pair in merges.items()}
+    representatives = {(kept_as.get(a, a), kept_as.get(b, b)) for a, b in pairs}
+    return [
         (a, b)
-        for a, b in across
-        if a != b and (min(a, b), max(a, b)) not in links and (a in is_new or b in is_new)
+        for a, b in representatives
+        if a != b and (min(a, b), max(a, b)) not in pairs and (a in new or b in new)
     ]
-    if missed:
-        more = comparer.compare(*np.array(missed).T)
-        links |= {(link.first, link.second): link for link in more}
-        merges = _merges(comparer, links, fixed, apart)
-    asks = []
-    asked = Counter[int]()
-    for link in sorted(links.values(), key=_likeliest_first):
-        both_kept = link.first not in merges and link.second not in merges
-        if both_kept and (link.first, link.second) not in apart and asked[link.second] < _MAX_ASKED:
-            asked[link.second] += 1
-            asks.append(link)
-    return Matches(list(merges.values()), asks)
+
+
+def _reviews(
+    pairs: dict[IndexPair, SimilarPair],
+    merges: dict[int, SimilarPair],
+    apart: Collection[IndexPair],
+) -> list[SimilarPair]:
+    reviews = []
+    counts = Counter[int]()
+    for pair in sorted(pairs.values(), key=_likeliest_first):
+        if pair.first in merges or pair.second in merges or (pair.first, pair.second) in apart:
+            continue
+        if counts[pair.second] < _MAX_REVIEWS:
+            counts[pair.second] += 1
+            reviews.append(pair)
+    return reviews
 
 
 def _merges(
     comparer: Comparer,
-    links: dict[tuple[int, int], SimilarPair],
+    pairs: dict[IndexPair, SimilarPair],
     fixed: Collection[int],
-    apart: Collection[tuple[int, int]],
+    apart: Collection[IndexPair],
 ) -> dict[int, SimilarPair]:
-    """Each text goes to its likeliest match among those kept before it, so there are no chains."""
+    """By merged text. Each goes to its likeliest kept match above it, so there are no chains."""
     merges: dict[int, SimilarPair] = {}
-    for link in sorted((link for link in links.values() if link.close), key=_likeliest_first):
-        first, second = pair = link.first, link.second
-        free = first not in merges and second not in merges and second not in fixed
-        if free and pair not in apart and comparer.guards_allow(*pair):
-            merges[second] = link
+    close = [pair for pair in pairs.values() if pair.close]
+    for pair in sorted(close, key=_likeliest_first):
+        if pair.first in merges or pair.second in merges or pair.second in fixed:
+            continue
+        indexes = (pair.first, pair.second)
+        if indexes not in apart and comparer.guards_allow(*indexes):
+            merges[pair.second] = pair
     return merges
 
 
-def _likeliest_first(link: SimilarPair) -> tuple[int, float, int]:
-    return link.second, -link.score, link.first
+def _likeliest_first(pair: SimilarPair) -> tuple[int, float, int]:
+    return pair.second, -pair.score, pair.first
 
 
 def find_overlaps(own: Sequence[str], outside: Sequence[str], method: Method) -> list[SimilarPair]:
@@ -91,10 +113,9 @@ def find_overlaps(own: Sequence[str], outside: Sequence[str], method: Method) ->
     rows = np.arange(len(own) + len(outside))
     best: dict[int, SimilarPair] = {}
     for first, second, score, close in comparer.search(rows[: len(own)], rows[len(own) :]):
-        link = SimilarPair(
-            first, second - len(own), score, close and comparer.guards_allow(first, second)
-        )
+        would_merge = close and comparer.guards_allow(first, second)
+        pair = SimilarPair(first, second - len(own), score, would_merge)
         old = best.get(first)
-        if score >= LIKELY and (old is None or (link.close, score) > (old.close, old.score)):
-            best[first] = link
+        if score >= LIKELY and (old is None or (pair.close, score) > (old.close, old.score)):
+            best[first] = pair
     return list(best.values())

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 # A training set may be far larger than the memory.
 _ROWS_AT_ONCE = 100_000
 _CHARACTERS_AT_ONCE = 20_000_000
-# The flag quotes the query's opening, and lapses if that is edited.
-_QUOTED = 80
+# The flag quotes this many of the question's first characters, and lapses if they are edited.
+_QUOTED_CHARACTERS = 80
 
 
 class _Row(NamedTuple):
@@ -34,7 +34,7 @@ class _Row(NamedTuple):
 
 
 class _Match(NamedTuple):
-    # The greater is the better.
+    # Matches are compared as tuples, and the greater is the better.
     exact: bool
     close: bool
     score: float
@@ -52,10 +52,10 @@ def open_overlaps(project: Project) -> QuerySet[Overlap]:
 
 def flag_overlaps(lease: Lease, method: "Callable[[], Method]") -> int:
     """Check each of the job's files. Returns how many kept queries overlap one of them."""
-    for entry in lease.options["files"]:
-        with from_storage([entry]) as (upload,):
-            _flag(lease, entry["name"], _best_matches(lease, upload, method))
-    names = [entry["name"] for entry in lease.options["files"]]
+    for stored in lease.options["files"]:
+        with from_storage([stored]) as (upload,):
+            _flag(lease, stored["name"], _best_matches(lease, upload, method))
+    names = [stored["name"] for stored in lease.options["files"]]
     found = open_overlaps(lease.project).filter(file__in=names)
     return found.order_by().values("finding__query").distinct().count()
 
@@ -74,24 +74,24 @@ def _best_matches(
         for pk, text in [*own, *merged.values_list("duplicate_of", "revision__question")]
     ]
     best: dict[int, _Match] = {}
-    for rows in _parts(lease, upload):
+    for rows in _read_batches(lease, upload):
         distinct = {exact_key(row.text): row for row in reversed(rows)}
         for key, pk in keys:
             if key in distinct and not (pk in best and best[pk].exact):
-                best[pk] = _Match(True, True, 1, distinct[key])
+                best[pk] = _Match(exact=True, close=True, score=1, row=distinct[key])
         rest = [(pk, text) for pk, text in own if not (pk in best and best[pk].exact)]
         if not rest:
             continue
         rows = list(distinct.values())
-        texts = [text for _pk, text in rest], [row.text for row in rows]
-        for first, second, score, close in find_overlaps(*texts, method()):
-            pk = rest[first][0]
-            match = _Match(False, close, score, rows[second])
+        own_texts = [text for _pk, text in rest]
+        for pair in find_overlaps(own_texts, [row.text for row in rows], method()):
+            pk, _text = rest[pair.first]
+            match = _Match(exact=False, close=pair.close, score=pair.score, row=rows[pair.second])
             best[pk] = max(best.get(pk, match), match)
     return best
 
 
-def _parts(lease: Lease, upload: Upload) -> Iterator[list[_Row]]:
+def _read_batches(lease: Lease, upload: Upload) -> Iterator[list[_Row]]:
     lease.begin("reading", subject=upload.name)
     reading = read_outside(upload.file, upload.name, lease.options["how"])
     clean = cleaner_of(lease.project)
@@ -102,13 +102,14 @@ def _parts(lease: Lease, upload: Upload) -> Iterator[list[_Row]]:
     first_bad = ""
     for row in reading:
         if not isinstance(row, Parsed):
-            bad = bad + 1
+            bad += 1
             first_bad = first_bad or f"line {row.line}: {row.reason}"
-        elif (text := clean(row.value.content.question).strip()) and not (
-            erased and erasure_key(text) in erased
-        ):
-            rows.append(_Row(row.line, clean(row.value.source_id)[:200], text))
-            size += len(text)
+            continue
+        text = clean(row.value.content.question).strip()
+        if not text or (erased and erasure_key(text) in erased):
+            continue
+        rows.append(_Row(row.line, clean(row.value.source_id)[:200], text))
+        size += len(text)
         if len(rows) == _ROWS_AT_ONCE or size > _CHARACTERS_AT_ONCE:
             yield rows
             rows = []
@@ -128,9 +129,8 @@ def _flag(lease: Lease, name: str, matches: dict[int, _Match]) -> None:
     with lease.commit():
         earlier.filter(dismissed_at=None).delete()
         dismissed = set(earlier.values_list("query", "overlap__text"))
-    for ids in chunked(
-        pk for pk, match in matches.items() if (pk, match.row.text) not in dismissed
-    ):
+    to_flag = [pk for pk, match in matches.items() if (pk, match.row.text) not in dismissed]
+    for ids in chunked(to_flag):
         with lease.commit(advance=len(ids)):
             findings = Finding.objects.bulk_create(
                 Finding(
@@ -138,7 +138,7 @@ def _flag(lease: Lease, name: str, matches: dict[int, _Match]) -> None:
                     query=query,
                     revision=query.current,
                     name=OVERLAP,
-                    words=query.current.question[:_QUOTED],
+                    words=query.current.question[:_QUOTED_CHARACTERS],
                 )
                 for query in Query.objects.filter(pk__in=ids).select_related("revision")
             )
@@ -148,8 +148,12 @@ def _flag(lease: Lease, name: str, matches: dict[int, _Match]) -> None:
 
 
 def _overlap(finding: Finding, name: str, match: _Match) -> Overlap:
-    near = Closeness.PARAPHRASE if match.close else Closeness.SIMILAR
-    closeness = Closeness.COPY if match.exact else near
+    if match.exact:
+        closeness = Closeness.COPY
+    elif match.close:
+        closeness = Closeness.PARAPHRASE
+    else:
+        closeness = Closeness.SIMILAR
     return Overlap(
         finding=finding, file=name, closeness=closeness, score=match.score, **match.row._asdict()
     )

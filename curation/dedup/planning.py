@@ -1,4 +1,4 @@
-"""From the pool and its matches, to what happens to each query."""
+"""Turning the pool and its matches into a plan of merges and reviews."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 class Step(NamedTuple):
-    """Merge `query` into `match`, or put the two to a person."""
+    """Merge `query` into `match`, or else send the two for review."""
 
     query: PoolQuery
     match: PoolQuery
@@ -20,11 +20,14 @@ class Step(NamedTuple):
     exact: bool = False
 
 
-# Each new query, with the steps that are saved when it is marked as compared.
-Plan = list[tuple[PoolQuery, list[Step]]]
+class PlannedQuery(NamedTuple):
+    """A new query, with the steps that are saved when it is marked as compared."""
+
+    query: PoolQuery
+    steps: list[Step]
 
 
-def make_plan(pool: Pool, method: "Callable[[], Method]") -> Plan:
+def make_plan(pool: Pool, method: "Callable[[], Method]") -> list[PlannedQuery]:
     """`method` loads the model, and is called only if there is something to compare."""
     steps: defaultdict[int, list[Step]] = defaultdict(list)
     for step in [*_copies(pool), *_paraphrases(pool, method)]:
@@ -32,17 +35,19 @@ def make_plan(pool: Pool, method: "Callable[[], Method]") -> Plan:
         match = step.match
         if query.form != match.form:
             continue
-        # What a curator kept must not vanish into what she dropped.
-        if not (match.dropped and not query.unseen and not query.dropped):
-            steps[query.id if query.new else match.id].append(step)
+        # A query that was compared and kept before must not be merged into a dropped one.
+        if match.dropped and not query.uncompared and not query.dropped:
+            continue
+        owner = query if query.new else match
+        steps[owner.id].append(step)
     # Copies come before the head of their group, so that they follow it if it is merged.
-    entries = (entry for group in pool.groups for entry in reversed(group))
-    return [(entry, steps.get(entry.id, [])) for entry in entries if entry.new]
+    queries = (query for group in pool.groups for query in reversed(group))
+    return [PlannedQuery(query, steps.get(query.id, [])) for query in queries if query.new]
 
 
 def _copies(pool: Pool) -> list[Step]:
     return [
-        Step(copy, head, 1, merge=copy.loose, exact=True)
+        Step(copy, head, 1, merge=copy.mergeable, exact=True)
         for head, *copies in pool.groups
         for copy in copies
         if (copy.new or head.new) and frozenset((head.id, copy.id)) not in pool.apart
@@ -50,37 +55,41 @@ def _copies(pool: Pool) -> list[Step]:
 
 
 def _paraphrases(pool: Pool, method: "Callable[[], Method]") -> list[Step]:
-    known = {
-        at: kept
-        for at, kept in pool.merged_before.items()
-        if pool.groups[at][0].unseen and pool.groups[at][0].loose and at != kept
-    }
-    steps = [Step(pool.groups[at][0], pool.groups[kept][0], 1, True) for at, kept in known.items()]
-    groups = [group for at, group in enumerate(pool.groups) if at not in known]
+    # A new copy of a paraphrase that a person merged goes where that one went.
+    known = set()
+    steps = []
+    for index, kept in pool.merged_before.items():
+        head = pool.groups[index][0]
+        if head.uncompared and head.mergeable and index != kept:
+            known.add(index)
+            steps.append(Step(head, pool.groups[kept][0], score=1, merge=True))
+    groups = [group for index, group in enumerate(pool.groups) if index not in known]
     heads = [group[0] for group in groups]
-    new = [at for at, head in enumerate(heads) if head.new]
+    new = [index for index, head in enumerate(heads) if head.new]
     if not new or len(heads) < 2:
         return steps
 
     from curation.dedup.matching import find_matches
 
-    place = {head.id: at for at, head in enumerate(heads)}
-    apart = [sorted((place[a], place[b])) for a, b in pool.apart if a in place and b in place]
+    index_of = {head.id: index for index, head in enumerate(heads)}
+    apart = [
+        sorted((index_of[a], index_of[b])) for a, b in pool.apart if a in index_of and b in index_of
+    ]
     matches = find_matches(
         [head.text for head in heads],
         method(),
         new=new,
-        fixed={at for at, head in enumerate(heads) if not head.loose},
+        fixed={index for index, head in enumerate(heads) if not head.mergeable},
         apart={(first, second) for first, second in apart},
     )
-    for first, second, score, _close in matches.merges:
-        # A merge would hide the only reference, so a person decides, and that query stays.
-        hides = _has_reference(groups[second]) and not _has_reference(groups[first])
-        steps.append(Step(heads[second], heads[first], score, not hides))
-    return steps + [
-        Step(heads[ask.second], heads[ask.first], ask.score, False) for ask in matches.asks
-    ]
+    for pair in matches.merges:
+        # If a merge would hide the only reference, a person decides instead.
+        hides = _has_reference(groups[pair.second]) and not _has_reference(groups[pair.first])
+        steps.append(Step(heads[pair.second], heads[pair.first], pair.score, merge=not hides))
+    for pair in matches.reviews:
+        steps.append(Step(heads[pair.second], heads[pair.first], pair.score, merge=False))
+    return steps
 
 
 def _has_reference(group: list[PoolQuery]) -> bool:
-    return not all(entry.lacks_reference for entry in group)
+    return not all(query.lacks_reference for query in group)

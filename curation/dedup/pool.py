@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from enum import IntEnum
 from itertools import chain
 from typing import NamedTuple
 
@@ -15,22 +16,31 @@ from curation.dedup.folding import exact_key
 from curation.models import Drop, Origin, Pair, Reason, Stage
 from curation.models.queries import MERGED, TURNED_DOWN
 
-# A decision holds for whichever queries now stand for the two.
+# A decision on a pair applies to the queries that its two sides have since been merged into.
 _SIDES = Coalesce("query__duplicate_of", "query"), Coalesce("match__duplicate_of", "match")
-_LABEL_RANK: dict[str, int] = {Origin.PERSON: 0, Origin.FILE: 1}
+
+
+class LabelRank(IntEnum):
+    """Where a query's category came from, the most trusted first."""
+
+    PERSON = 0
+    FILE = 1
+    GUESS_OR_NONE = 2
+
+
+_LABEL_RANK: dict[str, LabelRank] = {Origin.PERSON: LabelRank.PERSON, Origin.FILE: LabelRank.FILE}
 
 
 class PoolQuery(NamedTuple):
-    # In order of preference as a representative: the lowest comes first.
+    # The fields up to `id` are the sort key: the query that sorts first is the best representative.
     untouched: bool
     # Whether the machine may merge it into another.
-    loose: bool
+    mergeable: bool
     # A real user's question must not disappear behind a member's.
     written: bool
-    unseen: bool
+    uncompared: bool
     lacks_reference: bool
-    # 0 for a person's label, 1 for a file's, and 2 for a guess or none.
-    label: int
+    label_rank: LabelRank
     id: int
     # Whether this run compares it.
     new: bool
@@ -44,48 +54,47 @@ class PoolQuery(NamedTuple):
 @dataclass(frozen=True)
 class Pool:
     groups: list[list[PoolQuery]]
-    # Pairs of ids that a person has decided or parted.
+    # Pairs of query ids that a person has decided on, or whose merge a person undid.
     apart: set[frozenset[int]]
-    # By group, the group that a person has merged an earlier copy of it into.
+    # By index in `groups`: the group that a person merged an earlier copy of this one into.
     merged_before: dict[int, int]
 
 
 def read_pool(project: Project, *, fast: bool) -> Pool:
     keyed: defaultdict[str, list[PoolQuery]] = defaultdict(list)
     forms = _forms(project)
-    for entry in sorted(_entries(project, fast, forms)):
-        keyed[exact_key(entry.text) + entry.form].append(entry)
+    for query in sorted(_pool_queries(project, fast, forms)):
+        keyed[exact_key(query.text) + query.form].append(query)
     merged = project.queries.filter(duplicate_of__isnull=False)
     copies = Counter(merged.values_list("duplicate_of", flat=True))
 
     def rank(key: str) -> tuple[int, ...]:
-        head = (group := keyed[key])[0]
-        bare = all(entry.lacks_reference for entry in group)
-        demand = len(group) + copies.get(head.id, 0)
+        group = keyed[key]
+        head = group[0]
+        lacks_reference = all(query.lacks_reference for query in group)
+        times_asked = len(group) + copies.get(head.id, 0)
         return (
             head.untouched,
-            head.loose,
+            head.mergeable,
             head.written,
-            bare,
-            head.unseen,
-            head.label,
-            -demand,
+            lacks_reference,
+            head.uncompared,
+            head.label_rank,
+            -times_asked,
             head.id,
         )
 
     keys = sorted(keyed, key=rank)
-    by_key = {key: at for at, key in enumerate(keys)}
-    by_id = {keyed[key][0].id: at for key, at in by_key.items()}
-    by_people = Drop.objects.filter(
+    index_by_key = {key: index for index, key in enumerate(keys)}
+    index_by_head = {keyed[key][0].id: index for key, index in index_by_key.items()}
+    manual_merges = Drop.objects.filter(
         query__project=project, reason=Reason.PARAPHRASE, by_machine=False, undone_at=None
-    )
-    merged_before = {
-        by_key[key]: by_id[kept]
-        for text, pk, kept in by_people.values_list(
-            "query__revision__question", "query", "query__duplicate_of"
-        )
-        if (key := exact_key(text) + forms.get(pk, "")) in by_key and kept in by_id
-    }
+    ).values_list("query__revision__question", "query", "query__duplicate_of")
+    merged_before = {}
+    for text, pk, kept in manual_merges:
+        key = exact_key(text) + forms.get(pk, "")
+        if key in index_by_key and kept in index_by_head:
+            merged_before[index_by_key[key]] = index_by_head[kept]
     return Pool([keyed[key] for key in keys], decided_pairs(project), merged_before)
 
 
@@ -97,29 +106,41 @@ def _forms(project: Project) -> dict[int, str]:
     }
 
 
-def _entries(project: Project, fast: bool, forms: dict[int, str]) -> list[PoolQuery]:
+def _pool_queries(project: Project, fast: bool, forms: dict[int, str]) -> list[PoolQuery]:
     pinned = _pinned(project)
     # A query that was dropped as easy or by hand still stands for its copies.
     rows = project.queries.distinct_questions().values_list(
         *("pk", "touched", "compared", "skimmed", "dropped", "stage", "written", "revision"),
         *("revision__question", "revision__category_origin", "revision__reference_origin"),
     )
-    entries = []
+    queries = []
     for pk, touched, compared, skimmed, dropped, stage, written, *content in rows:
-        revision, text, origin, writer = content
+        revision, text, category_origin, reference_origin = content
         turned_down = dropped in TURNED_DOWN
-        unseen = not (compared or turned_down)
+        uncompared = not (compared or turned_down)
         # Once a query has been scored or routed, a newcomer does not take its place.
         settled = touched or turned_down or pk in pinned or (compared and stage != Stage.INGESTED)
-        new = unseen or (skimmed and not fast and not turned_down)
-        bare = writer in ("", Origin.MODEL)
-        rank = not touched, not settled, written, unseen, bare, _LABEL_RANK.get(origin, 2), pk
-        entries.append(PoolQuery(*rank, new, bool(dropped), revision, text, forms.get(pk, "")))
-    return entries
+        queries.append(
+            PoolQuery(
+                untouched=not touched,
+                mergeable=not settled,
+                written=written,
+                uncompared=uncompared,
+                lacks_reference=reference_origin in ("", Origin.MODEL),
+                label_rank=_LABEL_RANK.get(category_origin, LabelRank.GUESS_OR_NONE),
+                id=pk,
+                new=uncompared or (skimmed and not fast and not turned_down),
+                dropped=bool(dropped),
+                revision=revision,
+                text=text,
+                form=forms.get(pk, ""),
+            )
+        )
+    return queries
 
 
 def _pinned(project: Project) -> set[int]:
-    """What a person restored, chose or decided on, and what would take paraphrases along."""
+    """Queries not to merge away: a person restored or chose them, or they have paraphrases."""
     drops = Drop.objects.filter(query__project=project, reason__in=MERGED)
     leading = drops.filter(Q(reason=Reason.PARAPHRASE) | Q(by_machine=False), undone_at=None)
     decided = Pair.objects.filter(project=project).exclude(decision="")
@@ -137,4 +158,4 @@ def decided_pairs(project: Project) -> set[frozenset[int]]:
     )
     pairs = [*decided.values_list(*_SIDES), *undone.values_list(*_SIDES)]
     pairs += decided.values_list("query", "match")
-    return {frozenset(pair) for pair in pairs if pair[0] != pair[1]}
+    return {frozenset((one, other)) for one, other in pairs if one != other}

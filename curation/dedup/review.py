@@ -1,4 +1,4 @@
-"""What the machine makes of a pair, and how often people agreed."""
+"""The machine's guess about a pair that is under review, and how often people agreed."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Finding near vectors, in memory that grows only with their number."""
+"""Nearest-neighbour search, in memory that grows linearly with the number of vectors."""
 
 from collections.abc import Iterable, Iterator
 
@@ -15,23 +15,24 @@ Flags = NDArray[np.bool_]
 _EXACT_UP_TO = 40_000_000
 _BLOCK_CELLS = 2**22
 _SAMPLE_PER_CELL = 25
-_ROUNDS = 4
+_KMEANS_ITERATIONS = 4
 
 
 def neighbours(
-    vectors: Vectors, seekers: Rows, among: Rows, *, most: int, floor: float, probes: int | None
+    vectors: Vectors, query_rows: Rows, among: Rows, *, most: int, floor: float, probes: int | None
 ) -> tuple[Rows, Rows]:
-    """For each seeker, its `most` nearest other rows with a cosine of at least `floor`.
+    """For each query row, its `most` nearest rows of `among` with a cosine of at least `floor`.
 
-    With no `probes`, the search is exact at any size.
+    The two arrays that are returned are the pairs' two sides. With no `probes`, the search is
+    exact at any size.
     """
-    groups: Iterable[tuple[Rows, Rows]] = [(seekers, among)]
-    if probes and len(seekers) * len(among) > _EXACT_UP_TO:
-        groups = _cells(vectors, seekers, among, probes)
+    groups: Iterable[tuple[Rows, Rows]] = [(query_rows, among)]
+    if probes and len(query_rows) * len(among) > _EXACT_UP_TO:
+        groups = _cells(vectors, query_rows, among, probes)
     found = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.float32))]
-    for visitors, members in groups:
+    for searching, members in groups:
         stored = vectors[members].T
-        for block in _blocks(visitors, len(members)):
+        for block in _blocks(searching, len(members)):
             scores = vectors[block] @ stored
             # One more, as a row finds itself.
             rows, columns = _best(scores, most + 1, floor)
@@ -41,13 +42,20 @@ def neighbours(
     order = order[one[order] != other[order]]
     one = one[order]
     other = other[order]
-    nearest = np.arange(len(one)) - np.searchsorted(one, one) < most
+    rank = np.arange(len(one)) - np.searchsorted(one, one)
+    nearest = rank < most
     return one[nearest], other[nearest]
+
+
+def row_cosines(one: Vectors, other: Vectors) -> Vectors:
+    """The cosine of each row with the same row of the other. Both are normalised."""
+    cosines: Vectors = np.einsum("ij,ij->i", one, other)
+    return cosines
 
 
 def _best(scores: Vectors, most: int, floor: float) -> tuple[Rows, Rows]:
     near = scores >= floor
-    # Few rows have more than that, and sorting costs more than the product itself.
+    # Only rows with more than `most` near columns are sorted: sorting costs more than the product.
     crowded = np.flatnonzero(near.view(np.uint8).sum(axis=1, dtype=np.int32) > most)
     if len(crowded):
         near[crowded] = False
@@ -57,25 +65,27 @@ def _best(scores: Vectors, most: int, floor: float) -> tuple[Rows, Rows]:
 
 
 def _cells(
-    vectors: Vectors, seekers: Rows, among: Rows, probes: int
+    vectors: Vectors, query_rows: Rows, among: Rows, probes: int
 ) -> Iterator[tuple[Rows, Rows]]:
-    """An inverted file: each seeker visits the cells whose centres are nearest to it.
+    """An inverted file index. Yields each cell's query rows and its members.
 
-    A cell meets all its visitors in one matrix product, which is several times as fast as faiss's
-    scan for each seeker.
+    A query row searches the cells whose centres are nearest to it. All of a cell's query rows are
+    compared in one matrix product, which is several times as fast as faiss's scan for each row.
     """
     centres = _centres(vectors, among)
     probes = min(probes, len(centres))
-    everyone = np.union1d(seekers, among)
-    visits = np.empty((len(vectors), probes), np.int64)
-    for block in _blocks(everyone, len(centres)):
+    all_rows = np.union1d(query_rows, among)
+    probed = np.empty((len(vectors), probes), np.int64)
+    for block in _blocks(all_rows, len(centres)):
         scores = vectors[block] @ centres.T
         # For so few, this is faster than a partial sort.
-        for turn in range(probes):
-            visits[block, turn] = nearest = scores.argmax(axis=1)
+        for probe in range(probes):
+            nearest = scores.argmax(axis=1)
+            probed[block, probe] = nearest
+            # Below any cosine, so that the next probe finds another cell.
             scores[np.arange(len(block)), nearest] = -2
-    visitors = _grouped(np.repeat(seekers, probes), visits[seekers].ravel(), len(centres))
-    return zip(visitors, _grouped(among, visits[among, 0], len(centres)), strict=True)
+    searching = _grouped(np.repeat(query_rows, probes), probed[query_rows].ravel(), len(centres))
+    return zip(searching, _grouped(among, probed[among, 0], len(centres)), strict=True)
 
 
 def _centres(vectors: Vectors, rows: Rows) -> Vectors:
@@ -83,10 +93,10 @@ def _centres(vectors: Vectors, rows: Rows) -> Vectors:
     count = int(2 * len(rows) ** 0.5)
     sample = vectors[np.random.default_rng(0).permutation(rows)[: count * _SAMPLE_PER_CELL]]
     centres: Vectors = sample[:count]
-    for _round in range(_ROUNDS):
-        homes = (sample @ centres.T).argmax(axis=1)
+    for _iteration in range(_KMEANS_ITERATIONS):
+        assigned = (sample @ centres.T).argmax(axis=1)
         members = sparse.csr_array(
-            (np.ones(len(sample), np.float32), (homes, np.arange(len(sample)))),
+            (np.ones(len(sample), np.float32), (assigned, np.arange(len(sample)))),
             (len(centres), len(sample)),
         )
         centres = normalise(members @ sample)

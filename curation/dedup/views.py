@@ -67,15 +67,12 @@ def cluster_page(request: HttpRequest, actor: Actor, project: Project, id: int) 
     head = query.duplicate_of or query
     # Paraphrases first: they are what may be wrong.
     page = paginate(request, clusters.members_of(head).order_by("-dropped", "pk"))
-    drops = {d.query_id: d for d in Drop.objects.filter(query__in=list(page), undone_at=None)}
-    members = [
-        (
-            each,
-            drops.get(each.pk),
-            mark_differences(head.current.question, each.current.question)[1],
-        )
-        for each in page
-    ]
+    in_force = Drop.objects.filter(query__in=list(page), undone_at=None)
+    drops = {drop.query_id: drop for drop in in_force}
+    members = []
+    for member in page:
+        _head_spans, spans = mark_differences(head.current.question, member.current.question)
+        members.append((member, drops.get(member.pk), spans))
     context = {"head": head, "page": page, "members": members}
     return TemplateResponse(request, "curation/cluster.html", context)
 
@@ -89,6 +86,9 @@ def overlaps_page(request: HttpRequest, actor: Actor, project: Project) -> HttpR
             DedupStage().start(actor, project, options_from(DedupOptions, form.cleaned_data))
             return redirect("overlaps", project.slug)
     page = paginate(request, open_overlaps(project))
-    rows = [(o, *mark_differences(o.finding.query.current.question, o.text)) for o in page]
+    rows = []
+    for overlap in page:
+        own, outside = mark_differences(overlap.finding.query.current.question, overlap.text)
+        rows.append((overlap, own, outside))
     context = {"form": form, "page": page, "overlaps": rows}
     return TemplateResponse(request, "curation/overlaps.html", context)

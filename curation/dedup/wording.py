@@ -1,4 +1,4 @@
-"""What the guards see in one text."""
+"""The parts of a text that the guards compare: its words, numbers, negations and names."""
 
 import re
 from functools import lru_cache
@@ -19,11 +19,14 @@ _CHINESE_NOT = re.compile(
     "|(?<![区差特分级类性辨识告])别(?![人的])"
 )
 _NEGATING = {*map(term, _NOT), *"不没无非未勿别法禁止避免防"}
+# How many words are searched for what a negation applies to.
+_NEGATION_REACH = 6
 _CAPITALISED = re.compile(r"(?<=[\w,;(\"“] )[A-Z]\w*|\b\w+[A-Z]\w*", re.ASCII)
 # World War I, and vitamin a.
 _NUMBERED = re.compile(
     r"(?:(?<=[Ww]ar )|(?<=[Pp]art )|(?<=[Vv]itamin )|(?<=[Hh]epatitis ))[IiAa]\b"
 )
+# jieba's part-of-speech tags for people, places, organisations and other proper nouns.
 _NAME_TAGS = {"nr", "nrt", "nrfg", "ns", "nt", "nz"}
 _QUOTED = re.compile(r"\"([^\"]+)\"|(?<![a-z])'([^']+)'(?![a-z])|《([^》《]+)》|`([^`]+)`")
 _LETTER = re.compile(f"[{HAN}]|[^{HAN}]+")
@@ -35,7 +38,7 @@ class Wording:
         self.tidied = tidy(text)
         self.facts = facts_of(self.tidied)
         self.words = words_of(self.tidied)
-        # The words that say something, and then all words; in both, Chinese is by character.
+        # `content` leaves out stop words, and `letters` has them. Both split Chinese by character.
         self.content = [unit for word in self.words for unit in units(word)]
         self.letters = [letter for word in self.words for letter in _letters(word)]
 
@@ -44,14 +47,17 @@ class Wording:
         return numbers_in(skeleton(self.tidied)) if self.facts.numbers else []
 
     def negated(self) -> list[str]:
-        """For each negation, what follows it."""
+        """For each negation, the first content word that follows it."""
         following: list[str] = []
         if _NOT.isdisjoint(self.words) and not _CHINESE_NOT.search(self.tidied):
             return following
-        for at, word in enumerate(self.words):
-            for _ in range(word in _NOT or len(_CHINESE_NOT.findall(word))):
-                rest = (unit for each in self.words[at : at + 6] for unit in units(each))
-                following.append(next((unit for unit in rest if unit not in _NEGATING), ""))
+        for index, word in enumerate(self.words):
+            negations = 1 if word in _NOT else len(_CHINESE_NOT.findall(word))
+            if negations:
+                nearby = self.words[index : index + _NEGATION_REACH]
+                rest = (unit for each in nearby for unit in units(each))
+                negated = next((unit for unit in rest if unit not in _NEGATING), "")
+                following += [negated] * negations
         return sorted(following)
 
     def quotes(self) -> list[str]:

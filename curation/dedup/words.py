@@ -1,4 +1,8 @@
-"""A text as words, in Chinese or in any language that uses spaces."""
+"""Splitting a text into words, in Chinese or in any language that uses spaces.
+
+A word's *term* is its stem, or the synonym that stands for it. A term's *units* are its
+characters in Chinese, and the term itself in other languages.
+"""
 
 import re
 from functools import lru_cache
@@ -6,7 +10,7 @@ from functools import lru_cache
 from benchwright import text
 from benchwright.number_words import in_digits
 from benchwright.text import HAN
-from curation.dedup.lexicon import LIGHT, SYNONYM, plain_phrases
+from curation.dedup.lexicon import STOP_WORDS, SYNONYM, normalise_phrases
 
 HAS_HAN = re.compile(f"[{HAN}]").search
 
@@ -16,6 +20,7 @@ _PLURAL = re.compile(r"(?:(?<=[a-z]{2})ies|(?<=ss|sh|ch)es|(?<=[a-z]{2}[a-hj-rtv
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|e)$")
 _SHORT = re.compile("[^aeiou]*[aeiou][^aeiouwxy]")
 _DOUBLED = re.compile(r"([bdgmnpt])\1$")
+_PARTICLES = "的了吗呢啊呀吧个是"
 
 
 def segment(tidied: str) -> list[str]:
@@ -29,14 +34,14 @@ def segment(tidied: str) -> list[str]:
 
 
 def words_of(tidied: str) -> list[str]:
-    """With the usual ways to put a question made alike."""
-    return segment(plain_phrases(tidied))
+    """The words, after common ways to phrase a question are rewritten in one form."""
+    return segment(normalise_phrases(tidied))
 
 
 @lru_cache(maxsize=2**16)
 def term(word: str) -> str:
-    """What the word's forms and synonyms share. Empty for a word that says nothing."""
-    if word in LIGHT:
+    """What the word's forms and synonyms share. Empty for a stop word."""
+    if word in STOP_WORDS:
         return ""
     word = in_digits(word)
     if not word.isascii():
@@ -52,7 +57,9 @@ def _stem(word: str) -> str:
     # As in Porter's rules, one short syllable keeps its e: "plane" and "planing", but "planning".
     if stem != singular and _SHORT.fullmatch(stem):
         return f"{stem}e"
-    return stem if stem == singular else _DOUBLED.sub(r"\1", stem)
+    if stem == singular:
+        return stem
+    return _DOUBLED.sub(r"\1", stem)
 
 
 _SAME_STEM = {_stem(word): _stem(first) for word, first in SYNONYM.items()}
@@ -63,7 +70,7 @@ def units(word: str) -> tuple[str, ...]:
     """The term, in pieces that do not depend on where a segmenter cut: Chinese by character."""
     found = term(word)
     if HAS_HAN(found):
-        return tuple(in_digits(letter) for letter in found if letter not in "的了吗呢啊呀吧个是")
+        return tuple(in_digits(letter) for letter in found if letter not in _PARTICLES)
     return (found,) if found else ()
 
 
