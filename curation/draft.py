@@ -1,4 +1,7 @@
-"""Having a model draft references. A draft is routed to be written, like no reference at all."""
+"""The `draft` stage: a model writes the references that queries lack.
+
+A query with a draft is still routed to a person to write, like one with no reference.
+"""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -36,7 +39,7 @@ class DraftJob(OneModelJob):
         return self._unwritten().filter(revision__reference_origin__in=origins)
 
     def sample(self) -> list[int]:
-        """Drawn with the drafted ones in, or running it again would pay for a new sample."""
+        """Sampled with the drafted queries included, or a rerun would pay for a new sample."""
         drawn = set(self._unwritten().sample(self.options["sample"]))
         return sorted(drawn.intersection(self.candidates().values_list("pk", flat=True)))
 
@@ -69,9 +72,10 @@ KIND = JobKind(
 
 @dataclass(frozen=True, kw_only=True)
 class DraftOptions(OneModelOptions):
-    replace: Annotated[bool, Switch(_("Replace earlier drafts"), help="also earlier drafts")] = (
-        False
-    )
+    replace: Annotated[
+        bool,
+        Switch(_("Replace earlier drafts"), help="also earlier drafts"),
+    ] = False
 
 
 class DraftStage(InferenceStage[DraftOptions]):

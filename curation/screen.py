@@ -1,4 +1,4 @@
-"""Asking a model whether each query belongs in a benchmark."""
+"""The `screen` stage: a model says whether each query belongs in a benchmark."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -38,7 +38,7 @@ class ScreenJob(OneModelJob):
     outcomes = ("kept", "dropped")
 
     def candidates(self) -> QueryQuerySet:
-        """With those that `difficulty` may take back, and those that it dropped itself."""
+        """The kept queries, those that `difficulty` may take back, and earlier unsuitable ones."""
         states = Q(dropped__in=["", *PASSED_OVER, Reason.UNSUITABLE])
         return self.project.queries.all().filter(states, touched=False)
 
@@ -52,10 +52,11 @@ class ScreenJob(OneModelJob):
 
     def apply(self, query: Query, reply: str) -> str:
         opinion = suitability.parse_opinion(reply)
-        said = {"revision": query.current, "model": self.model.name, **vars(opinion)}
-        Screening.objects.update_or_create(query=query, defaults=said)
-        unfit = bool(set(opinion.faults) - set(self.options["ignore"]))
-        unfit = unfit and not query.drops.filter(reason=Reason.UNSUITABLE, overruled=True).exists()
+        fields = {"revision": query.current, "model": self.model.name, **vars(opinion)}
+        Screening.objects.update_or_create(query=query, defaults=fields)
+        faults = set(opinion.faults) - set(self.options["ignore"])
+        overruled = query.drops.filter(reason=Reason.UNSUITABLE, overruled=True)
+        unfit = bool(faults) and not overruled.exists()
         if unfit != (query.dropped == Reason.UNSUITABLE):
             if query.dropped:
                 undo_drops([query.pk])
@@ -107,7 +108,9 @@ class ScreenStage(InferenceStage[ScreenOptions]):
     def page_context(self, request: HttpRequest, actor: Actor, project: Project) -> dict[str, Any]:
         screened = Screening.objects.filter(query__project=project).current()
         faulty = screened.exclude(faults=[])
-        counts = Counter(name for own in faulty.values_list("faults", flat=True) for name in own)
+        counts = Counter(
+            name for faults in faulty.values_list("faults", flat=True) for name in faults
+        )
         chosen = request.GET.get("fault")
         if chosen in FAULTS:
             faulty = faulty.filter(faults__icontains=f'"{chosen}"')

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from benchwright.models import Project
-from curation.difficulty.keeping import choice_for
+from curation.difficulty.keeping import selection_for
 from curation.models import Rule
 from curation.queries.categories import category_names
 
@@ -33,11 +33,14 @@ class Histogram:
     _total: float = field(default=0, repr=False)
 
     def add(self, value: float, kept: bool) -> None:
-        own = next((each for each in self.bins if value < each.high), self.bins[-1])
-        for counter in (own, self):
-            counter.kept = counter.kept + kept
-            counter.dropped = counter.dropped + (not kept)
-        self._total += value if kept else 0
+        target = next((each for each in self.bins if value < each.high), self.bins[-1])
+        for counter in (target, self):
+            if kept:
+                counter.kept += 1
+            else:
+                counter.dropped += 1
+        if kept:
+            self._total += value
 
     @property
     def mean(self) -> float:
@@ -50,18 +53,18 @@ class Histogram:
 
 
 def histograms_of(project: Project, share: float, by: str) -> list[Histogram]:
-    choice = choice_for(project, share, by)
+    selection = selection_for(project, share, by)
     hardest = by == Rule.HARDEST
     low = 0 if hardest else -1
     edges = [round(low + (1 - low) * step / BINS, 1) for step in range(BINS + 1)]
     members = defaultdict(list)
-    for entry in choice.scored:
-        members[entry.category].append(entry)
+    for query in selection.scored:
+        members[query.category].append(query)
     histograms = []
     for name in [*category_names(project), ""]:
         if name in members:
             histograms.append(Histogram(name, [Bin(*ends) for ends in pairwise(edges)]))
-            for entry in members[name]:
-                value = entry.difficulty if hardest else entry.separation
-                histograms[-1].add(value, entry.id in choice.kept)
+            for query in members[name]:
+                value = query.difficulty if hardest else query.separation
+                histograms[-1].add(value, query.id in selection.kept)
     return histograms

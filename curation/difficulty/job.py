@@ -1,4 +1,4 @@
-"""Ask the panel, ask the judge, store the difficulties, and keep a share."""
+"""The difficulty job: ask the panel, ask the judge, store the difficulties, and keep a share."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -27,46 +27,15 @@ from curation.models.findings import SUSPECT_REFERENCE
 from curation.models.queries import UNROUTED
 from curation.queries.drops import undo_drops
 
-# An answer that the judge finds better than this does not contradict the reference.
-FAILING = 0.5
-_MEASURES = ["difficulty", "separation", "difficulty_basis", "difficulty_run", "stage"]
-
-
-def dissent(sheet: PanelResult) -> Answer | None:
-    """The answer on which the panel agrees, if the reference says something else."""
-    content = sheet.query.current
-    ratings = sheet.ratings.values()
-    if ITEM_KINDS[content.kind].runs_code:
-        return None
-    if not content.reference or any(r.score > FAILING * r.max_score for r in ratings):
-        return None
-    answers = list(sheet.answers.values())
-    text = consensus(content.posed, content.reference, [answer.text for answer in answers])
-    return next((answer for answer in answers if answer.text == text), None)
-
-
-def flag_suspects(project: Project, found: Sequence[tuple[PanelResult, Answer | None]]) -> None:
-    """The latest panel has the say, unless a person has dismissed the flag on this reference."""
-    ids = [sheet.query.pk for sheet, _answer in found]
-    flags = Finding.objects.filter(name=SUSPECT_REFERENCE, query__in=ids)
-    suspects = [sheet.query.pk for sheet, answer in found if answer]
-    flags.filter(dismissed_at=None).exclude(query__in=suspects).delete()
-    flagged = set(flags.current().values_list("query", flat=True))
-    Finding.objects.bulk_create(
-        Finding(
-            project=project,
-            query=sheet.query,
-            revision=sheet.query.current,
-            name=SUSPECT_REFERENCE,
-            answer=answer,
-        )
-        for sheet, answer in found
-        if answer and sheet.query.pk not in flagged
-    )
+# An answer that gets more than this share of the top score does not contradict the reference.
+_FAILING_SHARE = 0.5
+_SCORED_FIELDS = ["difficulty", "separation", "difficulty_basis", "difficulty_run", "stage"]
 
 
 @dataclass(frozen=True, slots=True)
 class _PanelScores:
+    """One query's scores, by member of the panel, from 0 to 1."""
+
     revision: int
     basis: str
     scores: dict[str, float]
@@ -76,17 +45,20 @@ def work(lease: Lease) -> dict[str, Any]:
     if "models" not in lease.options:
         return _keep_only(lease)
     with runner.billed(lease, kept=0, dropped=0, unscored=0) as result:
-        scoring = _ask(lease)
-        marks, obstacles = _score(lease, scoring)
-        result.update(unscored=len(obstacles), basis=Counter(m.basis for m in marks.values()))
-        _leave_unscored(lease, list(obstacles), replace=bool(marks))
+        scoring = _call_models(lease)
+        scored_queries, obstacles = _score(lease, scoring)
+        bases = Counter(scores.basis for scores in scored_queries.values())
+        result.update(unscored=len(obstacles), basis=bases)
+        _leave_unscored(lease, list(obstacles), replace=bool(scored_queries))
         causes = summarise_obstacles(obstacles.values())
-        if not marks:
+        if not scored_queries:
             raise Refused(f"No query could be scored: {causes}.")
         if causes:
             lease.warn(f"Not scored, and so not routed: {causes}.")
-        run = _store(lease, marks)
-        result.update(apply_share(lease, run, only=marks), suspect=count_suspects(lease.project))
+        run = _store(lease, scored_queries)
+        result.update(
+            apply_share(lease, run, only=scored_queries), suspect=count_suspects(lease.project)
+        )
         if result["suspect"]:
             lease.warn(f"References that the panel agrees against: {result['suspect']}.")
     return result
@@ -100,7 +72,7 @@ def count_suspects(project: Project) -> int:
     )
 
 
-def _ask(lease: Lease) -> Scoring:
+def _call_models(lease: Lease) -> Scoring:
     with lease.commit():
         pin_prompts(lease.project)
     scoring = Scoring(lease.project, lease.options)
@@ -116,22 +88,61 @@ def _ask(lease: Lease) -> Scoring:
 
 
 def _score(lease: Lease, scoring: Scoring) -> tuple[dict[int, _PanelScores], dict[int, str]]:
+    """By query id: the scores of those that reach the quorum, and why the others do not."""
     lease.begin("scoring", total=len(scoring.sample))
-    marks = {}
+    scored_queries = {}
     obstacles = {}
-    for sheets in scoring.sheets():
-        judgements = scoring.rate(sheets)
-        scored = [sheet for sheet in sheets if len(sheet.ratings) >= scoring.quorum]
-        found = [(sheet, dissent(sheet)) for sheet in scored]
-        with lease.commit(advance=len(sheets)):
-            save_new_ratings(judgements)
-            flag_suspects(lease.project, found)
-        for sheet in scored:
-            scores = {name: r.score / r.max_score for name, r in sheet.ratings.items()}
-            basis = max(rating.basis for rating in sheet.ratings.values())
-            marks[sheet.query.pk] = _PanelScores(sheet.query.current.pk, basis, scores)
-        obstacles.update({s.query.pk: s.obstacles[0] for s in sheets if s.query.pk not in marks})
-    return marks, obstacles
+    for results in scoring.results():
+        ratings = scoring.rate(results)
+        scored = [result for result in results if len(result.ratings) >= scoring.quorum]
+        found = [(result, _dissenting_answer(result)) for result in scored]
+        with lease.commit(advance=len(results)):
+            save_new_ratings(ratings)
+            _flag_suspects(lease.project, found)
+        for result in scored:
+            scores = {
+                name: rating.score / rating.max_score for name, rating in result.ratings.items()
+            }
+            basis = max(rating.basis for rating in result.ratings.values())
+            scored_queries[result.query.pk] = _PanelScores(result.query.current.pk, basis, scores)
+        for result in results:
+            if result.query.pk not in scored_queries:
+                obstacles[result.query.pk] = result.obstacles[0]
+    return scored_queries, obstacles
+
+
+def _dissenting_answer(result: PanelResult) -> Answer | None:
+    """The answer on which the panel agrees, if the reference says something else."""
+    content = result.query.current
+    ratings = result.ratings.values()
+    if ITEM_KINDS[content.kind].runs_code:
+        return None
+    passes = any(rating.score > _FAILING_SHARE * rating.max_score for rating in ratings)
+    if passes or not content.reference:
+        return None
+    answers = list(result.answers.values())
+    text = consensus(content.posed, content.reference, [answer.text for answer in answers])
+    return next((answer for answer in answers if answer.text == text), None)
+
+
+def _flag_suspects(project: Project, found: Sequence[tuple[PanelResult, Answer | None]]) -> None:
+    """Flag the references that this panel disputes, and unflag the rest. Dismissals stand."""
+    ids = [result.query.pk for result, _answer in found]
+    flags = Finding.objects.filter(name=SUSPECT_REFERENCE, query__in=ids)
+    suspects = [result.query.pk for result, answer in found if answer]
+    flags.filter(dismissed_at=None).exclude(query__in=suspects).delete()
+    flagged = set(flags.current().values_list("query", flat=True))
+    Finding.objects.bulk_create(
+        Finding(
+            project=project,
+            query=result.query,
+            revision=result.query.current,
+            name=SUSPECT_REFERENCE,
+            answer=answer,
+        )
+        for result, answer in found
+        if answer and result.query.pk not in flagged
+    )
 
 
 def _leave_unscored(lease: Lease, ids: list[int], *, replace: bool) -> None:
@@ -146,14 +157,18 @@ def _leave_unscored(lease: Lease, ids: list[int], *, replace: bool) -> None:
             )
 
 
-def _store(lease: Lease, marks: dict[int, _PanelScores]) -> DifficultyRun:
+def _store(lease: Lease, scored_queries: dict[int, _PanelScores]) -> DifficultyRun:
     options = lease.options
     runs = lease.project.difficulty_runs
     fields = {name: options[name] for name in ("judge", "keep", "by", "quorum")}
-    fields.update(panel=options["models"], scored=len(marks))
-    fields["strengths"] = selection.strengths_of(mark.scores for mark in marks.values())
+    fields.update(panel=options["models"], scored=len(scored_queries))
+    fields["strengths"] = selection.strengths_of(
+        scored.scores for scored in scored_queries.values()
+    )
     # A sample says less of who is stronger than a larger run of the same panel did.
-    larger = runs.filter(panel=options["models"], judge=options["judge"], scored__gt=len(marks))
+    larger = runs.filter(
+        panel=options["models"], judge=options["judge"], scored__gt=len(scored_queries)
+    )
     if options["sample"] and (earlier := larger.first()):
         fields.update(strengths=fields["strengths"] | earlier.strengths, scored=earlier.scored)
     with lease.commit():
@@ -161,22 +176,25 @@ def _store(lease: Lease, marks: dict[int, _PanelScores]) -> DifficultyRun:
         run = runs.create(job=lease.job, **fields)
     if run.by == "separating" and len(set(run.strengths.values())) < 2:
         lease.warn("No member of the panel is stronger than another, so the hardest were kept.")
-    for chunk in chunked(marks):
+    for chunk in chunked(scored_queries):
         with lease.commit():
             for query in Query.objects.contenders().filter(pk__in=chunk):
+                scored = scored_queries[query.pk]
                 # It may have been edited since it was scored.
-                if query.revision_id == (mark := marks[query.pk]).revision:
-                    query.difficulty = selection.difficulty_of(mark.scores, run.strengths)
-                    query.separation = selection.separation_of(mark.scores, run.strengths)
-                    query.difficulty_basis = mark.basis
-                    query.difficulty_run = run
-                    query.stage = Stage.SCORED if query.stage in UNROUTED else query.stage
-                    query.save(update_fields=_MEASURES)
+                if query.revision_id != scored.revision:
+                    continue
+                query.difficulty = selection.difficulty_of(scored.scores, run.strengths)
+                query.separation = selection.separation_of(scored.scores, run.strengths)
+                query.difficulty_basis = scored.basis
+                query.difficulty_run = run
+                if query.stage in UNROUTED:
+                    query.stage = Stage.SCORED
+                query.save(update_fields=_SCORED_FIELDS)
     return run
 
 
 def _keep_only(lease: Lease) -> dict[str, Any]:
-    """Another share or rule, over the scores that are there."""
+    """The job of `keep`: apply another share or rule to the stored scores."""
     runs = lease.project.difficulty_runs
     with lease.commit():
         run = runs.filter(job=lease.job).first()

@@ -24,11 +24,11 @@ class PanelMember:
     model: LanguageModel | None
 
 
-def question_to(query: Query) -> ModelRequest:
+def answer_request(query: Query) -> ModelRequest:
     return ModelRequest(Purpose.ANSWER, query, query.current.content.messages())
 
 
-def assemble(names: Sequence[str]) -> list[PanelMember]:
+def panel_of(names: Sequence[str]) -> list[PanelMember]:
     registered = LanguageModel.objects.in_bulk(names, field_name="name")
     return [PanelMember(name, registered.get(name)) for name in names]
 
@@ -69,22 +69,23 @@ def find_answers(
     answers = project.answers.filter(settings=RECORDED, model__in=names).order_by()
     recorded = {
         (answer.model, answer.prompt_hash): answer
-        for chunk in chunked({prompt for own in prompts.values() for prompt in own})
+        for chunk in chunked({prompt for hashes in prompts.values() for prompt in hashes})
         # Sorted here, or SQLite would scan the project's answers in order. The newest one stays.
         for answer in sorted(answers.filter(prompt_hash__in=chunk), key=lambda answer: answer.pk)
     }
     found: dict[int, dict[str, Answer]] = {query_id: {} for query_id in prompts}
     for member in panel:
         if member.model:
-            tries = attempts_of(project, member.model, [question_to(query) for query in queries])
-            for query, own in zip(queries, tries, strict=True):
-                if best := own.best:
+            requests = [answer_request(query) for query in queries]
+            stored = attempts_of(project, member.model, requests)
+            for query, attempts in zip(queries, stored, strict=True):
+                if best := attempts.best:
                     found[query.pk][member.name] = best
         for query_id, hashes in prompts.items():
-            if prompt := next((p for p in hashes if (member.name, p) in recorded), None):
-                record = recorded[member.name, prompt]
-                if record.status == Status.OK or member.name not in found[query_id]:
-                    found[query_id][member.name] = record
+            keys = [(member.name, prompt_hash) for prompt_hash in hashes]
+            record = next((recorded[key] for key in keys if key in recorded), None)
+            if record and (record.status == Status.OK or member.name not in found[query_id]):
+                found[query_id][member.name] = record
     return found
 
 

@@ -10,7 +10,7 @@ from curation.models import Answer, Purpose, Query, Rating
 
 
 @dataclass(frozen=True)
-class Rated:
+class RatedAnswer:
     model: str
     # None where only a rating was recorded.
     answer: Answer | None
@@ -19,27 +19,31 @@ class Rated:
     failures: list[Answer]
 
 
-def replies_to(query: Query) -> list[Rated]:
+def replies_to(query: Query) -> list[RatedAnswer]:
     """Each rater's newest rating of each answer. Records of merged queries count for this one."""
     family = Query.objects.filter(Q(pk=query.pk) | Q(duplicate_of=query))
-    prompts = {each.current.question_key for each in family.select_related("revision")}
+    prompt_hashes = {each.current.question_key for each in family.select_related("revision")}
     newest: defaultdict[tuple[str, int | None], dict[str, Rating]] = defaultdict(dict)
     for rating in Rating.objects.filter(query__in=family):
         newest[rating.model, rating.answer_id][rating.rater] = rating
-    stored = query.project.answers.filter(prompt_hash__in=prompts).order_by()
-    standing = set(stored.unreplaced().values_list("pk", flat=True))
-    verdicts = list(stored.filter(pk__in=standing, purpose=Purpose.JUDGE))
+    stored = query.project.answers.filter(prompt_hash__in=prompt_hashes).order_by()
+    unreplaced = set(stored.unreplaced().values_list("pk", flat=True))
+    verdicts = list(stored.filter(pk__in=unreplaced, purpose=Purpose.JUDGE))
     replies = []
     for answer in stored.filter(purpose=Purpose.ANSWER):
         ratings = list(newest[answer.model, answer.pk].values())
-        # A failure that a later try made good is of no interest here.
-        if answer.status == Status.OK or answer.pk in standing or ratings:
+        # A failure is not shown once a later attempt has replaced it.
+        if answer.status == Status.OK or answer.pk in unreplaced or ratings:
             # A reply that could not be read at first may have given a rating since.
             read = {rating.reasons for rating in ratings} - {""}
-            failures = [v for v in verdicts if v.about_id == answer.pk and v.text not in read]
-            replies.append(Rated(answer.model, answer, ratings, failures))
+            failures = [
+                verdict
+                for verdict in verdicts
+                if verdict.about_id == answer.pk and verdict.text not in read
+            ]
+            replies.append(RatedAnswer(answer.model, answer, ratings, failures))
     replies += [
-        Rated(model, None, list(ratings.values()), [])
+        RatedAnswer(model, None, list(ratings.values()), [])
         for (model, answer_id), ratings in newest.items()
         if answer_id is None
     ]

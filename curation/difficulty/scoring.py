@@ -1,4 +1,4 @@
-"""A panel and a judge over a sample of queries: the calls that they need, and their ratings."""
+"""A panel and a judge over a sample of queries: the calls needed, their cost, and the ratings."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -10,7 +10,13 @@ from benchwright.database.bulk import among
 from benchwright.items.kinds import is_checkable
 from benchwright.llm.replies import Status, estimate_tokens
 from benchwright.models import LanguageModel, Project
-from curation.difficulty.panel import PanelMember, assemble, find_answers, find_ratings, question_to
+from curation.difficulty.panel import (
+    PanelMember,
+    answer_request,
+    find_answers,
+    find_ratings,
+    panel_of,
+)
 from curation.inference.judges.cases import Case, RatingOrObstacle
 from curation.inference.judges.checker import SLOW_CHUNK, needs_judge, rate_all, runs_code
 from curation.inference.judges.choosing import find_judge
@@ -25,7 +31,7 @@ from curation.queries.ordering import in_chunks
 
 @dataclass
 class PanelResult:
-    """Where one query stands, by member of the panel."""
+    """One query's answers and ratings so far, by member of the panel."""
 
     query: Query
     answers: dict[str, Answer] = field(default_factory=dict)
@@ -34,17 +40,21 @@ class PanelResult:
 
     @property
     def cases(self) -> list[Case]:
-        return [
-            Case(self.query, answer, [a for a in self.answers.values() if a is not answer])
-            for name, answer in self.answers.items()
-            if name not in self.ratings
-        ]
+        """The answers that have no rating yet."""
+        cases = []
+        for name, answer in self.answers.items():
+            if name not in self.ratings:
+                others = [other for other in self.answers.values() if other is not answer]
+                cases.append(Case(self.query, answer, others))
+        return cases
 
 
 class Scoring:
+    """One run's panel, judge and sample."""
+
     def __init__(self, project: Project, options: Mapping[str, Any]) -> None:
         self.project = project
-        self.panel = assemble(options["models"])
+        self.panel = panel_of(options["models"])
         self.quorum: int = options["quorum"] or len(self.panel)
         self.sample = project.queries.contenders().sample(options["sample"])
         self._rater: str = options["judge"]
@@ -56,9 +66,7 @@ class Scoring:
     def answer_plans(self) -> dict[LanguageModel, Plan]:
         # A rater who is known only from records cannot rate a new answer.
         members = self.panel if self.judge else []
-        return {
-            member.model: partial(self._questions, member) for member in members if member.model
-        }
+        return {member.model: partial(self._requests, member) for member in members if member.model}
 
     def judge_plans(self) -> dict[LanguageModel, Plan]:
         judge = self.judge
@@ -66,8 +74,8 @@ class Scoring:
             return {}
         return {judge.model: lambda: map(judge.request_for, filter(needs_judge, self._cases()))}
 
-    def sheets(self) -> Iterator[list[PanelResult]]:
-        """With the answers that can be graded, and the ratings that were recorded."""
+    def results(self) -> Iterator[list[PanelResult]]:
+        """In chunks, with the usable answers and the recorded ratings filled in."""
         panel = self.panel
         chunks = in_chunks(self.sample)
         if runs_code(self.revisions):
@@ -75,42 +83,45 @@ class Scoring:
         for chunk in chunks:
             answers = find_answers(self.project, panel, chunk)
             ratings = find_ratings(panel, self._rater, chunk)
-            yield [self._sheet(q, answers[q.pk], ratings.get(q.pk, {})) for q in chunk]
+            yield [
+                self._result(query, answers[query.pk], ratings.get(query.pk, {})) for query in chunk
+            ]
 
-    def rate(self, sheets: list[PanelResult]) -> list[RatingOrObstacle]:
+    def rate(self, results: list[PanelResult]) -> list[RatingOrObstacle]:
         """Fill in the judge's ratings. The caller saves the new ones."""
-        due = [(sheet, case) for sheet in sheets if self.is_quorate(sheet) for case in sheet.cases]
+        due = [
+            (result, case) for result in results if self.has_quorum(result) for case in result.cases
+        ]
         if not self.judge or not due:
             return []
-        judgements = rate_all(self.judge, [case for _sheet, case in due])
-        for (sheet, _case), judgement in zip(due, judgements, strict=True):
-            if isinstance(judgement, str):
-                sheet.obstacles.append(judgement)
+        ratings = rate_all(self.judge, [case for _result, case in due])
+        for (result, _case), rating in zip(due, ratings, strict=True):
+            if isinstance(rating, str):
+                result.obstacles.append(rating)
             else:
-                sheet.ratings[judgement.model] = judgement
-        return judgements
+                result.ratings[rating.model] = rating
+        return ratings
 
-    def is_quorate(self, sheet: PanelResult) -> bool:
+    def has_quorum(self, result: PanelResult) -> bool:
         """Whether paying the judge can lead to a difficulty."""
-        return len({*sheet.answers, *sheet.ratings}) >= self.quorum
+        return len({*result.answers, *result.ratings}) >= self.quorum
 
     def warnings(self) -> Iterator[str]:
         judge = self.judge.model if isinstance(self.judge, ModelJudge) else None
         drafters = set()
-        if (
-            self.project.queries.contenders()
-            .filter(revision__reference_origin=Origin.MODEL)
-            .exists()
-        ):
+        drafted = self.project.queries.contenders().filter(revision__reference_origin=Origin.MODEL)
+        if drafted.exists():
             drafts = self.project.answers.filter(purpose=Purpose.DRAFT).order_by()
             drafters = set(drafts.values_list("model", flat=True).distinct())
-        for name, model in ((member.name, member.model) for member in self.panel):
+        for member in self.panel:
+            name = member.name
+            model = member.model
             if name == self._rater or (model and judge and model.is_same_as(judge)):
                 yield f"{self._rater} judges itself as {name}, and models favour their own answers."
             if name in drafters:
                 yield f"{name} drafted references, and will be scored against its own words."
 
-    def _questions(self, member: PanelMember) -> Iterator[ModelRequest]:
+    def _requests(self, member: PanelMember) -> Iterator[ModelRequest]:
         for chunk in in_chunks(self.sample):
             answers = find_answers(self.project, [PanelMember(member.name, None)], chunk)
             ratings = find_ratings([member], self._rater, chunk)
@@ -118,46 +129,41 @@ class Scoring:
                 answer = answers[query.pk].get(member.name)
                 again = self._retry and answer and answer.status != Status.OK
                 if again or not (answer or query.pk in ratings):
-                    yield question_to(query)
+                    yield answer_request(query)
 
     def _cases(self) -> Iterator[Case]:
-        for sheets in self.sheets():
-            yield from (case for sheet in sheets if self.is_quorate(sheet) for case in sheet.cases)
+        for results in self.results():
+            yield from (
+                case for result in results if self.has_quorum(result) for case in result.cases
+            )
 
-    def _sheet(
+    def _result(
         self,
         query: Query,
         answers: dict[str, Answer],
         ratings: dict[str, Rating],
     ) -> PanelResult:
-        sheet = PanelResult(query)
+        result = PanelResult(query)
         for member in self.panel:
             name = member.name
-            answer = answers.get(member.name)
+            answer = answers.get(name)
             usable = answer is not None and is_usable(answer, member.model)
             recorded = answer is not None and answer.settings == RECORDED
-            rating = ratings.get(name)
             # A rater's 0 for an empty reply is still a failure, not a score.
-            if rating and _stands(rating, answer) and (usable or not recorded):
-                sheet.ratings[name] = rating
-            elif not self.judge and (usable or not recorded):
-                sheet.obstacles.append(f"{self._rater} has not rated {name}")
+            recorded_failure = recorded and not usable
+            rating = ratings.get(name)
+            if rating and _still_applies(rating, answer) and not recorded_failure:
+                result.ratings[name] = rating
+            elif not self.judge and not recorded_failure:
+                result.obstacles.append(f"{self._rater} has not rated {name}")
                 continue
+            elif not answer and not member.model:
+                result.obstacles.append(f"{name} has no recorded answer")
             elif not usable:
-                unrecorded = not (answer or member.model)
-                why = f"{name} has no recorded answer" if unrecorded else obstacle(name, answer)
-                sheet.obstacles.append(why)
+                result.obstacles.append(obstacle(name, answer))
             if answer and usable:
-                sheet.answers[name] = answer
-        return sheet
-
-
-def _stands(rating: Rating, answer: Answer | None) -> bool:
-    """Not if another answer has since taken the place of the one that was rated."""
-    rated = rating.answer
-    if rated is None or answer is None:
-        return True
-    return rated == answer or rated.prompt_hash != answer.prompt_hash
+                result.answers[name] = answer
+        return result
 
 
 def estimate_difficulty(project: Project, options: Mapping[str, Any]) -> Estimate:
@@ -171,14 +177,14 @@ def estimate_difficulty(project: Project, options: Mapping[str, Any]) -> Estimat
         spends.append(estimate(project, model, Purpose.ANSWER, asked[model].values()))
     judge = scoring.judge
     if isinstance(judge, ModelJudge):
-        prompts = _briefs(scoring, judge, asked, retry)
+        prompts = _judge_prompt_sizes(scoring, judge, asked, retry)
         spends.append(estimate(project, judge.model, Purpose.JUDGE, prompts))
     result = bill(spends)
     result["calls"] = {member.name: 0 for member in scoring.panel} | result["calls"]
     return {"queries": len(scoring.sample), **result, "warnings": list(scoring.warnings())}
 
 
-def _briefs(
+def _judge_prompt_sizes(
     scoring: Scoring,
     judge: ModelJudge,
     asked: Mapping[LanguageModel, Mapping[int, int]],
@@ -187,19 +193,28 @@ def _briefs(
     """The size of each of the judge's prompts, supposing that every answer to come is complete."""
     project = scoring.project
     lengths = {model: usual_output(project, model, Purpose.ANSWER) for model in asked}
-    for sheets in scoring.sheets():
-        asks = []
-        for sheet in (each for each in sheets if not is_checkable(each.query.current)):
-            coming = [model for model in asked if sheet.query.pk in asked[model]]
-            names = {model.name for model in coming}
-            if len({*names, *sheet.answers, *sheet.ratings}) < scoring.quorum:
+    for results in scoring.results():
+        requests = []
+        for result in results:
+            if is_checkable(result.query.current):
                 continue
-            asks += [
-                judge.request_for(case) for case in sheet.cases if case.answer.model not in names
+            coming = [model for model in asked if result.query.pk in asked[model]]
+            names = {model.name for model in coming}
+            if len({*names, *result.answers, *result.ratings}) < scoring.quorum:
+                continue
+            requests += [
+                judge.request_for(case) for case in result.cases if case.answer.model not in names
             ]
-            frame = (
-                estimate_tokens(judge.prompt_for(sheet.query, "").messages.text) if coming else 0
-            )
-            yield from (frame + lengths[model] for model in coming)
-        for call in calls_due(project, judge.model, asks, retry=retry):
+            if coming:
+                without_answer = estimate_tokens(judge.prompt_for(result.query, "").messages.text)
+                yield from (without_answer + lengths[model] for model in coming)
+        for call in calls_due(project, judge.model, requests, retry=retry):
             yield call.estimated_tokens
+
+
+def _still_applies(rating: Rating, answer: Answer | None) -> bool:
+    """Not if another answer has since taken the place of the one that was rated."""
+    rated = rating.answer
+    if rated is None or answer is None:
+        return True
+    return rated == answer or rated.prompt_hash != answer.prompt_hash

@@ -18,7 +18,7 @@ class Scored:
     difficulty: float
     separation: float
     # Breaks ties the same way in each run, without favouring the top of the file.
-    lot: str
+    tiebreak: str
 
 
 def strengths_of(questions: Iterable[Scores]) -> dict[str, float]:
@@ -31,7 +31,7 @@ def strengths_of(questions: Iterable[Scores]) -> dict[str, float]:
 
 
 def difficulty_of(scores: Scores, strengths: Scores) -> float:
-    """One less the mean score. Where the best member failed to answer, that is allowed for."""
+    """One minus the mean score, adjusted for the strength of the members that have none."""
     handicap = fmean(strengths.values()) - fmean(strengths[member] for member in scores)
     return round(min(1, max(0, 1 - fmean(scores.values()) - handicap)), 6)
 
@@ -43,9 +43,12 @@ def separation_of(scores: Scores, strengths: Scores) -> float:
     """
     middle = fmean(strengths[member] for member in scores)
     weights = {member: strengths[member] - middle for member in scores}
-    side = sum(map(abs, weights.values())) / 2
+    total_weight = sum(map(abs, weights.values())) / 2
     lead = sum(weight * scores[member] for member, weight in weights.items())
-    return round(lead / side, 6) + 0.0 if side > 1e-9 else 0.0
+    if total_weight <= 1e-9:
+        return 0.0
+    # Adding 0.0 turns -0.0 into 0.0.
+    return round(lead / total_weight, 6) + 0.0
 
 
 def choose(questions: Iterable[Scored], share: float, by: str = "hardest") -> set[int]:
@@ -55,7 +58,7 @@ def choose(questions: Iterable[Scored], share: float, by: str = "hardest") -> se
         categories[question.category].append(question)
     kept: set[int] = set()
     for members in categories.values():
-        members.sort(key=lambda question: (-question.difficulty, question.lot, question.id))
+        members.sort(key=lambda question: (-question.difficulty, question.tiebreak, question.id))
         if by == "separating":
             members.sort(key=lambda question: -question.separation)
         # As a decimal fraction: in floating point, 0.28 of 25 is above 7.

@@ -209,6 +209,38 @@ class KeepStage(BaseStage[ShareOptions]):
         }
 
 
+@project_page()
+def share_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
+    """A GET previews the share, and a POST applies it."""
+    if request.method == "POST":
+        values = cleaned(share_form(project, data=request.POST))
+        KeepStage().start(actor, project, options_from(ShareOptions, values))
+        return redirect("difficulty", project.slug)
+    form = share_form(project, data=request.GET)
+    requested = options_from(ShareOptions, form.cleaned_data) if form.is_valid() else None
+    return TemplateResponse(request, "curation/share.html", share_card(project, requested))
+
+
+def share_card(project: Project, requested: ShareOptions | None = None) -> dict[str, Any]:
+    """The context of share_card.html, for the requested share or else the last run's."""
+    run = project.difficulty_runs.first()
+    if run is None:
+        return {}
+    requested = requested or ShareOptions(keep=run.keep)
+    by = requested.by or run.by
+    histograms = histograms_of(project, requested.keep, by)
+    shown = {"keep": requested.keep, "by": by}
+    return {
+        "run": run,
+        "share": shown,
+        "applied": requested.keep == run.keep and by == run.by,
+        "share_form": share_form(project, initial=shown),
+        "histograms": histograms,
+        "kept": sum(each.kept for each in histograms),
+        "scored": sum(each.kept + each.dropped for each in histograms),
+    }
+
+
 def share_form(project: Project, **kwargs: Any) -> forms.Form:
     """A slider. It has a prefix, as it is on one page with the form of `difficulty`."""
     form = options_form(ShareOptions, project, prefix="share", **kwargs)
@@ -217,26 +249,6 @@ def share_form(project: Project, **kwargs: Any) -> forms.Form:
         {**slider.attrs, "type": "range", "step": "0.01"}
     )
     return form
-
-
-def share_card(project: Project, asked: ShareOptions | None = None) -> dict[str, Any]:
-    """The context of share_card.html, for the share that is asked for or else the one in force."""
-    run = project.difficulty_runs.first()
-    if run is None:
-        return {}
-    asked = asked or ShareOptions(keep=run.keep)
-    by = asked.by or run.by
-    histograms = histograms_of(project, asked.keep, by)
-    shown = {"keep": asked.keep, "by": by}
-    return {
-        "run": run,
-        "share": shown,
-        "applied": asked.keep == run.keep and by == run.by,
-        "share_form": share_form(project, initial=shown),
-        "histograms": histograms,
-        "kept": sum(each.kept for each in histograms),
-        "scored": sum(each.kept + each.dropped for each in histograms),
-    }
 
 
 def _category_share(histogram: Histogram) -> CategoryShare:
@@ -264,15 +276,3 @@ def _check_share(keep: float, by: str, scores: int) -> None:
         raise Refused(gettext("The share to keep is above 0 and at most 1."))
     if by == Rule.SEPARATING and scores < 2:
         raise Refused(gettext("Telling models apart takes the scores of at least two."))
-
-
-@project_page()
-def share_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
-    """A GET previews the share, and a POST applies it."""
-    if request.method == "POST":
-        values = cleaned(share_form(project, data=request.POST))
-        KeepStage().start(actor, project, options_from(ShareOptions, values))
-        return redirect("difficulty", project.slug)
-    form = share_form(project, data=request.GET)
-    asked = options_from(ShareOptions, form.cleaned_data) if form.is_valid() else None
-    return TemplateResponse(request, "curation/share.html", share_card(project, asked))

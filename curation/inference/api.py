@@ -1,3 +1,5 @@
+"""The API for a project's failed replies, its spending and its prompts."""
+
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers

@@ -1,4 +1,4 @@
-"""Keeping several servers busy at once, and storing what they send as it comes."""
+"""Sending calls to several remote models at once, and storing each reply as it arrives."""
 
 import time
 from collections import deque
@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING
 
 from django.db import transaction
 
 from benchwright.database.bulk import among
 from benchwright.jobs.lease import GRACE, Lease
-from benchwright.llm.calling import Caller
 from benchwright.llm.replies import Reply
 from benchwright.model_settings.pacing import reserve_call
 from benchwright.models import Job, LanguageModel
@@ -19,9 +19,134 @@ from curation.inference.requests import Call, OverBudget
 from curation.inference.spending import Budget
 from curation.models import Answer, Query, Reason
 
-_LOOK_UP_SECONDS = 1
+if TYPE_CHECKING:
+    from benchwright.llm.calling import Caller
+
+# While it waits for replies, a job checks this often whether it was cancelled.
+_POLL_SECONDS = 1
 # Replies that arrive together share a commit. One each would keep the calls waiting.
 _GATHER_SECONDS = 0.04
+
+
+@dataclass
+class _ModelQueue:
+    caller: "Caller"
+    remaining: Iterator[Call]
+    # At first twice the model's concurrency, so that the caller never waits for this thread.
+    free_slots: int
+    # Calls that go before the remaining ones: one that was peeked at, and follow-ups.
+    ready: deque[Call] = field(default_factory=deque)
+
+    def peek(self) -> Call | None:
+        if self.caller.outage:
+            return None
+        if not self.ready and (call := next(self.remaining, None)):
+            self.ready.append(call)
+        return self.ready[0] if self.ready else None
+
+
+class RequestDispatcher:
+    def __init__(self, lease: Lease, budget: Budget) -> None:
+        self._lease = lease
+        self._budget = budget
+        self._queues: dict[str, _ModelQueue] = {}
+        self._in_flight: dict[Future[Reply], Call] = {}
+        self._error: BaseException | None = None
+
+    def dispatch(self, calls: Mapping[LanguageModel, Iterator[Call]]) -> None:
+        # Imported late: every command loads this module, and few call a model.
+        from benchwright.llm.calling import Caller
+
+        with ExitStack() as stack:
+            for model, due in calls.items():
+                # A budget reserves the cost of one attempt, so a billed one is not repeated.
+                caller = Caller(model.endpoint, reserve_call, pay_once=self._budget.is_limited)
+                stack.enter_context(closing(caller))
+                self._queues[model.name] = _ModelQueue(caller, due, 2 * model.concurrency)
+            stack.callback(self._shut_down)
+            while self._send():
+                finished = self._collect()
+                if self._error:
+                    self._await_in_flight()
+                    raise self._error
+                # This also tells a job that is waiting on a slow server that it was cancelled.
+                with self._lease.commit(advance=finished):
+                    pass
+        for name, queue in self._queues.items():
+            if outage := queue.caller.outage:
+                self._lease.warn(f"{name} kept failing, and was not asked the rest: {outage}.")
+
+    def _send(self) -> bool:
+        """Send all the calls that fit, and say whether there is anything to wait for."""
+        unaffordable = None
+        # One call per model in turn, so that a budget buys all the answers to the same questions.
+        while not unaffordable:
+            queues = [queue for queue in self._queues.values() if queue.free_slots and queue.peek()]
+            if not queues:
+                break
+            for queue in queues:
+                call = queue.ready[0]
+                if not self._budget.reserve(call):
+                    unaffordable = call
+                    continue
+                future = queue.caller.submit(call.chat_request)
+                self._in_flight[future] = queue.ready.popleft()
+                queue.free_slots -= 1
+        if unaffordable and not self._in_flight:
+            raise OverBudget(str(self._budget.refusal(unaffordable)))
+        return bool(self._in_flight)
+
+    def _collect(self) -> int:
+        """Store the replies that have arrived, and count the requests that are finished."""
+        wait(self._in_flight, _POLL_SECONDS, FIRST_COMPLETED)
+        done = wait(self._in_flight, _GATHER_SECONDS).done
+        replies = {}
+        for future in done:
+            if future.cancelled():
+                continue
+            if error := future.exception():
+                self._error = self._error or error
+            else:
+                replies[future] = self._in_flight[future].checked(future.result())
+        if replies:
+            answered = [(self._in_flight[future], reply) for future, reply in replies.items()]
+            store_replies(self._lease.job, answered)
+        finished = 0
+        # Calls leave `_in_flight` only once stored, so that Ctrl-C on an earlier line loses no
+        # reply.
+        for future in done:
+            call = self._in_flight.pop(future)
+            reply = replies.get(future)
+            queue = self._queues[call.model.name]
+            queue.free_slots += 1
+            self._budget.settle(call, reply)
+            follow_up = call.follow_up(reply) if reply else None
+            if follow_up:
+                queue.ready.append(follow_up)
+            else:
+                finished += 1
+        return finished
+
+    def _await_in_flight(self) -> None:
+        """After one model's error, wait for the calls that were sent: they are billed anyway."""
+        for queue in self._queues.values():
+            queue.caller.halt()
+        self._lease.begin("stopping")
+        while self._in_flight:
+            self._collect()
+            self._lease.renew()
+
+    def _shut_down(self) -> None:
+        """Send no more, and give the calls in flight a short time to finish."""
+        for queue in self._queues.values():
+            queue.caller.halt()
+        deadline = time.monotonic() + GRACE.total_seconds()
+        try:
+            while self._in_flight and time.monotonic() < deadline:
+                self._collect()
+        finally:
+            for future in self._in_flight:
+                future.cancel()
 
 
 @transaction.atomic
@@ -31,137 +156,30 @@ def store_replies(job: Job, replies: Sequence[tuple[Call, Reply]]) -> None:
     queries = Query.objects.filter(
         pk__in=among([call.request.query.pk for call, _reply in replies])
     )
-    live = set(queries.exclude(dropped=Reason.ERASED).values_list("pk", flat=True))
+    live_queries = set(queries.exclude(dropped=Reason.ERASED).values_list("pk", flat=True))
     judged = [call.request.about.pk for call, _reply in replies if call.request.about]
-    there = set(Answer.objects.filter(pk__in=judged).values_list("pk", flat=True))
+    live_answers = set(Answer.objects.filter(pk__in=judged).values_list("pk", flat=True))
     rows = []
     for call, reply in replies:
-        ask = call.request
+        request = call.request
         model = call.model
-        if ask.query.pk in live and (ask.about is None or ask.about.pk in there):
+        if request.query.pk in live_queries and (
+            request.about is None or request.about.pk in live_answers
+        ):
             rows.append(
                 Answer(
                     project_id=job.project_id,
-                    purpose=ask.purpose,
+                    purpose=request.purpose,
                     model=model.name,
-                    query=ask.query,
-                    about=ask.about,
+                    query=request.query,
+                    about=request.about,
                     job=job,
                     generation=call.generation,
                     max_tokens=model.max_tokens,
                     cost=model.cost(reply.input_tokens, reply.output_tokens),
-                    **ask.key(model)._asdict(),
+                    **request.key(model)._asdict(),
                     **asdict(reply),
                 )
             )
     # A cancelled job and its successor may both have been answered.
     Answer.objects.bulk_create(rows, ignore_conflicts=True)
-
-
-@dataclass
-class _ModelQueue:
-    caller: Caller
-    rest: Iterator[Call]
-    # Twice what may be sent at once, so that no slot waits for this thread.
-    room: int
-    first: deque[Call] = field(default_factory=deque)
-
-    def peek(self) -> Call | None:
-        if self.caller.outage:
-            return None
-        if not self.first and (call := next(self.rest, None)):
-            self.first.append(call)
-        return self.first[0] if self.first else None
-
-
-class RequestDispatcher:
-    def __init__(self, lease: Lease, budget: Budget) -> None:
-        self._lease = lease
-        self._budget = budget
-        self._lines: dict[str, _ModelQueue] = {}
-        self._open: dict[Future[Reply], Call] = {}
-        self._error: BaseException | None = None
-
-    def work_through(self, calls: Mapping[LanguageModel, Iterator[Call]]) -> None:
-        with ExitStack() as stack:
-            for model, due in calls.items():
-                # A budget sets money aside for one try.
-                caller = Caller(model.endpoint, reserve_call, pay_once=self._budget.is_limited)
-                stack.enter_context(closing(caller))
-                self._lines[model.name] = _ModelQueue(caller, due, 2 * model.concurrency)
-            stack.callback(self._wind_down)
-            while self._send():
-                finished = self._collect()
-                if self._error:
-                    self._see_out()
-                    raise self._error
-                # This also tells a job that is waiting on a slow server that it was cancelled.
-                with self._lease.commit(advance=finished):
-                    pass
-        for name, line in self._lines.items():
-            if outage := line.caller.outage:
-                self._lease.warn(f"{name} kept failing, and was not asked the rest: {outage}.")
-
-    def _send(self) -> bool:
-        """Fill the lines, and say whether there is anything to wait for."""
-        unaffordable = None
-        # In turns, so that a budget buys all of the panel's answers to the same questions.
-        while not unaffordable and (
-            lines := [x for x in self._lines.values() if x.room and x.peek()]
-        ):
-            for line in lines:
-                if not self._budget.reserve(call := line.first[0]):
-                    unaffordable = call
-                    continue
-                self._open[line.caller.submit(call.chat_request)] = line.first.popleft()
-                line.room -= 1
-        if unaffordable and not self._open:
-            raise OverBudget(str(self._budget.refusal(unaffordable)))
-        return bool(self._open)
-
-    def _collect(self) -> int:
-        wait(self._open, _LOOK_UP_SECONDS, FIRST_COMPLETED)
-        done = wait(self._open, _GATHER_SECONDS).done
-        replies = {}
-        for future in done:
-            if future.cancelled():
-                continue
-            if error := future.exception():
-                self._error = self._error or error
-            else:
-                replies[future] = self._open[future].checked(future.result())
-        if replies:
-            store_replies(self._lease.job, [(self._open[f], reply) for f, reply in replies.items()])
-        finished = 0
-        # Only now are they forgotten, so that Ctrl-C at any earlier line loses none.
-        for future in done:
-            call = self._open.pop(future)
-            reply = replies.get(future)
-            line = self._lines[call.model.name]
-            line.room += 1
-            self._budget.settle(call, reply)
-            if reply and (sequel := call.sequel(reply)):
-                line.first.append(sequel)
-            else:
-                finished += 1
-        return finished
-
-    def _see_out(self) -> None:
-        """One model cannot go on. What the others are writing is paid for, so it is awaited."""
-        for line in self._lines.values():
-            line.caller.halt()
-        self._lease.begin("stopping")
-        while self._open:
-            self._collect()
-            self._lease.renew()
-
-    def _wind_down(self) -> None:
-        for line in self._lines.values():
-            line.caller.halt()
-        deadline = time.monotonic() + GRACE.total_seconds()
-        try:
-            while self._open and time.monotonic() < deadline:
-                self._collect()
-        finally:
-            for future in self._open:
-                future.cancel()

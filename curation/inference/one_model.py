@@ -49,7 +49,9 @@ class OneModelJob(ABC):
 
     def estimate(self) -> Estimate:
         sample = self.sample()
-        due = calls_due(self.project, self.model, self._asks(sample), retry=self.options["retry"])
+        due = calls_due(
+            self.project, self.model, self._requests(sample), retry=self.options["retry"]
+        )
         sizes = (call.estimated_tokens for call in due)
         spend = estimate(self.project, self.model, self.purpose, sizes)
         return {"queries": len(sample), **bill([spend]), "warnings": []}
@@ -60,9 +62,9 @@ class OneModelJob(ABC):
         sample = self.sample()
         with billed(lease, **dict.fromkeys([*self.outcomes, "failed"], 0)) as result:
             try:
-                RequestRunner(lease).run({self.model: lambda: self._asks(sample)})
+                RequestRunner(lease).run({self.model: lambda: self._requests(sample)})
             except Refused:
-                # What a budget did buy is worth having now.
+                # Apply the replies that arrived before the budget or an error stopped the job.
                 self._apply_all(lease, sample, result)
                 raise
             causes = summarise_obstacles(self._apply_all(lease, sample, result))
@@ -72,24 +74,25 @@ class OneModelJob(ABC):
                 lease.warn(f"Left as they were: {causes}.")
         return result
 
-    def _ask(self, query: Query) -> ModelRequest:
+    def _request(self, query: Query) -> ModelRequest:
         return self.request_for(query, self._prompts[f"{self.purpose.value}.{language_of(query)}"])
 
-    def _asks(self, sample: list[int]) -> Iterator[ModelRequest]:
-        return (self._ask(query) for chunk in in_chunks(sample) for query in chunk)
+    def _requests(self, sample: list[int]) -> Iterator[ModelRequest]:
+        return (self._request(query) for chunk in in_chunks(sample) for query in chunk)
 
     def _apply_all(self, lease: Lease, sample: list[int], result: dict[str, Any]) -> list[str]:
         lease.begin("applying", total=len(sample))
         obstacles = []
         for chunk in in_chunks(sample):
-            tries = attempts_of(self.project, self.model, list(map(self._ask, chunk)))
+            attempts = attempts_of(self.project, self.model, list(map(self._request, chunk)))
             with lease.commit(advance=len(chunk)):
                 # Read again: people have gone on working.
-                now = self.candidates().select_related("revision").in_bulk([q.pk for q in chunk])
-                for query, own in zip(chunk, tries, strict=True):
-                    if not own.usable:
-                        obstacles.append(obstacle(self.model.name, own.best))
-                    elif query.pk in now and now[query.pk].revision_id == query.revision_id:
-                        result[self.apply(now[query.pk], own.usable.text)] += 1
+                ids = [query.pk for query in chunk]
+                current = self.candidates().select_related("revision").in_bulk(ids)
+                for query, attempt in zip(chunk, attempts, strict=True):
+                    if not attempt.usable:
+                        obstacles.append(obstacle(self.model.name, attempt.best))
+                    elif query.pk in current and current[query.pk].revision_id == query.revision_id:
+                        result[self.apply(current[query.pk], attempt.usable.text)] += 1
         result["failed"] = len(obstacles)
         return obstacles

@@ -29,21 +29,9 @@ LABELS = {
 
 @cache
 def shipped(name: str) -> str:
-    """The newest of the files NAME.VERSION.txt."""
+    """The text of the newest of the files NAME.VERSION.txt."""
     files = (FIXTURES / "prompts").glob(f"{name}.*")
     return max(files, key=lambda file: int(file.stem.rpartition(".")[2])).read_text("utf-8")
-
-
-def fields_of(name: str) -> templates.Fields:
-    own = {"judge": templates.JUDGE, "claims": templates.CLAIMS}
-    return own.get(name.partition(".")[0], templates.QUESTION)
-
-
-def check_prompt(name: str, text: str) -> None:
-    if name == RUBRIC:
-        parse_rubric(text)
-    else:
-        templates.check(text, fields_of(name))
 
 
 def prompts_of(project: Project) -> dict[str, Prompt]:
@@ -63,20 +51,11 @@ def find_prompt(project: Project, name: str) -> Prompt:
 
 
 def pin_prompts(project: Project) -> dict[str, Prompt]:
-    """An upgrade that ships new words must not make a project pay for its replies again."""
+    """Store the shipped prompts, so that an upgrade that rewords them bills no reply again."""
     prompts = prompts_of(project)
     new = [prompt for prompt in prompts.values() if prompt.pk is None]
     Prompt.objects.bulk_create(new, ignore_conflicts=True)
     return prompts
-
-
-def language_of(query: Query) -> str:
-    return "zh" if query.language == "zh" else "en"
-
-
-def render_question(prompt: Prompt, query: Query, question: str) -> str:
-    labels = {name: getattr(query.current, name) for name in templates.QUESTION.optional}
-    return templates.render(prompt.text, {}, question=question, **labels)
 
 
 @transaction.atomic
@@ -96,3 +75,24 @@ def set_prompt(
     new = project.prompts.create(name=name, version=old.version + 1, text=text, author=actor.user)
     audit(actor, project, "prompt.set", prompt=name, version=new.version)
     return new
+
+
+def check_prompt(name: str, text: str) -> None:
+    if name == RUBRIC:
+        parse_rubric(text)
+    else:
+        templates.check(text, fields_of(name))
+
+
+def fields_of(name: str) -> templates.Fields:
+    by_purpose = {"judge": templates.JUDGE, "claims": templates.CLAIMS}
+    return by_purpose.get(name.partition(".")[0], templates.QUESTION)
+
+
+def language_of(query: Query) -> str:
+    return "zh" if query.language == "zh" else "en"
+
+
+def render_question(prompt: Prompt, query: Query, question: str) -> str:
+    labels = {name: getattr(query.current, name) for name in templates.QUESTION.optional}
+    return templates.render(prompt.text, {}, question=question, **labels)

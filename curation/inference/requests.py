@@ -1,4 +1,4 @@
-"""What a stage wants of a model, and whether the replies so far make another call needless."""
+"""A stage's requests to models, and the rules for when a stored reply makes a call needless."""
 
 import re
 from collections import Counter, defaultdict
@@ -15,8 +15,8 @@ from benchwright.models import LanguageModel, Project
 from benchwright.text import digest
 from curation.models import Answer, Purpose, Query
 
-# Bad replies that cost money, before only `--retry` buys another.
-PAID_TRIES = 2
+# After this many billed replies that could not be used, only `--retry` makes another call.
+MAX_PAID_ATTEMPTS = 2
 
 
 class OverBudget(Refused):
@@ -24,7 +24,7 @@ class OverBudget(Refused):
 
 
 class AnswerKey(NamedTuple):
-    """An answer's fields of these names. Erasure finds it by the first."""
+    """The fields of `Answer` that identify a request. Erasure searches by `prompt_hash`."""
 
     prompt_hash: str
     settings: str
@@ -33,11 +33,14 @@ class AnswerKey(NamedTuple):
 
 @dataclass(frozen=True)
 class ModelRequest:
+    """What a stage wants a model to reply to, about one query."""
+
     purpose: Purpose
     query: Query
     messages: Messages
+    # The answer that is to be judged, if any.
     about: Answer | None = None
-    # Raises `Unreadable`. The reminder is then added to the last message, for one more try.
+    # Parses a reply. If it raises `Unreadable`, the request is sent once more with the reminder.
     read: Callable[[str], object] | None = None
     reminder: str = ""
     # None leaves it to the model's own settings.
@@ -56,6 +59,8 @@ class ModelRequest:
 
 @dataclass(frozen=True)
 class Call:
+    """One attempt to get a reply to a request from one model."""
+
     model: LanguageModel
     request: ModelRequest
     reminded: bool = False
@@ -76,6 +81,7 @@ class Call:
         return estimate_tokens(self.messages.text)
 
     def checked(self, reply: Reply) -> Reply:
+        """The reply, marked as unreadable if the request's reader cannot parse it."""
         if self.request.read and reply.status == Status.OK:
             try:
                 self.request.read(reply.text)
@@ -83,14 +89,16 @@ class Call:
                 return replace(reply, status=Status.UNREADABLE, reason=str(cause))
         return reply
 
-    def sequel(self, reply: Reply) -> "Call | None":
-        again = reply.status == Status.UNREADABLE and not self.reminded
-        return replace(self, reminded=True) if again else None
+    def follow_up(self, reply: Reply) -> "Call | None":
+        """The same call with the reminder, after a first unreadable reply."""
+        if reply.status == Status.UNREADABLE and not self.reminded:
+            return replace(self, reminded=True)
+        return None
 
 
 @dataclass(frozen=True)
 class Attempts:
-    """The replies that one ask has had from one model, the oldest first."""
+    """The stored replies of one model to one request, the oldest first."""
 
     model: LanguageModel
     # Of the newest generation. They alone decide whether another call is due.
@@ -100,10 +108,13 @@ class Attempts:
     last_received: list[Answer]
 
     @classmethod
-    def of(cls, model: LanguageModel, ask: ModelRequest, stored: Sequence[Answer]) -> "Attempts":
-        valid = [reply for reply in stored if reply.generation >= ask.generation]
-        newest = max((reply.generation for reply in valid), default=ask.generation)
-        received = max((r.generation for r in valid if r.status != Status.FAILED), default=newest)
+    def of(
+        cls, model: LanguageModel, request: ModelRequest, stored: Sequence[Answer]
+    ) -> "Attempts":
+        valid = [reply for reply in stored if reply.generation >= request.generation]
+        newest = max((reply.generation for reply in valid), default=request.generation)
+        arrived = [reply for reply in valid if reply.status != Status.FAILED]
+        received = max((reply.generation for reply in arrived), default=newest)
         return cls(
             model,
             replies=[reply for reply in valid if reply.generation == newest],
@@ -113,91 +124,115 @@ class Attempts:
 
     @property
     def best(self) -> Answer | None:
-        """The complete one, or else the newest that can be used, or else the newest that came."""
-        return max(self.last_received, key=self._merit, default=None)
+        """The complete reply, or else the newest usable one, or else the newest that arrived."""
+        return max(self.last_received, key=self._preference, default=None)
 
-    def _merit(self, reply: Answer) -> tuple[bool, bool, bool, int]:
+    def _preference(self, reply: Answer) -> tuple[bool, bool, bool, int]:
         # A later call that failed must not hide an empty or cut-off answer, which is scored.
-        came = reply.status != Status.FAILED
-        return reply.status == Status.OK, is_usable(reply, self.model), came, reply.pk
+        arrived = reply.status != Status.FAILED
+        return reply.status == Status.OK, is_usable(reply, self.model), arrived, reply.pk
 
     @property
     def usable(self) -> Answer | None:
-        return best if (best := self.best) and is_usable(best, self.model) else None
+        best = self.best
+        return best if best and is_usable(best, self.model) else None
 
     def count(self, status: Status) -> int:
         return sum(reply.status == status for reply in self.replies)
 
     def is_due(self, *, retry: bool, job_id: int | None) -> bool:
-        if not self.replies or self.count(Status.OK):
-            return not self.replies
+        """Whether the model should be called (again)."""
+        if not self.replies:
+            return True
+        if self.count(Status.OK):
+            return False
         last = self.replies[-1]
         remote = not self.model.local
-        paid = [r for r in self.replies if r.status != Status.FAILED or r.input_tokens]
-        if self.count(Status.CUT_OFF) and all(r.max_tokens < self.model.max_tokens for r in paid):
+        paid = [
+            reply for reply in self.replies if reply.status != Status.FAILED or reply.input_tokens
+        ]
+        cap_was_raised = all(reply.max_tokens < self.model.max_tokens for reply in paid)
+        if self.count(Status.CUT_OFF) and cap_was_raised:
             return True
         if any(is_usable(reply, self.model) for reply in self.replies):
             return False
+        # The last call failed, and cost nothing.
         if remote and last not in paid:
             return True
+        # The reminder has not been tried yet.
         if last.status == Status.UNREADABLE and self.count(Status.UNREADABLE) == 1:
             return True
+        if last.job_id == job_id:
+            return False
         # A local model would only say the same again.
-        return last.job_id != job_id and (retry or (remote and len(paid) < PAID_TRIES))
+        return retry or (remote and len(paid) < MAX_PAID_ATTEMPTS)
 
 
 def is_usable(reply: Answer, model: LanguageModel | None) -> bool:
-    """Half a verdict may not be the last one, and half a draft is no reference."""
-    lenient = model and model.score_cut_off and reply.purpose == Purpose.ANSWER and reply.text
-    return reply.status == Status.OK or (reply.status == Status.CUT_OFF and bool(lenient))
+    """Whether it is complete, or is a cut-off answer of a model that is set to have those scored.
+
+    Other cut-off replies are never used: a judge may not have reached its final verdict, and half
+    a draft is no reference.
+    """
+    if reply.status == Status.CUT_OFF and reply.purpose == Purpose.ANSWER:
+        return bool(model and model.score_cut_off and reply.text)
+    return reply.status == Status.OK
 
 
 def attempts_of(
-    project: Project, model: LanguageModel, asks: Sequence[ModelRequest]
+    project: Project, model: LanguageModel, requests: Sequence[ModelRequest]
 ) -> list[Attempts]:
-    keys = [ask.key(model) for ask in asks]
+    keys = [request.key(model) for request in requests]
     stored: defaultdict[AnswerKey, list[Answer]] = defaultdict(list)
-    for questions in chunked({key.prompt_hash for key in keys}):
-        replies = project.answers.filter(model=model.name, prompt_hash__in=questions)
+    for hashes in chunked({key.prompt_hash for key in keys}):
+        replies = project.answers.filter(model=model.name, prompt_hash__in=hashes)
         # Sorted here, or SQLite would scan the project's answers in order.
         for reply in sorted(replies.order_by(), key=lambda reply: reply.pk):
             stored[AnswerKey(reply.prompt_hash, reply.settings, reply.sample)].append(reply)
-    return [Attempts.of(model, ask, stored[key]) for ask, key in zip(asks, keys, strict=True)]
+    return [
+        Attempts.of(model, request, stored[key])
+        for request, key in zip(requests, keys, strict=True)
+    ]
 
 
 def calls_due(
     project: Project,
     model: LanguageModel,
-    asks: Iterable[ModelRequest],
+    requests: Iterable[ModelRequest],
     *,
     retry: bool,
     job_id: int | None = None,
 ) -> Iterator[Call]:
-    """Made as they are needed: all of a large project's prompts would not fit in memory."""
+    """The calls still to make. Lazy, as a large project's prompts would not fit in memory."""
     seen: set[AnswerKey] = set()
-    for chunk in chunked(asks):
-        for ask, tries in zip(chunk, attempts_of(project, model, chunk), strict=True):
-            key = ask.key(model)
-            if key not in seen and tries.is_due(retry=retry, job_id=job_id):
+    for chunk in chunked(requests):
+        for request, attempts in zip(chunk, attempts_of(project, model, chunk), strict=True):
+            key = request.key(model)
+            if key not in seen and attempts.is_due(retry=retry, job_id=job_id):
                 seen.add(key)
-                reminded = bool(tries.count(Status.UNREADABLE))
-                yield Call(model, ask, reminded, tries.generation)
+                reminded = bool(attempts.count(Status.UNREADABLE))
+                yield Call(model, request, reminded, attempts.generation)
 
 
 def obstacle(name: str, reply: Answer | None) -> str:
-    """Why there is nothing to use. It goes in a job's record, so it holds no text of the reply."""
+    """Why there is no usable reply. It goes in a job's record, so it quotes no reply."""
     if reply is None:
         return f"{name} gave no reply"
     if reply.reason == UNSPELLABLE:
         return f"{name} cannot read the question's language"
     what = "answer" if reply.purpose == Purpose.ANSWER else "reply"
     code = re.match(r"HTTP \d+", reply.reason)
-    how = reply.status.replace("_", " ") + (f", {code[0]}" if code else "")
+    how = reply.status.replace("_", " ")
+    if code:
+        how += f", {code[0]}"
     return f"{name} gave no usable {what} ({how})"
 
 
 def summarise_obstacles(obstacles: Iterable[str]) -> str:
+    """The three commonest with their counts, and a count of the rest."""
     counts = Counter(obstacles).most_common()
     causes = [f"{count} because {why}" for why, count in counts[:3]]
     others = sum(count for _why, count in counts[3:])
-    return "; ".join(causes + [f"{others} for other reasons"] * bool(others))
+    if others:
+        causes.append(f"{others} for other reasons")
+    return "; ".join(causes)

@@ -11,12 +11,12 @@ from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.llm import local
 from benchwright.models import LanguageModel
-from curation.inference.dispatcher import store_replies
+from curation.inference.dispatcher import RequestDispatcher, store_replies
 from curation.inference.requests import Call, ModelRequest, calls_due
 from curation.inference.spending import Budget, bill, spent_on
 from curation.models import Answer
 
-# It is gone through twice: to count, and to ask.
+# Makes a model's requests. It is called twice: to count them, and to send them.
 Plan = Callable[[], Iterable[ModelRequest]]
 
 PHASES = {
@@ -43,41 +43,50 @@ class RequestRunner:
         due = {model: self._due(model, plan) for model, plan in plans.items() if counts[model]}
         if due:
             check_models(self._lease, [*due, *later])
-        if remote := {model: calls for model, calls in due.items() if not model.local}:
-            # Late, with the HTTP client: most commands call nothing.
-            from curation.inference.dispatcher import RequestDispatcher
-
+        remote = {model: calls for model, calls in due.items() if not model.local}
+        if remote:
             names = ", ".join(model.name for model in remote)[:200]
-            self._lease.begin("asking", subject=names, total=sum(map(counts.__getitem__, remote)))
-            RequestDispatcher(self._lease, self._budget).work_through(remote)
+            self._lease.begin("asking", subject=names, total=sum(counts[model] for model in remote))
+            RequestDispatcher(self._lease, self._budget).dispatch(remote)
         for model, calls in due.items():
             if model.local:
-                self._ask_here(model, calls, counts[model])
+                self._run_locally(model, calls, counts[model])
 
     def _due(self, model: LanguageModel, plan: Plan) -> Iterator[Call]:
         job = self._lease.job
         return calls_due(job.project, model, plan(), retry=job.options["retry"], job_id=job.pk)
 
-    def _ask_here(self, model: LanguageModel, calls: Iterator[Call], count: int) -> None:
+    def _run_locally(self, model: LanguageModel, calls: Iterator[Call], count: int) -> None:
         lease = self._lease
         lease.begin("loading", subject=model.name)
         loaded = local.LocalModel(model.local, model.max_tokens)
         lease.begin("asking", subject=model.name, total=count)
         for window in chunked(calls, _WINDOW):
             while window:
-                asked = window
-                window = []
-                for batch in loaded.answer([call.chat_request for call in asked]):
-                    replies = [(asked[at], asked[at].checked(reply)) for at, reply in batch.items()]
-                    sequels = [sequel for call, reply in replies if (sequel := call.sequel(reply))]
-                    window += sequels
-                    store_replies(lease.job, replies)
-                    with lease.commit(advance=len(replies) - len(sequels)):
-                        pass
+                window = self._run_window(loaded, window)
+
+    def _run_window(self, loaded: local.LocalModel, calls: list[Call]) -> list[Call]:
+        """Make the calls, and return the follow-ups that their replies need."""
+        follow_ups = []
+        for batch in loaded.answer([call.chat_request for call in calls]):
+            replies = []
+            finished = 0
+            for index, reply in batch.items():
+                call = calls[index]
+                checked = call.checked(reply)
+                replies.append((call, checked))
+                if follow_up := call.follow_up(checked):
+                    follow_ups.append(follow_up)
+                else:
+                    finished += 1
+            store_replies(self._lease.job, replies)
+            with self._lease.commit(advance=finished):
+                pass
+        return follow_ups
 
 
 def check_models(lease: Lease, models: Iterable[LanguageModel]) -> None:
-    """Find a model that cannot be had now, not after the others have worked for an hour."""
+    """Fail now if a model is unavailable, and not after the others have worked for an hour."""
     for model in models:
         if model.local:
             lease.begin("loading", subject=model.name)

@@ -1,4 +1,4 @@
-"""What calls cost: beforehand, against a budget, and afterwards."""
+"""The cost of model calls: estimates, budgets and bills."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -25,7 +25,7 @@ _USUAL_OUTPUT = {
     Purpose.CLAIMS: 300,
 }
 # What a chat template adds to a prompt.
-_FRAME_TOKENS = 10
+_TEMPLATE_TOKENS = 10
 # How many replies are read to learn their usual length.
 _RECENT = 200
 # Replies whose thinking was billed on top of their cap.
@@ -80,7 +80,7 @@ def usual_output(project: Project, model: LanguageModel, purpose: Purpose) -> fl
 
 
 def _usual_billed_output(project: Project, model: LanguageModel, purpose: Purpose) -> float:
-    # Today's cap would shorten an earlier reply, but not one that its own cap did not hold.
+    # An earlier reply counts up to today's cap, unless it was billed beyond its own cap.
     tokens = Case(
         When(_OVER_THE_CAP, then="output_tokens"),
         default=Least("output_tokens", model.max_tokens),
@@ -99,10 +99,12 @@ def estimate(
     project: Project, model: LanguageModel, purpose: Purpose, prompts: Iterable[float]
 ) -> Spend:
     """`prompts` has each call's input tokens."""
-    sizes = [size + _FRAME_TOKENS for size in prompts]
+    sizes = [size + _TEMPLATE_TOKENS for size in prompts]
     output = _usual_billed_output(project, model, purpose)
-    tokens = round(sum(sizes)), round(len(sizes) * output)
-    return Spend(model.name, purpose.value, len(sizes), *tokens, model.cost(*tokens))
+    input_tokens = round(sum(sizes))
+    output_tokens = round(len(sizes) * output)
+    cost = model.cost(input_tokens, output_tokens)
+    return Spend(model.name, purpose.value, len(sizes), input_tokens, output_tokens, cost)
 
 
 def spent_on(replies: AnswerQuerySet) -> list[Spend]:
@@ -127,30 +129,30 @@ def bill(spends: Sequence[Spend]) -> Bill:
 
 
 @dataclass(frozen=True)
-class _OpenCall:
+class _Reservation:
     model: LanguageModel
-    most_input_tokens: int
+    max_input_tokens: int
 
     @classmethod
-    def of(cls, call: Call) -> "_OpenCall":
+    def of(cls, call: Call) -> "_Reservation":
         # The server's tokenizer may count twice what the estimate does.
-        return cls(call.model, 2 * (call.estimated_tokens + _FRAME_TOKENS))
+        return cls(call.model, 2 * (call.estimated_tokens + _TEMPLATE_TOKENS))
 
 
 class Budget:
-    """Sets aside the most that a call can cost before it is made, so that none overdraws.
+    """Reserves the most that a call can cost before it is made, so that none overdraws.
 
     Some servers bill thinking on top of the cap, and only their replies show how much. So a model's
-    first call goes alone, and each reply lets one more be open at a time.
+    first call goes alone, and each reply lets one more call be in flight at a time.
     """
 
     def __init__(self, job: Job, limit: float | None) -> None:
         self._limit = limit
         self._spent = Answer.objects.filter(job=job).aggregate(all=Sum("cost"))["all"] or 0.0
-        self._open: dict[int, _OpenCall] = {}
+        self._reserved: dict[int, _Reservation] = {}
         self._replies: Counter[str] = Counter()
-        thought = job.project.answers.filter(_OVER_THE_CAP | ~Q(reasoning="")).order_by()
-        longest = thought.values_list("model").annotate(Max("output_tokens"))
+        with_thinking = job.project.answers.filter(_OVER_THE_CAP | ~Q(reasoning="")).order_by()
+        longest = with_thinking.values_list("model").annotate(Max("output_tokens"))
         self._longest: dict[str, int] = {} if limit is None else dict(longest)
 
     @property
@@ -158,22 +160,23 @@ class Budget:
         return self._limit is not None
 
     def reserve(self, call: Call) -> bool:
-        """Whether the call may be made now. If others are open, it may be once they are settled."""
+        """Whether the call may be made now. If not, it may be once others are settled."""
         if self._limit is None:
             return True
         name = call.model.name
-        if sum(each.model.name == name for each in self._open.values()) > self._replies[name]:
+        in_flight = sum(each.model.name == name for each in self._reserved.values())
+        if in_flight > self._replies[name]:
             return False
-        wanted = _OpenCall.of(call)
-        # Priced afresh, as a reply may have shown that the open calls can cost more.
-        set_aside = sum(self._most(each) for each in self._open.values())
-        if self._spent + set_aside + self._most(wanted) > self._limit:
+        wanted = _Reservation.of(call)
+        # Priced again, as a reply may have shown that the calls in flight can cost more.
+        reserved = sum(self._max_cost(each) for each in self._reserved.values())
+        if self._spent + reserved + self._max_cost(wanted) > self._limit:
             return False
-        self._open[id(call)] = wanted
+        self._reserved[id(call)] = wanted
         return True
 
     def settle(self, call: Call, reply: Reply | None) -> None:
-        self._open.pop(id(call), None)
+        self._reserved.pop(id(call), None)
         if reply:
             self._spent += call.model.cost(reply.input_tokens, reply.output_tokens) or 0
             name = call.model.name
@@ -181,13 +184,13 @@ class Budget:
             self._longest[name] = max(self._longest.get(name, 0), reply.output_tokens)
 
     def refusal(self, call: Call) -> Refused:
-        most = self._most(_OpenCall.of(call))
+        most = self._max_cost(_Reservation.of(call))
         return Refused(
             f"The budget of {money(self._limit or 0)} stopped the job: {money(self._spent)} is "
             f"spent, and the next call could cost {money(most)}. The replies are "
             f"stored; run it again with another budget to go on."
         )
 
-    def _most(self, call: _OpenCall) -> float:
+    def _max_cost(self, call: _Reservation) -> float:
         output = max(call.model.max_tokens, self._longest.get(call.model.name, 0))
-        return call.model.cost(call.most_input_tokens, output) or 0
+        return call.model.cost(call.max_input_tokens, output) or 0

@@ -1,4 +1,4 @@
-"""What the stages that call models share: a sample, a budget, a retry and an estimate."""
+"""The options, stage class and command that all stages that call models build on."""
 
 import math
 import re
@@ -18,6 +18,8 @@ from benchwright.stages.command import StageCommand
 from benchwright.stages.options import Count, Name, Number, Switch
 from benchwright.text import money
 from curation.inference.spending import Spend
+
+SPENDING_COLUMNS = ["Model", "Purpose", "Calls", "Tokens in", "Tokens out", "Cost"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,30 +55,19 @@ def added_models(project: Project) -> list[str]:
     return list(LanguageModel.objects.values_list("name", flat=True))
 
 
+OptionsT = TypeVar("OptionsT", bound=InferenceOptions)
+
+
 @dataclass(frozen=True, kw_only=True)
 class OneModelOptions(InferenceOptions):
     model: Annotated[str, Name(_("Model"), metavar="M", offered=added_models, remembered=True)]
 
 
-def require_budget(budget: float | None, models: Iterable[LanguageModel]) -> None:
-    """Refuse a budget that calls to these models could not be held to."""
-    if budget is None:
-        return
-    if not 0 <= budget < math.inf:
-        raise Refused(gettext("A budget is an amount of 0 or more."))
-    unpriced = [model.name for model in models if model.cost(0, 0) is None]
-    if unpriced:
-        message = _("A budget needs prices, and %(name)s has none; an administrator sets them.")
-        raise Refused(message % {"name": unpriced[0]})
-
-
-OptionsT = TypeVar("OptionsT", bound=InferenceOptions)
-
-
 class InferenceStage(BaseStage[OptionsT]):
-    """Its form starts out as it was last run, so that a second run finds the first one's replies.
+    """A stage that calls models.
 
-    With `?retry=JOB`, the form is ready to ask again for what that job's calls did not give.
+    Its form starts with the last run's options, so that a second run finds the first one's replies.
+    With `?retry=JOB`, the form is set to retry that job's failed calls.
     """
 
     dry_run_help = "estimate calls, tokens and cost; call nothing"
@@ -109,13 +100,22 @@ class InferenceCommand(StageCommand):
                 self.warn(warning)
             self.say(f"Dry run. Queries: {result['queries']}. Tokens and cost are estimates.")
         if result["spending"]:
-            self.table(SPENDING, map(spending_row, result["spending"]))
+            self.table(SPENDING_COLUMNS, map(spending_row, result["spending"]))
         if len(result["spending"]) > 1 and result["cost"]:
             self.say(f"Cost in all: {money(result['cost'])}.")
         return result
 
 
-SPENDING = ["Model", "Purpose", "Calls", "Tokens in", "Tokens out", "Cost"]
+def require_budget(budget: float | None, models: Iterable[LanguageModel]) -> None:
+    """Refuse a budget that calls to these models could not be held to."""
+    if budget is None:
+        return
+    if not 0 <= budget < math.inf:
+        raise Refused(gettext("A budget is an amount of 0 or more."))
+    unpriced = [model.name for model in models if model.cost(0, 0) is None]
+    if unpriced:
+        message = _("A budget needs prices, and %(name)s has none; an administrator sets them.")
+        raise Refused(message % {"name": unpriced[0]})
 
 
 def spending_row(spend: Mapping[str, Any]) -> list[str]:

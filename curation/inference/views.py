@@ -1,3 +1,7 @@
+"""The pages for a project's model replies and its prompts."""
+
+from typing import NamedTuple
+
 from django import forms
 from django.contrib import messages
 from django.db.models import Count, Max
@@ -16,7 +20,21 @@ from curation.inference.prompts import set_prompt
 from curation.inference.spending import spent_on
 from curation.models import Answer
 
-_STAGES = {"screen": "screen", "draft": "draft", "claims": "checks"}
+# By a reply's purpose, the page that can retry it. For the other purposes it is "difficulty".
+_RETRY_PAGES = {"screen": "screen", "draft": "draft", "claims": "checks"}
+
+
+class _FailureGroup(NamedTuple):
+    # Unsaved, with only the model, purpose and status that the group shares.
+    example: Answer
+    size: int
+    retry_page: str
+    last_job: int | None
+
+
+class PromptForm(forms.Form):
+    text = TextArea(label=_("Text"), rows=24)
+    version = forms.IntegerField(widget=forms.HiddenInput)
 
 
 @project_page()
@@ -25,11 +43,11 @@ def replies_page(request: HttpRequest, actor: Actor, project: Project) -> HttpRe
     names = ("model", "purpose", "status")
     counts = failures.order_by(*names).values(*names).annotate(count=Count("pk"), last=Max("job"))
     groups = [
-        (
-            Answer(**{name: row[name] for name in names}),
-            row["count"],
-            _STAGES.get(row["purpose"], "difficulty"),
-            row["last"] or "",
+        _FailureGroup(
+            example=Answer(**{name: row[name] for name in names}),
+            size=row["count"],
+            retry_page=_RETRY_PAGES.get(row["purpose"], "difficulty"),
+            last_job=row["last"],
         )
         for row in counts
     ]
@@ -40,11 +58,6 @@ def replies_page(request: HttpRequest, actor: Actor, project: Project) -> HttpRe
         "page": paginate(request, failures.filter(**chosen).select_related("query__revision")),
     }
     return TemplateResponse(request, "curation/replies.html", context)
-
-
-class PromptForm(forms.Form):
-    text = TextArea(label=_("Text"), rows=24)
-    version = forms.IntegerField(widget=forms.HiddenInput)
 
 
 @project_page()
@@ -66,7 +79,7 @@ def prompt_page(request: HttpRequest, actor: Actor, project: Project, prompt: st
             set_prompt(actor, project, prompt, **changes)
             messages.success(request, _("Saved."))
             return redirect("prompt", project.slug, prompt)
-        # Told of the other version, which is listed below, the person may now save over it.
+        # The person has been told of the newer version, and may now save over it.
         form.data = {**request.POST.dict(), "version": current.version}
     fields = prompts.fields_of(prompt)
     context = {

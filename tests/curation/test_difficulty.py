@@ -142,7 +142,7 @@ def test_by_page_and_api(four, cora):
 
 @given(st.lists(st.tuples(st.sampled_from("xy"), st.floats(0, 1))), st.integers(1, 100))
 def test_no_dropped_question_is_harder_than_a_kept_one(rows, percent):
-    questions = [Scored(number, *row, separation=0, lot="") for number, row in enumerate(rows)]
+    questions = [Scored(number, *row, separation=0, tiebreak="") for number, row in enumerate(rows)]
     kept = choose(questions, percent / 100)
     for category in "xy":
         members = [question for question in questions if question.category == category]

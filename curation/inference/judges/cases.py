@@ -1,7 +1,8 @@
-"""What a judge is given, and what it gives back."""
+"""What a judge is given (a `Case`), and what it gives back."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from benchwright.database.bulk import among
 from benchwright.items.content import REFERENCE_FIELDS, empty_values
@@ -11,12 +12,22 @@ from curation.models import Answer, Basis, Query, Rating
 RatingOrObstacle = Rating | str
 
 
+class RatingKey(NamedTuple):
+    """What identifies one of a rater's ratings."""
+
+    query_id: int
+    key: str
+
+
 @dataclass(frozen=True)
 class Case:
+    """One answer to be rated."""
+
     query: Query
     answer: Answer
     # The rest of the panel's answers, if there is a panel.
     others: list[Answer] | None = None
+    # Whether the reference is hidden from the judge.
     withheld: bool = False
 
     @property
@@ -39,12 +50,13 @@ class Case:
         )
 
 
-def stored_ratings(rater: str, cases: Sequence[Case]) -> dict[tuple[int, str], Rating]:
-    """By query and key."""
+def stored_ratings(rater: str, cases: Sequence[Case]) -> dict[RatingKey, Rating]:
     ratings = Rating.objects.filter(query__in=among([case.query.pk for case in cases]), rater=rater)
-    return {(rating.query_id, rating.key): rating for rating in ratings.order_by()}
+    return {RatingKey(rating.query_id, rating.key): rating for rating in ratings.order_by()}
 
 
-def save_new_ratings(judgements: Sequence[RatingOrObstacle | None]) -> None:
-    ratings = [each for each in judgements if isinstance(each, Rating)]
-    Rating.objects.bulk_create({id(each): each for each in ratings if each.pk is None}.values())
+def save_new_ratings(results: Sequence[RatingOrObstacle | None]) -> None:
+    ratings = [each for each in results if isinstance(each, Rating)]
+    # Several cases can share one rating.
+    unsaved = {id(rating): rating for rating in ratings if rating.pk is None}
+    Rating.objects.bulk_create(unsaved.values())

@@ -1,4 +1,4 @@
-"""The rater of the items that a machine can check, whatever the judge."""
+"""Rating the answers that a machine can check, and passing the others to the judge."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from benchwright.items.kinds.base import Attempt, CheckResult, Outcome
 from benchwright.judging.raters import CHECKER
 from benchwright.judging.verdicts import HIGHEST
 from benchwright.llm.replies import Status, reply_from_text
-from curation.inference.judges.cases import Case, RatingOrObstacle, stored_ratings
+from curation.inference.judges.cases import Case, RatingKey, RatingOrObstacle, stored_ratings
 from curation.inference.judges.local import LocalJudge
 from curation.inference.judges.model import ModelJudge
 from curation.models import Basis, Revision
@@ -43,21 +43,26 @@ def require_runtimes(revisions: QuerySet[Revision]) -> None:
 
 
 def _check(cases: Sequence[Case]) -> list[RatingOrObstacle]:
-    found: dict[tuple[int, str], RatingOrObstacle] = dict(
-        stored_ratings(CHECKER, cases) if cases else {}
-    )
-    keys = [(case.query.pk, _key(case)) for case in cases]
+    if not cases:
+        return []
+    found: dict[RatingKey, RatingOrObstacle] = dict(stored_ratings(CHECKER, cases))
+    keys = [RatingKey(case.query.pk, _key(case)) for case in cases]
     for name, kind in ITEM_KINDS.items():
-        pairs = zip(keys, cases, strict=True)
-        due = {k: case for k, case in pairs if k not in found and case.query.current.kind == name}
-        attempts = list(map(_attempt, due.values()))
-        for key, checked in zip(due, kind.check(attempts) if due else [], strict=True):
-            found[key] = _judgement(due[key], key[1], checked)
+        due = {
+            key: case
+            for key, case in zip(keys, cases, strict=True)
+            if key not in found and case.query.current.kind == name
+        }
+        if not due:
+            continue
+        results = kind.check([_attempt(case) for case in due.values()])
+        for (key, case), checked in zip(due.items(), results, strict=True):
+            found[key] = _to_rating(case, key.key, checked)
     return [found[key] for key in keys]
 
 
 def _attempt(case: Case) -> Attempt:
-    # A recorded reply may still have its reasoning, with drafts in it.
+    # A recorded reply may still have its reasoning, with tentative answers in it.
     text = reply_from_text(case.answer.text, cut_at=None).text
     return Attempt(case.query.current, text, bool(text) and case.answer.status == Status.OK)
 
@@ -69,7 +74,7 @@ def _key(case: Case) -> str:
     return content.key(*checked, newer=ANSWER_FIELDS)
 
 
-def _judgement(case: Case, key: str, checked: CheckResult) -> RatingOrObstacle:
+def _to_rating(case: Case, key: str, checked: CheckResult) -> RatingOrObstacle:
     if checked.outcome == Outcome.UNREADABLE:
         return f"{UNREADABLE}: {checked.reason}"
     if checked.outcome == Outcome.UNCHECKED:
@@ -79,7 +84,7 @@ def _judgement(case: Case, key: str, checked: CheckResult) -> RatingOrObstacle:
         key=key,
         basis=Basis.CHECKED,
         outcome=checked.outcome,
-        score=HIGHEST * (checked.outcome == Outcome.RIGHT),
+        score=HIGHEST if checked.outcome == Outcome.RIGHT else 0,
         max_score=HIGHEST,
         reasons=f"{checked.reason}\n\n{checked.output}".strip(),
     )

@@ -8,7 +8,7 @@ from django.conf import settings
 from benchwright.items.content import WORDING_FIELDS
 from benchwright.judging import builtin
 from benchwright.text import digest
-from curation.inference.judges.cases import Case, RatingOrObstacle, stored_ratings
+from curation.inference.judges.cases import Case, RatingKey, RatingOrObstacle, stored_ratings
 from curation.models import Basis, FittedJudge
 
 if TYPE_CHECKING:
@@ -31,19 +31,21 @@ class LocalJudge:
         return digest(builtin.VERSION, settings.EMBEDDING_MODEL, self._weights)
 
     def rate(self, cases: Sequence[Case]) -> list[RatingOrObstacle]:
-        # Late, with numpy.
+        # Imported late, as it loads numpy.
         from benchwright.judging.builtin import features, scoring
 
         stored = stored_ratings(self.name, cases)
         identity = self.identity
-        keys = [(case.query.pk, _key(identity, case)) for case in cases]
+        keys = [RatingKey(case.query.pk, _key(identity, case)) for case in cases]
         due = {key: case for key, case in zip(keys, cases, strict=True) if key not in stored}
-        alone = {key: case for key, case in due.items() if not _goes_by_panel(case)}
-        exhibits = [
-            features.JudgeInput(c.query.current.question, c.query.current.reference, c.answer.text)
-            for c in alone.values()
+        alone = {key: case for key, case in due.items() if not _is_rated_by_panel(case)}
+        inputs = [
+            features.JudgeInput(
+                case.query.current.question, case.query.current.reference, case.answer.text
+            )
+            for case in alone.values()
         ]
-        scored = scoring.score(exhibits, configured_encoder, self._weights)
+        scored = scoring.score(inputs, configured_encoder, self._weights)
         verdicts = dict(zip(alone, scored, strict=True))
         for key, case in due.items():
             if key not in alone and case.others:
@@ -53,22 +55,24 @@ class LocalJudge:
         for key, verdict in verdicts.items():
             stored[key] = due[key].rating(
                 rater=self.name,
-                key=key[1],
+                key=key.key,
                 basis=due[key].basis if key in alone else Basis.DISAGREEMENT,
                 score=verdict.score,
                 max_score=builtin.MAX_SCORE,
                 reasons=verdict.reasons,
             )
-        lone = "there is no reference, and one model cannot disagree"
-        return [stored.get(key, lone) for key in keys]
+        no_basis = "there is no reference, and one model cannot disagree"
+        return [stored.get(key, no_basis) for key in keys]
 
 
-def _goes_by_panel(case: Case) -> bool:
+def _is_rated_by_panel(case: Case) -> bool:
     return case.others is not None and not case.query.current.reference
 
 
 def _key(identity: str, case: Case) -> str:
     content = case.query.current.content
-    panel = sorted(each.pk for each in case.others or []) if _goes_by_panel(case) else None
+    panel = None
+    if _is_rated_by_panel(case):
+        panel = sorted(answer.pk for answer in case.others or [])
     shown = (content.question, content.reference, case.answer.pk, panel, case.withheld)
     return content.key(identity, *shown, newer=WORDING_FIELDS)

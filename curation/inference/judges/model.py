@@ -9,18 +9,18 @@ from benchwright.judging.verdicts import HIGHEST, READER_VERSION, Unreadable
 from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
 from benchwright.text import digest
-from curation.inference.judges.cases import Case, RatingOrObstacle, stored_ratings
+from curation.inference.judges.cases import Case, RatingKey, RatingOrObstacle, stored_ratings
 from curation.inference.prompts import RUBRIC, language_of
 from curation.inference.requests import Attempts, ModelRequest, attempts_of, obstacle
 from curation.models import Answer, Prompt, Purpose, Query, Rating
 
 
 class JudgePromptWriter:
-    """Writes a judge's prompts."""
+    """Fills the project's judge prompt, or a model's own, with an item and an answer."""
 
     def __init__(self, prompts: Mapping[str, Prompt], own_template: str = "") -> None:
         self._prompts = prompts
-        self._own = own_template
+        self._own_template = own_template
 
     @cached_property
     def _rubric(self) -> Rubric:
@@ -30,7 +30,7 @@ class JudgePromptWriter:
         content = query.current.content
         language = language_of(query)
         return JudgePrompt(
-            template=self._own or self._prompts[f"judge.{language}"].text,
+            template=self._own_template or self._prompts[f"judge.{language}"].text,
             language=language,
             dimensions=self._rubric.dimensions(content.category, content.subcategory),
             item=content,
@@ -39,12 +39,14 @@ class JudgePromptWriter:
 
     def versions(self, *languages: str) -> str:
         prompts = (self._prompts[f"judge.{language}"] for language in languages)
-        names = ["own prompt"] if self._own else [f"{p.name} v{p.version}" for p in prompts]
+        names = (
+            ["own prompt"] if self._own_template else [f"{p.name} v{p.version}" for p in prompts]
+        )
         return ", ".join([*names, f"rubric v{self._prompts[RUBRIC].version}"])
 
 
 class ModelJudge(JudgePromptWriter):
-    """It reads verdicts that are stored. Its `ask` is what gets one."""
+    """`request_for` makes the request for a verdict, and `rate` reads the stored replies."""
 
     def __init__(
         self, project: Project, model: LanguageModel, prompts: Mapping[str, Prompt]
@@ -56,59 +58,71 @@ class ModelJudge(JudgePromptWriter):
 
     @property
     def identity(self) -> str:
-        """A table holds only scores that were asked for, and read, in one way."""
-        return digest(*self._asked_with, READER_VERSION)
+        """Changes with the model's settings, the prompts or the verdict reader.
+
+        A leaderboard compares only ratings of one identity.
+        """
+        return digest(*self._settings, READER_VERSION)
 
     @property
     def earlier_identities(self) -> list[str]:
-        """Those of this judge under earlier readers. Its replies of then can be read again."""
+        """Its identities under earlier verdict readers, whose replies can be read again."""
         # The first reader had no number.
-        numbered = [digest(*self._asked_with, version) for version in range(2, READER_VERSION)]
-        return [digest(*self._asked_with), *numbered]
+        numbered = [digest(*self._settings, version) for version in range(2, READER_VERSION)]
+        return [digest(*self._settings), *numbered]
 
     @property
-    def _asked_with(self) -> tuple[object, ...]:
-        templates = self._own or [self._prompts[f"judge.{code}"].text for code in ("zh", "en")]
+    def _settings(self) -> tuple[object, ...]:
+        templates = self._own_template or [
+            self._prompts[f"judge.{code}"].text for code in ("zh", "en")
+        ]
         return self.model.identity(), templates, self._prompts[RUBRIC].text
 
     def request_for(self, case: Case) -> ModelRequest:
-        brief = self.prompt_for(case.query, case.answer.text)
+        prompt = self.prompt_for(case.query, case.answer.text)
         return ModelRequest(
-            Purpose.JUDGE, case.query, brief.messages, case.answer, brief.read, brief.reminder
+            Purpose.JUDGE,
+            case.query,
+            prompt.messages,
+            about=case.answer,
+            read=prompt.read,
+            reminder=prompt.reminder,
         )
 
     def rate(self, cases: Sequence[Case]) -> list[RatingOrObstacle]:
-        tries = attempts_of(self._project, self.model, list(map(self.request_for, cases)))
+        attempts = attempts_of(self._project, self.model, list(map(self.request_for, cases)))
         stored = stored_ratings(self.name, cases)
-        return [self._rate(case, own, stored) for case, own in zip(cases, tries, strict=True)]
+        return [
+            self._rate(case, attempt, stored) for case, attempt in zip(cases, attempts, strict=True)
+        ]
 
     def read_again(self, case: Case, rating: Rating) -> RatingOrObstacle:
         """A rating that was made under an earlier reader, from the reply that it keeps."""
         key = digest(rating.key, READER_VERSION)
-        stored = stored_ratings(self.name, [case]).get((case.query.pk, key))
+        stored = stored_ratings(self.name, [case]).get(RatingKey(case.query.pk, key))
         return stored or self._read(case, rating.reasons, key)
 
     def _rate(
-        self, case: Case, tries: Attempts, stored: Mapping[tuple[int, str], Rating]
+        self, case: Case, attempts: Attempts, stored: Mapping[RatingKey, Rating]
     ) -> RatingOrObstacle:
         def rating_from(reply: Answer) -> RatingOrObstacle:
             key = digest(digest(reply.pk, case.answer.pk), READER_VERSION)
-            return stored.get((case.query.pk, key)) or self._read(case, reply.text, key)
+            return stored.get(RatingKey(case.query.pk, key)) or self._read(case, reply.text, key)
 
-        if tries.usable:
-            return rating_from(tries.usable)
+        if attempts.usable:
+            return rating_from(attempts.usable)
         # An earlier reader may have given up on a reply that this one can read.
-        for reply in reversed(tries.replies):
+        for reply in reversed(attempts.replies):
             if reply.status == Status.UNREADABLE:
-                judgement = rating_from(reply)
-                if isinstance(judgement, Rating):
-                    return judgement
-        return obstacle(f"the judge {self.name}", tries.best)
+                result = rating_from(reply)
+                if isinstance(result, Rating):
+                    return result
+        return obstacle(f"the judge {self.name}", attempts.best)
 
     def _read(self, case: Case, reply: str, key: str) -> RatingOrObstacle:
-        brief = self.prompt_for(case.query, case.answer.text)
+        prompt = self.prompt_for(case.query, case.answer.text)
         try:
-            verdict = brief.read(reply)
+            verdict = prompt.read(reply)
         except Unreadable:
             return f"the judge {self.name} gave a verdict that cannot be read"
         return case.rating(
@@ -119,5 +133,5 @@ class ModelJudge(JudgePromptWriter):
             max_score=HIGHEST,
             dimensions=verdict.dimensions,
             reasons=reply,
-            prompt=self.versions(brief.language),
+            prompt=self.versions(prompt.language),
         )

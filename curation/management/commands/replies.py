@@ -5,7 +5,7 @@ from benchwright.command import ProductCommand, Result, positive
 from benchwright.text import opening
 from curation.inference.api import FailureSerializer
 from curation.inference.spending import bill, spent_on
-from curation.inference.stage import SPENDING, spending_row
+from curation.inference.stage import SPENDING_COLUMNS, spending_row
 from curation.models import Purpose
 from curation.models.answers import STATUSES
 
@@ -32,7 +32,7 @@ class Command(ProductCommand):
         listed = list(failures[: options["limit"]])
         count = failures.count()
         if spent["spending"]:
-            self.table(SPENDING, map(spending_row, spent["spending"]))
+            self.table(SPENDING_COLUMNS, map(spending_row, spent["spending"]))
         if listed:
             self.table(
                 ["Query", "Model", "Purpose", "Status", "Reason"],
