@@ -43,7 +43,7 @@ class WorkEraser(Eraser):
             _("Unsubmitted text"),
             Autosave,
             ("content", "own_answer"),
-            Reach.IF_TELLING,
+            Reach.IF_DISTINCTIVE,
             secret=True,
         ),
         Place("guidelines", _("Guidelines"), Policy, ("guidelines",), Reach.ALL, "project"),

@@ -1,9 +1,10 @@
-"""Learning categories and subcategories from examples."""
+"""A classifier for categories and subcategories, and its cross-validation."""
 
 import warnings
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from benchwright.embedding import Vectors
 
 _MAX_CHARACTERS = 2000
 _EMBEDDING_WEIGHT = 0.5
-_SHARPNESS = 3.0
+# The SVM's margins are multiplied by this before the softmax.
+_SOFTMAX_SCALE = 3.0
 FOLDS = 5
 
 
@@ -27,6 +29,11 @@ class Label:
     category: str
     subcategory: str
     # Not a calibrated probability, but enough to put the least certain guesses first.
+    confidence: float
+
+
+class _Guess(NamedTuple):
+    name: str
     confidence: float
 
 
@@ -53,13 +60,38 @@ class Labeller:
         guesses = self._categories.guess(texts, vectors)
         subcategories: dict[int, str] = {}
         for category, classifier in self._subcategories.items():
-            if rows := [row for row, guess in enumerate(guesses) if guess[0] == category]:
-                inner = classifier.guess([texts[row] for row in rows], vectors[rows])
-                subcategories.update(zip(rows, (name for name, _share in inner), strict=True))
+            rows = [row for row, guess in enumerate(guesses) if guess.name == category]
+            if not rows:
+                continue
+            inner = classifier.guess([texts[row] for row in rows], vectors[rows])
+            for row, guess in zip(rows, inner, strict=True):
+                subcategories[row] = guess.name
         return [
             Label(category, subcategories.get(row, ""), confidence)
             for row, (category, confidence) in enumerate(guesses)
         ]
+
+
+def cross_validate(
+    examples: Sequence[Example], vectors: Vectors, tested: Sequence[int]
+) -> list[bool]:
+    """For each of the `tested` examples, whether it gets its category when its fold is held out.
+
+    The other examples are always learnt from. A category's only label can be tested too, and is
+    then missed, unless a description covers it.
+    """
+    plain = [Example(example.text, example.category) for example in examples]
+    # Each fold takes every fifth of these, so that each category is spread evenly.
+    by_category = sorted(tested, key=lambda row: plain[row].category)
+    right = {}
+    for fold in range(min(FOLDS, len(by_category))):
+        held_out = by_category[fold::FOLDS]
+        rest = np.setdiff1d(np.arange(len(plain)), held_out)
+        labeller = Labeller([plain[row] for row in rest], vectors[rest])
+        labels = labeller.label([plain[row].text for row in held_out], vectors[held_out])
+        for row, label in zip(held_out, labels, strict=True):
+            right[row] = label.category == plain[row].category
+    return [right[row] for row in tested]
 
 
 class _Classifier:
@@ -83,41 +115,19 @@ class _Classifier:
                 warnings.filterwarnings("ignore", "The number of unique classes")
                 self._svm.fit(self._features(texts, vectors), np.searchsorted(self._names, names))
 
-    def guess(self, texts: Sequence[str], vectors: Vectors) -> list[tuple[str, float]]:
+    def guess(self, texts: Sequence[str], vectors: Vectors) -> list[_Guess]:
         from scipy.special import softmax
 
         if len(self._names) == 1:
-            return [(self._names[0], 1.0)] * len(texts)
+            return [_Guess(self._names[0], 1.0)] * len(texts)
         margins = self._svm.decision_function(self._features(texts, vectors))
         if margins.ndim == 1:
             margins = np.column_stack([-margins, margins])
-        shares = softmax(_SHARPNESS * margins, axis=1)
-        return [(self._names[row.argmax()], round(float(row.max()), 2)) for row in shares]
+        shares = softmax(_SOFTMAX_SCALE * margins, axis=1)
+        return [_Guess(self._names[row.argmax()], round(float(row.max()), 2)) for row in shares]
 
     def _features(self, texts: Sequence[str], vectors: Vectors) -> object:
         from scipy import sparse
 
         parts = [self._ngrams.transform(texts), sparse.csr_matrix(_EMBEDDING_WEIGHT * vectors)]
         return sparse.hstack(parts, format="csr")
-
-
-def cross_validate(
-    examples: Sequence[Example], vectors: Vectors, tested: Sequence[int]
-) -> list[bool]:
-    """For each of the `tested` examples, whether it gets its category when its fold is held out.
-
-    The other examples are always learnt from. A category's only label can be tested too, and is
-    then missed, unless a description covers it.
-    """
-    plain = [Example(example.text, example.category) for example in examples]
-    # Dealt out in turn, so that each category is spread evenly.
-    dealt = sorted(tested, key=lambda row: plain[row].category)
-    right = {}
-    for fold in range(min(FOLDS, len(dealt))):
-        held = dealt[fold::FOLDS]
-        rest = np.setdiff1d(np.arange(len(plain)), held)
-        labeller = Labeller([plain[row] for row in rest], vectors[rest])
-        labels = labeller.label([plain[row].text for row in held], vectors[held])
-        for row, label in zip(held, labels, strict=True):
-            right[row] = label.category == plain[row].category
-    return [right[row] for row in tested]

@@ -1,4 +1,4 @@
-"""Changing a project's taxonomy. Queries keep their labels, but follow a new name."""
+"""Changing a project's taxonomy. Queries keep their labels, which are renamed with it."""
 
 from collections.abc import Callable
 from typing import Any
@@ -15,7 +15,8 @@ from curation.classify.taxonomy import built_in_taxonomy, store_taxonomy
 from curation.models import Category, Revision
 from curation.readers.columns import MAX_LABEL_CHARACTERS
 
-# Later apps add what must follow a new name. Each is given the project, the old name and the new.
+# Other apps add functions to call when a category is renamed, with the project, the old name and
+# the new.
 FOLLOWERS: set[Callable[[Project, str, str], None]] = set()
 
 

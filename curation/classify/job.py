@@ -1,3 +1,5 @@
+"""The classify job: learn from labels and descriptions, label the rest, and measure accuracy."""
+
 from collections import Counter, defaultdict
 from statistics import median_low
 from typing import Any
@@ -15,7 +17,8 @@ from curation.dedup.folding import exact_key
 from curation.models import Origin, Query, Revision
 
 MAX_EXAMPLES = 20_000
-_FROM_A_TOPIC = 20
+# A category may always have this many examples from labelled topics.
+_MIN_TOPIC_EXAMPLES = 20
 # Fewer labels say nothing about accuracy, and more would only take longer.
 MIN_TESTED = 10
 MAX_TESTED = 2000
@@ -27,7 +30,7 @@ def work(lease: Lease) -> dict[str, Any]:
     counts.setdefault("classified", 0)
     targets = list(_unlabelled(lease).values_list("pk", "revision__question"))
     described = _descriptions(lease.project)
-    one_by_one, by_topic = _labels(lease, described)
+    one_by_one, by_topic = _labelled_examples(lease, described)
     examples = [*described, *one_by_one, *by_topic][: len(described) + MAX_EXAMPLES]
     can_learn = len({example.category for example in examples}) > 1
     if targets and can_learn:
@@ -49,14 +52,19 @@ def _unlabelled(lease: Lease) -> QuerySet[Query]:
 
 
 def _descriptions(project: Project) -> list[Example]:
-    return [
-        Example(text, *((entry.parent.name, entry.name) if entry.parent else (entry.name, "")))
-        for entry in project.categories.select_related("parent")
-        for text in [f"{entry.name} {entry.label} {entry.description}", *entry.examples]
-    ]
+    examples = []
+    for entry in project.categories.select_related("parent"):
+        for text in [f"{entry.name} {entry.label} {entry.description}", *entry.examples]:
+            if entry.parent:
+                examples.append(Example(text, entry.parent.name, entry.name))
+            else:
+                examples.append(Example(text, entry.name))
+    return examples
 
 
-def _labels(lease: Lease, described: list[Example]) -> tuple[list[Example], list[Example]]:
+def _labelled_examples(
+    lease: Lease, described: list[Example]
+) -> tuple[list[Example], list[Example]]:
     """What a file or a person gave to single queries, and what a person gave to whole topics."""
     project = lease.project
     labelled = project.queries.filter(revision__category_origin__in=[Origin.FILE, Origin.PERSON])
@@ -74,25 +82,31 @@ def _labels(lease: Lease, described: list[Example]) -> tuple[list[Example], list
         *("duplicate_of", "pk", "revision__category_confidence"),
         *("revision__question", "revision__category", "revision__subcategory"),
     )
-    found: tuple[list[Example], list[Example]] = [], []
+    one_by_one: list[Example] = []
+    by_topic: list[Example] = []
     # A duplicate in another fold would give the answer away.
     seen: set[object] = set()
-    for kept, pk, confidence, *fields in rows[: 2 * MAX_EXAMPLES]:
-        if seen.isdisjoint(keys := {kept or pk, exact_key(fields[0])}):
-            seen |= keys
-            found[confidence is not None].append(Example(*fields))
-    return found[0], _thinned(found[1], found[0] + described)
+    for kept, pk, confidence, question, category, subcategory in rows[: 2 * MAX_EXAMPLES]:
+        keys = {kept or pk, exact_key(question)}
+        if not seen.isdisjoint(keys):
+            continue
+        seen |= keys
+        # Of these labels, only one that was given to a whole topic has a confidence.
+        examples = one_by_one if confidence is None else by_topic
+        examples.append(Example(question, category, subcategory))
+    return one_by_one, _capped(by_topic, one_by_one + described)
 
 
-def _thinned(by_topic: list[Example], others: list[Example]) -> list[Example]:
+def _capped(by_topic: list[Example], others: list[Example]) -> list[Example]:
     """One large topic must not outweigh all that is known of the other categories."""
     sizes = Counter(example.category for example in by_topic + others)
-    most = max(_FROM_A_TOPIC, median_low(sizes.values() or [0]))
+    most = max(_MIN_TOPIC_EXAMPLES, median_low(sizes.values() or [0]))
     taken = Counter[str]()
     kept = []
     for example in by_topic:
         taken[example.category] += 1
-        kept += [example] if taken[example.category] <= most else []
+        if taken[example.category] <= most:
+            kept.append(example)
     return kept
 
 
@@ -121,7 +135,8 @@ def _label(lease: Lease, examples: list[Example], targets: list[tuple[int, str]]
     for chunk in chunked(enumerate(targets, len(examples))):
         rows = [row for row, _target in chunk]
         labels = labeller.label([texts[row] for row in rows], matrix[rows])
-        by_id = {target[0]: label for (_row, target), label in zip(chunk, labels, strict=True)}
+        ids = [pk for _row, (pk, _text) in chunk]
+        by_id = dict(zip(ids, labels, strict=True))
         with lease.commit(advance=len(chunk)):
             # Read again: a person may have reached the query since.
             queries = _unlabelled(lease).filter(pk__in=by_id).select_related("revision")
@@ -146,7 +161,7 @@ def _apply(queries: list[Query], labels: dict[int, Label]) -> int:
             )
         elif old.category_confidence != label.confidence:
             unchanged[label.confidence].append(old.pk)
-    # How sure the classifier is now is no change of content, so it makes no revision.
+    # A new confidence is no change of content, so it makes no revision.
     for confidence, revisions in unchanged.items():
         Revision.objects.filter(pk__in=revisions).update(category_confidence=confidence)
     return changed

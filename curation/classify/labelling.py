@@ -18,9 +18,9 @@ from curation.queries.categories import require_label
 
 LEARN_EVERY = 10
 
-# A label that a person gave to a whole topic is less sure than one given to the query itself,
-# and is told from that by having a confidence.
-_OF_A_TOPIC = 0.9
+# A label that a person gave to a whole topic has this confidence. One that was given to the query
+# itself has none, which is how the two are told apart.
+_TOPIC_CONFIDENCE = 0.9
 _ONE_BY_ONE = Q(revision__category_origin=Origin.PERSON, revision__category_confidence=None)
 
 
@@ -33,12 +33,12 @@ class Labelled:
 
 def least_sure(project: Project) -> QuerySet[Query]:
     """The queries whose label would teach the classifier most."""
-    open_to = project.queries.kept().filter(
+    eligible = project.queries.kept().filter(
         touched=False, revision__category_origin__in=["", Origin.MODEL]
     )
     # Fingerprints are hashes, so ties are spread over the whole log.
     order = F("revision__category_confidence").asc(nulls_first=True), "fingerprint"
-    return open_to.select_related("revision").order_by(*order)
+    return eligible.select_related("revision").order_by(*order)
 
 
 @transaction.atomic
@@ -68,8 +68,8 @@ def label_queries(
         raise Conflict(message % {"id": busy.pk})
     total = queries.count()
     count = 0
-    open_to = chosen.filter(touched=False).exclude(_ONE_BY_ONE) if as_a_topic else chosen
-    for chunk in chunked_rows(open_to.select_related("revision")):
+    eligible = chosen.filter(touched=False).exclude(_ONE_BY_ONE) if as_a_topic else chosen
+    for chunk in chunked_rows(eligible.select_related("revision")):
         for query in chunk:
             query.revise(
                 Origin.PERSON,
@@ -77,7 +77,7 @@ def label_queries(
                 category=category,
                 subcategory=subcategory,
                 category_origin=Origin.PERSON,
-                category_confidence=_OF_A_TOPIC if as_a_topic else None,
+                category_confidence=_TOPIC_CONFIDENCE if as_a_topic else None,
             )
         count += len(chunk)
     audit(actor, project, "query.label", count=count)
@@ -89,10 +89,12 @@ def labels_to_learn(project: Project) -> int:
     given = Revision.objects.filter(query__project=project, origin=Origin.PERSON, labels_only=True)
     given = given.exclude(started_from=REDACTION)
     last = project.jobs.filter(stage="classify").first()
-    return (given.filter(created_at__gt=last.created_at) if last else given).count()
+    if last:
+        given = given.filter(created_at__gt=last.created_at)
+    return given.count()
 
 
 def learn_when_due(actor: Actor, project: Project) -> None:
-    """For the page and the API, which have a worker behind them."""
+    """Start `classify` after enough new labels. For pages and the API, which have a worker."""
     if labels_to_learn(project) >= LEARN_EVERY:
         start_job(actor, project, "classify", {})

@@ -33,7 +33,8 @@ def labelling_page(request: HttpRequest, actor: Actor, project: Project) -> Http
         "needed": MIN_TESTED,
         "every": labelling.LEARN_EVERY,
     }
-    if page and (guess := page[0].current).category in form.names:
+    guess = page[0].current if page else None
+    if guess and guess.category in form.names:
         value = label_value(guess.category, guess.subcategory)
         context["guess"] = value if value in dict(form.choices) else label_value(guess.category)
     return TemplateResponse(request, "curation/labelling.html", context)

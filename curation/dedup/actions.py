@@ -9,7 +9,7 @@ from curation.dedup.clusters import keep_priority, merge_by_hand
 from curation.dedup.review import opinion_on
 from curation.models import Decision, Drop, Pair
 from curation.queries.drops import undo_drops
-from curation.queries.inheritance import disinherit
+from curation.queries.inheritance import undo_inheritance
 
 
 @transaction.atomic
@@ -42,7 +42,7 @@ def reopen_pair(actor: Actor, pair: Pair) -> Pair:
     both = [pair.query_id, pair.match_id]
     merges = Drop.objects.filter(query__in=both, match__in=both, by_machine=False, undone_at=None)
     merged = list(merges.values_list("query", flat=True))
-    disinherit(merged)
+    undo_inheritance(merged)
     undo_drops(merged)
     audit(actor, pair.project, "pair.reopen", pair=pair.pk)
     pair.refresh_from_db()

@@ -15,7 +15,7 @@ from curation.dedup.folding import exact_key
 from curation.models import Decision, Drop, Origin, Pair, Query, Reason, Stage
 from curation.queries.actions import find_queries
 from curation.queries.drops import apply_drops, undo_drops
-from curation.queries.inheritance import disinherit, inherit_labels
+from curation.queries.inheritance import inherit_labels, undo_inheritance
 
 
 def clusters_of(project: Project) -> QuerySet[Query]:
@@ -88,7 +88,7 @@ def split_cluster(actor: Actor, project: Project, ids: Collection[int]) -> Query
     stranded = [query for query in members if query.pk in orphaned and query.pk not in leaving]
     undo_drops([query.pk for query in stranded])
     merge_by_hand(actor, stranded, head, None)
-    disinherit(list(leaving))
+    undo_inheritance(list(leaving))
     undo_drops(list(leaving), overruled_by=actor)
     new_head = max(leaving.values(), key=keep_priority)
     _merge_into(actor, new_head, [query for query in leaving.values() if query != new_head])

@@ -1,4 +1,7 @@
-"""Erasing a query: its own rows go whole, and other rows lose only its words."""
+"""Erasing a query, and purging originals.
+
+An erased query's own rows lose all their text. Other rows lose only its words.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -38,7 +41,7 @@ class Traces:
 
 
 class ErasurePlan:
-    """All but `traces` is found through indexes, however large the project is."""
+    """What erasing a query would remove. Only `traces` needs a scan; the rest uses indexes."""
 
     def __init__(self, query: Query) -> None:
         self.project = query.project
@@ -143,7 +146,20 @@ def erase_query(actor: Actor, query: Query) -> dict[str, Any]:
     return report
 
 
+@transaction.atomic
+def purge_originals(actor: Actor, project: Project) -> int:
+    """Delete the originals, and any uploads that are still held. There is no undo."""
+    require(actor, project, Role.CURATOR)
+    require_idle(project)
+    count, _rows = Original.objects.filter(query__project=project).delete()
+    audit(actor, project, "originals.purge", originals=count)
+    transaction.on_commit(lambda: delete_uploads(project))
+    transaction.on_commit(scrub_journal)
+    return count
+
+
 def scrub_journal() -> None:
+    """Clear deleted text from the database's write-ahead log."""
     if not backend.forget_deleted():
         message = _(
             "It is deleted, but a long read kept the database's log from being cleared; "
@@ -161,15 +177,3 @@ def _drop(actor: Actor, ids: list[int]) -> None:
     apply_drops(
         [Drop(query_id=pk, reason=Reason.ERASED, by_machine=False, user=actor.user) for pk in ids]
     )
-
-
-@transaction.atomic
-def purge_originals(actor: Actor, project: Project) -> int:
-    """Delete the originals, and any uploads that are still held. There is no undo."""
-    require(actor, project, Role.CURATOR)
-    require_idle(project)
-    count, _rows = Original.objects.filter(query__project=project).delete()
-    audit(actor, project, "originals.purge", originals=count)
-    transaction.on_commit(lambda: delete_uploads(project))
-    transaction.on_commit(scrub_journal)
-    return count

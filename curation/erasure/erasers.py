@@ -92,16 +92,18 @@ class CurationEraser(Eraser):
             _("Reference answer"),
             Revision,
             WRITTEN_ANSWER,
-            Reach.IF_TELLING,
+            Reach.IF_DISTINCTIVE,
             only=Q(reference_origin=Origin.PERSON),
         ),
-        Place("metadata", _("Metadata"), Query, ("metadata",), Reach.IF_TELLING, "project", "pk"),
+        Place(
+            "metadata", _("Metadata"), Query, ("metadata",), Reach.IF_DISTINCTIVE, "project", "pk"
+        ),
         query_place(
             "original",
             _("Original"),
             Original,
             ("content",),
-            Reach.IF_TELLING,
+            Reach.IF_DISTINCTIVE,
             only=Q(content__has_key="metadata"),
             secret=True,
         ),
@@ -119,13 +121,15 @@ class CurationEraser(Eraser):
             only=~Q(reason=""),
         ),
         query_place("drop", _("Reason for a drop"), Drop, ("note",), Reach.ALL),
-        Place("overlap", _("Overlap"), Overlap, ("text",), Reach.IF_TELLING, "finding__project"),
+        Place(
+            "overlap", _("Overlap"), Overlap, ("text",), Reach.IF_DISTINCTIVE, "finding__project"
+        ),
         Place(
             "rejected_row",
             _("Rejected row"),
             Rejection,
             ("reason", "excerpt"),
-            Reach.IF_TELLING,
+            Reach.IF_DISTINCTIVE,
             "source__project",
         ),
         Place(
@@ -133,10 +137,12 @@ class CurationEraser(Eraser):
             _("Category"),
             Category,
             ("description", "examples"),
-            Reach.IF_TELLING,
+            Reach.IF_DISTINCTIVE,
             "project",
         ),
-        Place("job", _("Job"), Job, ("warnings", "error", "result"), Reach.IF_TELLING, "project"),
+        Place(
+            "job", _("Job"), Job, ("warnings", "error", "result"), Reach.IF_DISTINCTIVE, "project"
+        ),
     )
 
     def owned(self, project: Project, ids: list[int]) -> dict[str, QuerySet[Any]]:
@@ -174,21 +180,21 @@ class CurationEraser(Eraser):
         for old in before:
             new = Revision.objects.get(pk=old.pk)
             if new.question_key != old.question_key:
-                _file_anew(old, new)
+                _rekey(old, new)
             old.query.findings.filter(words=ERASED).delete()
 
 
 def _own_hashes(project: Project, ids: list[int]) -> list[str]:
     """Replies are filed by the redacted question, which another person's query may have too."""
     revisions = list(Revision.objects.filter(query__in=among(ids)).exclude(question=""))
-    twins = Revision.objects.filter(copy_key__in={revision.copy_key for revision in revisions})
-    twins = twins.exclude(query__in=among(ids)).select_related("query")
-    theirs = {twin.question_key for twin in twins if twin.query.project_id == project.pk}
+    lookalikes = Revision.objects.filter(copy_key__in={revision.copy_key for revision in revisions})
+    lookalikes = lookalikes.exclude(query__in=among(ids)).select_related("query")
+    theirs = {other.question_key for other in lookalikes if other.query.project_id == project.pk}
     return list({revision.question_key for revision in revisions} - theirs)
 
 
-def _file_anew(old: Revision, new: Revision) -> None:
-    """What was paid for stays with the query, under its question as it reads now."""
+def _rekey(old: Revision, new: Revision) -> None:
+    """Move the stored replies and ratings to the key of the question as it reads now."""
     project = old.query.project
     old_hash = old.question_key
     new_hash = new.question_key
@@ -198,7 +204,7 @@ def _file_anew(old: Revision, new: Revision) -> None:
         alike = project.answers.filter(
             prompt_hash=new_hash, model=answer.model, settings=answer.settings
         )
-        # Other tries and generations of a sample share its number, and are found by it.
+        # Other attempts and generations of a sample share its number, and are found by it.
         complete = alike.filter(status=Status.OK, generation=answer.generation)
         if answer.status == Status.OK and complete.filter(sample=answer.sample).exists():
             answer.sample = max(alike.values_list("sample", flat=True)) + 1

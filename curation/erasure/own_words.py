@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise, takewhile
+from typing import NamedTuple
 
 from django.db.models import Q
 
@@ -52,12 +53,12 @@ class OwnWords:
 
         self.phrases = self._questions | self.personal
         # Long texts share short phrases by chance, so they need one of these to count as quoting.
-        self.telling = {words for words in self._questions if length_of(words) >= _SENTENCE}
-        self.telling |= {words for words in self.personal if _is_more_than_a_word(words)}
+        self.distinctive = {words for words in self._questions if length_of(words) >= _SENTENCE}
+        self.distinctive |= {words for words in self.personal if _is_more_than_a_word(words)}
         for text in texts:
             self.phrases |= runs_of(text, _RUN) | sentences_of(text, _SENTENCE)
-            self.telling |= runs_of(text, 2 * _RUN) | sentences_of(text, _RUN)
-        self.phrases |= self.telling
+            self.distinctive |= runs_of(text, 2 * _RUN) | sentences_of(text, _RUN)
+        self.phrases |= self.distinctive
 
         # The other turns of its conversation, and queries that took over its reference.
         self.related = _related(project, queries) - set(ids)
@@ -98,7 +99,9 @@ class OwnWords:
         holders: defaultdict[Phrase, set[int]] = defaultdict(set)
         wanted = set(self.personal)
         matcher = Matcher(wanted)
-        for query, text in self._texts_of_others() if wanted else []:
+        if not wanted:
+            return holders
+        for query, text in self._texts_of_others():
             for words in matcher.find(text):
                 holders[words].add(query)
                 if len(holders[words]) > MOST_HOLDERS:
@@ -202,8 +205,8 @@ def _common_start(one: Phrase, other: Phrase) -> Phrase:
 
 def _related(project: Project, queries: list[Query]) -> set[int]:
     starts = among([f"query:{query.pk}" for query in queries])
-    heirs = Revision.objects.filter(started_from__in=starts, labels_only=False)
-    related = set(heirs.values_list("query", flat=True))
+    inheriting = Revision.objects.filter(started_from__in=starts, labels_only=False)
+    related = set(inheriting.values_list("query", flat=True))
     related |= _turns_of_rows(project, queries)
     # A log of calls names the conversation in the row's id, or in a column of its own.
     names: defaultdict[tuple[int | None, str], set[str]] = defaultdict(set)
@@ -219,15 +222,22 @@ def _related(project: Project, queries: list[Query]) -> set[int]:
     return related
 
 
+class _FileRow(NamedTuple):
+    file: int | None
+    line: int | None
+    id_before_first_turn: int
+
+
 def _turns_of_rows(project: Project, queries: list[Query]) -> set[int]:
     """With `--all-turns` a row's turns get ids in a run. Rows of a JSON array may share a line."""
 
-    def row_of(query: Query) -> tuple[int | None, int | None, int]:
+    def row_of(query: Query) -> _FileRow:
         turn = str(query.metadata.get("turn"))
-        return query.source_file_id, query.line, query.pk - (int(turn) if turn.isdecimal() else 1)
+        number = int(turn) if turn.isdecimal() else 1
+        return _FileRow(query.source_file_id, query.line, query.pk - number)
 
     rows = {row_of(query) for query in queries if query.line}
-    turns = project.queries.filter(line__in=among([line or 0 for _file, line, _start in rows]))
-    starts = among([start + 1 for _file, _line, start in rows])
+    turns = project.queries.filter(line__in=among([row.line or 0 for row in rows]))
+    starts = among([row.id_before_first_turn + 1 for row in rows])
     turns = turns.filter(Q(metadata__has_key="turn") | Q(pk__in=starts))
     return {turn.pk for chunk in chunked_rows(turns) for turn in chunk if row_of(turn) in rows}

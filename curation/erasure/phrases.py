@@ -14,7 +14,7 @@ Phrase = tuple[str, ...]
 Span = tuple[int, int]
 
 # The letter of an escape such as \n is no part of the word after it.
-_WORD = re.compile(rf"\\[nrt]|([{HAN}]|[^\W_{HAN}]+)")
+_WORD = re.compile(rf"\\[nrt]|(?P<word>[{HAN}]|[^\W_{HAN}]+)")
 _HAN = re.compile(f"[{HAN}]")
 _SENTENCE_END = re.compile(r"[.?!:;](?:\s|$)|[\n。？！：；，]")
 
@@ -97,8 +97,8 @@ class Remover:
         return text
 
     def _spans(self, text: str) -> list[Span]:
-        matches = [match for match in _WORD.finditer(text) if match[1]]
-        words = tuple(fold(match[1]) for match in matches)
+        matches = [match for match in _WORD.finditer(text) if match["word"]]
+        words = tuple(fold(match["word"]) for match in matches)
         chosen = _covered(self._own, words) - _covered(self._shared, words)
         chosen |= _covered(self._personal, words)
         spans: list[Span] = []

@@ -27,7 +27,7 @@ class Reach(Enum):
     # Short remarks, in which a few of its words are a quotation.
     ALL = auto()
     # Long texts, which share a few words by chance. It takes a sentence or personal data.
-    IF_TELLING = auto()
+    IF_DISTINCTIVE = auto()
     # Texts that could have its words only by way of a related query.
     NONE = auto()
 
@@ -93,7 +93,7 @@ def find_quotes(
     for match in matches:
         if match.place.reach == Reach.ALL:
             quotes += _quote(match, words.remover(match.phrases - common))
-        elif match.phrases & own & words.telling:
+        elif match.phrases & own & words.distinctive:
             if match.query:
                 quoting.add(match.query)
             else:
@@ -113,7 +113,7 @@ class _Search:
     def __init__(self, project: Project, words: OwnWords) -> None:
         self._project = project
         self._any = Matcher(words.phrases)
-        self._telling = Matcher(words.telling)
+        self._distinctive = Matcher(words.distinctive)
 
     def among_others(self, places: Sequence[Place], skip: list[int]) -> Iterator[_Match]:
         for place in places:
@@ -121,7 +121,9 @@ class _Search:
                 rows = place.rows(self._project).filter(place.only)
                 if place.query:
                     rows = rows.exclude(**{f"{place.query}__in": among(skip)})
-                yield from self._matches(place, rows, telling=place.reach == Reach.IF_TELLING)
+                yield from self._matches(
+                    place, rows, distinctive=place.reach == Reach.IF_DISTINCTIVE
+                )
 
     def within(self, places: Sequence[Place], queries: Collection[int]) -> Iterator[_Match]:
         for place in places:
@@ -130,11 +132,11 @@ class _Search:
                 yield from self._matches(place, place.rows(self._project).filter(**theirs))
 
     def _matches(
-        self, place: Place, rows: QuerySet[Any], telling: bool = False
+        self, place: Place, rows: QuerySet[Any], distinctive: bool = False
     ) -> Iterator[_Match]:
         for id, query, *values in chunked_values(rows, place.query or "pk", *place.fields):
             text = "\n".join(strings_in(values))
-            if telling and not self._telling.find(text):
+            if distinctive and not self._distinctive.find(text):
                 continue
             if phrases := self._any.find(text):
                 yield _Match(place, id, query if place.query else None, phrases)

@@ -107,5 +107,9 @@ def _cells(excerpt: str, column: str) -> list[str]:
     if isinstance(row, dict):
         return list(strings_in(row.get(column)))
     # JSON that was cut short, perhaps within this very value.
-    value = re.search(rf'"{re.escape(column)}"\s*:\s*(?:"((?:[^"\\]|\\.)*)|([\d.]+))', excerpt)
-    return list(strings_in(decode(f'"{value[1] or value[2]}"'))) if value else []
+    value = r'"(?P<text>(?:[^"\\]|\\.)*)|(?P<number>[\d.]+)'
+    found = re.search(rf'"{re.escape(column)}"\s*:\s*(?:{value})', excerpt)
+    if not found:
+        return []
+    cell = found["text"] or found["number"]
+    return list(strings_in(decode(f'"{cell}"')))

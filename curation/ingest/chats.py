@@ -68,14 +68,14 @@ def _messages(value: Any, fields: Fields) -> Chat | None:
     """OpenAI's `messages`, ShareGPT's `conversations`, and WildChat's `conversation`."""
     if not isinstance(value, list) or not any(map(_role, value)):
         return None
-    turns = [
-        Turn(text, {key: message[key] for key in _TURN_METADATA if message.get(key)})
-        for message in value
-        if _role(message) in _USERS
-        and (
-            text := _text(message.get("content") or message.get("value") or message.get("text"))
-        ).strip()
-    ]
+    turns = []
+    for message in value:
+        if _role(message) not in _USERS:
+            continue
+        text = _text(message.get("content") or message.get("value") or message.get("text"))
+        if text.strip():
+            metadata = {key: message[key] for key in _TURN_METADATA if message.get(key)}
+            turns.append(Turn(text, metadata))
     return Chat(turns, has_system_prompt=any(_role(each) in _SYSTEMS for each in value))
 
 
@@ -107,9 +107,10 @@ def _request(value: Any, fields: Fields) -> Chat | None:
         raise Invalid("it is not a request for a chat or a completion")
     if isinstance(value.get("model"), str):
         fields.setdefault("model", value["model"])
-    for said in filter(None, map(value.get, _REQUEST_TEXT)):
-        return Chat([Turn(said)]) if isinstance(said, str) else _messages(said, fields)
-    return None
+    said = next((value[key] for key in _REQUEST_TEXT if value.get(key)), None)
+    if isinstance(said, str):
+        return Chat([Turn(said)])
+    return _messages(said, fields)
 
 
 def _input(value: Any, fields: Fields) -> Chat | None:
@@ -126,12 +127,11 @@ def _alpaca(value: Any, fields: Fields) -> Chat | None:
         return None
     history = _decoded(fields.get("history"))
     pairs = history if isinstance(history, list) else []
-    earlier = [Turn(text) for pair in pairs if isinstance(pair, list) and (text := _text(pair[:1]))]
-    query = "\n".join(
-        filter(
-            None, [fields["instruction"], _text(fields.get("input") or fields.pop("context", ""))]
-        )
-    )
+    # Each pair is what the user said, and the reply.
+    said = [_text(pair[:1]) for pair in pairs if isinstance(pair, list)]
+    earlier = [Turn(text) for text in said if text]
+    extra = _text(fields.get("input") or fields.pop("context", ""))
+    query = "\n".join(filter(None, [fields["instruction"], extra]))
     return Chat([*earlier, Turn(query)], main=len(earlier))
 
 
@@ -165,10 +165,10 @@ def _open_webui(value: Any, fields: Fields) -> Chat | None:
 def _branch(nodes: Fields, last: Any, parent: str) -> list[Fields]:
     """From the root to the last node shown. Other branches are edits that the user left behind."""
     branch: dict[str, Fields] = {}
-    at = last or next(reversed(nodes), None)
-    while isinstance(at, str) and at in nodes and at not in branch:
-        branch[at] = _object(nodes[at])
-        at = branch[at].get(parent)
+    node_id = last or next(reversed(nodes), None)
+    while isinstance(node_id, str) and node_id in nodes and node_id not in branch:
+        branch[node_id] = _object(nodes[node_id])
+        node_id = branch[node_id].get(parent)
     return list(reversed(branch.values()))
 
 

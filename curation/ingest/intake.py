@@ -12,14 +12,14 @@ from curation.language import detect_language
 from curation.models import IntakeRules
 from curation.privacy.redaction import PatternTooSlow
 from curation.privacy.rules import erasure_key, redactor_of
-from curation.privacy.suspects import find_suspects
+from curation.privacy.suspects import Suspect, find_suspects
 from curation.readers.rows import Withheld
 
 # The row's id is not redacted: `record` matches on it, and it goes to no model and no export.
 _REDACTED = (*TEXT_FIELDS, *LABEL_FIELDS)
 # What a machine checks an answer against.
 KEY_FIELDS = ("reference", "payload")
-_CUT_MARK = "litellm_truncated"
+_TRUNCATION_MARKER = "litellm_truncated"
 
 
 @dataclass(slots=True)
@@ -30,7 +30,7 @@ class AdmittedRow:
     dropped: str
     redacted: list[str]
     original: dict[str, Any]
-    findings: list[tuple[str, str]]
+    findings: list[Suspect]
 
 
 class Intake:
@@ -51,9 +51,11 @@ class Intake:
             texts = {given.own_words, content.own_words, question}
             if self._erased & {*map(erasure_key, texts)}:
                 raise Withheld("this question was erased from the project")
-        findings = [("truncated", _CUT_MARK)] if _CUT_MARK in question else []
+        findings = []
+        if _TRUNCATION_MARKER in question:
+            findings.append(Suspect("truncated", _TRUNCATION_MARKER))
         if not content.needs_judge and original.keys() & KEY_FIELDS:
-            findings.append(("key-redacted", ""))
+            findings.append(Suspect("key-redacted", ""))
         if self._redactor:
             text = content.posed
             if content.reference:

@@ -1,3 +1,5 @@
+"""The ingest job: read logs, and insert their new rows in bulk."""
+
 import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import IO, Any
@@ -93,8 +95,10 @@ def add_rows(source: Source, parsed: list[Parsed[AdmittedRow]]) -> None:
     for pk, revision, each in zip(ids, revision_ids, parsed, strict=True):
         admitted = each.value
         row = each.value.row
-        place = (pk, each.line, row.source_id, row.fingerprint)
-        queries.append((*place, _json(row.metadata), admitted.language, _json(admitted.redacted)))
+        identity = (pk, each.line, row.source_id, row.fingerprint)
+        queries.append(
+            (*identity, _json(row.metadata), admitted.language, _json(admitted.redacted))
+        )
         revisions.append((revision, pk, *_revision_values(row.content)))
         if admitted.original:
             originals.append((pk, _json(admitted.original)))
@@ -105,7 +109,8 @@ def add_rows(source: Source, parsed: list[Parsed[AdmittedRow]]) -> None:
     project = source.project_id
     insert(Query, _QUERY_FIELDS, queries, project_id=project, source_file_id=source.pk)
     insert(Revision, _REVISION_FIELDS, revisions, origin=_FILE)
-    # Set last: for each key that dangles meanwhile, SQLite scans the tables that could hold it.
+    # Set last: while a foreign key points to a row that is not there yet, each insert makes SQLite
+    # scan the tables that could hold it.
     first = Revision.objects.filter(query=OuterRef("pk"), number=1).order_by().values("pk")
     Query.objects.filter(pk__in=among(list(ids))).update(revision=Subquery(first))
     insert(Original, ["query", "content"], originals)
@@ -117,14 +122,15 @@ def _revision_values(content: ItemContent) -> list[Any]:
     """For `_REVISION_FIELDS`, after the two ids."""
     return [
         copy_key(content.question),
-        content.category and _FILE,
-        content.reference and _FILE,
+        _FILE if content.category else "",
+        _FILE if content.reference else "",
         *[getattr(content, name) for name in _STRING_FIELDS],
         *[_json(getattr(content, name)) for name in _JSON_FIELDS],
     ]
 
 
 def _json(value: object) -> str:
+    # Most values are an empty list or dict, for which `str` gives the same and is faster.
     return json.dumps(value, ensure_ascii=False) if value else str(value)
 
 

@@ -1,5 +1,6 @@
 """Which kind of item a row is, and what it has for that kind."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -12,8 +13,8 @@ from curation.readers.json_rows import decode
 from curation.readers.rows import Invalid
 
 _FIELDS = [field for kind in ITEM_KINDS.values() for field in kind.fields]
-_SIGNS = {plain_name(name) for field in _FIELDS for name in (field.name, *field.aliases)}
-_SIGNS = _SIGNS - {"language"} | {"kind", "a"}
+_KIND_COLUMNS = {plain_name(name) for field in _FIELDS for name in (field.name, *field.aliases)}
+_KIND_COLUMNS = _KIND_COLUMNS - {"language"} | {"kind", "a"}
 
 
 def take_kind(
@@ -23,8 +24,8 @@ def take_kind(
 
     `fields` are those that are known already. None stands for one that the user left out.
     """
-    columns, signs = _columns(tuple(others))
-    if not (signs or default or fields):
+    columns, has_kind_columns = _columns(tuple(others))
+    if not (has_kind_columns or default or fields):
         return OPEN, reference, {}
     named = others.get(columns.get("kind", ""))
     if isinstance(named, str) and named in ITEM_KINDS:
@@ -32,19 +33,16 @@ def take_kind(
     elif default:
         kind = ITEM_KINDS[default]
     else:
-        fitting = (
-            k for k in ITEM_KINDS.values() if k.recognises(_given(k, others, columns, fields)[0])
-        )
-        kind = next(fitting, ITEM_KINDS[OPEN])
-    given, used = _given(kind, others, columns, fields)
+        kind = _detect_kind(others, columns, fields)
+    given, used = _payload_from(kind, others, columns, fields)
     whole = _decoded(others.get("payload"))
     if isinstance(whole, dict) and named == kind.name:
         given = given | whole
         used = [*used, "payload"]
-    holder = next((columns[n] for n in map(plain_name, kind.reference_aliases) if n in columns), "")
-    if holder and not reference:
-        reference = text_of(others[holder], "reference")
-        used = [*used, holder]
+    reference_column = _first_column(kind.reference_aliases, columns)
+    if reference_column and not reference:
+        reference = text_of(others[reference_column], "reference")
+        used = [*used, reference_column]
     try:
         reference, payload = kind.from_file(question, reference, kind.tidy(given))
     except Refused as refusal:
@@ -57,22 +55,35 @@ def take_kind(
     return kind.name, reference, payload
 
 
+def _detect_kind(row: dict[str, Any], columns: dict[str, str], known: Payload) -> Kind:
+    for kind in ITEM_KINDS.values():
+        payload, _used = _payload_from(kind, row, columns, known)
+        if kind.recognises(payload):
+            return kind
+    return ITEM_KINDS[OPEN]
+
+
+def _first_column(names: Iterable[str], columns: dict[str, str]) -> str:
+    return next((columns[name] for name in map(plain_name, names) if name in columns), "")
+
+
 @lru_cache(maxsize=256)
 def _columns(names: tuple[str, ...]) -> tuple[dict[str, str], bool]:
+    """The columns by their plain names, and whether any suggests a kind other than open."""
     columns = {plain_name(name): name for name in reversed(names)}
-    return columns, bool(_SIGNS & columns.keys())
+    return columns, bool(_KIND_COLUMNS & columns.keys())
 
 
-def _given(
+def _payload_from(
     kind: Kind, row: dict[str, Any], columns: dict[str, str], known: Payload
 ) -> tuple[Payload, list[str]]:
+    """The kind's fields as the row has them, and the columns that they were in."""
     given = {}
     used = []
     for field in kind.fields:
-        names = map(plain_name, (field.name, *field.aliases))
         if field.name in known:
             given[field.name] = known[field.name]
-        elif column := next((columns[name] for name in names if name in columns), ""):
+        elif column := _first_column((field.name, *field.aliases), columns):
             given[field.name] = _decoded(row[column]) if field.shape == "lines" else row[column]
             listed = given[field.name]
             if isinstance(listed, dict) and "".join(listed) in LETTERS:

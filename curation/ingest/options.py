@@ -109,9 +109,10 @@ class IngestOptions(ColumnOptions):
             help="take each user turn of a chat, not just the first",
         ),
     ] = False
-    plain: Annotated[bool, Switch(_("Each line is a question"), help="each line is a question")] = (
-        False
-    )
+    plain: Annotated[
+        bool,
+        Switch(_("Each line is a question"), help="each line is a question"),
+    ] = False
 
     def for_reader(self) -> dict[str, Any]:
         return {**super().for_reader(), "all_turns": self.all_turns, "plain": self.plain}
@@ -121,9 +122,10 @@ def _numbered_columns(names: str) -> str:
     """`2,4-5` stands for the columns 2, 4 and 5 of a table that has no header."""
     columns = []
     for name in names.split(","):
-        span = re.fullmatch(r"(\d{1,2})-(\d{1,2})", name.strip())
-        if span and int(span[1]) <= int(span[2]):
-            columns += [f"column {number}" for number in range(int(span[1]), int(span[2]) + 1)]
+        span = re.fullmatch(r"(?P<first>\d{1,2})-(?P<last>\d{1,2})", name.strip())
+        numbers = range(int(span["first"]), int(span["last"]) + 1) if span else range(0)
+        if numbers:
+            columns += [f"column {number}" for number in numbers]
         elif name.strip().isdecimal():
             columns.append(f"column {name.strip()}")
         else:

@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 MAX_QUESTION_CHARACTERS = 1_000_000
 
+# Names that can only be those of the question's column.
 _SURE = [
     *("question", "query", "prompt", "user_query", "user_question", "user_prompt", "user_input"),
     *("user_message", "question_text", "query_text", "questions", "queries", "prompts"),
@@ -39,7 +40,7 @@ _SURE = [
         "題目",
     ),
 ]
-# These give way to a conversation in the same row.
+# These are the question's column unless the row also has a conversation.
 _LIKELY = ["instruction", "input", "text", "content", "message", "内容", "文本", "输入", "內容"]
 
 SCHEMA = Schema(
@@ -75,7 +76,7 @@ FIELDS = [*SCHEMA.aliases, *KIND_FIELDS]
 _SURE_NAMES = {plain_name(name) for name in _SURE}
 _LIKELY_NAMES = {plain_name(name) for name in [*_LIKELY, "body", "request", "problem"]}
 # A later export of the same conversation differs in these.
-_UNSTABLE = {"update_time", "updated_at", "updatedAt"}
+_UNSTABLE_KEYS = {"update_time", "updated_at", "updatedAt"}
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,7 @@ def read_queries(
         if options.benchmark or maps_kind_fields:
             rows = _reshaped_rows(cells, options)
         elif options.kind or may_be_published(cells):
-            rows = _reshaped_rows_known_as_given(cells, options)
+            rows = _reshaped_rows_with_original_fingerprints(cells, options)
         else:
             rows = _rows(cells, options, options.kind, {})
         for row in rows:
@@ -134,10 +135,10 @@ def read_queries(
     )
 
 
-def _reshaped_rows_known_as_given(cells: Cells, options: LogOptions) -> list[QueryRow]:
-    """A row is known by its cells as the file has them, whatever is then made of its layout.
+def _reshaped_rows_with_original_fingerprints(cells: Cells, options: LogOptions) -> list[QueryRow]:
+    """Convert a published benchmark's row, but fingerprint its cells as the file has them.
 
-    Fingerprints are stored. Were they of the converted row, each change to a conversion would
+    Fingerprints are stored. If they were of the converted row, each change to a conversion would
     make a file that was imported before add its rows again.
     """
     if isinstance(cells.known.get("question"), Several):
@@ -179,34 +180,36 @@ def _rows(cells: Cells, options: LogOptions, default_kind: str, fields: Payload)
     subcategory = label_of(known["subcategory"], "subcategory") if "subcategory" in known else ""
     evidences = _evidences(known["evidences"]) if "evidences" in known else []
     rows = []
-    for at in range(len(chat.turns)) if options.all_turns else [chat.main]:
-        question = storable(chat.turns[at].text)
+    taken = range(len(chat.turns)) if options.all_turns else [chat.main]
+    for turn_index in taken:
+        question = storable(chat.turns[turn_index].text)
         if len(question) > MAX_QUESTION_CHARACTERS:
             raise Invalid(f"the question is longer than {MAX_QUESTION_CHARACTERS:,} characters")
-        reference = _reference(known["reference"], chat, at) if "reference" in known else ""
+        reference = _reference(known["reference"], chat, turn_index) if "reference" in known else ""
         kind = OPEN
         payload = Payload()
         if len(chat.turns) == 1 and (cells.others or default_kind or fields):
             kind, reference, payload = take_kind(
                 cells.others, question, reference, default_kind, fields
             )
-        metadata = _metadata(chat.turns[at], cells.others, at)
-        own = evidences if at == chat.main else []
-        rest = _stable_json(own, metadata) if own or metadata else ""
-        rest += "" if kind == OPEN else canonical_json([kind, payload])
-        given = "\0".join((source_id, question, category, subcategory, reference, rest))
+        metadata = _metadata(chat.turns[turn_index], cells.others, turn_index)
+        turn_evidences = evidences if turn_index == chat.main else []
+        rest = _stable_json(turn_evidences, metadata) if turn_evidences or metadata else ""
+        if kind != OPEN:
+            rest += canonical_json([kind, payload])
+        hashed = "\0".join((source_id, question, category, subcategory, reference, rest))
         content = ItemContent(
             question=question,
             category=category,
             subcategory=subcategory,
             reference=reference,
-            evidences=own,
+            evidences=turn_evidences,
             kind=kind,
             payload=payload,
         )
         rows.append(
             QueryRow(
-                fingerprint=hashlib.blake2s(given.encode(), digest_size=12).hexdigest(),
+                fingerprint=hashlib.blake2s(hashed.encode(), digest_size=12).hexdigest(),
                 source_id=source_id,
                 content=content,
                 metadata=metadata,
@@ -219,7 +222,9 @@ def _rows(cells: Cells, options: LogOptions, default_kind: str, fields: Payload)
 
 
 def _stable_json(evidences: list[dict[str, str]], metadata: dict[str, Any]) -> str:
-    return canonical_json([evidences, {k: v for k, v in metadata.items() if k not in _UNSTABLE}])
+    return canonical_json(
+        [evidences, {k: v for k, v in metadata.items() if k not in _UNSTABLE_KEYS}]
+    )
 
 
 def _chat(cells: Cells, chosen: bool) -> Chat:
@@ -248,14 +253,11 @@ def _chat(cells: Cells, chosen: bool) -> Chat:
     chat = chat_of(value)
     if chat and chat.turns:
         return chat
-    if (
-        value is None
-        or value == []
-        or not (sure or chosen or plain_name(column) in _LIKELY_NAMES or _is_prose(value))
-    ):
-        raise Invalid(
-            "the question is missing" if value is None else "it has no user turn with text"
-        )
+    if value is None:
+        raise Invalid("the question is missing")
+    is_question = sure or chosen or plain_name(column) in _LIKELY_NAMES or _is_prose(value)
+    if value == [] or not is_question:
+        raise Invalid("it has no user turn with text")
     return Chat([Turn(text_of(value, "question"))])
 
 
@@ -263,20 +265,27 @@ def _is_prose(value: Any) -> bool:
     return isinstance(value, str) and not value.startswith(("[", "{"))
 
 
-def _reference(value: Any, chat: Chat, at: int) -> str:
-    if isinstance(value, list) and all(isinstance(each, str) for each in value):
-        # One for each turn, as in MT-Bench, or else several that are acceptable.
-        per_turn = len(value) == len(chat.turns)
-        text = storable(value[at] if per_turn else "\n".join(value) if at == chat.main else "")
+def _reference(value: Any, chat: Chat, turn_index: int) -> str:
+    is_list = isinstance(value, list) and all(isinstance(each, str) for each in value)
+    if is_list and len(value) == len(chat.turns):
+        # One for each turn, as in MT-Bench.
+        text = storable(value[turn_index])
+    elif turn_index != chat.main:
+        text = ""
+    elif is_list:
+        # Several that are acceptable.
+        text = storable("\n".join(value))
     else:
-        text = text_of(value, "reference") if at == chat.main else ""
+        text = text_of(value, "reference")
     return text if text.strip() else ""
 
 
-def _metadata(turn: Turn, others: dict[str, Any], at: int) -> dict[str, Any]:
-    if not (others or turn.metadata or at):
+def _metadata(turn: Turn, others: dict[str, Any], turn_index: int) -> dict[str, Any]:
+    if not (others or turn.metadata or turn_index):
         return {}
-    fields = {**turn.metadata, **others, **({"turn": str(at + 1)} if at else {})}
+    fields = {**turn.metadata, **others}
+    if turn_index:
+        fields["turn"] = str(turn_index + 1)
     return {
         storable(key): _clean(value) for key, value in fields.items() if value not in ("", None)
     }
@@ -286,7 +295,8 @@ def _evidences(value: Any) -> list[dict[str, str]]:
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
         # A table holds the list as JSON, but a citation such as "[1] Smith" opens the same way.
         decoded = decode(value)
-        value = value if decoded is None else decoded
+        if decoded is not None:
+            value = decoded
     found = []
     for item in value if isinstance(value, list) else [value]:
         if isinstance(item, dict):
@@ -296,7 +306,8 @@ def _evidences(value: Any) -> list[dict[str, str]]:
             quote = text_of(item.get("quote"), "quote")
         else:
             text = text_of(item, "evidence")
-            url, quote = (text, "") if is_web_url(text) else ("", text)
+            url = text if is_web_url(text) else ""
+            quote = "" if url else text
         if url.strip() or quote.strip():
             found.append({"url": url, "quote": quote})
     return found
@@ -309,4 +320,6 @@ def _clean(value: Any, depth: int = 1) -> Any:
         raise Invalid(f"nested more than {MAX_NESTING} deep")
     if isinstance(value, dict):
         return {storable(key): _clean(item, depth + 1) for key, item in value.items()}
-    return [_clean(item, depth + 1) for item in value] if isinstance(value, list) else value
+    if isinstance(value, list):
+        return [_clean(item, depth + 1) for item in value]
+    return value

@@ -35,11 +35,11 @@ def screen(text: str, language: str, filters: Filters) -> str:
     """The reason to drop the text, or an empty string."""
     text = text.strip()
     if not _WORD_CHARACTER.search(text):
-        kinds = {unicodedata.category(character) for character in text.replace("\ufffd", "")}
-        if kinds <= {"Cf", "Cc", "Zs"}:
+        categories = {unicodedata.category(character) for character in text.replace("\ufffd", "")}
+        if categories <= {"Cf", "Cc", "Zs"}:
             return "empty"
-        # Emoji can be a riddle.
-        if "So" not in kinds:
+        # Emoji alone can be a question, as in a guessing game.
+        if "So" not in categories:
             return "noise"
     elif len(text) <= _MAX_CHATTER_CHARACTERS or text.count(text[0]) == len(text):
         bare = _SPACE_OR_STOP.sub("", fold(text))

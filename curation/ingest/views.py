@@ -51,22 +51,22 @@ class MappingForm(forms.Form):
         values = dict(getattr(self, "cleaned_data", {}))
         chosen = {field: values.pop(field, "") for field in _LABELS}
         typed = values.get("map", [])
-        values["map"] = [
-            f"{field}{'=' if column == _NONE else column}"
-            for field, column in chosen.items()
-            if column and not any(entry.startswith(f"{field}=") for entry in typed)
-        ]
+        values["map"] = []
+        for field, column in chosen.items():
+            if column and not any(entry.startswith(f"{field}=") for entry in typed):
+                name = "" if column == _NONE else column.removeprefix(_COLUMN)
+                values["map"].append(f"{field}={name}")
         values["map"] += typed
         return options_from(IngestOptions, {**values, "uploads": uploads})
 
     def offer(self, names: Sequence[str], detected: dict[str, str]) -> None:
         for field in _LABELS:
             found = "" if self[field].value() else detected.get(field, "—")
-            self.fields[field].widget.choices = [
-                ("", f"{_('Detected')}{found and ': '}{found}"),
-                *([] if field == "question" else [(_NONE, _("No column"))]),
-                *((_COLUMN + name, name[:60]) for name in names),
-            ]
+            choices = [("", f"{_('Detected')}: {found}" if found else str(_("Detected")))]
+            if field != "question":
+                choices.append((_NONE, str(_("No column"))))
+            choices += [(_COLUMN + name, name[:60]) for name in names]
+            self.fields[field].widget.choices = choices
 
 
 @project_page()
@@ -99,14 +99,18 @@ def preview(request: HttpRequest, actor: Actor, project: Project, token: str) ->
             with refusals_on(form):
                 IngestStage().start(actor, project, form.options(uploads))
                 return redirect("ingest", project.slug)
-        peeks = [_peek(project, upload, form.options(uploads)) for upload in uploads]
-    names = {name: None for each in peeks for name in each["available_columns"]}
-    form.offer(list(names), peeks[0].get("columns", {}))
-    context = {"form": form, "files": peeks, "usable": not any("error" in each for each in peeks)}
+        previews = [_file_preview(project, upload, form.options(uploads)) for upload in uploads]
+    names = {name: None for each in previews for name in each["available_columns"]}
+    form.offer(list(names), previews[0].get("columns", {}))
+    context = {
+        "form": form,
+        "files": previews,
+        "usable": not any("error" in each for each in previews),
+    }
     return TemplateResponse(request, "curation/preview.html", context)
 
 
-def _peek(project: Project, upload: Upload, options: IngestOptions) -> dict[str, Any]:
+def _file_preview(project: Project, upload: Upload, options: IngestOptions) -> dict[str, Any]:
     try:
         found: dict[str, Any] = dict(preview_file(project, upload, options))
     except Refused as refusal:

@@ -30,7 +30,7 @@ STATUSES = {
 
 class AnswerQuerySet(models.QuerySet["Answer"]):
     def called(self) -> "AnswerQuerySet":
-        """Those that were asked for here. What was recorded or submitted had no cap."""
+        """The replies to calls made here. Recorded and submitted ones have no token cap."""
         return self.exclude(max_tokens=0)
 
     def incomplete(self) -> "AnswerQuerySet":
@@ -40,7 +40,7 @@ class AnswerQuerySet(models.QuerySet["Answer"]):
         return self.unreplaced().filter(models.Q(query__dropped="") | passed_over)
 
     def unreplaced(self) -> "AnswerQuerySet":
-        """Those that are not complete, and have had no later try."""
+        """Those that are not complete, and that no later attempt has replaced."""
         same = {name: models.OuterRef(name) for name in ("project", "prompt_hash", "purpose")}
         later = Answer.objects.filter(
             models.Q(about=None) | models.Q(about=models.OuterRef("about")),

@@ -42,7 +42,7 @@ class PairQuerySet(models.QuerySet["Pair"]):
 
 
 class Pair(models.Model):
-    """Two queries that may be one question. Both go on down the road until a person decides."""
+    """Two queries that may be one question. Both stay in the pipeline until a person decides."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="pairs")
     query = models.ForeignKey(Query, models.CASCADE, related_name="pairs")

@@ -43,7 +43,10 @@ def _unchanged(name: str) -> Q:
 
 class FindingQuerySet(models.QuerySet["Finding"]):
     def current(self) -> FindingQuerySet:
-        """A stage's finding lapses when an edit takes its words out, and any other at any edit."""
+        """Those that still apply.
+
+        A stage's finding lapses when an edit removes its words. A check's lapses at any edit.
+        """
         in_string = Q()
         was_in_string = Q()
         same_strings = Q()
@@ -67,7 +70,7 @@ class FindingQuerySet(models.QuerySet["Finding"]):
         return self.current().filter(dismissed_at=None)
 
     def of_intake(self) -> FindingQuerySet:
-        """The others are on the pages of their own stages."""
+        """Those that `ingest` raised. The others are shown on the pages of their own stages."""
         return self.filter(finder="").exclude(name__in=[OVERLAP, SUSPECT_REFERENCE])
 
     def of_references(self) -> FindingQuerySet:

@@ -48,7 +48,7 @@ class Reason(models.TextChoices):
 MERGED = [Reason.DUPLICATE, Reason.PARAPHRASE]
 # What `difficulty` leaves out, and may take back.
 PASSED_OVER = [Reason.EASY, Reason.UNSEPARATING]
-# Out on their own merits. They still stand for their copies, and are merged into no other.
+# Dropped for what they are. Their copies are still merged into them, and they into no other.
 TURNED_DOWN = [Reason.UNSUITABLE, Reason.MANUAL]
 SCREENED = [
     Reason.EMPTY,
@@ -124,7 +124,7 @@ class QueryQuerySet(models.QuerySet["Query"]):
         return self.contenders().filter(compared=False)
 
     def sample(self, size: int | None) -> list[int]:
-        """Ids. Fingerprints are hashes, so it is even, repeatable, and part of any larger one."""
+        """A sample's ids, by fingerprint: unbiased, repeatable, and part of any larger sample."""
         return sorted(self.order_by("fingerprint").values_list("pk", flat=True)[:size])
 
     def contenders(self) -> "QueryQuerySet":
@@ -151,7 +151,7 @@ class Query(models.Model):
     compared = models.BooleanField(default=False, help_text="Whether dedup has seen it.")
     skimmed = models.BooleanField(default=False, help_text="A full dedup should look again.")
     touched = models.BooleanField(default=False, help_text="Protects it from machine drops.")
-    # These two repeat the standing Drop, so that lists and counts need no join.
+    # These two repeat the Drop that is in force, so that lists and counts need no join.
     dropped = models.CharField(max_length=16, choices=Reason, blank=True)
     duplicate_of = models.ForeignKey(
         "self", models.RESTRICT, null=True, related_name="duplicates", db_index=False
@@ -192,16 +192,18 @@ class Query(models.Model):
 
     def as_of(self, revision: "Revision") -> "Query":
         """A copy whose current revision is an earlier one. It is for reading, and is not saved."""
-        then = copy(self)
-        then.revision = revision
-        return then
+        earlier = copy(self)
+        earlier.revision = revision
+        return earlier
 
     def revise(self, origin: Origin, author: User | None, **changes: Any) -> "Revision":
         """Append a revision with the changes, and make it the current one."""
         old = self.current
         fields = {f.attname: getattr(old, f.attname) for f in old._meta.concrete_fields}
         fields.update(id=None, number=old.number + 1, origin=origin, started_from="")
-        fields.update({"verbatim": False} if "reference" in changes else {}, **changes)
+        if "reference" in changes:
+            fields["verbatim"] = False
+        fields.update(changes)
         fields.update(author_id=author.pk if author else None)
         relabelled = changes.keys() - {"started_from"} <= set(LABEL_COLUMNS)
         fields.update(labels_only=relabelled or fields["started_from"] == REDACTION)

@@ -27,6 +27,8 @@ def dismiss_finding(actor: Actor, finding: Finding, reason: str = "") -> None:
     require(actor, finding.project, Role.CURATOR)
     if finding.finder and not reason.strip():
         raise Refused(_("Say why the check does not apply."))
-    standing = Finding.objects.filter(pk=finding.pk, dismissed_at=None)
-    if standing.update(dismissed_at=timezone.now(), dismissed_by=actor.user, reason=reason.strip()):
+    undismissed = Finding.objects.filter(pk=finding.pk, dismissed_at=None)
+    if undismissed.update(
+        dismissed_at=timezone.now(), dismissed_by=actor.user, reason=reason.strip()
+    ):
         audit(actor, finding.project, "finding.dismiss", query=finding.query_id, check=finding.name)

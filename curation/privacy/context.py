@@ -7,7 +7,7 @@ from dataclasses import dataclass
 MASK = "\ue000"
 PHONE_MASK = "\ue001"
 
-_REACH = 80
+_CONTEXT_CHARACTERS = 80
 # A full stop after a short word, as in "Dr." or "no.", does not end a sentence.
 _SENTENCE_END = re.compile(r"[!?。;]|(?<=[a-z\d]{4})\.\s|\n\s*\n")
 _MATHS = re.compile(
@@ -36,6 +36,7 @@ _OTHER_LABEL = re.compile(
     r"|营收|收入|利润|彩票|中奖|开奖)(?:\W|number|no|id|is|was|of|[号码是为有约]){0,5}$",
     re.IGNORECASE,
 )
+_NAMED_AFTER = re.compile(r"\W{0,2}(?:is (?:my|his|her|our|their|the) |[这就]?是).{0,24}")
 _CODE_LINE = re.compile(
     r"[;{}]\s*$|^\s*(?:def|return|int|long|var|let|const|print|assert)\b|\w\(\S*$|=\s*[\[({]"
 )
@@ -59,23 +60,26 @@ class MatchContext:
 
     @property
     def before(self) -> str:
-        return _SENTENCE_END.split(self.text[max(0, self.start - _REACH) : self.start])[-1]
+        return _SENTENCE_END.split(
+            self.text[max(0, self.start - _CONTEXT_CHARACTERS) : self.start]
+        )[-1]
 
     @property
     def after(self) -> str:
-        return _SENTENCE_END.split(self.text[self.end : self.end + _REACH])[0]
+        return _SENTENCE_END.split(self.text[self.end : self.end + _CONTEXT_CHARACTERS])[0]
 
     def follows(self, cue: re.Pattern[str], reach: int = 50) -> bool:
         """Whether the cue stands before it, with no other number between."""
         return bool(cue.search(re.split(r"\d{3}", self.before)[-1][-reach:]))
 
-    def is_called(self, cue: re.Pattern[str]) -> bool:
-        named_after = re.match(
-            r"\W{0,2}(?:is (?:my|his|her|our|their|the) |[这就]?是).{0,24}", self.after
-        )
-        return not self.is_labelled_otherwise and (
-            self.follows(cue) or bool(named_after and cue.search(named_after[0]))
-        )
+    def is_labelled_as(self, cue: re.Pattern[str]) -> bool:
+        """Whether the cue comes before it, or after it as in "… is my passport number"."""
+        if self.is_labelled_otherwise:
+            return False
+        if self.follows(cue):
+            return True
+        named_after = _NAMED_AFTER.match(self.after)
+        return bool(named_after and cue.search(named_after[0]))
 
     @property
     def is_quantity(self) -> bool:
@@ -99,12 +103,11 @@ class MatchContext:
     def in_code(self) -> bool:
         text = self.text
         start = self.start
-        line = text[max(0, start - _REACH) : start].rpartition("\n")[2]
-        rest = text[self.end : self.end + _REACH].partition("\n")[0]
-        fenced = text.count("```", max(0, start - 20_000), start) % 2
-        return bool(
-            fenced or line.count("`") % 2 or _CODE_LINE.search(line) or rest.endswith((";", "{"))
-        )
+        line = text[max(0, start - _CONTEXT_CHARACTERS) : start].rpartition("\n")[2]
+        rest = text[self.end : self.end + _CONTEXT_CHARACTERS].partition("\n")[0]
+        fenced = text.count("```", max(0, start - 20_000), start) % 2 == 1
+        in_backticks = line.count("`") % 2 == 1
+        return fenced or in_backticks or bool(_CODE_LINE.search(line)) or rest.endswith((";", "{"))
 
     @property
     def is_just_a_number(self) -> bool:
@@ -116,7 +119,10 @@ class MatchContext:
 
 
 def cue(pattern: str) -> re.Pattern[str]:
-    """`\\b` does not fire beside Chinese or an underscore, so here it means "no Latin letter"."""
+    """A pattern for words that label a value, such as "passport".
+
+    `\\b` does not match beside Chinese or an underscore, so here it is the edge of a Latin word.
+    """
     edge = r"(?:(?<![a-z])(?=[a-z])|(?<=[a-z])(?![a-z]))"
     return re.compile(pattern.replace(r"\b", edge), re.IGNORECASE)
 

@@ -1,4 +1,4 @@
-"""Telephone numbers: by their form where that is telling, else by what the text calls them."""
+"""Telephone numbers: by their form where it is distinctive, or else by the words around them."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _LOCAL = re.compile(
     r"(?<![\d_])(?<!\d[.,:])\+?(?:\(\d{1,5}\)[ -]?)?\d+(?:(?:[ ./-]| - | ?\(\d{1,4}\) ?)\d+){0,7}"
 )
 # Dates, spans of years, decimals, round amounts, ranges of prices and private IP addresses.
-_NOT_DIALLED = re.compile(
+_NOT_A_PHONE = re.compile(
     r"(?:(?:19|20)\d\d([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:19|20)?\d\d)(?: \d\d?)?"
     r"|(?:19|20)\d\d ?[-/ ] ?(?:19|20)?\d\d|\d+\.\d{1,2}|[1-9]\d{0,2}(?:[ .]?000)+"
     r"|[1-9]\d{0,2}(?:00|99) ?- ?[1-9]\d{0,2}(?:00|99)"
@@ -48,77 +48,94 @@ _NAMED_AFTER = re.compile(
     r" is (?:my|his|her|our|the) (?:\w+ )?(?:phone|mobile|cell|number)|是.{0,5}(?:手机|电话)"
 )
 _NEARBY = cue(rf"\b(?:{_DEVICE}|call|ring|dial)\b|手[机機]|[电電][话話]|[拨撥打]|话费")
-_GLUED = re.compile(r"(?<=[A-Za-z])(?<![Tt]el)(?<!hone)(?<![Ff]ax)")
+_AFTER_A_LETTER = re.compile(r"(?<=[A-Za-z])(?<![Tt]el)(?<!hone)(?<![Ff]ax)")
 
 
 def find_phones(text: str) -> Iterator[MatchContext]:
     for match in _INTERNATIONAL.finditer(text):
-        spot = _longest_number(text, *match.span())
-        if spot and (
-            _is_called_a_phone(spot) or not (spot.is_operand or re.search(r"\d $", spot.before))
-        ):
-            yield spot
+        candidate = _longest_number(text, *match.span())
+        if not candidate:
+            continue
+        in_a_sum = candidate.is_operand or re.search(r"\d $", candidate.before)
+        if not in_a_sum or _is_labelled_as_phone(candidate):
+            yield candidate
     for pattern in (_MOBILE, _WECHAT, _LANDLINE, _AMERICAN):
-        spots = (MatchContext(text, *match.span()) for match in pattern.finditer(text))
-        yield from filter(_is_phone_by_form, spots)
+        candidates = (MatchContext(text, *match.span()) for match in pattern.finditer(text))
+        yield from filter(_is_phone_by_form, candidates)
     last = None
     for match in _LOCAL.finditer(text):
-        if len(match[0]) > 5 and (spot := _local_number(text, *match.span())):
-            listed = last and _LISTED.fullmatch(text, last.end, spot.start) and not spot.is_quantity
-            if listed or _is_called_a_phone(spot):
-                last = spot
-                yield spot
+        candidate = _local_number(text, *match.span()) if len(match[0]) > 5 else None
+        if not candidate:
+            continue
+        follows_a_phone = last and _LISTED.fullmatch(text, last.end, candidate.start)
+        if (follows_a_phone and not candidate.is_quantity) or _is_labelled_as_phone(candidate):
+            last = candidate
+            yield candidate
 
 
-def _is_phone_by_form(spot: MatchContext) -> bool:
-    """The form is telling, so only other evidence can speak against it."""
-    if spot.digits.endswith("000000") or set(spot.digits) <= {"0", "1"}:
-        return _is_called_a_phone(spot)
-    if _MENTIONED.search(spot.before) and not spot.is_labelled_otherwise:
+def _is_phone_by_form(candidate: MatchContext) -> bool:
+    """For a number with a distinctive form, which is a phone unless the context says no."""
+    if candidate.digits.endswith("000000") or set(candidate.digits) <= {"0", "1"}:
+        return _is_labelled_as_phone(candidate)
+    if _MENTIONED.search(candidate.before) and not candidate.is_labelled_otherwise:
         return True
-    near = _NEARBY.search(f"{spot.before} {spot.after}") and not spot.is_quantity
-    return bool(near or not spot.is_just_a_number or _is_called_a_phone(spot))
+    near = _NEARBY.search(f"{candidate.before} {candidate.after}") and not candidate.is_quantity
+    return bool(near or not candidate.is_just_a_number or _is_labelled_as_phone(candidate))
 
 
 def _local_number(text: str, start: int, end: int) -> MatchContext | None:
-    spot = MatchContext(text, start, end)
-    while len(spot.digits) > 15 and (cut := max(map(spot.value.rfind, " /"))) > 0:
-        spot.end = start + cut
+    candidate = MatchContext(text, start, end)
+    while len(candidate.digits) > 15:
+        cut = max(candidate.value.rfind(" "), candidate.value.rfind("/"))
+        if cut <= 0:
+            break
+        candidate.end = start + cut
     # Part of a model's name, such as "A1234567" or "14 2024 256G".
-    in_word = _GLUED.match(text, start) or re.match(r"(?!x\d|ext)[A-Za-z]", spot.after)
-    fits = 6 <= len(spot.digits) <= 15 and not in_word and not _NOT_DIALLED.fullmatch(spot.value)
-    return spot if fits else None
+    in_word = _AFTER_A_LETTER.match(text, start) or re.match(
+        r"(?!x\d|ext)[A-Za-z]", candidate.after
+    )
+    fits = (
+        6 <= len(candidate.digits) <= 15
+        and not in_word
+        and not _NOT_A_PHONE.fullmatch(candidate.value)
+    )
+    return candidate if fits else None
 
 
-def _is_called_a_phone(spot: MatchContext) -> bool:
-    if spot.is_quantity:
+def _is_labelled_as_phone(candidate: MatchContext) -> bool:
+    if candidate.is_quantity:
         return False
-    if spot.is_called(_NAMED) or _NAMED_AFTER.match(spot.after):
+    if candidate.is_labelled_as(_NAMED) or _NAMED_AFTER.match(candidate.after):
         return True
-    if _MENTIONED.search(spot.before):
-        return len(spot.digits) > 7 or not spot.is_just_a_number
+    if _MENTIONED.search(candidate.before):
+        return len(candidate.digits) > 7 or not candidate.is_just_a_number
     # No quantity starts with a zero or a bracket.
-    dialled = spot.value[0] in "0(+" and not spot.value.startswith("0.") and len(spot.digits) > 7
-    return bool(dialled and _NEARBY.search(f"{spot.before} {spot.after}"))
+    dialled = (
+        candidate.value[0] in "0(+"
+        and not candidate.value.startswith("0.")
+        and len(candidate.digits) > 7
+    )
+    return bool(dialled and _NEARBY.search(f"{candidate.before} {candidate.after}"))
 
 
 def _longest_number(text: str, start: int, end: int) -> MatchContext | None:
-    """The digits may run on into a date or a time, so the last groups are tried without."""
+    """The digits may run on into a date or a time, so it tries without the last groups too."""
     import phonenumbers
 
     ends = [start + group.end() for group in re.finditer(r"\d+", text[start:end])]
     possible = None
     for stop in reversed(ends):
-        spot = MatchContext(text, start, stop)
+        candidate = MatchContext(text, start, stop)
         if re.match(r"\.?\d", text[stop : stop + 2]) or _COORDINATE.match(text, start):
             continue
         try:
-            parsed = phonenumbers.parse(f"+{spot.digits.lstrip('0')}")
+            parsed = phonenumbers.parse(f"+{candidate.digits.lstrip('0')}")
         except phonenumbers.NumberParseException:
             continue
         if phonenumbers.is_valid_number(parsed):
-            return spot
-        grouped = len(ends) > 2 and not spot.is_just_a_number
-        if grouped and phonenumbers.is_possible_number_with_reason(parsed) == 0:
-            possible = possible or spot
+            return candidate
+        grouped = len(ends) > 2 and not candidate.is_just_a_number
+        reason = phonenumbers.is_possible_number_with_reason(parsed)
+        if grouped and reason == phonenumbers.ValidationResult.IS_POSSIBLE:
+            possible = possible or candidate
     return possible

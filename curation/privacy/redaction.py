@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import regex
 
@@ -11,7 +11,25 @@ from benchwright.text import HAN, WIDTH
 from curation.privacy import identifiers, online, phones
 from curation.privacy.context import MASK, PHONE_MASK, MatchContext
 
-Detector = Callable[[str], Iterator[MatchContext]]
+
+class Detector(NamedTuple):
+    # The name of its placeholder.
+    kind: str
+    # A quick test that most texts fail, so that `find` is seldom called.
+    precheck: re.Pattern[str]
+    find: Callable[[str], Iterator[MatchContext]]
+
+
+class _Span(NamedTuple):
+    start: int
+    end: int
+    kind: str
+
+
+class _PersonalField(NamedTuple):
+    name: re.Pattern[str]
+    value: re.Pattern[str]
+
 
 PLACEHOLDER = re.compile(r"\[[A-Z][A-Z_]{1,39}\]")
 PATTERN_SECONDS = 2
@@ -23,32 +41,36 @@ _FOLD |= dict.fromkeys(map(ord, "‐‑‒–—−"), 0x2D)
 _ESCAPE = re.compile(r"\\[nrt]")
 _DIGITS = re.compile(r"\d(?:[ ./()-]{0,3}\d){5}")
 _SECRET_WORD = re.compile(r"[A-Za-z\d_+/=.~-]{16}")
-# In order of precedence, each behind a quick test that most texts fail.
-_DETECTORS: list[tuple[str, re.Pattern[str], Detector]] = [
-    ("PASSWORD", re.compile(r"://|[Pp](?:ass|wd)|PASS|PWD|密[码碼]"), online.find_passwords),
-    ("API_KEY", _SECRET_WORD, online.find_keys),
-    ("EMAIL", re.compile("@"), online.find_emails),
-    ("IBAN", re.compile(r"[A-Za-z]{2}\d\d"), identifiers.find_ibans),
-    ("IP_ADDRESS", re.compile(r"\d\.\d+\.\d|[\dA-Fa-f]:[\dA-Fa-f]*:"), online.find_ip_addresses),
-    ("ID_NUMBER", _DIGITS, identifiers.find_resident_ids),
-    ("CARD", _DIGITS, identifiers.find_cards),
-    ("SSN", _DIGITS, identifiers.find_ssns),
-    ("PASSPORT", re.compile(r"\d\d"), identifiers.find_passports),
-    ("PLATE", re.compile(r"[A-Za-z][·•. -]?\d|\d[ -]?[A-Z]"), identifiers.find_plates),
-    ("PHONE", _DIGITS, phones.find_phones),
+# In order of precedence.
+_DETECTORS = [
+    Detector(
+        "PASSWORD", re.compile(r"://|[Pp](?:ass|wd)|PASS|PWD|密[码碼]"), online.find_passwords
+    ),
+    Detector("API_KEY", _SECRET_WORD, online.find_keys),
+    Detector("EMAIL", re.compile("@"), online.find_emails),
+    Detector("IBAN", re.compile(r"[A-Za-z]{2}\d\d"), identifiers.find_ibans),
+    Detector(
+        "IP_ADDRESS", re.compile(r"\d\.\d+\.\d|[\dA-Fa-f]:[\dA-Fa-f]*:"), online.find_ip_addresses
+    ),
+    Detector("ID_NUMBER", _DIGITS, identifiers.find_resident_ids),
+    Detector("CARD", _DIGITS, identifiers.find_cards),
+    Detector("SSN", _DIGITS, identifiers.find_ssns),
+    Detector("PASSPORT", re.compile(r"\d\d"), identifiers.find_passports),
+    Detector("PLATE", re.compile(r"[A-Za-z][·•. -]?\d|\d[ -]?[A-Z]"), identifiers.find_plates),
+    Detector("PHONE", _DIGITS, phones.find_phones),
 ]
 # Whatever is found has a digit, an @ or an =, or is a long key.
-_ANY_SIGN = re.compile(r"[\d@＠=＝]|[A-Za-z_-]{19}")
+_MAY_HAVE_DATA = re.compile(r"[\d@＠=＝]|[A-Za-z_-]{19}")
 # A few digits with no Latin letter or other number about, as in most short questions.
 _LONE_NUMBER = re.compile(r"[^\dA-Za-zＡ-ｚ@＠=＝码碼]*\d{1,4}[^\dA-Za-zＡ-ｚ@＠=＝]*")
 
 
 _FIELDS = {
-    "NAME": (
+    "NAME": _PersonalField(
         re.compile(r"(?i)(?:(?:full|first|last|real|user|customer) ?)?name|姓名|名字|联系人"),
         re.compile(rf"[A-Z][a-zà-ÿ]+(?:[ '-][A-Z][a-zà-ÿ]*){{0,3}}|[{HAN}]{{2,4}}"),
     ),
-    "ADDRESS": (
+    "ADDRESS": _PersonalField(
         re.compile(r"(?i)(?:(?:street|home|postal|shipping) ?)?address|(?:收货|家庭)?[地住]址"),
         re.compile(rf"(?!\[)(?=.*\d)(?=.*[ {HAN}])[^@]{{6,200}}"),
     ),
@@ -64,28 +86,28 @@ class Redactor:
 
     def __init__(self, patterns: Mapping[str, str], allowed: Collection[str] = ()) -> None:
         anything = re.compile("")
-        own = [
-            (name, anything, partial(_find_own, name, regex.compile(text)))
+        custom = [
+            Detector(name, anything, partial(_find_custom, name, regex.compile(text)))
             for name, text in patterns.items()
         ]
-        self._detectors: list[tuple[str, re.Pattern[str], Detector]] = [*own, *_DETECTORS]
-        self._has_own = bool(own)
+        self._detectors = [*custom, *_DETECTORS]
+        self._has_custom = bool(custom)
         self._allowed = {_comparable(value) for value in allowed}
 
     def redact(self, text: str, found: set[str], label: str = "") -> str:
         """Adds the kinds that it replaced to `found`. `label` is the name of the text's field."""
         if self._is_harmless(text):
             return text
-        lead = f"{label}: " if label else ""
+        prefix = f"{label}: " if label else ""
         # A replacement can bring a cue within reach of the next number, as in a list of phones.
-        while spans := [span for span in self._find(lead + text) if span[0] >= len(lead)]:
+        while spans := [span for span in self._find(prefix + text) if span.start >= len(prefix)]:
             parts = []
-            at = 0
+            position = 0
             for start, end, kind in sorted(spans):
-                parts += [text[at : start - len(lead)], f"[{kind}]"]
-                at = end - len(lead)
+                parts += [text[position : start - len(prefix)], f"[{kind}]"]
+                position = end - len(prefix)
                 found.add(kind)
-            text = "".join([*parts, text[at:]])
+            text = "".join([*parts, text[position:]])
         return text
 
     def finds(self, text: str) -> list[tuple[str, str]]:
@@ -107,16 +129,13 @@ class Redactor:
                 yield from self.values_in(item, label)
         elif isinstance(value, dict):
             for key, item in value.items():
-                yield from self.values_in(item, _meaning_of(key, label))
+                yield from self.values_in(item, _label_for(key, label))
 
     def redact_value(self, value: Any, found: set[str], label: str = "") -> Any:
         """Any JSON value. Keys are redacted too, and say what their values are."""
         if isinstance(value, str):
-            if (
-                label
-                and (kind := _kind_of_field(label, value))
-                and _comparable(value) not in self._allowed
-            ):
+            kind = _kind_of_field(label, value) if label else ""
+            if kind and _comparable(value) not in self._allowed:
                 found.add(kind)
                 return f"[{kind}]"
             return self.redact(value, found, label)
@@ -128,43 +147,50 @@ class Redactor:
                 name = self.redact(key, found)
                 # Two addresses as keys become one placeholder, and both values must stay.
                 name = f"{name} ({len(redacted) + 1})" if name in redacted else name
-                redacted[name] = self.redact_value(item, found, _meaning_of(key, label))
+                redacted[name] = self.redact_value(item, found, _label_for(key, label))
             return redacted
         return value
 
     def _is_harmless(self, text: str) -> bool:
-        return not (self._has_own or (_ANY_SIGN.search(text) and not _LONE_NUMBER.fullmatch(text)))
+        return not (
+            self._has_custom or (_MAY_HAVE_DATA.search(text) and not _LONE_NUMBER.fullmatch(text))
+        )
 
-    def _find(self, text: str) -> list[tuple[int, int, str]]:
+    def _find(self, text: str) -> list[_Span]:
         folded = text if text.isascii() else text.translate(_FOLD)
         # In pasted JSON or code, the letter of an escape is no part of the word after it.
         folded = _ESCAPE.sub("  ", folded)
-        folded = PLACEHOLDER.sub(lambda match: _mask(match[0][1:-1]) * len(match[0]), folded)
+        folded = PLACEHOLDER.sub(lambda match: _mask(match[0].strip("[]")) * len(match[0]), folded)
         spans = []
-        for kind, sign, detect in self._detectors:
-            if not sign.search(folded):
+        for kind, precheck, detect in self._detectors:
+            if not precheck.search(folded):
                 continue
             parts = []
-            at = 0
-            for spot in sorted(detect(folded), key=lambda spot: (spot.start, -spot.end)):
-                value = spot.value
-                if spot.start >= at and value and MASK not in value and PHONE_MASK not in value:
+            position = 0
+            for candidate in sorted(
+                detect(folded), key=lambda candidate: (candidate.start, -candidate.end)
+            ):
+                value = candidate.value
+                if (
+                    candidate.start >= position
+                    and value
+                    and MASK not in value
+                    and PHONE_MASK not in value
+                ):
                     if _comparable(value) not in self._allowed:
-                        spans.append((spot.start, spot.end, kind))
-                    parts += [folded[at : spot.start], _mask(kind) * len(value)]
-                    at = spot.end
-            folded = "".join([*parts, folded[at:]])
+                        spans.append(_Span(candidate.start, candidate.end, kind))
+                    parts += [folded[position : candidate.start], _mask(kind) * len(value)]
+                    position = candidate.end
+            folded = "".join([*parts, folded[position:]])
         return spans
 
 
 def _kind_of_field(label: str, value: str) -> str:
-    """Names and addresses cannot be told in prose, but can where a whole field is called one."""
-    fits = (
-        kind
-        for kind, (name, form) in _FIELDS.items()
-        if name.fullmatch(label) and form.fullmatch(value)
-    )
-    return next(fits, "")
+    """Names and addresses are too hard to find in prose, but a field's name can say it is one."""
+    for kind, field in _FIELDS.items():
+        if field.name.fullmatch(label) and field.value.fullmatch(value):
+            return kind
+    return ""
 
 
 def _mask(kind: str) -> str:
@@ -175,14 +201,14 @@ def _comparable(value: str) -> str:
     return re.sub(r"[\s()-]", "", value.translate(_FOLD).lower())
 
 
-def _meaning_of(key: str, outer: str) -> str:
+def _label_for(key: str, outer: str) -> str:
     """A field's name as words, or the name of the field around it if its own says nothing."""
     if key in ("value", "number"):
         return outer
     return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", key[-60:])
 
 
-def _find_own(name: str, pattern: "regex.Pattern[str]", text: str) -> Iterator[MatchContext]:
+def _find_custom(name: str, pattern: "regex.Pattern[str]", text: str) -> Iterator[MatchContext]:
     # Between placeholders, so that a greedy pattern cannot run into one and be discarded.
     try:
         for stretch in re.finditer(f"[^{MASK}{PHONE_MASK}]+", text):

@@ -42,7 +42,7 @@ def _compare_again(query: Query) -> None:
 
 
 def _copy_records(query: Query, old: Revision, replace: Callable[[str], str]) -> None:
-    """Recorded answers and ratings are filed under the question's text, and cannot be asked for."""
+    """Copy recorded answers and ratings to the new question's key: they cannot be made again."""
     old_hash = old.question_key
     new_hash = query.current.question_key
     recorded = query.project.answers.filter(settings=RECORDED)

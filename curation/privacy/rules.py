@@ -1,4 +1,4 @@
-"""A project's intake rules: changing them, and applying them."""
+"""A project's intake rules: changing them, and redacting text by them."""
 
 import math
 import re
@@ -50,40 +50,6 @@ def parse_patterns(lines: list[str]) -> dict[str, str]:
     return patterns
 
 
-def redactor_of(rules: IntakeRules) -> Redactor | None:
-    return Redactor(rules.patterns, rules.allowed) if rules.redact else None
-
-
-def cleaner_of(project: Project) -> Callable[[str], str]:
-    """For text that has no original worth keeping, such as a rejected row."""
-    return partial(_clean, redactor_of(IntakeRules.of(project)))
-
-
-def reply_cleaner_of(project: Project) -> Callable[[ItemContent, str], str]:
-    """What a checked item says itself stays in a reply, or the right one would be marked wrong."""
-    rules = IntakeRules.of(project)
-    redactor = redactor_of(rules)
-
-    def clean(item: ItemContent, reply: str) -> str:
-        cleaned = _clean(redactor, reply)
-        if not redactor or cleaned == reply or item.needs_judge:
-            return cleaned
-        own = "\n".join(item.texts(WORDING_FIELDS))
-        with suppress(PatternTooSlow):
-            said = [words for _kind, words in redactor.finds(reply) if words in own]
-            cleaned = _clean(Redactor(rules.patterns, [*rules.allowed, *said]), reply)
-        return cleaned
-
-    return clean
-
-
-def _clean(redactor: Redactor | None, text: str) -> str:
-    try:
-        return redactor.redact(text, set()) if redactor else text
-    except PatternTooSlow:
-        return ""
-
-
 def _validate(rules: IntakeRules) -> None:
     if len(rules.patterns) > MAX_PATTERNS:
         raise Refused(_("A project has at most %(most)d patterns.") % {"most": MAX_PATTERNS})
@@ -116,6 +82,46 @@ def _flaw_in(pattern: str) -> str:
         return str(error)
 
 
+def redactor_of(rules: IntakeRules) -> Redactor | None:
+    return Redactor(rules.patterns, rules.allowed) if rules.redact else None
+
+
+def cleaner_of(project: Project) -> Callable[[str], str]:
+    """For text that has no original worth keeping, such as a rejected row."""
+    return partial(_clean, redactor_of(IntakeRules.of(project)))
+
+
+def reply_cleaner_of(project: Project) -> Callable[[ItemContent, str], str]:
+    """Redacts a reply, except for values that a machine-checked item has itself.
+
+    Otherwise the right answer would be checked as wrong.
+    """
+    rules = IntakeRules.of(project)
+    redactor = redactor_of(rules)
+
+    def clean(item: ItemContent, reply: str) -> str:
+        cleaned = _clean(redactor, reply)
+        if not redactor or cleaned == reply or item.needs_judge:
+            return cleaned
+        item_text = "\n".join(item.texts(WORDING_FIELDS))
+        with suppress(PatternTooSlow):
+            from_item = [words for _kind, words in redactor.finds(reply) if words in item_text]
+            cleaned = _clean(Redactor(rules.patterns, [*rules.allowed, *from_item]), reply)
+        return cleaned
+
+    return clean
+
+
+def _clean(redactor: Redactor | None, text: str) -> str:
+    try:
+        return redactor.redact(text, set()) if redactor else text
+    except PatternTooSlow:
+        return ""
+
+
 def erasure_key(question: str) -> str:
-    """Stored keys cannot be made again, so this must never change."""
+    """The hash that blocks an erased question's import.
+
+    The text behind a stored key is gone, so this function must never change.
+    """
     return digest("erased", "".join(fold(question).split()).rstrip(".?。"))

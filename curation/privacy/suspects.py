@@ -1,11 +1,18 @@
 """Names and street addresses. Rules cannot tell private from famous, so a person decides."""
 
 import re
+from typing import NamedTuple
 
 from benchwright.text import HAN
 
 NAME = "personal-name"
 ADDRESS = "street-address"
+
+
+class Suspect(NamedTuple):
+    check: str
+    words: str
+
 
 _SURNAME = (
     "(?:欧阳|司马|上官|诸葛|[王李张刘陈杨黄赵吴周徐孙马朱胡郭何林高罗郑梁谢宋唐许韩邓冯曹彭曾肖田董潘袁蔡蒋余于杜叶程魏苏吕丁"
@@ -20,7 +27,8 @@ _STREET = (
     "Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Court|Terrace|Way|Place|Parkway"
 )
 _FLAT = r"(?:\d{1,4}(?:号楼|[栋幢座楼层室]|单元))"
-# Each rule is tried only on a text that has its sign, which is far quicker to look for.
+# Each is a check's name, a quick pattern and the full one. The full one is tried only on a text
+# that matches the quick one.
 _RULES = [
     (
         NAME,
@@ -54,19 +62,18 @@ _RULES = [
     ),
     (ADDRESS, r"[区园寓厦苑]\d", rf"([{HAN}]{{2,4}}(?:小区|花园|公寓|大厦|苑){_FLAT}{{1,4}})"),
 ]
-_COMPILED = [(check, re.compile(sign), re.compile(rule)) for check, sign, rule in _RULES]
-_ANY_SIGN = re.compile("|".join(sign for _check, sign, _rule in _RULES))
+_COMPILED = [(check, re.compile(quick), re.compile(full)) for check, quick, full in _RULES]
+_ANY_QUICK = re.compile("|".join(quick for _check, quick, _full in _RULES))
 _MAX_FOUND = 20
 
 
-def find_suspects(text: str) -> list[tuple[str, str]]:
-    """Each check that the text trips, with the words that tripped it."""
-    if not _ANY_SIGN.search(text):
+def find_suspects(text: str) -> list[Suspect]:
+    if not _ANY_QUICK.search(text):
         return []
     found = {
-        (check, words): None
-        for check, sign, rule in _COMPILED
-        if sign.search(text)
-        for words in rule.findall(text)
+        Suspect(check, words): None
+        for check, quick, full in _COMPILED
+        if quick.search(text)
+        for words in full.findall(text)
     }
     return list(found)[:_MAX_FOUND]

@@ -9,7 +9,7 @@ from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.models import Project, Role
 from curation.models import Drop, Query, Reason
 from curation.queries.drops import apply_drops, undo_drops
-from curation.queries.inheritance import disinherit
+from curation.queries.inheritance import undo_inheritance
 
 MAX_IDS = 10_000
 
@@ -54,7 +54,7 @@ def restore_queries(actor: Actor, project: Project, queries: QuerySet[Query]) ->
     ids = list(dropped.values_list("pk", flat=True))
     if not ids:
         raise Conflict(_("Nothing to restore: it is not dropped, or is erased."))
-    disinherit(ids)
+    undo_inheritance(ids)
     undo_drops(ids, overruled_by=actor)
     _audit(actor, project, "query.restore", ids)
     return len(ids)

@@ -34,13 +34,16 @@ def count_categories(project: Project) -> list[CategoryCount]:
             guessed=Count("pk", filter=kept & Q(revision__category_origin=Origin.MODEL)),
         )
     )
-    counts = {g["revision__category"]: (g["kept"], g["guessed"]) for g in groups}
+    counts = {group["revision__category"]: group for group in groups}
     entries = {entry.name: entry for entry in project.categories.filter(parent=None)}
     others = sorted(counts.keys() - entries.keys(), key=lambda name: (not name, name))
-    return [
-        CategoryCount(name, entries.get(name), *counts.get(name, ()))
-        for name in [*entries, *others]
-    ]
+    result = []
+    for name in [*entries, *others]:
+        if group := counts.get(name):
+            result.append(CategoryCount(name, entries.get(name), group["kept"], group["guessed"]))
+        else:
+            result.append(CategoryCount(name, entries.get(name)))
+    return result
 
 
 def category_names(project: Project) -> list[str]:

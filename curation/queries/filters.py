@@ -1,4 +1,4 @@
-"""Narrowing the list of queries, on the page and in the API."""
+"""Filtering, searching and sorting the list of queries, on the page and in the API."""
 
 import django_filters as filters
 from django import forms
@@ -14,6 +14,7 @@ from curation.models.queries import LANGUAGE_NAMES, NOT_DISTINCT, PASSED_OVER, U
 _MERGED = Query.objects.filter(duplicate_of=OuterRef("pk")).order_by().values("duplicate_of")
 # The query itself, and those that were merged into it.
 COPIES = Coalesce(Subquery(_MERGED.annotate(count=Count("pk")).values("count")), 0) + 1
+# Each is a label and a condition.
 _STATES = {
     "kept": (_("Kept"), Q(dropped="")),
     "dropped": (_("Dropped"), ~Q(dropped="")),
@@ -40,6 +41,7 @@ _STATES = {
         Q(dropped="", revision__category_origin=Origin.MODEL),
     ),
 }
+# Each is a label and a sort key.
 _ORDERS = {
     "hardest": (_("Hardest first"), F("difficulty").desc(nulls_last=True)),
     "easiest": (_("Easiest first"), F("difficulty").asc(nulls_last=True)),
@@ -60,8 +62,9 @@ def has_words(text: str, path: str = "") -> Q:
     """Each word anywhere in the question or the reference, or the whole as the file's id."""
     found = Q()
     for word in text.split()[:20]:
-        fields = (f"{path}revision__{name}__icontains" for name in ("question", "reference"))
-        found &= Q(*((field, word) for field in fields), _connector=Q.OR)
+        in_question = Q((f"{path}revision__question__icontains", word))
+        in_reference = Q((f"{path}revision__reference__icontains", word))
+        found &= in_question | in_reference
     return found | Q((f"{path}source_id", text))
 
 
@@ -73,7 +76,7 @@ class QueryFilter(filters.FilterSet):
     q = filters.CharFilter(label=_("Search"), method="search", max_length=1000)
     state = filters.ChoiceFilter(
         label=_("State"),
-        choices=[(name, label) for name, (label, _test) in _STATES.items()],
+        choices=[(name, label) for name, (label, _condition) in _STATES.items()],
         method="in_state",
         empty_label=_("Any"),
     )
@@ -103,11 +106,13 @@ class QueryFilter(filters.FilterSet):
         return queries.filter(has_words(text))
 
     def in_state(self, queries: QuerySet[Query], name: str, state: str) -> QuerySet[Query]:
-        return queries.filter(_STATES[state][1])
+        _label, condition = _STATES[state]
+        return queries.filter(condition)
 
     def without_category(self, queries: QuerySet[Query], name: str, value: bool) -> QuerySet[Query]:
         blank = Q(revision__category="")
         return queries.filter(blank if value else ~blank)
 
     def in_order(self, queries: QuerySet[Query], name: str, order: str) -> QuerySet[Query]:
-        return queries.order_by(_ORDERS[order][1], "pk")
+        _label, key = _ORDERS[order]
+        return queries.order_by(key, "pk")

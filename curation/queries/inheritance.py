@@ -17,45 +17,55 @@ def inherit_references(copies: Sequence[int]) -> None:
     """A copy from a later log may bring the reference that the kept query lacks."""
     useful = Q(duplicate_of__revision__reference_origin__in=_NONE_OR_A_DRAFT)
     useful &= ~Q(revision__reference_origin__in=_NONE_OR_A_DRAFT)
-    for kept, given in _givers(copies, useful):
+    for kept, donated in _donations(copies, useful):
         if kept.current.reference_origin in _NONE_OR_A_DRAFT:
             fields = [*_ANSWER_COLUMNS]
-            if given.category and kept.current.category_origin in ("", Origin.MODEL):
+            if donated.category and kept.current.category_origin in ("", Origin.MODEL):
                 fields += LABEL_COLUMNS
             # Whoever wrote it must not be asked to verify it under the kept query's id.
-            writing = given.query.revisions.filter(labels_only=False).last() or given
-            taken = {name: getattr(given, name) for name in fields}
-            kept.revise(Origin(given.reference_origin), writing.author, **taken, **_from(given))
+            last_written = donated.query.revisions.filter(labels_only=False).last() or donated
+            taken = {name: getattr(donated, name) for name in fields}
+            kept.revise(
+                Origin(donated.reference_origin),
+                last_written.author,
+                **taken,
+                **_started_from(donated),
+            )
 
 
 def inherit_labels(merged: Sequence[int]) -> None:
     """A person's label must not disappear behind a guess."""
-    for kept, given in _givers(merged, Q(revision__category_origin=Origin.PERSON)):
+    for kept, donated in _donations(merged, Q(revision__category_origin=Origin.PERSON)):
         if kept.current.category_origin != Origin.PERSON:
-            taken = {name: getattr(given, name) for name in LABEL_COLUMNS}
-            kept.revise(Origin.PERSON, None, **taken, **_from(given))
+            taken = {name: getattr(donated, name) for name in LABEL_COLUMNS}
+            kept.revise(Origin.PERSON, None, **taken, **_started_from(donated))
 
 
-def disinherit(merged: Sequence[int]) -> None:
-    """Before their merges are undone: what they gave goes, unless it has since been built on."""
+def undo_inheritance(merged: Sequence[int]) -> None:
+    """Call before undoing these merges. Takes back what they gave, unless it was built on."""
     for ids in chunked(merged):
         names = [f"query:{pk}" for pk in ids]
         heads = Query.objects.filter(pk__in=ids).values("duplicate_of")
-        heirs = Query.objects.filter(pk__in=heads, touched=False, revision__started_from__in=names)
-        for heir in heirs.select_related("revision"):
-            before = heir.revisions.exclude(started_from__in=names).latest("number")
-            written = heir.revisions.filter(number__gt=before.number, labels_only=False).exists()
+        inheriting = Query.objects.filter(
+            pk__in=heads, touched=False, revision__started_from__in=names
+        )
+        for kept in inheriting.select_related("revision"):
+            before = kept.revisions.exclude(started_from__in=names).latest("number")
+            written = kept.revisions.filter(number__gt=before.number, labels_only=False).exists()
             fields = LABEL_COLUMNS + _ANSWER_COLUMNS if written else LABEL_COLUMNS
-            heir.revise(Origin(before.origin), None, **{n: getattr(before, n) for n in fields})
+            kept.revise(
+                Origin(before.origin), None, **{name: getattr(before, name) for name in fields}
+            )
 
 
-def _from(given: Revision) -> dict[str, str]:
-    return {"started_from": f"query:{given.query_id}"}
+def _started_from(donated: Revision) -> dict[str, str]:
+    return {"started_from": f"query:{donated.query_id}"}
 
 
-def _givers(merged: Sequence[int], useful: Q) -> Iterator[tuple[Query, Revision]]:
+def _donations(merged: Sequence[int], useful: Q) -> Iterator[tuple[Query, Revision]]:
+    """For each useful merged query: the query that it is merged into, and its own revision."""
     for ids in chunked(merged):
-        givers = Query.objects.filter(useful, pk__in=ids, duplicate_of__touched=False)
-        for giver in givers.select_related("revision"):
-            # Read afresh: an earlier giver may have changed it.
-            yield Query.objects.get(duplicates=giver), giver.current
+        donors = Query.objects.filter(useful, pk__in=ids, duplicate_of__touched=False)
+        for donor in donors.select_related("revision"):
+            # Read again: an earlier donor may have changed it.
+            yield Query.objects.get(duplicates=donor), donor.current

@@ -1,4 +1,4 @@
-"""Ordering queries, and loading them in that order."""
+"""Lists of query ids: the hardest first, and loading them a chunk at a time."""
 
 from collections.abc import Iterable, Iterator
 
@@ -16,6 +16,6 @@ def hardest_first(queries: QuerySet[Query]) -> list[int]:
 
 
 def in_chunks(ids: Iterable[int]) -> Iterator[list[Query]]:
-    """The queries with their current revisions, each chunk read when it is needed."""
+    """The queries with their current revisions. Each chunk is read when needed, in id order."""
     queries = Query.objects.select_related("revision")
     return (list(queries.filter(pk__in=chunk)) for chunk in chunked(ids))

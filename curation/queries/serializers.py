@@ -81,9 +81,12 @@ class QuerySerializer(ShowsContent, serializers.ModelSerializer[Query]):
         return query.difficulty_basis or None
 
     def get_similar_to(self, query: Query) -> list[int]:
-        pairs = getattr(query, "pending", None), getattr(query, "pending_as_match", None)
-        own = query.pairs.pending() if pairs[0] is None else pairs[0]
-        others = query.pairs_as_match.pending() if pairs[1] is None else pairs[1]
+        own = getattr(query, "pending", None)
+        if own is None:
+            own = query.pairs.pending()
+        others = getattr(query, "pending_as_match", None)
+        if others is None:
+            others = query.pairs_as_match.pending()
         return sorted([*(pair.match_id for pair in own), *(pair.query_id for pair in others)])
 
     def get_copies(self, query: Query) -> int:

@@ -1,3 +1,5 @@
+"""Interleaving categories, so that any first part of a list is balanced."""
+
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import zip_longest

@@ -15,6 +15,7 @@ MAX_LABEL_CHARACTERS = 200
 
 @lru_cache(maxsize=1024)
 def plain_name(name: str) -> str:
+    """A column's name without case, spacing, or a note such as "(required)"."""
     return re.sub(r"[\s_\-*:\u200b]+|\((?:必填|选填|required|optional)\)", "", fold(name))
 
 
@@ -44,11 +45,10 @@ class Schema:
         """Map each field to the column that holds it, or to the list of several as it was given."""
         exact = list(columns)
         present = {plain_name(column): column for column in reversed(exact)}
-        found = {
-            field: name if name in exact else present[plain_name(name)]
-            for field, name in self.chosen.items()
-            if name and plain_name(name) in present
-        }
+        found = {}
+        for field, name in self.chosen.items():
+            if name and plain_name(name) in present:
+                found[field] = name if name in exact else present[plain_name(name)]
         taken = set(found.values())
         for field, names in self.groups(exact).items():
             found[field] = self.chosen[field]

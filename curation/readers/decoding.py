@@ -9,7 +9,7 @@ from typing import IO
 from curation.readers.rows import MAX_ROW_CHARACTERS, Unreadable
 from curation.readers.unpacking import unpacked
 
-# Lone surrogates, which no decoder gives for good input.
+# Markers for flawed lines. They are lone surrogates, which no decoder gives for good input.
 _UNDECODABLE = "\udcff"
 _OVERLONG = "\udcfe"
 
@@ -19,7 +19,9 @@ codecs.register_error("benchwright.mark", lambda error: (_UNDECODABLE, getattr(e
 def flaw_in(text: str) -> str:
     if _OVERLONG in text:
         return f"longer than {MAX_ROW_CHARACTERS:,} characters"
-    return "it has bytes that do not fit the file's encoding" if _UNDECODABLE in text else ""
+    if _UNDECODABLE in text:
+        return "it has bytes that do not fit the file's encoding"
+    return ""
 
 
 @contextmanager

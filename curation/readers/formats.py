@@ -26,6 +26,7 @@ _NOT_TEXT = {
     b"BZh91AY": "packed with bzip2; unpack it first",
     b"\x1f\x8b": "gzipped twice; unpack it first",
 }
+_TAR_MAGIC = slice(257, 263)
 # A code fence or comments, above a JSON document that spans several lines.
 _ABOVE_JSON = re.compile(r"\s*(?:(?:```|//|#).*\n\s*)+(?=\[\s*[{\"]|\{\s*\n)")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
@@ -41,7 +42,7 @@ def detect_layout(file: IO[bytes], recognised: Recogniser, hints: Hints) -> Layo
     for start, kind in _NOT_TEXT.items():
         if magic.startswith(start):
             raise Unreadable(f"is {kind}")
-    if magic[257:263] in (b"ustar\0", b"ustar "):
+    if magic[_TAR_MAGIC] in (b"ustar\0", b"ustar "):
         raise Unreadable("is a tar archive; unpack it first")
     found = detect_encoding(blocks(file), hints.encoding)
     layout = _text_layout(file, found.name, recognised, hints)
@@ -68,13 +69,16 @@ def _text_layout(file: IO[bytes], encoding: str, recognised: Recogniser, hints: 
         return Layout("json", rows, fragile=True)
 
     with open_text(file, encoding) as text:
-        marked = text.read(_HEAD_CHARACTERS)
-    head = marked.removeprefix("\ufeff")
-    if not hints.plain and (preamble := _ABOVE_JSON.match(head)):
-        return document(preamble.end() + len(marked) - len(head))
+        with_bom = text.read(_HEAD_CHARACTERS)
+    head = with_bom.removeprefix("\ufeff")
+    bom_length = len(with_bom) - len(head)
+    preamble = _ABOVE_JSON.match(head)
+    if preamble and not hints.plain:
+        return document(preamble.end() + bom_length)
     lines = list(islice(io.StringIO(head, newline=""), 2 * HEAD_ROWS))
-    filled = [line.strip() for line in head.split("\n", 1000)[:1000] if line.strip()][:HEAD_ROWS]
-    if not filled:
+    stripped = (line.strip() for line in head.split("\n", 1000)[:1000])
+    nonblank = [line for line in stripped if line][:HEAD_ROWS]
+    if not nonblank:
         raise Unreadable("is empty")
     if len(_CONTROL.findall(head)) > 20 + len(head) / 20:
         raise Unreadable("is not text")
@@ -84,33 +88,32 @@ def _text_layout(file: IO[bytes], encoding: str, recognised: Recogniser, hints: 
     if re.match(r"(?i)<(?:!doctype html|html|table|\?xml)[^>]*>\s*<", head.lstrip()):
         raise Unreadable("is HTML or XML; save it as xlsx or CSV")
 
-    first = filled[0]
-    whole = json_rows.decode(filled[0])
-    one_a_line = whole is not None and len(filled) > 1
-    if (
-        re.match(r'\[\s*([{\["\]]|$)', first)
-        and not one_a_line
-        and (whole is not None or not _is_prose(first))
-    ):
+    first = nonblank[0]
+    first_value = json_rows.decode(nonblank[0])
+    one_a_line = first_value is not None and len(nonblank) > 1
+    opens_array = re.match(r'\[\s*([{\["\]]|$)', first)
+    if opens_array and not one_a_line and (first_value is not None or not _is_prose(first)):
         return document(0)
     if re.match(r"""\{\s*(["'}]|$)""", first) and not one_a_line:
         start, unread = json_rows.find_wrapped_list(head, recognised)
         if start:
-            layout = document(start + len(marked) - len(head), wrapped=True)
+            layout = document(start + bom_length, wrapped=True)
             layout.warnings += [f"has “{key}” beside its rows; it was not read" for key in unread]
             return layout
-        if first == "{" or (
-            len(filled) > 1 and first.endswith((",", "[", "{")) and filled[1][0] == '"'
-        ):
+        continues = len(nonblank) > 1 and first.endswith((",", "[", "{"))
+        if first == "{" or (continues and nonblank[1].startswith('"')):
             return document(0)
     # A broken first row must not turn the rest into a table.
-    objects = sum(bool(re.fullmatch(r'\[?\{\s*".*\}\]?', line)) for line in filled)
-    if re.match(r"""\{\s*["'}]""", first) or objects * 2 >= len(filled):
+    objects = sum(bool(re.fullmatch(r'\[?\{\s*".*\}\]?', line)) for line in nonblank)
+    if re.match(r"""\{\s*["'}]""", first) or objects * 2 >= len(nonblank):
         return Layout("jsonl", by_lines(json_rows.read_json_lines))
-    header = (
-        tables.without_header(lines) if hints.no_header else tables.find_header(lines, recognised)
-    )
-    if not header and all(line[0] == '"' and json_rows.decode(line) is not None for line in filled):
+    if hints.no_header:
+        header: tables.Header | None = tables.without_header(lines)
+    else:
+        header = tables.find_header(lines, recognised)
+    if not header and all(
+        line[0] == '"' and json_rows.decode(line) is not None for line in nonblank
+    ):
         return Layout("jsonl", by_lines(lambda lines: json_rows.read_json_lines(lines, texts=True)))
     if table := header or tables.quoted_texts(lines):
         return Layout(
@@ -125,7 +128,8 @@ def _text_layout(file: IO[bytes], encoding: str, recognised: Recogniser, hints: 
 def _is_prose(line: str) -> bool:
     """As in `["a", "b"] is a list, right?`."""
     try:
-        return line[json_rows.DECODER.raw_decode(line)[1] :].lstrip()[:1].isalpha()
+        _value, end = json_rows.DECODER.raw_decode(line)
+        return line[end:].lstrip()[:1].isalpha()
     except (ValueError, RecursionError):
         return False
 

@@ -20,11 +20,13 @@ def name_columns(cells: Sequence[str]) -> list[str]:
     return names
 
 
-def rate_header(cells: Sequence[str], titles: int, line: int, recognised: Recogniser) -> int:
-    """How much the cells look like the wanted header, with so many non-empty rows above them."""
+def header_score(cells: Sequence[str], titles: int, line: int, recognised: Recogniser) -> int:
+    """How much the cells look like the wanted header. `titles` counts the filled rows above."""
     # In a list of questions, a later line that just says "question" is one of them. Several
     # titles would be set off by an empty row.
-    if len(cells) == 1 and titles > (3 if line > titles + 1 else 1):
+    has_empty_row_above = line > titles + 1
+    most_titles = 3 if has_empty_row_above else 1
+    if len(cells) == 1 and titles > most_titles:
         return 0
     if titles and any(len(cell) > _MAX_NAME_CHARACTERS for cell in cells):
         return 0

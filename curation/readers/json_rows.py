@@ -21,7 +21,7 @@ DECODER = json.JSONDecoder(
     parse_int=str, parse_float=str, parse_constant=lambda name: None, strict=False
 )
 _BETWEEN = re.compile(r"(?:[\s,\ufeff]++|```\w*)*+")
-_MEMBER = re.compile(r'\s*[{,]\s*"([^"\\]*)"\s*:\s*')
+_MEMBER = re.compile(r'\s*[{,]\s*"(?P<key>[^"\\]*)"\s*:\s*')
 _LIST_KEYS = {"data", "rows", "items", "records", "results", "logs", "examples", "list"}
 _LIST_KEYS |= {"queries", "questions", "prompts", "answers", "ratings"}
 _LIST_KEYS |= {"example", "problems", "tasks", "judgments"}
@@ -58,24 +58,29 @@ def find_wrapped_list(head: str, recognised: Recogniser) -> tuple[int, list[str]
 
     Also the names of the members beside them that hold prose, or rows of their own.
     """
-    at = start = 0
+    position = 0
+    start = 0
     keys = []
     unread = []
-    while member := _MEMBER.match(head, at):
-        at = member.end()
-        if not start and member[1].lower() in _LIST_KEYS and head.startswith("[", at):
-            start = at
+    while member := _MEMBER.match(head, position):
+        key = member["key"]
+        position = member.end()
+        if not start and key.lower() in _LIST_KEYS and head.startswith("[", position):
+            start = position
         else:
-            keys.append(member[1])
-            if _OBJECTS.match(head, at):
-                unread.append(member[1])
+            keys.append(key)
+            if _OBJECTS.match(head, position):
+                unread.append(key)
         try:
-            value, at = DECODER.raw_decode(head, at)
+            value, position = DECODER.raw_decode(head, position)
         except (ValueError, RecursionError):
             break
         if isinstance(value, str) and len(value.encode(errors="replace")) > _PROSE_BYTES:
-            unread.append(member[1])
-    return 0 if recognised(keys) else start, unread
+            unread.append(key)
+    # An object with the wanted columns is a row itself.
+    if recognised(keys):
+        start = 0
+    return start, unread
 
 
 def read_json_document(text: IO[str], start: int = 0, wrapped: bool = False) -> Rows:
@@ -101,18 +106,18 @@ class _Scanner:
     def __init__(self, text: IO[str], start: int) -> None:
         self._text = text
         self._buffer = ""
-        self._at = 0
+        self._position = 0
         self._line = 1 + text.read(start).count("\n")
 
     def peek(self) -> str:
         while True:
-            between = _BETWEEN.match(self._buffer, self._at)
-            self._move(between.end() if between else self._at)
-            if self._at < len(self._buffer) or not self._read_more():
-                return self._buffer[self._at : self._at + 1]
+            between = _BETWEEN.match(self._buffer, self._position)
+            self._move(between.end() if between else self._position)
+            if self._position < len(self._buffer) or not self._read_more():
+                return self._buffer[self._position : self._position + 1]
 
     def skip(self) -> None:
-        self._at += 1
+        self._position += 1
 
     def leave_object(self) -> None:
         """Pass over the members that follow the rows."""
@@ -121,18 +126,18 @@ class _Scanner:
                 self.skip()
             else:
                 self.row()
-        self._at += len(following)
+        self._position += len(following)
 
     def row(self) -> Row | BadRow:
         while True:
             try:
-                value, end = DECODER.raw_decode(self._buffer, self._at)
+                value, end = DECODER.raw_decode(self._buffer, self._position)
                 # A number at the buffer's end may go on.
                 if end < len(self._buffer) or not self._read_more():
                     break
             except json.JSONDecodeError as error:
-                line = self._line + self._buffer.count("\n", self._at, error.pos)
-                if len(self._buffer) - self._at > MAX_ROW_CHARACTERS:
+                line = self._line + self._buffer.count("\n", self._position, error.pos)
+                if len(self._buffer) - self._position > MAX_ROW_CHARACTERS:
                     limit = f"a row of over {MAX_ROW_CHARACTERS:,} characters"
                     raise Unreadable(f"is not valid JSON, or has {limit}, at line {line}") from None
                 if not self._read_more():
@@ -140,22 +145,22 @@ class _Scanner:
             except RecursionError:
                 raise Unreadable(f"is nested too deeply at line {self._line}") from None
         line = self._line
-        text = self._buffer[self._at : end]
+        text = self._buffer[self._position : end]
         self._move(end)
         if flaw := flaw_in(text):
             return BadRow(line, flaw, text)
         return _row(line, value, text, texts=True)
 
     def _move(self, to: int) -> None:
-        self._line += self._buffer.count("\n", self._at, to)
-        self._at = to
+        self._line += self._buffer.count("\n", self._position, to)
+        self._position = to
 
     def _read_more(self) -> bool:
         # Doubling keeps the retries on a long row linear.
-        more = self._text.read(max(256 * 1024, len(self._buffer) - self._at))
+        more = self._text.read(max(256 * 1024, len(self._buffer) - self._position))
         if more:
-            self._buffer = self._buffer[self._at :] + more
-            self._at = 0
+            self._buffer = self._buffer[self._position :] + more
+            self._position = 0
         return bool(more)
 
 

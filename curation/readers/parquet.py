@@ -1,5 +1,6 @@
 """Parquet files, a batch of rows at a time."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, time
@@ -51,10 +52,14 @@ def _records(batch: Any) -> Any:
             return pyarrow.timestamp("us", kind.tz)
         if pyarrow.types.is_struct(kind):
             return pyarrow.struct([field.with_type(coarser(field.type)) for field in kind])
-        return pyarrow.list_(coarser(kind.value_type)) if pyarrow.types.is_list(kind) else kind
+        if pyarrow.types.is_list(kind):
+            return pyarrow.list_(coarser(kind.value_type))
+        return kind
 
     schema = pyarrow.schema(coarser(pyarrow.struct(batch.schema)))
-    return (batch.cast(schema, safe=False) if "[ns" in str(batch.schema) else batch).to_pylist()
+    if "[ns" in str(batch.schema):
+        batch = batch.cast(schema, safe=False)
+    return batch.to_pylist()
 
 
 def _as_json(value: Any) -> Any:
@@ -75,5 +80,5 @@ def _as_json(value: Any) -> Any:
         return value.isoformat()
     if isinstance(value, float):
         # pandas stores a column of ids as floats once one is missing.
-        return None if value != value else repr(value).removesuffix(".0")
+        return None if math.isnan(value) else repr(value).removesuffix(".0")
     return str(value)

@@ -100,8 +100,11 @@ class Reading(Generic[T]):
                 known = {
                     field: others.pop(name, row.fields.get(name)) for field, name in columns.items()
                 }
-                for field, group in groups(names).items() if self._schema.chosen else ():
-                    known[field] = Several(others.pop(name, row.fields.get(name)) for name in group)
+                if self._schema.chosen:
+                    for field, group in groups(names).items():
+                        known[field] = Several(
+                            others.pop(name, row.fields.get(name)) for name in group
+                        )
                 try:
                     values = self._parse(Cells(known, others, columns))
                 except Invalid as reason:
@@ -146,11 +149,10 @@ class Reading(Generic[T]):
         if schema.required in columns and not lacking:
             return columns
         listed = ", ".join(f"“{name[:40]}”" for name in self.names[:_NAMED_COLUMNS])
-        has = (
-            "is plain text, with no header"
-            if self.format == "text"
-            else f"has the columns {listed}"
-        )
+        if self.format == "text":
+            has = "is plain text, with no header"
+        else:
+            has = f"has the columns {listed}"
         remedy = f"there is no column “{lacking[0]}”" if lacking else schema.remedy
         raise Refused(f"{self.name} {has}; {remedy}.", result={"available_columns": self.names})
 

@@ -68,5 +68,5 @@ class Layout:
     # None where each row has keys of its own.
     names: list[str] | None = None
     warnings: list[str] = field(default_factory=list)
-    # Whether a flaw anywhere spoils what follows, so that all must be tried before any is used.
+    # Whether one flaw makes the rest unreadable. Such a file is read through before it is imported.
     fragile: bool = False

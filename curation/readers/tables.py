@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from curation.readers.decoding import flaw_in
-from curation.readers.headers import name_columns, rate_header
+from curation.readers.headers import header_score, name_columns
 from curation.readers.rows import MAX_ROW_CHARACTERS, TEXT, BadRow, Recogniser, Row, Rows
 
 DELIMITERS = ",;\t|"
 
-_SEP_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*\s*')
+_SEP_LINE = re.compile(r'"?sep=(?P<delimiter>[^"\r\n])"?[,;\t]*\s*')
 _MAX_RETRIED_LINES = 200
 _NAME = re.compile(r"[^?？。!！]{0,40}")
 
@@ -28,6 +28,7 @@ class Header:
     cells: list[str]
     # Hand-typed files put a space after each comma, also before an opening quote.
     padded: bool
+    # The number of non-empty lines above it.
     titles: int
     # The number of cells in each of the next rows.
     widths: list[int]
@@ -44,7 +45,8 @@ class Header:
         # A form's export has questions as its names, but prose has a space after each comma.
         rigid = not self.padded and len(self.widths) > 1 and set(self.widths) == {len(self.cells)}
         named = rigid or self.delimiter == "\t" or all(_NAME.fullmatch(cell) for cell in self.cells)
-        enough = len(self.widths) > (1 if self.titles else 0) or not (self.titles or self.padded)
+        fewest_rows = 2 if self.titles else int(self.padded)
+        enough = len(self.widths) >= fewest_rows
         return len(self.cells) > 1 and even and enough and named and not wordy
 
 
@@ -52,28 +54,37 @@ def find_header(head: Sequence[str], recognised: Recogniser) -> Header | None:
     """The line with the most known names, or else the first that plainly heads a table."""
     declared = _SEP_LINE.fullmatch(head[0])
     starts = [at for at, line in enumerate(head) if line.strip(f'{DELIMITERS}" \r\n')]
+    delimiters = DELIMITERS
+    if declared:
+        delimiters = declared["delimiter"]
+        starts = starts[1:]
     candidates = [
         _header(head, start, delimiter, titles)
-        for titles, start in enumerate(starts[1:] if declared else starts)
-        for delimiter in (declared[1] if declared else DELIMITERS)
+        for titles, start in enumerate(starts)
+        for delimiter in delimiters
     ]
 
-    def rating(header: Header) -> int:
+    def score(header: Header) -> int:
         if header.titles and header.padded and not header.heads_a_table:
             # A sentence further down that happens to have ", text," in it.
             return 0
-        return rate_header(header.cells, header.titles, header.line, recognised)
+        return header_score(header.cells, header.titles, header.line, recognised)
 
     # A row of data may hold a word such as "query" too, so the first of equals wins.
-    best = max(candidates, key=lambda h: (rating(h), -h.titles, len(h.cells)), default=None)
-    unknown = next((h for h in candidates if h.titles < 4 and h.heads_a_table), None)
-    if (
-        best
-        and rating(best)
-        and not (unknown and unknown.titles < best.titles and rating(best) < 2)
-    ):
-        return best
-    return unknown
+    best = max(
+        candidates,
+        key=lambda header: (score(header), -header.titles, len(header.cells)),
+        default=None,
+    )
+    unknown = next(
+        (header for header in candidates if header.titles < 4 and header.heads_a_table), None
+    )
+    if not best or not score(best):
+        return unknown
+    # One known name, below a line that plainly heads a table, is likelier to be data.
+    if unknown and unknown.titles < best.titles and score(best) < 2:
+        return unknown
+    return best
 
 
 def without_header(head: Sequence[str]) -> Header:
@@ -84,16 +95,17 @@ def without_header(head: Sequence[str]) -> Header:
 
     start = next((at for at, line in enumerate(head) if line.strip()), 0)
     first = max((_header(head, start, delimiter, 0) for delimiter in "\t,;|"), key=evenness)
-    names = [""] * len(first.cells) if evenness(first) else [TEXT]
-    return replace(
-        first, line=0, cells=names, delimiter=first.delimiter if evenness(first) else ","
-    )
+    if not evenness(first):
+        return replace(first, line=0, cells=[TEXT], delimiter=",")
+    return replace(first, line=0, cells=[""] * len(first.cells))
 
 
 def quoted_texts(head: Sequence[str]) -> Header | None:
     """A list of texts as a spreadsheet saves it, in quotes where they have a comma or a break."""
     quoted = re.search(r'^"(?:[^"]|"")*?(?:[,\n]|"")(?:[^"]|"")*+"\r?$', "".join(head)[:5000], re.M)
-    return Header(0, ",", [TEXT], False, 0, []) if quoted else None
+    if not quoted:
+        return None
+    return Header(line=0, delimiter=",", cells=[TEXT], padded=False, titles=0, widths=[])
 
 
 def _header(head: Sequence[str], start: int, delimiter: str, titles: int) -> Header:
@@ -152,13 +164,14 @@ class _Lines:
 
     def start_record(self) -> None:
         self.taken: list[str] = []
-        self.number = self._size = 0
+        self.number = 0
+        self._size = 0
 
     def __iter__(self) -> "_Lines":
         return self
 
     def __next__(self) -> str:
-        # Were each returned line free to swallow the rest again, the time would be quadratic.
+        # If each returned line could swallow all the rest again, the time would be quadratic.
         if self._size > MAX_ROW_CHARACTERS or (
             self._returned and len(self.taken) > _MAX_RETRIED_LINES
         ):
@@ -170,6 +183,7 @@ class _Lines:
         return line
 
     def give_back_all_but_first(self) -> str:
-        self._returned.extendleft(reversed(list(enumerate(self.taken, self.number))[1:]))
+        _first, *rest = enumerate(self.taken, self.number)
+        self._returned.extendleft(reversed(rest))
         del self.taken[1:]
         return self.taken[0]

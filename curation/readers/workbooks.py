@@ -7,20 +7,26 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import date, datetime, time
 from itertools import islice
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
-from curation.readers.headers import HEAD_ROWS, name_columns, rate_header, titles_warning
+from curation.readers.headers import HEAD_ROWS, header_score, name_columns, titles_warning
 from curation.readers.rows import TEXT, Hints, Layout, Recogniser, Row, Rows, Unreadable
 from curation.readers.unpacking import require_size, seekable, size_of
 
 # A workbook's strings are all held in memory.
 MAX_WORKBOOK_BYTES = 1024**3
 
+_NUMBER_FORMAT = re.compile(r"(?P<number>0+(?:\.(?P<decimals>0+))?)(?P<percent>%?)")
 _ESCAPE = re.compile("_x(00[01][0-9A-F])_")
 
 
+class _SheetRow(NamedTuple):
+    line: int
+    cells: list[str]
+
+
 def workbook_layout(file: IO[bytes], recognised: Recogniser, hints: Hints) -> Layout:
-    headers: dict[str, tuple[int, list[str]]] = {}
+    headers: dict[str, _SheetRow] = {}
     unknown: dict[str, list[str]] = {}
     notes = []
     with _open(file) as workbook:
@@ -28,17 +34,18 @@ def workbook_layout(file: IO[bytes], recognised: Recogniser, hints: Hints) -> La
             head = list(islice(_filled_rows(sheet), HEAD_ROWS))
             if not head:
                 continue
-            ratings = [
-                rate_header(cells, at, line, recognised) for at, (line, cells) in enumerate(head)
+            scores = [
+                header_score(cells, at, line, recognised) for at, (line, cells) in enumerate(head)
             ]
             width = max(len(cells) for _line, cells in head)
             visible = sheet.sheet_state == "visible"
             if visible and (hints.plain or hints.no_header):
-                headers[sheet.title] = 0, [TEXT] if hints.plain or width == 1 else [""] * width
-            elif visible and max(ratings):
-                titles = ratings.index(max(ratings))
+                names = [TEXT] if hints.plain or width == 1 else [""] * width
+                headers[sheet.title] = _SheetRow(0, names)
+            elif visible and max(scores):
+                titles = scores.index(max(scores))
                 headers[sheet.title] = head[titles]
-                notes += titles_warning(titles, head[titles][0])
+                notes += titles_warning(titles, head[titles].line)
             else:
                 unknown[sheet.title] = max((cells for _line, cells in head[:5]), key=len)
     if not headers and not unknown:
@@ -51,13 +58,12 @@ def workbook_layout(file: IO[bytes], recognised: Recogniser, hints: Hints) -> La
     def rows() -> Rows:
         with _open(file) as workbook:
             for title, (header_line, header) in headers.items():
+                sheet_name = title if len(headers) > 1 else ""
                 for line, cells in _filled_rows(workbook[title]):
                     if line > header_line:
                         names = name_columns(header + [""] * (len(cells) - len(header)))
                         fields = dict(zip(names, cells + [""] * len(header), strict=False))
-                        yield Row(
-                            line, fields, sum(map(len, cells)), title if len(headers) > 1 else ""
-                        )
+                        yield Row(line, fields, sum(map(len, cells)), sheet_name)
 
     tables = [header for _line, header in headers.values()] or list(unknown.values())
     names = list(dict.fromkeys(name for header in tables for name in name_columns(header)))
@@ -88,7 +94,7 @@ def _open(file: IO[bytes]) -> Iterator[Any]:
             raise Unreadable("is a damaged or incomplete Excel workbook") from error
 
 
-def _filled_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+def _filled_rows(sheet: Any) -> Iterator[_SheetRow]:
     # Some programs write a wrong size, and the rows beyond it would be lost.
     sheet.reset_dimensions()
     for line, row in enumerate(sheet.iter_rows(), 1):
@@ -96,7 +102,7 @@ def _filled_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
         while cells and not cells[-1].strip():
             cells.pop()
         if cells:
-            yield line, cells
+            yield _SheetRow(line, cells)
 
 
 def _as_shown(cell: Any) -> str:
@@ -112,9 +118,11 @@ def _as_shown(cell: Any) -> str:
     if not isinstance(value, int | float):
         return str(value)
     # What was typed as 007, 3.50 or 50% is stored as a number with a format.
-    if shape := re.fullmatch(r"(0+)(?:\.(0+))?(%?)", cell.number_format or ""):
-        number = value * (100 if shape[3] else 1)
-        places = len(shape[2] or "")
+    if shape := _NUMBER_FORMAT.fullmatch(cell.number_format or ""):
+        percent = shape["percent"]
+        number = value * 100 if percent else value
+        places = len(shape["decimals"] or "")
         if abs(round(number, places) - number) < 1e-9:
-            return f"{number:0{len(shape[0]) - len(shape[3])}.{places}f}{shape[3]}"
+            width = len(shape["number"])
+            return f"{number:0{width}.{places}f}{percent}"
     return str(value) if isinstance(value, int) else f"{value:.15g}"

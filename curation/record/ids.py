@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection
+from typing import NamedTuple
 
 from benchwright.models import Project
 from curation.models import Query
@@ -11,16 +12,16 @@ from curation.models import Query
 RELEASES = "releases"
 
 # By id. Each query is at the revision that the id stands for.
-Named = dict[str, list[Query]]
+QueriesById = dict[str, list[Query]]
 # Releases belong to a later app, which registers how to look in one. It refuses an unknown version.
-_IN_RELEASE: list[Callable[[Project, str, Collection[str]], Named]] = []
+_IN_RELEASE: list[Callable[[Project, str, Collection[str]], QueriesById]] = []
 
 
-def register(look_up: Callable[[Project, str, Collection[str]], Named]) -> None:
+def register(look_up: Callable[[Project, str, Collection[str]], QueriesById]) -> None:
     _IN_RELEASE[:] = [look_up]
 
 
-def queries_named(project: Project, ids: Collection[str], source: str, release: str) -> Named:
+def queries_named(project: Project, ids: Collection[str], source: str, release: str) -> QueriesById:
     if release:
         return _IN_RELEASE[0](project, release, ids)
     queries = project.queries.filter(source_id__in=ids).order_by()
@@ -32,7 +33,15 @@ def queries_named(project: Project, ids: Collection[str], source: str, release: 
     return named
 
 
-def ncb_part(file_name: str) -> tuple[str, str]:
-    """The model and the part, such as python_zh, by which NaturalCodeBench names its files."""
-    named = re.search(r"(?:(.+)_)?ncb_((?:python|java)_(?:zh|en))", file_name)
-    return (named[1] or "", named[2]) if named else ("", "")
+class NcbFile(NamedTuple):
+    model: str
+    # Such as python_zh.
+    part: str
+
+
+def ncb_part(file_name: str) -> NcbFile:
+    """What a file's name says, if it is named as NaturalCodeBench names them."""
+    found = re.search(r"(?:(?P<model>.+)_)?ncb_(?P<part>(?:python|java)_(?:zh|en))", file_name)
+    if not found:
+        return NcbFile("", "")
+    return NcbFile(found["model"] or "", found["part"])

@@ -1,7 +1,9 @@
+"""The record job: match a file's rows to queries, and store the new answers and ratings."""
+
 from collections import defaultdict
 from dataclasses import asdict
 from functools import partial
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from django.db.models import F
 from django.utils.translation import gettext_lazy as _
@@ -16,7 +18,7 @@ from curation.models.answers import RECORDED
 from curation.privacy.rules import reply_cleaner_of
 from curation.readers import BadRow, Invalid, Parsed, Reading
 from curation.record.ids import RELEASES, queries_named
-from curation.record.parsing import JUDGE_FAILED, RecordRow, Score, read_records
+from curation.record.parsing import JUDGE_FAILED, RecordedRating, RecordRow, read_records
 from curation.record.replies import without_decimal_zero
 from curation.record.survey import FileSurvey
 from curation.sources.importing import Importer, Saved, import_files
@@ -27,7 +29,7 @@ def work(lease: Lease) -> dict[str, Any]:
     counts = lease.job.checkpoint
     counts.update({"answers": 0, "ratings": 0, **counts})
     options = lease.options
-    # That of the file which is being read.
+    # The release that the ids of the current file are from.
     release = options["release"]
 
     def read(file: IO[bytes], name: str) -> Reading[RecordRow]:
@@ -42,10 +44,10 @@ def work(lease: Lease) -> dict[str, Any]:
         )
         survey = FileSurvey(rows())
         if not (options["release"] or options["source"]):
-            release = survey.release_meant(
+            release = survey.intended_release(
                 lease.project, lambda text: lease.warn(f"{name}: {text}")
             )
-        return rows(finish=survey.marked)
+        return rows(finish=survey.with_superseded)
 
     def save(source: Source, rows: list[Parsed[RecordRow]]) -> Saved:
         counts.setdefault(RELEASES, {})[str(source.pk)] = release
@@ -74,6 +76,15 @@ def work(lease: Lease) -> dict[str, Any]:
         raise
 
 
+class _RatingSlot(NamedTuple):
+    """Of the ratings that share these, the newest counts."""
+
+    query_id: int
+    question_key: str
+    model: str
+    rater: str
+
+
 class _Chunk:
     """Matches rows to queries. A row that differs from what is stored supersedes it."""
 
@@ -81,13 +92,13 @@ class _Chunk:
         self._clean = reply_cleaner_of(lease.project)
         self.new_answers: list[Answer] = []
         self.new_ratings: list[Rating] = []
-        self._rates_in_line = any(row.reply and row.reply.text and row.rater for row in rows)
+        self._ratings_have_answers = any(row.reply and row.reply.text and row.rater for row in rows)
         project = lease.project
         ids = {name for row in rows for name in _spellings(row)}
         self._queries = queries_named(project, ids, lease.options["source"], release)
         queries = [query for own in self._queries.values() for query in own]
-        prompts = {query.current.question_key for query in queries}
-        answers = project.answers.filter(settings=RECORDED, prompt_hash__in=prompts)
+        question_keys = {query.current.question_key for query in queries}
+        answers = project.answers.filter(settings=RECORDED, prompt_hash__in=question_keys)
         self._answers: defaultdict[tuple[str, str], list[Answer]] = defaultdict(list)
         for answer in sorted(answers.order_by(), key=lambda answer: answer.pk):
             self._answers[answer.prompt_hash, answer.model].append(answer)
@@ -96,8 +107,9 @@ class _Chunk:
             recorded.annotate(reference=F("revision__reference")), key=lambda rating: rating.pk
         )
         self._references = {rating.pk: rating.reference for rating in ratings}
-        self._ratings: dict[tuple[int, str, str, str], Rating] = {
-            (r.query_id, r.key, r.model, r.rater): r for r in ratings
+        self._ratings: dict[_RatingSlot, Rating] = {
+            _RatingSlot(rating.query_id, rating.key, rating.model, rating.rater): rating
+            for rating in ratings
         }
 
     def add(self, row: RecordRow) -> bool:
@@ -110,7 +122,8 @@ class _Chunk:
         if row.rating and not row.superseded:
             self._add_rating(row.model, row.rating, query, answer)
         if row.judge_failed and not row.superseded:
-            raise Invalid(JUDGE_FAILED + (", so only the answer was kept" if row.reply else ""))
+            remark = ", so only the answer was kept" if row.reply else ""
+            raise Invalid(JUDGE_FAILED + remark)
         return len(self.new_answers) + len(self.new_ratings) > before
 
     def _add_answer(self, row: RecordRow, query: Query) -> Answer | None:
@@ -120,23 +133,25 @@ class _Chunk:
             text = row.reply.given(query.current.payload.get("options", []))
         if text:
             text = self._clean(query.current.content, text)
-        prompt = query.current.question_key
-        samples = self._answers[prompt, row.model]
+        question_key = query.current.question_key
+        samples = self._answers[question_key, row.model]
         # Two queries may have one question, and each its own answer.
         own = [sample for sample in samples if sample.query_id == query.pk]
-        answer = next(reversed(own if own or text else samples), None)
+        # A row with no text of its own may be about another such query's answer.
+        candidates = own if own or text else samples
+        answer = candidates[-1] if candidates else None
         # Where answers have rows of their own, a rating's empty cell is no empty reply.
-        blank = row.rater and not text and (answer or not self._rates_in_line)
+        blank = row.rater and not text and (answer or not self._ratings_have_answers)
         new = answer is None or answer.text != text
         if ITEM_KINDS[query.current.kind].runs_code:
-            # Each row is one more sample, and takes the place of none.
+            # For code, each row is one more sample, and replaces none.
             new = sum(sample.text == text for sample in samples) < row.occurrence
         if text is None or blank or not new:
             return answer
         answer = Answer(
             project_id=query.project_id,
             query=query,
-            prompt_hash=prompt,
+            prompt_hash=question_key,
             model=row.model,
             settings=RECORDED,
             sample=len(samples),
@@ -147,9 +162,11 @@ class _Chunk:
         self.new_answers.append(answer)
         return answer
 
-    def _add_rating(self, model: str, score: Score, query: Query, answer: Answer | None) -> None:
-        prompt = query.current.question_key
-        key = (query.pk, prompt, model, score.rater)
+    def _add_rating(
+        self, model: str, score: RecordedRating, query: Query, answer: Answer | None
+    ) -> None:
+        question_key = query.current.question_key
+        key = _RatingSlot(query.pk, question_key, model, score.rater)
         old = self._ratings.get(key)
         outdated = old and answer and old.answer_id not in (None, answer.pk)
         if (
@@ -163,7 +180,7 @@ class _Chunk:
                 revision=query.current,
                 answer=answer,
                 model=model,
-                key=prompt,
+                key=question_key,
                 basis=Basis.RECORDED,
                 **asdict(score),
             )

@@ -35,7 +35,7 @@ _QUOTING_COLUMNS = ("question", "prompt", "user_prompt")
 
 
 @dataclass(frozen=True, slots=True)
-class Score:
+class RecordedRating:
     rater: str
     score: float
     max_score: float
@@ -50,7 +50,7 @@ class RecordRow:
     reply: Reply | None
     # Empty unless the row is a rating, or a failed attempt at one.
     rater: str
-    rating: Score | None
+    rating: RecordedRating | None
     # Text that holds the question, if the row has any.
     quote: str = ""
     # How often the file has had this very answer, this time included.
@@ -75,14 +75,15 @@ def read_records(
     finish: Callable[[RecordRow], RecordRow] = lambda row: row,
 ) -> Reading[RecordRow]:
     seen = Counter[int]()
-    owner, part = ncb_part(name)
+    named_model, part = ncb_part(name)
 
     def parse(cells: Cells) -> list[RecordRow]:
-        row = _parse(cells, model or owner, rater)
+        row = _parse(cells, model or named_model, rater)
         if row.reply is not None:
             key = hash((row.question_id, row.model, row.reply.text))
             seen[key] += 1
-            row = replace(row, occurrence=seen[key], long_id=part and f"{part}-{row.question_id}")
+            long_id = f"{part}-{row.question_id}" if part else ""
+            row = replace(row, occurrence=seen[key], long_id=long_id)
         return [finish(row)]
 
     return Reading(file, name, SCHEMA, parse, Hints(encoding))
@@ -102,12 +103,12 @@ def _parse(cells: Cells, default_model: str, default_rater: str) -> RecordRow:
     if not model:
         raise Invalid("model_id is missing; --model gives one")
     reply = reply_in(cells)
-    from_a_tool = bool(labels["score"]) and not labels["rater"]
-    if from_a_tool:
+    has_no_rater_column = bool(labels["score"]) and not labels["rater"]
+    if has_no_rater_column:
         labels["rater"] = label_of(default_rater or _judge_in(cells), "rater")
         _require_first_turn(cells)
     rating = None
-    failed = from_a_tool and labels["rater"] and _number(labels["score"], "score") == -1
+    failed = has_no_rater_column and labels["rater"] and _number(labels["score"], "score") == -1
     if (labels["rater"] or labels["score"]) and not failed:
         rating = _rating(labels)
     if not labels["rater"] and reply is None:
@@ -129,7 +130,7 @@ def _require_first_turn(cells: Cells) -> None:
         raise Invalid(f"it scores turn {turn[:10]}, and an item is a conversation's first turn")
 
 
-def _rating(cells: dict[str, str]) -> Score:
+def _rating(cells: dict[str, str]) -> RecordedRating:
     if not cells["rater"]:
         raise Invalid("the score has no rater; --rater gives one")
     if cells["rater"] in (builtin.NAME, CHECKER):
@@ -138,7 +139,7 @@ def _rating(cells: dict[str, str]) -> Score:
     top = _number(cells["max_score"], "max_score") if cells["max_score"] else DEFAULT_MAX_SCORE
     if top <= 0 or not 0 <= score <= top:
         raise Invalid(f"the score {score:g} is not between 0 and a max_score of {top:g}")
-    return Score(cells["rater"], score, top)
+    return RecordedRating(cells["rater"], score, top)
 
 
 def _number(text: str, what: str) -> float:

@@ -1,4 +1,4 @@
-"""A model's reply, as the tools that ran it write it down."""
+"""Reading a model's reply from the formats that evaluation tools write."""
 
 import re
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ class Reply(NamedTuple):
     is_place: bool = False
 
     def given(self, options: Sequence[str]) -> str:
-        """With a letter for a place. One that no option has names no answer, so it is empty."""
+        """The text, or the letter of the option that it numbers (empty if there is none)."""
         place = without_decimal_zero(self.text.strip())
         if not (self.is_place and options and re.fullmatch(r"-?[0-9]+", place)):
             return self.text

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from benchwright.models import Project
 from curation.readers import BadRow, Parsed
-from curation.record.ids import Named, queries_named
+from curation.record.ids import QueriesById, queries_named
 from curation.record.parsing import RecordRow
 from curation.record.replies import without_decimal_zero
 
@@ -27,20 +27,20 @@ class FileSurvey:
             row = each.value
             self._has_ratings |= row.rating is not None
             if not row.judge_failed:
-                self._remaining[_subject_of(row)] += 1
+                self._remaining[_record_key(row)] += 1
             if len(self._quotes) < _SAMPLED_IDS:
                 self._quotes.setdefault(row.question_id, row.quote)
 
-    def marked(self, row: RecordRow) -> RecordRow:
-        """Call it once for each row, in order. Reruns append to a file, so the last counts."""
-        subject = _subject_of(row)
+    def with_superseded(self, row: RecordRow) -> RecordRow:
+        """Call it once for each row, in order. Reruns append to a file, so the last row counts."""
+        key = _record_key(row)
         if not row.judge_failed:
-            self._remaining[subject] -= 1
+            self._remaining[key] -= 1
         # Among ratings, an earlier answer on a row of its own may be the one that was rated.
         replaceable = row.rater or not self._has_ratings
-        return replace(row, superseded=bool(replaceable and self._remaining[subject]))
+        return replace(row, superseded=bool(replaceable and self._remaining[key]))
 
-    def release_meant(self, project: Project, warn: Callable[[str], None]) -> str:
+    def intended_release(self, project: Project, warn: Callable[[str], None]) -> str:
         """The release whose ids the file has, if they are plainly not a log's.
 
         A release numbers its items itself, so a log may have the same id for another query.
@@ -70,14 +70,16 @@ class FileSurvey:
         )
         return ""
 
-    def _look_up(self, project: Project, release: str) -> Named:
-        spellings = {name: (name, without_decimal_zero(name)) for name in self._quotes}
-        names = {name for both in spellings.values() for name in both}
-        named = queries_named(project, names, "", release)
-        found = {name: named.get(a) or named.get(b) for name, (a, b) in spellings.items()}
-        return {name: queries for name, queries in found.items() if queries}
+    def _look_up(self, project: Project, release: str) -> QueriesById:
+        spellings = {*self._quotes, *map(without_decimal_zero, self._quotes)}
+        named = queries_named(project, spellings, "", release)
+        found = {}
+        for name in self._quotes:
+            if queries := named.get(name) or named.get(without_decimal_zero(name)):
+                found[name] = queries
+        return found
 
-    def _count_quoted(self, named: Named) -> int:
+    def _count_quoted(self, named: QueriesById) -> int:
         return sum(
             any(query.current.question in self._quotes[name] for query in queries)
             for name, queries in named.items()
@@ -85,5 +87,5 @@ class FileSurvey:
         )
 
 
-def _subject_of(row: RecordRow) -> int:
+def _record_key(row: RecordRow) -> int:
     return hash((row.question_id, row.model, row.rater))

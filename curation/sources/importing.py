@@ -1,4 +1,4 @@
-"""Taking stored files in, a chunk at a time, with every row accounted for."""
+"""Importing stored files a chunk at a time, with every row accounted for."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -61,7 +61,7 @@ def require_usable(reading: Reading[T]) -> None:
         if isinstance(row, Parsed):
             return
         first = first or row
-        count = count + 1
+        count += 1
     assert first is not None
     raise Refused(
         f"No row of {reading.name} can be used; line {first.line}: {first.reason}.",
@@ -98,7 +98,8 @@ def import_files(lease: Lease, importer: Importer[T], limit: int | None = None) 
             break
         with from_storage([entry]) as (upload,):
             source = _import_file(lease, importer, upload, position, limit)
-        limit = None if limit is None else limit - source.read
+        if limit is not None:
+            limit -= source.read
         if source.rejected:
             lease.warn(_describe_rejections(source))
     sources = lease.job.sources.order_by("position")
@@ -138,7 +139,8 @@ def _import_file(
         bad = [
             replace(row, text=excerpt_of(row, clean)) for row in chunk if isinstance(row, BadRow)
         ]
-        expected = round((source.read + len(chunk)) / min(1, max(0.0001, reading.share_read())))
+        share_read = min(1, max(0.0001, reading.share_read()))
+        expected = round((source.read + len(chunk)) / share_read)
         lease.job.total = min(expected, limit or expected)
         with lease.commit(advance=len(chunk)):
             _save_chunk(source, importer.save(source, good), len(good), bad)
@@ -156,7 +158,9 @@ def _save_chunk(source: Source, saved: Saved, parsed: int, bad: list[BadRow]) ->
 
 
 def _describe_rejections(source: Source) -> str:
-    named = [f"line {r.line}: {r.reason}" for r in source.rejections.all()[:_NAMED_REJECTIONS]]
+    named = [
+        f"line {row.line}: {row.reason}" for row in source.rejections.all()[:_NAMED_REJECTIONS]
+    ]
     if source.rejected > len(named):
         named.append("the file's page and `source rejections` list the rest")
     return f"{source.name}: {source.rejected} of {source.read} rows rejected ({'; '.join(named)})."

@@ -1,4 +1,4 @@
-"""Taking an import back."""
+"""Undoing an import."""
 
 from typing import Any
 
@@ -47,6 +47,7 @@ def _require_untouched(queries: QuerySet[Query]) -> None:
     by_people = Drop.objects.filter(
         Q(by_machine=False, undone_at=None) | Q(by_machine=True, overruled=True)
     )
+    dismissed = Finding.objects.filter(query__in=queries).exclude(dismissed_at=None)
     worked = queries.filter(
         Q(touched=True)
         | Q(pk__in=Rating.objects.filter(query__in=queries, basis=Basis.RECORDED).values("query"))
@@ -54,11 +55,7 @@ def _require_untouched(queries: QuerySet[Query]) -> None:
         | Q(pk__in=by_people.filter(query__in=queries).values("query"))
         | Q(pk__in=decided.filter(query__in=queries).values("query"))
         | Q(pk__in=decided.filter(match__in=queries).values("match"))
-        | Q(
-            pk__in=Finding.objects.filter(query__in=queries)
-            .exclude(dismissed_at=None)
-            .values("query")
-        )
+        | Q(pk__in=dismissed.values("query"))
     )
     if first := worked.first():
         message = _(

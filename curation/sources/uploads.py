@@ -46,9 +46,11 @@ def from_paths(paths: Sequence[str]) -> Iterator[list[Upload]]:
         uploads = []
         for path in paths:
             try:
-                file: IO[bytes] = (
-                    sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
-                )
+                file: IO[bytes]
+                if path == "-":
+                    file = sys.stdin.buffer
+                else:
+                    file = stack.enter_context(Path(path).open("rb"))
                 if not file.seekable():
                     # A pipe can be read once, and detection needs several passes.
                     pipe = file
@@ -84,11 +86,7 @@ def store(project: Project, upload: Upload) -> Stored:
         sha256.update(block)
     path = f"{_folder(project)}/{sha256.hexdigest()}"
     try:
-        cutoff = timezone.now() - KEPT_FOR
-        old = (
-            p for p in _held(project) if p != path and default_storage.get_modified_time(p) < cutoff
-        )
-        discard(project, [{"path": each} for each in old])
+        _discard_expired(project, keep=path)
         # A shorter file there is from a copy that was killed or is still going on. The storage
         # then picks another name.
         if not (default_storage.exists(path) and default_storage.size(path) == size):
@@ -104,6 +102,7 @@ def release_uploads(job: Job) -> None:
 
 
 def discard(project: Project, files: Sequence[Stored]) -> None:
+    """Delete the files, unless an active job still needs them."""
     needed = {entry["path"] for job in project.jobs.active() for entry in _files_of(job)}
     for entry in files:
         if entry["path"] not in needed:
@@ -111,16 +110,25 @@ def discard(project: Project, files: Sequence[Stored]) -> None:
 
 
 def delete_uploads(project: Project) -> None:
-    discard(project, [{"path": path} for path in _held(project)])
+    discard(project, [{"path": path} for path in _stored_paths(project)])
+
+
+def _discard_expired(project: Project, keep: str) -> None:
+    cutoff = timezone.now() - KEPT_FOR
+    others = [path for path in _stored_paths(project) if path != keep]
+    expired = [path for path in others if default_storage.get_modified_time(path) < cutoff]
+    discard(project, [{"path": path} for path in expired])
 
 
 def _files_of(job: Job) -> list[Stored]:
     return list(job.options.get("ingest", job.options).get("files", []))
 
 
-def _held(project: Project) -> list[str]:
+def _stored_paths(project: Project) -> list[str]:
     folder = _folder(project)
-    names = default_storage.listdir(folder)[1] if default_storage.exists(folder) else []
+    if not default_storage.exists(folder):
+        return []
+    _folders, names = default_storage.listdir(folder)
     return [f"{folder}/{name}" for name in names]
 
 

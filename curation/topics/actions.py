@@ -1,4 +1,4 @@
-"""What a topic holds now, and labelling or dropping all of its queries."""
+"""Summaries of a project's topics, and labelling, dropping or restoring all of one's queries."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -19,49 +19,6 @@ from curation.queries.actions import drop_queries, restore_queries
 POOR_FIT = 0.25
 
 
-def find_topic(project: Project, topic_id: int) -> Topic:
-    topic = project.topics.filter(pk=topic_id, ready=True).first()
-    if topic is None:
-        message = _("This project has no topic %(id)d; each run makes new ones.")
-        raise NotFound(message % {"id": topic_id})
-    return topic
-
-
-def queries_in(topic: Topic) -> QuerySet[Query]:
-    """The most typical first."""
-    return Query.objects.filter(placings__topic=topic).order_by("-placings__closeness", "pk")
-
-
-def label_topic(actor: Actor, topic: Topic, **label: Any) -> Labelled:
-    return label_queries(
-        actor, topic.project, queries_in(topic).filter(dropped=""), as_a_topic=True, **label
-    )
-
-
-def drop_topic(actor: Actor, topic: Topic) -> int:
-    """A cluster is too rough a reason to drop what people have worked on."""
-    return drop_queries(actor, topic.project, droppable(topic), _note(topic))
-
-
-def droppable(topic: Topic) -> QuerySet[Query]:
-    return queries_in(topic).filter(dropped="", touched=False)
-
-
-def restore_topic(actor: Actor, topic: Topic) -> int:
-    return restore_queries(actor, topic.project, dropped_with(topic))
-
-
-def dropped_with(topic: Topic) -> QuerySet[Query]:
-    """Not those that were dropped one by one."""
-    drops = Drop.objects.filter(reason=Reason.MANUAL, note=_note(topic), undone_at=None)
-    return queries_in(topic).filter(pk__in=drops.values("query"))
-
-
-def _note(topic: Topic) -> str:
-    # Not its keywords: they are other queries' words, which erasure could not find here.
-    return f"With topic {topic.pk}"
-
-
 @dataclass
 class Summary:
     topic: Topic
@@ -80,6 +37,19 @@ class Summary:
         return next(iter(self.categories), "")
 
 
+def find_topic(project: Project, topic_id: int) -> Topic:
+    topic = project.topics.filter(pk=topic_id, ready=True).first()
+    if topic is None:
+        message = _("This project has no topic %(id)d; each run makes new ones.")
+        raise NotFound(message % {"id": topic_id})
+    return topic
+
+
+def queries_in(topic: Topic) -> QuerySet[Query]:
+    """The most typical first."""
+    return Query.objects.filter(placings__topic=topic).order_by("-placings__closeness", "pk")
+
+
 def summarise(project: Project) -> list[Summary]:
     summaries = {topic.pk: Summary(topic) for topic in project.topics.filter(ready=True)}
     placings = Placing.objects.filter(topic__in=summaries).order_by()
@@ -87,18 +57,22 @@ def summarise(project: Project) -> list[Summary]:
     groups = placings.values_list("topic", "query__revision__category").annotate(
         size=Count("pk"),
         kept=Count("pk", filter=kept),
-        sure=Sum(Coalesce("query__revision__category_confidence", 1.0), filter=kept, default=0),
+        confidence=Sum(
+            Coalesce("query__revision__category_confidence", 1.0), filter=kept, default=0
+        ),
     )
     taxonomy = set(project.categories.filter(parent=None).values_list("name", flat=True))
-    sureness: defaultdict[int, float] = defaultdict(float)
-    for topic, category, size, count, sure in groups.order_by("-kept", "query__revision__category"):
+    best_confidence: defaultdict[int, float] = defaultdict(float)
+    for topic, category, size, count, confidence in groups.order_by(
+        "-kept", "query__revision__category"
+    ):
         summary = summaries[topic]
         summary.size += size
         summary.kept += count
         if count:
             summary.categories[category] = count
         if category in taxonomy or (category and not taxonomy):
-            sureness[topic] = max(sureness[topic], sure)
+            best_confidence[topic] = max(best_confidence[topic], confidence)
     merged = Query.objects.filter(
         duplicate_of__placings__topic__in=summaries, duplicate_of__dropped=""
     )
@@ -109,10 +83,40 @@ def summarise(project: Project) -> list[Summary]:
     labelled = any(name for each in summaries.values() for name in each.categories)
     for pk, summary in summaries.items():
         summary.asked = summary.kept + copies.get(pk, 0)
-        summary.fit = round(sureness[pk] / summary.kept, 2) if summary.kept else 0
+        summary.fit = round(best_confidence[pk] / summary.kept, 2) if summary.kept else 0
         summary.poor_fit = labelled and summary.kept > 0 and summary.fit < POOR_FIT
     return list(summaries.values())
 
 
 def summary_of(topic: Topic) -> Summary:
     return next(each for each in summarise(topic.project) if each.topic == topic)
+
+
+def label_topic(actor: Actor, topic: Topic, **label: Any) -> Labelled:
+    return label_queries(
+        actor, topic.project, queries_in(topic).filter(dropped=""), as_a_topic=True, **label
+    )
+
+
+def drop_topic(actor: Actor, topic: Topic) -> int:
+    """A cluster is too rough a reason to drop what people have worked on."""
+    return drop_queries(actor, topic.project, droppable(topic), _note(topic))
+
+
+def restore_topic(actor: Actor, topic: Topic) -> int:
+    return restore_queries(actor, topic.project, dropped_with(topic))
+
+
+def droppable(topic: Topic) -> QuerySet[Query]:
+    return queries_in(topic).filter(dropped="", touched=False)
+
+
+def dropped_with(topic: Topic) -> QuerySet[Query]:
+    """Not those that were dropped one by one."""
+    drops = Drop.objects.filter(reason=Reason.MANUAL, note=_note(topic), undone_at=None)
+    return queries_in(topic).filter(pk__in=drops.values("query"))
+
+
+def _note(topic: Topic) -> str:
+    # Not its keywords: they are other queries' words, which erasure could not find here.
+    return f"With topic {topic.pk}"

@@ -1,3 +1,5 @@
+"""The API for listing, finding, labelling, dropping and restoring topics."""
+
 from dataclasses import asdict
 
 from drf_spectacular.utils import extend_schema

@@ -40,13 +40,15 @@ def cluster(texts: Sequence[str], vectors: Vectors, count: int) -> list[Cluster]
         means = KMeans(min(count, len(sample)), n_init=3, max_iter=50, random_state=0).fit(sample)
     centres = normalise(means.cluster_centers_.astype(np.float32))
     cosines = vectors @ centres.T
-    homes = cosines.argmax(axis=1)
-    used = [home for home, _size in Counter(homes.tolist()).most_common()]
-    members = [np.flatnonzero(homes == home).tolist() for home in used]
+    assigned = cosines.argmax(axis=1)
+    used = [index for index, _size in Counter(assigned.tolist()).most_common()]
+    members = [np.flatnonzero(assigned == index).tolist() for index in used]
     names = _keywords([[texts[row] for row in rows] for rows in members])
     return [
-        Cluster(rows, cosines[rows, home].astype(float).round(3).tolist(), centres[home], keywords)
-        for home, rows, keywords in zip(used, members, names, strict=True)
+        Cluster(
+            rows, cosines[rows, index].astype(float).round(3).tolist(), centres[index], keywords
+        )
+        for index, rows, keywords in zip(used, members, names, strict=True)
     ]
 
 
@@ -54,7 +56,7 @@ def _keywords(groups: list[list[str]]) -> list[list[str]]:
     """Words that many of a group's texts have and few others do, in whatever language."""
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-    def telling(text: str) -> list[str]:
+    def content_words(text: str) -> list[str]:
         words = segment(tidy(_PLACEHOLDER.sub(" ", text[:_READ_CHARACTERS])))
         return [
             word
@@ -65,13 +67,13 @@ def _keywords(groups: list[list[str]]) -> list[list[str]]:
             and not term(word)[0].isdigit()
         ]
 
-    counts = [Counter(word for text in group for word in telling(text)) for group in groups]
+    counts = [Counter(word for text in group for word in content_words(text)) for group in groups]
     overall = Counter[str]()
     for counted in counts:
         overall.update(counted)
     names = []
     for counted in counts:
-        weight = {word: n * math.sqrt(n / overall[word]) for word, n in counted.items()}
+        weight = {word: count * math.sqrt(count / overall[word]) for word, count in counted.items()}
         # One form of each word.
         best: dict[str, str] = {}
         for word in sorted(weight, key=lambda word: -weight[word]):

@@ -11,7 +11,7 @@ from curation import vectors
 from curation.models import Placing, Query
 from curation.topics import layout
 
-_USUAL_MOST = 40
+_DEFAULT_MAX_TOPICS = 40
 
 
 def work(lease: Lease) -> dict[str, Any]:
@@ -33,7 +33,7 @@ def _fill(lease: Lease, ids: list[int], texts: list[str]) -> None:
 
     matrix = vectors.embed(lease, texts)
     lease.begin("clustering")
-    count = lease.options.get("count") or min(_USUAL_MOST, round((len(ids) / 2) ** 0.5))
+    count = lease.options.get("count") or min(_DEFAULT_MAX_TOPICS, round((len(ids) / 2) ** 0.5))
     clusters = cluster(texts, matrix, count)
     places = layout.place(
         np.array([each.centre for each in clusters]), [len(each.rows) for each in clusters]
@@ -44,8 +44,10 @@ def _fill(lease: Lease, ids: list[int], texts: list[str]) -> None:
             topic = lease.project.topics.create(keywords=each.keywords, x=x, y=y)
             for chunk in chunked(zip((ids[row] for row in each.rows), each.closeness, strict=True)):
                 # An import may have been undone meanwhile.
-                left = set(Query.objects.filter(pk__in=dict(chunk)).values_list("pk", flat=True))
-                placings = [row for row in chunk if row[0] in left]
+                existing = set(
+                    Query.objects.filter(pk__in=dict(chunk)).values_list("pk", flat=True)
+                )
+                placings = [(pk, closeness) for pk, closeness in chunk if pk in existing]
                 insert(Placing, ["query", "closeness"], placings, topic_id=topic.pk)
 
 

@@ -12,6 +12,7 @@ HEIGHT = 560
 # More would not be readable on the map.
 MAX_TOPICS = 60
 
+# The share of the map that the circles cover.
 _COVERED = 0.5
 _MAX_RADIUS = 110
 _GAP = 4
@@ -31,7 +32,7 @@ def place(centres: Vectors, sizes: Sequence[int]) -> list[tuple[float, float]]:
     points = _flatten(centres)
     span = np.ptp(points, axis=0)
     shares = np.where(span > 0, (points - points.min(axis=0)) / np.maximum(span, 1e-9), 0.5)
-    # A nudge, as two circles on one spot would not know which way to part.
+    # Random jitter, as two circles at one point would have no direction to move apart in.
     points = frame * (0.15 + 0.7 * shares) + np.random.default_rng(0).normal(size=points.shape)
     for _round in range(500):
         apart = points[:, None] - points[None]

@@ -70,8 +70,8 @@ def _bubble(summary: Summary, radius: float) -> dict[str, Any]:
     """Lengths are text, so that no locale writes them with a comma."""
     topic = summary.topic
     cells = int(1.75 * radius / _CELL_WIDTH)
-    words = topic.keywords[: 3 if radius > 44 else 2] or [topic.name]
-    words = [w if cell_len(w) <= cells else f"{set_cell_size(w, cells - 1)}…" for w in words]
+    shown = 3 if radius > 44 else 2
+    words = [_shortened(word, cells) for word in topic.keywords[:shown] or [topic.name]]
     lines = [*words, f"{summary.kept:,}"]
     return {
         "summary": summary,
@@ -82,3 +82,7 @@ def _bubble(summary: Summary, radius: float) -> dict[str, Any]:
             for at, line in enumerate(lines)
         ],
     }
+
+
+def _shortened(word: str, cells: int) -> str:
+    return word if cell_len(word) <= cells else f"{set_cell_size(word, cells - 1)}…"

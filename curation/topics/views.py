@@ -17,20 +17,19 @@ from curation.topics.actions import summary_of
 def topic_page(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
     topic = actions.find_topic(project, id)
     form = LabelForm(project, **posted(request))
-    said = ""
+    message = ""
     if "drop" in request.POST:
-        said = _("Queries dropped: %(count)d.") % {"count": actions.drop_topic(actor, topic)}
+        message = _("Queries dropped: %(count)d.") % {"count": actions.drop_topic(actor, topic)}
     elif "restore" in request.POST:
-        said = _("Queries restored: %(count)d.") % {"count": actions.restore_topic(actor, topic)}
+        message = _("Queries restored: %(count)d.") % {"count": actions.restore_topic(actor, topic)}
     elif form.is_valid():
         with refusals_on(form):
             done = actions.label_topic(actor, topic, **form.cleaned_data)
-            said = _("Labelled: %(labelled)d. Left as people had them: %(left_alone)d.") % vars(
-                done
-            )
+            message = _("Labelled: %(labelled)d. Left as people had them: %(left_alone)d.")
+            message %= vars(done)
             learn_when_due(actor, project)
-    if said:
-        messages.success(request, said)
+    if message:
+        messages.success(request, message)
         return redirect("topic", project.slug, id)
     context = {
         "summary": summary_of(topic),

@@ -19,7 +19,7 @@ KIND_FIELDS = list(
 _PASSAGES = ("passage",)
 # In a log, these are as likely to hold what the service looked up or sent.
 _BENCHMARK_PASSAGES = (*_PASSAGES, "context", "article", "story", "paragraph", "材料", "文章")
-_SIGNS = {
+_BENCHMARK_COLUMNS = {
     plain_name(name)
     for name in (
         *_PASSAGES,
@@ -37,7 +37,9 @@ def may_be_published(cells: Cells) -> bool:
         return True
     if not cells.others:
         return False
-    return _has_sign(tuple(cells.others)) or isinstance(cells.others.get("answer"), list)
+    return _has_benchmark_column(tuple(cells.others)) or isinstance(
+        cells.others.get("answer"), list
+    )
 
 
 def reshape(
@@ -76,8 +78,8 @@ def reshape(
 
 
 @lru_cache(maxsize=256)
-def _has_sign(columns: tuple[str, ...]) -> bool:
-    return not _SIGNS.isdisjoint(map(plain_name, columns))
+def _has_benchmark_column(columns: tuple[str, ...]) -> bool:
+    return not _BENCHMARK_COLUMNS.isdisjoint(map(plain_name, columns))
 
 
 def _question_in(cell: Any, others: dict[str, Any]) -> str | None:

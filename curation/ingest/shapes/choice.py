@@ -17,7 +17,7 @@ KEY_COLUMNS = ("answer", "key", "target", "label", "答案", "answer_key", "stan
 NUMBER_FITS_NO_OPTION = "its key is a number that is not the place of an option, counted from 0"
 
 _LETTER_KEY = re.compile(r"[A-J](?:[\s,，、;；]*[A-J])*")
-_LABEL = re.compile(r"\s*(?:[(（]([A-J])[)）]|([A-J])[.．、:：)）])\s*(?=\S)")
+_LABEL = re.compile(r"\s*(?:[(（](?P<bracketed>[A-J])[)）]|(?P<bare>[A-J])[.．、:：)）])\s*(?=\S)")
 # The ways to label options within a question's text.
 _MARKERS = [
     r"([A-J]) ?[.．]",
@@ -39,6 +39,11 @@ class Options(NamedTuple):
     texts: list[str]
     # What the file's keys call them, if it says.
     labels: list[str]
+
+
+class _SplitQuestion(NamedTuple):
+    stem: str
+    options: Options
 
 
 def read_choice(row: PublishedRow, numbering: Numbering) -> None:
@@ -103,8 +108,8 @@ def _options_in_text(text: str, by_lines: bool) -> Options | None:
     if re.match(r"""\s*\[\s*['"‘“]""", text):
         raise Invalid("its options look like a list, but a quote or a bracket is amiss")
     split = _split_off_options(text, _MARKERS, LETTERS)
-    if split and not split[0]:
-        return split[1]
+    if split and not split.stem:
+        return split.options
     if by_lines and "\n  " not in text:
         return Options([line.strip() for line in text.split("\n") if line.strip()], [])
     return None
@@ -137,19 +142,21 @@ def _take_scored_options(row: PublishedRow) -> Options | None:
     if len(pairs) > len(LETTERS):
         raise Invalid(f"it has more than {len(LETTERS)} options")
     del row.others[column]
-    row.reference = [LETTERS[at] for at, pair in enumerate(pairs) if pair[1] in ("1", "1.0")]
+    row.reference = [
+        LETTERS[at] for at, (_text, score) in enumerate(pairs) if score in ("1", "1.0")
+    ]
     return Options([text_of(text, "option") for text, _score in pairs], [])
 
 
 def _without_labels(options: Options) -> Options:
     """`(A)Tin` is `Tin`, if every option has a label and they are in order from A."""
     found = [match for match in map(_LABEL.match, options.texts) if match]
-    labels = [match[1] or match[2] for match in found]
+    labels = [match["bracketed"] or match["bare"] for match in found]
     if not found or len(found) < len(options.texts):
         return options
     in_order = "".join(labels) in LETTERS
     # "A. Smith" and "C. Jones" are names, but "(A)" and "(C)" are labels with one left out.
-    with_gaps = all(match[1] for match in found) and labels == sorted(set(labels))
+    with_gaps = all(match["bracketed"] for match in found) and labels == sorted(set(labels))
     if labels[0] != "A" or not (in_order or with_gaps):
         return options
     return Options([match.string[match.end() :] for match in found], options.labels or labels)
@@ -235,13 +242,13 @@ def _read_options_in_question(row: PublishedRow) -> None:
     split = _split_off_options(row.question, _MARKERS, LETTERS)
     if split is None and not listed:
         split = _split_off_options(row.question, [_NUMBER_MARKER], "123456789")
-    fits = split and split[0] and len(entries) == 1 and entries[0] in split[1].labels
-    if split and split[0] and (fits or row.kind == "choice"):
+    fits = split and split.stem and len(entries) == 1 and entries[0] in split.options.labels
+    if split and split.stem and (fits or row.kind == "choice"):
         row.find_reference(*KEY_COLUMNS)
         row.kind = "choice"
-        row.question = split[0]
-        row.reference = _key_of(row, split[1], Numbering.FROM_ZERO)
-        row.fields["options"] = split[1].texts
+        row.question = split.stem
+        row.reference = _key_of(row, split.options, Numbering.FROM_ZERO)
+        row.fields["options"] = split.options.texts
     elif lettered and not row.kind and _has_labels(row.question):
         row.kind = "short"
         _as_short_answer(row)
@@ -255,7 +262,7 @@ def _has_labels(text: str) -> bool:
     return any({"A", "B"} <= set(re.findall(marker, text)) for marker in _MARKERS)
 
 
-def _split_off_options(text: str, markers: list[str], order: str) -> tuple[str, Options] | None:
+def _split_off_options(text: str, markers: list[str], order: str) -> _SplitQuestion | None:
     """The text before the options that it ends with, and those."""
     for marker in markers:
         # Labels that open a line are the surest, as an option may itself end in "2 A."
@@ -272,7 +279,7 @@ def _split_off_options(text: str, markers: list[str], order: str) -> tuple[str, 
             texts = [text[m.end() : end].strip() for m, end in zip(found, ends, strict=True)]
             following = order[len(labels) : len(labels) + 1]
             if all(texts) and following not in re.findall(marker, texts[-1]):
-                return text[: found[0].start()].rstrip(), Options(texts, labels)
+                return _SplitQuestion(text[: found[0].start()].rstrip(), Options(texts, labels))
     return None
 
 

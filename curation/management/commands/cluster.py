@@ -33,6 +33,9 @@ class Command(ProductCommand):
             query = find_query(project, options["id"])
             head = query.duplicate_of or query
         members = list(clusters.members_of(head))
-        rows = [(q.pk, q.dropped or "kept", opening(q.current.question)) for q in [head, *members]]
+        rows = [
+            (each.pk, each.dropped or "kept", opening(each.current.question))
+            for each in [head, *members]
+        ]
         self.table(["Id", "State", "Question"], rows)
         return {"representative": head.pk, "merged": [query.pk for query in members]}

@@ -28,7 +28,12 @@ class Command(StageCommand):
 
 
 def _cells(row: dict[str, Any]) -> list[object]:
-    text = " ".join(row["text" if "rejected" in row else "question"].split())
-    outcome = f"rejected: {row['rejected']}" if "rejected" in row else row["dropped"] or "kept"
+    if "rejected" in row:
+        text = row["text"]
+        outcome = f"rejected: {row['rejected']}"
+    else:
+        text = row["question"]
+        outcome = row["dropped"] or "kept"
+    text = " ".join(text.split())
     shown = text if len(text) <= 60 else f"{text[:59]}…"
     return [row["line"], row.get("source_id", ""), shown, row.get("category", ""), outcome]

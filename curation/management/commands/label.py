@@ -31,7 +31,10 @@ class Command(ProductCommand):
             self.say(f"Labelled: {done.labelled}. `benchwright classify` learns from it.")
             return asdict(done)
         unsure = with_relations(least_sure(project))[: options["limit"]]
-        if rows := [(q.pk, q.current.category, opening(q.current.question)) for q in unsure]:
+        rows = [
+            (query.pk, query.current.category, opening(query.current.question)) for query in unsure
+        ]
+        if rows:
             self.table(["Id", "Guess", "Question"], rows)
         else:
             self.say("No kept query is waiting for a label.")

@@ -10,7 +10,7 @@ class Command(ProductCommand):
     help = "Show or change a project's prompts and its rubric."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        _listing, *named = verbs = self.add_verbs(
+        _listing, show, reset, setting = verbs = self.add_verbs(
             parser,
             list="their names and versions",
             show="print one",
@@ -19,9 +19,9 @@ class Command(ProductCommand):
         )
         for verb in verbs:
             verb.add_argument("project", metavar="PROJECT")
-        for verb in named:
+        for verb in (show, reset, setting):
             verb.add_argument("name", choices=LABELS, metavar="NAME", help=", ".join(LABELS))
-        named[-1].add_argument("file", metavar="FILE", help="- is stdin")
+        setting.add_argument("file", metavar="FILE", help="- is stdin")
 
     def run(self, **options: Any) -> Result:
         project = self.project(options)
@@ -30,7 +30,10 @@ class Command(ProductCommand):
             rows = PromptSerializer([*prompts_of(project).values()], many=True).data
             self.table(
                 ["Name", "Version", "Text"],
-                [(r["name"], r["version"], "shipped" if r["shipped"] else "edited") for r in rows],
+                [
+                    (row["name"], row["version"], "shipped" if row["shipped"] else "edited")
+                    for row in rows
+                ],
             )
             return {"prompts": rows}
         if verb == "show":

@@ -37,9 +37,16 @@ class Command(ProductCommand):
             self.table(
                 ["Query", "Model", "Purpose", "Status", "Reason"],
                 [
-                    (r.query_id, r.model, r.purpose, r.status, opening(r.reason, 200))
-                    for r in listed
+                    (
+                        reply.query_id,
+                        reply.model,
+                        reply.purpose,
+                        reply.status,
+                        opening(reply.reason, 200),
+                    )
+                    for reply in listed
                 ],
             )
-        self.say(f"Not complete: {count}." + " Their stage's --retry asks again." * bool(count))
+        hint = " Their stage's --retry asks again." if count else ""
+        self.say(f"Not complete: {count}.{hint}")
         return {**spent, "incomplete": count, "failures": FailureSerializer(listed, many=True).data}

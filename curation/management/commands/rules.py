@@ -45,15 +45,14 @@ class Command(ProductCommand):
         if unknown := [each for each in removed if each not in (*old.patterns, *old.allowed)]:
             self.wrong_call(f"“{unknown[0]}” is neither a pattern's name nor an allowed value.")
         patterns = old.patterns | parse_patterns(options["pattern"])
+        allowed = dict.fromkeys(old.allowed + options["allow"])
+        given = options.keys() & {"redact", "min_length", "max_length", "languages"}
         rules = configure(
             self.actor,
             project,
             patterns={name: text for name, text in patterns.items() if name not in removed},
-            allowed=[v for v in dict.fromkeys(old.allowed + options["allow"]) if v not in removed],
-            **{
-                name: options[name]
-                for name in options.keys() & {"redact", "min_length", "max_length", "languages"}
-            },
+            allowed=[value for value in allowed if value not in removed],
+            **{name: options[name] for name in given},
         )
         result = RulesSerializer(rules).data
         self.table(["Rule", "Value"], result.items())

@@ -32,15 +32,15 @@ class Command(JobCommand):
                 ["Id", "File", "Read", "Added", "Known", "Rejected", ""],
                 [
                     (
-                        s.pk,
-                        s.name,
-                        s.read,
-                        s.added,
-                        s.known,
-                        s.rejected,
-                        "undone" if s.undone_at else "",
+                        source.pk,
+                        source.name,
+                        source.read,
+                        source.added,
+                        source.known,
+                        source.rejected,
+                        "undone" if source.undone_at else "",
                     )
-                    for s in sources
+                    for source in sources
                 ],
             )
             return {"sources": [SourceSerializer(source).data for source in sources]}

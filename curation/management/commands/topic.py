@@ -52,20 +52,20 @@ class Command(StageCommand):
             done = actions.label_topic(self.actor, topic, **pick(options, *LABEL_OPTIONS))
             self.say(f"Labelled: {done.labelled}. Left as people had them: {done.left_alone}.")
             return asdict(done)
-        key, act = {
-            "drop": ("dropped", actions.drop_topic),
-            "restore": ("restored", actions.restore_topic),
-        }[verb]
-        count = act(self.actor, topic)
-        self.say(f"Queries {key}: {count}.")
-        return {key: count}
+        if verb == "drop":
+            count = actions.drop_topic(self.actor, topic)
+            self.say(f"Queries dropped: {count}.")
+            return {"dropped": count}
+        count = actions.restore_topic(self.actor, topic)
+        self.say(f"Queries restored: {count}.")
+        return {"restored": count}
 
     def _list(self, project: Project) -> Result:
         summaries = summarise(project)
         rows = [
             (
                 *(each.topic.pk, each.kept, ", ".join(each.topic.keywords), each.category),
-                f"{each.fit:.0%}{' (poor)' if each.poor_fit else ''}" if each.category else "",
+                _fit(each),
             )
             for each in summaries
         ]
@@ -81,4 +81,10 @@ class Command(StageCommand):
         shown = [(pk, dropped or "kept", opening(text)) for pk, dropped, text in rows[:_SHOWN]]
         self.table(["Id", "State", "Question"], shown)
         summary = TopicSerializer(summary_of(topic)).data  # type: ignore[arg-type]
-        return {**summary, "queries": [row[0] for row in rows]}
+        return {**summary, "queries": [pk for pk, _dropped, _text in rows]}
+
+
+def _fit(summary: actions.Summary) -> str:
+    if not summary.category:
+        return ""
+    return f"{summary.fit:.0%} (poor)" if summary.poor_fit else f"{summary.fit:.0%}"
