@@ -25,8 +25,8 @@ def topic_page(request: HttpRequest, actor: Actor, project: Project, id: int) ->
     elif form.is_valid():
         with refusals_on(form):
             done = actions.label_topic(actor, topic, **form.cleaned_data)
-            message = _("Labelled: %(labelled)d. Left as people had them: %(left_alone)d.")
-            message %= vars(done)
+            template = _("Labelled: %(labelled)d. Left as people had them: %(left_alone)d.")
+            message = template % vars(done)
             learn_when_due(actor, project)
     if message:
         messages.success(request, message)
