@@ -87,13 +87,18 @@ def compare(name, judged, truth, categories):
             if not np.isnan(row).any()
         }
         strengths = selection.strengths_of(scores.values())
-        measures = selection.difficulty_of, selection.separation_of
-        lots = {at: str(random.random()) for at in scores}
+        tiebreaks = {at: str(random.random()) for at in scores}
         measured = [
-            selection.Scored(at, categories[at], *(m(own, strengths) for m in measures), lots[at])
+            selection.Scored(
+                id=at,
+                category=categories[at],
+                difficulty=selection.difficulty_of(own, strengths),
+                separation=selection.separation_of(own, strengths),
+                tiebreak=tiebreaks[at],
+            )
             for at, own in scores.items()
         ]
-        blind = [selection.Scored(at, categories[at], 0, 0, lots[at]) for at in scores]
+        blind = [selection.Scored(at, categories[at], 0, 0, tiebreaks[at]) for at in scores]
         for rule, pool in (("random", blind), ("hardest", measured), ("separating", measured)):
             kept = sorted(selection.choose(pool, 0.2, rule))
             found[rule].append(separability(truth[kept][:, outside]))
@@ -118,7 +123,7 @@ def judged(*texts):
 
 
 def suspects():
-    """How often `suspect-reference` is raised where people marked the whole panel right."""
+    """How often `suspect-reference` is raised where people rated the whole panel right."""
     questions, models, tables = llmeval2()
     answers = defaultdict(dict)
     for row in rows("llmeval2/answers.jsonl.gz"):
@@ -127,8 +132,8 @@ def suspects():
     flagged = defaultdict(list)
     for at, row in enumerate(questions):
         given = answers[row["question_id"]]
-        marks = zip(models, tables["human"][at], strict=True)
-        right = [model for model, score in marks if score >= 0.9 and model in given]
+        human_scores = zip(models, tables["human"][at], strict=True)
+        right = [model for model, score in human_scores if score >= 0.9 and model in given]
         for _draw in range(10 if len(right) >= 3 else 0):
             texts = [given[model] for model in random.choice(right, 3, replace=False)]
             for kind, source in (("its own", row), ("another question's", questions[at - 1])):

@@ -45,7 +45,7 @@ def measure(folder, size):
     with subprocess.Popen(serve, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         try:
             client = Api(json.loads(server.stdout.readline())["url"], user["token"])
-            sign_in(client, user["invite_url"][user["invite_url"].index("/invitations") :])
+            sign_in(client, user["invite_url"])
             page = "/p/p/queries/1/erase/"
             assert "<del>My name is" in client.get(f"{page}?search").text
             return {

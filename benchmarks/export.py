@@ -31,8 +31,8 @@ def their_seconds(venv, folder):
     with label_studio(venv, folder) as studio:
         project = studio.new_project()
         studio.post(f"projects/{project}/import", json=list(items())).raise_for_status()
-        wish = {"exportType": "JSON", "download_all_tasks": "true"}
-        seconds, reply = studio.timed("GET", f"projects/{project}/export", params=wish)
+        params = {"exportType": "JSON", "download_all_tasks": "true"}
+        seconds, reply = studio.timed("GET", f"projects/{project}/export", params=params)
         assert len(reply.json()) == ITEMS
         return seconds
 

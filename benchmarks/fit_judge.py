@@ -12,6 +12,7 @@ import random
 import sys
 from itertools import combinations
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from public_data import DATA, rows
@@ -28,16 +29,24 @@ KEY_WEIGHTS = {weights.BASE: -3.0, "key": 6.0, "repetition": -1.0}
 SAMPLE_WEIGHT = 4
 
 
-def measured(exhibits):
+class RatedAnswer(NamedTuple):
+    subject: str
+    # Empty for a control, which is fitted to but not measured on.
+    model: str | int
+    judge_input: JudgeInput
+    # Of the top score.
+    share: float
+
+
+def measured(inputs):
     return [
         each
-        for at in range(0, len(exhibits), 500)
-        for each in measure(exhibits[at : at + 500], lambda: encoder(MODEL))
+        for at in range(0, len(inputs), 500)
+        for each in measure(inputs[at : at + 500], lambda: encoder(MODEL))
     ]
 
 
 def llmeval():
-    """Rows of a subject, a model, an exhibit and people's share."""
     questions = {row["question_id"]: row for row in rows("llmeval2/questions.jsonl")}
     with (DATA / "llmeval2/ratings.csv").open(encoding="utf-8") as file:
         people = {
@@ -47,11 +56,11 @@ def llmeval():
         }
     for row in rows("llmeval2/answers.jsonl.gz"):
         asked = questions[row["question_id"]]
-        exhibit = JudgeInput(asked["question"], str(asked["reference"]), str(row["answer"]))
-        yield (
+        judge_input = JudgeInput(asked["question"], str(asked["reference"]), str(row["answer"]))
+        yield RatedAnswer(
             asked["category"],
             row["model_id"],
-            exhibit,
+            judge_input,
             people[row["question_id"], row["model_id"]],
         )
 
@@ -59,20 +68,20 @@ def llmeval():
 def controls(rated):
     """For each question: another question's answer is worth nothing, and the reference all."""
     draw = random.Random(0)
-    for subject, question, reference in sorted({(row[0], *row[2][:2]) for row in rated}):
-        other = draw.choice(
-            [row[2] for row in rated if row[0] == subject and row[2][0] != question]
-        )
-        yield subject, "", JudgeInput(question, reference, other.answer), 0
+    items = {(row.subject, row.judge_input.question, row.judge_input.reference) for row in rated}
+    for subject, question, reference in sorted(items):
+        same_subject = [row.judge_input for row in rated if row.subject == subject]
+        other = draw.choice([each for each in same_subject if each.question != question])
+        yield RatedAnswer(subject, "", JudgeInput(question, reference, other.answer), 0)
         if has_answer(reference):
-            yield subject, "", JudgeInput(question, reference, reference), 1
+            yield RatedAnswer(subject, "", JudgeInput(question, reference, reference), 1)
 
 
 def samples():
     lines = Path(__file__).with_name("judge_samples.jsonl").read_text("utf-8").splitlines()
     for number, row in enumerate(map(json.loads, lines)):
         for at, (answer, score) in enumerate(row["scores"].items()):
-            yield (
+            yield RatedAnswer(
                 f"samples {number % 5}",
                 at,
                 JudgeInput(row["question"], row["reference"], answer),
@@ -85,30 +94,33 @@ def main():
     own = list(samples())
     every = [*rated, *controls(rated), *own]
     examples = []
-    for (subject, _model, exhibit, share), measures in zip(
-        every, measured([row[2] for row in every]), strict=True
+    for (subject, _model, judge_input, share), measures in zip(
+        every, measured([row.judge_input for row in every]), strict=True
     ):
         sample = subject.startswith("samples")
         # LLMEval's scale starts at 1 of 3, for a wrong answer.
         share = share if sample else max(0, (3 * share - 1) / 2)
         weight = SAMPLE_WEIGHT if sample else 1
-        examples.append(weights.Example(measures, share, exhibit.question, weight))
+        examples.append(weights.Example(measures, share, judge_input.question, weight))
 
     def fitted(without):
-        kept = [e for row, e in zip(every, examples, strict=True) if row[0] not in without]
+        kept = [e for row, e in zip(every, examples, strict=True) if row.subject not in without]
         return weights.fit(kept) | {KEY: KEY_WEIGHTS}
 
     def points(subjects):
         found = fitted(subjects)
         return [
             Point(
-                exhibit.question, model, verdict_on(exhibit, example.measures, found).score, share
+                judge_input.question,
+                model,
+                verdict_on(judge_input, example.measures, found).score,
+                share,
             )
-            for (subject, model, exhibit, share), example in zip(every, examples, strict=True)
+            for (subject, model, judge_input, share), example in zip(every, examples, strict=True)
             if subject in subjects and model != ""
         ]
 
-    subjects = sorted({row[0] for row in rated})
+    subjects = sorted({row.subject for row in rated})
     each = correlate([point for subject in subjects for point in points([subject])])
     print(f"Each subject left out in turn: {each}")
     halves = [correlate(points(four)) for four in combinations(subjects, 4)]

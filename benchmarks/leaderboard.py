@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from servers import Api
 
@@ -44,12 +45,11 @@ def fill(folder, run):
     assert run("evaluate", "p", "1", "--models", models)["scored"] == MODELS * ITEMS
 
 
-def sign_in(client, invitation):
-    form = client.get(invitation).text
+def sign_in(client, password_link):
+    path = urlsplit(password_link).path
+    form = client.get(path).text
     fields = dict.fromkeys(re.findall(r'type="password" name="(\w+)"', form), PASSWORD)
-    client.post(
-        invitation, data={**fields, "csrfmiddlewaretoken": client.cookies["benchwright_csrf"]}
-    )
+    client.post(path, data={**fields, "csrfmiddlewaretoken": client.cookies["benchwright_csrf"]})
 
 
 def main():
@@ -66,7 +66,7 @@ def main():
         with subprocess.Popen(serve, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
             try:
                 client = Api(json.loads(server.stdout.readline())["url"], user["token"])
-                sign_in(client, user["invite_url"][user["invite_url"].index("/invitations") :])
+                sign_in(client, user["invite_url"])
                 measure(client)
             finally:
                 server.kill()

@@ -54,9 +54,9 @@ def our_round(api, word):
     seconds = {}
     seconds["next task"], task = api.timed("POST", "projects/p/tasks/next/")
     seconds["submit"], _ = api.timed("POST", f"tasks/{task.json()['id']}/submit/", json=SUBMISSION)
-    for name, wish in {"list": {}, "search": {"q": word}}.items():
+    for name, filters in {"list": {}, "search": {"q": word}}.items():
         seconds[name], page = api.timed(
-            "GET", "projects/p/tasks/", params={"page_size": PAGE, **wish}
+            "GET", "projects/p/tasks/", params={"page_size": PAGE, **filters}
         )
         assert len(page.json()["results"]) == PAGE
     return seconds
@@ -79,8 +79,8 @@ def their_round(studio, project, word):
         seconds["submit"], _ = studio.timed("POST", path, json={"result": result})
     contains = {"filter": "filter:tasks:data.question", "operator": "contains", "type": "String"}
     search = json.dumps({"filters": {"conjunction": "and", "items": [{**contains, "value": word}]}})
-    for name, wish in {"list": {}, "search": {"query": search}}.items():
-        params = {"project": project, "page": 1, "page_size": PAGE, **wish}
+    for name, filters in {"list": {}, "search": {"query": search}}.items():
+        params = {"project": project, "page": 1, "page_size": PAGE, **filters}
         seconds[name], page = studio.timed("GET", "tasks/", params=params)
         assert len(page.json()["tasks"]) == PAGE
     assert all(word in task["data"]["question"] for task in page.json()["tasks"])
