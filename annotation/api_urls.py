@@ -29,7 +29,7 @@ urlpatterns = [
     path("queries/<int:id>/comments/", tasks.QueryComments.as_view()),
     path("queries/<int:id>/evidence/", evidence.Evidence.as_view()),
     path("tasks/<int:id>/", tasks.TaskDetail.as_view()),
-    path("tasks/<int:id>/draft/", tasks.Draft.as_view(), name="task_draft"),
+    path("tasks/<int:id>/draft/", tasks.TaskAutosave.as_view(), name="task_autosave"),
     path("tasks/<int:id>/check/", tasks.CheckTask.as_view()),
     path("tasks/<int:id>/answer/", tasks.AnswerTask.as_view()),
     path("tasks/<int:id>/submit/", tasks.SubmitTask.as_view()),

@@ -1,4 +1,4 @@
-"""Erasure's reach into what annotators and curators typed."""
+"""Erasing a query's text from comments, verdicts, autosaves and the guidelines."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from annotation.editing.actions import note_erasure
+from annotation.editing.actions import record_erased_quote
 from annotation.models import Autosave, Comment, Policy, Review, Skip, Snapshot, Task, TaskState
 from benchwright.access import Actor
 from benchwright.database.bulk import among
@@ -60,7 +60,7 @@ class WorkEraser(Eraser):
         tasks.filter(state=TaskState.OPEN).update(
             state=TaskState.CANCELLED, finished_at=timezone.now()
         )
-        # Whatever people wrote about it may tell what it asked, also in other words.
+        # A comment may give the question away even without quoting it, so all of it goes.
         Review.objects.filter(task__in=tasks).update(comment="", own_answer="")
         Skip.objects.filter(task__in=tasks).update(reason="")
         for model in (Autosave, Comment, Snapshot):
@@ -69,4 +69,4 @@ class WorkEraser(Eraser):
     def follow(self, actor: Actor, before: Sequence[Revision]) -> None:
         for old in before:
             if old.pk == old.query.revision_id:
-                note_erasure(actor, old.query)
+                record_erased_quote(actor, old.query)

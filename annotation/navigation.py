@@ -6,7 +6,7 @@ from benchwright.models import Role
 from benchwright.ui.navigation import Count, Section, SidebarEntry
 
 
-def _queue(position: int, kind: TaskKind, role: Role) -> SidebarEntry:
+def _queue_entry(position: int, kind: TaskKind, role: Role) -> SidebarEntry:
     count = Count(
         _("Tasks open to you"),
         lambda project, actor: available_tasks(actor, project).filter(kind=kind),
@@ -15,9 +15,9 @@ def _queue(position: int, kind: TaskKind, role: Role) -> SidebarEntry:
 
 
 ENTRIES = [
-    _queue(10, TaskKind.WRITE, Role.ANNOTATOR),
-    _queue(20, TaskKind.VERIFY, Role.ANNOTATOR),
-    _queue(30, TaskKind.ADJUDICATE, Role.CURATOR),
+    _queue_entry(10, TaskKind.WRITE, Role.ANNOTATOR),
+    _queue_entry(20, TaskKind.VERIFY, Role.ANNOTATOR),
+    _queue_entry(30, TaskKind.ADJUDICATE, Role.CURATOR),
     SidebarEntry(40, Section.ANNOTATE, _("New question"), "questions", role=Role.ANNOTATOR),
     SidebarEntry(60, Section.ANNOTATE, _("Tasks"), "tasks"),
     SidebarEntry(70, Section.ANNOTATE, _("Progress"), "progress"),

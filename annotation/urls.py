@@ -11,7 +11,7 @@ from annotation.team import views as team
 _PROJECT = [
     path("queries/<int:id>/edit/", editing.edit, name="edit_query"),
     path("queries/<int:id>/revert/", editing.restore, name="restore_revision"),
-    path("queries/<int:id>/comments/", tasks.on_query, name="comment_on_query"),
+    path("queries/<int:id>/comments/", tasks.comment_on_query, name="comment_on_query"),
     path("findings/<int:id>/replace/", editing.replace, name="replace_finding"),
     *(path(f"{kind}/", tasks.queue, {"kind": kind}, name=kind.value) for kind in TaskKind),
     *(
@@ -21,8 +21,8 @@ _PROJECT = [
     path("tasks/", routing.tasks_page, name="tasks"),
     path("tasks/<int:id>/skip/", tasks.skip, name="skip_task"),
     path("tasks/<int:id>/live/", editor.live, name="live_task"),
-    path("tasks/<int:id>/comments/", tasks.on_task, name="comment_on_task"),
-    path("drafts/<int:id>/discard/", tasks.discard_draft, name="discard_draft"),
+    path("tasks/<int:id>/comments/", tasks.comment_on_task, name="comment_on_task"),
+    path("autosaves/<int:id>/discard/", tasks.discard_autosave, name="discard_autosave"),
     path("try/", editing.trial, name="try_item"),
     path("questions/", editing.questions, name="questions"),
     path("snapshots/<int:id>/", evidence.snapshot_page, name="snapshot"),

@@ -17,6 +17,8 @@ from curation.privacy.rules import cleaner_of
 
 
 class ReadClaims(OneModelJob):
+    """Asks a model whether the quotes support each claim, and stores what it finds."""
+
     purpose = Purpose.CLAIMS
     outcomes = ("read",)
 
@@ -30,7 +32,7 @@ class ReadClaims(OneModelJob):
             "reference": content.reference,
             "evidence": "\n".join(f"- {each['quote']}" for each in content.evidences),
         }
-        # What people typed has not been through an import's redaction.
+        # Text that annotators typed was never redacted by an import, so redact it here.
         material = {name: claims.defuse(self._clean(text)) for name, text in texts.items()}
         messages = Messages.from_user(templates.render(prompt.text, {}, **material))
         reminder = claims.REMINDERS[language_of(query)]
@@ -44,9 +46,9 @@ class ReadClaims(OneModelJob):
         findings: list[Finding] = []
         for claim in claims.parse_claims(reply):
             if check := checks.get(claim.verdict):
-                at = reference.find(claim.words) if claim.words else -1
+                start = reference.find(claim.words) if claim.words else -1
                 finding = check.finding(claim.words, claim.why, Finder.MODEL)
-                finding.marks = [[at, at + len(claim.words)]] if at >= 0 else []
+                finding.marks = [[start, start + len(claim.words)]] if start >= 0 else []
                 findings.append(finding)
         replace_findings(query, Finder.MODEL, findings)
         return "read"

@@ -1,4 +1,4 @@
-"""Checking every reference of a project."""
+"""The job of the `audit` stage, which checks every reference of a project."""
 
 from typing import Any
 
@@ -38,16 +38,16 @@ def flagged_queries(project: Project) -> QuerySet[Finding, Any]:
 
 
 def count_by_check(project: Project) -> dict[str, int]:
-    """Of queries, not of findings."""
+    """For each check, the number of queries on which it has an open finding."""
     groups = open_findings(project).order_by("name").values_list("name")
     return dict(groups.annotate(count=Count("query", distinct=True)))
 
 
 def work(lease: Lease) -> dict[str, Any]:
     ids = in_scope(lease.project, lease.options).sample(lease.options["sample"])
-    _check(lease, ids)
+    _run_rules(lease, ids)
     _run_tests(lease, ids)
-    result = look_outside(lease, ids)
+    result = run_network_checks(lease, ids)
     flagged = flagged_queries(lease.project).count()
     return {
         "checked": len(ids),
@@ -57,11 +57,11 @@ def work(lease: Lease) -> dict[str, Any]:
     }
 
 
-def look_outside(lease: Lease, ids: list[int]) -> dict[str, Any]:
-    """The checks that call a host."""
+def run_network_checks(lease: Lease, ids: list[int]) -> dict[str, Any]:
+    """Fetch the evidence's pages and have a model read the claims, if the options say so."""
     result = {"fetched": 0, "read": 0, "failed": 0, **bill([])}
     if lease.options["fetch"] and Policy.of(lease.project).fetch:
-        # Late, with the HTTP client.
+        # Imported here, so that other commands do not load the HTTP client.
         from annotation.audit.snapshots import fetch_pages
 
         result["fetched"] = fetch_pages(lease, ids)
@@ -70,28 +70,31 @@ def look_outside(lease: Lease, ids: list[int]) -> dict[str, Any]:
     return result
 
 
-def _check(lease: Lease, ids: list[int]) -> None:
+def _run_rules(lease: Lease, ids: list[int]) -> None:
     lease.begin("checking", total=len(ids))
-    inspector = CheckRunner(lease.project)
+    check_runner = CheckRunner(lease.project)
     for chunk in in_chunks(ids):
-        found = {query: inspector.by_rules(query.current) for query in chunk}
+        found = {query: check_runner.run_rules(query.current) for query in chunk}
         with lease.commit(advance=len(chunk)):
-            now = dict(
-                Query.objects.filter(pk__in=[q.pk for q in chunk]).values_list("pk", "revision")
-            )
-            flagged = Finding.objects.filter(query__in=chunk, finder=Finder.RULE)
-            known = set(flagged.values_list("query", flat=True))
+            reloaded = Query.objects.filter(pk__in=[query.pk for query in chunk])
+            newest_revision = dict(reloaded.values_list("pk", "revision"))
+            stored = Finding.objects.filter(query__in=chunk, finder=Finder.RULE)
+            flagged_before = set(stored.values_list("query", flat=True))
             for query, findings in found.items():
-                # An edit since then has brought its own findings.
-                if now.get(query.pk) == query.revision_id and (findings or query.pk in known):
+                if newest_revision.get(query.pk) != query.revision_id:
+                    # It was edited meanwhile, and the edit stored its own findings.
+                    continue
+                if findings or query.pk in flagged_before:
                     replace_findings(query, Finder.RULE, findings)
 
 
 def _run_tests(lease: Lease, ids: list[int]) -> None:
     queries = Query.objects.filter(pk__in=among(ids), revision__kind__in=CODE_KINDS)
-    if count := queries.count():
-        lease.begin("testing", total=count)
-    for query in queries.select_related("revision") if count else []:
+    count = queries.count()
+    if not count:
+        return
+    lease.begin("testing", total=count)
+    for query in queries.select_related("revision"):
         findings = trial_findings(query.current)
         with lease.commit(advance=1):
             if Query.objects.filter(pk=query.pk, revision=query.revision_id).exists():

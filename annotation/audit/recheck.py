@@ -9,7 +9,7 @@ from django.db.models import Max
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from annotation.audit.job import PHASES, look_outside
+from annotation.audit.job import PHASES, run_network_checks
 from annotation.checks.runner import in_scope
 from annotation.models import Policy
 from benchwright.jobs.lease import Lease
@@ -24,6 +24,7 @@ DELAY = timedelta(seconds=5)
 
 @transaction.atomic(savepoint=False)
 def queue_recheck(policy: Policy) -> None:
+    """Queue a job for the revisions since the last recheck, unless one is under way."""
     if policy.model or policy.fetch:
         last = policy.project.jobs.filter(stage=KIND.name, state=JobState.DONE).first()
         options = {"model": policy.model, "fetch": policy.fetch, **asdict(InferenceOptions())}
@@ -36,13 +37,13 @@ def queue_recheck(policy: Policy) -> None:
 
 
 def _work(lease: Lease) -> dict[str, Any]:
-    through = Revision.objects.aggregate(last=Max("pk"))["last"]
+    newest_revision = Revision.objects.aggregate(last=Max("pk"))["last"]
     ids = in_scope(lease.project, lease.options).sample(None)
-    return {"checked": len(ids), "through": through, **look_outside(lease, ids)}
+    return {"checked": len(ids), "through": newest_revision, **run_network_checks(lease, ids)}
 
 
-def _catch_up(job: Job) -> None:
-    """A submission that came while this job ran could not queue another."""
+def _queue_again_if_needed(job: Job) -> None:
+    """A submission that came while this job ran could not queue another, so do it now."""
     job.refresh_from_db()
     if in_scope(job.project, {"after": job.result["through"]}).exists():
         queue_recheck(Policy.of(job.project))
@@ -54,7 +55,7 @@ KIND = JobKind(
     _work,
     summary=_("Pages fetched: %(fetched)d. References read by the model: %(read)d."),
     phases=PHASES,
-    after=_catch_up,
+    after=_queue_again_if_needed,
     incidental=True,
     queue=Queue.MODELS,
 )

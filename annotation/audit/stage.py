@@ -1,3 +1,5 @@
+"""The options, page and API route of the `audit` stage."""
+
 from dataclasses import dataclass
 from typing import Annotated, Any
 

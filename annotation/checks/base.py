@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
 from annotation.checks.text.support import EvidenceSupport
+from annotation.checks.text.terms import Span
 from benchwright.items.content import ItemContent
 from curation.models import Finder, Finding
 from curation.privacy.redaction import Redactor
@@ -33,8 +34,10 @@ class CheckInput(ItemContent):
 
     @cached_property
     def support(self) -> EvidenceSupport | None:
-        both = self.needs_judge and self.quotes and self.reference.strip()
-        return EvidenceSupport(self.question, self.reference, self.quotes) if both else None
+        """How far the quotes support the reference. None if there is nothing to compare."""
+        if self.needs_judge and self.quotes and self.reference.strip():
+            return EvidenceSupport(self.question, self.reference, self.quotes)
+        return None
 
 
 class Check:
@@ -42,25 +45,26 @@ class Check:
     label: ClassVar[StrOrPromise]
     # What to do about it.
     advice: ClassVar[StrOrPromise]
-    # It blocks, and no reason dismisses it.
+    # A required check always blocks a submission, and cannot be dismissed.
     required: ClassVar[bool] = False
-    # It reads the reference as sentences, which it is only where a judge scores the answers.
-    of_prose: ClassVar[bool] = False
+    # It reads the reference as sentences, so it is skipped for a key or for code.
+    prose_only: ClassVar[bool] = False
 
     def find(self, item: CheckInput) -> Iterator[Finding]:
-        """Unsaved. A check that only a model or a fetch can raise finds nothing here."""
+        """Yield unsaved findings. A check that needs a model, a fetch or a test yields none."""
         yield from ()
 
     def finding(self, words: str = "", note: str = "", finder: Finder = Finder.RULE) -> Finding:
         return Finding(name=self.name, finder=finder, words=words, note=note)
 
-    def marking(
+    def finding_at(
         self,
         reference: str,
-        spans: Sequence[tuple[int, int]],
+        spans: Sequence[Span],
         note: str = "",
         finder: Finder = Finder.RULE,
     ) -> Finding:
+        """A finding that highlights these spans of the reference."""
         spans = spans[:_MAX_MARKS]
         words = " · ".join(dict.fromkeys(reference[start:end] for start, end in spans))
         finding = self.finding(words, note, finder)

@@ -1,3 +1,5 @@
+"""The list of all checks."""
+
 from collections.abc import Iterable
 
 from django.utils.translation import gettext as _
@@ -7,7 +9,7 @@ from annotation.checks.base import Check
 from benchwright.errors import Refused
 from benchwright.text import storable
 
-# The gravest first.
+# The most serious first, which is the order in which they are shown.
 CHECKS: dict[str, Check] = {
     check.name: check()
     for check in (
@@ -34,6 +36,7 @@ CHECKS: dict[str, Check] = {
 
 
 def require_checks(names: Iterable[str]) -> None:
+    """Raise `Refused` unless each is the name of a check."""
     if unknown := set(names) - CHECKS.keys():
         message = _("There is no check “%(name)s”; there are %(known)s.")
         raise Refused(message % {"name": storable(min(unknown)), "known": ", ".join(CHECKS)})

@@ -15,8 +15,11 @@ class EvidenceConflict(Check):
     advice = _("Correct the reference, or quote a source that agrees with it.")
 
     def find(self, item: CheckInput) -> Iterator[Finding]:
-        for conflict in item.support.conflicts if item.support else []:
-            yield self.marking(item.reference, [conflict.span], " · ".join(conflict.rivals))
+        if not item.support:
+            return
+        for conflict in item.support.conflicts:
+            note = " · ".join(conflict.quoted_instead)
+            yield self.finding_at(item.reference, [conflict.span], note)
 
 
 class EvidenceWeak(Check):
@@ -25,8 +28,9 @@ class EvidenceWeak(Check):
     advice = _("Quote the words that say this, or take the claim out.")
 
     def find(self, item: CheckInput) -> Iterator[Finding]:
-        if item.support and (spans := item.support.unsupported_spans()):
-            yield self.marking(item.reference, spans)
+        spans = item.support.unsupported_spans() if item.support else []
+        if spans:
+            yield self.finding_at(item.reference, spans)
         elif item.evidences and not item.quotes:
             yield self.finding()
 
@@ -60,7 +64,9 @@ class UrlInvalid(Check):
 
     def find(self, item: CheckInput) -> Iterator[Finding]:
         urls = dict.fromkeys(each["url"].strip() for each in item.evidences)
-        yield from (self.finding(url) for url in urls if url and not is_web_url(url))
+        for url in urls:
+            if url and not is_web_url(url):
+                yield self.finding(url)
 
 
 class QuoteNotFound(Check):

@@ -1,4 +1,4 @@
-"""The checks on an item that a machine can check. Its kind says which of them it raises."""
+"""The checks on items that need no judge: short answers, multiple choice and code."""
 
 from collections.abc import Iterator
 
@@ -24,9 +24,12 @@ class Incomplete(Check):
 
 
 class _RaisedByKind(Check):
+    """A check whose findings come from the `faults` method of the item's kind."""
+
     def find(self, item: CheckInput) -> Iterator[Finding]:
-        faults = ITEM_KINDS[item.kind].faults(item)
-        yield from (self.finding(words) for name, words in faults if name == self.name)
+        for name, words in ITEM_KINDS[item.kind].faults(item):
+            if name == self.name:
+                yield self.finding(words)
 
 
 class RepeatedOptions(_RaisedByKind):
@@ -57,7 +60,7 @@ class TestsNotRun(Check):
 
 
 def trial_findings(content: Content) -> list[Finding]:
-    """It takes seconds, so no transaction may be open."""
+    """Run the item's own tests. That takes seconds, so call it outside any transaction."""
     if not is_checkable(content) or not content.reference.strip():
         return []
     try:

@@ -15,18 +15,18 @@ from curation.privacy.suspects import find_suspects
 
 class CutOff(Check):
     name = "reference-cut-off"
-    of_prose = True
+    prose_only = True
     label = _("The reference seems cut off")
     advice = _("Finish its last sentence, or close its block of code.")
 
     def find(self, item: CheckInput) -> Iterator[Finding]:
         if span := form.cut_off(item.reference):
-            yield self.marking(item.reference, [span])
+            yield self.finding_at(item.reference, [span])
 
 
 class WrongLanguage(Check):
     name = "reference-language"
-    of_prose = True
+    prose_only = True
     label = _("The reference is in another language")
     advice = _("Answer in the language of the question.")
 
@@ -37,13 +37,13 @@ class WrongLanguage(Check):
 
 class BrokenTex(Check):
     name = "broken-tex"
-    of_prose = True
+    prose_only = True
     label = _("The TeX is broken")
     advice = _("The marked sign has no partner.")
 
     def find(self, item: CheckInput) -> Iterator[Finding]:
         if span := form.broken_tex(item.reference):
-            yield self.marking(item.reference, [span])
+            yield self.finding_at(item.reference, [span])
 
 
 class UnchangedDraft(Check):
@@ -63,7 +63,7 @@ class GoesStale(Check):
 
     def find(self, item: CheckInput) -> Iterator[Finding]:
         if spans := undated_words(item.question, item.reference):
-            yield self.marking(item.reference, spans)
+            yield self.finding_at(item.reference, spans)
 
 
 class PersonalData(Check):
@@ -77,16 +77,17 @@ class PersonalData(Check):
         # The reference comes first, as only its findings are marked in the text.
         texts = dict.fromkeys([item.reference, *item.texts()])
         with suppress(PatternTooSlow):
-            for kind, words in {found: 0 for text in texts for found in item.redactor.finds(text)}:
-                yield self._where(item.reference, words, kind)
+            found = dict.fromkeys(match for text in texts for match in item.redactor.finds(text))
+            for kind, words in found:
+                yield self._finding_for(item.reference, words, kind)
         # Names in the question were flagged when it came in.
         for _check, words in find_suspects(item.reference):
             if words not in item.question:
-                yield self._where(item.reference, words, "")
+                yield self._finding_for(item.reference, words, "")
 
-    def _where(self, reference: str, words: str, kind: str) -> Finding:
+    def _finding_for(self, reference: str, words: str, kind: str) -> Finding:
         note = f"[{kind}]" if kind else ""
-        at = reference.find(words)
-        if at < 0:
+        start = reference.find(words)
+        if start < 0:
             return self.finding(words, note)
-        return self.marking(reference, [(at, at + len(words))], note)
+        return self.finding_at(reference, [(start, start + len(words))], note)

@@ -1,4 +1,4 @@
-"""Running the checks, and keeping what they find."""
+"""Running the checks on a reference, storing their findings, and grouping those for display."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -24,13 +24,15 @@ from curation.privacy.rules import redactor_of
 
 @dataclass(frozen=True)
 class Alert:
-    """What one check found in one reference."""
+    """All the findings of one check on one reference, as the editor shows them."""
 
     name: str
     label: str
     advice: str
     findings: list[Finding]
+    # It must be mended or dismissed before a submission.
     blocking: bool
+    # It cannot be dismissed.
     required: bool
 
     @property
@@ -39,12 +41,14 @@ class Alert:
 
 
 class CheckRunner:
+    """Runs the checks under one project's policy."""
+
     def __init__(self, project: Project, policy: Policy | None = None) -> None:
         self.policy = policy or Policy.of(project)
         self._redactor = redactor_of(IntakeRules.of(project))
 
-    def by_rules(self, revision: Revision) -> list[Finding]:
-        """The revision need not be saved, and the findings are not."""
+    def run_rules(self, revision: Revision) -> list[Finding]:
+        """Run the checks that need no model, fetch or test. Nothing is saved."""
         labels = {revision.category, revision.subcategory}
         item = CheckInput(
             **revision.content.values(),
@@ -52,19 +56,27 @@ class CheckRunner:
             from_model=revision.is_drafted or revision.verbatim,
             redactor=self._redactor,
         )
-        checks = [check for check in CHECKS.values() if item.needs_judge or not check.of_prose]
+        checks = [check for check in CHECKS.values() if item.needs_judge or not check.prose_only]
         return [finding for check in checks for finding in check.find(item)]
 
-    def inspect(self, query: Query, content: Revision, *, trial: bool = False) -> list[Finding]:
-        """What the rules find, and what was stored about this very text. Dismissals are kept."""
-        stored = findings_on(query)
+    def findings_for(
+        self, query: Query, content: Revision, *, trial: bool = False
+    ) -> list[Finding]:
+        """Run the rules on `content`, and add what slower checks have stored about the same text.
+
+        With `trial`, the item's tests are run too. A finding that was dismissed stays so.
+        """
+        stored = stored_findings(query)
+        from_rules = [finding for finding in stored if finding.finder == Finder.RULE]
         others = [
-            f for f in stored if f.finder != Finder.RULE and text_of(f.revision) == text_of(content)
+            finding
+            for finding in stored
+            if finding.finder != Finder.RULE and text_of(finding.revision) == text_of(content)
         ]
         if trial:
-            others = [f for f in others if f.finder != Finder.TRIAL] + trial_findings(content)
-        rules = [finding for finding in stored if finding.finder == Finder.RULE]
-        return _carry_over(self.by_rules(content), rules, content) + others
+            others = [finding for finding in others if finding.finder != Finder.TRIAL]
+            others += trial_findings(content)
+        return _reuse_rows(self.run_rules(content), from_rules, content) + others
 
     def alerts(self, findings: Iterable[Finding]) -> list[Alert]:
         grouped = defaultdict(list)
@@ -73,54 +85,68 @@ class CheckRunner:
         blocking = {EvidenceMissing.name, *self.policy.blocking}
         return [
             Alert(
-                name,
-                str(check.label),
-                str(check.advice),
-                grouped[name],
-                check.required or name in blocking,
-                check.required,
+                name=name,
+                label=str(check.label),
+                advice=str(check.advice),
+                findings=grouped[name],
+                blocking=check.required or name in blocking,
+                required=check.required,
             )
             for name, check in CHECKS.items()
             if name in grouped
         ]
 
     def refuse_blocked(self, findings: Sequence[Finding], dismiss: Mapping[str, str]) -> None:
+        """Raise `Refused` if a blocking check is open. `dismiss` has reasons, by check name."""
         require_checks(dismiss)
-        if unmet := next((alert for alert in self.alerts(findings) if alert.required), None):
-            note = unmet.findings[0].note
-            raise Refused(f"{unmet.label}: {note}", result={"checks": [unmet.name]})
-        standing = [
+        alerts = self.alerts(findings)
+        for alert in alerts:
+            if alert.required:
+                note = alert.findings[0].note
+                raise Refused(f"{alert.label}: {note}", result={"checks": [alert.name]})
+        blockers = [
             alert
-            for alert in self.alerts(findings)
+            for alert in alerts
             if alert.blocking and not (alert.dismissed or dismiss.get(alert.name, "").strip())
         ]
-        if standing:
+        if blockers:
             message = _("Mend this first, or dismiss it with a reason: %(checks)s.")
-            checks = "; ".join(f"{alert.label} ({alert.name})" for alert in standing)
-            raise Refused(
-                message % {"checks": checks}, result={"checks": [a.name for a in standing]}
-            )
+            labels = "; ".join(f"{alert.label} ({alert.name})" for alert in blockers)
+            names = [alert.name for alert in blockers]
+            raise Refused(message % {"checks": labels}, result={"checks": names})
 
 
-def findings_on(query: Query) -> list[Finding]:
+def in_scope(project: Project, options: Mapping[str, Any]) -> QueryQuerySet:
+    """The kept queries that have a reference; with `after`, those submitted since that revision."""
+    queries = project.queries.kept().exclude(revision__reference_origin="")
+    if "after" in options:
+        return queries.filter(stage=Stage.VERIFY, touched=True, revision__gt=options["after"])
+    return queries
+
+
+def stored_findings(query: Query) -> list[Finding]:
     """What the checks have stored, whether or not it still applies."""
     return list(Finding.objects.filter(query=query).exclude(finder=""))
 
 
 def open_checks(query: Query) -> list[str]:
-    """Right after `keep_findings`."""
-    findings = [each for each in findings_on(query) if each.revision_id == query.revision_id]
+    """The names of the checks that have an undismissed finding on the current revision."""
+    findings = [each for each in stored_findings(query) if each.revision_id == query.revision_id]
     return sorted({finding.name for finding in findings if not finding.dismissed_at})
 
 
-def keep_findings(
+def save_findings(
     actor: Actor, query: Query, findings: Sequence[Finding], dismiss: Mapping[str, str]
 ) -> None:
-    """Store what `inspect` gave for the query's current text. The caller holds the transaction."""
-    stored = findings_on(query)
+    """Store what `findings_for` gave for the query's current text, and dismiss as asked.
+
+    The caller holds the transaction.
+    """
+    stored = stored_findings(query)
     for finding in findings:
-        # An audit may have removed its row meanwhile.
-        finding.pk = finding.pk if finding in stored else None
+        if finding not in stored:
+            # It is new, or an audit has deleted its row meanwhile.
+            finding.pk = None
         reason = dismiss.get(finding.name, "").strip()
         if reason and not finding.dismissed_at:
             finding.dismissed_at = timezone.now()
@@ -129,19 +155,19 @@ def keep_findings(
             if finding.pk:
                 finding.save(update_fields=["dismissed_at", "dismissed_by", "reason"])
             audit(actor, query.project, "finding.dismiss", query=query.pk, check=finding.name)
-    _save(query, findings, stored)
+    _store(query, findings, stored)
 
 
 def replace_findings(query: Query, finder: Finder, findings: Sequence[Finding]) -> None:
-    """What one finder says now takes the place of what it said before."""
-    earlier = [finding for finding in findings_on(query) if finding.finder == finder]
-    _save(query, _carry_over(findings, earlier, query.current), earlier)
+    """Replace the query's stored findings from one finder with these."""
+    earlier = [finding for finding in stored_findings(query) if finding.finder == finder]
+    _store(query, _reuse_rows(findings, earlier, query.current), earlier)
 
 
-def _carry_over(
+def _reuse_rows(
     findings: Sequence[Finding], stored: Sequence[Finding], content: Revision
 ) -> list[Finding]:
-    """The same words keep their row, and with it their dismissal."""
+    """Swap each finding for the stored row about the same words, so that a dismissal lasts."""
     earlier = {
         (finding.name, finding.words): finding
         for finding in stored
@@ -156,21 +182,16 @@ def _carry_over(
     return [earlier.get(key, finding) for key, finding in distinct.items()]
 
 
-def _save(query: Query, findings: Sequence[Finding], earlier: Sequence[Finding]) -> None:
+def _store(query: Query, findings: Sequence[Finding], earlier: Sequence[Finding]) -> None:
     # A dismissed one stays, as a record, and in case an edit brings its words back.
-    if gone := {f.pk for f in earlier if not f.dismissed_at} - {f.pk for f in findings}:
+    undismissed = {finding.pk for finding in earlier if not finding.dismissed_at}
+    gone = undismissed - {finding.pk for finding in findings}
+    if gone:
         Finding.objects.filter(pk__in=gone).delete()
     for finding in findings:
         finding.project_id = query.project_id
         finding.query = query
         finding.revision = query.current
-        # It was read before the transaction, and may have been dismissed since.
+        # A stored row was read before the transaction. Writing all of its fields could undo a
+        # dismissal made since.
         finding.save(update_fields=["revision", "marks", "note"] if finding.pk else None)
-
-
-def in_scope(project: Project, options: Mapping[str, Any]) -> QueryQuerySet:
-    """The kept queries that have a reference; with `after`, those submitted since that revision."""
-    queries = project.queries.kept().exclude(revision__reference_origin="")
-    if "after" in options:
-        return queries.filter(stage=Stage.VERIFY, touched=True, revision__gt=options["after"])
-    return queries

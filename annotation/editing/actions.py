@@ -7,18 +7,18 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotation.audit.recheck import queue_recheck
-from annotation.checks.runner import CheckRunner, keep_findings
+from annotation.checks.runner import CheckRunner, save_findings
 from annotation.evidence.sources import clean_evidences
 from annotation.models import TaskKind, TaskState, Verdict
 from annotation.revisions.actions import (
     add_revision,
+    changes_to_restore,
     find_revision,
     kind_changes,
-    restoring,
     text_of,
 )
 from annotation.tasks.opening import first_kind, new_task, open_tasks
-from annotation.tasks.outcomes import ballot
+from annotation.tasks.outcomes import verdicts_on
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, Refused
 from benchwright.models import Role
@@ -30,8 +30,12 @@ from curation.privacy.replacing import redact_query
 
 @transaction.atomic
 def edit_query(actor: Actor, query: Query, revision: int, **fields: Any) -> Query:
-    """Change the content of revision number `revision`. The edit voids its verification."""
-    old = _current(actor, query, revision)
+    """Add a revision with these changes, which voids the query's verification.
+
+    `revision` is the number of the revision that the curator read. If there is a newer one, this
+    raises `Conflict`.
+    """
+    old = _require_current(actor, query, revision)
     fields |= kind_changes(old, fields.pop("kind", None), fields.pop("payload", None))
     if "category" in fields and fields["category"] != old.category:
         fields.setdefault("subcategory", "")
@@ -39,9 +43,11 @@ def edit_query(actor: Actor, query: Query, revision: int, **fields: Any) -> Quer
         fields["evidences"] = clean_evidences(fields["evidences"])
     changes = {name: value for name, value in fields.items() if value != getattr(old, name)}
     if "reference" in changes:
-        written = bool(changes["reference"].strip())
-        changes["reference"] = changes["reference"] if written else ""
-        changes["reference_origin"] = Origin.PERSON if written else ""
+        if changes["reference"].strip():
+            changes["reference_origin"] = Origin.PERSON
+        else:
+            changes["reference"] = ""
+            changes["reference_origin"] = ""
     if changes:
         _apply(actor, query, changes)
     return query
@@ -49,38 +55,39 @@ def edit_query(actor: Actor, query: Query, revision: int, **fields: Any) -> Quer
 
 @transaction.atomic
 def restore_revision(actor: Actor, query: Query, revision: int, number: int) -> Query:
-    """Make revision `number`'s text the newest, in the place of revision `revision`'s."""
-    current = _current(actor, query, revision)
+    """Copy the text of revision `number` into a new one. `revision` is as in `edit_query`."""
+    current = _require_current(actor, query, revision)
     earlier = find_revision(query, number)
     if text_of(earlier) == text_of(current):
         raise Conflict(_("The query has that very text now."))
-    _apply(actor, query, restoring(earlier))
+    _apply(actor, query, changes_to_restore(earlier))
     return query
 
 
 @transaction.atomic
 def replace_finding(actor: Actor, finding: Finding) -> Query:
-    """Put a placeholder where the flagged words are. The query goes on as it would have."""
+    """Put a placeholder where the flagged words are. This does not count as writing."""
     require(actor, finding.project, Role.CURATOR)
     if not finding.placeholder:
         raise Refused(_("This flag has no placeholder; edit the query or drop it."))
     query = Query.objects.get(pk=finding.query_id)
-    old = _current(actor, query, query.current.number)
+    old = _require_current(actor, query, query.current.number)
     if redact_query(actor.user, query, finding.words, finding.placeholder):
         _after_revision(actor, query, old, "query.redact")
     dismiss_finding(actor, finding)
     return query
 
 
-def note_erasure(actor: Actor, query: Query) -> None:
-    """Its text has lost another query's words, so what was verified and approved is void."""
+def record_erased_quote(actor: Actor, query: Query) -> None:
+    """An erasure cut a quote out of this query. Add a revision, to void its verification."""
     query.refresh_from_db()
     old = query.current
     query.revise(Origin.PERSON, actor.user, started_from=REDACTION)
     _after_revision(actor, query, old, "query.redact")
 
 
-def _current(actor: Actor, query: Query, number: int) -> Revision:
+def _require_current(actor: Actor, query: Query, number: int) -> Revision:
+    """The current revision, if the actor may edit the query and it still has that number."""
     require(actor, query.project, Role.CURATOR)
     query.refresh_from_db()
     if query.dropped == Reason.ERASED:
@@ -99,34 +106,35 @@ def _apply(actor: Actor, query: Query, changes: dict[str, Any]) -> None:
 def _after_revision(actor: Actor, query: Query, old: Revision, action: str) -> None:
     new = query.current
     if query.stage not in UNROUTED:
-        _start_over(query, old)
+        _replace_open_task(query, old)
     audit(actor, query.project, action, query=query.pk, revision=new.number)
     if new.reference:
-        inspector = CheckRunner(query.project)
-        keep_findings(actor, query, inspector.inspect(query, new), {})
+        check_runner = CheckRunner(query.project)
+        save_findings(actor, query, check_runner.findings_for(query, new), {})
         if new.evidences and text_of(new) != text_of(old):
-            queue_recheck(inspector.policy)
+            queue_recheck(check_runner.policy)
     query.refresh_from_db()
 
 
-def _start_over(query: Query, before: Revision) -> None:
-    # A new label or a redaction is nobody's writing, so the work that was wanted still is.
-    written = not query.current.labels_only
-    rewritten = written and query.current.reference != before.reference
-    objection = ballot(before.pk).exclude(verdict=Verdict.ACCEPT).last()
+def _replace_open_task(query: Query, before: Revision) -> None:
+    """Cancel the query's open task, and open the one that its new revision needs."""
+    # Relabelling and redacting are not writing, so they leave the same work to be done.
+    text_changed = not query.current.labels_only
+    reference_changed = text_changed and query.current.reference != before.reference
+    objection = verdicts_on(before.pk).exclude(verdict=Verdict.ACCEPT).last()
     old = query.tasks.filter(state=TaskState.OPEN).first()
-    # A curator who mends disputed text has settled the dispute, and cannot judge her own words.
-    mended = old and old.kind == TaskKind.ADJUDICATE and written
-    if old and old.kind == TaskKind.VERIFY and objection and not written:
-        # The verdicts were on the earlier revision, but this one answers no objection.
+    # A curator who mends disputed text has settled the dispute, and cannot judge their own words.
+    dispute_settled = old and old.kind == TaskKind.ADJUDICATE and text_changed
+    if old and old.kind == TaskKind.VERIFY and objection and not text_changed:
+        # The objection was to the earlier revision, but the text is the same, so it still holds.
         task = new_task(query, TaskKind.ADJUDICATE, round=old.round, cause=objection)
-    elif old is None or mended or rewritten:
+    elif old is None or dispute_settled or reference_changed:
         task = new_task(query, first_kind(query))
     else:
         # The same work is still wanted, on the new revision.
         task = new_task(query, TaskKind(old.kind), round=old.round, cause=old.cause)
     if old and old.kind == task.kind == TaskKind.WRITE:
-        # Their draft is waiting for them there.
+        # The writer keeps the task, and finds their autosave in it.
         task.holder = old.holder
         task.lease_ends_at = old.lease_ends_at
     query.tasks.filter(state=TaskState.OPEN).update(

@@ -1,3 +1,5 @@
+"""API routes that add a question, try an item out, and change a query outside a task."""
+
 from typing import TypedDict
 
 from django.db.models import QuerySet
@@ -19,30 +21,6 @@ from benchwright.items.kinds import ITEM_KINDS
 from benchwright.models import Role
 from curation.models import Finding, Query
 from curation.queries.serializers import ItemContentSerializer, QuerySerializer
-
-
-class ReplaceFinding(ApiView):
-    serializer_class = QuerySerializer
-
-    @extend_schema(request=None)
-    def post(self, request: Request, id: int) -> Response:
-        """Put a placeholder where the flagged words are."""
-        return self.answer(replace_finding(self.actor, self.find(Finding.objects.all())))
-
-
-class RestoreSerializer(serializers.Serializer[None]):
-    revision = serializers.IntegerField(help_text="The newest revision that you read.")
-    number = serializers.IntegerField(min_value=1, max_value=MAX_COUNT, help_text="The one wanted.")
-
-
-class RestoreRevision(ApiView):
-    serializer_class = QuerySerializer
-
-    @extend_schema(request=RestoreSerializer)
-    def post(self, request: Request, id: int) -> Response:
-        """Bring back an earlier revision's text, as a new one. A stale `revision` gets 409."""
-        query = self.find(Query.objects.all())
-        return self.answer(restore_revision(self.actor, query, **self.read(RestoreSerializer)))
 
 
 class NewQuestionSerializer(ItemContentSerializer):
@@ -110,3 +88,27 @@ class TryItem(ApiView):
         project = self.project
         trials = try_item(self.actor, project, **self.read(TrySerializer))
         return Response(Trials(trials=trials))
+
+
+class RestoreSerializer(serializers.Serializer[None]):
+    revision = serializers.IntegerField(help_text="The newest revision that you read.")
+    number = serializers.IntegerField(min_value=1, max_value=MAX_COUNT, help_text="The one wanted.")
+
+
+class RestoreRevision(ApiView):
+    serializer_class = QuerySerializer
+
+    @extend_schema(request=RestoreSerializer)
+    def post(self, request: Request, id: int) -> Response:
+        """Bring back an earlier revision's text, as a new one. A stale `revision` gets 409."""
+        query = self.find(Query.objects.all())
+        return self.answer(restore_revision(self.actor, query, **self.read(RestoreSerializer)))
+
+
+class ReplaceFinding(ApiView):
+    serializer_class = QuerySerializer
+
+    @extend_schema(request=None)
+    def post(self, request: Request, id: int) -> Response:
+        """Put a placeholder where the flagged words are."""
+        return self.answer(replace_finding(self.actor, self.find(Finding.objects.all())))

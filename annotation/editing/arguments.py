@@ -6,11 +6,11 @@ from typing import Any
 
 from benchwright.items.kinds import ITEM_KINDS
 
-TEXTS = ("question", "category", "subcategory", "reference")
+TEXT_FLAGS = ("question", "category", "subcategory", "reference")
 
 
 def add_item_arguments(parser: ArgumentParser, required: str = "") -> None:
-    for field in TEXTS:
+    for field in TEXT_FLAGS:
         parser.add_argument(f"--{field}", metavar="TEXT", required=field == required)
     parser.add_argument("--kind", dest="item_kind", choices=list(ITEM_KINDS))
     parser.add_argument(
@@ -36,8 +36,12 @@ def add_dismiss_argument(parser: ArgumentParser) -> None:
 
 
 def item_fields(options: Mapping[str, Any]) -> dict[str, Any]:
-    given = {field: options[field] for field in TEXTS if options[field] is not None}
+    """The fields of `ItemContent` for which a flag was given."""
+    given = {field: options[field] for field in TEXT_FLAGS if options[field] is not None}
     if options["evidence"]:
         given["evidences"] = [{"url": url, "quote": quote} for url, quote in options["evidence"]]
-    given |= {"kind": options["item_kind"]} if options["item_kind"] else {}
-    return given | ({"payload": dict(options["field"])} if options["field"] else {})
+    if options["item_kind"]:
+        given["kind"] = options["item_kind"]
+    if options["field"]:
+        given["payload"] = dict(options["field"])
+    return given

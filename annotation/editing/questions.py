@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotation.checks.kinds import trial_findings
-from annotation.checks.runner import CheckRunner, keep_findings
+from annotation.checks.runner import CheckRunner, save_findings
 from annotation.evidence.sources import clean_evidences
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Refused
@@ -27,9 +27,9 @@ from curation.readers.rows import Withheld
 def write_question(
     actor: Actor, project: Project, dismiss: Mapping[str, str] | None = None, **fields: Any
 ) -> Query:
-    """`fields` are of `ItemContent`. It enters the funnel where a log's row does, redacted alike.
+    """Add a query that a member wrote. It is redacted and screened as a log's row is.
 
-    A repeat is harmless.
+    `fields` are those of `ItemContent`. Sending the same question again returns the same query.
     """
     require(actor, project, Role.ANNOTATOR)
     given = ItemContent(**fields)
@@ -42,10 +42,10 @@ def write_question(
     )
     fingerprint = _fingerprint(actor, content)
     admitted = _admit(project, QueryRow(fingerprint, "", content, metadata={}))
-    # Before the transaction, which would keep every other writer waiting.
-    inspector = CheckRunner(project)
-    findings = check_question(inspector, admitted.row.content.values(), trial=True)
-    inspector.refuse_blocked(findings, dismiss or {})
+    # The checks can take seconds, so they run before the transaction blocks other writers.
+    check_runner = CheckRunner(project)
+    findings = check_question(check_runner, admitted.row.content.values(), trial=True)
+    check_runner.refuse_blocked(findings, dismiss or {})
     with transaction.atomic():
         query, created = project.queries.get_or_create(
             fingerprint=fingerprint,
@@ -57,19 +57,23 @@ def write_question(
         )
         if created:
             _store(actor, query, admitted)
-            keep_findings(actor, query, findings, dismiss or {})
+            save_findings(actor, query, findings, dismiss or {})
             audit(actor, project, "query.write", query=query.pk)
     return query
 
 
 def check_question(
-    inspector: CheckRunner, content: Mapping[str, Any], trial: bool = False
+    check_runner: CheckRunner, content: Mapping[str, Any], trial: bool = False
 ) -> list[Finding]:
+    """Run the checks on a question that is not stored yet. With `trial`, its tests too."""
     revision = Revision(**{name: content[name] for name in FIELDS if name in content})
     revision.payload = find_kind(revision.kind).tidy(revision.payload)
     if not revision.reference.strip():
         return []
-    return inspector.by_rules(revision) + (trial_findings(revision) if trial else [])
+    findings = check_runner.run_rules(revision)
+    if trial:
+        findings += trial_findings(revision)
+    return findings
 
 
 def written_by(actor: Actor, project: Project) -> QuerySet[Query]:
@@ -78,16 +82,17 @@ def written_by(actor: Actor, project: Project) -> QuerySet[Query]:
 
 
 def _fingerprint(actor: Actor, content: ItemContent) -> str:
-    # Fingerprints are stored, so these stay as they are, in this order.
+    # Fingerprints are stored, so these names and their order must not change.
     names = ("question", "category", "subcategory", "reference", "evidences", "kind", "payload")
     author = actor.user and actor.user.pk
     return content.key("written", author, *content.values(names).values(), newer=FIELDS)
 
 
 def _admit(project: Project, row: QueryRow) -> AdmittedRow:
+    # Redaction could break a key or a test, so they stay as typed. A check flags personal data.
+    unredacted = () if row.content.needs_judge else KEY_FIELDS
     try:
-        # A key or a test is stored as it was tried. A check flags personal data in it.
-        admitted = Intake(project).admit(row, () if row.content.needs_judge else KEY_FIELDS)
+        admitted = Intake(project).admit(row, unredacted)
     except Withheld as cause:
         raise Refused(_("It cannot be added: %(cause)s.") % {"cause": cause}) from None
     if admitted.dropped:
@@ -103,8 +108,8 @@ def _store(actor: Actor, query: Query, admitted: AdmittedRow) -> None:
         author=actor.user,
         **content.values(),
         copy_key=copy_key(content.question),
-        category_origin=content.category and Origin.PERSON,
-        reference_origin=content.reference and Origin.PERSON,
+        category_origin=Origin.PERSON if content.category else "",
+        reference_origin=Origin.PERSON if content.reference else "",
     )
     query.save(update_fields=["revision"])
     if admitted.original:

@@ -30,17 +30,18 @@ def try_item(
     payload: Mapping[str, Any],
     reply: str = "",
 ) -> list[Trial]:
-    """Its kind's own trials, and how `reply` would be marked. Nothing is stored."""
+    """Run the item's self-tests, and mark `reply` if there is one. Nothing is stored."""
     require(actor, project, Role.ANNOTATOR)
-    checker = find_kind(kind)
-    content = ItemContent(kind=kind, reference=reference, payload=checker.tidy(payload))
-    if checker.needs_judge:
+    item_kind = find_kind(kind)
+    content = ItemContent(kind=kind, reference=reference, payload=item_kind.tidy(payload))
+    if item_kind.needs_judge:
         raise Refused(_("An open question takes a judge, and cannot be tried."))
-    if flaw := checker.flaw(content):
+    if flaw := item_kind.flaw(content):
         raise Refused(_(flaw))
-    trials = checker.trials(content)
+    trials = item_kind.trials(content)
     if reply.strip():
-        trials.append(SelfTest(_("Your reply"), checker.check([Attempt(content, reply)])[0]))
+        (result,) = item_kind.check([Attempt(content, reply)])
+        trials.append(SelfTest(_("Your reply"), result))
     if not trials:
         raise Refused(_("Give a reply to try."))
     return [

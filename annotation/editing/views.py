@@ -1,3 +1,5 @@
+"""Pages that add a question, try an item out, and change a query outside a task."""
+
 from typing import Any
 
 from django import forms
@@ -13,7 +15,7 @@ from annotation.editing.actions import edit_query, replace_finding, restore_revi
 from annotation.editing.questions import check_question, write_question, written_by
 from annotation.editing.trials import try_item
 from annotation.models import Policy
-from annotation.revisions.actions import as_shown
+from annotation.revisions.actions import form_values
 from annotation.tasks.forms import CheckedForm, ItemForm
 from benchwright.access import Actor
 from benchwright.chunks import MAX_COUNT
@@ -25,58 +27,12 @@ from curation.queries.actions import find_query
 from curation.queries.categories import category_names
 
 
-class EditForm(ItemForm):
-    revision = forms.IntegerField(widget=forms.HiddenInput)
-
-
-class RestoreForm(forms.Form):
-    revision = forms.IntegerField(min_value=1, max_value=MAX_COUNT)
-    number = forms.IntegerField(min_value=1, max_value=MAX_COUNT)
-
-
-@project_page()
-def edit(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
-    query = find_query(project, id)
-    shown = as_shown(query.current)
-    number = query.current.number
-    form = EditForm(initial={**shown, "revision": number}, **posted(request))
-    state: dict[str, Any] = {"key": f"{actor.person.pk} {query.pk} edit", "version": number}
-    if form.is_valid():
-        with refusals_on(form):
-            changes = {
-                k: v for k, v in form.cleaned_data.items() if v != shown.get(k) or k == "payload"
-            }
-            edit_query(actor, query, **changes)
-            messages.success(request, _("Saved."))
-            return redirect("query", project.slug, id)
-        if form.cleaned_data["revision"] != number:
-            base = query.revisions.filter(number=form.cleaned_data["revision"]).first()
-            state.update(other=shown, base=base and as_shown(base))
-    context = {"query": query, "form": form, "categories": category_names(project), "state": state}
-    return TemplateResponse(request, "annotation/edit.html", context)
-
-
-@require_POST
-@project_page()
-def restore(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
-    restore_revision(actor, find_query(project, id), **cleaned(RestoreForm(request.POST)))
-    messages.success(request, _("Restored, as a new revision."))
-    return redirect("query", project.slug, id)
-
-
-@require_POST
-@project_page()
-def replace(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
-    replace_finding(actor, get_object_or_404(project.findings, pk=id))
-    return go_back(request)
-
-
 @project_page(Role.ANNOTATOR)
 def questions(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
     form = CheckedForm(**posted(request))
     valid = form.is_valid()
     if "live" in request.GET:
-        return TemplateResponse(request, "annotation/live.html", _checked(project, form))
+        return TemplateResponse(request, "annotation/live.html", _checks_context(project, form))
     if valid:
         with refusals_on(form):
             query = write_question(actor, project, **form.cleaned_data)
@@ -87,7 +43,7 @@ def questions(request: HttpRequest, actor: Actor, project: Project) -> HttpRespo
             return redirect("questions", project.slug)
     context = {
         "form": form,
-        **_checked(project, form),
+        **_checks_context(project, form),
         "categories": category_names(project),
         "guidelines": Policy.of(project).guidelines,
         "state": {"key": f"{actor.person.pk} {project.pk} question", "version": 0},
@@ -96,11 +52,14 @@ def questions(request: HttpRequest, actor: Actor, project: Project) -> HttpRespo
     return TemplateResponse(request, "annotation/questions.html", context)
 
 
-def _checked(project: Project, form: CheckedForm) -> dict[str, Any]:
+def _checks_context(project: Project, form: CheckedForm) -> dict[str, Any]:
     typed = getattr(form, "cleaned_data", {})
-    inspector = CheckRunner(project)
-    shown = {"reference": typed.get("reference", ""), "dismiss": typed.get("dismiss")}
-    return {**shown, "alerts": inspector.alerts(check_question(inspector, typed))}
+    check_runner = CheckRunner(project)
+    return {
+        "reference": typed.get("reference", ""),
+        "dismiss": typed.get("dismiss"),
+        "alerts": check_runner.alerts(check_question(check_runner, typed)),
+    }
 
 
 class TryForm(ItemForm):
@@ -118,3 +77,54 @@ def trial(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
     except Refused as refusal:
         context["refusal"] = str(refusal)
     return TemplateResponse(request, "annotation/trials.html", context)
+
+
+class EditForm(ItemForm):
+    revision = forms.IntegerField(widget=forms.HiddenInput)
+
+
+@project_page()
+def edit(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    query = find_query(project, id)
+    shown = form_values(query.current)
+    number = query.current.number
+    form = EditForm(initial={**shown, "revision": number}, **posted(request))
+    # What the editor's JavaScript reads, as `state` in editor/fields.js.
+    state: dict[str, Any] = {"key": f"{actor.person.pk} {query.pk} edit", "version": number}
+    if form.is_valid():
+        with refusals_on(form):
+            # The form holds a payload as text, so the action has to tell whether it changed.
+            changes = {
+                name: value
+                for name, value in form.cleaned_data.items()
+                if name == "payload" or value != shown.get(name)
+            }
+            edit_query(actor, query, **changes)
+            messages.success(request, _("Saved."))
+            return redirect("query", project.slug, id)
+        if form.cleaned_data["revision"] != number:
+            # Someone else has saved meanwhile. The page shows their text beside this one.
+            base = query.revisions.filter(number=form.cleaned_data["revision"]).first()
+            state.update(other=shown, base=base and form_values(base))
+    context = {"query": query, "form": form, "categories": category_names(project), "state": state}
+    return TemplateResponse(request, "annotation/edit.html", context)
+
+
+class RestoreForm(forms.Form):
+    revision = forms.IntegerField(min_value=1, max_value=MAX_COUNT)
+    number = forms.IntegerField(min_value=1, max_value=MAX_COUNT)
+
+
+@require_POST
+@project_page()
+def restore(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    restore_revision(actor, find_query(project, id), **cleaned(RestoreForm(request.POST)))
+    messages.success(request, _("Restored, as a new revision."))
+    return redirect("query", project.slug, id)
+
+
+@require_POST
+@project_page()
+def replace(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    replace_finding(actor, get_object_or_404(project.findings, pk=id))
+    return go_back(request)

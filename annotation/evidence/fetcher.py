@@ -1,14 +1,15 @@
-"""Fetching a page whose URL anyone may have typed."""
+"""Fetching a cited page. Anyone may have typed its URL, so private addresses are refused."""
 
 import asyncio
 import socket
 import zlib
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import httpx2
 
 from annotation.evidence.addresses import is_allowed
-from annotation.evidence.pages import text_of
+from annotation.evidence.pages import page_text
 from benchwright import __version__
 
 MAX_BYTES = 2 * 2**20
@@ -22,16 +23,24 @@ class NotFetched(Exception):
     """The message says why."""
 
 
+class _Download(NamedTuple):
+    body: bytes
+    media_type: str
+    charset: str | None
+
+
 def resolve(host: str, port: int) -> list[str]:
-    return [str(found[4][0]) for found in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
+    entries = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    return [str(socket_address[0]) for *_details, socket_address in entries]
 
 
-def fetch_text(url: str, listed: Sequence[str]) -> str:
-    """`listed` are the private hosts that may be called all the same."""
+def fetch_text(url: str, private_hosts: Sequence[str]) -> str:
+    """The page's text. Raises `NotFetched`. The `private_hosts` may be called too."""
     # Not `asyncio.run`, which would wait past the deadline for a name that does not resolve.
     loop = asyncio.new_event_loop()
     try:
-        return text_of(*loop.run_until_complete(asyncio.wait_for(_follow(url, listed), DEADLINE)))
+        page = loop.run_until_complete(asyncio.wait_for(_download(url, private_hosts), DEADLINE))
+        return page_text(page.body, page.media_type, page.charset)
     except TimeoutError:
         raise NotFetched(f"No complete answer within {DEADLINE:g} s.") from None
     except socket.gaierror:
@@ -45,12 +54,13 @@ def fetch_text(url: str, listed: Sequence[str]) -> str:
         loop.close()
 
 
-async def _follow(address: str, listed: Sequence[str]) -> tuple[bytes, str, str | None]:
+async def _download(address: str, private_hosts: Sequence[str]) -> _Download:
+    """Follow redirects, and check the address of each hop."""
     url = httpx2.URL(address)
     for _hop in range(MAX_REDIRECTS + 1):
         host = url.raw_host.decode("ascii")
         # The very address that was checked is called, so a second look-up cannot swap it.
-        pinned = url.copy_with(host=await _checked(url, host, listed), userinfo=b"")
+        pinned = url.copy_with(host=await _allowed_address(url, host, private_hosts), userinfo=b"")
         async with (
             # A proxy would resolve the name again. Each hop is new, so no cookie passes on.
             httpx2.AsyncClient(trust_env=False, timeout=None, headers=_HEADERS) as client,
@@ -67,25 +77,25 @@ async def _follow(address: str, listed: Sequence[str]) -> tuple[bytes, str, str 
     raise NotFetched(f"More than {MAX_REDIRECTS} redirects.")
 
 
-async def _checked(url: httpx2.URL, host: str, listed: Sequence[str]) -> str:
+async def _allowed_address(url: httpx2.URL, host: str, private_hosts: Sequence[str]) -> str:
     if url.scheme not in ("http", "https") or not host:
         raise NotFetched("Only http and https are fetched.")
     port = url.port or (443 if url.scheme == "https" else 80)
     addresses = await asyncio.to_thread(resolve, host, port)
-    if not addresses or not all(is_allowed(host, each, listed) for each in addresses):
+    if not addresses or not all(is_allowed(host, each, private_hosts) for each in addresses):
         raise NotFetched(f"{host} is a private or loopback address, and is not listed.")
-    # Many servers have an IPv6 address and no route to go with it.
+    # Prefer IPv4: many machines have an IPv6 address and no route to go with it.
     return min(addresses, key=lambda each: ":" in each)
 
 
-async def _read(response: httpx2.Response) -> tuple[bytes, str, str | None]:
+async def _read(response: httpx2.Response) -> _Download:
     if response.status_code != 200:
         raise NotFetched(f"The server answered {response.status_code}.")
-    kind = response.headers.get("Content-Type", "text/html").partition(";")[0].strip().lower()
+    media_type = response.headers.get("Content-Type", "text/html").partition(";")[0].strip().lower()
     coding = response.headers.get("Content-Encoding", "identity").lower()
-    if kind not in _READABLE or coding not in ("identity", "gzip"):
+    if media_type not in _READABLE or coding not in ("identity", "gzip"):
         raise NotFetched("It is neither HTML nor plain text.")
-    # Unpacked here, as the client would unpack a bomb whole.
+    # Decompressed here, with a limit. The client would decompress a gzip bomb in full.
     unpacker = zlib.decompressobj(zlib.MAX_WBITS | 16)
     body = bytearray()
     received = 0
@@ -94,4 +104,4 @@ async def _read(response: httpx2.Response) -> tuple[bytes, str, str | None]:
         body += unpacker.decompress(part, MAX_BYTES + 1) if coding == "gzip" else part
         if max(received, len(body)) > MAX_BYTES:
             raise NotFetched(f"It is larger than {MAX_BYTES // 2**20} MB.")
-    return bytes(body), kind, response.charset_encoding
+    return _Download(bytes(body), media_type, response.charset_encoding)

@@ -18,29 +18,37 @@ _OMISSION = re.compile(r"\[?(?:…+|\.{3,})\]?|\n")
 _FOOTNOTE = re.compile(r"\[\d{1,3}\]")
 # A decimal point and a minus are the signs that change what a quote says.
 _NOISE = re.compile(r"(?!(?<=\d)\.\d|(?<![a-z\d])-\d)[\W_]")
-# Browsers read these names as the wider set too.
-_WIDER = {"gb2312": "gb18030", "gbk": "gb18030", "iso-8859-1": "cp1252"}
+# Browsers read a page that declares one of these in the larger encoding.
+_SUPERSET_ENCODINGS = {"gb2312": "gb18030", "gbk": "gb18030", "iso-8859-1": "cp1252"}
 
 
-def text_of(body: bytes, kind: str, charset: str | None) -> str:
-    declared = _CHARSET.search(body[:4096])
-    name = (charset or (declared[1].decode() if declared else "utf-8")).lower()
+def page_text(body: bytes, media_type: str, charset: str | None) -> str:
+    if not charset:
+        declared = _CHARSET.search(body[:4096])
+        charset = declared[1].decode() if declared else "utf-8"
+    name = charset.lower()
     text = body.decode("utf-8", "replace")
     with suppress(LookupError, UnicodeError):
-        text = body.decode(_WIDER.get(name, name), "replace")
+        text = body.decode(_SUPERSET_ENCODINGS.get(name, name), "replace")
     text = storable(text)
-    if kind != "text/plain":
+    if media_type != "text/plain":
         spaced = _CELL.sub(" <", _BREAK.sub("\n<", text))
         text = html.unescape(_MARKUP.sub("", spaced))
-    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
+    lines = (" ".join(line.split()) for line in text.split("\n"))
+    return "\n".join(line for line in lines if line)
 
 
 def has_quote(page: str, quote: str) -> bool:
-    """Spacing, punctuation, case and footnote marks aside. Parts may be left out with “…”."""
-    text = _bare(page)
-    parts = list(filter(None, map(_bare, _OMISSION.split(quote))))
-    return all(part in text for part in parts) and bool(parts or not quote.strip())
+    """Whether the page has the quote, apart from spacing, punctuation, case and footnote marks.
+
+    The quote may leave parts out with “…”.
+    """
+    text = _comparable(page)
+    parts = [_comparable(part) for part in _OMISSION.split(quote)]
+    if not any(parts):
+        return not quote.strip()
+    return all(part in text for part in parts)
 
 
-def _bare(text: str) -> str:
+def _comparable(text: str) -> str:
     return _NOISE.sub("", _FOOTNOTE.sub("", fold(text).replace("−", "-")))

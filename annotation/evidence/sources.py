@@ -1,4 +1,4 @@
-"""A reference's evidence: as it is stored, and as it is shown beside its fetched page."""
+"""Cleaning the evidence that a person enters, and pairing it with its fetched pages."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -13,6 +13,30 @@ from curation.models import Revision
 MAX_EVIDENCES = 50
 
 
+def clean_evidences(
+    items: Iterable[Mapping[str, str]], strict: bool = True
+) -> list[dict[str, str]]:
+    """The evidence as it is stored: with no empty rows, and no spaces around a URL.
+
+    With `strict`, too many rows and a row without a quote are refused.
+    """
+    evidences = []
+    for item in items:
+        url = item.get("url", "").strip()
+        quote = item.get("quote", "")
+        if url or quote.strip():
+            evidences.append({"url": url, "quote": quote})
+    if not strict:
+        return evidences[:MAX_EVIDENCES]
+    if len(evidences) > MAX_EVIDENCES:
+        raise Refused(_("Give at most %(most)d pieces of evidence.") % {"most": MAX_EVIDENCES})
+    for number, evidence in enumerate(evidences, 1):
+        if not evidence["quote"].strip():
+            message = _("Evidence %(number)d needs a quote from its page.")
+            raise Refused(message % {"number": number})
+    return evidences
+
+
 @dataclass(frozen=True)
 class Citation:
     """One piece of evidence, with its page if that was fetched."""
@@ -23,26 +47,17 @@ class Citation:
 
     @property
     def found(self) -> bool | None:
-        page = self.snapshot
-        return has_quote(page.text, self.quote) if page and not page.error else None
+        """Whether the quote is on the page. None if the page has not been read."""
+        if self.snapshot is None or self.snapshot.error:
+            return None
+        return has_quote(self.snapshot.text, self.quote)
 
 
 def citations_in(content: Revision) -> list[Citation]:
-    stored = Snapshot.objects.filter(query=content.query_id) if content.evidences else []
-    pages: Mapping[str, Snapshot] = {snapshot.url: snapshot for snapshot in stored}
-    return [Citation(e["url"], e["quote"], pages.get(e["url"].strip())) for e in content.evidences]
-
-
-def clean_evidences(
-    items: Iterable[Mapping[str, str]], strict: bool = True
-) -> list[dict[str, str]]:
-    """Evidence that a person entered: a quote, and the page that it is from if there is one."""
-    entered = [(item.get("url", "").strip(), item.get("quote", "")) for item in items]
-    evidences = [{"url": url, "quote": quote} for url, quote in entered if url or quote.strip()]
-    if strict and len(evidences) > MAX_EVIDENCES:
-        raise Refused(_("Give at most %(most)d pieces of evidence.") % {"most": MAX_EVIDENCES})
-    for number, evidence in enumerate(evidences, 1):
-        if strict and not evidence["quote"].strip():
-            message = _("Evidence %(number)d needs a quote from its page.")
-            raise Refused(message % {"number": number})
-    return evidences[:MAX_EVIDENCES]
+    if not content.evidences:
+        return []
+    snapshots = {each.url: each for each in Snapshot.objects.filter(query=content.query_id)}
+    return [
+        Citation(evidence["url"], evidence["quote"], snapshots.get(evidence["url"].strip()))
+        for evidence in content.evidences
+    ]

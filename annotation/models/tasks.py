@@ -22,11 +22,13 @@ class TaskState(models.TextChoices):
 
 class TaskQuerySet(models.QuerySet["Task"]):
     def waiting(self) -> "TaskQuerySet":
-        """A dropped query's task stays open but unseen, so restoring the query brings it back."""
+        """Open tasks of kept queries. A dropped query's task stays open, for a restore."""
         return self.filter(state=TaskState.OPEN, query__dropped="")
 
 
 class Task(models.Model):
+    """One piece of work on a query, for one person at a time. A query has at most one open."""
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="tasks")
     query = models.ForeignKey(Query, models.CASCADE, related_name="tasks")
     kind = models.CharField(max_length=16, choices=TaskKind)
@@ -68,6 +70,7 @@ class Task(models.Model):
 
     @property
     def content(self) -> Revision:
+        """The revision that was handed out, or else the query's current one."""
         return self.revision or self.query.current
 
     @property
@@ -75,7 +78,7 @@ class Task(models.Model):
         return self.lease_ends_at is not None and self.lease_ends_at > timezone.now()
 
     def is_held_by(self, user: User | None) -> bool:
-        """A lease that ran out still serves, as long as nobody else has taken the task."""
+        """Whether it is open and handed out to them. An expired lease counts until retaken."""
         handed_out = self.state == TaskState.OPEN and self.revision_id is not None
         return handed_out and user is not None and self.holder_id == user.pk
 
@@ -97,7 +100,7 @@ class Verdict(models.TextChoices):
     UNANSWERABLE = "unanswerable", _("Reported as unanswerable")
 
 
-# The fourth comes from reporting a task, which a writer can do too.
+# Those that a verifier chooses from. UNANSWERABLE comes from reporting a task of any kind.
 VERDICTS = [(each.value, each.label) for each in (Verdict.ACCEPT, Verdict.REVISE, Verdict.REJECT)]
 
 

@@ -30,6 +30,7 @@ CORRECTABLE = tuple(name for name in FIELDS if name not in (*ANSWER_FIELDS, "kin
 
 
 def add_revision(author: User | None, query: Query, changes: dict[str, Any]) -> Revision:
+    """Add a revision with these changes. A new question loses its score and its merges."""
     changes = dict(changes)
     old = query.current.content
     new = query.current.with_values(**changes).content
@@ -38,12 +39,13 @@ def add_revision(author: User | None, query: Query, changes: dict[str, Any]) -> 
     if new.values(LABEL_FIELDS) != old.values(LABEL_FIELDS):
         require_label(query.project, new.category, new.subcategory)
         changes.update(category_origin=Origin.PERSON, category_confidence=None)
-    # A new label is no reason to keep an easy question or a copy.
+    # `touched` keeps later stages from dropping it as easy or as a copy. A new label alone is no
+    # reason for that.
     if not query.touched and changes.keys() - set(LABEL_COLUMNS):
         query.touched = True
         query.save(update_fields=["touched"])
     if _is_another_question(new, old):
-        _make_new(query, new.question)
+        _treat_as_new_question(query, new.question)
     return query.revise(Origin.PERSON, author, **changes)
 
 
@@ -56,7 +58,10 @@ def _is_another_question(new: ItemContent, old: ItemContent) -> bool:
 def kind_changes(
     old: Revision, kind: str | None, payload: Mapping[str, Any] | None
 ) -> dict[str, Any]:
-    """Of these two, as they are stored. None leaves one as it is, as far as the other allows."""
+    """The `kind` and `payload` to store, as far as they differ from the old revision's.
+
+    None means "unchanged", but a new kind never keeps the old kind's payload.
+    """
     new = find_kind(kind or old.kind)
     if new.name == old.kind and payload in (None, new.as_typed(old.payload)):
         return {}
@@ -79,29 +84,34 @@ def as_written(revision: Revision) -> Revision:
 
 
 def text_of(revision: Revision) -> dict[str, Any]:
+    """The fields that an author writes: all but the labels."""
     return revision.content.values(WRITTEN_FIELDS)
 
 
-def restoring(revision: Revision) -> dict[str, Any]:
+def changes_to_restore(revision: Revision) -> dict[str, Any]:
     """The changes that bring its text back. The labels stay as they are now."""
-    whose = {name: getattr(revision, name) for name in ("reference_origin", "verbatim")}
-    return {**text_of(revision), **whose, "started_from": f"revision:{revision.number}"}
+    return {
+        **text_of(revision),
+        "reference_origin": revision.reference_origin,
+        "verbatim": revision.verbatim,
+        "started_from": f"revision:{revision.number}",
+    }
 
 
-def as_shown(revision: Revision) -> dict[str, Any]:
-    """As a form sends it back. A browser rewrites line breaks, and that alone is no edit."""
-    shown = revision.content.map_texts(with_plain_breaks).values()
+def form_values(revision: Revision) -> dict[str, Any]:
+    """Its fields as an untouched form would send them back, with line breaks normalised."""
+    shown = revision.content.map_texts(with_unix_newlines).values()
     shown["payload"] = ITEM_KINDS[revision.kind].as_typed(revision.payload)
     return shown
 
 
-def with_plain_breaks(value: Any) -> Any:
-    """Of a text, or of each text in a list or a dict."""
+def with_unix_newlines(value: Any) -> Any:
+    """Normalise the line breaks of a text, or of each text in a list or a dict."""
     return map_strings(lambda text: text.replace("\r\n", "\n").replace("\r", "\n"), value)
 
 
 def reset_for_new_question(query: Query, question: str) -> None:
-    """What was found out about the old question does not hold for this one. The caller saves."""
+    """Forget the old question's difficulty, language and dedup state. The caller saves."""
     query.difficulty = None
     query.separation = None
     query.difficulty_basis = ""
@@ -109,7 +119,7 @@ def reset_for_new_question(query: Query, question: str) -> None:
     query.compared = False
 
 
-def _make_new(query: Query, question: str) -> None:
+def _treat_as_new_question(query: Query, question: str) -> None:
     reset_for_new_question(query, question)
     unmerge_from([query.pk])
     query.autosaves.update(own_answer="")
@@ -118,5 +128,6 @@ def _make_new(query: Query, question: str) -> None:
         undo_drops([query.pk])
         query.dropped = ""
         query.duplicate_of = None
-    query.stage = Stage.INGESTED if query.stage in UNROUTED else query.stage
+    if query.stage in UNROUTED:
+        query.stage = Stage.INGESTED
     query.save()

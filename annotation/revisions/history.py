@@ -30,17 +30,18 @@ class RevisionChanges:
 
 
 def versions_of(query: Query) -> list[RevisionChanges]:
-    return in_order(list(query.revisions.select_related("author")))
+    return with_changes(list(query.revisions.select_related("author")))
 
 
-def in_order(revisions: list[Revision]) -> list[RevisionChanges]:
+def with_changes(revisions: list[Revision]) -> list[RevisionChanges]:
+    """Pair each revision with the one before it in the list."""
     return [RevisionChanges(*pair) for pair in zip(revisions, [None, *revisions], strict=False)]
 
 
 def differences(earlier: ItemContent | None, later: ItemContent) -> list[tuple[str, list[Change]]]:
-    """By the label of each part that changed. A first text is shown plain."""
-    old = _parts(earlier)
-    new = _parts(later)
+    """The label and the diff of each part that changed. A first revision has no diff marks."""
+    old = _texts_by_label(earlier)
+    new = _texts_by_label(later)
     return [
         (label, changes(old.get(label, ""), text) if earlier else [("same", text)])
         for label, text in new.items()
@@ -48,11 +49,11 @@ def differences(earlier: ItemContent | None, later: ItemContent) -> list[tuple[s
     ]
 
 
-def _parts(content: ItemContent | None) -> dict[str, str]:
+def _texts_by_label(content: ItemContent | None) -> dict[str, str]:
     if content is None:
         return {}
     kind = ITEM_KINDS[content.kind]
-    cited = ("\n".join(filter(None, [e["quote"], e["url"]])) for e in content.evidences)
+    cited = ("\n".join(filter(None, [each["quote"], each["url"]])) for each in content.evidences)
     parts = {
         _("Question"): content.question,
         _("Category"): " / ".join(filter(None, [content.category, content.subcategory])),

@@ -1,1 +1,1 @@
-"""Making tasks, and a curator's say in who does them."""
+"""Making tasks, and letting a curator list, assign and reorder them."""

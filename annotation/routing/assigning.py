@@ -1,4 +1,4 @@
-"""A curator's say in who does which task, and when."""
+"""Assigning tasks to a member, and moving them to the head of the queue."""
 
 from collections.abc import Collection
 
@@ -19,14 +19,15 @@ from curation.queries.actions import MAX_IDS
 
 @transaction.atomic
 def assign_tasks(actor: Actor, project: Project, ids: Collection[int], user: User | None) -> int:
-    """Reserve them for one person, or with None open them to all. Drafts stay their writers'."""
+    """Reserve the tasks for one person, or with None open them to all. Autosaves are kept."""
     tasks = _find(actor, project, ids)
     if user:
         taker = Actor(user, actor.entry_point)
         if role_in(taker, project) is None:
             raise Refused(_("%(name)s is not a member of this project.") % {"name": user.username})
         allowed = tasks.filter(eligibility.allowed(eligibility.membership_of(taker, project)))
-        if barred := set(ids).difference(allowed.values_list("pk", flat=True)):
+        barred = set(ids).difference(allowed.values_list("pk", flat=True))
+        if barred:
             message = _(
                 "%(name)s cannot take task %(id)d: they worked on its text, have judged it "
                 "already, or it needs a curator."
@@ -34,8 +35,10 @@ def assign_tasks(actor: Actor, project: Project, ids: Collection[int], user: Use
             raise Conflict(message % {"name": user.username, "id": min(barred)})
     # Someone who has the task open already can go on with it.
     tasks.exclude(holder=user).update(revision=None)
-    count = tasks.update(holder=user, lease_ends_at=user and timezone.now() + RESERVATION)
-    audit(actor, project, "task.assign", tasks=sorted(ids)[:50], count=count, user=user and user.pk)
+    reserved_until = timezone.now() + RESERVATION if user else None
+    count = tasks.update(holder=user, lease_ends_at=reserved_until)
+    user_id = user.pk if user else None
+    audit(actor, project, "task.assign", tasks=sorted(ids)[:50], count=count, user=user_id)
     return count
 
 
@@ -43,7 +46,7 @@ def assign_tasks(actor: Actor, project: Project, ids: Collection[int], user: Use
 def put_first(actor: Actor, project: Project, ids: Collection[int]) -> int:
     tasks = _find(actor, project, ids)
     top = project.tasks.filter(state=TaskState.OPEN).aggregate(top=Max("priority"))["top"]
-    # Above the most that begun and hard work is given, too.
+    # Also above any task that is made later: `new_task` gives at most 3.
     count = tasks.update(priority=max(top, 3) + 1)
     audit(actor, project, "task.put_first", tasks=sorted(ids)[:50], count=count)
     return count
@@ -54,6 +57,7 @@ def _find(actor: Actor, project: Project, ids: Collection[int]) -> TaskQuerySet:
     if not 0 < len(ids) <= MAX_IDS:
         raise Refused(_("Choose from 1 to %(most)d tasks.") % {"most": MAX_IDS})
     tasks = Task.objects.filter(project=project, pk__in=ids).waiting()
-    if missing := set(ids).difference(tasks.values_list("pk", flat=True)):
+    missing = set(ids).difference(tasks.values_list("pk", flat=True))
+    if missing:
         raise Conflict(_("This project has no open task %(id)d.") % {"id": min(missing)})
     return tasks

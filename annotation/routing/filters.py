@@ -15,19 +15,21 @@ from curation.queries.filters import has_words
 
 
 def tasks_of(actor: Actor, project: Project) -> QuerySet[Task]:
+    """The project's tasks, as far as this curator may see them."""
     # A dropped query's task is out of the queue until the query is restored.
     tasks = project.tasks.filter(~Q(state=TaskState.OPEN) | Q(query__dropped=""))
-    # Its earlier tasks would tell a curator who wrote what she is verifying.
+    if actor.user is None:
+        return tasks
+    # A query's finished tasks would tell a curator who wrote the text that they are verifying.
     held = Task.objects.filter(holder=actor.user, state=TaskState.OPEN, kind=TaskKind.VERIFY)
-    if actor.user and (
-        verifying := list(held.exclude(revision=None).order_by().values_list("query", flat=True))
-    ):
+    verifying = list(held.exclude(revision=None).order_by().values_list("query", flat=True))
+    if verifying:
         return tasks.exclude(state=TaskState.DONE, query__in=verifying)
     return tasks
 
 
 def count_waiting(project: Project) -> int:
-    """A query is at one of these stages exactly while it has an open task."""
+    """Count open tasks from the tallies: a query is at its open task's stage."""
     return project.tallies.kept().filter(stage__in=TaskKind.values).total()
 
 

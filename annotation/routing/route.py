@@ -51,20 +51,24 @@ def count_routable(project: Project, unscored: bool = False) -> int:
 
 
 def _ready_stages(project: Project, unscored: bool) -> list[Stage]:
-    return UNROUTED if unscored or not uses_difficulty(project) else [Stage.SCORED]
+    if unscored or not uses_difficulty(project):
+        return UNROUTED
+    return [Stage.SCORED]
 
 
 def held_back(project: Project) -> int:
-    """The queries that only their lack of a score keeps from being routed."""
+    """How many queries are not routed only because they have no score."""
     return count_routable(project, unscored=True) - count_routable(project)
 
 
 def work(lease: Lease) -> dict[str, Any]:
     project = lease.project
     counts = lease.job.checkpoint
-    counts.update({TaskKind.WRITE.value: 0, TaskKind.VERIFY.value: 0, **counts})
+    counts.setdefault(TaskKind.WRITE.value, 0)
+    counts.setdefault(TaskKind.VERIFY.value, 0)
     options = RouteOptions(**lease.options)
-    if not options.unscored and (count := held_back(project)):
+    count = 0 if options.unscored else held_back(project)
+    if count:
         lease.warn(
             f"Queries with no score were not routed: {count}. Score them, or ask for "
             f"unscored ones too, as `route --unscored` does."

@@ -17,9 +17,10 @@ from benchwright.ui.pages import go_back, paginate, project_page, ticked_ids
 @project_page()
 def tasks_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
     if request.method == "POST":
-        return _act(request, actor, project)
+        return _change_tasks(request, actor, project)
     wanted = request.GET.copy()
-    state = wanted["state"] = request.GET.get("state") or TaskState.OPEN
+    state = request.GET.get("state") or TaskState.OPEN
+    wanted["state"] = state
     found = TaskFilter(wanted, tasks_of(actor, project), project=project)
     order = ("-priority", "pk") if state == TaskState.OPEN else ("-finished_at",)
     narrowed = any(value for name, value in wanted.items() if name not in ("page", "state"))
@@ -33,7 +34,7 @@ def tasks_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResp
     return TemplateResponse(request, "annotation/tasks.html", context)
 
 
-def _act(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
+def _change_tasks(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
     ids = ticked_ids(request, required=False)
     name = storable(request.POST.get("to", ""))
     if "first" in request.POST:

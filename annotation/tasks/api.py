@@ -1,8 +1,12 @@
-"""An annotator's side of the tasks."""
+"""API routes for doing a task: take it, save, check and submit it, and comment on it."""
 
 from typing import Any
 
-from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema
+from drf_spectacular.utils import (
+    PolymorphicProxySerializer,
+    extend_schema,
+    extend_schema_serializer,
+)
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -15,12 +19,12 @@ from annotation.tasks.own_answers import autosave_of, give_own_answer
 from annotation.tasks.queue import find_task
 from annotation.tasks.serializers import (
     AlertSerializer,
+    AutosaveSerializer,
     CommentSerializer,
     ContentSerializer,
-    DeskSerializer,
-    DraftSerializer,
     ReceiptSerializer,
     ReferenceSerializer,
+    TaskContextSerializer,
     TaskSerializer,
     TypedSerializer,
     VerdictSerializer,
@@ -32,20 +36,6 @@ from curation.models import Query
 from curation.privacy.api import ReasonSerializer
 
 
-class KindSerializer(serializers.Serializer[None]):
-    kind = serializers.ChoiceField(TaskKind.choices, required=False)
-
-
-class WishSerializer(KindSerializer):
-    revisit = serializers.BooleanField(
-        default=False, help_text="If there is no other task, offer one that you skipped."
-    )
-
-
-class OwnAnswerSerializer(serializers.Serializer[None]):
-    answer = VerbatimField()
-
-
 class TaskView(ApiView):
     role = Role.ANNOTATOR
 
@@ -54,13 +44,24 @@ class TaskView(ApiView):
         return find_task(self.actor, self.kwargs["id"])
 
 
+class KindSerializer(serializers.Serializer[None]):
+    kind = serializers.ChoiceField(TaskKind.choices, required=False)
+
+
+@extend_schema_serializer(component_name="Wish")
+class NextTaskSerializer(KindSerializer):
+    revisit = serializers.BooleanField(
+        default=False, help_text="If there is no other task, offer one that you skipped."
+    )
+
+
 class NextTask(TaskView):
     serializer_class = TaskSerializer
 
-    @extend_schema(request=WishSerializer, responses={200: TaskSerializer, 204: None})
+    @extend_schema(request=NextTaskSerializer, responses={200: TaskSerializer, 204: None})
     def post(self, request: Request, slug: str) -> Response:
         """Take a task, under a lease. Asking again returns the same one, and renews the lease."""
-        task = queue.next_task(self.actor, self.project, **self.read(WishSerializer))
+        task = queue.next_task(self.actor, self.project, **self.read(NextTaskSerializer))
         return self.answer(TaskContext(self.actor, task)) if task else Response(status=204)
 
 
@@ -81,18 +82,52 @@ class QueueDetail(TaskView):
     def get(self, request: Request, slug: str) -> Response:
         """The waiting tasks, counted by why you can or cannot take them."""
         project = self.project
-        wish = KindSerializer(data=request.query_params)
-        wish.is_valid(raise_exception=True)
-        found = queue.survey_queue(self.actor, project, **wish.validated_data)
+        parameters = KindSerializer(data=request.query_params)
+        parameters.is_valid(raise_exception=True)
+        found = queue.backlog_of(self.actor, project, **parameters.validated_data)
         return Response(BacklogSerializer(found).data)
 
 
 class TaskDetail(TaskView):
-    serializer_class = DeskSerializer
+    serializer_class = TaskContextSerializer
 
     def get(self, request: Request, id: int) -> Response:
         """All that the editor shows of a task that is yours."""
         return self.answer(task_context(self.actor, self.task))
+
+
+class SaveSerializer(serializers.Serializer[None]):
+    content = ContentSerializer()
+    version = serializers.IntegerField(min_value=0, help_text="The one that you read; 0 for none.")
+    client = serializers.CharField(
+        default="", allow_blank=True, max_length=64, help_text="With the same one, none is stale."
+    )
+
+
+class SavedSerializer(serializers.Serializer[autosave.SaveResult]):
+    version = serializers.IntegerField()
+    held = serializers.BooleanField(help_text="Whether the task is still yours.")
+    changed = ContentSerializer(allow_null=True, help_text="The query, if it has been edited.")
+
+
+class TaskAutosave(ApiView):
+    role = Role.ANNOTATOR
+    serializer_class = AutosaveSerializer
+
+    def get(self, request: Request, id: int) -> Response:
+        """What you have saved for this task, and not submitted."""
+        return self.answer(autosave_of(self.actor, self.find(Task.objects.all())))
+
+    @extend_schema(request=SaveSerializer, responses=SavedSerializer)
+    def put(self, request: Request, id: int) -> Response:
+        """Save, and renew the lease. A stale save gets 409, with the other `content`."""
+        task = self.find(Task.objects.all())
+        saved = autosave.save_autosave(self.actor, task, **self.read(SaveSerializer))
+        return Response(SavedSerializer(saved).data)
+
+    def delete(self, request: Request, id: int) -> Response:
+        autosave.discard_autosave(self.actor, self.find(Task.objects.all()))
+        return Response(status=204)
 
 
 class CheckTask(TaskView):
@@ -104,6 +139,10 @@ class CheckTask(TaskView):
         """Run the checks on a reference, and store nothing."""
         alerts: Any = task_context(self.actor, self.task).alerts(self.read(TypedSerializer))
         return Response(AlertSerializer(alerts, many=True).data)
+
+
+class OwnAnswerSerializer(serializers.Serializer[None]):
+    answer = VerbatimField()
 
 
 class AnswerTask(TaskView):
@@ -151,40 +190,6 @@ class ReportTask(TaskView):
         """Tell a curator that the question cannot be answered, and why."""
         task = self.task
         return self.answer(submitting.report_task(self.actor, task, **self.read(ReasonSerializer)))
-
-
-class SaveSerializer(serializers.Serializer[None]):
-    content = ContentSerializer()
-    version = serializers.IntegerField(min_value=0, help_text="The one that you read; 0 for none.")
-    client = serializers.CharField(
-        default="", allow_blank=True, max_length=64, help_text="With the same one, none is stale."
-    )
-
-
-class SavedSerializer(serializers.Serializer[autosave.SaveResult]):
-    version = serializers.IntegerField()
-    held = serializers.BooleanField(help_text="Whether the task is still yours.")
-    changed = ContentSerializer(allow_null=True, help_text="The query, if it has been edited.")
-
-
-class Draft(ApiView):
-    role = Role.ANNOTATOR
-    serializer_class = DraftSerializer
-
-    def get(self, request: Request, id: int) -> Response:
-        """What you have saved for this task, and not submitted."""
-        return self.answer(autosave_of(self.actor, self.find(Task.objects.all())))
-
-    @extend_schema(request=SaveSerializer, responses=SavedSerializer)
-    def put(self, request: Request, id: int) -> Response:
-        """Save, and renew the lease. A stale save gets 409, with the other `content`."""
-        task = self.find(Task.objects.all())
-        saved = autosave.save_autosave(self.actor, task, **self.read(SaveSerializer))
-        return Response(SavedSerializer(saved).data)
-
-    def delete(self, request: Request, id: int) -> Response:
-        autosave.discard_autosave(self.actor, self.find(Task.objects.all()))
-        return Response(status=204)
 
 
 class QueryComments(ApiView):

@@ -1,4 +1,4 @@
-"""What a member knows about: categories or subcategories by name, and languages."""
+"""A member's areas (categories or subcategories) and languages, which limit their tasks."""
 
 from collections.abc import Collection
 
@@ -35,22 +35,25 @@ def require_languages(codes: Collection[str]) -> None:
 
 
 def matches_areas(member: Membership) -> Q:
-    """Of tasks. One with no category, or in no known language, suits everybody."""
+    """A filter on tasks. One with no category, or no known language, matches every member."""
     fits = Q()
     if member.areas:
-        fits &= Q(query__revision__category__in=["", *member.areas]) | Q(
-            query__revision__subcategory__in=member.areas
-        )
+        in_category = Q(query__revision__category__in=["", *member.areas])
+        fits &= in_category | Q(query__revision__subcategory__in=member.areas)
     if member.languages:
         fits &= Q(query__language__in=["und", *member.languages])
     return fits
 
 
 def follow_rename(project: Project, old: str, new: str) -> None:
+    """Carry a category's new name into members' areas, invitations and the policy."""
     # Two categories may each have a subcategory of the old name.
-    shared = project.categories.filter(name=old).count() > 1
+    old_still_used = project.categories.filter(name=old).count() > 1
+    removed = {new} if old_still_used else {old, new}
     rows = [(row, "areas") for row in (*project.memberships.all(), *project.join_links.all())]
     for row, field in [*rows, (Policy.of(project), "needs_evidence")]:
-        if old in (names := getattr(row, field)):
-            setattr(row, field, [*(n for n in names if n != new and (shared or n != old)), new])
+        names = getattr(row, field)
+        if old in names:
+            kept = [name for name in names if name not in removed]
+            setattr(row, field, [*kept, new])
             row.save(update_fields=[field])

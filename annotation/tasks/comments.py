@@ -26,12 +26,16 @@ class ShownComment:
 def add_comment(actor: Actor, query: Query, text: str, task: Task | None = None) -> Comment:
     """A curator comments on any query, and an annotator through a task that is or was theirs."""
     require(actor, query.project, Role.ANNOTATOR if task else Role.CURATOR)
-    if task:
-        require_theirs(actor, task)
+    if task and task.holder_id != actor.person.pk:
+        raise Conflict(_("You do not hold this task."))
     require_comment(text)
     if Query.objects.filter(pk=query.pk, dropped=Reason.ERASED).exists():
         raise Conflict(_("An erased query cannot be edited."))
-    during = task.kind if task else TaskKind.VERIFY if is_verifying(actor, query) else ""
+    during = ""
+    if task:
+        during = task.kind
+    elif is_verifying(actor, query):
+        during = TaskKind.VERIFY
     comment = query.comments.create(author=actor.user, during=during, text=text)
     audit(actor, query.project, "comment.add", query=query.pk, comment=comment.pk)
     return comment
@@ -42,32 +46,33 @@ def require_comment(text: str) -> None:
         raise Refused(_("A comment has from 1 to %(most)d characters.") % {"most": MAX_CHARACTERS})
 
 
-def require_theirs(actor: Actor, task: Task) -> None:
-    if task.holder_id != actor.person.pk:
-        raise Conflict(_("You do not hold this task."))
-
-
 def is_verifying(actor: Actor, query: Query) -> bool:
-    """Until they give their verdict, not even a curator is shown the author or other verdicts."""
+    """Whether they hold its verify task. If so, its author and verdicts are hidden from them."""
     held = query.tasks.filter(kind=TaskKind.VERIFY, state=TaskState.OPEN, holder__isnull=False)
     return held.filter(holder=actor.user, revision__isnull=False).exists()
 
 
 def thread_of(actor: Actor, query: Query, *, named: bool) -> list[ShownComment]:
-    """Annotators see each other's parts, never their names."""
+    """The comments that the actor may read. Unless `named`, authors are shown by their role."""
     comments = list(query.comments.select_related("author"))
     if comments and is_verifying(actor, query):
         # What a verifier or an adjudicator said gives their verdict away.
-        open_to_all = ("", TaskKind.WRITE)
-        comments = [c for c in comments if c.during in open_to_all or c.author == actor.user]
+        comments = [
+            comment
+            for comment in comments
+            if comment.during in ("", TaskKind.WRITE) or comment.author == actor.user
+        ]
         named = False
-    parts = {TaskKind.WRITE.value: _("The writer"), TaskKind.VERIFY.value: _("A verifier")}
+    return [
+        ShownComment(_author_label(actor, comment, named), comment.text, comment.created_at)
+        for comment in comments
+    ]
 
-    def who(comment: Comment) -> str:
-        if named:
-            return comment.author.username if comment.author else _("Command line")
-        return (
-            _("You") if comment.author == actor.user else parts.get(comment.during, _("A curator"))
-        )
 
-    return [ShownComment(who(comment), comment.text, comment.created_at) for comment in comments]
+def _author_label(actor: Actor, comment: Comment, named: bool) -> str:
+    if named:
+        return comment.author.username if comment.author else _("Command line")
+    if comment.author == actor.user:
+        return _("You")
+    roles = {TaskKind.WRITE.value: _("The writer"), TaskKind.VERIFY.value: _("A verifier")}
+    return roles.get(comment.during, _("A curator"))

@@ -1,21 +1,25 @@
-"""From what a writer has typed, to the revision that it would make."""
+"""Turning what a writer has typed into a revision."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 
 from annotation.evidence.sources import clean_evidences
 from annotation.models import Task
-from annotation.revisions.actions import as_shown, find_revision, kind_changes, with_plain_breaks
+from annotation.revisions.actions import (
+    find_revision,
+    form_values,
+    kind_changes,
+    with_unix_newlines,
+)
 from benchwright.errors import Refused
 from benchwright.items.kinds import ITEM_KINDS
 from benchwright.llm.replies import Status
 from curation.models import Answer, Origin, Purpose, Query, Revision
 
-# A person and a model may well give a shorter answer in the same words.
+# Up to this many characters, a person may well write the same words as a model.
 _LONGEST_COINCIDENCE = 30
 
 
@@ -31,7 +35,15 @@ class StartingText:
         return self.name.partition(":")[2]
 
 
-def starts_for(query: Query) -> list[StartingText]:
+class ComposedRevision(NamedTuple):
+    # Unsaved, for the checks.
+    revision: Revision
+    # For `add_revision`.
+    changes: dict[str, Any]
+
+
+def starting_texts(query: Query) -> list[StartingText]:
+    """The latest draft of the query's reference, and each model's answer to it."""
     revisions = list(Revision.objects.filter(query=query).order_by("number"))
     drafts = [revision.reference for revision in revisions if revision.is_drafted]
     answers = Answer.objects.filter(
@@ -40,13 +52,13 @@ def starts_for(query: Query) -> list[StartingText]:
         purpose=Purpose.ANSWER,
         status=Status.OK,
     )
-    rows = answers.order_by("model", "pk").values_list("model", "text")
-    final = partial(ITEM_KINDS[query.current.kind].final, query.current)
-    texts = {f"model:{model}": part for model, text in rows if (part := final(text))}
-    return [
-        *(StartingText("draft", text) for text in drafts[-1:]),
-        *(StartingText(*s) for s in texts.items()),
-    ]
+    texts = {"draft": drafts[-1]} if drafts else {}
+    kind = ITEM_KINDS[query.current.kind]
+    for model, reply in answers.order_by("model", "pk").values_list("model", "text"):
+        final_answer = kind.final(query.current, reply)
+        if final_answer:
+            texts[f"model:{model}"] = final_answer
+    return [StartingText(name, text) for name, text in texts.items()]
 
 
 def compose(
@@ -59,30 +71,48 @@ def compose(
     kind: str | None = None,
     payload: Mapping[str, Any] | None = None,
     **corrections: Any,
-) -> tuple[Revision, dict[str, Any]]:
-    """The content, unsaved, and the fields that make it. While one types, it is not `strict`."""
-    starts = starts_for(task.query)
+) -> ComposedRevision:
+    """The revision that submitting this would add.
+
+    Without `strict`, unfinished input is let through, so that the checks can run as one types.
+    """
+    starts = starting_texts(task.query)
+    if strict and started_from:
+        started_from = _require_start(task.query, started_from, starts)
     words = reference.split()
-    same = [start.name for start in starts if start.text.split() == words]
-    start, _colon, number = started_from.partition(":")
-    if strict and start == "revision" and number.isdecimal() and len(number) < 10:
-        started_from = f"revision:{find_revision(task.query, int(number)).number}"
-    elif strict and started_from and started_from not in (each.name for each in starts):
-        raise Refused(_("This task has no “%(name)s” to start from.") % {"name": started_from})
+    copied_from = [start.name for start in starts if start.text.split() == words]
     if len(reference) <= _LONGEST_COINCIDENCE:
-        same = [name for name in same if name in ("draft", started_from)]
-    shown = as_shown(task.content)
-    changes: dict[str, Any] = {
-        **{name: new for name, new in corrections.items() if with_plain_breaks(new) != shown[name]},
-        **kind_changes(task.content, kind, payload),
-        "reference": reference,
-        "reference_origin": Origin.PERSON,
-        "evidences": task.content.evidences
-        if evidences is None
-        else clean_evidences(evidences, strict=strict),
-        "started_from": started_from or next(iter(same), ""),
-        "verbatim": bool(same),
+        copied_from = [name for name in copied_from if name in ("draft", started_from)]
+    if copied_from and not started_from:
+        started_from = copied_from[0]
+
+    shown = form_values(task.content)
+    changes = {
+        name: value
+        for name, value in corrections.items()
+        if with_unix_newlines(value) != shown[name]
     }
     if "category" in changes:
         changes["subcategory"] = corrections.get("subcategory", "")
-    return task.content.with_values(**changes), changes
+    changes.update(kind_changes(task.content, kind, payload))
+    if evidences is None:
+        changes["evidences"] = task.content.evidences
+    else:
+        changes["evidences"] = clean_evidences(evidences, strict=strict)
+    changes.update(
+        reference=reference,
+        reference_origin=Origin.PERSON,
+        started_from=started_from,
+        verbatim=bool(copied_from),
+    )
+    return ComposedRevision(task.content.with_values(**changes), changes)
+
+
+def _require_start(query: Query, name: str, starts: Sequence[StartingText]) -> str:
+    """The name as it is stored, if it names one of the starting texts or an earlier revision."""
+    prefix, _colon, number = name.partition(":")
+    if prefix == "revision" and number.isdecimal() and len(number) < 10:
+        return f"revision:{find_revision(query, int(number)).number}"
+    if name not in (start.name for start in starts):
+        raise Refused(_("This task has no “%(name)s” to start from.") % {"name": name})
+    return name

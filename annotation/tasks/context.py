@@ -1,4 +1,7 @@
-"""All that the holder of a task is shown. Pages, the API and commands read it from here alone."""
+"""All that the holder of a task is shown.
+
+Pages, the API and commands read it from here alone, so verification is blind in all three.
+"""
 
 from functools import cached_property
 from typing import Any
@@ -9,10 +12,10 @@ from django.utils.translation import gettext as _
 from annotation.checks.runner import Alert, CheckRunner
 from annotation.evidence.sources import Citation, citations_in
 from annotation.models import Autosave, Policy, Review, Task, TaskKind, TaskState, Verdict
-from annotation.revisions.history import RevisionChanges, in_order, versions_of
+from annotation.revisions.history import RevisionChanges, versions_of, with_changes
 from annotation.tasks.comments import ShownComment, thread_of
-from annotation.tasks.composing import StartingText, compose, starts_for
-from annotation.tasks.outcomes import ballot
+from annotation.tasks.composing import StartingText, compose, starting_texts
+from annotation.tasks.outcomes import verdicts_on
 from annotation.tasks.own_answers import autosave_of
 from benchwright.access import Actor, require
 from benchwright.errors import Conflict
@@ -38,43 +41,43 @@ class TaskContext:
         return autosave_of(self.actor, self.task)
 
     @cached_property
-    def withheld(self) -> bool:
-        """Whether the reference waits for the verifier's own answer."""
+    def reference_hidden(self) -> bool:
+        """Whether the verifier has yet to give their own answer before seeing it."""
         verifying = self.task.kind == TaskKind.VERIFY and self.task.state != TaskState.DONE
         return verifying and self.policy.answer_first and not self.autosave.own_answer
 
     @property
-    def shown(self) -> Revision | None:
-        return None if self.withheld else self.content
+    def visible_revision(self) -> Revision | None:
+        return None if self.reference_hidden else self.content
 
     @property
-    def visible(self) -> ItemContent:
+    def visible_content(self) -> ItemContent:
         whole = self.content.content
-        return whole.without_answer() if self.withheld else whole
+        return whole.without_answer() if self.reference_hidden else whole
 
     @cached_property
-    def cited(self) -> list[Citation]:
-        return [] if self.withheld else citations_in(self.content)
+    def citations(self) -> list[Citation]:
+        return [] if self.reference_hidden else citations_in(self.content)
 
     @cached_property
     def objections(self) -> list[Review]:
-        """Why it was sent back or referred. A verifier's task has no cause."""
+        """The verdicts that sent it back or to adjudication. A verify task has none."""
         cause = self.task.cause
         if cause is None:
             return []
         if cause.task.kind != TaskKind.VERIFY or cause.verdict == Verdict.UNANSWERABLE:
             return [cause]
-        return list(ballot(cause.revision_id).exclude(verdict=Verdict.ACCEPT))
+        return list(verdicts_on(cause.revision_id).exclude(verdict=Verdict.ACCEPT))
 
     @cached_property
-    def notes(self) -> list[str]:
+    def curator_notes(self) -> list[str]:
         """What curators have said of the text as it stands, such as an erratum."""
         said = self.task.query.comments.filter(during="", created_at__gte=self.content.created_at)
         return list(said.values_list("text", flat=True))
 
     @cached_property
     def starts(self) -> list[StartingText]:
-        return starts_for(self.task.query) if self.task.kind == TaskKind.WRITE else []
+        return starting_texts(self.task.query) if self.task.kind == TaskKind.WRITE else []
 
     @cached_property
     def history(self) -> list[RevisionChanges]:
@@ -90,35 +93,40 @@ class TaskContext:
         reviews = Prefetch("reviews", Review.objects.select_related("reviewer"))
         revisions = self.task.query.revisions.select_related("author").prefetch_related(reviews)
         judged = [
-            r for r in revisions if r.pk == self.content.pk or (r.reference and r.reviews.all())
+            revision
+            for revision in revisions
+            if revision.pk == self.content.pk or (revision.reference and revision.reviews.all())
         ]
-        return in_order(judged)[-_MOST_SIDE_BY_SIDE:]
+        return with_changes(judged)[-_MOST_SIDE_BY_SIDE:]
 
     @cached_property
     def thread(self) -> list[ShownComment]:
         named = self.task.kind == TaskKind.ADJUDICATE
-        return [] if self.withheld else thread_of(self.actor, self.task.query, named=named)
+        return [] if self.reference_hidden else thread_of(self.actor, self.task.query, named=named)
 
     def alerts(self, typed: dict[str, Any] | None = None) -> list[Alert]:
-        """On the stored text, or on what a writer has typed."""
-        content = self.content if typed is None else compose(self.task, strict=False, **typed)[0]
-        if self.withheld or not content.reference.strip():
+        """What the checks find in the stored text, or in what a writer has typed."""
+        content = self.content
+        if typed is not None:
+            content = compose(self.task, strict=False, **typed).revision
+        if self.reference_hidden or not content.reference.strip():
             return []
-        inspector = CheckRunner(self.task.project, self.policy)
-        findings = inspector.inspect(self.task.query, content)
+        check_runner = CheckRunner(self.task.project, self.policy)
+        findings = check_runner.findings_for(self.task.query, content)
         if self.task.kind == TaskKind.VERIFY:
             # Another verifier's reason would give their verdict away.
-            others = set(ballot(content.pk).values_list("reviewer", flat=True))
-            for finding in (each for each in findings if each.dismissed_by_id in others):
-                finding.dismissed_at = None
-                finding.reason = ""
-        return inspector.alerts(findings)
+            others = set(verdicts_on(content.pk).values_list("reviewer", flat=True))
+            for finding in findings:
+                if finding.dismissed_by_id in others:
+                    finding.dismissed_at = None
+                    finding.reason = ""
+        return check_runner.alerts(findings)
 
 
 def task_context(actor: Actor, task: Task) -> TaskContext:
-    require(
-        actor, task.project, Role.CURATOR if task.kind == TaskKind.ADJUDICATE else Role.ANNOTATOR
-    )
+    """Raises `Conflict` unless the task was handed out to the actor."""
+    role = Role.CURATOR if task.kind == TaskKind.ADJUDICATE else Role.ANNOTATOR
+    require(actor, task.project, role)
     if task.holder_id != actor.person.pk or task.revision_id is None:
         raise Conflict(_("You do not hold this task."))
     return TaskContext(actor, task)

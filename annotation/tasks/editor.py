@@ -13,7 +13,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from annotation.models import Task, TaskKind, TaskState
-from annotation.revisions.actions import CORRECTABLE, as_shown, with_plain_breaks
+from annotation.revisions.actions import CORRECTABLE, form_values, with_unix_newlines
 from annotation.tasks.autosave import resume
 from annotation.tasks.context import TaskContext, task_context
 from annotation.tasks.forms import OwnAnswerForm, ReferenceForm, VerdictForm
@@ -28,10 +28,10 @@ from benchwright.text import opening
 from benchwright.ui.pages import cleaned, posted, project_page, refusals_on
 from curation.models import Reason, Revision
 
-_TYPED = (*FIELDS, "started_from")
+_TYPED_FIELDS = (*FIELDS, "started_from")
 
 
-# The Back button must not show a form whose draft has moved on.
+# The Back button must not show a form that is older than the autosave.
 @never_cache
 @project_page(Role.ANNOTATOR)
 def editor(
@@ -43,39 +43,45 @@ def editor(
     if request.method != "POST" and not task.is_held_by(actor.user):
         messages.info(request, _("That task is finished, or is no longer yours."))
         return redirect(kind.value, project.slug)
-    desk = TaskContext(actor, task)
-    initial, other = resume(desk.autosave, task)
-    answering = "answer" in request.POST if request.method == "POST" else desk.withheld
-    shape = OwnAnswerForm if answering else ReferenceForm if kind == TaskKind.WRITE else VerdictForm
-    form: forms.Form = shape(initial=initial, **posted(request))
+    shown = TaskContext(actor, task)
+    resumed = resume(shown.autosave, task)
+    # Whether this is the step in which a verifier gives their own answer.
+    answering = "answer" in request.POST if request.method == "POST" else shown.reference_hidden
+    form = _form_class(kind, answering)(initial=resumed.initial, **posted(request))
     if form.is_valid():
         with refusals_on(form):
             return _submit(request, actor, task, form)
         # The refused submission was rolled back, but not in memory.
-        desk = TaskContext(actor, task := Task.objects.get(pk=id))
+        task = Task.objects.get(pk=id)
+        shown = TaskContext(actor, task)
     renew_lease(actor, task)
-    theirs = task.holder == actor.person and task.revision is not None
-    stale = task.state != TaskState.OPEN or task.revision_id != task.query.revision_id
-    if theirs and stale and kind == TaskKind.WRITE and task.query.dropped != Reason.ERASED:
-        other = as_shown(task.written or task.query.current)
+    # What the editor's JavaScript reads, as `state` in editor/fields.js.
+    state: dict[str, Any] = {
+        "key": f"{actor.person.pk} {task.query_id} {kind}",
+        "url": reverse("task_autosave", args=[task.pk]),
+        "version": shown.autosave.version,
+        "client": shown.autosave.client,
+        "other": resumed.conflicting,
+        "base": {},
+        "starts": {},
+    }
     context = {
         "task": task,
         "form": form,
-        # Someone who has lost the task gets back what they typed, and sees no more of it.
-        "desk": desk if theirs else None,
+        "task_context": None,
         "held": task.is_held_by(actor.user),
         "dismiss": form["dismiss"].value() if "dismiss" in form.fields else {},
-        "state": {
-            "key": f"{actor.person.pk} {task.query_id} {kind}",
-            "url": reverse("task_draft", args=[task.pk]),
-            "version": desk.autosave.version,
-            "client": desk.autosave.client,
-            "other": other,
-            "base": _correctable(task.content) if theirs else {},
-            "starts": _starts(desk) if theirs else {},
-        },
-        **(_checked(desk, form) | _particulars(desk, form) if theirs else {}),
+        "state": state,
     }
+    # Someone who has lost the task gets back what they typed, and sees no more of it.
+    if task.holder == actor.person and task.revision is not None:
+        context["task_context"] = shown
+        context |= _checks_context(shown, form) | _form_context(shown, form)
+        state["base"] = _correctable(task.content)
+        state["starts"] = _starting_values(shown)
+        stale = task.state != TaskState.OPEN or task.revision_id != task.query.revision_id
+        if stale and kind == TaskKind.WRITE and task.query.dropped != Reason.ERASED:
+            state["other"] = form_values(task.written or task.query.current)
     page = "answer" if answering else kind
     return TemplateResponse(request, f"annotation/{page}.html", context)
 
@@ -86,43 +92,49 @@ def live(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpR
     """The preview and the checks, as one types."""
     form = ReferenceForm(request.POST)
     context = {"dismiss": cleaned(form)["dismiss"], "form": form}
-    context |= _checked(task_context(actor, get_object_or_404(project.tasks, pk=id)), form)
+    context |= _checks_context(task_context(actor, get_object_or_404(project.tasks, pk=id)), form)
     return TemplateResponse(request, "annotation/live.html", context)
 
 
+def _form_class(kind: TaskKind, answering: bool) -> type[forms.Form]:
+    if answering:
+        return OwnAnswerForm
+    return ReferenceForm if kind == TaskKind.WRITE else VerdictForm
+
+
 def _correctable(content: Revision) -> dict[str, Any]:
-    shown = as_shown(content)
+    shown = form_values(content)
     return {name: shown[name] for name in CORRECTABLE}
 
 
-def _starts(desk: TaskContext) -> dict[str, dict[str, Any]]:
-    """What each button that offers a text puts in the form."""
-    earlier = {f"revision:{v.revision.number}": as_shown(v.revision) for v in desk.history}
-    return {start.name: {"reference": with_plain_breaks(start.text)} for start in desk.starts} | {
-        name: {field: shown[field] for field in (*ANSWER_FIELDS, "kind")}
-        for name, shown in earlier.items()
-    }
+def _starting_values(context: TaskContext) -> dict[str, dict[str, Any]]:
+    """What each "Start from this" or "Restore" button puts in the form, by the button's name."""
+    starts = {each.name: {"reference": with_unix_newlines(each.text)} for each in context.starts}
+    for version in context.history:
+        values = form_values(version.revision)
+        name = f"revision:{version.revision.number}"
+        starts[name] = {field: values[field] for field in (*ANSWER_FIELDS, "kind")}
+    return starts
 
 
-def _particulars(desk: TaskContext, form: forms.Form) -> dict[str, Any]:
-    if isinstance(form, ReferenceForm):
-        shown = _correctable(desk.content)
-        typed = {name: with_plain_breaks(form[name].value() or empty(name)) for name in shown}
-        return {
-            "corrected": typed != shown,
-            "categories": desk.task.project.categories.filter(parent=None).values_list(
-                "name", flat=True
-            ),
-        }
-    return {"chosen": getattr(form, "cleaned_data", {}).get("version") or desk.content.number}
-
-
-def _checked(desk: TaskContext, form: forms.Form) -> dict[str, Any]:
+def _form_context(context: TaskContext, form: forms.Form) -> dict[str, Any]:
+    """The template variables that only the writer's form, or only a verdict's, needs."""
     if not isinstance(form, ReferenceForm):
-        return {"alerts": desk.alerts(), "reference": desk.content.reference}
+        chosen = getattr(form, "cleaned_data", {}).get("version")
+        return {"chosen": chosen or context.content.number}
+    stored = _correctable(context.content)
+    typed = {name: with_unix_newlines(form[name].value() or empty(name)) for name in stored}
+    categories = context.task.project.categories.filter(parent=None)
+    return {"corrected": typed != stored, "categories": categories.values_list("name", flat=True)}
+
+
+def _checks_context(context: TaskContext, form: forms.Form) -> dict[str, Any]:
+    if not isinstance(form, ReferenceForm):
+        return {"alerts": context.alerts(), "reference": context.content.reference}
     values = getattr(form, "cleaned_data", form.initial)
-    typed = {"reference": "", **{name: values[name] for name in _TYPED if name in values}}
-    return {"alerts": desk.alerts(typed), "reference": typed["reference"]}
+    typed = {name: values[name] for name in _TYPED_FIELDS if name in values}
+    typed.setdefault("reference", "")
+    return {"alerts": context.alerts(typed), "reference": typed["reference"]}
 
 
 def _submit(request: HttpRequest, actor: Actor, task: Task, form: forms.Form) -> HttpResponse:

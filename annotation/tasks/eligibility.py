@@ -1,4 +1,4 @@
-"""Who may take which task. Each function gives a condition on tasks."""
+"""Who may take which task, as filters on `Task`."""
 
 from django.db.models import Q
 from django.utils import timezone
@@ -22,28 +22,36 @@ def membership_of(actor: Actor, project: Project) -> Membership:
 
 
 def own_work(user_id: int) -> Q:
+    """Tasks that would have them verify or adjudicate a query whose text they worked on."""
     wrote = Revision.objects.filter(author=user_id, labels_only=False)
     return ~Q(kind=TaskKind.WRITE) & Q(query__in=wrote.values("query"))
 
 
 def judged_already(user_id: int) -> Q:
+    """Verify tasks for a revision on which they have given a verdict."""
     judged = Review.objects.filter(reviewer=user_id, task__kind=TaskKind.VERIFY)
     return Q(kind=TaskKind.VERIFY, query__revision__in=judged.values("revision"))
 
 
 def allowed(member: Membership) -> Q:
-    """What not even a curator's assignment overrides."""
+    """The tasks that they may do at all. Not even a curator's assignment overrides this."""
     barred = own_work(member.user_id) | judged_already(member.user_id)
-    return ~barred if member.role == Role.CURATOR else ~barred & ~Q(kind=TaskKind.ADJUDICATE)
+    if member.role == Role.CURATOR:
+        return ~barred
+    return ~barred & ~Q(kind=TaskKind.ADJUDICATE)
 
 
 def in_areas(member: Membership) -> Q:
-    """A task that is meant for someone, or that needs a curator, is in their areas."""
+    """Tasks in their areas and languages, tasks reserved for them, and all adjudications."""
     fits = matches_areas(member)
-    return fits and fits | Q(holder=member.user_id) | Q(kind=TaskKind.ADJUDICATE)
+    if not fits:
+        # They have no limits. An empty Q matches every task, but would vanish in an "or".
+        return fits
+    return fits | Q(holder=member.user_id) | Q(kind=TaskKind.ADJUDICATE)
 
 
 def free_for(member: Membership) -> Q:
+    """Tasks that nobody else holds."""
     # Someone who has left the project holds nothing.
     members = Membership.objects.filter(project=member.project_id).values("user")
     present = User.objects.filter(Q(pk__in=members) | Q(is_superuser=True), is_active=True)

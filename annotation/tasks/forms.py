@@ -46,11 +46,15 @@ class _Payload(forms.Widget):
 
     def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> Any:
         kind = ITEM_KINDS.get(data.get("kind", ""), ITEM_KINDS[OPEN])
-        typed = {f.name: data.get(f"{name}-{kind.name}-{f.name}", "") for f in kind.fields}
+        typed = {
+            field.name: data.get(f"{name}-{kind.name}-{field.name}", "") for field in kind.fields
+        }
         return {key: storable(text).replace("\r\n", "\n") for key, text in typed.items()}
 
 
-class _Collected(forms.Field):
+class _RawField(forms.Field):
+    """Takes the list or dict that its widget has put together, as it is."""
+
     def clean(self, value: Any) -> Any:
         return value
 
@@ -62,9 +66,9 @@ class ItemForm(forms.Form):
     )
     subcategory = forms.CharField(label=_("Subcategory"), required=False)
     kind = forms.ChoiceField(label=_("Kind of item"), choices=KIND_CHOICES, required=False)
-    payload = _Collected(required=False, widget=_Payload)
+    payload = _RawField(required=False, widget=_Payload)
     reference = TextArea(label=_("Reference answer"), rows=7, required=False)
-    evidences = _Collected(
+    evidences = _RawField(
         label=_("Evidence"),
         required=False,
         widget=_EvidenceRows,
@@ -73,12 +77,14 @@ class ItemForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         if not self.cleaned_data.get("kind"):
-            return {k: v for k, v in self.cleaned_data.items() if k not in ("kind", "payload")}
+            # With no kind chosen, the kind and its payload stay as they are.
+            self.cleaned_data.pop("kind", None)
+            self.cleaned_data.pop("payload", None)
         return self.cleaned_data
 
 
 class CheckedForm(ItemForm):
-    dismiss = _Collected(required=False, widget=_Dismissals)
+    dismiss = _RawField(required=False, widget=_Dismissals)
 
 
 class ReferenceForm(CheckedForm):
@@ -93,7 +99,7 @@ class ReferenceForm(CheckedForm):
 class VerdictForm(forms.Form):
     verdict = forms.TypedChoiceField(choices=VERDICTS, coerce=Verdict)
     comment = TextArea(label=_("Comment"), required=False, help_text=_("Needed unless you accept."))
-    dismiss = _Collected(required=False, widget=_Dismissals)
+    dismiss = _RawField(required=False, widget=_Dismissals)
     version = CountField()
 
 

@@ -8,12 +8,13 @@ from curation.models import Origin, Query
 
 
 def first_kind(query: Query) -> TaskKind:
+    """Verify a reference that came from a file or a person. Otherwise one must be written."""
     written = query.current.reference_origin in (Origin.FILE, Origin.PERSON)
     return TaskKind.VERIFY if written else TaskKind.WRITE
 
 
 def new_task(query: Query, kind: TaskKind, **fields: Any) -> Task:
-    # Work that people have begun is finished first. Among equals, the hardest question leads.
+    # Work that people have begun comes first, and then the hardest question.
     priority = 2 * query.touched + (query.difficulty or 0)
     return Task(project_id=query.project_id, query=query, kind=kind, priority=priority, **fields)
 

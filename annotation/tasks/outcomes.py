@@ -1,4 +1,4 @@
-"""What follows from verdicts. Callers hold the transaction."""
+"""Moving a query on after a verdict. Callers hold the transaction."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -19,60 +19,61 @@ RESERVATION = timedelta(days=3)
 MAX_ROUNDS = 3
 
 
-def ballot(revision_id: int | None) -> QuerySet[Review]:
+def verdicts_on(revision_id: int | None) -> QuerySet[Review]:
     """The verifiers' verdicts on one revision."""
     reviews = Review.objects.filter(revision=revision_id, task__kind=TaskKind.VERIFY)
     return reviews.exclude(verdict=Verdict.UNANSWERABLE)
 
 
-def act_on(actor: Actor, policy: Policy, task: Task, review: Review) -> None:
+def apply_verdict(actor: Actor, policy: Policy, task: Task, review: Review) -> None:
     query = task.query
     if review.verdict == Verdict.UNANSWERABLE:
-        _refer(task, review)
+        _send_to_adjudication(task, review)
     elif task.kind == TaskKind.VERIFY:
-        reviews = list(ballot(review.revision_id))
-        # One after another, so that each is blind and nobody can hold two of the seats.
+        reviews = list(verdicts_on(review.revision_id))
+        # One task at a time, so that each verifier is blind and nobody gives two verdicts.
         if len(reviews) < policy.verifiers:
             open_tasks([new_task(query, TaskKind.VERIFY, round=task.round)])
         else:
-            _count(task, reviews)
+            _decide(task, reviews)
     elif review.verdict == Verdict.ACCEPT:
-        _verify(query)
+        _mark_verified(query)
     elif review.verdict == Verdict.REVISE:
         _send_back(task, review)
     else:
-        # If the drop is undone, the query needs a way on.
-        _refer(task, review)
+        # The task is hidden while the query is dropped, and is there if the drop is undone.
+        _send_to_adjudication(task, review)
         if not query.dropped:
             drop_query(actor, query, review.comment)
 
 
-def settle_ballots(policy: Policy) -> None:
-    """With fewer verifiers wanted, some references have all the verdicts that they need."""
+def close_surplus_verify_tasks(policy: Policy) -> None:
+    """After the policy lowers `verifiers`, decide the references that have enough verdicts."""
     idle = Q(holder=None) | Q(lease_ends_at__lte=timezone.now())
     waiting = Task.objects.filter(idle, project=policy.project, kind=TaskKind.VERIFY).waiting()
     given = waiting.annotate(given=Count("query__revision__reviews"))
     for task in given.filter(given__gte=policy.verifiers).select_related("query"):
-        reviews = list(ballot(task.query.revision_id))
+        reviews = list(verdicts_on(task.query.revision_id))
         if len(reviews) >= policy.verifiers:
             task.state = TaskState.CANCELLED
             task.finished_at = timezone.now()
             task.save(update_fields=["state", "finished_at"])
-            _count(task, reviews)
+            _decide(task, reviews)
 
 
-def _count(task: Task, reviews: Sequence[Review]) -> None:
+def _decide(task: Task, reviews: Sequence[Review]) -> None:
+    """Act on the verifiers' verdicts, once all of them are in."""
     verdicts = {review.verdict for review in reviews}
-    objection = next((r for r in reversed(reviews) if r.verdict != Verdict.ACCEPT), None)
-    if objection is None:
-        _verify(task.query)
+    objections = [review for review in reviews if review.verdict != Verdict.ACCEPT]
+    if not objections:
+        _mark_verified(task.query)
     elif verdicts == {Verdict.REVISE} and task.round < MAX_ROUNDS:
-        _send_back(task, objection)
+        _send_back(task, objections[-1])
     else:
-        _refer(task, objection)
+        _send_to_adjudication(task, objections[-1])
 
 
-def _verify(query: Query) -> None:
+def _mark_verified(query: Query) -> None:
     query.stage = Stage.VERIFIED
     query.save(update_fields=["stage"])
 
@@ -80,16 +81,22 @@ def _verify(query: Query) -> None:
 def _send_back(task: Task, review: Review) -> None:
     query = task.query
     rewrite = new_task(query, TaskKind.WRITE, round=task.round + 1, cause=review)
-    # Whoever first gave this reference and its evidence, in a task or not.
-    written = as_written(query.current).content
-    now = list(written.values(REFERENCE_FIELDS).values())
-    rows = query.revisions.values_list("author", *REFERENCE_FIELDS)
-    author = next(by for by, *answer in rows if answer == now) if written.reference else None
+    author = _author_of_reference(query)
     if author and query.project.memberships.filter(user=author).exists():
         rewrite.holder_id = author
         rewrite.lease_ends_at = timezone.now() + RESERVATION
     open_tasks([rewrite])
 
 
-def _refer(task: Task, review: Review) -> None:
+def _author_of_reference(query: Query) -> int | None:
+    """The id of whoever first gave the current reference and its evidence, in a task or not."""
+    written = as_written(query.current).content
+    if not written.reference:
+        return None
+    current = list(written.values(REFERENCE_FIELDS).values())
+    rows = query.revisions.values_list("author", *REFERENCE_FIELDS)
+    return next(author for author, *fields in rows if fields == current)
+
+
+def _send_to_adjudication(task: Task, review: Review) -> None:
     open_tasks([new_task(task.query, TaskKind.ADJUDICATE, round=task.round, cause=review)])

@@ -12,11 +12,10 @@ from benchwright.models import Role
 
 
 def autosave_of(actor: Actor, task: Task) -> Autosave:
-    """Unsaved, if they have typed nothing."""
-    whose: dict[str, Any] = {"query_id": task.query_id, "user_id": actor.person.pk}
-    stored = Autosave.objects.filter(**whose, kind=task.kind).first()
-    revision = task.revision_id or task.query.current.pk
-    return stored or Autosave(**whose, kind=task.kind, revision_id=revision)
+    """Their autosave for the task's query and kind, or an empty one that is not saved yet."""
+    key: dict[str, Any] = {"query_id": task.query_id, "user_id": actor.person.pk, "kind": task.kind}
+    stored = Autosave.objects.filter(**key).first()
+    return stored or Autosave(**key, revision_id=task.revision_id or task.query.current.pk)
 
 
 @transaction.atomic

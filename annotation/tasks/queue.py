@@ -1,4 +1,4 @@
-"""Handing tasks out."""
+"""The queue of tasks: finding one, counting what waits, and taking or giving back a lease."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -19,6 +19,35 @@ from curation.models import Query
 LEASE = timedelta(minutes=30)
 
 
+def find_task(actor: Actor, task_id: int) -> Task:
+    """The task with this id, if the actor is a member of its project."""
+    task = Task.objects.select_related("project", "query", "revision").filter(pk=task_id).first()
+    if task is None:
+        raise NotFound(_("Not found."))
+    require(actor, task.project, Role.ANNOTATOR)
+    confine_to(task.project_id)
+    _share_rows(task)
+    return task
+
+
+def reload_query(task: Task) -> Query:
+    """Read the task's query again, for a transaction that is about to change it."""
+    query = Query.objects.filter(pk=task.query_id).first()
+    if query is None:
+        # Its import was undone.
+        raise NotFound(_("Not found."))
+    task.query = query
+    _share_rows(task)
+    return query
+
+
+def _share_rows(task: Task) -> None:
+    """Give the query the rows that the task has loaded, so that they are not read again."""
+    task.query.project = task.project
+    if task.revision_id == task.query.revision_id:
+        task.query.revision = task.revision
+
+
 def available_tasks(actor: Actor, project: Project) -> QuerySet[Task]:
     """The open tasks that this person holds or could take."""
     return _available(eligibility.membership_of(actor, project))
@@ -33,7 +62,7 @@ def _available(member: Membership) -> QuerySet[Task]:
 
 @dataclass(frozen=True)
 class Backlog:
-    """The waiting tasks as one person sees them, each under the first reason that fits it."""
+    """The waiting tasks as one person sees them. Each is counted under one reason only."""
 
     own_work: int
     judged_already: int
@@ -41,7 +70,9 @@ class Backlog:
     other_areas: int
     held_by_others: int
     skipped: int
+    # Begun by them, sent back to them, or assigned to them.
     reserved: int
+    # All the others, which they can take.
     fresh: int
 
     @property
@@ -49,25 +80,28 @@ class Backlog:
         return self.skipped + self.reserved + self.fresh
 
 
-def survey_queue(actor: Actor, project: Project, kind: str = "") -> Backlog:
+def backlog_of(actor: Actor, project: Project, kind: str = "") -> Backlog:
     member = eligibility.membership_of(actor, project)
     user = actor.person.pk
     areas = eligibility.in_areas(member)
+    # The first reason that fits a task counts. An empty Q stands for one that cannot apply.
     reasons = {
         "own_work": eligibility.own_work(user),
         "judged_already": eligibility.judged_already(user),
-        "for_curators": Q(kind=TaskKind.ADJUDICATE) if member.role != Role.CURATOR else None,
-        "other_areas": ~areas if areas else None,
+        "for_curators": Q() if member.role == Role.CURATOR else Q(kind=TaskKind.ADJUDICATE),
+        "other_areas": ~areas if areas else Q(),
         "held_by_others": ~eligibility.free_for(member),
         "reserved": Q(holder=user),
         "skipped": _skipped_by(user),
     }
     cases = [When(test, then=Value(name)) for name, test in reasons.items() if test]
-    waiting = Task.objects.filter(Q(kind=kind) if kind else Q(), project=project).waiting()
-    groups = (
-        waiting.annotate(why=Case(*cases, default=Value("fresh"))).order_by().values_list("why")
-    )
-    return Backlog(**dict.fromkeys([*reasons, "fresh"], 0) | dict(groups.annotate(Count("pk"))))
+    waiting = Task.objects.filter(project=project).waiting().order_by()
+    if kind:
+        waiting = waiting.filter(kind=kind)
+    by_reason = waiting.annotate(reason=Case(*cases, default=Value("fresh"))).values_list("reason")
+    counts = dict.fromkeys([*reasons, "fresh"], 0)
+    counts.update(by_reason.annotate(Count("pk")))
+    return Backlog(**counts)
 
 
 def next_task(
@@ -79,40 +113,59 @@ def next_task(
     """
     user = actor.person
     tasks = _available(eligibility.membership_of(actor, project)).select_related("query__revision")
-    tasks = tasks.order_by(*(["kind"] if kind else []), "-priority", "pk")
     if kind:
-        # With an equality, PostgreSQL may take the index of all kinds, and walk past the others.
-        tasks = tasks.filter(kind__range=(kind, kind))
-    # Composing these takes longer than running them, so no other writer waits for it.
+        # A range, because with an equality PostgreSQL may choose the index that lacks the kind,
+        # and scan the tasks of the other kinds.
+        tasks = tasks.filter(kind__range=(kind, kind)).order_by("kind", "-priority", "pk")
+    else:
+        tasks = tasks.order_by("-priority", "pk")
+    # Building querysets takes longer than running them, so it is done before the transaction.
     own = Task.objects.filter(holder=user, state=TaskState.OPEN).order_by()
     own_revisions = own.values_list("pk", "revision")
-    others = [tasks.exclude(_skipped_by(user.pk)), *([tasks] if revisit else [])]
+    others = [tasks.exclude(_skipped_by(user.pk))]
+    if revisit:
+        others.append(tasks)
     with transaction.atomic():
         held = dict(own_revisions)
         # A task that was sent back or assigned has no revision until it is handed out.
-        started = [pk for pk in held if held[pk]]
-        choices = [*(tasks.filter(pk__in=ids) for ids in (started, [*held]) if ids), *others]
-        while task := next((task for each in choices for task in each[:1]), None):
+        started = [pk for pk, revision in held.items() if revision]
+        own_first = [tasks.filter(pk__in=ids) for ids in (started, list(held)) if ids]
+        while task := _first_of([*own_first, *others]):
             if _take(actor, project, task):
                 return task
     return None
 
 
+def _first_of(choices: list[QuerySet[Task]]) -> Task | None:
+    """The first task of the first queryset that has one."""
+    for tasks in choices:
+        for task in tasks[:1]:
+            return task
+    return None
+
+
 def _take(actor: Actor, project: Project, task: Task) -> bool:
+    """Lease the task to the actor. False if someone else was faster."""
     now = timezone.now()
-    theirs = task.holder_id == actor.person.pk
-    again = theirs and task.revision_id is not None
-    # Opening a task that is reserved for days does not shorten that.
-    ends = max(now + LEASE, (theirs and task.lease_ends_at) or now)
+    is_holder = task.holder_id == actor.person.pk
+    is_renewal = is_holder and task.revision_id is not None
+    ends = now + LEASE
+    if is_holder and task.lease_ends_at:
+        # Opening a task that is reserved for days does not shorten that.
+        ends = max(ends, task.lease_ends_at)
     # Of two people who found the same task, the row count says who won.
     unchanged = Task.objects.filter(
         pk=task.pk, state=task.state, holder=task.holder_id, lease_ends_at=task.lease_ends_at
     )
-    fields = {"holder": actor.person, "lease_ends_at": ends, "revision": task.query.current}
-    fields["taken_at"] = task.taken_at if again else now
+    fields = {
+        "holder": actor.person,
+        "lease_ends_at": ends,
+        "revision": task.query.current,
+        "taken_at": task.taken_at if is_renewal else now,
+    }
     if not unchanged.update(**fields):
         return False
-    if not again:
+    if not is_renewal:
         if not task.query.touched:
             Query.objects.filter(pk=task.query_id).update(touched=True)
         audit(actor, project, "task.take", task=task.pk, query=task.query_id)
@@ -140,30 +193,3 @@ def skip_task(actor: Actor, task: Task, reason: str = "") -> None:
 
 def _skipped_by(user_id: int) -> Q:
     return Q(pk__in=Skip.objects.filter(user=user_id).values("task"))
-
-
-def find_task(actor: Actor, task_id: int) -> Task:
-    task = Task.objects.select_related("project", "query", "revision").filter(pk=task_id).first()
-    if task is None:
-        raise NotFound(_("Not found."))
-    require(actor, task.project, Role.ANNOTATOR)
-    confine_to(task.project_id)
-    _share_rows(task)
-    return task
-
-
-def reload_query(task: Task) -> Query:
-    query = Query.objects.filter(pk=task.query_id).first()
-    if query is None:
-        # Its import was undone.
-        raise NotFound(_("Not found."))
-    task.query = query
-    _share_rows(task)
-    return query
-
-
-def _share_rows(task: Task) -> None:
-    """Give the query the rows that the task has loaded, so that they are not read again."""
-    task.query.project = task.project
-    if task.revision_id == task.query.revision_id:
-        task.query.revision = task.revision

@@ -1,3 +1,8 @@
+"""Tasks, revisions and comments as the API and `--json` give them.
+
+A `component_name` keeps the name that the OpenAPI schema was published with.
+"""
+
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field, extend_schema_serializer
@@ -31,6 +36,7 @@ def dismissals() -> serializers.DictField:
     )
 
 
+# What a writer has typed so far.
 class TypedSerializer(ItemContentSerializer):
     reference = VerbatimField()
     question = VerbatimField(required=False, help_text="Corrected.")
@@ -63,7 +69,8 @@ class ContentSerializer(ReferenceSerializer):
         return content
 
 
-class DraftSerializer(serializers.ModelSerializer[Autosave]):
+@extend_schema_serializer(component_name="Draft")
+class AutosaveSerializer(serializers.ModelSerializer[Autosave]):
     content = ContentSerializer()
 
     class Meta:
@@ -71,7 +78,8 @@ class DraftSerializer(serializers.ModelSerializer[Autosave]):
         fields = ["version", "content", "own_answer"]
 
 
-class MarkSerializer(serializers.ModelSerializer[Finding]):
+@extend_schema_serializer(component_name="Mark")
+class CheckFindingSerializer(serializers.ModelSerializer[Finding]):
     class Meta:
         model = Finding
         fields = ["finder", "words", "marks", "note", "reason"]
@@ -83,7 +91,7 @@ class AlertSerializer(serializers.Serializer[None]):
     advice = serializers.CharField()
     blocking = serializers.BooleanField()
     dismissed = serializers.BooleanField()
-    findings = MarkSerializer(many=True)
+    findings = CheckFindingSerializer(many=True)
 
 
 class ReceiptSerializer(serializers.Serializer[Task]):
@@ -100,7 +108,7 @@ class ReceiptSerializer(serializers.Serializer[Task]):
 class TaskSerializer(ShowsContent):
     """Names nobody: verification is blind."""
 
-    content_source = "visible"
+    content_source = "visible_content"
 
     id = serializers.IntegerField(source="task.pk")
     kind = serializers.ChoiceField(TaskKind.choices, source="task.kind")
@@ -108,22 +116,22 @@ class TaskSerializer(ShowsContent):
     query = serializers.IntegerField(source="task.query_id")
     item_kind = serializers.ChoiceField(KIND_NAMES, source="content.kind")
     payload = serializers.DictField(
-        source="visible.payload", help_text="Its secret fields come with the reference."
+        source="visible_content.payload", help_text="Its secret fields come with the reference."
     )
     answer_first = serializers.BooleanField(
-        source="withheld", help_text="The reference is null until you give your own answer."
+        source="reference_hidden", help_text="The reference is null until you give your own answer."
     )
-    reference = serializers.CharField(source="shown.reference", allow_null=True)
+    reference = serializers.CharField(source="visible_revision.reference", allow_null=True)
     drafted = serializers.BooleanField(
         source="content.is_drafted", help_text="The reference is a model's, and unchecked."
     )
-    evidences = EvidenceSerializer(source="shown.evidences", many=True, allow_null=True)
+    evidences = EvidenceSerializer(source="visible_revision.evidences", many=True, allow_null=True)
     comment = serializers.SerializerMethodField(help_text="Why it was sent back or rejected.")
     round = serializers.IntegerField(source="task.round")
     lease_ends_at = serializers.DateTimeField(source="task.lease_ends_at")
 
-    def get_comment(self, desk: TaskContext) -> str | None:
-        return "\n\n".join(review.comment for review in desk.objections) or None
+    def get_comment(self, task_context: TaskContext) -> str | None:
+        return "\n\n".join(review.comment for review in task_context.objections) or None
 
 
 class StartSerializer(serializers.Serializer[None]):
@@ -139,6 +147,7 @@ class ReviewSerializer(serializers.ModelSerializer[Review]):
         fields = ["reviewer", "verdict", "comment", "own_answer", "created_at"]
 
 
+# Without its author.
 class UnsignedRevisionSerializer(ShowsContent, serializers.ModelSerializer[Revision]):
     content_source = "content"
 
@@ -155,19 +164,22 @@ class RevisionSerializer(UnsignedRevisionSerializer):
         fields = [*UnsignedRevisionSerializer.Meta.fields, "author", "reviews"]
 
 
-class DeskSerializer(TaskSerializer):
+@extend_schema_serializer(component_name="Desk")
+class TaskContextSerializer(TaskSerializer):
     guidelines = serializers.CharField(source="policy.guidelines")
     checks = AlertSerializer(source="alerts", many=True)
-    draft = DraftSerializer(source="autosave")
+    draft = AutosaveSerializer(source="autosave")
     starts = StartSerializer(many=True)
     comments = CommentSerializer(source="thread", many=True)
     history = serializers.SerializerMethodField(help_text="For a writer.")
     versions = serializers.SerializerMethodField(help_text="For an adjudicator.")
 
     @extend_schema_field(UnsignedRevisionSerializer(many=True))
-    def get_history(self, desk: TaskContext) -> Any:
-        return [UnsignedRevisionSerializer(version.revision).data for version in desk.history]
+    def get_history(self, task_context: TaskContext) -> Any:
+        return [
+            UnsignedRevisionSerializer(version.revision).data for version in task_context.history
+        ]
 
     @extend_schema_field(RevisionSerializer(many=True))
-    def get_versions(self, desk: TaskContext) -> Any:
-        return [RevisionSerializer(version.revision).data for version in desk.disputed]
+    def get_versions(self, task_context: TaskContext) -> Any:
+        return [RevisionSerializer(version.revision).data for version in task_context.disputed]

@@ -1,4 +1,4 @@
-"""Finishing tasks."""
+"""Finishing a task with a reference, a verdict or a report. A repeat changes nothing."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,12 +8,18 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotation.audit.recheck import queue_recheck
-from annotation.checks.runner import CheckRunner, keep_findings
+from annotation.checks.runner import CheckRunner, save_findings
 from annotation.models import Policy, Review, Task, TaskKind, TaskState, Verdict
-from annotation.revisions.actions import add_revision, as_written, find_revision, restoring, text_of
+from annotation.revisions.actions import (
+    add_revision,
+    as_written,
+    changes_to_restore,
+    find_revision,
+    text_of,
+)
 from annotation.tasks.composing import compose
 from annotation.tasks.opening import new_task, open_tasks
-from annotation.tasks.outcomes import act_on
+from annotation.tasks.outcomes import apply_verdict
 from annotation.tasks.own_answers import autosave_of
 from annotation.tasks.queue import reload_query
 from benchwright.access import Actor, audit, require
@@ -32,19 +38,19 @@ def submit_reference(
     if not reference.strip():
         raise Refused(_("The reference is empty."))
     _require_holder(actor, task)
-    # Before the transaction, which would keep every other writer waiting.
-    inspector = CheckRunner(task.project)
-    (content, changes) = compose(task, reference, **given)
-    findings = inspector.inspect(task.query, content, trial=True)
+    # The checks can take seconds, so they run before the transaction blocks other writers.
+    check_runner = CheckRunner(task.project)
+    content, changes = compose(task, reference, **given)
+    findings = check_runner.findings_for(task.query, content, trial=True)
     with transaction.atomic():
         if _finish(actor, task, digest(changes)):
-            inspector.refuse_blocked(findings, dismiss or {})
+            check_runner.refuse_blocked(findings, dismiss or {})
             task.written = add_revision(actor.user, task.query, changes)
             task.save(update_fields=["written"])
-            keep_findings(actor, task.query, findings, dismiss or {})
+            save_findings(actor, task.query, findings, dismiss or {})
             open_tasks([new_task(task.query, TaskKind.VERIFY, round=task.round)])
             if content.evidences:
-                queue_recheck(inspector.policy)
+                queue_recheck(check_runner.policy)
     return task
 
 
@@ -70,21 +76,20 @@ def submit_verdict(
     content = find_revision(task.query, version) if version and accepting else task.content
     if accepting and (content.is_drafted or not content.reference.strip()):
         raise Refused(_("Nobody has written a reference yet; send it to be written, or drop it."))
-    inspector = CheckRunner(task.project)
-    findings = inspector.inspect(task.query, content, trial=accepting)
+    check_runner = CheckRunner(task.project)
+    findings = check_runner.findings_for(task.query, content, trial=accepting)
     with transaction.atomic():
         own_answer = autosave_of(actor, task).own_answer
         if _finish(actor, task, digest(verdict, comment, version)):
-            if inspector.policy.answer_first and not (adjudicating or own_answer):
+            if check_runner.policy.answer_first and not (adjudicating or own_answer):
                 raise Conflict(_("Answer the question on your own first."))
-            inspector.refuse_blocked(findings if accepting else [], dismiss or {})
+            check_runner.refuse_blocked(findings if accepting else [], dismiss or {})
             if text_of(content) != text_of(task.content):
                 # The words stay their author's; the curator only chose them.
-                add_revision(as_written(content).author, task.query, restoring(content))
-            keep_findings(actor, task.query, findings, dismiss or {})
-            act_on(
-                actor, inspector.policy, task, _review(actor, task, verdict, comment, own_answer)
-            )
+                add_revision(as_written(content).author, task.query, changes_to_restore(content))
+            save_findings(actor, task.query, findings, dismiss or {})
+            review = _add_review(actor, task, verdict, comment, own_answer)
+            apply_verdict(actor, check_runner.policy, task, review)
     return task
 
 
@@ -97,10 +102,9 @@ def report_task(actor: Actor, task: Task, reason: str) -> Task:
     if not reason.strip():
         raise Refused(_("Say why the question cannot be answered."))
     _require_holder(actor, task)
-    if _finish(actor, task, digest(Verdict.UNANSWERABLE, reason), keep_autosave=True):
-        act_on(
-            actor, Policy.of(task.project), task, _review(actor, task, Verdict.UNANSWERABLE, reason)
-        )
+    if _finish(actor, task, digest(Verdict.UNANSWERABLE, reason), is_report=True):
+        review = _add_review(actor, task, Verdict.UNANSWERABLE, reason)
+        apply_verdict(actor, Policy.of(task.project), task, review)
     return task
 
 
@@ -109,20 +113,23 @@ def _require_holder(actor: Actor, task: Task) -> None:
         raise Conflict(_("You do not hold this task; its lease may have passed to someone else."))
 
 
-def _finish(actor: Actor, task: Task, submission: str, keep_autosave: bool = False) -> bool:
-    """Close the task. False if this very submission has closed it already."""
+def _finish(actor: Actor, task: Task, submission: str, is_report: bool = False) -> bool:
+    """Close the task. False if the same `submission`, a hash, has closed it already."""
     # The query is read again inside the transaction, as the caller will write to it.
     query = reload_query(task)
-    # A lease that ran out still serves, as long as nobody else has taken the task.
+    # An expired lease still counts, as long as nobody else has taken the task.
     held = Task.objects.filter(
         pk=task.pk, holder=actor.person, revision=task.content, state=TaskState.OPEN
     )
     done = {"state": TaskState.DONE, "submission": submission, "finished_at": timezone.now()}
     if query.revision_id == task.revision_id and held.update(**done):
         task.state = TaskState.DONE
-        if not keep_autosave and (autosave := autosave_of(actor, task)).pk:
-            autosave.delete()
-        action = "report" if keep_autosave else task.kind
+        # After a report the query may come back to them, so their autosave stays.
+        if not is_report:
+            autosave = autosave_of(actor, task)
+            if autosave.pk:
+                autosave.delete()
+        action = "report" if is_report else task.kind
         audit(actor, task.project, f"task.{action}", task=task.pk, query=task.query_id)
         return True
     task.refresh_from_db()
@@ -134,8 +141,14 @@ def _finish(actor: Actor, task: Task, submission: str, keep_autosave: bool = Fal
     return False
 
 
-def _review(actor: Actor, task: Task, verdict: Verdict, comment: str, own: str = "") -> Review:
-    fields = {"verdict": verdict, "comment": comment, "own_answer": own}
+def _add_review(
+    actor: Actor, task: Task, verdict: Verdict, comment: str, own_answer: str = ""
+) -> Review:
     return Review.objects.create(
-        task=task, revision=task.query.current, reviewer=actor.person, **fields
+        task=task,
+        revision=task.query.current,
+        reviewer=actor.person,
+        verdict=verdict,
+        comment=comment,
+        own_answer=own_answer,
     )

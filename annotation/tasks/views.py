@@ -1,4 +1,4 @@
-"""The queue of each kind of task, and leaving a task."""
+"""The pages around the editor: each kind's queue, skipping a task, and commenting."""
 
 from django import forms
 from django.contrib import messages
@@ -15,7 +15,7 @@ from annotation.tasks.comments import add_comment
 from annotation.tasks.context import TaskContext
 from annotation.tasks.eligibility import membership_of
 from annotation.tasks.forms import ReasonForm
-from annotation.tasks.queue import next_task, skip_task, survey_queue
+from annotation.tasks.queue import backlog_of, next_task, skip_task
 from annotation.tasks.submitting import report_task
 from benchwright.access import Actor, require
 from benchwright.errors import Refused
@@ -32,19 +32,36 @@ def queue(request: HttpRequest, actor: Actor, project: Project, kind: TaskKind) 
     if request.method == "POST":
         return open_next(actor, project, kind, revisit=True)
     done = project.tasks.filter(kind=kind, holder=actor.person, state=TaskState.DONE)
-    drafts = Autosave.objects.filter(query__project=project, user=actor.person, kind=kind)
+    autosaves = Autosave.objects.filter(query__project=project, user=actor.person, kind=kind)
     member = membership_of(actor, project)
     context = {
         "kind": kind,
-        "queue": survey_queue(actor, project, kind),
+        "queue": backlog_of(actor, project, kind),
         "areas": [*member.areas, *(LANGUAGES[code] for code in member.languages)],
-        "drafts": drafts.exclude(content={})[:PAGE_SIZE],
+        "autosaves": autosaves.exclude(content={})[:PAGE_SIZE],
         "page": paginate(
             request,
             done.select_related("revision", "query", "review", "written").order_by("-finished_at"),
         ),
     }
     return TemplateResponse(request, "annotation/queue.html", context)
+
+
+@require_POST
+@project_page(Role.ANNOTATOR)
+def discard_autosave(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    discard(Autosave.objects.filter(pk=id, user=actor.person, query__project=project))
+    return go_back(request)
+
+
+def open_next(
+    actor: Actor, project: Project, kind: TaskKind, revisit: bool = False
+) -> HttpResponse:
+    """Take the next task and redirect to it, or to the queue's page if there is none."""
+    task = next_task(actor, project, kind, revisit=revisit)
+    if task is None:
+        return redirect(kind.value, project.slug)
+    return redirect(f"{kind}_task", project.slug, task.pk)
 
 
 @require_POST
@@ -60,36 +77,20 @@ def skip(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpR
     return open_next(actor, project, TaskKind(task.kind))
 
 
-@require_POST
-@project_page(Role.ANNOTATOR)
-def discard_draft(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
-    discard(Autosave.objects.filter(pk=id, user=actor.person, query__project=project))
-    return go_back(request)
-
-
-def open_next(
-    actor: Actor, project: Project, kind: TaskKind, revisit: bool = False
-) -> HttpResponse:
-    task = next_task(actor, project, kind, revisit=revisit)
-    if task is None:
-        return redirect(kind.value, project.slug)
-    return redirect(f"{kind}_task", project.slug, task.pk)
-
-
 class CommentForm(forms.Form):
     text = TextArea(required=False)
 
 
 @require_POST
 @project_page()
-def on_query(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+def comment_on_query(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
     add_comment(actor, find_query(project, id), **cleaned(CommentForm(request.POST)))
     return go_back(request)
 
 
 @require_POST
 @project_page(Role.ANNOTATOR)
-def on_task(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+def comment_on_task(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
     """The editor sends this without leaving the page, and is given the thread back."""
     task = get_object_or_404(project.tasks, pk=id)
     in_place = "X-In-Place" in request.headers

@@ -1,3 +1,5 @@
+"""Setting a member's role and areas, and inviting people with a link that joins the project."""
+
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +13,7 @@ from django.utils.translation import gettext as _
 from annotation.models import JoinLink
 from annotation.tasks.areas import require_areas, require_languages
 from benchwright.access import Actor, audit, require, role_in
-from benchwright.accounts.actions import INVITATION_LIFETIME, hash_secret, new_account, set_password
+from benchwright.accounts.actions import LINK_LIFETIME, hash_secret, new_account, set_password
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.models import EntryPoint, Membership, Project, Role, User
 from benchwright.projects.actions import set_role
@@ -41,8 +43,10 @@ def set_member(
     if areas is not None or languages is not None:
         require_areas(project, set(areas or []) - set(member.areas))
         require_languages(languages or [])
-        member.areas = member.areas if areas is None else list(dict.fromkeys(areas))
-        member.languages = member.languages if languages is None else list(dict.fromkeys(languages))
+        if areas is not None:
+            member.areas = list(dict.fromkeys(areas))
+        if languages is not None:
+            member.languages = list(dict.fromkeys(languages))
         member.save(update_fields=["areas", "languages"])
         audit(actor, project, "member.set_areas", user=user.pk)
     return member
@@ -70,7 +74,7 @@ def create_join_link(
         areas=list(areas),
         languages=list(languages),
         created_by=actor.user,
-        expires_at=timezone.now() + INVITATION_LIFETIME,
+        expires_at=timezone.now() + LINK_LIFETIME,
     )
     audit(actor, project, "member.invite", invitation=link.pk, role=role)
     return NewJoinLink(link, reverse("join", args=[secret]))
@@ -83,7 +87,8 @@ def open_links(project: Project) -> QuerySet[JoinLink]:
 @transaction.atomic
 def revoke_link(actor: Actor, project: Project, link_id: int) -> None:
     require(actor, project, Role.CURATOR)
-    if not project.join_links.filter(pk=link_id).delete()[0]:
+    deleted, _by_table = project.join_links.filter(pk=link_id).delete()
+    if not deleted:
         raise NotFound(_("This invitation was used or has expired; ask for a new one."))
     audit(actor, project, "member.uninvite", invitation=link_id)
 
@@ -91,7 +96,7 @@ def revoke_link(actor: Actor, project: Project, link_id: int) -> None:
 def find_link(secret: str) -> JoinLink:
     links = JoinLink.objects.filter(sha256=hash_secret(secret), expires_at__gt=timezone.now())
     link = links.first()
-    if link is None or not _stands(link):
+    if link is None or not _creator_is_still_curator(link):
         raise NotFound(_("This invitation was used or has expired; ask for a new one."))
     return link
 
@@ -101,7 +106,8 @@ def join(secret: str, user: User) -> Project:
     link = find_link(secret)
     project = link.project
     given = {name: getattr(link, name) for name in ("role", "areas", "languages")}
-    if not Membership.objects.get_or_create(project=project, user=user, defaults=given)[1]:
+    _member, created = Membership.objects.get_or_create(project=project, user=user, defaults=given)
+    if not created:
         raise Conflict(_("You are a member already, so the link is still good for someone else."))
     audit(Actor(user, EntryPoint.PAGE), project, "member.join", invitation=link.pk, role=link.role)
     link.delete()
@@ -119,8 +125,8 @@ def sign_up(secret: str, name: str, password: str) -> User:
     return user
 
 
-def _stands(link: JoinLink) -> bool:
+def _creator_is_still_curator(link: JoinLink) -> bool:
     """A curator who has left must not let anyone in with a link made beforehand."""
-    maker = Actor(link.created_by, EntryPoint.PAGE)
-    active = maker.user is None or maker.user.is_active
-    return active and role_in(maker, link.project) == Role.CURATOR
+    creator = Actor(link.created_by, EntryPoint.PAGE)
+    active = creator.user is None or creator.user.is_active
+    return active and role_in(creator, link.project) == Role.CURATOR

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-# Each verifier's verdict on one revision.
-Ballot = Mapping[str, str]
+# The verdicts on one revision, by the verifier's name.
+Verdicts = Mapping[str, str]
 
 
 @dataclass(frozen=True)
-class Pairing:
+class VerifierPair:
     one: str
     other: str
     references: int
@@ -22,27 +22,33 @@ class Agreement:
     references: int
     # The share of pairs of verdicts that are the same.
     same: float | None
-    # Krippendorff's, which takes out chance. It has no value while all verdicts are alike.
+    # Krippendorff's alpha, which corrects for chance. None while all verdicts are alike.
     alpha: float | None
-    pairs: list[Pairing]
+    pairs: list[VerifierPair]
 
 
-def agreement_in(ballots: Sequence[Ballot]) -> Agreement:
-    ballots = [ballot for ballot in ballots if len(ballot) > 1]
-    met: Counter[tuple[str, str]] = Counter()
+def agreement_in(references: Sequence[Verdicts]) -> Agreement:
+    references = [given for given in references if len(given) > 1]
+    both_judged: Counter[tuple[str, str]] = Counter()
     agreed: Counter[tuple[str, str]] = Counter()
+    # Krippendorff's observed disagreement.
     observed = 0.0
-    for ballot in ballots:
-        for one, other in combinations(sorted(ballot), 2):
-            met[one, other] += 1
-            agreed[one, other] += ballot[one] == ballot[other]
-            observed += 2 * (ballot[one] != ballot[other]) / (len(ballot) - 1)
-    verdicts = Counter(verdict for ballot in ballots for verdict in ballot.values())
-    total = verdicts.total()
-    expected = total**2 - sum(count**2 for count in verdicts.values())
+    for given in references:
+        for one, other in combinations(sorted(given), 2):
+            both_judged[one, other] += 1
+            if given[one] == given[other]:
+                agreed[one, other] += 1
+            else:
+                observed += 2 / (len(given) - 1)
+    totals = Counter(verdict for given in references for verdict in given.values())
+    total = totals.total()
+    expected = total**2 - sum(count**2 for count in totals.values())
     return Agreement(
-        references=len(ballots),
-        same=agreed.total() / met.total() if met else None,
+        references=len(references),
+        same=agreed.total() / both_judged.total() if both_judged else None,
         alpha=1 - (total - 1) * observed / expected if expected else None,
-        pairs=[Pairing(*pair, met[pair], agreed[pair] / met[pair]) for pair in sorted(met)],
+        pairs=[
+            VerifierPair(*pair, both_judged[pair], agreed[pair] / both_judged[pair])
+            for pair in sorted(both_judged)
+        ],
     )

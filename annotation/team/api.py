@@ -1,3 +1,5 @@
+"""API routes for a project's members, invitations, progress and policy."""
+
 from dataclasses import asdict
 
 from django.db.models import QuerySet
@@ -30,24 +32,6 @@ class MemberSerializer(serializers.ModelSerializer[Membership]):
         fields = ["name", "active", "role", "areas", "languages"]
 
 
-class JoinLinkSerializer(serializers.ModelSerializer[JoinLink]):
-    role = serializers.ChoiceField(Role.choices, required=False)
-    areas = NamesField()
-    languages = NamesField()
-
-    class Meta:
-        model = JoinLink
-        fields = ["id", "note", "role", "areas", "languages", "expires_at"]
-        read_only_fields = ["expires_at"]
-
-
-class NewLinkSerializer(JoinLinkSerializer):
-    url = serializers.CharField(help_text="Shown only now.")
-
-    class Meta(JoinLinkSerializer.Meta):
-        fields = [*JoinLinkSerializer.Meta.fields, "url"]
-
-
 class Members(ListView):
     serializer_class = MemberSerializer
     queryset = Membership.objects.none()
@@ -68,6 +52,24 @@ class Member(ApiView):
     def delete(self, request: Request, slug: str, name: str) -> Response:
         remove_member(self.actor, self.project, find_user(name, or_disabled=True))
         return Response(status=204)
+
+
+class JoinLinkSerializer(serializers.ModelSerializer[JoinLink]):
+    role = serializers.ChoiceField(Role.choices, required=False)
+    areas = NamesField()
+    languages = NamesField()
+
+    class Meta:
+        model = JoinLink
+        fields = ["id", "note", "role", "areas", "languages", "expires_at"]
+        read_only_fields = ["expires_at"]
+
+
+class NewLinkSerializer(JoinLinkSerializer):
+    url = serializers.CharField(help_text="Shown only now.")
+
+    class Meta(JoinLinkSerializer.Meta):
+        fields = [*JoinLinkSerializer.Meta.fields, "url"]
 
 
 class Invitations(ListView):

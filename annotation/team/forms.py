@@ -18,13 +18,15 @@ class AreasField(forms.MultipleChoiceField):
 
 
 def offer_areas(form: forms.Form, name: str, project: Project) -> None:
-    # With those that are set, or saving the form would lose one that no query has now.
+    # Areas that are set but no longer in use are offered too, or saving would lose them.
     names = dict.fromkeys([*area_names(project), *form.initial.get(name, [])])
     labels = dict(project.categories.values_list("name", "label"))
     english = get_language() == "en"
-    offer(
-        form, name, ((n, f"{n} ({labels[n]})" if english and labels.get(n) else n) for n in names)
-    )
+    choices = []
+    for area in names:
+        label = labels.get(area) if english else None
+        choices.append((area, f"{area} ({label})" if label else area))
+    offer(form, name, choices)
     if not names:
         form.fields[name].help_text = _("The project has no categories yet.")
 

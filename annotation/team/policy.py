@@ -7,10 +7,10 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotation.checks.catalogue import require_checks
-from annotation.evidence.addresses import is_entry
+from annotation.evidence.addresses import is_host_or_network
 from annotation.models import Policy
 from annotation.tasks.areas import require_areas
-from annotation.tasks.outcomes import settle_ballots
+from annotation.tasks.outcomes import close_surplus_verify_tasks
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Forbidden, Refused
 from benchwright.model_settings.actions import find_model
@@ -34,20 +34,21 @@ def set_policy(actor: Actor, project: Project, **given: Any) -> Policy:
     require_areas(project, set(changes.get("needs_evidence", [])) - set(policy.needs_evidence))
     require_checks(changes.get("blocking", []))
     if "private_hosts" in changes:
-        changes["private_hosts"] = _hosts(changes["private_hosts"])
+        changes["private_hosts"] = _clean_hosts(changes["private_hosts"])
     for name, value in changes.items():
         setattr(policy, name, value)
     if changes:
         policy.save()
         audit(actor, project, "policy.set", fields=sorted(changes))
     if "verifiers" in changes:
-        settle_ballots(policy)
+        close_surplus_verify_tasks(policy)
     return policy
 
 
-def _hosts(entries: Iterable[str]) -> list[str]:
+def _clean_hosts(entries: Iterable[str]) -> list[str]:
     hosts = [entry.strip().lower() for entry in entries]
-    if wrong := [host for host in hosts if not is_entry(host)]:
+    wrong = [host for host in hosts if not is_host_or_network(host)]
+    if wrong:
         message = _(
             "“%(entry)s” is not a host's name, an address or a network such as 10.1.0.0/16."
         )

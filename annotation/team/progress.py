@@ -1,6 +1,7 @@
 """The backlog, and what each person has done."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from statistics import median
@@ -10,13 +11,13 @@ from django.utils import timezone
 
 from annotation.models import Policy, Review, Skip, Task, TaskKind, TaskState, Verdict
 from annotation.tasks import eligibility
-from annotation.team.agreement import Agreement, agreement_in
+from annotation.team.agreement import Agreement, Verdicts, agreement_in
 from benchwright.models import Project
 
 WINDOW = timedelta(days=7)
 # The pace of a few tasks, done in one sitting, says little about a week.
 _FEWEST_TASKS = 5
-_SHORTEST = timedelta(days=1)
+_SHORTEST_PERIOD = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class MemberWork:
 @dataclass(frozen=True)
 class Progress:
     backlog: dict[str, int]
+    # Open tasks that no member may take.
     stranded: int
     # With the verdicts that are still to follow, if every reference is accepted.
     tasks_left: int
@@ -48,7 +50,7 @@ class Progress:
 
 
 def stranded(project: Project) -> Q:
-    """Of tasks: open, and no member may take it."""
+    """A filter for the open tasks that no member may take."""
     found = Q(state=TaskState.OPEN)
     for member in project.memberships.filter(user__is_active=True):
         found &= ~(eligibility.allowed(member) & eligibility.in_areas(member))
@@ -57,63 +59,72 @@ def stranded(project: Project) -> Q:
 
 def progress_of(project: Project) -> Progress:
     waiting = Task.objects.filter(project=project).waiting().order_by()
-    backlog = dict.fromkeys(TaskKind.values, 0) | dict(
-        waiting.values_list("kind").annotate(Count("pk"))
-    )
-    verdicts = Review.objects.filter(task__project=project, task__kind=TaskKind.VERIFY)
-    verdicts = verdicts.exclude(verdict=Verdict.UNANSWERABLE)
-    ballots: defaultdict[int, dict[str, str]] = defaultdict(dict)
-    for revision, name, verdict in verdicts.values_list(
-        "revision", "reviewer__username", "verdict"
-    ):
-        ballots[revision][name] = verdict
-    seats = Policy.of(project).verifiers
+    backlog = dict.fromkeys(TaskKind.values, 0)
+    backlog.update(waiting.values_list("kind").annotate(Count("pk")))
+    verdicts = _verdicts_by_revision(project)
+    verifiers = Policy.of(project).verifiers
     verifying = waiting.filter(kind=TaskKind.VERIFY).values_list("query__revision", flat=True)
-    left = backlog[TaskKind.WRITE] * (1 + seats) + backlog[TaskKind.ADJUDICATE]
-    left += sum(max(1, seats - len(ballots.get(revision, ()))) for revision in verifying)
-    pace = _pace(project, timezone.now())
+    left = backlog[TaskKind.WRITE] * (1 + verifiers) + backlog[TaskKind.ADJUDICATE]
+    left += sum(max(1, verifiers - len(verdicts.get(revision, ()))) for revision in verifying)
+    pace = _tasks_a_day(project, timezone.now())
     return Progress(
         backlog=backlog,
         stranded=waiting.filter(stranded(project)).count(),
         tasks_left=left,
         tasks_a_day=pace,
         seconds_left=round(left / pace * 86400) if pace else None,
-        people=_people(project, ballots),
-        agreement=agreement_in(list(ballots.values())),
+        people=_people(project, verdicts),
+        agreement=agreement_in(list(verdicts.values())),
     )
 
 
-def _pace(project: Project, now: datetime) -> float | None:
+def _verdicts_by_revision(project: Project) -> Mapping[int, Verdicts]:
+    reviews = Review.objects.filter(task__project=project, task__kind=TaskKind.VERIFY)
+    reviews = reviews.exclude(verdict=Verdict.UNANSWERABLE)
+    verdicts: defaultdict[int, dict[str, str]] = defaultdict(dict)
+    for revision, name, verdict in reviews.values_list("revision", "reviewer__username", "verdict"):
+        verdicts[revision][name] = verdict
+    return verdicts
+
+
+def _tasks_a_day(project: Project, now: datetime) -> float | None:
     recent = project.tasks.filter(state=TaskState.DONE, finished_at__gt=now - WINDOW)
     found = recent.aggregate(count=Count("pk"), first=Min("finished_at"))
     if found["count"] < _FEWEST_TASKS:
         return None
-    return float(found["count"] / (max(now - found["first"], _SHORTEST) / timedelta(days=1)))
+    days = max(now - found["first"], _SHORTEST_PERIOD) / timedelta(days=1)
+    return float(found["count"] / days)
 
 
-def _people(project: Project, ballots: dict[int, dict[str, str]]) -> list[MemberWork]:
+def _people(project: Project, verdicts: Mapping[int, Verdicts]) -> list[MemberWork]:
     since = timezone.now() - WINDOW
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     seconds: defaultdict[str, list[float]] = defaultdict(list)
     done = project.tasks.filter(state=TaskState.DONE).exclude(review__verdict=Verdict.UNANSWERABLE)
     fields = ("holder__username", "kind", "written", "taken_at", "finished_at")
     for name, kind, written, taken_at, finished_at in done.values_list(*fields):
-        counts[name].update({kind: 1, "last_week": int(finished_at > since)})
-        seconds[name] += [(finished_at - taken_at).total_seconds()] if taken_at else []
-        if ballot := ballots.get(written):
-            counts[name].update(judged=1, accepted={*ballot.values()} == {Verdict.ACCEPT})
-    for ballot in ballots.values():
-        for name, verdict in ballot.items():
-            counts[name]["accepts"] += verdict == Verdict.ACCEPT
+        counts[name][kind] += 1
+        if finished_at > since:
+            counts[name]["last_week"] += 1
+        if taken_at:
+            seconds[name].append((finished_at - taken_at).total_seconds())
+        if written in verdicts:
+            counts[name]["judged"] += 1
+            if set(verdicts[written].values()) == {Verdict.ACCEPT}:
+                counts[name]["accepted"] += 1
+    for given in verdicts.values():
+        for name, verdict in given.items():
+            counts[name]["accepts"] += int(verdict == Verdict.ACCEPT)
     skips = Skip.objects.filter(task__project=project).order_by().values_list("user__username")
     skipped = dict(skips.annotate(Count("pk")))
     names = {*counts, *skipped, *project.memberships.values_list("user__username", flat=True)}
     return [
-        _work(name, counts[name], skipped.get(name, 0), seconds[name]) for name in sorted(names)
+        _member_work(name, counts[name], skipped.get(name, 0), seconds[name])
+        for name in sorted(names)
     ]
 
 
-def _work(name: str, count: Counter[str], skipped: int, seconds: list[float]) -> MemberWork:
+def _member_work(name: str, count: Counter[str], skipped: int, seconds: list[float]) -> MemberWork:
     return MemberWork(
         name=name,
         written=count[TaskKind.WRITE],

@@ -1,3 +1,5 @@
+"""Pages for a project's members, invitations, progress and policy."""
+
 from typing import Any
 
 from django import forms
@@ -43,9 +45,8 @@ def members(request: HttpRequest, actor: Actor, project: Project) -> HttpRespons
     form = AddForm(**({} if inviting else posted(request)))
     if invitation.is_valid():
         with refusals_on(invitation):
-            link = public_url(
-                request, actions.create_join_link(actor, project, **invitation.cleaned_data).path
-            )
+            created = actions.create_join_link(actor, project, **invitation.cleaned_data)
+            link = public_url(request, created.path)
             invitation = InviteForm(project, prefix="new")
     if form.is_valid():
         with refusals_on(form):
@@ -136,7 +137,9 @@ class PolicyForm(forms.Form):
     needs_evidence = AreasField(label=_("Evidence is required in"))
     blocking = forms.MultipleChoiceField(
         label=_("Checks that block"),
-        choices=[(name, c.label) for name, c in CHECKS.items() if name != EvidenceMissing.name],
+        choices=[
+            (name, check.label) for name, check in CHECKS.items() if name != EvidenceMissing.name
+        ],
         required=False,
         widget=forms.CheckboxSelectMultiple,
         help_text=_("They must be mended, or dismissed with a reason. The others only warn."),

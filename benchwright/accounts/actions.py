@@ -19,7 +19,7 @@ from benchwright.errors import Conflict, Forbidden, NotFound, Refused
 from benchwright.models import ApiToken, EntryPoint, Invitation, Project, Role, User
 from benchwright.projects.actions import set_role
 
-INVITATION_LIFETIME = timedelta(days=7)
+LINK_LIFETIME = timedelta(days=7)
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,7 @@ def revoke_token(actor: Actor, token_id: int) -> None:
 def _invite(actor: Actor, user: User) -> str:
     secret = secrets.token_urlsafe(32)
     invitation = Invitation.objects.create(
-        user=user, sha256=hash_secret(secret), expires_at=timezone.now() + INVITATION_LIFETIME
+        user=user, sha256=hash_secret(secret), expires_at=timezone.now() + LINK_LIFETIME
     )
     audit(actor, None, "invitation.create", user=user.pk, invitation=invitation.pk)
     return reverse("invitation", args=[secret])

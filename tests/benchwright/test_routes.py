@@ -94,7 +94,7 @@ def paths(project, verified, load, cli, ann, cora, file, server):
         **dict.fromkeys(["rate", "rating-tasks"], rated),
         "submissions": project.submissions.get().pk,
         "runs": project.submissions.get().run_id,
-        "drafts": 1,
+        "autosaves": 1,
         "snapshots": query.snapshots.create(url=MARKUP, text=MARKUP).pk,
         "invitations": link["id"],
         **dict.fromkeys(["queries", "clusters"], query.pk),

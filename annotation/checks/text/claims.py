@@ -12,12 +12,12 @@ from benchwright.text import storable
 CONTRADICTED = "contradicted"
 UNSUPPORTED = "unsupported"
 VERDICTS = ("supported", CONTRADICTED, UNSUPPORTED)
-_FORM = f'{{"claims": [{{"words": "…", "why": "…", "verdict": "{"/".join(VERDICTS)}"}}]}}'
+_REPLY_FORMAT = f'{{"claims": [{{"words": "…", "why": "…", "verdict": "{"/".join(VERDICTS)}"}}]}}'
 REMINDERS = {
-    "zh": f"注意：回复的最后必须是下面这种形式的 JSON 对象。\n{_FORM}",
-    "en": f"Note: end with a JSON object of this form.\n{_FORM}",
+    "zh": f"注意：回复的最后必须是下面这种形式的 JSON 对象。\n{_REPLY_FORMAT}",
+    "en": f"Note: end with a JSON object of this form.\n{_REPLY_FORMAT}",
 }
-_OPENING = re.compile(r'\{(?=\s*"claims"\s*:)')
+_CLAIMS_START = re.compile(r'\{(?=\s*"claims"\s*:)')
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,12 @@ class Claim:
 
 
 def parse_claims(reply: str) -> list[Claim]:
-    """The last list counts. Raises `Unreadable`."""
-    for found in list(_OPENING.finditer(reply))[-1:]:
+    """Read the last JSON list of claims in a reply. Raises `Unreadable`."""
+    starts = [match.start() for match in _CLAIMS_START.finditer(reply)]
+    if starts:
         with suppress(ValueError, TypeError, KeyError, AttributeError, RecursionError):
-            listed = json.JSONDecoder(strict=False).raw_decode(reply, found.start())[0]["claims"]
+            parsed, _end = json.JSONDecoder(strict=False).raw_decode(reply, starts[-1])
+            listed = parsed["claims"]
             claims = [_claim(each) for each in listed]
             if isinstance(listed, list) and all(claim.verdict in VERDICTS for claim in claims):
                 return claims
@@ -39,10 +41,11 @@ def parse_claims(reply: str) -> list[Claim]:
 
 
 def defuse(text: str) -> str:
-    """So that a model which repeats the text repeats no list of claims."""
-    return _OPENING.sub("｛", text)
+    """Break any list of claims in the text, so that a quote of it cannot pass for the reply."""
+    return _CLAIMS_START.sub("｛", text)
 
 
 def _claim(given: dict[str, Any]) -> Claim:
-    words, why = (storable(str(given.get(key) or "")).strip() for key in ("words", "why"))
+    words = storable(str(given.get("words") or "")).strip()
+    why = storable(str(given.get("why") or "")).strip()
     return Claim(words, why, given["verdict"].strip().lower())

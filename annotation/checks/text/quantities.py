@@ -1,8 +1,9 @@
-"""The numbers and dates that a text states, with their units and places."""
+"""The numbers and dates that a text states, with their units and positions."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from benchwright.number_words import CARDINALS, SCALES, value_of
 from benchwright.text import WIDTH
@@ -15,7 +16,15 @@ COUNT = "count"
 _RANK = "rank"
 _FAHRENHEIT = "fahrenheit"
 
-# Each dimension's names for its units, by their size.
+
+class _Unit(NamedTuple):
+    # What it measures, such as "length". Empty if that is unknown.
+    dimension: str
+    # In the dimension's base unit: 1000 for a kilometre.
+    size: float = 1
+
+
+# For each dimension, the names of its units by their size.
 _MEASURES: dict[str, dict[float, str]] = {
     "length": {
         1e-3: "毫米 mm millimetre millimeter",
@@ -36,7 +45,7 @@ _MEASURES: dict[str, dict[float, str]] = {
     DAY: {1: "号"},
 }
 _UNITS = {
-    name: (dimension, size)
+    name: _Unit(dimension, size)
     for dimension, sizes in _MEASURES.items()
     for size, names in sizes.items()
     for name in names.split()
@@ -46,34 +55,43 @@ _SCALES = {"千": 1000, **SCALES}
 _MONTHS = "January February March April May June July August September October November December"
 MONTHS = _MONTHS.split()
 _MONTH_NAMES = "|".join(MONTHS)
-_WORDS = "|".join(word for word, value in CARDINALS.items() if value > 1)
-_NAMED = "|".join(sorted((name for name in _UNITS if not name.isascii()), key=len, reverse=True))
+_NUMBER_WORDS = "|".join(word for word, value in CARDINALS.items() if value > 1)
+_CHINESE_UNITS = "|".join(
+    sorted((name for name in _UNITS if not name.isascii()), key=len, reverse=True)
+)
 _QUANTITY = re.compile(
     r"(?<![A-Za-z\d.\[])(?P<dollars>\$)?"
     r"(?:(?P<digits>\d{1,3}(?:,\d{3}){1,5}(?!\d)(?:\.\d{1,9})?|\d{1,18}(?:\.\d{1,9})?)(?!\d)"
-    rf"|(?P<word>(?:{_WORDS})(?:-(?:one|{_WORDS}))?\b"
+    rf"|(?P<word>(?:{_NUMBER_WORDS})(?:-(?:one|{_NUMBER_WORDS}))?\b"
     r"|[一二两三四五六七八九十][零〇一二两三四五六七八九十百千]{0,9}))"
     r"(?P<ordinal>st|nd|rd|th)?[多余]? ?"
     r"(?P<scale>万亿|[万亿]|千(?![米克])|(?:thousand|[mb]illion|trillion)\b)?"
-    rf"[多余]? ?(?P<unit>{_NAMED}|{_COUNTERS}|%|[a-z]+\b)?",
+    rf"[多余]? ?(?P<unit>{_CHINESE_UNITS}|{_COUNTERS}|%|[a-z]+\b)?",
     re.IGNORECASE,
 )
 _MONTH = re.compile(rf"(?<=\d )(?:{_MONTH_NAMES})\b|\b(?:{_MONTH_NAMES})(?=,? \d)")
 _AFTER_MONTH = re.compile(rf"(?:{_MONTH_NAMES}) $")
-_ISO_DATE = re.compile(r"(?<!\d)(\d{4})[-/](0?[1-9]|1[0-2])[-/](0?[1-9]|[12]\d|3[01])(?!\d)")
-_POWER = re.compile(r"(\d{1,9}(?:\.\d{1,9})?) ?(?:\\times|\\cdot|[×x*]) ?10\^\{?(-?\d{1,2})\}?")
-# Not a range's dash, nor a list's.
+_ISO_DATE = re.compile(
+    r"(?<!\d)(?P<year>\d{4})[-/](?P<month>0?[1-9]|1[0-2])[-/](?P<day>0?[1-9]|[12]\d|3[01])(?!\d)"
+)
+_POWER = re.compile(
+    r"(?P<mantissa>\d{1,9}(?:\.\d{1,9})?) ?(?:\\times|\\cdot|[×x*]) ?"
+    r"10\^\{?(?P<exponent>-?\d{1,2})\}?"
+)
+# A minus sign, but not the dash of a range or of a list.
 _NEGATIVE = re.compile(r"(?:−|(?<![\w%)°℃-])(?<![\d%℃] )(?<!^)-|零下|公元前)$", re.MULTILINE)
-_NUMBERING = re.compile(r"^[ \t]*\(?\d{1,2}(?:[、)]|\.(?!\d))", re.MULTILINE)
+_LIST_NUMBER = re.compile(r"^[ \t]*\(?\d{1,2}(?:[、)]|\.(?!\d))", re.MULTILINE)
 _NO_UNIT = {"and", "or", "to", "of", "in", "on", "at", "by", "the", "is", "was", "for", "with"}
 
 
 @dataclass(frozen=True)
 class Quantity:
+    # As it is written: 5 for "5 km".
     number: float
-    # In the dimension's own unit, and the most that rounding can have changed it by.
+    # In the dimension's base unit: 5000 for "5 km".
     value: float
-    step: float
+    # The most that rounding can have changed the value by.
+    precision: float
     dimension: str
     start: int
     end: int
@@ -85,24 +103,38 @@ class Quantity:
         return self.dimension == other.dimension and self._rounds_to(other)
 
     def _rounds_to(self, other: "Quantity") -> bool:
-        return abs(self.value - other.value) < max(self.step, other.step) * 0.999
+        return abs(self.value - other.value) < max(self.precision, other.precision) * 0.999
 
 
 def quantities_in(text: str) -> list[Quantity]:
-    plain = _NUMBERING.sub(_blank, text.translate(WIDTH))
+    plain = _LIST_NUMBER.sub(_blank, text.translate(WIDTH))
     found = []
     for date in _ISO_DATE.finditer(plain):
-        for at, dimension in enumerate(DATES, 1):
-            number = int(date[at])
-            found.append(Quantity(number, number, 1, dimension, *date.span(at), date[at]))
+        for part, dimension in zip(("year", "month", "day"), DATES, strict=True):
+            number = int(date[part])
+            found.append(Quantity(number, number, 1, dimension, *date.span(part), date[part]))
     for power in _POWER.finditer(plain):
-        value, step = (each * 10 ** int(power[2]) for each in (float(power[1]), _step(power[1])))
-        found.append(Quantity(value, value, step, "", *power.span(), power[0]))
+        scale = 10 ** int(power["exponent"])
+        value = float(power["mantissa"]) * scale
+        precision = _precision_of(power["mantissa"]) * scale
+        found.append(Quantity(value, value, precision, "", *power.span(), power[0]))
     found += _numbers(text, _POWER.sub(_blank, _ISO_DATE.sub(_blank, plain)))
     for month in _MONTH.finditer(plain):
         number = MONTHS.index(month[0]) + 1
         found.append(Quantity(number, number, 1, MONTH, *month.span(), month[0]))
     return sorted(found, key=lambda quantity: quantity.start)
+
+
+def is_calculated(quantity: Quantity, text: str, others: list[Quantity]) -> bool:
+    """Whether it follows an equals sign, or is the sum or difference of two of the others.
+
+    No source needs to state such a number.
+    """
+    if re.search(r"[=≈] ?$", text[max(0, quantity.start - 2) : quantity.start]):
+        return True
+    values = {other.value for other in others if other.dimension == quantity.dimension}
+    values.discard(quantity.value)
+    return any({one + quantity.value, quantity.value - one} & (values - {one}) for one in values)
 
 
 def _blank(found: re.Match[str]) -> str:
@@ -123,54 +155,52 @@ def _numbers(text: str, plain: str) -> Iterator[Quantity]:
             digits = str(spelt)
         else:
             digits = found["digits"].replace(",", "")
-        dimension, size = _dimension(found, digits, unit)
+        dimension, size = _unit_of(found, digits, unit)
         scale = _SCALES.get((found["scale"] or "").lower(), 1)
         number = float(digits) * scale
-        step = 1 if dimension in DATES else _step(digits) * scale * size
+        precision = 1 if dimension in DATES else _precision_of(digits) * scale * size
         # An English word after a date or a bare number is not part of it.
         bare = unit.isascii() and dimension in ("", *DATES)
         end = found.start("unit") if unit and bare else found.end()
-        sign = _NEGATIVE.search(plain, max(0, found.start() - 3), found.start())
-        start, number = (sign.start(), -number) if sign else (found.start(), number)
+        start = found.start()
+        minus = _NEGATIVE.search(plain, max(0, start - 3), start)
+        if minus:
+            start = minus.start()
+            number = -number
         words = text[start:end].rstrip()
         value = number * size
         if dimension == _FAHRENHEIT:
             dimension = "degrees"
             value = (value - 32) / 1.8
-        yield Quantity(number, value, step, dimension, start, start + len(words), words)
+        yield Quantity(number, value, precision, dimension, start, start + len(words), words)
 
 
-def _dimension(found: re.Match[str], digits: str, unit: str) -> tuple[str, float]:
+def _unit_of(found: re.Match[str], digits: str, unit: str) -> _Unit:
+    """What a match of `_QUANTITY` measures, by the word after it and the words before it."""
     if found["dollars"]:
-        return "dollars", 1
-    if known := _UNITS.get(unit) or _UNITS.get(unit.removesuffix("s")):
-        # A seventh prize is no proof of seven in all.
-        ranked = found["ordinal"] or found.string[found.start() - 1 : found.start()] == "第"
-        return (_RANK, 1) if ranked else known
+        return _Unit("dollars")
+    before = found.string[max(0, found.start() - 10) : found.start()]
+    is_chinese_ordinal = before.endswith("第")
+    known = _UNITS.get(unit) or _UNITS.get(unit.removesuffix("s"))
+    if known:
+        # "The seventh time" does not say that there were seven in all.
+        return _Unit(_RANK) if found["ordinal"] or is_chinese_ordinal else known
     if not unit.isascii():
         # 第三大 is a rank. Elsewhere these three begin another word.
-        ranked = found.string[found.start() - 1 : found.start()] == "第"
-        return "" if unit in "大高长" and not ranked else unit, 1
-    written = found["digits"] or ""
-    if re.fullmatch(r"1\d{3}|20\d\d", written) and not found["scale"] and unit[-1:] != "s":
-        return YEAR, 1
-    before = found.string[max(0, found.start() - 10) : found.start()]
+        begins_a_word = unit in "大高长" and not is_chinese_ordinal
+        return _Unit("" if begins_a_word else unit)
+    like_a_year = re.fullmatch(r"1\d{3}|20\d\d", found["digits"] or "")
+    if like_a_year and not found["scale"] and not unit.endswith("s"):
+        return _Unit(YEAR)
     if len(digits) <= 2 and (unit.title() in MONTHS or _AFTER_MONTH.search(before)):
-        return DAY, 1
-    return "" if unit in _NO_UNIT else unit.removesuffix("s"), 1
+        return _Unit(DAY)
+    return _Unit("" if unit in _NO_UNIT else unit.removesuffix("s"))
 
 
-def _step(digits: str) -> float:
+def _precision_of(digits: str) -> float:
+    """The place value of the last significant digit: 0.1 for "2.5", and 100 for "6400"."""
     whole, _point, decimals = digits.partition(".")
     if decimals:
         return float(10 ** -len(decimals))
     # 6,400 may be rounded and 20 is a count. Two digits are always taken as meant.
     return float(10 ** max(0, len(whole) - max(2, len(whole.rstrip("0")))))
-
-
-def worked_out(quantity: Quantity, text: str, others: list[Quantity]) -> bool:
-    """Whether it is a result, which no source need state."""
-    if re.search(r"[=≈] ?$", text[max(0, quantity.start - 2) : quantity.start]):
-        return True
-    values = {o.value for o in others if o.dimension == quantity.dimension} - {quantity.value}
-    return any({one + quantity.value, quantity.value - one} & (values - {one}) for one in values)

@@ -2,8 +2,7 @@
 
 import re
 
-from annotation.checks.text.passage import Span
-from annotation.checks.text.terms import sentences_of
+from annotation.checks.text.terms import Span, sentences_of
 
 _RELATIVE = re.compile(
     r"现任|现年|今年|去年|明年|本赛季|上赛季|最新[的一款版]|距今(?:已有?)?\d{1,3}年"
@@ -30,6 +29,7 @@ _MAX_LENGTH = 400
 
 
 def undated_words(question: str, reference: str) -> list[Span]:
+    """The spans of words such as "this year", unless either text says which year it means."""
     if len(reference) > _MAX_LENGTH or _DATED.search(question) or _DATED.search(reference):
         return []
     spans = []
@@ -39,7 +39,10 @@ def undated_words(question: str, reference: str) -> list[Span]:
             found += _NOW.finditer(reference, start, end)
         spans += [each.span() for each in found]
     if _PUZZLE.search(question):
-        return [span for span in sorted(spans) if reference[slice(*span)] not in question]
-    # "Who is the current champion?" dates a bare name too.
-    bare = not spans and len(reference) < 60 and _RELATIVE.search(question)
-    return [(0, len(reference))] if bare else sorted(spans)
+        return [
+            (start, end) for start, end in sorted(spans) if reference[start:end] not in question
+        ]
+    if not spans and len(reference) < 60 and _RELATIVE.search(question):
+        # A bare name goes out of date too, if it answers "Who is the current champion?".
+        return [(0, len(reference))]
+    return sorted(spans)

@@ -1,14 +1,15 @@
-"""Whether quotes bear a reference out, judged by their words and numbers alone."""
+"""Whether the quotes support a reference, judged by their words and numbers alone."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
-from annotation.checks.text.passage import Passage, Span
-from annotation.checks.text.quantities import COUNT, DATES, Quantity, worked_out
-from annotation.checks.text.terms import Term
+from annotation.checks.text.passage import Passage
+from annotation.checks.text.quantities import COUNT, DATES, Quantity, is_calculated
+from annotation.checks.text.terms import Span, Term
 from benchwright.text import is_chinese
 
 # A reference with at most this many terms is one claim, and its quotes should cover much of it.
@@ -17,18 +18,26 @@ _ENOUGH_IF_SHORT = 0.4
 # A longer one explains in its own words, and need only share some with its quotes.
 _ENOUGH_IF_LONG = 0.18
 _FIGURE_WEIGHT = 3
-_GLOSS = re.compile(r"[(（][^()（）]{0,80}[)）]")
+_IN_BRACKETS = re.compile(r"[(（][^()（）]{0,80}[)）]")
 # A choice, a yes or a no has no words that a source would use.
-_OPTIONS = re.compile(
+_BARE_KEY = re.compile(
     r"\W*(?:[A-H](?:\W*[A-H])*|(?i:yes|no|true|false)|不?[是对]的?|否|错误?|正确)\W*"
 )
 
 
 @dataclass(frozen=True)
-class NumberConflict:
+class EvidenceMismatch:
+    """A number, a date or a name in the reference, for which the quotes give another."""
+
     span: Span
-    # What the quotes have in its place.
-    rivals: list[str]
+    quoted_instead: list[str]
+
+
+class _Weights(NamedTuple):
+    """The summed weights of some terms: of those that a passage has, and of them all."""
+
+    found: float
+    total: float
 
 
 class EvidenceSupport:
@@ -37,133 +46,156 @@ class EvidenceSupport:
         self._reference = Passage(reference)
         self._quotes = Passage("\n".join(quotes))
         self._same_language = is_chinese(question + reference) in map(is_chinese, quotes)
-        terms = [] if _OPTIONS.fullmatch(reference[:50]) else self._reference.terms
-        self._short = len({term.key for term in terms}) <= _SHORT
+        terms = [] if _BARE_KEY.fullmatch(reference[:50]) else self._reference.terms
+        self._is_short = len({term.key for term in terms}) <= _SHORT
+        if not self._same_language:
+            # Only a Latin name in a Chinese reference can be found in quotes of another language.
+            terms = [term for term in terms if term.name_kind == "latin" and is_chinese(reference)]
         # A name's other spelling, in brackets, is no claim of its own.
-        glossed = {at for m in _GLOSS.finditer(self._reference.text) for at in range(*m.span())}
-        self._terms = [
-            term
-            for term in terms
-            if (self._same_language or (term.name == "latin" and is_chinese(reference)))
-            and term.start not in glossed
-        ]
-        self._new = [term for term in self._terms if not self._question.has(term)]
+        bracketed: set[int] = set()
+        for match in _IN_BRACKETS.finditer(self._reference.text):
+            bracketed.update(range(*match.span()))
+        self._terms = [term for term in terms if term.start not in bracketed]
+        # What the reference adds to the question.
+        self._new_terms = [term for term in self._terms if not self._question.has(term)]
 
     @cached_property
-    def conflicts(self) -> list[NumberConflict]:
+    def conflicts(self) -> list[EvidenceMismatch]:
         """The numbers, dates and names for which the quotes give another."""
-        spare = [
-            quantity
-            for quantity in self._quotes.quantities
-            if not (self._reference.states(quantity) or self._question.states(quantity))
-        ]
-        conflicts = {
-            claimed.words: NumberConflict(
-                (claimed.start, claimed.end), list(dict.fromkeys(rivals))[:3]
-            )
-            for claimed in reversed(self._unstated)
-            if not self._question.states(claimed)
-            and (rivals := [other.words for other in spare if self._rivals(claimed, other)])
-        }
-        return [*reversed(conflicts.values()), *self._other_names()]
+        return [*self._number_conflicts(), *self._name_conflicts()]
 
     def unsupported_spans(self) -> list[Span]:
-        """The words that no quote has, if that is too many of them."""
-        if self._short:
-            # One claim that conflicts has been marked already.
+        """The words and numbers that no quote has. Empty if the quotes have enough of them."""
+        if self._is_short:
+            # A short reference is one claim. If that is in conflict, it is flagged already.
             enough = bool(self.conflicts) or self._coverage() >= _ENOUGH_IF_SHORT
         else:
             enough = self._overlap() >= _ENOUGH_IF_LONG
         if enough:
             return []
-        missing = [
-            t for t in (self._terms if self._short else self._new) if not self._quotes.has(t)
-        ]
-        telling = [term for term in missing if term.weight >= 1] or missing
-        return sorted(
-            [(t.start, t.end) for t in telling] + [(q.start, q.end) for q in self._unstated]
-        )
+        terms = self._terms if self._is_short else self._new_terms
+        missing = [term for term in terms if not self._quotes.has(term)]
+        important = [term for term in missing if term.weight >= 1] or missing
+        spans = [(term.start, term.end) for term in important]
+        spans += [(figure.start, figure.end) for figure in self._unquoted_figures]
+        return sorted(spans)
 
     @cached_property
     def _figures(self) -> list[Quantity]:
-        own = self._reference.quantities
+        """The reference's numbers that a quote states, or should."""
         return [
             quantity
-            for quantity in own
-            if self._quotes.states(quantity)
-            or not (
-                self._question.states(quantity) or worked_out(quantity, self._reference.text, own)
-            )
+            for quantity in self._reference.quantities
+            if self._quotes.states(quantity) or self._needs_a_source(quantity)
         ]
 
     @cached_property
-    def _unstated(self) -> list[Quantity]:
+    def _unquoted_figures(self) -> list[Quantity]:
         return [quantity for quantity in self._figures if not self._quotes.states(quantity)]
 
+    def _needs_a_source(self, quantity: Quantity) -> bool:
+        if self._question.states(quantity):
+            return False
+        return not is_calculated(quantity, self._reference.text, self._reference.quantities)
+
     def _coverage(self) -> float:
+        """The share of the reference that the quotes have."""
+        every = _weigh(self._terms, self._quotes)
         # What the question does not say is the answer, so it counts twice.
-        found, whole = (
-            sum(weights)
-            for weights in zip(
-                _weigh(self._terms, self._quotes), _weigh(self._new, self._quotes), strict=True
-            )
-        )
-        return self._with_figures(found, whole)
+        new = _weigh(self._new_terms, self._quotes)
+        return self._share_with_figures(_Weights(every.found + new.found, every.total + new.total))
 
     def _overlap(self) -> float:
-        """Either the quotes say a fair part of the reference, or it says a fair part of them."""
+        """The larger of the reference's share in the quotes, and the quotes' share in it."""
         if not self._same_language:
             return 1
-        quoted = [term for term in self._quotes.terms if not self._question.has(term)]
-        used, offered = _weigh(quoted, self._reference)
-        return max(self._with_figures(*_weigh(self._new, self._quotes)), used / max(offered, 1))
+        quoted_terms = [term for term in self._quotes.terms if not self._question.has(term)]
+        quoted = _weigh(quoted_terms, self._reference)
+        of_reference = self._share_with_figures(_weigh(self._new_terms, self._quotes))
+        return max(of_reference, quoted.found / max(quoted.total, 1))
 
-    def _with_figures(self, found: float, whole: float) -> float:
-        figures, unstated = ({q.value for q in each} for each in (self._figures, self._unstated))
-        whole += _FIGURE_WEIGHT * len(figures)
-        return (found + _FIGURE_WEIGHT * len(figures - unstated)) / whole if whole else 1
+    def _share_with_figures(self, terms: _Weights) -> float:
+        figures = {quantity.value for quantity in self._figures}
+        unquoted = {quantity.value for quantity in self._unquoted_figures}
+        found = terms.found + _FIGURE_WEIGHT * len(figures - unquoted)
+        total = terms.total + _FIGURE_WEIGHT * len(figures)
+        return found / total if total else 1
 
-    def _rivals(self, claimed: Quantity, other: Quantity) -> bool:
-        """Whether the two are about the same thing."""
-        alike = claimed.dimension == other.dimension != ""
-        if claimed.dimension == COUNT and claimed.words[-1] != other.words[-1]:
-            alike = False
-        # A table gives its unit once, in the heading.
-        near = not other.dimension and 0.8 * claimed.number < other.number < 1.25 * claimed.number
-        # 126 million, and 126 billion.
-        ratio = claimed.number / other.number if other.number else 0
-        alike = alike or (
-            ratio in (1e-4, 1e-3, 1e3, 1e4) and min(claimed.number, other.number) >= 1e4
-        )
-        if not (alike or (near and claimed.number >= 100 and claimed.dimension not in DATES)):
+    def _number_conflicts(self) -> list[EvidenceMismatch]:
+        only_quoted = [
+            quantity
+            for quantity in self._quotes.quantities
+            if not (self._reference.states(quantity) or self._question.states(quantity))
+        ]
+        by_words = {}
+        # Backwards, so that a number that is repeated is marked where it first comes.
+        for claimed in reversed(self._unquoted_figures):
+            if self._question.states(claimed):
+                continue
+            others = [each.words for each in only_quoted if self._same_subject(claimed, each)]
+            if others:
+                distinct = list(dict.fromkeys(others))
+                span = (claimed.start, claimed.end)
+                by_words[claimed.words] = EvidenceMismatch(span, distinct[:3])
+        return list(reversed(by_words.values()))
+
+    def _same_subject(self, claimed: Quantity, quoted: Quantity) -> bool:
+        """Whether the two numbers are about the same thing."""
+        alike = _same_measure(claimed, quoted) or _differ_in_scale(claimed, quoted)
+        if not (alike or _is_near_without_unit(claimed, quoted)):
             return False
         if not self._same_language:
-            return alike and self._short
+            return alike and self._is_short
         subject = self._reference.sentence_at(claimed.start).terms or self._question.terms
-        shared, whole = _weigh(subject, self._quotes.sentence_at(other.start))
+        shared = _weigh(subject, self._quotes.sentence_at(quoted.start))
         # Any history has many dates, so the quote must tell of the very same event.
         needed = 0.6 if claimed.dimension in DATES else 0.4
-        return shared > 0 and shared >= needed * whole
+        return shared.found > 0 and shared.found >= needed * shared.total
 
-    def _other_names(self) -> list[NumberConflict]:
-        """A short answer whose names are in no quote, where a quote answers with its own."""
-        names = [term for term in self._new if term.name]
-        if not (self._short and self._same_language and names) or any(map(self._quotes.has, names)):
-            return []
+    def _name_conflicts(self) -> list[EvidenceMismatch]:
+        """For a short answer whose names are in no quote, where a quote gives other names."""
         quotes = self._quotes
-        kinds = {term.name for term in names}
+        names = [term for term in self._new_terms if term.name_kind]
+        if not (self._is_short and self._same_language and names) or any(map(quotes.has, names)):
+            return []
+        kinds = {term.name_kind for term in names}
         known = {term.key for term in self._question.terms + self._terms}
-        rivals: Counter[str] = Counter()
-        for name in quotes.terms:
-            if name.name in kinds and name.key not in known:
-                shared, whole = _weigh(self._question.terms, quotes.sentence_at(name.start))
-                if shared and shared >= whole / 2:
-                    rivals[quotes.text[name.start : name.end]] += 1
-        commonest = [name for name, _count in rivals.most_common(2)]
-        return [NumberConflict((names[0].start, names[-1].end), commonest)] if rivals else []
+        other_names: Counter[str] = Counter()
+        for term in quotes.terms:
+            if term.name_kind in kinds and term.key not in known:
+                shared = _weigh(self._question.terms, quotes.sentence_at(term.start))
+                if shared.found and shared.found >= shared.total / 2:
+                    other_names[quotes.text[term.start : term.end]] += 1
+        if not other_names:
+            return []
+        commonest = [name for name, _count in other_names.most_common(2)]
+        return [EvidenceMismatch((names[0].start, names[-1].end), commonest)]
 
 
-def _weigh(terms: Iterable[Term], passage: Passage) -> tuple[float, float]:
-    """The weight of the distinct terms that the passage has, and of them all."""
+def _same_measure(claimed: Quantity, quoted: Quantity) -> bool:
+    if not claimed.dimension or claimed.dimension != quoted.dimension:
+        return False
+    # Counts must end in the same measure word: 3 个 is not 3 次.
+    return claimed.dimension != COUNT or claimed.words[-1] == quoted.words[-1]
+
+
+def _differ_in_scale(claimed: Quantity, quoted: Quantity) -> bool:
+    """As 126 million and 126 billion do."""
+    if min(claimed.number, quoted.number) < 1e4:
+        return False
+    return claimed.number / quoted.number in (1e-4, 1e-3, 1e3, 1e4)
+
+
+def _is_near_without_unit(claimed: Quantity, quoted: Quantity) -> bool:
+    """For a number in a quoted table, which gives its unit only once, in the heading."""
+    if quoted.dimension or claimed.number < 100 or claimed.dimension in DATES:
+        return False
+    return 0.8 * claimed.number < quoted.number < 1.25 * claimed.number
+
+
+def _weigh(terms: Iterable[Term], passage: Passage) -> _Weights:
     distinct = {term.key: term for term in terms}.values()
-    return sum(t.weight for t in distinct if passage.has(t)), sum(t.weight for t in distinct)
+    return _Weights(
+        found=sum(term.weight for term in distinct if passage.has(term)),
+        total=sum(term.weight for term in distinct),
+    )

@@ -1,4 +1,4 @@
-"""The words of a text that carry its claims, with their places."""
+"""The words of a text that carry its claims, with their positions."""
 
 import re
 from collections.abc import Iterator
@@ -8,17 +8,32 @@ from annotation.checks.text.quantities import MONTHS
 from benchwright.text import HAN, WIDTH, tag_chinese
 from curation.dedup.words import term
 
-_RUN = re.compile(rf"([{HAN}]+)|([^\W\d_{HAN}][^\W_{HAN}]*)")
+# The start and the end of a stretch of text.
+Span = tuple[int, int]
+
+_RUN = re.compile(rf"(?P<chinese>[{HAN}]+)|[^\W\d_{HAN}][^\W_{HAN}]*")
 _PLAIN = WIDTH | str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 _SENTENCE = re.compile(r"(?:[^。！？!?；;\n.]|\.(?!\s))+")
-_OPENS = re.compile(r"(?:^|[.!?:\n])\W*$")
+_SENTENCE_START = re.compile(r"(?:^|[.!?:\n])\W*$")
 # Any sentence opens with a capital. A name also stands alone, or is a subject with no article.
 _AFTER_A_NAME = re.compile(r"\.?\s*\Z| (?:is|was|has|had)\b| [A-Z][a-z]")
-_REPLIES = {"Yes", "No", "True", "False", "None", "Never", "Both", "Neither", "Correct", "There"}
-# The segmenter's tags: people, places, bodies and other names; then all that is not grammar.
-_NAMES = {"nr": "person", "nrt": "person", "nrfg": "person", "ns": "place", "nt": "body"}
+_STOCK_REPLIES = {
+    "Yes",
+    "No",
+    "True",
+    "False",
+    "None",
+    "Never",
+    "Both",
+    "Neither",
+    "Correct",
+    "There",
+}
+# The segmenter's tags for the names of people, places and organisations.
+_NAME_KINDS = {"nr": "person", "nrt": "person", "nrfg": "person", "ns": "place", "nt": "body"}
 _NAME_WEIGHT = 2
-_CONTENT = re.compile("[nvaijltsbzx]")
+# Its tags for nouns, verbs, adjectives and other words that are not just grammar.
+_CONTENT_TAG = re.compile("[nvaijltsbzx]")
 
 
 @dataclass(frozen=True)
@@ -26,44 +41,51 @@ class Term:
     key: str
     start: int
     end: int
-    # The kind of name that it is, if it is one.
-    name: str = ""
+    # "person", "place" or "body" for a Chinese name, "latin" for any other, and else empty.
+    name_kind: str = ""
     # How unlikely a source that says the same is to use another word.
     weight: float = 1
 
 
 def terms_in(text: str) -> list[Term]:
-    return [
-        each
-        for run in _RUN.finditer(text.translate(_PLAIN))
-        for each in (_chinese(run) if run[1] else _other(run))
-    ]
+    terms: list[Term] = []
+    for run in _RUN.finditer(text.translate(_PLAIN)):
+        terms += _chinese_terms(run) if run["chinese"] else _latin_terms(run)
+    return terms
 
 
-def sentences_of(text: str) -> list[tuple[int, int]]:
+def sentences_of(text: str) -> list[Span]:
     return [found.span() for found in _SENTENCE.finditer(text) if found[0].strip()]
 
 
-def _chinese(run: re.Match[str]) -> Iterator[Term]:
-    at = run.start()
+def _chinese_terms(run: re.Match[str]) -> Iterator[Term]:
+    start = run.start()
     for word, tag in tag_chinese(run[0]):
-        if len(word) > 1 and _CONTENT.match(tag) and term(word):
-            name = _NAMES.get(tag, "")
-            weight = _NAME_WEIGHT if name else 1 if "n" in tag or len(word) > 2 else 0.4
-            yield Term(word, at, at + len(word), name, weight)
-        at += len(word)
+        end = start + len(word)
+        if len(word) > 1 and _CONTENT_TAG.match(tag) and term(word):
+            if tag in _NAME_KINDS:
+                yield Term(word, start, end, _NAME_KINDS[tag], _NAME_WEIGHT)
+            else:
+                is_specific = "n" in tag or len(word) > 2
+                yield Term(word, start, end, weight=1 if is_specific else 0.4)
+        start = end
 
 
-def _other(run: re.Match[str]) -> Iterator[Term]:
+def _latin_terms(run: re.Match[str]) -> Iterator[Term]:
     word = run[0]
     before = run.string[max(0, run.start() - 8) : run.start()]
-    # A command of TeX is no word, and a month is compared as a date.
-    if before.endswith("\\") or (
-        word in MONTHS and re.search(r"\d", run.string[run.end() :][:3] + before[-2:])
-    ):
+    after = run.string[run.end() : run.end() + 3]
+    is_tex_command = before.endswith("\\")
+    # It is compared as a date instead.
+    is_month_of_a_date = word in MONTHS and re.search(r"\d", after + before[-2:])
+    if is_tex_command or is_month_of_a_date or len(word) == 1:
         return
-    if len(word) > 1 and (key := term(word.lower())) and not key[0].isdigit():
-        opening = _OPENS.search(before) and word.istitle()
-        like_a_name = _AFTER_A_NAME.match(run.string, run.end()) and word not in _REPLIES
-        named = word[0].isupper() and bool(like_a_name or not opening)
-        yield Term(key, *run.span(), *(("latin", _NAME_WEIGHT) if named else ("", 0.7)))
+    key = term(word.lower())
+    if not key or key[0].isdigit():
+        return
+    opens_sentence = _SENTENCE_START.search(before) and word.istitle()
+    like_a_name = _AFTER_A_NAME.match(run.string, run.end()) and word not in _STOCK_REPLIES
+    if word[0].isupper() and (like_a_name or not opens_sentence):
+        yield Term(key, *run.span(), name_kind="latin", weight=_NAME_WEIGHT)
+    else:
+        yield Term(key, *run.span(), weight=0.7)

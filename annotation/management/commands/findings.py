@@ -21,8 +21,14 @@ class Command(ProductCommand):
             found = found.filter(name=options["check"])
         findings = found.select_related("query", "answer").order_by("query", "pk")
         rows = [
-            (f.query_id, f.query.source_id, f.name, opening(f.words), opening(f.note))
-            for f in findings
+            (
+                each.query_id,
+                each.query.source_id,
+                each.name,
+                opening(each.words),
+                opening(each.note),
+            )
+            for each in findings
         ]
         if rows:
             self.table(["Query", "Id in the file", "Check", "Words", "Note"], rows)

@@ -5,7 +5,7 @@ from django.conf import settings
 
 from annotation.team import actions
 from annotation.team.api import JoinLinkSerializer, MemberSerializer
-from benchwright.accounts.actions import INVITATION_LIFETIME, find_user
+from benchwright.accounts.actions import LINK_LIFETIME, find_user
 from benchwright.command import ProductCommand, Result, positive
 from benchwright.models import Role
 from benchwright.projects.actions import remove_member
@@ -46,7 +46,7 @@ class Command(ProductCommand):
             invited = actions.create_join_link(self.actor, project, **given)
             url = settings.BASE_URL + invited.path
             if not self.as_json:
-                self.say(f"For one person, within {INVITATION_LIFETIME.days} days: {url}")
+                self.say(f"For one person, within {LINK_LIFETIME.days} days: {url}")
             return {**JoinLinkSerializer(invited.link).data, "url": url}
         if verb == "set":
             actions.set_member(self.actor, project, find_user(options["name"]), **given)
@@ -56,24 +56,21 @@ class Command(ProductCommand):
             actions.revoke_link(self.actor, project, options["id"])
         members = project.memberships.select_related("user")
         links = actions.open_links(project)
-        rows = [
-            (
-                row.user.username,
-                row.role if row.user.is_active else "disabled",
-                row.areas,
-                row.languages,
+        rows = []
+        for member in members:
+            role = member.role if member.user.is_active else "disabled"
+            rows.append(
+                (member.user.username, role, _listed(member.areas), _listed(member.languages))
             )
-            for row in members
-        ]
-        rows += [(f"link {x.pk} {x.note}", x.role, x.areas, x.languages) for x in links]
-        self.table(
-            ["Name", "Role", "Areas", "Languages"],
-            [
-                (name, role, *(", ".join(own) or "any" for own in lists))
-                for name, role, *lists in rows
-            ],
-        )
+        for link in links:
+            name = f"link {link.pk} {link.note}"
+            rows.append((name, link.role, _listed(link.areas), _listed(link.languages)))
+        self.table(["Name", "Role", "Areas", "Languages"], rows)
         return {
             "members": MemberSerializer(members, many=True).data,
             "invitations": JoinLinkSerializer(links, many=True).data,
         }
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names) or "any"

@@ -1,5 +1,5 @@
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction
-from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from annotation.team.api import PolicySerializer
@@ -13,24 +13,18 @@ class Command(ProductCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project", metavar="PROJECT")
-        flags: list[tuple[str, Callable[[str], Any], str, str]] = [
-            ("--guidelines", str, "FILE", "Markdown, shown beside every task"),
-            ("--verifiers", positive, "N", "for each reference"),
-            ("--needs-evidence", split_names, "A,B", "categories or subcategories"),
-            ("--blocking", split_names, "A,B", "checks to mend or dismiss before a submission"),
-            ("--model", str, "M", "reads each claim against the quotes"),
-            ("--private-hosts", split_names, "A,B", "may be fetched, though private"),
-        ]
-        for flag, kind, metavar, text in flags:
-            clears = "" if kind is positive else "; '' for none"
-            parser.add_argument(
-                flag, type=kind, default=SUPPRESS, metavar=metavar, help=text + clears
-            )
-        for flag, text in [
-            ("--answer-first", "verifiers answer before they see the reference"),
-            ("--fetch", "fetch the evidence's pages"),
-        ]:
-            parser.add_argument(flag, action=BooleanOptionalAction, default=SUPPRESS, help=text)
+        # A flag that is left out is absent from the options, and its setting stays.
+        add = partial(parser.add_argument, default=SUPPRESS)
+        add_names = partial(add, type=split_names, metavar="A,B")
+        add("--guidelines", metavar="FILE", help="Markdown, shown beside every task; '' for none")
+        add("--verifiers", type=positive, metavar="N", help="for each reference")
+        add_names("--needs-evidence", help="categories or subcategories; '' for none")
+        add_names("--blocking", help="checks to mend or dismiss before a submission; '' for none")
+        add("--model", metavar="M", help="reads each claim against the quotes; '' for none")
+        add_names("--private-hosts", help="may be fetched, though private; '' for none")
+        add_switch = partial(add, action=BooleanOptionalAction)
+        add_switch("--answer-first", help="verifiers answer before they see the reference")
+        add_switch("--fetch", help="fetch the evidence's pages")
 
     def run(self, **options: Any) -> Result:
         given = {name: options[name] for name in PolicySerializer().get_fields() if name in options}

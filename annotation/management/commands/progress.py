@@ -13,38 +13,39 @@ class Command(ProductCommand):
         parser.add_argument("project", metavar="PROJECT")
 
     def run(self, **options: Any) -> Result:
-        found = progress_of(self.project(options))
-        self.say("Waiting: " + ", ".join(f"to {k} {n:,}" for k, n in found.backlog.items()) + ".")
-        if found.stranded:
-            self.warn(f"Open to no member: {found.stranded:,}. See `task list --only stranded`.")
-        if found.seconds_left:
-            days = found.seconds_left / 86400
-            self.say(f"At {found.tasks_a_day:.1f} tasks a day, that is {days:.1f} days or more.")
+        progress = progress_of(self.project(options))
+        waiting = ", ".join(f"to {kind} {count:,}" for kind, count in progress.backlog.items())
+        self.say(f"Waiting: {waiting}.")
+        if progress.stranded:
+            self.warn(f"Open to no member: {progress.stranded:,}. See `task list --only stranded`.")
+        if progress.seconds_left:
+            days = progress.seconds_left / 86400
+            self.say(f"At {progress.tasks_a_day:.1f} tasks a day, that is {days:.1f} days or more.")
         self.table(
             ["Name", "Written", "Accepted", "Verified", "Adjudicated", "Skipped", "Last 7 days"],
             [
                 (
-                    p.name,
-                    p.written,
-                    _share(p.acceptance),
-                    p.verified,
-                    p.adjudicated,
-                    p.skipped,
-                    p.last_week,
+                    person.name,
+                    person.written,
+                    _share(person.acceptance),
+                    person.verified,
+                    person.adjudicated,
+                    person.skipped,
+                    person.last_week,
                 )
-                for p in found.people
+                for person in progress.people
             ],
         )
-        agreement = found.agreement
+        agreement = progress.agreement
         if agreement.references:
-            alpha = (
-                "" if agreement.alpha is None else f"; Krippendorff's alpha {agreement.alpha:.2f}"
-            )
+            alpha = ""
+            if agreement.alpha is not None:
+                alpha = f"; Krippendorff's alpha {agreement.alpha:.2f}"
             same = _share(agreement.same)
             self.say(
                 f"References with several verdicts: {agreement.references}; {same} agree{alpha}."
             )
-        return asdict(found)
+        return asdict(progress)
 
 
 def _share(value: float | None) -> str:

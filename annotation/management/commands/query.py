@@ -6,14 +6,14 @@ from django.db import transaction
 
 from annotation.editing.actions import edit_query, restore_revision
 from annotation.editing.arguments import (
-    TEXTS,
+    TEXT_FLAGS,
     add_dismiss_argument,
     add_item_arguments,
     item_fields,
 )
 from annotation.editing.questions import write_question
 from annotation.editing.trials import try_item
-from annotation.revisions.history import versions_of
+from annotation.revisions.history import RevisionChanges, versions_of
 from annotation.tasks.comments import add_comment, thread_of
 from annotation.tasks.serializers import CommentSerializer, RevisionSerializer
 from benchwright.access import Actor
@@ -26,14 +26,14 @@ from curation.privacy.actions import dismiss_finding, view_original
 from curation.queries import actions
 from curation.queries.serializers import QuerySerializer
 
-_SIGNS = {"same": "{}", "out": "[-{}-]", "in": "{{+{}+}}"}
+_DIFF_FORMATS = {"same": "{}", "out": "[-{}-]", "in": "{{+{}+}}"}
 
 
 class Command(ProductCommand):
     help = "Write, drop, restore, edit or discuss queries, or see their history."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        add, drop, restore, *on_one = verbs = self.add_verbs(
+        add, drop, restore, *on_one_query = verbs = self.add_verbs(
             parser,
             add="write a new question",
             drop="take queries out of the funnel",
@@ -46,12 +46,12 @@ class Command(ProductCommand):
             check="run a query's tests, or see how a reply to it would be marked",
             original="show what redaction replaced; the audit trail records it",
         )
-        edit, revert, comment, dismiss, _history, check, _original = on_one
+        edit, revert, comment, dismiss, _history, check, _original = on_one_query
         for verb in verbs:
             verb.add_argument("project", metavar="PROJECT")
         for verb in (drop, restore):
             verb.add_argument("ids", nargs="+", type=positive, metavar="ID")
-        for verb in on_one:
+        for verb in on_one_query:
             verb.add_argument("id", type=positive, metavar="ID")
         for verb in (add, edit, revert, comment):
             verb.add_argument("--as", dest="user", metavar="USER", help="whose text it is")
@@ -70,7 +70,7 @@ class Command(ProductCommand):
         verb = options["verb"]
         name = options.get("user")
         if "ids" in options:
-            return self._move(project, options)
+            return self._drop_or_restore(project, options)
         if verb == "add":
             author = Actor(find_user(name), EntryPoint.COMMAND) if name else self.actor
             query = write_question(
@@ -98,7 +98,7 @@ class Command(ProductCommand):
             self._edit(actor, query, options)
         return QuerySerializer(query).data
 
-    def _move(self, project: Project, options: dict[str, Any]) -> Result:
+    def _drop_or_restore(self, project: Project, options: dict[str, Any]) -> Result:
         queries = actions.find_queries(project, options["ids"])
         if options["verb"] == "drop":
             verb = "dropped"
@@ -116,7 +116,8 @@ class Command(ProductCommand):
             self.say("{label}: {outcome}. {reason}".format_map(trial))
             if trial["fault"]:
                 self.say(trial["output"])
-        if faults := [trial["fault"] for trial in trials if trial["fault"]]:
+        faults = [trial["fault"] for trial in trials if trial["fault"]]
+        if faults:
             raise Refused(
                 f"It raises these checks: {', '.join(faults)}.", result={"trials": trials}
             )
@@ -139,22 +140,27 @@ class Command(ProductCommand):
         elif given := item_fields(options):
             edit_query(actor, query, query.current.number, **given)
         else:
-            self.wrong_call(f"Give at least one of --{', --'.join(TEXTS)}, --evidence.")
+            self.wrong_call(f"Give at least one of --{', --'.join(TEXT_FLAGS)}, --evidence.")
         self.say(f"Query {query.pk} is at revision {query.current.number}, stage {query.stage}.")
 
     def _history(self, query: Query) -> Result:
         versions = versions_of(query)
         thread = thread_of(self.actor, query, named=True)
-        for version in [] if self.as_json else versions:
-            revision = version.revision
-            self.say(f"Revision {revision.number}, {revision.author or revision.origin}")
-            for label, changes in version.differences:
-                self.say(f"  {label}: {''.join(_SIGNS[kind].format(t) for kind, t in changes)}")
-            for review in revision.reviews.all():
-                self.say(f"  {review.get_verdict_display()} by {review.reviewer}. {review.comment}")
-        for remark in [] if self.as_json else thread:
-            self.say(f"{remark.who}: {remark.text}")
+        if not self.as_json:
+            for version in versions:
+                self._show_version(version)
+            for comment in thread:
+                self.say(f"{comment.who}: {comment.text}")
         return {
             "revisions": [RevisionSerializer(version.revision).data for version in versions],
-            "comments": [CommentSerializer(remark).data for remark in thread],
+            "comments": [CommentSerializer(comment).data for comment in thread],
         }
+
+    def _show_version(self, version: RevisionChanges) -> None:
+        revision = version.revision
+        self.say(f"Revision {revision.number}, {revision.author or revision.origin}")
+        for label, changes in version.differences:
+            diff = "".join(_DIFF_FORMATS[kind].format(text) for kind, text in changes)
+            self.say(f"  {label}: {diff}")
+        for review in revision.reviews.all():
+            self.say(f"  {review.get_verdict_display()} by {review.reviewer}. {review.comment}")

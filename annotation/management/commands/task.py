@@ -57,8 +57,14 @@ class Command(ProductCommand):
         tasks = ListedTaskSerializer(shown, many=True).data
         count = found.qs.count()
         rows = [
-            (t["id"], t["kind"], t["query"], t["holder"] or "", opening(t["question"]))
-            for t in tasks
+            (
+                task["id"],
+                task["kind"],
+                task["query"],
+                task["holder"] or "",
+                opening(task["question"]),
+            )
+            for task in tasks
         ]
         self.table(["Task", "Kind", "Query", "Holder", "Question"], rows)
         self.say(f"Shown: {len(tasks):,} of {count:,}.")

@@ -7,7 +7,7 @@ from annotation.models.tasks import VERDICTS
 from annotation.tasks import queue, submitting
 from annotation.tasks.context import TaskContext
 from annotation.tasks.own_answers import give_own_answer
-from annotation.tasks.serializers import DeskSerializer, ReceiptSerializer
+from annotation.tasks.serializers import ReceiptSerializer, TaskContextSerializer
 from benchwright.access import Actor
 from benchwright.accounts.actions import find_user
 from benchwright.command import ProductCommand, Result, positive
@@ -68,25 +68,30 @@ class Command(ProductCommand):
         return receipt
 
     def _next(self, actor: Actor, project: Project, options: dict[str, Any]) -> Result:
-        if task := queue.next_task(actor, project, options["kind"], revisit=options["revisit"]):
+        task = queue.next_task(actor, project, options["kind"], revisit=options["revisit"])
+        if task:
             return self._show(TaskContext(actor, task))
-        counts = vars(queue.survey_queue(actor, project, options["kind"]))
-        reasons = ", ".join(f"{why.replace('_', ' ')} {n}" for why, n in counts.items() if n)
+        counts = vars(queue.backlog_of(actor, project, options["kind"]))
+        reasons = ", ".join(
+            f"{reason.replace('_', ' ')} {count}" for reason, count in counts.items() if count
+        )
         self.say(f"No task is open to them. Waiting: {reasons or 'none'}.")
         return {"id": None, "queue": counts}
 
-    def _show(self, desk: TaskContext) -> Result:
-        shown = DeskSerializer(desk).data
-        self.say(f"Task {shown['id']}, to {shown['kind']}:\n{desk.content.posed}")
-        lines = [
-            *((name.title(), shown[name]) for name in ("reference", "comment") if shown[name]),
-            *(desk.visible.payload.items() if desk.shown else []),
-            *(("Evidence", f"{each.quote} {each.url}") for each in desk.cited),
-            *(("Check", f"{alert['message']} ({alert['name']})") for alert in shown["checks"]),
-        ]
-        for label, text in lines:
-            self.say(f"{label}: {text}")
-        if desk.withheld:
+    def _show(self, context: TaskContext) -> Result:
+        shown = TaskContextSerializer(context).data
+        self.say(f"Task {shown['id']}, to {shown['kind']}:\n{context.content.posed}")
+        for name in ("reference", "comment"):
+            if shown[name]:
+                self.say(f"{name.title()}: {shown[name]}")
+        if not context.reference_hidden:
+            for name, value in context.visible_content.payload.items():
+                self.say(f"{name}: {value}")
+        for citation in context.citations:
+            self.say(f"Evidence: {citation.quote} {citation.url}")
+        for alert in shown["checks"]:
+            self.say(f"Check: {alert['message']} ({alert['name']})")
+        if context.reference_hidden:
             self.say("`work answer` shows the reference.")
         return shown
 

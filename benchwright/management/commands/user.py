@@ -4,7 +4,7 @@ from typing import Any
 from django.conf import settings
 
 from benchwright.accounts.actions import (
-    INVITATION_LIFETIME,
+    LINK_LIFETIME,
     add_user,
     disable_user,
     find_user,
@@ -42,7 +42,7 @@ class Command(ProductCommand):
             url = settings.BASE_URL + reset_user(self.actor, find_user(options["name"]))
             self.say("The old password, sessions and tokens no longer work.")
             if not self.as_json:
-                self.say(f"Set a password (one use, {INVITATION_LIFETIME.days} days): {url}")
+                self.say(f"Set a password (one use, {LINK_LIFETIME.days} days): {url}")
             return {"name": options["name"], "invite_url": url}
         if options["role"] and not options["project"]:
             self.wrong_call("--role needs --project.")
@@ -57,7 +57,7 @@ class Command(ProductCommand):
         invite_url = settings.BASE_URL + credentials.invite_path
         self.say(f"{'Added' if credentials.created else 'Updated'} {name}.")
         if not self.as_json:
-            self.say(f"Set a password (one use, {INVITATION_LIFETIME.days} days): {invite_url}")
+            self.say(f"Set a password (one use, {LINK_LIFETIME.days} days): {invite_url}")
             self.say(f"API token (shown only now): {credentials.token}")
             if not settings.PUBLIC_URL:
                 self.say("If the server is at another address, put it in BENCHWRIGHT_URL.")

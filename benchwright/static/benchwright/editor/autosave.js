@@ -7,20 +7,24 @@ const PAUSE = 800;
 const RETRY = 5000;
 const MONTH = 30 * 24 * 3600 * 1000;
 const client = crypto.getRandomValues(new Uint32Array(2)).join("-");
+// Browsers hold entries under this key already, so it keeps its old word.
 const prefix = `draft ${state.key} `;
 let { version } = state;
+// How many edits were made, and how many of them the server has.
 let edits = 0;
 let saved = 0;
+// False if the browser's storage refused the last edit.
 let stored = true;
+// The task was submitted or its query erased, so the server takes no more.
 let ended = false;
 let timer;
-let turn = Promise.resolve();
+let lastRequest = Promise.resolve();
 
-export function tell(name) {
+export function showStatus(name) {
   for (const message of document.querySelectorAll("[data-status]")) message.hidden = message.dataset.status !== name;
 }
 
-export function forget() {
+export function discardStored() {
   saved = edits;
   localStorage.removeItem(prefix + client);
 }
@@ -33,7 +37,7 @@ export function submitting() {
 
 // One request at a time. Says whether it is safe to leave the page.
 export function save(always = false) {
-  return (turn = turn.then(() => (always || edits > saved ? send() : true)));
+  return (lastRequest = lastRequest.then(() => (always || edits > saved ? send() : true)));
 }
 
 function store() {
@@ -45,14 +49,14 @@ function store() {
   }
 }
 
-function later(delay) {
+function saveAfter(delay) {
   clearTimeout(timer);
   if (state.url) timer = setTimeout(save, delay);
 }
 
 function request(options = {}) {
   const headers = { "Content-Type": "application/json", "X-CSRFToken": csrfToken() };
-  // A form with no draft on the server only asks whether its submission would arrive.
+  // A form that the server does not autosave only asks whether its submission would arrive.
   if (!state.url) return fetch(form.dataset.ping, options);
   return fetch(state.url, { method: "PUT", headers, body: JSON.stringify({ content: read(), version, client }), ...options });
 }
@@ -69,48 +73,53 @@ async function send() {
   }
   if (response.status === 409) return conflicted(reply);
   // The form's own submission names what is wrong with the text.
-  if (response.status === 400) return !failed("refused");
+  if (response.status === 400) {
+    failed("refused");
+    return true;
+  }
   if (!response.ok) return failed(response.status < 500 ? "signed-out" : "offline");
   if (!state.url) return true;
   version = reply.version;
-  if (edits === sent) forget();
+  if (edits === sent) discardStored();
   else store();
-  tell(edits > saved ? "saving" : reply.held ? "saved" : "lost");
+  if (edits > saved) showStatus("saving");
+  else showStatus(reply.held ? "saved" : "lost");
   if (reply.changed) compare("changed", reply.changed);
   return true;
 }
 
 function failed(why) {
-  tell(why);
-  later(RETRY);
+  showStatus(why);
+  saveAfter(RETRY);
   return false;
 }
 
 function conflicted(reply) {
-  tell("");
+  showStatus("");
   ended = !("version" in reply);
   if (!ended) compare("stale", reply.content, () => (version = reply.version));
   else if (reply.submitted) compare("submitted", reply.content);
-  else tell("lost");
-  if (reply.erased || (ended && isSame(reply.content, read()))) forget();
+  else showStatus("lost");
+  if (reply.erased || (ended && isSame(reply.content, read()))) discardStored();
   return false;
 }
 
+// Restores or offers the text that earlier tabs left in the browser's storage.
 export function recover() {
   const entries = Object.keys(localStorage)
     .filter((key) => key.startsWith("draft "))
     .map((key) => ({ key, ...JSON.parse(localStorage[key]) }))
     .sort((one, other) => other.at - one.at);
   // A form that came back with an error is newer than anything stored.
-  let free = !("unsaved" in form.dataset);
-  if (!free) write({});
+  let mayOverwrite = !("unsaved" in form.dataset);
+  if (!mayOverwrite) write({});
   for (const entry of entries) {
     const remove = () => localStorage.removeItem(entry.key);
     if (entry.at < Date.now() - MONTH) remove();
     else if (!entry.key.startsWith(prefix) || entry.client === client) continue;
     else if (isSame(entry.content, read())) remove();
-    else if (free && (entry.version === version || entry.client === state.client)) {
-      free = false;
+    else if (mayOverwrite && (entry.version === version || entry.client === state.client)) {
+      mayOverwrite = false;
       write(entry.content);
       if (stored) remove();
     } else compare("recovered", entry.content, remove);
@@ -120,10 +129,10 @@ export function recover() {
 onEdit(() => {
   edits += 1;
   store();
-  if (state.url && !ended && !document.querySelector(".trouble:not([hidden])")) tell("saving");
-  later(PAUSE);
+  if (state.url && !ended && !document.querySelector(".trouble:not([hidden])")) showStatus("saving");
+  saveAfter(PAUSE);
 });
-addEventListener("online", () => later(0));
+addEventListener("online", () => saveAfter(0));
 addEventListener("pagehide", () => {
   if (state.url && edits > saved && !isComparing() && !ended) request({ keepalive: true }).catch(() => {});
 });

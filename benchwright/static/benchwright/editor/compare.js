@@ -4,25 +4,31 @@ import { asText, form, onEdit, read, state, write } from "./fields.js";
 const panel = document.querySelector("[data-compare]");
 const waiting = [];
 
-export const isComparing = () => waiting.some((each) => each.then);
+export const isComparing = () => waiting.some((each) => each.onChoice);
 export const showComparison = () => panel.focus();
 
-// `why` names one of the panel's messages. With no `then`, there is nothing to choose.
-export function compare(why, other, then) {
-  const at = waiting.findIndex((each) => each.why === why && !each.then);
-  waiting.splice(at < 0 ? waiting.length : at, 1, { why, other, then });
+// `why` names one of the panel's messages. With no `onChoice`, there is nothing to choose.
+export function compare(why, other, onChoice) {
+  const at = waiting.findIndex((each) => each.why === why && !each.onChoice);
+  waiting.splice(at < 0 ? waiting.length : at, 1, { why, other, onChoice });
   show();
 }
 
 function show() {
-  waiting.sort((one, other) => !one.then - !other.then);
+  waiting.sort((one, other) => !one.onChoice - !other.onChoice);
   panel.hidden = !waiting.length;
   if (panel.hidden) return;
-  const [{ why, other, then }] = waiting;
+  const [{ why, other, onChoice }] = waiting;
   for (const message of panel.querySelectorAll("[data-why]")) message.hidden = message.dataset.why !== why;
   panel.querySelector("[data-mine]").textContent = asText(read(), other);
   panel.querySelector("[data-other]").textContent = asText(other, read());
-  panel.querySelector(".actions").hidden = !then;
+  panel.querySelector(".actions").hidden = !onChoice;
+}
+
+// A field of one line, such as a tolerance, cannot hold both values.
+function joinedField(own, other) {
+  if (!`${own}${other}`.includes("\n")) return own || other;
+  return [...new Set([own, other])].filter(Boolean).join("\n");
 }
 
 function joined(mine, other) {
@@ -31,8 +37,7 @@ function joined(mine, other) {
     both[name] = [...new Set([mine[name], other[name]])].filter(Boolean).join("\n\n");
   }
   if (mine.payload && mine.kind === other.kind) {
-    const join = (name, own) => (`${own}${other.payload[name]}`.includes("\n") ? [...new Set([own, other.payload[name]])].filter(Boolean).join("\n") : own || other.payload[name]);
-    both.payload = Object.fromEntries(Object.entries(mine.payload).map(([name, own]) => [name, join(name, own)]));
+    both.payload = Object.fromEntries(Object.entries(mine.payload).map(([name, own]) => [name, joinedField(own, other.payload[name])]));
   }
   // What was left alone here follows the other side's correction.
   for (const name of ["question", "category", "subcategory"]) {
@@ -48,8 +53,8 @@ onEdit(show);
 panel.addEventListener("click", (event) => {
   const keep = event.target.dataset.keep;
   if (!keep) return;
-  const { other, then } = waiting.shift();
-  then();
+  const { other, onChoice } = waiting.shift();
+  onChoice();
   write({ mine: {}, other, both: joined(read(), other) }[keep]);
   form.querySelector("[data-first] textarea").focus();
 });

@@ -1,4 +1,4 @@
-// The editor's form as one value, in the shape that the API gives a draft.
+// The editor's form as one value, in the shape that the API gives an autosave.
 export const form = document.getElementById("editor");
 export const state = JSON.parse(document.getElementById("editor-state").textContent);
 
@@ -10,7 +10,7 @@ const boxes = (row) => [row.querySelector("input"), row.querySelector("textarea"
 const reasons = () => [...document.querySelectorAll("[data-dismiss]")];
 export const chosenKind = () => form.querySelector(`[data-kind="${form.elements.kind?.value}"]`);
 const payloadBoxes = () => [...(chosenKind()?.querySelectorAll("[data-field]") ?? [])];
-// A draft that was saved through the API may have a list here.
+// An autosave that came through the API may have a list here.
 const typed = (value) => (Array.isArray(value) ? value.map((entry) => `${entry}`.replaceAll("\n", "\n  ")).join("\n") : (value ?? ""));
 
 export function read() {

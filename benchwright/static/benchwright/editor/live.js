@@ -1,12 +1,12 @@
 // The parts that the server draws again without a new page: the preview, the checks and the thread.
 import { setMaths } from "../maths.js";
-import { tell } from "./autosave.js";
+import { showStatus } from "./autosave.js";
 import { csrfToken, form, onEdit, state } from "./fields.js";
 
 const PAUSE = 500;
 const live = document.querySelector("[data-live]");
 const commenting = document.querySelector("[data-commenting]");
-const remark = `draft remark ${state.key}`;
+const storageKey = `draft remark ${state.key}`;
 let timer;
 let asked = 0;
 
@@ -35,9 +35,9 @@ if (live) {
 
 if (commenting) {
   const { text } = commenting.elements;
-  text.value ||= JSON.parse(localStorage[remark] ?? "{}").text ?? "";
+  text.value ||= JSON.parse(localStorage[storageKey] ?? "{}").text ?? "";
   if (text.value) commenting.closest("details").open = true;
-  text.addEventListener("input", () => (localStorage[remark] = JSON.stringify({ text: text.value, at: Date.now() })));
+  text.addEventListener("input", () => (localStorage[storageKey] = JSON.stringify({ text: text.value, at: Date.now() })));
 }
 
 commenting?.addEventListener("submit", async (event) => {
@@ -52,9 +52,9 @@ commenting?.addEventListener("submit", async (event) => {
   if (response?.ok) {
     document.querySelector("[data-thread]").innerHTML = await response.text();
     commenting.reset();
-    localStorage.removeItem(remark);
+    localStorage.removeItem(storageKey);
     commenting.elements.text.focus();
-  } else if (!refused) tell(response && response.status < 500 ? "signed-out" : "offline");
+  } else if (!refused) showStatus(response && response.status < 500 ? "signed-out" : "offline");
 });
 
 export const unsentComment = () => (commenting?.elements.text.value.trim() ? commenting.elements.text : null);

@@ -1,5 +1,5 @@
 // The task editor, the edit form and the form for a new question.
-import { forget, recover, save, submitting, tell } from "./autosave.js";
+import { discardStored, recover, save, submitting, showStatus } from "./autosave.js";
 import { compare, isComparing, showComparison } from "./compare.js";
 import { csrfToken, form, isSame, read, state, write } from "./fields.js";
 import "./kinds.js";
@@ -28,7 +28,7 @@ document.addEventListener("submit", async (event) => {
   if (!leavingForms.includes(target) || cleared) return;
   event.preventDefault();
   if (unsentComment()) {
-    tell("comment");
+    showStatus("comment");
     return unsentComment().focus();
   }
   if (saving) return;
@@ -50,7 +50,7 @@ document.addEventListener("submit", async (event) => {
 });
 
 document.addEventListener("click", ({ target }) => {
-  if (target.matches("[data-abandon]")) forget();
+  if (target.matches("[data-abandon]")) discardStored();
   const name = target.dataset.start;
   if (!name) return;
   const text = state.starts[name];

@@ -1,4 +1,4 @@
-// On a queue's page: sends the drafts that never reached the server, whose tasks may be gone.
+// On a queue's page: sends the autosaves that never reached the server, whose tasks may be gone.
 const { unsent: user, token } = document.querySelector("[data-unsent]").dataset;
 const headers = { "Content-Type": "application/json", "X-CSRFToken": token };
 let sent = false;
