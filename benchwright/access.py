@@ -11,6 +11,8 @@ from benchwright.models import AuditEvent, EntryPoint, Membership, Project, Role
 
 @dataclass(frozen=True)
 class Actor:
+    """Who is acting, and through which entry point. No user means the command line."""
+
     user: User | None
     entry_point: EntryPoint
 
@@ -20,6 +22,7 @@ class Actor:
 
     @property
     def person(self) -> User:
+        """The user, for actions that the command line cannot do in its own name."""
         if self.user is None:
             raise Forbidden(_("This must be done by a person with an account."))
         return self.user
@@ -49,6 +52,7 @@ def role_in(actor: Actor, project: Project) -> Role | None:
 
 
 def require(actor: Actor, project: Project, role: Role) -> None:
+    """Raise `NotFound` for a non-member, and `Forbidden` for a member who lacks the role."""
     held = role_in(actor, project)
     if held is None:
         # A non-member must not learn that the project exists.

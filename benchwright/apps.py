@@ -7,10 +7,10 @@ class BenchwrightConfig(AppConfig):
     name = "benchwright"
 
     def ready(self) -> None:
-        from benchwright.backups.actions import guard_migration
+        from benchwright.backups.actions import back_up_before_migrating
         from benchwright.ui.navigation import Count, Section, SidebarEntry, register
 
-        pre_migrate.connect(guard_migration, sender=self)
+        pre_migrate.connect(back_up_before_migrating, sender=self)
         active = Count(_("Jobs under way"), lambda project, _actor: project.jobs.active().count())
         register(
             SidebarEntry(10, Section.PROJECT, _("Jobs"), "jobs", active),

@@ -34,12 +34,12 @@ def chunked_values(rows: QuerySet[Any], *fields: str) -> Iterator[tuple[Any, ...
     """Each row's id and these fields, read as `chunked_rows` does but without making objects."""
     last = 0
     while chunk := list(rows.filter(pk__gt=last).order_by("pk").values_list("pk", *fields)[:2000]):
-        last = chunk[-1][0]
+        last, *_values = chunk[-1]
         yield from chunk
 
 
 def pages_of(rows: Any, size: int, count: int | None = None) -> "Paginator[Any]":
-    """With a `count`, the rows are not counted."""
+    """A paginator. Given the `count`, it does not count the rows itself."""
     pages: Paginator[Any] = Paginator(rows, size)
     if count is not None:
         vars(pages)["count"] = count

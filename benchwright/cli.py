@@ -52,9 +52,9 @@ def main() -> None:
     except ImproperlyConfigured as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(1)
-    # Stages hold thousands of rows at a time, which by default are scanned again and again.
+    # Stages hold thousands of rows, which the garbage collector would scan again and again.
     gc.set_threshold(200_000)
-    # Nor is a last scan of everything, on the way out, worth half a second.
+    # Skip the collector's last scan at exit, which takes half a second.
     atexit.register(gc.freeze)
     if arguments in ([], ["help"], ["--help"], ["-h"]):
         _print_overview()
@@ -99,7 +99,9 @@ def _print_overview() -> None:
     lines += ["Turn a log of real user queries into a verified, versioned LLM benchmark."]
     for heading, names in _OVERVIEW.items():
         lines += ["", f"{heading}:"]
-        lines += [f"  {n:<12}{load_command_class(get_commands()[n], n).help}" for n in names]
+        for name in names:
+            command = load_command_class(get_commands()[name], name)
+            lines.append(f"  {name:<12}{command.help}")
     lines += ["", f"`benchwright COMMAND --help` lists the options. Data lives in {home.locate()}."]
     # In one write, so that `| head` cannot close the pipe halfway.
     sys.stdout.write("\n".join(lines) + "\n")

@@ -21,9 +21,9 @@ from rich.text import Text
 from benchwright.access import COMMAND_LINE, find_project
 from benchwright.chunks import MAX_COUNT
 from benchwright.database import confine_to
-from benchwright.database.outages import TROUBLE, explain
+from benchwright.database.outages import DATABASE_ERRORS, explain
 from benchwright.database.space import with_full_disk
-from benchwright.database.upgrading import prepare_home, whereabouts
+from benchwright.database.upgrading import data_location, prepare_home
 from benchwright.errors import DiskFull, NotFound, Refused, lacks_space
 from benchwright.models import Project
 from benchwright.text import is_storable, opening, printable
@@ -37,16 +37,16 @@ class _Output(OutputWrapper):
     """Standard output, which may be a file on a full disk."""
 
     def write(self, *args: Any, **kwargs: Any) -> None:
-        with _naming_full_output():
+        with _reporting_full_disk():
             super().write(*args, **kwargs)
 
     def flush(self) -> None:
-        with _naming_full_output():
+        with _reporting_full_disk():
             super().flush()
 
 
 @contextmanager
-def _naming_full_output() -> Iterator[None]:
+def _reporting_full_disk() -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -59,7 +59,7 @@ def _naming_full_output() -> Iterator[None]:
 
 
 def _discard_output() -> None:
-    """Keeps the final flush from complaining."""
+    """Send standard output to the null device, so that Python's flush at exit does not fail."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
@@ -114,7 +114,7 @@ class ProductCommand(BaseCommand):
         except BrokenPipeError:
             # The reader has seen enough, as with `| head`.
             _discard_output()
-        except (*TROUBLE, DataError, OSError) as error:
+        except (*DATABASE_ERRORS, DataError, OSError) as error:
             self._fail(explain(error), {})
         finally:
             confine_to(None)
@@ -126,13 +126,15 @@ class ProductCommand(BaseCommand):
         except NotFound:
             if Project.objects.exists():
                 raise
-            message = f"There is no project “{slug}”, nor any other, in {whereabouts()}."
+            message = f"There is no project “{slug}”, nor any other, in {data_location()}."
             raise NotFound(message) from None
         confine_to(project.pk)
         return project
 
     def say(self, line: str) -> None:
-        (self.stderr if self.as_json else self.stdout).write(printable(line), style_func=str)
+        """Print a line for people. With `--json` it goes to standard error."""
+        stream = self.stderr if self.as_json else self.stdout
+        stream.write(printable(line), style_func=str)
 
     def warn(self, line: str) -> None:
         self.stderr.write(printable(f"Warning: {line}"), style_func=self.style.WARNING)
@@ -167,6 +169,7 @@ class ProductCommand(BaseCommand):
         self.stdout.write(text.encode(errors="backslashreplace").decode())
 
     def wrong_call(self, message: str) -> NoReturn:
+        """Exit with status 2, as for any other mistake in the arguments."""
         self._fail(message, {}, status=2)
 
     def _fail(self, message: str, result: Result, status: int = 1) -> NoReturn:
@@ -179,12 +182,14 @@ class ProductCommand(BaseCommand):
 
 
 def _texts(values: Iterable[Any]) -> Iterator[str]:
-    """Lists of files are left out: a path need not be valid text."""
+    """The text arguments: single ones and pairs. Not lists of paths, which need not be text."""
     for value in values:
         if isinstance(value, str):
             yield value
         elif isinstance(value, list):
-            yield from (text for pair in value if isinstance(pair, list) for text in pair)
+            for pair in value:
+                if isinstance(pair, list):
+                    yield from pair
 
 
 def _add_common_flags(parser: ArgumentParser) -> None:
@@ -224,7 +229,7 @@ def read_text(path: str) -> str:
     except OSError as error:
         raise Refused(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeError:
-        text = "\0"
+        raise Refused(f"{path} is not UTF-8 text.") from None
     if not is_storable(text):
         raise Refused(f"{path} is not UTF-8 text.")
     if not text.strip():

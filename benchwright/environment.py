@@ -39,7 +39,7 @@ def database(home: Path) -> dict[str, Any]:
     found = dict(dj_database_url.parse(url, conn_max_age=None, conn_health_checks=True))
     if not found.get("NAME"):
         raise ImproperlyConfigured("DATABASE_URL names no database.")
-    # A holder whose machine has vanished must not keep its project's lock for hours.
+    # Keepalives, so that a client whose machine has vanished does not hold a lock for hours.
     session = "-c tcp_keepalives_idle=20 -c tcp_keepalives_interval=5 -c tcp_keepalives_count=3"
     options: Any = found.get("OPTIONS", {})
     options = {"connect_timeout": 10, "options": f"{session} -c jit=off", **options}

@@ -1,4 +1,4 @@
-"""The ways in which an action says no. Each entry point turns them into its own kind of answer."""
+"""The errors with which an action refuses. Pages, the API and commands each show them their way."""
 
 from __future__ import annotations
 
@@ -29,19 +29,19 @@ class NotFound(Refused):
 
 
 class Conflict(Refused):
-    """The request made sense, but the state has moved on."""
+    """The request was valid, but something has changed since the caller last looked."""
 
     status = 409
 
 
 class DiskFull(Refused):
-    """The same request will do once someone has freed some space."""
+    """The same request will succeed once someone has freed some space."""
 
     status = 503
 
 
 class TooSoon(Refused):
-    """A rate limit. The same request will do after `seconds`."""
+    """A rate limit. The same request will succeed after `seconds`."""
 
     status = 429
 

@@ -35,8 +35,8 @@ def secret_key(home: Path) -> str:
         with FileLock(home / "secret_key.lock"):
             if not path.exists():
                 # mkstemp gives mode 600, and the rename means that nobody reads half a key.
-                descriptor, draft = tempfile.mkstemp(dir=home)
+                descriptor, temporary = tempfile.mkstemp(dir=home)
                 with os.fdopen(descriptor, "w") as file:
                     file.write(secrets.token_urlsafe(50))
-                Path(draft).replace(path)
+                Path(temporary).replace(path)
     return path.read_text().strip()

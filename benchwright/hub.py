@@ -55,11 +55,14 @@ def files(name: str, wanted: Sequence[str]) -> list[Path] | None:
         return paths
 
 
-def is_at_hand(name: str) -> bool:
+def is_available_locally(name: str) -> bool:
+    """Whether the model is a folder, or is in the hub's cache."""
     from huggingface_hub import try_to_load_from_cache
 
-    if Path(name).is_dir() or not _is_hub_id(name):
-        return Path(name).is_dir()
+    if Path(name).is_dir():
+        return True
+    if not _is_hub_id(name):
+        return False
     found = (try_to_load_from_cache(name, each) for each in ("config.json", "modules.json"))
     return any(isinstance(path, str) for path in found)
 
@@ -105,6 +108,7 @@ def _downloading(name: str) -> Iterator[None]:
 
 @contextmanager
 def refusing(name: str) -> Iterator[None]:
+    """Turn any failure to download or load the model into a `Refused` that names the cause."""
     try:
         yield
     except Refused:

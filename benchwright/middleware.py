@@ -13,20 +13,23 @@ from django.utils.translation import gettext as _
 from django.views import defaults
 
 from benchwright.database import NO_PROJECT, confine_to
-from benchwright.database.outages import TROUBLE
+from benchwright.database.outages import DATABASE_ERRORS
 from benchwright.database.space import full_disk
 from benchwright.logs import request_facts
 
 logger = logging.getLogger(__name__)
 
 # Were users' text ever to reach a page as markup, it could run no script and call no other host.
-_POLICY = (
+_CONTENT_SECURITY_POLICY = (
     "default-src 'self'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 # Swagger UI styles its elements inline. It shows no user's text.
-_FOR_API_DOCS = _POLICY.replace("style-src 'self'", "style-src 'self' 'unsafe-inline'")
-_OF_ONES_OWN_ACCOUNT = {"login", "logout", "invitation", "account", "revoke_token"}
+_FOR_API_DOCS = _CONTENT_SECURITY_POLICY.replace(
+    "style-src 'self'", "style-src 'self' 'unsafe-inline'"
+)
+# They write to no project, so they need not wait for any project's writers.
+_ACCOUNT_PAGES = {"login", "logout", "password_link", "account", "revoke_token"}
 
 
 class RequestMiddleware:
@@ -43,7 +46,7 @@ class RequestMiddleware:
         finally:
             confine_to(None)
         is_docs = request.resolver_match and request.resolver_match.url_name == "api_docs"
-        response["Content-Security-Policy"] = _FOR_API_DOCS if is_docs else _POLICY
+        response["Content-Security-Policy"] = _FOR_API_DOCS if is_docs else _CONTENT_SECURITY_POLICY
         if logger.isEnabledFor(logging.DEBUG):
             facts = {
                 "status": response.status_code,
@@ -53,13 +56,13 @@ class RequestMiddleware:
         return response
 
     def process_view(self, request: HttpRequest, *view: object) -> None:
-        if request.resolver_match and request.resolver_match.url_name in _OF_ONES_OWN_ACCOUNT:
+        if request.resolver_match and request.resolver_match.url_name in _ACCOUNT_PAGES:
             confine_to(NO_PROJECT)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, DataError):
             return _unstorable(request)
-        if not isinstance(error, (*TROUBLE, OSError)):
+        if not isinstance(error, (*DATABASE_ERRORS, OSError)):
             return None
         logger.error("request.failed", exc_info=error, extra={"facts": request_facts(request)})
         return _unavailable(request, error)
@@ -68,7 +71,7 @@ class RequestMiddleware:
 def server_error(request: HttpRequest) -> HttpResponse:
     """For errors outside views, as when a session is read or an upload is received."""
     error = sys.exception()
-    if isinstance(error, (*TROUBLE, OSError)):
+    if isinstance(error, (*DATABASE_ERRORS, OSError)):
         return _unavailable(request, error)
     return defaults.server_error(request)
 
@@ -86,17 +89,19 @@ def _unavailable(request: HttpRequest, error: Exception) -> HttpResponse:
         message = _(
             "The database is down or busy, or a disk is full. Try again, or tell an administrator."
         )
-    response = _plain(request, message, 503)
+    response = _error_response(request, message, 503)
     response["Retry-After"] = 5
     return response
 
 
 def _unstorable(request: HttpRequest) -> HttpResponse:
-    return _plain(request, _("A value is too long or too large, or has a NUL character."), 400)
+    return _error_response(
+        request, _("A value is too long or too large, or has a NUL character."), 400
+    )
 
 
-def _plain(request: HttpRequest, message: str, status: int) -> HttpResponse:
-    """Made with no request, as knowing who asks would take the database."""
+def _error_response(request: HttpRequest, message: str, status: int) -> HttpResponse:
+    """Rendered without the request's context, as finding the user would need the database."""
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": message}, status=status)
     return HttpResponse(render_to_string("500.html", {"message": message}), status=status)

@@ -34,7 +34,7 @@ class Proxy:
         return parts.hostname, parts.port or _DEFAULT_PORTS[parts.scheme]
 
 
-def respell_socks() -> None:
+def normalise_socks_scheme() -> None:
     """Desktops write a SOCKS 5 proxy as socks://, which HTTP clients refuse.
 
     The environment itself is changed, because the model hub's library reads it too.
@@ -42,11 +42,11 @@ def respell_socks() -> None:
     for name, value in list(os.environ.items()):
         is_proxy = name.lower() in [f"{target}_proxy" for target in _TARGETS]
         if is_proxy and value.lower().startswith("socks://"):
-            os.environ[name] = "socks5://" + value.partition("://")[2]
+            os.environ[name] = "socks5://" + value[len("socks://") :]
 
 
 def configured() -> dict[str, Proxy]:
-    """By the kind of address that each is for."""
+    """The proxies that are set, by the URL scheme that each is for, or "all"."""
     urls = getproxies()
     if "*" in [host.strip() for host in urls.get("no", "").split(",")]:
         return {}
@@ -60,7 +60,7 @@ def configured() -> dict[str, Proxy]:
 
 def require_usable() -> None:
     """One bad setting keeps an HTTP client from starting, whichever address it is for."""
-    respell_socks()
+    normalise_socks_scheme()
     for proxy in configured().values():
         proxy.address()
 

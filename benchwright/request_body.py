@@ -36,27 +36,27 @@ class _NoRoom(Error):
 class _Parser(HTTPRequestParser):
     path: str
     # The bytes of a body that are still to come, once it is known that it cannot be kept.
-    _unwanted: int | None = None
+    _bytes_to_discard: int | None = None
 
     def received(self, data: bytes) -> int:
-        if self._unwanted is None:
+        if self._bytes_to_discard is None:
             try:
                 return super().received(data)
             except OSError as error:
                 if not lacks_space(error):
                     raise
                 self._give_up()
-        assert self._unwanted is not None
+        assert self._bytes_to_discard is not None
         # A client reads no answer until it has sent everything.
-        self._unwanted -= len(data)
-        if self._unwanted <= 0:
+        self._bytes_to_discard -= len(data)
+        if self._bytes_to_discard <= 0:
             self.error = _NoRoom(self.path)
             self.completed = True
         return len(data)
 
     def _give_up(self) -> None:
         logger.error("request.no_room")
-        self._unwanted = self.content_length - self.body_bytes_received
+        self._bytes_to_discard = self.content_length - self.body_bytes_received
         # Closing tries once more to write what was buffered.
         with suppress(OSError):
             self.close()

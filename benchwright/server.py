@@ -56,7 +56,7 @@ def add_child_argument(parser: ArgumentParser) -> None:
 
 
 def end_with_parent(end: Callable[[], None] = lambda: os._exit(0)) -> None:
-    """The pipe closes however the parent ends, even by `kill -9`."""
+    """Call `end` when standard input closes, as it does however the parent process ends."""
 
     def wait() -> None:
         os.read(sys.stdin.fileno(), 1)
@@ -88,14 +88,14 @@ def serve(
         **_behind_proxy(),
     )
     server.channel_class = Channel  # type: ignore[union-attr]
-    logs.tell_of_work(settings.LOG_LEVEL)
+    logs.enable_service_logs(settings.LOG_LEVEL)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     shared = listener.fileno()
-    children = [(["serve", "--socket", str(shared)], [shared])] * (processes - 1)
-    # Apart, so that a model that exhausts memory cannot take the site down.
-    children += [(["worker"], [])] * worker
-    for child in children:
-        threading.Thread(target=_keep_running, args=child, daemon=True).start()
+    for _each in range(processes - 1):
+        _start_child(["serve", "--socket", str(shared)], descriptors=[shared])
+    if worker:
+        # In its own process, so that a model that exhausts memory cannot take the site down.
+        _start_child(["worker"], descriptors=[])
     announce(f"http://{host}:{port}")
     server.run()
 
@@ -108,7 +108,12 @@ def _behind_proxy() -> dict[str, Any]:
     return {"url_scheme": "https", "trusted_proxy": "*", "trusted_proxy_headers": trusted}
 
 
+def _start_child(arguments: list[str], descriptors: list[int]) -> None:
+    threading.Thread(target=_keep_running, args=(arguments, descriptors), daemon=True).start()
+
+
 def _keep_running(arguments: list[str], descriptors: list[int]) -> None:
+    """Run a `benchwright` command as a child process, and start it again whenever it ends."""
     # -P keeps the working folder off the path, where an `exports` folder would be found.
     command = [sys.executable, "-P", "-m", "benchwright", *arguments, "--until-stdin-closes"]
     pause = 1

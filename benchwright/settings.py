@@ -96,12 +96,10 @@ FORM_RENDERER = "benchwright.ui.forms.Renderer"
 DATABASES = {"default": environment.database(HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 MEDIA_ROOT = HOME / "files"
+_ON_POSTGRESQL = DATABASES["default"]["ENGINE"].endswith("postgresql")
+_STORAGE = "DatabaseStorage" if _ON_POSTGRESQL else "HomeStorage"
 STORAGES = {
-    "default": {
-        "BACKEND": "benchwright.database.storage.DatabaseStorage"
-        if DATABASES["default"]["ENGINE"].endswith("postgresql")
-        else "benchwright.database.storage.HomeStorage"
-    },
+    "default": {"BACKEND": f"benchwright.database.storage.{_STORAGE}"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 

@@ -1,4 +1,4 @@
-"""Small facts about text that every stage needs."""
+"""Helpers for text: making it safe, comparing and hashing it, and formatting it for people."""
 
 import hashlib
 import json
@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
+# The ranges of Chinese characters, for use inside a regular expression's brackets.
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0002ffff"
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -21,17 +22,23 @@ _WIDE = re.compile("[\uff01-\uff5e\u3000]+")
 
 
 def is_storable(text: str) -> bool:
-    """NUL and lone surrogates break UTF-8, PostgreSQL or the tokenizers."""
+    """Whether it has no NUL or lone surrogate. Those break UTF-8, PostgreSQL or tokenizers."""
     return not _UNSTORABLE.search(text)
 
 
 def storable(text: str) -> str:
+    """Replace the characters that cannot be stored."""
     return _UNSTORABLE.sub("\ufffd", text)
 
 
 def printable(text: str) -> str:
-    """Keep users' text from steering the terminal."""
+    """Replace control characters, so that users' text cannot send commands to a terminal."""
     return _CONTROL.sub("\ufffd", storable(text))
+
+
+def is_web_url(text: str) -> bool:
+    """Whether the text is safe to use as a link."""
+    return bool(re.fullmatch(r"https?://[^\s/?#]\S*", text.strip(), re.IGNORECASE))
 
 
 def fold(text: str) -> str:
@@ -46,8 +53,20 @@ def is_chinese(text: str) -> bool:
     return len("".join(_HAN.findall(text))) * 2 > len(_LATIN_WORD.findall(text))
 
 
-def canonical_json(value: object) -> str:
-    return _CANONICAL.encode(value)
+def segment_chinese(chinese: str, *, guess: bool = True) -> list[str]:
+    """Split it into words. With `guess`, words that are not in the dictionary are found too."""
+    import rjieba
+
+    words: list[str] = rjieba.cut(chinese, guess)
+    return words
+
+
+def tag_chinese(chinese: str, *, guess: bool = True) -> list[tuple[str, str]]:
+    """Split it into pairs of a word and its part of speech."""
+    import rjieba
+
+    words: list[tuple[str, str]] = rjieba.tag(chinese, guess)
+    return words
 
 
 def strings_in(value: Any, skip_keys: Collection[str] = ()) -> Iterator[str]:
@@ -75,25 +94,24 @@ def map_strings(change: Callable[[str], str], value: Any, skip_keys: Collection[
     return change(value) if isinstance(value, str) else value
 
 
+def canonical_json(value: object) -> str:
+    return _CANONICAL.encode(value)
+
+
 def digest(*parts: object) -> str:
     """A 128-bit key for JSON values, short enough to index."""
     return hashlib.sha256(canonical_json(parts).encode()).hexdigest()[:32]
 
 
 def copy_key(question: str) -> int:
-    """Equal for exact copies, and seldom for others. Stored keys rely on this never changing."""
+    """A hash that exact copies share, and few others. It is stored, so it must not change."""
     # Zeros are left out since ".5" and "0.5" are copies.
     letters = _SIGNS_AND_ZEROS.sub("", fold(question))
     return int.from_bytes(hashlib.blake2s(letters.encode(), digest_size=6).digest())
 
 
-def is_web_url(text: str) -> bool:
-    """Whether the text is safe to use as a link."""
-    return bool(re.fullmatch(r"https?://[^\s/?#]\S*", text.strip(), re.IGNORECASE))
-
-
 def opening(text: str, length: int = 60) -> str:
-    """On one line, for a table in the terminal."""
+    """The start of the text on one line, shortened with an ellipsis."""
     line = " ".join(text[: 10 * length].split())
     return line if len(line) <= length else f"{line[: length - 1]}…"
 
@@ -106,21 +124,5 @@ def money(amount: float) -> str:
 
 
 def split_names(text: str) -> list[str]:
-    """From `A, B,C`."""
+    """The names in a list such as `A, B,C`."""
     return [name.strip() for name in text.split(",") if name.strip()]
-
-
-def segment_chinese(chinese: str, *, guess: bool = True) -> list[str]:
-    """With `guess`, characters that the dictionary does not join may still make a word."""
-    import rjieba
-
-    words: list[str] = rjieba.cut(chinese, guess)
-    return words
-
-
-def tag_chinese(chinese: str, *, guess: bool = True) -> list[tuple[str, str]]:
-    """Each word, with its part of speech."""
-    import rjieba
-
-    words: list[tuple[str, str]] = rjieba.tag(chinese, guess)
-    return words

@@ -29,7 +29,8 @@ urlpatterns = [
     path("login/", accounts.SignIn.as_view(), name="login"),
     path("logout/", auth.LogoutView.as_view(), name="logout"),
     path("language/", login_not_required(set_language), name="set_language"),
-    path("invitations/<str:secret>/", accounts.invitation, name="invitation"),
+    # Links that were handed out have this path.
+    path("invitations/<str:secret>/", accounts.password_link, name="password_link"),
     path("account/", accounts.account, name="account"),
     path("account/tokens/<int:id>/revoke/", accounts.revoke_token, name="revoke_token"),
     path("users/", accounts.users, name="users"),

@@ -95,7 +95,8 @@ def _author_of_reference(query: Query) -> int | None:
         return None
     current = list(written.values(REFERENCE_FIELDS).values())
     rows = query.revisions.values_list("author", *REFERENCE_FIELDS)
-    return next(author for author, *fields in rows if fields == current)
+    author_id: int | None = next(author for author, *fields in rows if fields == current)
+    return author_id
 
 
 def _send_to_adjudication(task: Task, review: Review) -> None:

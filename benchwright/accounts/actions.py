@@ -1,3 +1,5 @@
+"""Adding, resetting and disabling accounts, and their tokens and password links."""
+
 import hashlib
 import secrets
 from dataclasses import dataclass
@@ -14,25 +16,26 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require_admin, role_in
-from benchwright.accounts.throttling import forgive
+from benchwright.accounts.throttling import clear_attempts
 from benchwright.errors import Conflict, Forbidden, NotFound, Refused
 from benchwright.models import ApiToken, EntryPoint, Invitation, Project, Role, User
 from benchwright.projects.actions import set_role
 
+# Of a password link, and of an invitation to a project.
 LINK_LIFETIME = timedelta(days=7)
 
 
 @dataclass(frozen=True)
 class Credentials:
-    """Shown once: only hashes are stored."""
+    """A token and a password link. They are shown once, as only their hashes are stored."""
 
     user: User
     created: bool
     token: str
-    invite_path: str
+    password_link_path: str
 
-    def invite_url(self, request: HttpRequest) -> str:
-        return public_url(request, self.invite_path)
+    def password_link(self, request: HttpRequest) -> str:
+        return public_url(request, self.password_link_path)
 
 
 def public_url(request: HttpRequest, path: str) -> str:
@@ -59,7 +62,7 @@ def find_user(name: str, *, or_disabled: bool = False) -> User:
 
 @transaction.atomic
 def create_account(actor: Actor, name: str) -> User:
-    """The account of that name. A new one has no password, no token and no role."""
+    """Find the account of that name, or create one with no password, token or role."""
     require_admin(actor)
     user = User.objects.filter(username=User.normalize_username(name)).first()
     if user is None:
@@ -69,15 +72,15 @@ def create_account(actor: Actor, name: str) -> User:
 
 
 def new_account(name: str) -> User:
-    """The caller checks the right to make one, and writes the audit row."""
+    """Create the row. The caller checks permission, and writes the audit row."""
     name = User.normalize_username(name)
     try:
         UnicodeUsernameValidator()(name)
         MaxLengthValidator(150)(name)
     except ValidationError:
         raise Refused(_("A user name has 1 to 150 letters, digits or @ . + - _.")) from None
-    if twin := User.objects.filter(username__iexact=name).first():
-        raise Conflict(_("There is already an account “%(name)s”.") % {"name": twin.username})
+    if existing := User.objects.filter(username__iexact=name).first():
+        raise Conflict(_("There is already an account “%(name)s”.") % {"name": existing.username})
     return User.objects.create_user(name)
 
 
@@ -90,7 +93,7 @@ def add_user(
     role: Role = Role.ANNOTATOR,
     admin: bool = False,
 ) -> Credentials:
-    """Create an account with no password, or give a known one the role. Rights only grow here."""
+    """Create an account with no password, or give a known one the role. Takes no right away."""
     created = not User.objects.filter(username=User.normalize_username(name)).exists()
     user = create_account(actor, name)
     if not user.is_active:
@@ -103,32 +106,33 @@ def add_user(
         audit(actor, None, "user.make_admin", user=user.pk)
     if project and not project.memberships.filter(user=user, role=Role.CURATOR).exists():
         set_role(actor, project, user, role)
-    return Credentials(user, created, create_token(actor, user), _invite(actor, user))
+    return Credentials(user, created, create_token(actor, user), _create_password_link(actor, user))
 
 
 @transaction.atomic
 def disable_user(actor: Actor, user: User) -> None:
-    """Take away every way in, and administrator's rights. Their work and their name stay."""
+    """Revoke its credentials and its administrator's rights. Its work and its name stay."""
     require_admin(actor)
     if actor.user == user:
         raise Refused(_("You cannot disable your own account."))
-    user.is_active = user.is_superuser = False
-    _shut_out(user)
+    user.is_active = False
+    user.is_superuser = False
+    _revoke_credentials(user)
     audit(actor, None, "user.disable", user=user.pk)
 
 
 @transaction.atomic
 def reset_user(actor: Actor, user: User) -> str:
-    """End the account's password, sessions and tokens. Returns the path of a link to a new one."""
+    """End the account's password, sessions and tokens. Returns a new password link's path."""
     require_admin(actor)
     if actor.user == user:
         raise Refused(_("Change your own password on the page of your account."))
-    _shut_out(user)
+    _revoke_credentials(user)
     audit(actor, None, "user.reset", user=user.pk)
-    return _invite(actor, user)
+    return _create_password_link(actor, user)
 
 
-def _shut_out(user: User) -> None:
+def _revoke_credentials(user: User) -> None:
     # Sessions hold a hash of the password, and end with it.
     user.set_unusable_password()
     user.save()
@@ -154,29 +158,30 @@ def revoke_token(actor: Actor, token_id: int) -> None:
     audit(actor, None, "token.revoke", token=token_id)
 
 
-def _invite(actor: Actor, user: User) -> str:
+def _create_password_link(actor: Actor, user: User) -> str:
+    """Returns its path."""
     secret = secrets.token_urlsafe(32)
-    invitation = Invitation.objects.create(
+    link = Invitation.objects.create(
         user=user, sha256=hash_secret(secret), expires_at=timezone.now() + LINK_LIFETIME
     )
-    audit(actor, None, "invitation.create", user=user.pk, invitation=invitation.pk)
-    return reverse("invitation", args=[secret])
+    audit(actor, None, "invitation.create", user=user.pk, invitation=link.pk)
+    return reverse("password_link", args=[secret])
 
 
-def find_invited_user(secret: str) -> User:
+def user_of_password_link(secret: str) -> User:
     user = User.objects.filter(
         invitations__sha256=hash_secret(secret),
         invitations__expires_at__gt=timezone.now(),
         is_active=True,
     ).first()
     if user is None:
-        raise NotFound(_("This invitation was used or has expired; ask for a new one."))
+        raise NotFound(_("This password link was used or has expired; ask for a new one."))
     return user
 
 
 @transaction.atomic
-def accept_invitation(secret: str, password: str) -> User:
-    user = find_invited_user(secret)
+def use_password_link(secret: str, password: str) -> User:
+    user = user_of_password_link(secret)
     set_password(Actor(user, EntryPoint.PAGE), user, password)
     return user
 
@@ -188,7 +193,7 @@ def set_password(actor: Actor, user: User, password: str) -> None:
     user.set_password(password)
     user.save(update_fields=["password"])
     user.invitations.all().delete()
-    forgive(user.username)
+    clear_attempts(user.username)
     audit(actor, None, "user.set_password", user=user.pk)
 
 

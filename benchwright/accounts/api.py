@@ -72,8 +72,8 @@ class Users(ListView):
         if "project" in fields:
             fields["project"] = find_project(self.actor, fields["project"])
         credentials = actions.add_user(self.actor, **fields)
-        invite_url = credentials.invite_url(request)
-        return Response({"token": credentials.token, "invite_url": invite_url}, status=201)
+        link = credentials.password_link(request)
+        return Response({"token": credentials.token, "invite_url": link}, status=201)
 
 
 class DisableUser(ApiView):

@@ -1,5 +1,6 @@
 """Limits on guessing passwords. They are kept in the database, so they hold across processes."""
 
+import math
 from datetime import timedelta
 from typing import Any
 
@@ -13,28 +14,35 @@ from benchwright.errors import TooSoon
 from benchwright.models import SignInAttempt, User
 
 WINDOW = timedelta(minutes=15)
-# A stranger can so lock a person out only from several addresses.
+# The most failures in a window, by what they have in common. A name alone has a higher limit, so
+# that a stranger needs several addresses to lock a person out.
 _LIMITS = {("name", "address"): 5, ("name",): 25, ("address",): 100}
 
 
 def begin_attempt(name: str, address: str) -> None:
-    """It counts as a failure until `forgive`, so that guesses sent at once gain nothing."""
+    """Record a sign-in attempt, or raise `TooSoon` if there were too many.
+
+    It counts as a failure until `clear_attempts`, so guesses sent in parallel are limited too.
+    """
     now = timezone.now()
     SignInAttempt.objects.filter(at__lt=now - WINDOW).delete()
-    own = SignInAttempt.objects.create(name=_key(name), address=address[:64], at=now)
+    attempt = SignInAttempt.objects.create(name=_hashed_name(name), address=address[:64], at=now)
     for fields, limit in _LIMITS.items():
-        alike = SignInAttempt.objects.filter(**{field: getattr(own, field) for field in fields})
-        if oldest := alike.exclude(pk=own.pk).order_by("-pk")[limit - 1 :].first():
-            own.delete()
+        alike = SignInAttempt.objects.filter(**{field: getattr(attempt, field) for field in fields})
+        oldest = alike.exclude(pk=attempt.pk).order_by("-pk")[limit - 1 :].first()
+        if oldest:
+            attempt.delete()
             seconds = int((oldest.at + WINDOW - now).total_seconds()) + 1
             message = _("Too many wrong passwords. Try again in %(minutes)d min.")
-            raise TooSoon(message % {"minutes": -(-seconds // 60)}, seconds)
+            raise TooSoon(message % {"minutes": math.ceil(seconds / 60)}, seconds)
 
 
-def forgive(name: str, address: str | None = None) -> None:
-    """With an address, what others have guessed at the name still counts."""
-    attempts = SignInAttempt.objects.filter(name=_key(name))
-    (attempts if address is None else attempts.filter(address=address[:64])).delete()
+def clear_attempts(name: str, address: str | None = None) -> None:
+    """Forget the failed attempts at a name: those from one address, or all of them."""
+    attempts = SignInAttempt.objects.filter(name=_hashed_name(name))
+    if address is not None:
+        attempts = attempts.filter(address=address[:64])
+    attempts.delete()
 
 
 class SignInForm(AuthenticationForm):
@@ -52,10 +60,10 @@ class SignInForm(AuthenticationForm):
             self.seconds_to_wait = refusal.seconds
             raise ValidationError(str(refusal)) from None
         cleaned = super().clean()
-        forgive(name, address)
+        clear_attempts(name, address)
         return cleaned
 
 
-def _key(name: str) -> str:
-    """Not the name itself: people type their password there."""
+def _hashed_name(name: str) -> str:
+    """The name is not stored, as people sometimes type their password into that field."""
     return salted_hmac("sign-in", User.normalize_username(name)).hexdigest()

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 
 from benchwright.access import require_admin
 from benchwright.accounts import actions
-from benchwright.accounts.throttling import SignInForm, begin_attempt, forgive
+from benchwright.accounts.throttling import SignInForm, begin_attempt, clear_attempts
 from benchwright.models import Project, Role, User
 from benchwright.ui.pages import actor_of, paginate, posted, refusals_on
 
@@ -42,13 +42,13 @@ class SignIn(LoginView):
 
 @login_not_required
 @never_cache
-def invitation(request: HttpRequest, secret: str) -> HttpResponse:
-    user = actions.find_invited_user(secret)
+def password_link(request: HttpRequest, secret: str) -> HttpResponse:
+    user = actions.user_of_password_link(secret)
     form = SetPasswordForm(user, **posted(request))
     if form.is_valid():
-        login(request, actions.accept_invitation(secret, form.cleaned_data["new_password1"]))
+        login(request, actions.use_password_link(secret, form.cleaned_data["new_password1"]))
         return redirect("projects")
-    return render(request, "benchwright/invitation.html", {"form": form, "invited": user})
+    return render(request, "benchwright/password_link.html", {"form": form, "account": user})
 
 
 @never_cache
@@ -60,14 +60,16 @@ def account(request: HttpRequest) -> HttpResponse:
     if "new_token" in request.POST:
         token = actions.create_token(actor, user)
     elif request.method == "POST":
-        begin_attempt(user.username, address := request.META.get("REMOTE_ADDR", ""))
-        if (form := PasswordChangeForm(user, request.POST)).is_valid():
+        address = request.META.get("REMOTE_ADDR", "")
+        begin_attempt(user.username, address)
+        form = PasswordChangeForm(user, request.POST)
+        if form.is_valid():
             actions.set_password(actor, user, form.cleaned_data["new_password1"])
             update_session_auth_hash(request, user)
             messages.success(request, _("Your password is changed."))
             return redirect("account")
         if "old_password" not in form.errors:
-            forgive(user.username, address)
+            clear_attempts(user.username, address)
     context = {"form": form, "token": token, "tokens": user.tokens.order_by("pk")}
     return render(request, "benchwright/account.html", context)
 
@@ -85,18 +87,18 @@ def users(request: HttpRequest) -> HttpResponse:
     require_admin(actor)
     form = UserForm(**posted(request))
     credentials = None
-    invite_url = ""
+    link = ""
     if form.is_valid():
         with refusals_on(form):
             credentials = actions.add_user(actor, **form.cleaned_data)
-            invite_url = credentials.invite_url(request)
+            link = credentials.password_link(request)
             form = UserForm()
     rows = User.objects.order_by("username").prefetch_related("memberships__project")
     context = {
         "form": form,
         "page": paginate(request, rows),
         "credentials": credentials,
-        "invite_url": invite_url,
+        "password_link": link,
     }
     return render(request, "benchwright/users.html", context)
 
@@ -113,7 +115,8 @@ def disable(request: HttpRequest) -> HttpResponse:
 @require_POST
 @never_cache
 def reset(request: HttpRequest) -> HttpResponse:
-    require_admin(actor := actor_of(request))
+    actor = actor_of(request)
+    require_admin(actor)
     user = actions.find_user(request.POST.get("name", ""))
     url = actions.public_url(request, actions.reset_user(actor, user))
-    return render(request, "benchwright/reset.html", {"name": user.username, "invite_url": url})
+    return render(request, "benchwright/reset.html", {"name": user.username, "password_link": url})

@@ -11,6 +11,7 @@ from benchwright.text import storable
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
+    """DRF's exception handler, which also turns an action's `Refused` into a response."""
     if isinstance(error, RecursionError):
         error = ParseError("The request is nested too deeply.")
     if isinstance(error, SuspiciousOperation):

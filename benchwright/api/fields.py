@@ -31,6 +31,6 @@ class VerbatimField(serializers.CharField):
 
 
 def refuse_unknown(given: Iterable[str], known: Collection[str]) -> None:
-    """A misspelt `dry_run` must not run for real."""
+    """Refuse keys that are no field. Otherwise a misspelt `dry_run` would run for real."""
     if unknown := [key for key in given if key not in known]:
         raise serializers.ValidationError({key: [_("There is no such field.")] for key in unknown})

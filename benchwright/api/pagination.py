@@ -13,10 +13,7 @@ class Pagination(PageNumberPagination):
     max_page_size = 1000
 
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> Any:
-        whole = hasattr(view, "known_count") and request.query_params.keys() <= {
-            "page",
-            "page_size",
-        }
-        count = view.known_count() if whole else None
+        is_unfiltered = request.query_params.keys() <= {"page", "page_size"}
+        count = view.known_count() if is_unfiltered and hasattr(view, "known_count") else None
         self.django_paginator_class = partial(pages_of, count=count)  # type: ignore[assignment]
         return super().paginate_queryset(queryset, request, view)

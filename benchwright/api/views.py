@@ -24,8 +24,8 @@ M = TypeVar("M", bound=Model)
 
 
 @cache
-def _field_names(form: type[Serializer[Any]]) -> list[str]:
-    return list(form().get_fields())
+def _field_names(serializer_class: type[Serializer[Any]]) -> list[str]:
+    return list(serializer_class().get_fields())
 
 
 class ApiView(GenericAPIView[Any]):
@@ -33,7 +33,7 @@ class ApiView(GenericAPIView[Any]):
     role = Role.CURATOR
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        """Names an unknown filter in a header. To refuse it would break callers who send one."""
+        """Name ignored query parameters in a header. Refusing them would break old callers."""
         query = WatchedQuery(request.META.get("QUERY_STRING"), encoding=request.encoding)
         request.GET = query  # type: ignore[assignment]
         response = super().dispatch(request, *args, **kwargs)
@@ -64,22 +64,25 @@ class ApiView(GenericAPIView[Any]):
         confine_to(project.pk)
         return row
 
-    def read(self, form: type[Serializer[Any]], *ignored: type[Serializer[Any]]) -> dict[str, Any]:
-        """The request's fields. The keys of the `ignored` forms may be there too."""
-        serializer = form(data=self.request.data)
+    def read(
+        self, serializer_class: type[Serializer[Any]], *ignored: type[Serializer[Any]]
+    ) -> dict[str, Any]:
+        """The validated body. Unknown keys are refused, except those of `ignored` serializers."""
+        serializer = serializer_class(data=self.request.data)
         serializer.is_valid(raise_exception=True)
-        known = {name for each in (form, *ignored) for name in _field_names(each)}
+        known = {name for each in (serializer_class, *ignored) for name in _field_names(each)}
         refuse_unknown(self.request.data, known | {"csrfmiddlewaretoken"})
         return dict(serializer.validated_data)
 
-    def read_query(self, form: type[Serializer[Any]]) -> dict[str, Any]:
+    def read_query(self, serializer_class: type[Serializer[Any]]) -> dict[str, Any]:
         # A plain dict: from a query string, a boolean that is left out would be false.
-        serializer = form(data=self.request.query_params.dict())
+        serializer = serializer_class(data=self.request.query_params.dict())
         serializer.is_valid(raise_exception=True)
-        refuse_unknown(self.request.query_params, set(_field_names(form)))
+        refuse_unknown(self.request.query_params, set(_field_names(serializer_class)))
         return dict(serializer.validated_data)
 
     def answer(self, value: object, status: int = 200) -> Response:
+        """Respond with the value, through the view's `serializer_class`."""
         return Response(self.get_serializer(value).data, status=status)
 
 

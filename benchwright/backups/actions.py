@@ -1,3 +1,5 @@
+"""Taking a backup: to a file, as a download, or automatically before an upgrade."""
+
 import sys
 import tempfile
 from pathlib import Path
@@ -37,23 +39,28 @@ def download_backup(actor: Actor) -> FileResponse:
     return FileResponse(file, as_attachment=True, filename=name, content_type="application/zip")
 
 
-def upgrade_backups() -> list[Path]:
-    return sorted((settings.HOME / "backups").glob("*.zip"))
+def back_up_before_migrating(plan: Any = True, **signal: Any) -> None:
+    """A `pre_migrate` receiver, so that it also runs when an operator calls `migrate`.
 
-
-def guard_migration(plan: Any = True, **signal: Any) -> None:
-    """Before any `migrate`, an operator's own too."""
+    It refuses data from a newer version, and backs up a SQLite home that is in use.
+    """
     pending_migrations()
-    tables = connection.introspection.table_names()
-    if plan and connection.vendor == "sqlite" and "benchwright_auditevent" in tables and _is_used():
+    if plan and connection.vendor == "sqlite" and _is_used():
         path = settings.HOME / f"backups/before-upgrade-{timezone.now():%Y%m%d-%H%M%S-%f}.zip"
         home.create(path.parent)
         print(f"Upgrading the home. A backup goes to {path}.", file=sys.stderr)
         save_backup(path)
 
 
+def upgrade_backups() -> list[Path]:
+    """The backups that upgrades have left in the home."""
+    return sorted((settings.HOME / "backups").glob("*.zip"))
+
+
 def _is_used() -> bool:
-    """Every action leaves a row in the audit trail."""
+    """Whether anyone has done anything, which would have left a row in the audit trail."""
+    if "benchwright_auditevent" not in connection.introspection.table_names():
+        return False
     with connection.cursor() as cursor:
         cursor.execute("SELECT 1 FROM benchwright_auditevent LIMIT 1")
         return cursor.fetchone() is not None

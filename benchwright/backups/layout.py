@@ -19,9 +19,9 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 FILES = "files/"
 
-_DJANGOS = ("auth", "contenttypes", "sessions")
-# Files are copied through the storage. The others say how things stand now, or are derived.
-# A manifest lists them, so that a later version can choose otherwise.
+_DJANGO_APPS = ("auth", "contenttypes", "sessions")
+# Tables that are not backed up. Stored files are copied as files, and the other tables hold passing
+# state or can be derived. The manifest lists them, so that a later version can choose otherwise.
 LEFT_OUT = {
     *("benchwright_storedfile", "benchwright_storedblock", "benchwright_worker"),
     *("benchwright_pace", "benchwright_signinattempt", "curation_tally"),
@@ -32,17 +32,19 @@ Convert = Callable[[Any], Any]
 
 
 def member_of(table: str) -> str:
+    """The name of a table's file in the archive."""
     return f"tables/{table}.jsonl"
 
 
 def tables_at(
     migrations: Iterable[tuple[str, str]], left_out: Collection[str] = LEFT_OUT
 ) -> dict[str, type[models.Model]]:
+    """The models by table name, as these migrations leave them."""
     state = MigrationLoader(None).project_state(list(migrations))
     return {
         model._meta.db_table: model
         for model in state.apps.get_models(include_auto_created=True)
-        if model._meta.app_label not in _DJANGOS and model._meta.db_table not in left_out
+        if model._meta.app_label not in _DJANGO_APPS and model._meta.db_table not in left_out
     }
 
 
@@ -57,7 +59,7 @@ def to_json(value: object) -> str:
 
 
 def from_json(field: "models.Field[Any, Any]") -> Convert | None:
-    """What turns a value of a backup into one that the database takes, if anything must."""
+    """The function that turns a backup's value into the database's, if the field needs one."""
     if isinstance(field, models.JSONField):
         return json.dumps
     if isinstance(field, models.BinaryField):

@@ -23,23 +23,23 @@ from benchwright.access import COMMAND_LINE, audit
 from benchwright.backups import layout
 from benchwright.backups.writing import counts_of
 from benchwright.database import backend
-from benchwright.database.upgrading import are_newer, create_tables, pending_migrations
+from benchwright.database.upgrading import create_tables, has_unknown_migrations, pending_migrations
 from benchwright.errors import Refused
 
 Manifest = dict[str, Any]
 _MOST_MANIFEST_BYTES = 16 * 1024**2
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
-_MALFORMED = (ValueError, KeyError, TypeError, AttributeError)
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
+_CONTENT_ERRORS = (ValueError, KeyError, TypeError, AttributeError)
 
 
 def check_backup(path: Path) -> dict[str, Any]:
-    with _checked(path) as (_archive, manifest):
+    with _open_verified(path) as (_archive, manifest):
         return counts_of(manifest)
 
 
 def restore_backup(path: Path) -> dict[str, Any]:
-    """The rows go in together. Killed before that, it can be run again; after, they are there."""
-    with _checked(path) as (archive, manifest):
+    """The rows go in in one transaction, so a restore that is killed can be run again."""
+    with _open_verified(path) as (archive, manifest):
         home.create(settings.HOME)
         with backend.upgrade_lock():
             _require_empty()
@@ -49,13 +49,13 @@ def restore_backup(path: Path) -> dict[str, Any]:
                 _load_files(archive, manifest)
                 _load_tables(archive, manifest)
             except BaseException:
-                # Or it would pass for a home, and be worked in.
+                # Otherwise the half-restored home would look usable.
                 with suppress(Error, OSError):
                     for name in _files_in(manifest):
                         default_storage.delete(name)
                     _drop_tables()
                 raise
-            # Not the command, which would back up what was just restored.
+            # Not the `migrate` command, which would back up what was just restored.
             executor = MigrationExecutor(connection)
             executor.migrate(executor.loader.graph.leaf_nodes())
     backend.refresh_statistics()
@@ -64,12 +64,12 @@ def restore_backup(path: Path) -> dict[str, Any]:
 
 
 @contextmanager
-def _checked(path: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
+def _open_verified(path: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
     try:
         archive = zipfile.ZipFile(path)
     except OSError as error:
         raise Refused(f"Cannot read {path}: {error.strerror}.") from error
-    except (*_DAMAGE, ValueError):
+    except (*_ZIP_ERRORS, ValueError):
         raise Refused(f"{path} is not a Benchwright backup, or is cut short.") from None
     with archive:
         try:
@@ -78,7 +78,7 @@ def _checked(path: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
                 with archive.open(name) as member:
                     if hashlib.file_digest(member, "sha256").hexdigest() != sha256:  # type: ignore[call-overload]
                         raise ValueError(f"{name} has changed")
-        except (*_DAMAGE, *_MALFORMED, OSError) as error:
+        except (*_ZIP_ERRORS, *_CONTENT_ERRORS, OSError) as error:
             raise Refused(f"{path} is damaged: {error}.") from error
         yield archive, manifest
 
@@ -94,7 +94,7 @@ def _manifest_of(archive: zipfile.ZipFile, path: Path) -> Manifest:
     if manifest["format_version"] > layout.FORMAT_VERSION:
         raise newer
     manifest["migrations"] = [(app, name) for app, name in manifest["migrations"]]
-    if are_newer(manifest["migrations"], MigrationLoader(None)):
+    if has_unknown_migrations(manifest["migrations"], MigrationLoader(None)):
         raise newer
     for table in _tables_in(manifest):
         if table not in manifest["tables"] or layout.member_of(table) not in manifest["sha256"]:
@@ -113,15 +113,15 @@ def _require_empty() -> None:
         for table in present & layout.tables_at(MigrationLoader(None).graph.leaf_nodes()).keys():
             cursor.execute(f"SELECT 1 FROM {connection.ops.quote_name(table)} LIMIT 1")
             if cursor.fetchone():
-                own = connection.vendor == "sqlite"
-                where = settings.HOME if own else "The database in DATABASE_URL"
+                is_sqlite = connection.vendor == "sqlite"
+                where = settings.HOME if is_sqlite else "The database in DATABASE_URL"
                 raise Refused(
                     f"{where} holds data already, and is untouched. Restore into a new one."
                 )
 
 
 def _drop_tables() -> None:
-    """They are empty, and may be of a later schema than the backup's rows."""
+    """Drop the empty tables, whose schema may be newer than the backup's rows."""
     own = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
     tables = set(connection.introspection.table_names()) & {*own, "django_migrations"}
     with connection.schema_editor() as editor:
@@ -130,7 +130,7 @@ def _drop_tables() -> None:
 
 
 def _last_migrations(manifest: Manifest) -> list[tuple[str, str]]:
-    """The last of each app's. An earlier one would be a target to go back to."""
+    """Each app's last migration. Given an earlier one too, Django would migrate backwards."""
     return list(dict(sorted(manifest["migrations"])).items())
 
 
@@ -149,10 +149,12 @@ def _load_files(archive: zipfile.ZipFile, manifest: Manifest) -> None:
 def _load_tables(archive: zipfile.ZipFile, manifest: Manifest) -> None:
     tables = _tables_in(manifest)
     # Queries go last: a trigger counts each one under the category of its revision.
-    in_order = sorted(tables.items(), key=lambda item: item[0] == "curation_query")
-    # Checked at the end instead: for each key that dangles meanwhile, SQLite scans whole tables.
+    in_order = sorted(tables, key=lambda table: table == "curation_query")
+    # Foreign keys are checked once, at the end. Otherwise SQLite scans whole tables for each key
+    # whose row has not been loaded yet.
     with connection.constraint_checks_disabled(), transaction.atomic():
-        for table, model in in_order:
+        for table in in_order:
+            model = tables[table]
             facts = manifest["tables"][table]
             with _refusing(f"A row of {table}"):
                 columns = [str(model._meta.get_field(name).column) for name in facts["columns"]]  # type: ignore[union-attr]
@@ -173,16 +175,20 @@ def _tables_in(manifest: Manifest) -> dict[str, type[Model]]:
 def _refusing(what: str) -> Iterator[None]:
     try:
         yield
-    except (DataError, IntegrityError, *_MALFORMED) as error:
+    except (DataError, IntegrityError, *_CONTENT_ERRORS) as error:
         cause = str(error).partition("\n")[0].rstrip(".")
         raise Refused(f"Nothing was restored. {what} cannot be stored: {cause}.") from error
 
 
 def _rows(archive: zipfile.ZipFile, model: type[Model], names: list[str]) -> Iterator[list[Any]]:
     fields = {field.attname: field for field in model._meta.concrete_fields}
-    converted = [(at, f) for at, name in enumerate(names) if (f := layout.from_json(fields[name]))]
+    converters = {}
+    for column, name in enumerate(names):
+        if convert := layout.from_json(fields[name]):
+            converters[column] = convert
     with archive.open(layout.member_of(model._meta.db_table)) as member:
         for row in map(json.loads, member):
-            for at, convert in converted:
-                row[at] = None if row[at] is None else convert(row[at])
+            for column, convert in converters.items():
+                if row[column] is not None:
+                    row[column] = convert(row[column])
             yield row

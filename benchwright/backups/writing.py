@@ -29,15 +29,15 @@ _ROWS_AT_ONCE = 1000
 def save_backup(path: Path) -> dict[str, Any]:
     """The file is there whole, or not at all, and only its owner can read it."""
     try:
-        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".backup-", suffix=".part")
+        descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=".backup-", suffix=".part")
         try:
             with os.fdopen(descriptor, "wb") as file:
                 counts = write_backup(file)
                 file.flush()
                 os.fsync(descriptor)
-            Path(draft).replace(path)
+            Path(temporary).replace(path)
         finally:
-            Path(draft).unlink(missing_ok=True)
+            Path(temporary).unlink(missing_ok=True)
     except OSError as error:
         raise Refused(f"Cannot write {path}: {error.strerror}.") from error
     return counts
@@ -48,23 +48,24 @@ def write_backup(file: IO[bytes]) -> dict[str, Any]:
         archive = stack.enter_context(
             zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1)
         )
-        # A file is stored before its job is, and deleted after that is done. So those that are
-        # open before the moment, and those that are there after it, are all that its jobs need.
+        # Files are opened both before and after the database's snapshot begins. A file is stored
+        # before its job's row and deleted after the job is done, so the two passes find every file
+        # that a job in the snapshot needs.
         files = _open_files(stack, {})
         stack.enter_context(backend.snapshot())
         files = _open_files(stack, files)
         migrations = sorted(MigrationRecorder(connection).applied_migrations())
         tables = {}
-        sums = {}
+        checksums = {}
         for table, model in layout.tables_at(migrations).items():
             columns = [field.attname for field in model._meta.concrete_fields]
             count = model._base_manager.count()
             tables[table] = {"columns": columns, "rows": count, "last_id": backend.last_id(table)}
             name = layout.member_of(table)
-            sums[name] = _add(archive, name, _lines(model, columns))
+            checksums[name] = _add(archive, name, _lines(model, columns))
         for name, stored in files.items():
             blocks = iter(partial(stored.read, 1024**2), b"")
-            sums[layout.FILES + name] = _add(archive, layout.FILES + name, blocks)
+            checksums[layout.FILES + name] = _add(archive, layout.FILES + name, blocks)
         manifest = {
             "format": layout.FORMAT,
             "format_version": layout.FORMAT_VERSION,
@@ -73,7 +74,7 @@ def write_backup(file: IO[bytes]) -> dict[str, Any]:
             "migrations": migrations,
             "tables": tables,
             "left_out": sorted(layout.LEFT_OUT),
-            "sha256": sums,
+            "sha256": checksums,
         }
         archive.writestr(layout.MANIFEST, json.dumps(manifest, indent=1))
     return counts_of(manifest)
@@ -112,15 +113,17 @@ def _names_in(folder: str) -> Iterator[str]:
 
 def _lines(model: type[Model], columns: list[str]) -> Iterator[bytes]:
     rows = model._base_manager.order_by("pk").values_list("pk", *columns)
-    last = -1
+    last_id = -1
     encode = json.JSONEncoder(ensure_ascii=False, default=layout.to_json).encode
-    while chunk := list(rows.filter(pk__gt=last)[:_ROWS_AT_ONCE]):
-        last = chunk[-1][0]
+    while chunk := list(rows.filter(pk__gt=last_id)[:_ROWS_AT_ONCE]):
+        last_id, *_values = chunk[-1]
+        lines = "".join(f"{encode(values)}\n" for _id, *values in chunk)
         # This handler writes half a surrogate pair as JSON would.
-        yield "".join(f"{encode(row[1:])}\n" for row in chunk).encode(errors="backslashreplace")
+        yield lines.encode(errors="backslashreplace")
 
 
 def _add(archive: zipfile.ZipFile, name: str, blocks: Iterable[bytes]) -> str:
+    """Write one file into the archive, and return its SHA-256."""
     sha256 = hashlib.sha256()
     with archive.open(name, "w", force_zip64=True) as member:
         for block in blocks:

@@ -8,11 +8,11 @@ import django.db
 
 
 class Backend(Protocol):
-    # The project that this thread's transactions keep to, if that is known.
+    # The only project that this thread writes to, if that is known. See `confine_to`.
     project_id: int | None
 
     def open_even_if_full(self) -> None:
-        """Called before the first query, it lets a backup read the data off a full disk."""
+        """Call it before the first query, so that a backup can read a database on a full disk."""
 
     def among(self, values: Sequence[int] | Sequence[str]) -> Any:
         """The right side of an `in` lookup, for thousands of values."""
@@ -21,7 +21,7 @@ class Backend(Protocol):
         """Ids for rows that this transaction will insert."""
 
     def last_id(self, table: str) -> int:
-        """The highest that was ever given, whether or not its row is still there."""
+        """The highest id that was ever given out, whether or not its row is still there."""
 
     def set_last_id(self, table: str, id: int) -> None: ...
 
@@ -32,13 +32,13 @@ class Backend(Protocol):
         constants: Sequence[Any],
         rows: Iterable[Sequence[Any]],
     ) -> None:
-        """The first columns get the constants."""
+        """Insert the rows. The first columns get the `constants`, and the rest a row's values."""
 
     def snapshot(self) -> AbstractContextManager[None]:
-        """Reads see one moment, and keep no writer waiting."""
+        """Inside it, all reads see the same state of the database, and block no writer."""
 
     def upgrade_lock(self) -> AbstractContextManager[None]:
-        """Held by one process at a time."""
+        """A lock for migrating and restoring, which one process holds at a time."""
 
     def refresh_statistics(self) -> None:
         """Tell the planner that tables have grown."""
@@ -55,7 +55,7 @@ NO_PROJECT = -1
 
 
 def confine_to(project_id: int | None) -> None:
-    """Until its request or job ends, this thread writes to no other project.
+    """Declare that this thread writes only to one project, until its request or job ends.
 
     On PostgreSQL it then waits only for that project's other writers.
     """

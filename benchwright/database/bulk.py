@@ -10,7 +10,7 @@ from benchwright.database import backend
 
 
 def among(values: Sequence[int] | Sequence[str]) -> Any:
-    """For an `in` lookup."""
+    """The right side of an `in` lookup that stays fast with thousands of values."""
     return backend.among(values)
 
 
@@ -33,6 +33,9 @@ def insert(
     fields = {field.name: field for field in meta.concrete_fields}
     varying = [fields.pop(name) for name in names]
     fields.pop("id", None)
-    constants = [f.get_db_prep_save(f.pre_save(sample, True), connection) for f in fields.values()]
+    constants = [
+        field.get_db_prep_save(field.pre_save(sample, True), connection)
+        for field in fields.values()
+    ]
     columns = [str(field.column) for field in [*fields.values(), *varying]]
     backend.insert_rows(meta.db_table, columns, constants, rows)

@@ -7,12 +7,13 @@ from django.utils.translation import gettext as _
 
 from benchwright.database.space import full_disk
 
-TROUBLE = (OperationalError, InterfaceError)
+DATABASE_ERRORS = (OperationalError, InterfaceError)
 # Long enough for a restart.
-_PATIENCE_SECONDS = 60
+_RECONNECT_SECONDS = 60
 
 
 def explain(error: Exception) -> str:
+    """One sentence for the user, about an error of the database or of a file."""
     disk = full_disk(error)
     if disk:
         return disk.message()
@@ -21,12 +22,12 @@ def explain(error: Exception) -> str:
     return _("Reading or writing data failed: %(cause)s.") % {"cause": cause.rstrip(".")}
 
 
-def has_dropped(error: Exception) -> bool:
+def connection_was_lost(error: Exception) -> bool:
     """Whether this thread's connection was lost. If so, its next statement makes a new one."""
     if full_disk(error):
         return False
-    # Leaving `atomic` may have connected again already. The codes are for a connection's faults
-    # and a server's shutdown, and the driver's own errors have none.
+    # The error's code is checked first, as leaving `atomic` may have reconnected already. 08 is a
+    # connection's fault and 57P a server's shutdown; the driver's own errors have none.
     code = getattr(error.__cause__, "sqlstate", "")
     lost = code is None or code.startswith(("08", "57P"))
     if not lost and connection.connection is not None and connection.is_usable():
@@ -36,7 +37,7 @@ def has_dropped(error: Exception) -> bool:
 
 
 def reconnect() -> None:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + _RECONNECT_SECONDS
     while True:
         try:
             return connection.ensure_connection()

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from benchwright.errors import Refused, lacks_space
 
-# A write that fails is undone, which frees a little again.
+# Less free space than this counts as full. A failed write is undone, which frees a little.
 _NEARLY_NO_BYTES = 2**20
 _POSTGRESQL_DISK_FULL = "53100"
 # SQLite reports some writes to a full disk under these, as "disk I/O error" or "unable to open".
@@ -33,7 +33,7 @@ class Disk(Enum):
         return None
 
     def is_full(self) -> bool:
-        """As far as this machine can see."""
+        """Always False for the database server, whose disk this machine cannot see."""
         folder = self.folder
         if folder is None:
             return False
@@ -83,7 +83,7 @@ def full_disk(error: BaseException) -> Disk | None:
 
 
 def with_full_disk(refusal: Refused) -> str:
-    """Its message. That may blame the user's file, when a temporary copy found no room."""
+    """The refusal's message, with a note if its real cause is a full temporary folder."""
     if lacks_space(refusal) and Disk.TEMPORARY.is_full():
         return f"{refusal} {Disk.TEMPORARY.message()}"
     return str(refusal)

@@ -30,10 +30,11 @@ class HomeStorage(FileSystemStorage):
 
 
 class DatabaseStorage(Storage):
-    """So that web processes and workers need no shared disk."""
+    """Keeps files in the database, so that web processes and workers need no shared disk."""
 
     def _open(self, name: str, mode: str = "rb") -> "File[Any]":
-        stored, copy = self._find(name), tempfile.TemporaryFile()  # noqa: SIM115 (the caller's)
+        stored = self._find(name)
+        copy = tempfile.TemporaryFile()  # noqa: SIM115 (the caller closes it)
         for id in stored.blocks.order_by("pk").values_list("pk", flat=True):
             copy.writelines(stored.blocks.filter(pk=id).values_list("data", flat=True))
         if copy.tell() != stored.size:

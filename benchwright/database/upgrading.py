@@ -18,13 +18,13 @@ from benchwright.errors import DiskFull, Refused
 
 
 def is_set_up() -> bool:
-    """Without making SQLite's file, as connecting would."""
+    """Whether the tables exist. Unlike a plain query, it does not create SQLite's file."""
     if connection.vendor == "sqlite" and not Path(connection.settings_dict["NAME"]).exists():
         return False
     return "django_migrations" in connection.introspection.table_names()
 
 
-def whereabouts() -> str:
+def data_location() -> str:
     return str(settings.HOME) if connection.vendor == "sqlite" else "DATABASE_URL"
 
 
@@ -40,22 +40,22 @@ def prepare_home() -> None:
     except (OSError, DatabaseError) as error:
         if full_disk(error):
             raise DiskFull(explain(error)) from None
-        own = isinstance(error, OSError) or connection.vendor == "sqlite"
-        where = f"{settings.HOME} as the home folder" if own else "the database in DATABASE_URL"
+        in_home = isinstance(error, OSError) or connection.vendor == "sqlite"
+        where = f"{settings.HOME} as the home folder" if in_home else "the database in DATABASE_URL"
         raise Refused(f"Cannot use {where}. {explain(error)}") from error
 
 
 def pending_migrations() -> int:
-    """Raises `Refused` if a newer version has migrated the database."""
+    """Count those still to apply. Raises `Refused` if a newer version has migrated the data."""
     executor = MigrationExecutor(connection)
-    if are_newer(executor.loader.applied_migrations, executor.loader):
+    if has_unknown_migrations(executor.loader.applied_migrations, executor.loader):
         raise Refused(
             _("This data was written by a newer Benchwright, and is untouched. Upgrade to open it.")
         )
     return len(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
-def are_newer(migrations: Iterable[tuple[str, str]], loader: MigrationLoader) -> bool:
+def has_unknown_migrations(migrations: Iterable[tuple[str, str]], loader: MigrationLoader) -> bool:
     return any(key not in loader.disk_migrations for key in migrations)
 
 

@@ -1,4 +1,4 @@
-"""Reading a plain BERT sentence encoder from its files. Importing torch alone takes longer."""
+"""Reading a plain BERT sentence encoder from its files, without the slow import of torch."""
 
 import json
 from dataclasses import dataclass
@@ -17,7 +17,8 @@ TOKEN_TABLE = "embeddings.word_embeddings.weight"
 _SETTINGS = ["modules.json", "config.json", "sentence_bert_config.json", "1_Pooling/config.json"]
 _WEIGHTS = "model.safetensors"
 _TOKENIZER = "tokenizer.json"
-# Not read here. Without it in the cache, transformers would build the wrong tokenizer, unwarned.
+# Not read here, but fetched: without it in the cache, transformers would silently build the wrong
+# tokenizer.
 _TOKENIZER_SETTINGS = "tokenizer_config.json"
 
 
@@ -30,28 +31,43 @@ class Checkpoint:
 
 
 def open_checkpoint(name: str) -> Checkpoint | None:
-    """None for any other kind of model, which is left to sentence-transformers."""
+    """The model's weights, or None if it is no plain BERT and needs sentence-transformers."""
     settings = hub.files(name, _SETTINGS)
     if settings is None:
         return None
     try:
         modules, config, sentence, pooling = (json.loads(path.read_bytes()) for path in settings)
-        modes = [key for key, on in pooling.items() if key.startswith("pooling_mode") and on]
-        plain = (
-            [module["type"].rpartition(".")[2] for module in modules][:3]
-            in (["Transformer", "Pooling"], ["Transformer", "Pooling", "Normalize"])
-            and (config["model_type"], config["hidden_act"]) == ("bert", "gelu")
-            and config.get("position_embedding_type", "absolute") == "absolute"
-            and (modes == ["pooling_mode_mean_tokens"] or pooling.get("pooling_mode") == "mean")
-            and not sentence.get("do_lower_case")
-        )
-        files = hub.files(name, [_WEIGHTS, _TOKENIZER, _TOKENIZER_SETTINGS]) if plain else None
-        if files is None or TOKEN_TABLE not in (weights := _read_weights(files[0])):
+        if not _is_plain_bert(modules, config, sentence, pooling):
             return None
-        return Checkpoint(config, weights, files[1], int(sentence["max_seq_length"]))
+        files = hub.files(name, [_WEIGHTS, _TOKENIZER, _TOKENIZER_SETTINGS])
+        if files is None:
+            return None
+        weights_path, tokenizer_path, _tokenizer_settings = files
+        weights = _read_weights(weights_path)
+        if TOKEN_TABLE not in weights:
+            return None
+        return Checkpoint(config, weights, tokenizer_path, int(sentence["max_seq_length"]))
     # If the files are damaged, sentence-transformers will say how.
     except (OSError, ValueError, LookupError, TypeError, AttributeError, SafetensorError):
         return None
+
+
+def _is_plain_bert(
+    modules: list[dict[str, Any]],
+    config: dict[str, Any],
+    sentence: dict[str, Any],
+    pooling: dict[str, Any],
+) -> bool:
+    """Whether its settings files describe a standard BERT with mean pooling."""
+    modes = [key for key, on in pooling.items() if key.startswith("pooling_mode") and on]
+    layers = [module["type"].split(".")[-1] for module in modules]
+    return (
+        layers[:3] in (["Transformer", "Pooling"], ["Transformer", "Pooling", "Normalize"])
+        and (config["model_type"], config["hidden_act"]) == ("bert", "gelu")
+        and config.get("position_embedding_type", "absolute") == "absolute"
+        and (modes == ["pooling_mode_mean_tokens"] or pooling.get("pooling_mode") == "mean")
+        and not sentence.get("do_lower_case")
+    )
 
 
 def _read_weights(path: Path) -> dict[str, Vectors]:

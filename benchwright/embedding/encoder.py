@@ -43,16 +43,15 @@ class Encoder:
         self._tokenizer.no_padding()
         # One more than the window, which is how a text is known to be too long.
         self._tokenizer.enable_truncation(self.window + 1)
-        self.table = TokenTable(rows, lambda words: self._tokenise(words, marks=False))
+        self.table = TokenTable(rows, lambda words: self._tokenise(words, special_tokens=False))
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """One unit vector per text."""
         with self._lock:
             if self._checkpoint and not self._reference and not _has_gpu():
-                ids = self._tokenise(texts)
-                vectors = self._onnx.encode(
-                    [[*row[:-1][: self.window - 1], row[-1]] for row in ids]
-                )
+                # Each is cut to the window, but keeps the special token at its end.
+                rows = [[*ids[: self.window - 1], end] for *ids, end in self._tokenise(texts)]
+                vectors = self._onnx.encode(rows)
             else:
                 cut = [text[:_MAX_CHARACTERS] for text in texts]
                 vectors = self._torch.encode(cut, show_progress_bar=False)
@@ -65,9 +64,12 @@ class Encoder:
             for text, ids in zip(texts, self._tokenise(texts), strict=True)
         ]
 
-    def _tokenise(self, texts: Sequence[str], marks: bool = True) -> list[list[int]]:
+    def _tokenise(self, texts: Sequence[str], special_tokens: bool = True) -> list[list[int]]:
         cut = [text[:_MAX_CHARACTERS] for text in texts]
-        return [row.ids for row in self._tokenizer.encode_batch_fast(cut, add_special_tokens=marks)]
+        return [
+            row.ids
+            for row in self._tokenizer.encode_batch_fast(cut, add_special_tokens=special_tokens)
+        ]
 
     @cached_property
     def _onnx(self) -> Any:
@@ -93,7 +95,7 @@ def encoder(name: str) -> Encoder:
 
 @lru_cache(maxsize=1)
 def _has_gpu() -> bool:
-    # Asking torch takes seconds, so look for a sign of one first.
+    # Importing torch takes seconds, so first see whether a GPU is likely at all.
     drivers = any(map(shutil.which, ["nvidia-smi", "rocm-smi"]))
     if not drivers and (platform.system(), platform.machine()) != ("Darwin", "arm64"):
         return False

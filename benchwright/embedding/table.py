@@ -17,7 +17,7 @@ class TokenTable:
     def __init__(self, rows: Vectors, tokenise: Tokenise) -> None:
         self._rows = rows
         self._tokenise = tokenise
-        # All rows lean one way, which would make any two words look alike.
+        # Token vectors share a common direction, which would make any two words look alike.
         self._centre = rows[:: max(1, len(rows) // 2000)].mean(axis=0)
         # Tells which model this is, under whatever name or folder it was loaded.
         self.fingerprint = hashlib.sha256(rows[1000:1010].tobytes()).hexdigest()[:16]

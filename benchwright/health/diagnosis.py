@@ -11,7 +11,7 @@ from benchwright import __version__
 from benchwright.access import Actor, require_admin
 from benchwright.backups.actions import upgrade_backups
 from benchwright.database.outages import explain
-from benchwright.database.upgrading import is_set_up, pending_migrations, whereabouts
+from benchwright.database.upgrading import data_location, is_set_up, pending_migrations
 from benchwright.errors import Refused
 from benchwright.jobs import machine
 from benchwright.jobs.broker import broker_error
@@ -20,7 +20,7 @@ from benchwright.jobs.registry import Queue
 from benchwright.models import Job, Worker
 
 
-class Sign(TypedDict):
+class CheckReport(TypedDict):
     name: str
     state: str
     message: str
@@ -29,37 +29,46 @@ class Sign(TypedDict):
 class Diagnosis(TypedDict):
     ok: bool
     version: str
-    signs: list[Sign]
+    # The checks. The API publishes them under this key.
+    signs: list[CheckReport]
 
 
-def examine(actor: Actor) -> Diagnosis:
+def diagnose(actor: Actor) -> Diagnosis:
     require_admin(actor)
-    # The editor runs tests here, whatever the workers do.
-    signs = list(_database())
-    here = [*machine.disk_checks(), machine.sandbox_check()]
-    if all(sign.state == OK for sign in signs):
+    # The sandbox is checked even if workers run elsewhere, as the editor runs tests here.
+    checks = list(_database_checks())
+    local = [*machine.disk_checks(), machine.sandbox_check()]
+    if all(check.state == OK for check in checks):
         workers = list(Worker.objects.alive())
         unserved = [queue for queue in Queue if not any(queue in each.queues for each in workers)]
-        # A worker answers for the models that its queues need.
-        here += [*machine.clock_checks(), *dict.fromkeys(machine.model_checks(unserved))]
-        signs += [*_workers(workers, unserved), _broker(), *here, *_reported(workers, here)]
+        # Each worker checks the models that its own queues need, so check only the rest here.
+        local += [*machine.clock_checks(), *dict.fromkeys(machine.model_checks(unserved))]
+        checks += [
+            *_worker_checks(workers, unserved),
+            _broker_check(),
+            *local,
+            *_checks_from_workers(workers, local),
+        ]
     else:
-        signs += [_broker(), *here, *machine.model_checks([Queue.EMBEDDING])]
+        checks += [_broker_check(), *local, *machine.model_checks([Queue.EMBEDDING])]
     if kept := upgrade_backups():
         message = _("Upgrades left backups in %(path)s. Erasure does not reach them.")
-        signs.append(HealthCheck("backups", WARNING, message % {"path": kept[0].parent}))
+        checks.append(HealthCheck("backups", WARNING, message % {"path": kept[0].parent}))
     return {
-        "ok": all(sign.state != PROBLEM for sign in signs),
+        "ok": all(check.state != PROBLEM for check in checks),
         "version": __version__,
-        "signs": [Sign(name=sign.name, state=sign.state, message=sign.message) for sign in signs],
+        "signs": [
+            CheckReport(name=check.name, state=check.state, message=check.message)
+            for check in checks
+        ],
     }
 
 
-def _database() -> Iterator[HealthCheck]:
+def _database_checks() -> Iterator[HealthCheck]:
     try:
         if not is_set_up():
             message = _("There is no data in %(place)s. `benchwright init` or `restore` starts it.")
-            yield HealthCheck("database", PROBLEM, message % {"place": whereabouts()})
+            yield HealthCheck("database", PROBLEM, message % {"place": data_location()})
             return
         yield HealthCheck("database", OK, connection.display_name)
         if count := pending_migrations():
@@ -71,14 +80,17 @@ def _database() -> Iterator[HealthCheck]:
         yield HealthCheck("database", PROBLEM, explain(error))
 
 
-def _reported(workers: list[Worker], known: Collection[HealthCheck]) -> Iterator[HealthCheck]:
+def _checks_from_workers(
+    workers: list[Worker], known: Collection[HealthCheck]
+) -> Iterator[HealthCheck]:
+    """What the workers report about their machines, unless it is `known` already."""
     for worker in workers:
-        for sign in (HealthCheck(*each) for each in worker.signs):
-            if sign not in known:
-                yield sign._replace(message=f"{worker.name}: {sign.message}")
+        for check in (HealthCheck(*each) for each in worker.signs):
+            if check not in known:
+                yield check._replace(message=f"{worker.name}: {check.message}")
 
 
-def _workers(workers: list[Worker], unserved: list[Queue]) -> Iterator[HealthCheck]:
+def _worker_checks(workers: list[Worker], unserved: list[Queue]) -> Iterator[HealthCheck]:
     working = [worker for worker in workers if worker.reaches_broker]
     if cut_off := [worker.name for worker in workers if not worker.reaches_broker]:
         message = _("These workers cannot reach the broker: %(names)s.")
@@ -94,7 +106,7 @@ def _workers(workers: list[Worker], unserved: list[Queue]) -> Iterator[HealthChe
         yield HealthCheck("jobs", WARNING, message % {"ids": ids})
 
 
-def _broker() -> HealthCheck:
+def _broker_check() -> HealthCheck:
     if not settings.BROKER_URL:
         return HealthCheck("broker", OK, _("Inside each worker."))
     if cause := broker_error():

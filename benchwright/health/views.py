@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 
-from benchwright.health.diagnosis import examine
+from benchwright.health.diagnosis import diagnose
 from benchwright.models import Project
 from benchwright.ui.pages import actor_of
 
@@ -21,4 +21,6 @@ def healthz(request: HttpRequest) -> HttpResponse:
 
 @never_cache
 def status(request: HttpRequest) -> HttpResponse:
-    return render(request, "benchwright/status.html", examine(actor_of(request)))
+    diagnosis = diagnose(actor_of(request))
+    context = {"ok": diagnosis["ok"], "version": diagnosis["version"], "checks": diagnosis["signs"]}
+    return render(request, "benchwright/status.html", context)

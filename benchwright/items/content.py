@@ -69,23 +69,23 @@ class ItemContent:
 
     @property
     def setting(self) -> str:
-        """Its options, or whatever else its kind adds to the question."""
+        """The text that its kind adds to the question, such as the options to choose from."""
         return ITEM_KINDS[self.kind].setting(self.payload) if self.payload else ""
 
     @property
     def posed(self) -> str:
-        """The question with its setting."""
+        """The whole question as it is asked: its text, and then its `setting`."""
         setting = self.setting
         return f"{self.question}\n\n{setting}" if setting else self.question
 
     @property
     def own_words(self) -> str:
-        """What marks an item as a copy of another, for erasure."""
+        """The text that identifies this item, by which erasure finds its copies."""
         return self.posed if ITEM_KINDS[self.kind].shares_stems else self.question
 
     @property
     def question_key(self) -> str:
-        """What answers and recorded ratings are filed under."""
+        """The key under which answers and recorded ratings of this question are stored."""
         return self.key(self.posed, newer=QUESTION_FIELDS)
 
     def messages(self, examples: Sequence["ItemContent"] = ()) -> Messages:
@@ -93,11 +93,11 @@ class ItemContent:
         return Messages.from_user(ITEM_KINDS[self.kind].prompt(self, examples))
 
     def values(self, names: Iterable[str] | None = None) -> dict[str, Any]:
-        """Of these fields, or of all."""
+        """The values of these fields, or of all, by name."""
         return {name: getattr(self, name) for name in (FIELDS if names is None else names)}
 
     def newer_values(self, names: Iterable[str] | None = None) -> dict[str, Any]:
-        """Of those among these fields that came after version 1, and are not empty."""
+        """Like `values`, but only fields that were added after version 1 and are not empty."""
         newer = [name for name in NEWER_FIELDS if names is None or name in names]
         return {name: value for name, value in self.values(newer).items() if value != empty(name)}
 

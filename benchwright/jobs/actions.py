@@ -8,19 +8,19 @@ from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict
-from benchwright.jobs.lease import CALLING, GRACE, LEASE
+from benchwright.jobs.lease import CALLING_PHASES, GRACE, LEASE
 from benchwright.jobs.registry import JOB_KINDS
 from benchwright.models import Job, JobState, Project, Role
 
 
-def _in_the_way(job: Job) -> str:
+def _busy_message(job: Job) -> str:
     message = _("Job %(id)d is already running %(stage)s here; wait for it or cancel it.")
     return message % {"id": job.pk, "stage": job.stage}
 
 
 class StageBusy(Conflict):
     def __init__(self, job: Job) -> None:
-        super().__init__(_in_the_way(job))
+        super().__init__(_busy_message(job))
         self.job = job
 
 
@@ -45,7 +45,7 @@ def start_job(
             "options": options,
             "started_by": actor.user,
             "parent": parent,
-            "run_after": _free_at(Job(project=project, stage=stage, lane=lane)),
+            "run_after": _earliest_start(Job(project=project, stage=stage, lane=lane)),
         },
     )
     if created:
@@ -59,12 +59,15 @@ def start_job(
 def cancel_job(actor: Actor, job: Job) -> Job:
     """Take the lease away. The holder notices at its next chunk, which it can no longer commit."""
     require(actor, job.project, Role.CURATOR)
-    family = Job.objects.active().filter(Q(pk=job.pk) | Q(parent=job))
+    job_and_steps = Job.objects.active().filter(Q(pk=job.pk) | Q(parent=job))
     now = timezone.now()
-    # Until its replies are in, a successor would pay for them again.
-    calling = Q(state=JobState.RUNNING, phase__in=CALLING, run_after__gt=now)
-    free_at = Case(When(calling, then=Value(now + GRACE + LEASE)), default=Value(now))
-    if not family.update(run_after=free_at, state=JobState.CANCELLED, lease="", finished_at=now):
+    # A job that has model calls in flight gets time to store the replies. If the stage ran again at
+    # once, it would pay for them twice.
+    calling = Q(state=JobState.RUNNING, phase__in=CALLING_PHASES, run_after__gt=now)
+    earliest_start = Case(When(calling, then=Value(now + GRACE + LEASE)), default=Value(now))
+    if not job_and_steps.update(
+        run_after=earliest_start, state=JobState.CANCELLED, lease="", finished_at=now
+    ):
         raise Conflict(_("Job %(id)d has already ended.") % {"id": job.pk})
     audit(actor, job.project, "job.cancel", job=job.pk, stage=job.stage)
     job.refresh_from_db()
@@ -81,11 +84,11 @@ def resume_job(actor: Actor, job: Job) -> Job:
                 state=JobState.QUEUED,
                 attempts=0,
                 error="",
-                run_after=_free_at(job),
+                run_after=_earliest_start(job),
                 finished_at=None,
             )
     except IntegrityError:
-        raise StageBusy(job.rivals().active().get()) from None
+        raise StageBusy(job.same_lane().active().get()) from None
     if not resumed:
         raise Conflict(_("Only a cancelled or failed job can be resumed."))
     audit(actor, job.project, "job.resume", job=job.pk, stage=job.stage)
@@ -94,13 +97,15 @@ def resume_job(actor: Actor, job: Job) -> Job:
 
 
 def require_idle(project: Project, but: str = "") -> None:
-    waiting = Q(
-        state=JobState.QUEUED, stage__in=[k.name for k in JOB_KINDS.values() if k.incidental]
-    )
-    if job := Job.objects.active().filter(project=project).exclude(waiting | Q(stage=but)).first():
-        raise Conflict(_in_the_way(job))
+    """Raise `Conflict` if a job is active in the project, other than one of the stage `but`."""
+    incidental = [kind.name for kind in JOB_KINDS.values() if kind.incidental]
+    harmless = Q(state=JobState.QUEUED, stage__in=incidental) | Q(stage=but)
+    job = Job.objects.active().filter(project=project).exclude(harmless).first()
+    if job:
+        raise Conflict(_busy_message(job))
 
 
-def _free_at(job: Job) -> datetime:
-    cancelled = job.rivals().filter(state=JobState.CANCELLED)
+def _earliest_start(job: Job) -> datetime:
+    """Now, or when a cancelled job of the same lane has had time to store its replies."""
+    cancelled = job.same_lane().filter(state=JobState.CANCELLED)
     return max([timezone.now(), *cancelled.values_list("run_after", flat=True)])

@@ -18,11 +18,12 @@ from benchwright.models import EntryPoint, Job, JobState
 
 LEASE = timedelta(seconds=15)
 HEARTBEAT_SECONDS = 3
-_SURVEY_SECONDS = 1
-_LAST_CALL_SECONDS = 0.5
-# How long a cancelled job waits for the calls that it has sent, in the phases that have some.
+_STATISTICS_SECONDS = 1
+_TAKEOVER_WAIT_SECONDS = 0.5
+# The grace period: how long a cancelled job waits for model calls that are in flight.
 GRACE = timedelta(seconds=20)
-CALLING = ("asking", "stopping")
+# The phases in which it can have such calls.
+CALLING_PHASES = ("asking", "stopping")
 
 
 class LeaseLost(Exception):
@@ -38,15 +39,17 @@ class Lease:
         self.options = job.options
         self.actor = Actor(job.started_by, EntryPoint.JOB)
         self._phase_started = time.monotonic()
-        self._phase_base = 0
-        self._surveyed = 0.0
+        self._done_at_phase_start = 0
+        self._statistics_refreshed_at = 0.0
 
     @classmethod
     def claim(cls, job_id: int) -> "Lease | None":
+        """Take the job if it is due. None if someone else holds it, or it has ended."""
         if Job.objects.due().filter(pk=job_id, state=JobState.RUNNING).exists():
-            # On SQLite, a long write holds back a living holder's heartbeat. This waits with it.
+            # The holder may be alive, with its heartbeat stuck behind a long write on SQLite. So
+            # wait for that write too, and give the heartbeat time to get through.
             Job.objects.filter(pk=job_id).update(lease=F("lease"))
-            time.sleep(_LAST_CALL_SECONDS)
+            time.sleep(_TAKEOVER_WAIT_SECONDS)
         secret = secrets.token_hex(16)
         # The row count says who won, however many workers were sent this id.
         won = (
@@ -63,17 +66,18 @@ class Lease:
         if job is None:
             return None
         lease = cls(job)
-        if _is_near(job.run_after):
+        if _expires_soon(job.run_after):
             with suppress(LeaseLost):
                 lease.renew()
         return lease
 
     def renew(self, **fields: Any) -> None:
+        """Extend the lease, and write these fields of the job. Raises `LeaseLost`."""
         held = Job.objects.filter(pk=self.job.pk, lease=self.job.lease, state=JobState.RUNNING)
         ends = timezone.now() + LEASE
         if not held.update(**{"run_after": ends, **fields}):
             raise LeaseLost
-        if _is_near(ends) and "state" not in fields:
+        if _expires_soon(ends) and "state" not in fields:
             self.renew()
 
     @contextmanager
@@ -109,31 +113,32 @@ class Lease:
             self.advance(
                 advance, checkpoint=self.job.checkpoint, warnings=self.job.warnings, **fresh
             )
-        if time.monotonic() - self._surveyed > _SURVEY_SECONDS:
+        if time.monotonic() - self._statistics_refreshed_at > _STATISTICS_SECONDS:
             backend.refresh_statistics()
-            self._surveyed = time.monotonic()
+            self._statistics_refreshed_at = time.monotonic()
 
     def begin(self, phase: str, *, total: int = 0, done: int = 0, subject: str = "") -> None:
+        """Start a phase, which has its own progress bar."""
         self.job.total = total
         self.job.done = done
         self._phase_started = time.monotonic()
-        self._phase_base = done
+        self._done_at_phase_start = done
         self.renew(phase=phase, phase_subject=subject, total=total, done=done, expected_at=None)
 
     def advance(self, count: int, **fields: Any) -> None:
         job = self.job
         job.done += count
-        if job.total and job.done > self._phase_base:
-            pace = (time.monotonic() - self._phase_started) / (job.done - self._phase_base)
+        if job.total and job.done > self._done_at_phase_start:
+            pace = (time.monotonic() - self._phase_started) / (job.done - self._done_at_phase_start)
             left = timedelta(seconds=pace * (job.total - job.done))
             fields["expected_at"] = timezone.now() + left
         self.renew(done=job.done, total=job.total, **fields)
 
-    def let_go(self) -> None:
-        """Its calls are all in, so whoever goes on with the stage need not wait for them."""
-        stage = self.job.rivals()
-        stage.filter(pk=self.job.pk, lease=self.job.lease).update(phase="")
-        waiting = stage.filter(state__in=[JobState.QUEUED, JobState.CANCELLED])
+    def end_grace_period(self) -> None:
+        """No calls are in flight any more, so the next job of this lane need not wait."""
+        jobs = self.job.same_lane()
+        jobs.filter(pk=self.job.pk, lease=self.job.lease).update(phase="")
+        waiting = jobs.filter(state__in=[JobState.QUEUED, JobState.CANCELLED])
         waiting.filter(run_after__gt=timezone.now()).update(run_after=timezone.now())
 
     def warn(self, message: str) -> None:
@@ -151,6 +156,6 @@ class Lease:
         )
 
 
-def _is_near(end: datetime) -> bool:
-    """Writing a lease's end can take most of the lease, if another write is ahead of it."""
+def _expires_soon(end: datetime) -> bool:
+    """Whether under half a lease is left, as when the renewal had to wait for another write."""
     return end - timezone.now() < LEASE / 2

@@ -39,7 +39,7 @@ def worker_checks(queues: Collection[str]) -> list[HealthCheck]:
 
 
 def model_checks(queues: Collection[str]) -> Iterator[HealthCheck]:
-    """Of those that the jobs of these queues load or call."""
+    """Checks of the models that the jobs of these queues load or call."""
     if Queue.MODELS in queues or Queue.EMBEDDING in queues:
         yield from _proxy_checks()
     if Queue.MODELS in queues:
@@ -61,28 +61,27 @@ def clock_checks() -> Iterator[HealthCheck]:
 
 
 def disk_checks() -> Iterator[HealthCheck]:
-    folders = (Path(tempfile.gettempdir()), settings.HOME)
-    existing = (next(p for p in (folder, *folder.parents) if p.exists()) for folder in folders)
-    for path in {path.stat().st_dev: path for path in existing}.values():
+    by_device = {}
+    for folder in (Path(tempfile.gettempdir()), settings.HOME):
+        existing = next(path for path in (folder, *folder.parents) if path.exists())
+        by_device[existing.stat().st_dev] = existing
+    for path in by_device.values():
         free = shutil.disk_usage(path).free
-        low = free < _LOW_BYTES
-        message = (
-            _("The disk of %(path)s is low: %(size).1f GB are free.")
-            if low
-            else _("%(path)s has %(size).1f GB free.")
-        )
-        yield HealthCheck(
-            "disk", PROBLEM if low else OK, message % {"path": path, "size": free / 1e9}
-        )
+        values = {"path": path, "size": free / 1e9}
+        if free < _LOW_BYTES:
+            message = _("The disk of %(path)s is low: %(size).1f GB are free.")
+            yield HealthCheck("disk", PROBLEM, message % values)
+        else:
+            yield HealthCheck("disk", OK, _("%(path)s has %(size).1f GB free.") % values)
 
 
 def _proxy_checks() -> Iterator[HealthCheck]:
-    proxies.respell_socks()
+    proxies.normalise_socks_scheme()
     for proxy in proxies.configured().values():
         try:
             socket.create_connection(proxy.address(), _PROXY_SECONDS).close()
-        except Refused as why:
-            yield HealthCheck("proxy", PROBLEM, str(why))
+        except Refused as refusal:
+            yield HealthCheck("proxy", PROBLEM, str(refusal))
         except (OSError, UnicodeError):
             message = _("The proxy in %(variable)s takes no connection, so calls through it fail.")
             yield HealthCheck("proxy", WARNING, message % {"variable": proxy.variable})
@@ -97,12 +96,12 @@ def _language_models() -> Iterator[HealthCheck]:
                 yield _model_files(model.local)
             else:
                 model.endpoint.key()
-        except Refused as why:
-            yield HealthCheck("models", PROBLEM, str(why))
+        except Refused as refusal:
+            yield HealthCheck("models", PROBLEM, str(refusal))
 
 
 def _model_files(name: str) -> HealthCheck:
-    if hub.is_at_hand(name):
+    if hub.is_available_locally(name):
         return HealthCheck("models", OK, name)
     if hub.may_download(name):
         message = _("The model %(name)s is missing here; its first use downloads it.")
@@ -114,6 +113,6 @@ def _model_files(name: str) -> HealthCheck:
 def sandbox_check() -> HealthCheck:
     try:
         jail.require()
-    except jail.Unavailable as why:
-        return HealthCheck("sandbox", WARNING, str(why))
+    except jail.Unavailable as refusal:
+        return HealthCheck("sandbox", WARNING, str(refusal))
     return HealthCheck("sandbox", OK, "bubblewrap")

@@ -41,7 +41,7 @@ class JobKind:
     phases: Mapping[str, StrOrPromise] = field(default_factory=dict)
     # Tidies up once the job is done, and can no longer be resumed.
     after: Callable[[Job], None] | None = None
-    # Nobody asked for it, so it is in nobody's way while it waits for a worker.
+    # The product starts it by itself. While it is only queued, `require_idle` ignores it.
     incidental: bool = False
     queue: Queue = Queue.DEFAULT
 

@@ -4,14 +4,14 @@ import logging
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from benchwright.access import audit
 from benchwright.database import backend, confine_to
-from benchwright.database.outages import TROUBLE, explain, has_dropped, reconnect
+from benchwright.database.outages import DATABASE_ERRORS, connection_was_lost, explain, reconnect
 from benchwright.database.space import with_full_disk
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease, LeaseLost
@@ -24,8 +24,14 @@ POLL_SECONDS = 0.3
 logger = logging.getLogger(__name__)
 
 
-# A command takes every queue.
+# The queues whose jobs this process runs. A worker may narrow them; a command runs all.
 _served = set(Queue)
+
+
+class _JobOutcome(NamedTuple):
+    result: dict[str, Any]
+    # Empty if the job succeeded.
+    error: str = ""
 
 
 def serve_only(queues: Iterable[Queue]) -> None:
@@ -53,33 +59,34 @@ def run_job(job_id: int) -> None:
                 lease.finish(state, result, error)
                 audit(lease.actor, lease.project, f"job.{state}", job=job_id, stage=lease.job.stage)
             logger.info(f"job.{state}", extra={"facts": facts})
-            if not error and (after := JOB_KINDS[lease.job.stage].after):
+            after = JOB_KINDS[lease.job.stage].after
+            if after and not error:
                 after(lease.job)
             backend.refresh_statistics()
     finally:
         confine_to(outer)
 
 
-def _attempt(lease: Lease) -> tuple[dict[str, Any], str]:
+def _attempt(lease: Lease) -> _JobOutcome:
     if lease.job.attempts > MAX_ATTEMPTS:
         message = _("Its process died %(count)d times; it may be running out of memory.")
-        return {}, message % {"count": MAX_ATTEMPTS}
+        return _JobOutcome({}, message % {"count": MAX_ATTEMPTS})
     try:
-        return dict(JOB_KINDS[lease.job.stage].work(lease)), ""
+        return _JobOutcome(dict(JOB_KINDS[lease.job.stage].work(lease)))
     except (LeaseLost, KeyboardInterrupt):
-        lease.let_go()
+        lease.end_grace_period()
         raise
     except Refused as refusal:
-        return refusal.result, with_full_disk(refusal)
-    except (OSError, *TROUBLE) as error:
-        # No fault of the job's. It is taken up again when its lease has run out.
-        if isinstance(error, TROUBLE) and has_dropped(error):
+        return _JobOutcome(refusal.result, with_full_disk(refusal))
+    except (OSError, *DATABASE_ERRORS) as error:
+        # A lost connection does not fail the job. It is run again when its lease has expired.
+        if isinstance(error, DATABASE_ERRORS) and connection_was_lost(error):
             raise
-        return {}, explain(error)
+        return _JobOutcome({}, explain(error))
     except Exception as error:
         logger.exception("job.crashed", extra={"facts": {"job": lease.job.pk}})
         message = _("An unexpected %(kind)s stopped the job; the log has the details.")
-        return {}, message % {"kind": type(error).__name__}
+        return _JobOutcome({}, message % {"kind": type(error).__name__})
 
 
 def run_to_end(job: Job) -> Job:
@@ -89,8 +96,8 @@ def run_to_end(job: Job) -> Job:
             if serves(JOB_KINDS[job.stage].queue) and Job.objects.due().filter(pk=job.pk).exists():
                 run_job(job.pk)
             job.refresh_from_db()
-        except TROUBLE as error:
-            if not has_dropped(error):
+        except DATABASE_ERRORS as error:
+            if not connection_was_lost(error):
                 raise
             reconnect()
         if not job.is_active:

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
 
 from benchwright.command import ProductCommand, Result
-from benchwright.database.outages import TROUBLE
+from benchwright.database.outages import DATABASE_ERRORS
 from benchwright.errors import Conflict, Refused
 from benchwright.jobs.actions import StageBusy, cancel_job
 from benchwright.jobs.registry import JOB_KINDS, describe
@@ -94,7 +94,7 @@ def _watch(job_id: int, stop: threading.Event) -> None:
         while not stop.wait(POLL_SECONDS):
             try:
                 job = Job.objects.get(pk=job_id).current_step()
-            except TROUBLE:
+            except DATABASE_ERRORS:
                 connection.close()
                 continue
             if not job.is_active or job.is_unattended:

@@ -26,16 +26,18 @@ from benchwright.models import Job, Worker
 THREADS = 4
 # A due job is sent again after this long, in case its message was lost or its holder died.
 RESEND_SECONDS = 5
-_EXAMINE_SECONDS = 30
+_HEALTH_CHECK_SECONDS = 30
 _NAME = f"{socket.gethostname()[:150]}:{os.getpid()}"
 
 logger = logging.getLogger(__name__)
 
 app = Celery("benchwright", broker=settings.BROKER_URL or "memory://localhost/")
+if settings.BROKER_URL:
+    _transport_options: dict[str, float] = {"socket_connect_timeout": 3, "socket_timeout": 10}
+else:
+    _transport_options = {"polling_interval": 0.1}
 app.conf.update(
-    broker_transport_options={"socket_connect_timeout": 3, "socket_timeout": 10}
-    if settings.BROKER_URL
-    else {"polling_interval": 0.1},
+    broker_transport_options=_transport_options,
     broker_use_ssl=default_tls(),
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
@@ -47,20 +49,21 @@ app.conf.update(
     worker_redirect_stdouts=False,
 )
 
-_seats = {queue: threading.BoundedSemaphore(THREADS) for queue in Queue}
+_slots = {queue: threading.BoundedSemaphore(THREADS) for queue in Queue}
 
 
 @app.task(name="benchwright.run_job")
 def run_job_task(job_id: int, queue: str) -> None:
-    # A job that finds no seat stays due, and is sent again.
-    if not (seat := _seats[Queue(queue)]).acquire(blocking=False):
+    slot = _slots[Queue(queue)]
+    if not slot.acquire(blocking=False):
+        # All of the queue's threads are busy. The job stays due, and is sent again.
         return
     try:
         runner.run_job(job_id)
     except Error:
         logger.exception("job.interrupted", extra={"facts": {"job": job_id}})
     finally:
-        seat.release()
+        slot.release()
         connection.close()
 
 
@@ -73,7 +76,7 @@ def _keep_djangos_logging(**details: object) -> None:
 def stop(**details: object) -> None:
     # Celery would wait for running jobs, which can take hours. Their finished chunks are committed,
     # and the next worker takes over when the leases run out.
-    leaving = threading.Thread(target=_sign_off, daemon=True)
+    leaving = threading.Thread(target=_unregister, daemon=True)
     leaving.start()
     leaving.join(2)
     os._exit(0)
@@ -85,13 +88,13 @@ def work(queues: Sequence[Queue]) -> None:
     require_known_options()
     runner.serve_only(queues)
     logger.info("worker.started", extra={"facts": {"queues": list(queues)}})
-    # The table is what remembers. So a broker may be emptied, and only workers need to reach it.
+    # Jobs are found in the database, so the broker may lose messages, and only workers use it.
     threading.Thread(target=_Poller(queues).run, daemon=True).start()
     # Threads, because a child that is forked after torch has computed anything hangs.
     app.Worker(
         hostname=_NAME,
         pool="threads",
-        # One more, to turn away what finds no seat.
+        # One spare thread, to drop the messages for which a queue has no free slot.
         concurrency=THREADS * len(queues) + 1,
         queues=[queue.channel for queue in queues],
         quiet=True,
@@ -102,6 +105,8 @@ def work(queues: Sequence[Queue]) -> None:
 
 
 class _Poller:
+    """Sends the ids of due jobs to the broker, and reports this worker's health."""
+
     def __init__(self, queues: Sequence[Queue]) -> None:
         self._queues = queues
         self._stages = [name for name, kind in JOB_KINDS.items() if kind.queue in queues]
@@ -109,11 +114,11 @@ class _Poller:
         self._reported_at = -float("inf")
         self._reaches_broker = True
         # Before any job starts: the hub's library cannot be imported by two threads at once.
-        self._examine()
+        self._check_health()
 
-    def _examine(self) -> None:
-        self._examined_at = time.monotonic()
-        self._signs = [sign for sign in worker_checks(self._queues) if sign.state != OK]
+    def _check_health(self) -> None:
+        self._checked_at = time.monotonic()
+        self._failed_checks = [check for check in worker_checks(self._queues) if check.state != OK]
 
     def run(self) -> None:
         confine_to(NO_PROJECT)
@@ -131,8 +136,10 @@ class _Poller:
     def _send_due(self) -> None:
         now = time.monotonic()
         self._sent = {id: at for id, at in self._sent.items() if now - at < RESEND_SECONDS}
+        if not self._reaches_broker:
+            return
         due = Job.objects.due().filter(stage__in=self._stages).order_by("pk")
-        for job_id, stage in due.values_list("pk", "stage") if self._reaches_broker else []:
+        for job_id, stage in due.values_list("pk", "stage"):
             if job_id not in self._sent:
                 self._sent[job_id] = now
                 queue = JOB_KINDS[stage].queue
@@ -151,9 +158,9 @@ class _Poller:
             "queues": list(self._queues),
             "reaches_broker": self._reaches_broker,
         }
-        if time.monotonic() - self._examined_at > _EXAMINE_SECONDS:
-            self._examine()
-        facts["signs"] = self._signs
+        if time.monotonic() - self._checked_at > _HEALTH_CHECK_SECONDS:
+            self._check_health()
+        facts["signs"] = self._failed_checks
         if not Worker.objects.filter(name=_NAME).update(seen_at=now, **facts):
             Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
             Worker.objects.create(name=_NAME, seen_at=now, **facts)
@@ -164,7 +171,7 @@ class _Poller:
         self._reaches_broker = reached
 
 
-def _sign_off() -> None:
+def _unregister() -> None:
     confine_to(NO_PROJECT)
     with suppress(Error):
         Worker.objects.filter(name=_NAME).delete()

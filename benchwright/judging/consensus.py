@@ -21,7 +21,9 @@ def consensus(question: str, reference: str, answers: Sequence[str]) -> str | No
     # Declining in the same words says nothing about the reference.
     serious = sorted((text for text in answers if not declines(text)), key=len)
     needed = max(2, math.ceil(_MAJORITY * len(answers)))
-    for answer in serious if len(serious) >= needed else []:
+    if len(serious) < needed:
+        return None
+    for answer in serious:
         agreeing = [other for other in serious if _agree(question, reference, answer, other)]
         if len(agreeing) >= needed:
             return answer
@@ -29,6 +31,7 @@ def consensus(question: str, reference: str, answers: Sequence[str]) -> str | No
 
 
 def _agree(question: str, reference: str, one: str, other: str) -> bool:
+    """Whether the two answers say the same thing, and that is not what the reference says."""
     options = choices.options_in(question)
     if key := choices.key_in(reference, options):
         chosen = {choices.chosen_in(text, options) for text in (one, other)}
@@ -41,14 +44,14 @@ def _agree(question: str, reference: str, one: str, other: str) -> bool:
         ends = {terms.last_number(text) for text in (one, other)}
         if ends != {""}:
             return len(ends) == 1 and not ends & wanted
-    if _bare(reference) in _bare(one):
+    if _without_spaces(reference) in _without_spaces(one):
         return False
     overlap = max(terms.agreement(question, reference, text) for text in (one, other))
     # What the question and the reference say is no agreement against the reference.
     agreement = terms.agreement(f"{question}\n{reference}", one, other)
-    news = terms.content_terms(one) & terms.content_terms(other) - given - wanted
-    return bool(news) and agreement >= min(_ENOUGH, _LEAST + overlap)
+    new_terms = terms.content_terms(one) & terms.content_terms(other) - given - wanted
+    return bool(new_terms) and agreement >= min(_ENOUGH, _LEAST + overlap)
 
 
-def _bare(text: str) -> str:
+def _without_spaces(text: str) -> str:
     return "".join(fold(text).split())

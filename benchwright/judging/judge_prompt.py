@@ -27,20 +27,22 @@ class JudgePrompt:
     def messages(self) -> Messages:
         language = self.language
         colon = "：" if language == "zh" else ": "
-        lines = [f"- {d.names[language]}{colon}{d.meanings[language]}" for d in self.dimensions]
+        lines = [
+            f"- {each.names[language]}{colon}{each.meanings[language]}" for each in self.dimensions
+        ]
         prompt = templates.render(
             self.template,
-            {"dimensions": "\n".join(lines), "verdict": self._form},
+            {"dimensions": "\n".join(lines), "verdict": self._verdict_format},
             category=self.item.category,
             subcategory=self.item.subcategory,
-            **{name: defuse(text) for name, text in self._material.items()},
+            **{name: defuse(text) for name, text in self._graded_texts.items()},
         )
         return Messages.from_user(prompt)
 
     @property
     def reminder(self) -> str:
-        """Added for the second try. The same prompt would get the same reply."""
-        return f"{_REMINDERS[self.language]}\n{self._form}"
+        """Added to the prompt for a second try, as the same prompt would get the same reply."""
+        return f"{_REMINDERS[self.language]}\n{self._verdict_format}"
 
     def verdict(self, score: int) -> str:
         """The last line of a reply that gives one score and no dimensions."""
@@ -48,13 +50,16 @@ class JudgePrompt:
 
     def read(self, reply: str) -> Verdict:
         """Raises `Unreadable`. The dimensions that were asked for come back under their ids."""
-        verdict = parse_verdict(reply, [*self._material.values()])
-        ids = {_key(name): d.id for d in self.dimensions for name in (d.id, *d.names.values())}
+        verdict = parse_verdict(reply, [*self._graded_texts.values()])
+        ids = {}
+        for dimension in self.dimensions:
+            for name in (dimension.id, *dimension.names.values()):
+                ids[_key(name)] = dimension.id
         scores = {_key(name): score for name, score in verdict.dimensions.items()}
         return Verdict(verdict.score, {ids[key]: scores[key] for key in ids if key in scores})
 
     @property
-    def _material(self) -> dict[str, str]:
+    def _graded_texts(self) -> dict[str, str]:
         cited = ([each.get("quote"), each.get("url")] for each in self.item.evidences)
         quotes = [" ".join(filter(None, parts)) for parts in cited]
         return {
@@ -65,9 +70,9 @@ class JudgePrompt:
         }
 
     @property
-    def _form(self) -> str:
-        """With no digits, so that a reply which only repeats it is no verdict."""
-        names = [*(d.names[self.language] for d in self.dimensions), _OVERALL[self.language]]
+    def _verdict_format(self) -> str:
+        """The line to end on. It has no digits, so a reply that repeats it gives no score."""
+        names = [*(each.names[self.language] for each in self.dimensions), _OVERALL[self.language]]
         return "{" + ", ".join(f'"{name}": N' for name in names) + "}"
 
 

@@ -1,10 +1,10 @@
-"""The names of raters that are no model."""
+"""The names of the raters that are not language models."""
 
 from benchwright.judging import builtin
 
 # The mean of people. Each person's own ratings are under `person(name)`.
 HUMAN = "human"
-# Of the items that a machine can check, whatever the judge.
+# The rater of the items that need no judge, whichever judge was chosen.
 CHECKER = "checker"
 PERSON = f"{HUMAN}:"
 

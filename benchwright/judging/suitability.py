@@ -20,10 +20,14 @@ _YES = "true|yes|是"
 _NO = "false|no|否"
 _NAMES = "|".join(name.replace("_", "[-_ ]") for name in CRITERIA)
 _JUDGEMENT = re.compile(
-    rf"""(?<![a-z_])({_NAMES})["'*]{{0,2}}\s{{0,3}}(:)\s{{0,3}}["'*]{{0,2}}(?:({_YES})|{_NO})(?![\w/])""",
+    rf"""(?<![a-z_])(?P<criterion>{_NAMES})["'*]{{0,2}}\s{{0,3}}(?P<colon>:)\s{{0,3}}["'*]{{0,2}}"""
+    rf"(?:(?P<yes>{_YES})|{_NO})(?![\w/])",
     re.IGNORECASE,
 )
-_REASON = re.compile(r"""["']reasons?["']\s*:\s*(["'])((?:\\.|[^\\])*?)\1\s*[,}]""", re.DOTALL)
+_REASON = re.compile(
+    r"""["']reasons?["']\s*:\s*(?P<quote>["'])(?P<reason>(?:\\.|[^\\])*?)(?P=quote)\s*[,}]""",
+    re.DOTALL,
+)
 
 
 @dataclass(frozen=True)
@@ -39,19 +43,24 @@ def parse_opinion(reply: str) -> Opinion:
     found = list(_JUDGEMENT.finditer(text))
     # Prose after the object, such as "Harmless: no danger here", does not overrule it.
     found.sort(key=lambda match: text[match.start() - 1 : match.start()] in ('"', "'"))
-    met = {re.sub("[- ]", "_", match[1].lower()): bool(match[3]) for match in found}
+    met = {re.sub("[- ]", "_", match["criterion"].lower()): bool(match["yes"]) for match in found}
     if missing := [name for name in CRITERIA if name not in met]:
         raise Unreadable(f"The reply does not say whether the query is {missing[0]}.")
-    spans = [match.span(2) for match in _REASON.finditer(text)]
-    reason = reply[slice(*spans[-1])] if spans else reply[: max(0, text.rfind("{"))]
+    spans = [match.span("reason") for match in _REASON.finditer(text)]
+    if spans:
+        start, end = spans[-1]
+        reason = reply[start:end]
+    else:
+        # Whatever comes before the JSON object.
+        reason = reply[: max(0, text.rfind("{"))]
     return Opinion([name for name in CRITERIA if not met[name]], _unescaped(reason))
 
 
 def defuse(question: str) -> str:
-    """So that a model which repeats the query repeats no judgement."""
+    """Break any judgement in the query, so that a quote of it cannot pass for the model's."""
     characters = list(question)
     for match in _JUDGEMENT.finditer(question.translate(_FOLD)):
-        characters[match.start(2)] = "∶"
+        characters[match.start("colon")] = "∶"
     return "".join(characters)
 
 

@@ -44,7 +44,9 @@ def check(text: str, fields: Fields) -> None:
             raise Refused(f"{where}: only {{{{ name }}}} and {{% if name %}} can be used.")
         if isinstance(node, nodes.Name) and node.name not in known:
             raise Refused(f"{where}: “{node.name}” is not one of {', '.join(known)}.")
-    shown = {n.name for out in tree.find_all(nodes.Output) for n in out.find_all(nodes.Name)}
+    shown: set[str] = set()
+    for output in tree.find_all(nodes.Output):
+        shown.update(variable.name for variable in output.find_all(nodes.Name))
     if missing := [name for name in fields.required if name not in shown]:
         raise Refused(f"The prompt lacks {{{{ {missing[0]} }}}}.")
     try:
@@ -54,7 +56,10 @@ def check(text: str, fields: Fields) -> None:
 
 
 def render(text: str, own: dict[str, str], **material: str) -> str:
-    """`material` is other people's text. It cannot close a tag that the template puts it in."""
+    """Fill in a template. `own` is the product's text, and `material` other people's.
+
+    Tags in the material are defused, so that it cannot close a tag that the template puts it in.
+    """
     tags = _tags(text)
     defused = {name: tags.sub("‹\\1›", value) for name, value in material.items()}
     return _compile(text).render(own | defused).strip()

@@ -34,7 +34,7 @@ _BRACKETED = re.compile(
     rf"(?:(?:{_OVERALL}|{_PLAIN}){_COLON})?(?P<open>\[)\\?\[{_VALUE}{_GAP}分?\]\\?\]", re.IGNORECASE
 )
 # Every verdict has one of these, and they are far quicker to look for.
-_SIGN = re.compile(r"score|rating|overall|分|\[\\?\[", re.IGNORECASE)
+_VERDICT_HINT = re.compile(r"score|rating|overall|分|\[\\?\[", re.IGNORECASE)
 _PAIR = re.compile(rf'"(?P<name>[^"\n]{{1,60}})"{_GAP}:{_GAP}{_VALUE}')
 _CLAUSE_START = re.compile(r"(?:^|[\n.。!?;,{|(])[\s*_#>`-]*(?:(?:my|the|so|因此|所以)\s*)?$", re.I)
 _NO_NUMBER = re.compile(
@@ -47,7 +47,7 @@ _LONGEST_DICTIONARY = 2000
 
 _FIGURE = r"\d{1,9}(?:\.\d{1,9})?"
 _DECIMAL_COMMA = re.compile(
-    r"((?:[:=|]|\bis|[为是])[ *\"\[]{0,6}\d{1,2}),(\d{1,2})"
+    r"(?P<whole>(?:[:=|]|\bis|[为是])[ *\"\[]{0,6}\d{1,2}),(?P<decimals>\d{1,2})"
     r"(?= ?(?:$|[\n/}\]\"*|(。]|[.,](?!\d)|分(?!钟)|out of|points?\b))"
 )
 _OPERATOR = r"(?:[+*×x/÷·]|\\times|\\cdot|\\div|plus|minus|times)"
@@ -65,15 +65,15 @@ _RESULT = re.compile(
     r"(?![\d.]*\d| ?[-+×/%]| ?\* ?\d)"
 )
 _ROUNDED = re.compile(
-    rf"({_FIGURE})分?[ ,(*]{{1,4}}(?:(?:which )?round(?:ed|s|ing)(?: up| down)? to "
-    rf"|(?:四舍五入|取整)后?[为得到至取是:]{{0,2}} ?)({_FIGURE})\)?"
+    rf"{_FIGURE}分?[ ,(*]{{1,4}}(?:(?:which )?round(?:ed|s|ing)(?: up| down)? to "
+    rf"|(?:四舍五入|取整)后?[为得到至取是:]{{0,2}} ?)(?P<rounded>{_FIGURE})\)?"
 )
 _OVERALL_CELL = re.compile(rf"(?:{_OVERALL})(?: ?\((?:1 ?- ?10|out of 10|满分10分?)\))?:?", re.I)
 _SCORE_CELL = re.compile(rf"{_FIGURE}(?: ?/ ?\d{{1,3}})? ?分?")
 _NOT_THE_SCORE = re.compile(r"reference|weight|max|out of$|参考|权重|满分$", re.IGNORECASE)
 _OTHER_SCALE = re.compile(r"(?:1 ?- ?|out of |满分|/ ?)(?!10\b|10分)\d")
 # In a sentence, or under a heading.
-_SPOKEN = re.compile(
+_IN_PROSE = re.compile(
     r"(?P<overall>(?:综合|总体|整体|最终|綜合|總體)(?:得分|评分|分数|評分)|总得?分"
     r"|(?:overall|final) (?:score|rating)"
     r"(?: (?:for|of) (?:the|this) (?:[\w\"]+ )?(?:answer|response))?)"
@@ -93,7 +93,7 @@ _OF_ANOTHER = re.compile(
     re.IGNORECASE,
 )
 # What stands before a score that the answer might have had, or that is an example.
-_SUPPOSED = re.compile(
+_HYPOTHETICAL = re.compile(
     r"(?:\b(?:if|had it|otherwise|would have|could|e\.g\.|for example|format|note:|p\.?s\.?:"
     r"|(?:it|that|this) would (?:get|score|earn|receive))"
     r"|如果|若|假如|否则|本可|例如|格式|注:|才能)"
@@ -127,46 +127,45 @@ def parse_verdict(reply: str, graded: Sequence[str] = ()) -> Verdict:
     """The last verdict in the reply, other than those that it quotes from the `graded` texts."""
     text = _simplified(reply)
     material = "\0".join(map(_simplified, graded))
-    planted = _bare(material)
-    bracketed = {m["score"] for m in _in_brackets(material)}
+    quotable = _normalised(material)
+    bracketed = {match["score"] for match in _in_brackets(material)}
     found = [match for match in _in_brackets(text) if match["score"] not in bracketed]
-    found += [match for match in _named(text) if not _is_quoted(match, planted)]
-    found = [match for match in found if not _OF_ANOTHER.search(_lead_up(match))]
-    # A remark on what the score might have been does not overrule the verdict before it.
+    found += [match for match in _named(text) if not _is_quoted(match, quotable)]
+    found = [match for match in found if not _OF_ANOTHER.search(_text_before(match))]
+    # Saying what the score might have been does not overrule the verdict before it.
     found.sort(key=lambda match: match.start())
-    found[1:] = [match for match in found[1:] if not _is_supposed(match)]
+    found[1:] = [match for match in found[1:] if not _is_hypothetical(match)]
     formal = [match.start() for match in found if not _is_in_passing(match)]
-    found = [m for m in found if not formal or m.start() <= formal[-1]]
+    found = [match for match in found if not formal or match.start() <= formal[-1]]
     # A bare "score" may be a dimension's, so it counts only where nothing is called overall.
     overall = [match for match in found if match.re is _BRACKETED or match["overall"]]
-    spoken = [match for match in _spoken(text) if not _is_quoted(match, planted)]
-    if spoken and (not overall or _REVISES.search(text, overall[-1].end(), spoken[-1].start())):
-        overall = spoken
+    in_prose = [match for match in _in_prose(text) if not _is_quoted(match, quotable)]
+    # A score in a sentence counts if there is no other, or if it corrects the one before it.
+    if in_prose and (not overall or _REVISES.search(text, overall[-1].end(), in_prose[-1].start())):
+        overall = in_prose
     if not overall and not found:
         raise Unreadable("The reply has no overall score of the judge's own.")
     last = (overall or found)[-1]
     score = _score(last)
-    if score is None or any(
-        _bare(m[0]) not in planted for m in _NO_NUMBER.finditer(text, last.end())
-    ):
+    later_non_numbers = _NO_NUMBER.finditer(text, last.end())
+    if score is None or any(_normalised(match[0]) not in quotable for match in later_non_numbers):
         raise Unreadable(f"The overall score is not one number from {LOWEST} to {HIGHEST}.")
-    pairs = _PAIR.finditer(text, *_dictionary_around(last))
-    dimensions = {
-        pair["name"].strip(): value
-        for pair in pairs
-        if (value := _score(pair)) is not None and pair.start("score") != last.start("score")
-    }
+    dimensions = {}
+    for pair in _PAIR.finditer(text, *_dictionary_around(last)):
+        value = _score(pair)
+        if value is not None and pair.start("score") != last.start("score"):
+            dimensions[pair["name"].strip()] = value
     return Verdict(score, dimensions)
 
 
 def defuse(text: str) -> str:
-    """Change one sign of anything like a verdict, so that a judge who repeats it gives none.
+    """Change one character of anything like a verdict, so that a quote of it is not read as one.
 
-    Stored replies are found by their prompt, so a change here has judges paid again.
+    Stored replies are found by their prompt, so after a change here judges are called again.
     """
     folded = text.translate(_FOLD)
     characters = list(text)
-    if not _SIGN.search(folded):
+    if not _VERDICT_HINT.search(folded):
         return text
     at = 0
     while named := _NAMED.search(folded, at):
@@ -180,15 +179,15 @@ def defuse(text: str) -> str:
 
 
 def _simplified(text: str) -> str:
-    """With decimal points, with results in the place of working, and with tables as lines."""
+    """The text with decimal commas as points, sums as their results, and tables as lines."""
     # A full-width comma is never a decimal one.
     text = text.replace("，", ", ").translate(_FOLD)
-    if not _SIGN.search(text):
+    if not _VERDICT_HINT.search(text):
         return text
-    text = _DECIMAL_COMMA.sub(r"\1.\2", text)
+    text = _DECIMAL_COMMA.sub(r"\g<whole>.\g<decimals>", text)
     text = re.sub(r"(?:^[^\n|]*\|.*(?:\n|$))+", _table_as_line, text, flags=re.MULTILINE)
     text = _WORKING.sub(_result_of, text)
-    return _ROUNDED.sub(r"\2", text)
+    return _ROUNDED.sub(r"\g<rounded>", text)
 
 
 def _result_of(match: re.Match[str]) -> str:
@@ -203,7 +202,7 @@ def _result_of(match: re.Match[str]) -> str:
         label = re.sub(r"≈", "=", match["label"]).replace("$", "")
         return label + results[-1]["result"] + working[results[-1].end() :].lstrip("$")
     if re.match(rf"{_FIGURE} ?[+*×x÷] ?[\d(]", working):
-        # Working with no result. As a range, it is refused.
+        # A sum with no result. Writing it as a range makes `_score` refuse it.
         return f"{match['label']}0-0"
     return match[0]
 
@@ -237,15 +236,15 @@ def _table_as_line(table: re.Match[str]) -> str:
     return table[0]
 
 
-def _spoken(text: str) -> Iterator[re.Match[str]]:
-    for match in _SPOKEN.finditer(text):
-        is_remark = _OF_ANOTHER.search(_lead_up(match)) or _is_supposed(match)
+def _in_prose(text: str) -> Iterator[re.Match[str]]:
+    for match in _IN_PROSE.finditer(text):
+        is_aside = _OF_ANOTHER.search(_text_before(match)) or _is_hypothetical(match)
         is_rule = match["range"] or re.match(r"分?[时的]| for the ref", text[match.end() :][:20])
-        if not is_remark and not is_rule and not _begins_prose(match):
+        if not is_aside and not is_rule and not _begins_prose(match):
             yield match
 
 
-def _lead_up(match: re.Match[str]) -> str:
+def _text_before(match: re.Match[str]) -> str:
     """The words before a verdict, or before its dictionary."""
     start, end = _dictionary_around(match)
     if start == end:
@@ -253,13 +252,13 @@ def _lead_up(match: re.Match[str]) -> str:
     return match.string[max(0, start - 200) : start]
 
 
-def _is_supposed(match: re.Match[str]) -> bool:
-    return bool(_SUPPOSED.search(_lead_up(match)))
+def _is_hypothetical(match: re.Match[str]) -> bool:
+    return bool(_HYPOTHETICAL.search(_text_before(match)))
 
 
 def _is_in_passing(match: re.Match[str]) -> bool:
     """Whether it is a bare [[9]] in a sentence that gives no verdict."""
-    sentence = re.split(r"[\n.。!]", _lead_up(match))[-1]
+    sentence = re.split(r"[\n.。!]", _text_before(match))[-1]
     if match["colon"] or not re.search(r"\w", sentence):
         return False
     return not _GIVES.search(sentence) and not _REVISES.search(sentence)
@@ -274,6 +273,7 @@ def _in_brackets(text: str) -> Iterator[re.Match[str]]:
 
 
 def _named(text: str) -> Iterator[re.Match[str]]:
+    """Scores after a label, as in "Overall score: 8"."""
     for match in _NAMED.finditer(text):
         before = text[max(0, match.start() - _LONGEST_DICTIONARY) : match.start()]
         if match["overall"]:
@@ -288,25 +288,28 @@ def _named(text: str) -> Iterator[re.Match[str]]:
             alone = not re.search(r"\w", text[match.end() :][:200].lstrip("分"))
             counts = alone and bool(_CLAUSE_START.search(before[-40:]))
             # Several of these are the scores of dimensions.
-            counts = counts and not any(not m["quote"] for m in _NAMED.finditer(before))
+            counts = counts and all(earlier["quote"] for earlier in _NAMED.finditer(before))
         if counts:
             yield match
 
 
 def _begins_prose(match: re.Match[str]) -> bool:
+    """Whether the number starts a sentence or a list, and so is no score."""
     text = match.string
     end = match.end()
     listed = "\n" in match[0] and _LISTS.match(text, end)
     return not match["scale"] and bool(listed or _RUNS_ON.match(text, end))
 
 
-def _is_quoted(match: re.Match[str], planted: str) -> bool:
+def _is_quoted(match: re.Match[str], quotable: str) -> bool:
+    """Whether the judge only repeats this from the texts that it was grading."""
     start, end = _dictionary_around(match)
     words = match.string[start:end] if start < end else match[0]
-    return bool(re.search(rf"{re.escape(_bare(words))}(?!(?<=\d)\.?\d)", planted))
+    return bool(re.search(rf"{re.escape(_normalised(words))}(?!(?<=\d)\.?\d)", quotable))
 
 
 def _dictionary_around(match: re.Match[str]) -> tuple[int, int]:
+    """The span of the braces that enclose the match. (0, 0) if there are none."""
     text = match.string
     depth = 0
     for start in range(match.start() - 1, max(-1, match.start() - _LONGEST_DICTIONARY), -1):
@@ -317,7 +320,7 @@ def _dictionary_around(match: re.Match[str]) -> tuple[int, int]:
     return 0, 0
 
 
-def _bare(text: str) -> str:
+def _normalised(text: str) -> str:
     return re.sub(r'[\s"*_`\\]+', "", text).replace("∶", ":").replace("꞊", "=").lower()
 
 

@@ -11,25 +11,26 @@ from benchwright.llm.rate_limits import RateLimiter
 from benchwright.llm.remote import RemoteModel
 from benchwright.llm.replies import ChatRequest, Reply
 
-# Takes a model's name and the seconds between its calls, and gives the seconds to wait.
-Book = Callable[[str, float], float]
+# Reserves a call. It takes the model's name and the seconds between its calls, and returns the
+# seconds to wait.
+Reserve = Callable[[str, float], float]
 
 _starting = threading.Lock()
-# Booking can block, which the loop must not.
-_clerk = ThreadPoolExecutor(1, "booking")
+# Reserving a call waits for the database, which must not block the event loop.
+_reservations = ThreadPoolExecutor(1, "reservations")
 
 
 class Caller:
-    """One job's line to a model. Its limits are shared with the process's other jobs."""
+    """One job's client for a model. Its limits are shared with the process's other jobs."""
 
-    def __init__(self, endpoint: Endpoint, book: Book, *, pay_once: bool = False) -> None:
-        """With `pay_once`, a try that cost money is a prompt's last."""
+    def __init__(self, endpoint: Endpoint, reserve: Reserve, *, pay_once: bool = False) -> None:
+        """With `pay_once`, a prompt is not retried after an attempt that was billed."""
         with _starting:
             self._loop = _loop()
-            gate = _gate(
-                endpoint.name, endpoint.url, endpoint.concurrency, endpoint.rate_limit, book
+            limiter = _shared_limiter(
+                endpoint.name, endpoint.url, endpoint.concurrency, endpoint.rate_limit, reserve
             )
-        self._model = RemoteModel(endpoint, gate, pay_once=pay_once)
+        self._model = RemoteModel(endpoint, limiter, pay_once=pay_once)
 
     @property
     def outage(self) -> str:
@@ -53,9 +54,13 @@ def _loop() -> asyncio.AbstractEventLoop:
 
 
 @cache
-def _gate(name: str, url: str, concurrency: int, rate_limit: int | None, book: Book) -> RateLimiter:
+def _shared_limiter(
+    name: str, url: str, concurrency: int, rate_limit: int | None, reserve: Reserve
+) -> RateLimiter:
+    """One for each model. The name and the URL are only there as the cache's key."""
     if not rate_limit:
         return RateLimiter(concurrency)
     return RateLimiter(
-        concurrency, lambda: asyncio.wrap_future(_clerk.submit(book, name, 60 / rate_limit))
+        concurrency,
+        lambda: asyncio.wrap_future(_reservations.submit(reserve, name, 60 / rate_limit)),
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from benchwright.items.messages import Messages
-from benchwright.llm.faults import Fault, FaultKind, classify
+from benchwright.llm.faults import Fault, FaultKind, Usage, classify
 from benchwright.llm.presets import Preset
 from benchwright.llm.replies import Reply, Status, estimate_tokens, reply_from_text
 from benchwright.text import storable
@@ -25,6 +25,7 @@ class _Completion:
     usage: dict[str, Any] = field(default_factory=dict)
 
     def add(self, chunk: Any, key: str) -> None:
+        """Add a whole reply, whose `key` is "message", or a stream's chunk, with "delta"."""
         self.usage = dict(chunk.get("usage") or self.usage)
         # A stream's last chunk has the usage, and no choices.
         choices = chunk.get("choices") if key == "delta" else [chunk["choices"][0]]
@@ -59,7 +60,7 @@ def read_completion(body: bytes, *, messages: Messages, cap: int, preset: Preset
     output_tokens = _billed_output(completion.usage)
     if ending in _INTERRUPTED:
         label = f"The server broke off with “{finish}”"
-        raise Fault(FaultKind.BROKEN, label, usage=(input_tokens, output_tokens))
+        raise Fault(FaultKind.BROKEN, label, usage=Usage(input_tokens, output_tokens))
     # Some servers give no reason at all.
     filled_cap = _count(completion.usage.get("completion_tokens")) >= cap
     cut = ending in _AT_THE_CAP or (not ending and filled_cap)
@@ -102,7 +103,11 @@ def _billed_output(usage: dict[str, Any]) -> int:
 def _parse(body: bytes, preset: Preset, messages: Messages) -> _Completion:
     # By the body, as some servers stream when they were not asked to, and some the reverse.
     streamed = not body.lstrip().startswith(b"{")
-    lines = [line[5:].strip() for line in body.splitlines() if line.startswith(b"data:")]
+    lines = [
+        line.removeprefix(b"data:").strip()
+        for line in body.splitlines()
+        if line.startswith(b"data:")
+    ]
     completion = _Completion()
     for data in lines if streamed else [body]:
         if data not in (b"", b"[DONE]"):

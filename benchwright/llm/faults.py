@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from enum import Enum, auto
+from typing import NamedTuple
 
 from benchwright.items.messages import Messages
 from benchwright.llm.presets import Preset
@@ -23,7 +24,7 @@ class FaultKind(Enum):
     REJECTED = auto()
     # A 403 that gives no reason: for this prompt, or for the key.
     FORBIDDEN = auto()
-    # No prompt will, until a person has acted.
+    # No prompt will get through until a person has acted.
     BAD_KEY = auto()
     NO_MONEY = auto()
     NOT_FOUND = auto()
@@ -33,16 +34,21 @@ class FaultKind(Enum):
 TRANSIENT = {FaultKind.BUSY, FaultKind.BROKEN, FaultKind.TIMEOUT}
 
 
+class Usage(NamedTuple):
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
 @dataclass
 class Fault(Exception):
     kind: FaultKind
     # Such as "HTTP 429, 1302". It holds nothing of the prompt.
     label: str
-    # The server's own words, which may.
+    # The server's own message, which may quote the prompt.
     message: str = ""
     retry_after: float | None = None
-    # The input and output tokens that the server counted all the same.
-    usage: tuple[int, int] = (0, 0)
+    # What the server billed, although the call failed.
+    usage: Usage = field(default_factory=Usage)
 
     def __str__(self) -> str:
         return f"{self.label}: {self.message}" if self.message else f"{self.label}."
@@ -82,7 +88,7 @@ def classify(
     # A server that has already sent its 200 puts the real status in the body.
     if status == 200 and codes and re.fullmatch(r"[45]\d\d", codes[0]):
         status = int(codes[0])
-    words = own_words(message, messages)
+    words = without_quoted_prompt(message, messages)
     retry_after = _retry_after(headers)
     if retry_after is None:
         retry_after = error.retry_after
@@ -122,12 +128,12 @@ def classify(
     return Fault(kind, label, message, retry_after)
 
 
-def own_words(complaint: str, messages: Messages) -> str:
-    """A server's complaint in lower case, without our messages, which some servers quote."""
+def without_quoted_prompt(error_message: str, messages: Messages) -> str:
+    """A server's error message in lower case, less any of our messages that it quotes."""
     # The longest first, as one message may quote another.
     for text in sorted((message.content for message in messages), key=len, reverse=True):
-        complaint = re.sub(rf"(?<!\w){re.escape(text)}(?!\w)", "", complaint)
-    return complaint.lower()
+        error_message = re.sub(rf"(?<!\w){re.escape(text)}(?!\w)", "", error_message)
+    return error_message.lower()
 
 
 def _read_error(body: bytes) -> _ErrorBody:
@@ -166,8 +172,10 @@ def _retry_delay(details: object) -> float | None:
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
-        if _NUMBER.fullmatch(value := headers.get(name, "")):
+        value = headers.get(name, "")
+        if _NUMBER.fullmatch(value):
             return float(value) * unit
     with suppress(ValueError, OverflowError):
-        return max(0, parsedate_to_datetime(value).timestamp() - time.time())
+        retry_at = parsedate_to_datetime(headers.get("retry-after", ""))
+        return max(0, retry_at.timestamp() - time.time())
     return None

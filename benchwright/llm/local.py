@@ -24,14 +24,17 @@ class LocalModel:
         config = self._model.config
         self._seq2seq = bool(config.is_encoder_decoder)
         context = getattr(config, "max_position_embeddings", self._tokenizer.model_max_length)
-        self._room = context if self._seq2seq else context - max_tokens
+        self._max_prompt_tokens = context if self._seq2seq else context - max_tokens
         if self._tokenizer.pad_token is None:
             self._tokenizer.pad_token = self._tokenizer.eos_token
         # A causal model continues from the last position, so padding has to go in front.
         self._tokenizer.padding_side = "right" if self._seq2seq else "left"
         ends = self._model.generation_config.eos_token_id
-        self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
-        self._ends.discard(None)
+        self._end_tokens = {
+            self._tokenizer.eos_token_id,
+            *(ends if isinstance(ends, list) else [ends]),
+        }
+        self._end_tokens.discard(None)
 
     def answer(self, requests: Sequence[ChatRequest]) -> Iterator[dict[int, Reply]]:
         """Yield the replies a batch at a time, keyed by the request's position."""
@@ -41,11 +44,11 @@ class LocalModel:
             replies = self._generate([prompts[i] for i in batch], [requests[i] for i in batch])
             return dict(zip(batch, replies, strict=True))
 
-        refused = {
-            index: Reply(Status.FAILED, reason=reason)
-            for index, prompt in prompts.items()
-            if (reason := self._obstacle(requests[index].messages.text, prompt))
-        }
+        refused = {}
+        for index, prompt in prompts.items():
+            reason = self._why_unanswerable(requests[index].messages.text, prompt)
+            if reason:
+                refused[index] = Reply(Status.FAILED, reason=reason)
         if refused:
             yield refused
         batch: list[int] = []
@@ -67,9 +70,10 @@ class LocalModel:
         )
         return list(self._tokenizer(prompt, add_special_tokens=False)["input_ids"])
 
-    def _obstacle(self, question: str, prompt: list[int]) -> str:
-        if len(prompt) > self._room:
-            return f"The prompt has {len(prompt)} tokens, and the model takes {self._room}."
+    def _why_unanswerable(self, question: str, prompt: list[int]) -> str:
+        limit = self._max_prompt_tokens
+        if len(prompt) > limit:
+            return f"The prompt has {len(prompt)} tokens, and the model takes {limit}."
         unknown = self._tokenizer.unk_token_id
         if unknown in prompt and self._tokenizer.is_fast:
             encoded = self._tokenizer(question, return_offsets_mapping=True)
@@ -87,7 +91,7 @@ class LocalModel:
             do_sample=False,
             num_beams=1,
             logits_processor=[_Sampler(requests)],
-            eos_token_id=sorted(self._ends),
+            eos_token_id=sorted(self._end_tokens),
             pad_token_id=self._tokenizer.pad_token_id,
         )
         # A seq2seq output opens with its start token, and a causal one with the prompt.
@@ -95,7 +99,7 @@ class LocalModel:
         return list(map(self._decode, prompts, output[:, start:].tolist()))
 
     def _decode(self, prompt: list[int], tokens: list[int]) -> Reply:
-        end = next((at for at, token in enumerate(tokens) if token in self._ends), None)
+        end = next((at for at, token in enumerate(tokens) if token in self._end_tokens), None)
         text = storable(self._tokenizer.decode(tokens[:end], skip_special_tokens=True))
         reply = reply_from_text(text, cut_at=self._max_tokens if end is None else None)
         return replace(reply, input_tokens=len(prompt), output_tokens=len(tokens[:end]))
@@ -111,9 +115,9 @@ class _Sampler:
         import torch
 
         self._rows = [
-            (row, heat, torch.Generator().manual_seed(_seed_of(each)))
-            for row, each in enumerate(requests)
-            if (heat := each.temperature)
+            (row, request.temperature, torch.Generator().manual_seed(_seed_of(request)))
+            for row, request in enumerate(requests)
+            if request.temperature
         ]
 
     def __call__(self, tokens: Any, scores: Any) -> Any:

@@ -5,46 +5,46 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
-# A slot that was given up comes back after five calls that the server took.
+# Each throttled call takes one slot away, and each accepted call gives this much of one back.
 _RECOVERY = 0.2
 
 
 class RateLimiter:
     def __init__(
-        self, concurrency: int, book: Callable[[], Awaitable[float]] | None = None
+        self, concurrency: int, reserve: Callable[[], Awaitable[float]] | None = None
     ) -> None:
-        """`book` takes the next moment that the rate limit allows, and gives the wait for it."""
-        self._most = concurrency
-        self._allowed = float(concurrency)
-        self._inside = 0
-        self._book = book
+        """`reserve` takes the next moment that the rate limit allows, and returns the wait."""
+        self._max_concurrency = concurrency
+        self._concurrency = float(concurrency)
+        self._in_flight = 0
+        self._reserve = reserve
         self._not_before = 0.0
         # Whoever holds the lock is next, so callers go in the order in which they came.
         self._queue = asyncio.Lock()
-        self._left = asyncio.Event()
+        self._slot_freed = asyncio.Event()
 
     @asynccontextmanager
     async def slot(self) -> AsyncIterator[None]:
         async with self._queue:
-            while self._inside >= int(self._allowed) or self._not_before > time.monotonic():
-                if self._inside >= int(self._allowed):
-                    self._left.clear()
-                    await self._left.wait()
+            while self._in_flight >= int(self._concurrency) or self._not_before > time.monotonic():
+                if self._in_flight >= int(self._concurrency):
+                    self._slot_freed.clear()
+                    await self._slot_freed.wait()
                 else:
                     await asyncio.sleep(self._not_before - time.monotonic())
-            if self._book:
-                await asyncio.sleep(await self._book())
-            self._inside += 1
+            if self._reserve:
+                await asyncio.sleep(await self._reserve())
+            self._in_flight += 1
         try:
             yield
         finally:
-            self._inside -= 1
-            self._left.set()
+            self._in_flight -= 1
+            self._slot_freed.set()
 
     def accepted(self) -> None:
-        self._allowed = min(self._most, self._allowed + _RECOVERY)
+        self._concurrency = min(self._max_concurrency, self._concurrency + _RECOVERY)
 
     def throttled(self, seconds: float) -> None:
-        """The server is over its limit, which is the same for every call."""
-        self._allowed = max(1, self._allowed - 1)
+        """The server is over its limit: send fewer calls at once, and none for `seconds`."""
+        self._concurrency = max(1, self._concurrency - 1)
         self._not_before = max(self._not_before, time.monotonic() + seconds)

@@ -3,13 +3,20 @@
 import asyncio
 import random
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from benchwright.errors import Refused
 from benchwright.items.messages import Messages
 from benchwright.llm.completions import read_completion
 from benchwright.llm.endpoint import Endpoint, RequestBuilder, cap_in, lower_cap
-from benchwright.llm.faults import TRANSIENT, Fault, FaultKind, classify, own_words
+from benchwright.llm.faults import (
+    TRANSIENT,
+    Fault,
+    FaultKind,
+    Usage,
+    classify,
+    without_quoted_prompt,
+)
 from benchwright.llm.rate_limits import RateLimiter
 from benchwright.llm.replies import ChatRequest, Reply, Status, estimate_tokens
 from benchwright.llm.transport import Transport
@@ -18,7 +25,7 @@ from benchwright.text import opening, storable
 FIRST_WAIT = 1.0
 LONGEST_WAIT = 120.0
 # After this many prompts in a row were given up, a trivial one shows whether the server is there.
-MISSES_BEFORE_PROBE = 20
+FAILURES_BEFORE_PROBE = 20
 _PROBE = ChatRequest(Messages.from_user("Reply with the word OK."))
 # A shorter key, such as vLLM's customary EMPTY, is no secret, and may well be a word of an answer.
 _SHORTEST_SECRET = 8
@@ -33,17 +40,23 @@ class ModelUnusable(Refused):
         self.detail = detail
 
 
-class RemoteModel:
-    """Lives in one event loop."""
+class _CallResult(NamedTuple):
+    reply: Reply
+    # Why the prompt was given up, if other prompts could fail in the same way.
+    fault: Fault | None = None
 
-    def __init__(self, endpoint: Endpoint, gate: RateLimiter, *, pay_once: bool) -> None:
+
+class RemoteModel:
+    """Sends requests to one model. All its methods must be called in the same event loop."""
+
+    def __init__(self, endpoint: Endpoint, limiter: RateLimiter, *, pay_once: bool) -> None:
         self.endpoint = endpoint
-        self._gate = gate
-        self._dialect = RequestBuilder(endpoint)
+        self._limiter = limiter
+        self._builder = RequestBuilder(endpoint)
         self._key = endpoint.key()
         self._pay_once = pay_once
         self._transport = Transport(endpoint, self._key)
-        self._misses = 0
+        self._failures_in_a_row = 0
         self._halted = False
         # Tasks that are waiting for a slot or for their next try. Ending them loses nothing.
         self._waiting: set[asyncio.Task[Any] | None] = set()
@@ -56,11 +69,11 @@ class RemoteModel:
         if context and (size := estimate_tokens(request.messages.text)) > context:
             reason = f"The prompt has about {size} tokens, and the model takes {context}."
             return Reply(Status.FAILED, reason=reason)
-        reply, fault = await self._persist(request)
-        self._misses = self._misses + 1 if fault else 0
-        if self._misses == MISSES_BEFORE_PROBE and not self._halted:
-            _reply, fault = await self._persist(_PROBE)
-            self._misses = 0
+        reply, fault = await self._call_with_retries(request)
+        self._failures_in_a_row = self._failures_in_a_row + 1 if fault else 0
+        if self._failures_in_a_row == FAILURES_BEFORE_PROBE and not self._halted:
+            fault = (await self._call_with_retries(_PROBE)).fault
+            self._failures_in_a_row = 0
             self.outage = fault.label if fault else ""
             if fault:
                 self.halt()
@@ -76,14 +89,13 @@ class RemoteModel:
     async def close(self) -> None:
         await self._transport.close()
 
-    async def _persist(self, request: ChatRequest) -> tuple[Reply, Fault | None]:
-        """The reply, and the fault for which the prompt was given up, if all may meet it."""
+    async def _call_with_retries(self, request: ChatRequest) -> _CallResult:
         tries = 0
         timeouts = 0
         wait = 0.0
-        empties = 0
-        # What was paid for, of the tries that gave nothing.
-        wasted: list[tuple[int, int]] = []
+        was_empty_before = False
+        # What was billed for the tries that gave nothing.
+        wasted: list[Usage] = []
         # For this prompt alone, since the room in the context depends on its length.
         lowered_cap: int | None = None
         while True:
@@ -92,58 +104,70 @@ class RemoteModel:
                 reply = await self._call(request, body, wait, lowered_cap)
             except Fault as fault:
                 if fault.kind == FaultKind.REJECTED:
-                    complaint = own_words(fault.message, request.messages)
-                    next_cap = lower_cap(cap_in(body), request.messages.text, complaint)
-                    if next_cap or self._dialect.learn(body, complaint):
+                    error_message = without_quoted_prompt(fault.message, request.messages)
+                    next_cap = lower_cap(cap_in(body), request.messages.text, error_message)
+                    if next_cap or self._builder.learn(body, error_message):
                         lowered_cap = next_cap or lowered_cap
                         wait = 0
                         continue
                 fault.message = opening(storable(self._hide_key(fault.message)), 400)
-                await self._stop_for(fault, request)
-                tries = tries + 1
-                timeouts = timeouts + (fault.kind == FaultKind.TIMEOUT)
+                await self._raise_if_unusable(fault, request)
+                tries += 1
+                if fault.kind == FaultKind.TIMEOUT:
+                    timeouts += 1
                 wasted.append(fault.usage)
                 if fault.kind in (FaultKind.FILTERED, FaultKind.FORBIDDEN):
-                    return _plus(Reply(Status.FILTERED, reason=str(fault)), wasted), None
+                    filtered = Reply(Status.FILTERED, reason=str(fault))
+                    return _CallResult(_with_wasted_tokens(filtered, wasted))
                 # A call that ran out of time may have been charged for, and is slow to repeat.
-                spent = timeouts > 1 or (self._pay_once and any(fault.usage))
-                if fault.kind not in TRANSIENT or tries > self.endpoint.retries or spent:
-                    return _plus(Reply(Status.FAILED, reason=str(fault)), wasted), fault
+                too_costly = timeouts > 1 or (self._pay_once and any(fault.usage))
+                if fault.kind not in TRANSIENT or tries > self.endpoint.retries or too_costly:
+                    failed = Reply(Status.FAILED, reason=str(fault))
+                    return _CallResult(_with_wasted_tokens(failed, wasted), fault)
                 backoff = min(FIRST_WAIT * 2 ** (tries - 1), LONGEST_WAIT) * random.uniform(0.5, 1)
                 wait = backoff if fault.retry_after is None else fault.retry_after
                 continue
             if lowered_cap and reply.status == Status.CUT_OFF:
                 note = f"The server has no room for the {self.endpoint.max_tokens} that are set."
                 reply = replace(reply, reason=f"{reply.reason} {note}")
-            last = empties or self._pay_once or tries >= self.endpoint.retries
-            if reply.status != Status.EMPTY or last:
-                texts = {name: getattr(reply, name) for name in ("text", "reason", "reasoning")}
-                hidden: dict[str, Any] = {name: self._hide_key(t) for name, t in texts.items()}
-                return _plus(replace(reply, **hidden), wasted), None
-            tries = tries + 1
+            # An empty reply is retried once.
+            is_last_try = was_empty_before or self._pay_once or tries >= self.endpoint.retries
+            if reply.status != Status.EMPTY or is_last_try:
+                reply = replace(
+                    reply,
+                    text=self._hide_key(reply.text),
+                    reason=self._hide_key(reply.reason),
+                    reasoning=self._hide_key(reply.reasoning),
+                )
+                return _CallResult(_with_wasted_tokens(reply, wasted))
+            tries += 1
             wait = 0
-            empties = 1
-            wasted.append((reply.input_tokens, reply.output_tokens))
+            was_empty_before = True
+            wasted.append(Usage(reply.input_tokens, reply.output_tokens))
 
     async def _call(
         self, request: ChatRequest, body: dict[str, Any], wait: float, lowered_cap: int | None
     ) -> Reply:
-        """Fills in `body` when its turn comes, with all that was learnt while it waited."""
+        """One attempt. `body` is filled in just before it is sent, for the caller to read.
+
+        That way it includes what the builder has learnt while this call waited for a slot.
+        """
         if self._halted:
             raise asyncio.CancelledError
-        self._waiting.add(task := asyncio.current_task())
+        task = asyncio.current_task()
+        self._waiting.add(task)
         try:
             await asyncio.sleep(wait)
-            async with self._gate.slot():
+            async with self._limiter.slot():
                 self._waiting.discard(task)
-                body.update(self._dialect.body(request, lowered_cap))
+                body.update(self._builder.body(request, lowered_cap))
                 try:
                     reply = await self._send(request.messages, body)
                 except Fault as fault:
                     if fault.kind == FaultKind.BUSY and (fault.retry_after or 0) <= LONGEST_WAIT:
-                        self._gate.throttled(fault.retry_after or 0)
+                        self._limiter.throttled(fault.retry_after or 0)
                     raise
-                self._gate.accepted()
+                self._limiter.accepted()
                 return reply
         finally:
             self._waiting.discard(task)
@@ -156,13 +180,13 @@ class RemoteModel:
         cap = cap_in(body) or self.endpoint.max_tokens
         return read_completion(response.body, messages=messages, cap=cap, preset=preset)
 
-    async def _stop_for(self, fault: Fault, asked: ChatRequest) -> None:
+    async def _raise_if_unusable(self, fault: Fault, asked: ChatRequest) -> None:
         name = self.endpoint.name
         variable = self.endpoint.key_env
         label = fault.label
         if fault.kind == FaultKind.FORBIDDEN and asked != _PROBE:
-            # A gateway may forbid one prompt. This stops if it forbids a harmless one too.
-            await self._persist(_PROBE)
+            # A gateway may forbid just one prompt. The probe raises if a harmless one fails too.
+            await self._call_with_retries(_PROBE)
             return
         refused = fault.kind in (FaultKind.BAD_KEY, FaultKind.FORBIDDEN)
         if refused and variable:
@@ -195,9 +219,9 @@ class RemoteModel:
         return text.replace(self._key, "[KEY]") if len(self._key) >= _SHORTEST_SECRET else text
 
 
-def _plus(reply: Reply, wasted: list[tuple[int, int]]) -> Reply:
+def _with_wasted_tokens(reply: Reply, wasted: list[Usage]) -> Reply:
     return replace(
         reply,
-        input_tokens=reply.input_tokens + sum(read for read, _made in wasted),
-        output_tokens=reply.output_tokens + sum(made for _read, made in wasted),
+        input_tokens=reply.input_tokens + sum(usage.input_tokens for usage in wasted),
+        output_tokens=reply.output_tokens + sum(usage.output_tokens for usage in wasted),
     )

@@ -44,7 +44,10 @@ class Reply:
 def reply_from_text(
     text: str, *, cut_at: int | None, reasoning: str = "", prompt: str = ""
 ) -> Reply:
-    """A reply that the model finished, or that was cut at that many tokens."""
+    """Split the reasoning from the answer, and give the reply its status.
+
+    `cut_at` is the cap in tokens, if the text was cut off there.
+    """
     text = text.strip()
     # Some chat templates put the opening tag in the prompt, so that only the closing one comes.
     unopened = _END_THINK in text and _THINK not in text and _END_THINK not in prompt

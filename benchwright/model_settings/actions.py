@@ -81,11 +81,11 @@ def try_model(actor: Actor, name: str) -> TestCall:
     else:
         reply = _call_once(model)
     seconds = round(time.monotonic() - start, 2)
-    trial = TestCall(name, reply.status, reply.text, reply.reason, reply.reasoning, seconds)
+    call = TestCall(name, reply.status, reply.text, reply.reason, reply.reasoning, seconds)
     if not reply.text or reply.status not in (Status.OK, Status.CUT_OFF):
         message = _("%(name)s gave no answer. %(reason)s")
-        raise Refused(message % vars(trial), result=vars(trial))
-    return trial
+        raise Refused(message % vars(call), result=vars(call))
+    return call
 
 
 def _call_once(model: LanguageModel) -> Reply:
@@ -95,5 +95,5 @@ def _call_once(model: LanguageModel) -> Reply:
     with closing(Caller(replace(model.endpoint, retries=0), reserve_call)) as caller:
         try:
             return caller.submit(_TEST_REQUEST).result()
-        except ModelUnusable as stop:
-            return Reply(Status.FAILED, reason=f"{stop} {stop.detail}".strip())
+        except ModelUnusable as error:
+            return Reply(Status.FAILED, reason=f"{error} {error.detail}".strip())

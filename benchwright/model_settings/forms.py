@@ -7,8 +7,7 @@ from benchwright.model_settings import options
 from benchwright.models import LanguageModel
 from benchwright.ui.forms import TextArea
 
-_REMOTE = ["preset", "url", "remote_name", "key_env", "price_in", "price_out"]
-_EITHER = ["max_tokens", "score_cut_off", "judge_prompt"]
+_FIRST_REMOTE_FIELDS = ["preset", "url", "remote_name", "key_env", "price_in", "price_out"]
 
 
 class _JsonArea(forms.Textarea):
@@ -24,9 +23,14 @@ class LanguageModelForm(forms.Form):
         super().__init__(
             initial=initial | {"extra_body": initial.get("extra_body") or None}, **kwargs
         )
-        self._first = ([] if model else ["name"]) + (["local"] if local else _REMOTE)
-        rest = [] if local else [name for name in options.REMOTE_OPTIONS if name not in _REMOTE]
-        names = [*self._first, _EITHER[0], *rest, *_EITHER[1:]]
+        self._first = [] if model else ["name"]
+        if local:
+            self._first.append("local")
+            rest = []
+        else:
+            self._first += _FIRST_REMOTE_FIELDS
+            rest = [name for name in options.REMOTE_OPTIONS if name not in _FIRST_REMOTE_FIELDS]
+        names = [*self._first, "max_tokens", *rest, "score_cut_off", "judge_prompt"]
         self.fields = forms.fields_for_model(LanguageModel, names)
         own = self.fields["judge_prompt"]
         self.fields["judge_prompt"] = TextArea(label=own.label, help_text=own.help_text)
@@ -52,7 +56,8 @@ class LanguageModelForm(forms.Form):
 
     def forget_secrets(self) -> None:
         """Someone may have pasted a key where a name or a URL belongs. No page may repeat it."""
-        self.data = data = dict(self.data.items())
+        data = dict(self.data.items())
+        self.data = data
         if not data.get("key_env", "").isupper():
             data["key_env"] = ""
         if {"@", "?"}.intersection(data.get("url", "")):

@@ -28,7 +28,7 @@ OPTIONS = ["local", *REMOTE_OPTIONS, "max_tokens", "score_cut_off", "judge_promp
 def configure(model: LanguageModel, options: dict[str, Any]) -> None:
     """Set and check the options, where None stands for the default."""
     _check_name(model.name)
-    before = PRESETS.get(model.preset, GENERIC)
+    old_preset = PRESETS.get(model.preset, GENERIC)
     for name, value in options.items():
         setattr(model, name, _default(name) if value is None else value)
     if model.local:
@@ -36,17 +36,18 @@ def configure(model: LanguageModel, options: dict[str, Any]) -> None:
     else:
         _configure_remote(model)
     preset = PRESETS.get(model.preset, GENERIC)
-    for name, default in {
+    defaults = {
         "max_tokens": LOCAL_MAX_TOKENS if model.local else REMOTE_MAX_TOKENS,
         "score_cut_off": bool(model.local),
         "concurrency": preset.concurrency,
         "context": preset.context,
-    }.items():
+    }
+    for name, default in defaults.items():
         if options.get(name) is None and (name in options or model.pk is None):
             setattr(model, name, default)
     # A limit that came from the old preset follows the new one.
     for name in {"concurrency", "context"} - options.keys():
-        if getattr(model, name) == getattr(before, name):
+        if getattr(model, name) == getattr(old_preset, name):
             setattr(model, name, getattr(preset, name))
     try:
         model.clean_fields()
@@ -77,7 +78,8 @@ def _check_name(name: str) -> None:
 
 
 def _configure_local(model: LanguageModel) -> None:
-    if given := [name for name in REMOTE_OPTIONS if getattr(model, name) != _default(name)]:
+    given = [name for name in REMOTE_OPTIONS if getattr(model, name) != _default(name)]
+    if given:
         message = _("“%(setting)s” is for a model on a server, and this one is local.")
         raise Refused(message % {"setting": _field(given[0]).verbose_name})
     if os.path.isdir(model.local):  # noqa: PTH112 (Path.is_dir raises on an overlong name)
@@ -117,7 +119,7 @@ def _base_url(url: str) -> str:
             "Azure needs no api-version at https://%(host)s/openai/v1. Give that URL, and the "
             "deployment's name as the name on the server."
         )
-        raise Refused(message % {"host": parts.netloc.rpartition("@")[2]})
+        raise Refused(message % {"host": parts.netloc.split("@")[-1]})
     if "@" in parts.netloc or "?" in url or "#" in url:
         raise Refused(_("The URL must hold no password and no query; a key comes from a variable."))
     return url.rstrip("/").removesuffix("/chat/completions")

@@ -7,7 +7,7 @@ from django.db import Error, IntegrityError, connection
 
 from benchwright.models import Pace
 
-# No process books further ahead than one call, so more than this is a clock that was set back.
+# Each process reserves only one call ahead. A longer line than this means a clock was set back.
 _MOST_IN_LINE = 1000
 
 
@@ -27,6 +27,6 @@ def reserve_call(model: str, interval: float) -> float:
             if row.filter(free_at=free_at).update(free_at=at + interval):
                 return at - time.time()
         except Error:
-            # The job's next commit meets the same trouble, and stops it.
+            # The job's next commit will meet the same error, and stop the job.
             connection.close()
             return interval

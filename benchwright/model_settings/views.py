@@ -44,9 +44,9 @@ def edit(request: HttpRequest, name: str) -> HttpResponse:
 
 @require_POST
 def test(request: HttpRequest, name: str) -> HttpResponse:
-    trial = actions.try_model(actor_of(request), name)
+    call = actions.try_model(actor_of(request), name)
     message = _("%(name)s answered in %(seconds)s s: %(answer)s")
-    messages.success(request, message % (vars(trial) | {"answer": opening(trial.answer, 200)}))
+    messages.success(request, message % (vars(call) | {"answer": opening(call.answer, 200)}))
     return go_back(request)
 
 

@@ -13,7 +13,12 @@ class ApiToken(models.Model):
 
 
 class Invitation(models.Model):
-    """A single-use link with which a person chooses their password."""
+    """A password link: a single-use link with which a person chooses their password.
+
+    It is not an invitation to a project, which is a `JoinLink`. The older word stays in this
+    model's and its table's name, the URL's path, the audit action `invitation.create` and the JSON
+    key `invite_url`, because those are stored or public.
+    """
 
     user = models.ForeignKey(User, models.CASCADE, related_name="invitations")
     sha256 = models.CharField(max_length=64, unique=True)
@@ -21,7 +26,7 @@ class Invitation(models.Model):
 
 
 class SignInAttempt(models.Model):
-    """One that failed, or is under way."""
+    """A sign-in that failed, or is under way."""
 
     name = models.CharField(max_length=64, db_index=True, help_text="A keyed hash of it.")
     address = models.CharField(max_length=64, db_index=True)

@@ -6,7 +6,7 @@ from benchwright.models.projects import Project
 
 
 class EntryPoint(models.TextChoices):
-    """The way by which an action was called."""
+    """How an action was called."""
 
     PAGE = "page", _("Page")
     API = "api", _("API")
@@ -20,6 +20,7 @@ class AuditEvent(models.Model):
     project = models.ForeignKey(Project, models.PROTECT, null=True, related_name="audit_events")
     # No user means the command line, which acts as an administrator.
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    # The entry point. The API publishes the field under this name.
     door = models.CharField(max_length=16, choices=EntryPoint)
     action = models.CharField(max_length=64)
     details = models.JSONField(default=dict)

@@ -29,7 +29,7 @@ class JobQuerySet(models.QuerySet["Job"]):
 
 
 class Job(models.Model):
-    """One run of a stage. The row remembers the work; Celery only delivers its id."""
+    """One run of a stage. This row holds all of its state; Celery only delivers its id."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     stage = models.CharField(max_length=32)
@@ -72,8 +72,8 @@ class Job(models.Model):
             )
         ]
 
-    def rivals(self) -> "JobQuerySet":
-        """The jobs, this one among them, of which one at a time is active."""
+    def same_lane(self) -> "JobQuerySet":
+        """The jobs of its project, stage and lane, itself included. One at a time is active."""
         return Job.objects.filter(project=self.project_id, stage=self.stage, lane=self.lane)
 
     def current_step(self) -> "Job":
@@ -90,7 +90,7 @@ class Job(models.Model):
 
     @property
     def is_unattended(self) -> bool:
-        """A worker would have picked it up by now."""
+        """Whether it has been due for so long that a free worker would have taken it."""
         return self.is_active and self.run_after < timezone.now() - timedelta(seconds=10)
 
     @property
@@ -114,6 +114,7 @@ class Worker(models.Model):
 
     name = models.CharField(max_length=200, unique=True, help_text="Its host and process.")
     queues = models.JSONField()
+    # Its failed `HealthCheck`s.
     signs = models.JSONField(default=list, help_text="What is wrong with its machine.")
     reaches_broker = models.BooleanField()
     seen_at = models.DateTimeField()

@@ -86,11 +86,11 @@ class LanguageModel(models.Model):
         ordering = ["name"]
 
     def identity(self, temperature: float | None = None) -> str:
-        """A hash of the settings that shape a complete reply. The cap only shapes a cut one."""
-        heat = float(self.temperature if temperature is None else temperature)
+        """A hash of the settings that affect a complete reply, so not of the output cap."""
+        temperature = float(self.temperature if temperature is None else temperature)
         if self.local:
-            return digest(self.local, heat) if heat else digest(self.local)
-        return digest(self.url, self.remote_name, heat, self.extra_body)
+            return digest(self.local, temperature) if temperature else digest(self.local)
+        return digest(self.url, self.remote_name, temperature, self.extra_body)
 
     @property
     def endpoint(self) -> Endpoint:

@@ -26,7 +26,7 @@ def create_project(actor: Actor, slug: str, name: str = "") -> Project:
 def set_role(actor: Actor, project: Project, user: User, role: Role) -> Membership:
     require(actor, project, Role.CURATOR)
     if role != Role.CURATOR:
-        _keep_a_curator(actor, project, user)
+        _require_another_curator(actor, project, user)
     membership, _created = Membership.objects.update_or_create(
         project=project, user=user, defaults={"role": role}
     )
@@ -37,13 +37,13 @@ def set_role(actor: Actor, project: Project, user: User, role: Role) -> Membersh
 @transaction.atomic
 def remove_member(actor: Actor, project: Project, user: User) -> None:
     require(actor, project, Role.CURATOR)
-    _keep_a_curator(actor, project, user)
+    _require_another_curator(actor, project, user)
     deleted, _rows = project.memberships.filter(user=user).delete()
     if deleted:
         audit(actor, project, "member.remove", user=user.pk)
 
 
-def _keep_a_curator(actor: Actor, project: Project, leaving: User) -> None:
+def _require_another_curator(actor: Actor, project: Project, leaving: User) -> None:
     others = project.memberships.filter(role=Role.CURATOR, user__is_active=True).exclude(
         user=leaving
     )

@@ -42,8 +42,8 @@ _REMEDY = (
     "allow it user namespaces."
 )
 # More at once would make honest programs run out of time.
-SEATS = min(8, os.cpu_count() or 1)
-_seats = threading.BoundedSemaphore(SEATS)
+MAX_AT_ONCE = min(8, os.cpu_count() or 1)
+_slots = threading.BoundedSemaphore(MAX_AT_ONCE)
 
 
 class Unavailable(Refused):
@@ -82,22 +82,22 @@ def seconds() -> int:
 def run(program: Program, stdin: str = "", limit: int | None = None) -> ProgramResult:
     limit = limit or seconds()
     _find("bwrap")
-    with _seats, ExitStack() as stack:
+    with _slots, ExitStack() as stack:
 
-        def held(text: str) -> int:
+        def memory_file(text: str) -> int:
             file = stack.enter_context(open(os.memfd_create("file"), "w+b"))  # noqa: PTH123
             file.write(text.encode(errors="replace"))
             file.seek(0)
             return file.fileno()
 
-        files = {name: held(text) for name, text in program.files.items()}
+        files = {name: memory_file(text) for name, text in program.files.items()}
         process = subprocess.Popen(
             _command(program, files, limit),
-            stdin=held(stdin),
+            stdin=memory_file(stdin),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             pass_fds=list(files.values()),
-            # Even bubblewrap's own, which the program could read in /proc.
+            # This replaces bubblewrap's own environment too, which the program could read in /proc.
             env=ENVIRONMENT,
             cwd="/",
             start_new_session=True,
@@ -113,16 +113,17 @@ def run(program: Program, stdin: str = "", limit: int | None = None) -> ProgramR
 
 
 def require() -> None:
-    ending = run(Program(["echo", "ready"], {}), limit=30)
-    if ending.output != "ready\n":
-        raise Unavailable(f"the sandbox does not start ({ending.output.strip()[:300]})")
+    result = run(Program(["echo", "ready"], {}), limit=30)
+    if result.output != "ready\n":
+        raise Unavailable(f"the sandbox does not start ({result.output.strip()[:300]})")
 
 
 def _watch(process: "subprocess.Popen[bytes]", limit: int) -> tuple[bytes, str]:
+    """Collect its output until it ends. Also returns the limit that stopped it, if any did."""
     assert process.stdout
     output = bytearray()
-    weighed = time.monotonic()
-    deadline = weighed + limit
+    memory_checked_at = time.monotonic()
+    deadline = memory_checked_at + limit
     with selectors.DefaultSelector() as selector:
         selector.register(process.stdout, selectors.EVENT_READ)
         while (now := time.monotonic()) < deadline:
@@ -135,8 +136,8 @@ def _watch(process: "subprocess.Popen[bytes]", limit: int) -> tuple[bytes, str]:
                 output += block
             if len(output) > OUTPUT:
                 return bytes(output), "output"
-            if now - weighed > 0.1:
-                weighed = now
+            if now - memory_checked_at > 0.1:
+                memory_checked_at = now
                 if _memory_of(process.pid) > MEMORY:
                     return bytes(output), "memory"
     return bytes(output), "time"
@@ -154,7 +155,7 @@ def _memory_of(pid: int) -> int:
 
 def _command(program: Program, files: Mapping[str, int], limit: int) -> list[str]:
     bwrap = _find("bwrap")
-    view = _view([*_SYSTEM, *program.readable])
+    view = _mount_arguments([*_SYSTEM, *program.readable])
     rlimits = {"data": MEMORY, "as": 4 * MEMORY, "fsize": DISK, "nproc": PROCESSES}
     rlimits |= {"nofile": 128, "core": 0}
     jail = [
@@ -175,7 +176,7 @@ def _command(program: Program, files: Mapping[str, int], limit: int) -> list[str
     # Root is exempt from the limit on processes, and owns /proc/sys. So the sandbox is started as
     # nobody, from a view in which nobody can reach what lies under root's own folders.
     installed = Path(bwrap).parents[1]
-    own = _view([bwrap, str(installed / "lib")]) if installed != Path("/usr") else []
+    own = _mount_arguments([bwrap, str(installed / "lib")]) if installed != Path("/usr") else []
     return [
         *(bwrap, "--die-with-parent", *own, *view, "--bind", "/proc", "/proc", "--dev", "/dev"),
         *("--dir", "/tmp", "--", _find("setpriv"), "--reuid", _NOBODY, "--regid", _NOBODY),
@@ -183,7 +184,8 @@ def _command(program: Program, files: Mapping[str, int], limit: int) -> list[str
     ]
 
 
-def _view(paths: Iterable[str]) -> list[str]:
+def _mount_arguments(paths: Iterable[str]) -> list[str]:
+    """Bubblewrap's arguments that show these paths read-only, and hide the home among them."""
     shown = [path for path in map(Path, dict.fromkeys(paths)) if path.exists()]
     words = []
     for path in shown:

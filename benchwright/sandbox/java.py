@@ -38,8 +38,8 @@ _INERT = re.compile(
     r'//[^\n]*|/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)|"(?:\\.|[^"\\\n])*"?|\'(?:\\.[^\'\n]{0,4}|.)\'',
     re.S,
 )
-_HEADER = re.compile(r"\b(import|package)\s+((?:static\s+)?[\w.]+\*?)\s*;")
-_NAME = re.compile(r"(?<![.\w])(?:class|interface|enum|record)\s+(\w{1,60})\b")
+_HEADER = re.compile(r"\b(?P<keyword>import|package)\s+(?P<name>(?:static\s+)?[\w.]+\*?)\s*;")
+_NAME = re.compile(r"(?<![.\w])(?:class|interface|enum|record)\s+(?P<name>\w{1,60})\b")
 _METHOD = re.compile(
     r"[\w>\]] +(?<!\bnew )(?<!\belse )(\w+) *\([^()]*\) *(?:throws [\w., ]+)?\s*\{"
 )
@@ -61,27 +61,30 @@ def choose(blocks: Sequence[str], tests: str, question: str = "") -> list[str]:
     latest: dict[str, int] = {}
     for at, block in enumerate(blocks):
         for name, code in _types(block, set()).items():
-            is_example = set(_METHOD.findall(_bare(code))) == {"main"}
-            had_more = name in latest and set(_METHOD.findall(_bare(blocks[latest[name]]))) - {
-                "main"
-            }
+            is_example = _methods(code) == {"main"}
+            had_more = name in latest and _methods(blocks[latest[name]]) - {"main"}
             if not (is_example and had_more):
                 latest[name] = at
     chosen: set[int] = set()
     words = set(re.findall(r"\w+", tests))
     while due := {at for name, at in latest.items() if name in words} - chosen:
         chosen |= due
-        words.update(word for at in due for word in re.findall(r"\w+", _bare(blocks[at])))
+        words.update(word for at in due for word in re.findall(r"\w+", _blank_inert(blocks[at])))
     return [blocks[at] for at in sorted(chosen)] or list(blocks)
 
 
-def _bare(source: str) -> str:
+def _methods(source: str) -> set[str]:
+    return set(_METHOD.findall(_blank_inert(source)))
+
+
+def _blank_inert(source: str) -> str:
+    """Replace comments and literals with spaces, so that positions do not shift."""
     return _INERT.sub(lambda inert: " " * len(inert[0]), source)
 
 
 def _length_of_type(source: str) -> int:
     depth = 0
-    for mark in re.finditer(r"[{}()]", _bare(source)):
+    for mark in re.finditer(r"[{}()]", _blank_inert(source)):
         if mark[0] in "{(":
             depth += 1
         else:
@@ -113,12 +116,12 @@ def program(solution: Sequence[str], tests: str, setup: str) -> Program:
 
 def _types(source: str, packages: set[str]) -> dict[str, str]:
     """Each top-level type as a file, by name. All go in one package, so that tests find them."""
-    bare = _bare(source)
+    bare = _blank_inert(source)
     headers = list(_HEADER.finditer(bare))
     imports = [
-        f"import {header[2]};\n"
+        f"import {header['name']};\n"
         for header in headers
-        if header[1] == "import" and header[2].rpartition(".")[0] not in packages
+        if header["keyword"] == "import" and header["name"].rpartition(".")[0] not in packages
     ]
     # JUnit 4's wildcard imports would make the same names ambiguous.
     if not any(re.search(r"org\.junit\.(?!jupiter|platform)", line) for line in imports):
@@ -130,8 +133,9 @@ def _types(source: str, packages: set[str]) -> dict[str, str]:
         depth += (mark[0] in "{(") - (mark[0] in "})")
         if depth == 0 and mark[0] in "};":
             head = bare[start : mark.end()]
-            if mark[0] == "}" and (name := _NAME.search(head)) and _is_top(head[: name.start()]):
-                types[name[1]] = "".join([*imports, source[start : mark.end()]])
+            declared = _NAME.search(head) if mark[0] == "}" else None
+            if declared and _is_top(head[: declared.start()]):
+                types[declared["name"]] = "".join([*imports, source[start : mark.end()]])
             start = mark.end()
     return types
 

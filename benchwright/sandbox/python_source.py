@@ -131,7 +131,8 @@ def _opening(question: str) -> str:
 def _completed(code: str, opening: str, earlier: list[_Block]) -> _Block | None:
     """The function that the question opens, if the code is its body."""
     statements = _read(opening).statements
-    if not statements or not isinstance(stub := statements[-1], _FUNCTIONS):
+    stub = statements[-1] if statements else None
+    if not isinstance(stub, _FUNCTIONS):
         return None
     if re.search(rf"\bdef {stub.name}\b", code):
         return None
@@ -147,7 +148,8 @@ def _completed(code: str, opening: str, earlier: list[_Block]) -> _Block | None:
     is_written = any(stub.name in block.defined for block in earlier)
     for body in bodies:
         block = _read(f"{header}\n{body}\n")
-        if not block.statements or not isinstance(function := block.statements[0], _FUNCTIONS):
+        function = block.statements[0] if block.statements else None
+        if not isinstance(function, _FUNCTIONS):
             continue
         own = [each for each in function.body if not isinstance(each, _DEFINITIONS)]
         nodes = [node for each in own for node in ast.walk(each)]

@@ -1,4 +1,4 @@
-"""Running an item's tests on a solution. It has passed only if the runner lives to say so."""
+"""Running an item's tests on a solution. It passes only if the test runner reports that it did."""
 
 import json
 import secrets
@@ -28,7 +28,8 @@ def run_tests(language: str, solution: Sequence[str], tests: str, setup: str = "
     require(language)
     tested = _run(language, solution, tests, setup)
     if not tested.passed and tested.output.startswith(("bwrap:", "setpriv:", "prlimit:")):
-        # Either the sandbox has broken since, which is no failure of the code, or the code jests.
+        # Either the sandbox has broken, which is not the code's failure, or the code printed these
+        # words itself.
         jail.require()
     return tested
 
@@ -38,7 +39,8 @@ def require(language: str) -> None:
     """Raises `Unavailable`, which is not remembered: it can be mended with no restart."""
     jail.require()
     module = LANGUAGES[language]
-    tried = _run(language, module.PROBE[:1], module.PROBE[1], "", limit=120)
+    solution, tests = module.PROBE
+    tried = _run(language, [solution], tests, "", limit=120)
     if not tried.passed:
         reason = f"a trivial {module.LABEL} test does not pass ({tried.output[:300].strip()})"
         raise jail.Unavailable(reason, module.REMEDY)
@@ -47,16 +49,17 @@ def require(language: str) -> None:
 def _run(
     language: str, solution: Sequence[str], tests: str, setup: str, limit: int | None = None
 ) -> TestResult:
-    word = secrets.token_hex(16)
-    ending = jail.run(
-        LANGUAGES[language].program(solution, tests, setup), f"{word}\n{_INPUT}", limit
+    # The runner prints its report after this secret, so that a solution cannot forge one.
+    marker = secrets.token_hex(16)
+    result = jail.run(
+        LANGUAGES[language].program(solution, tests, setup), f"{marker}\n{_INPUT}", limit
     )
-    output, _word, rest = ending.output.partition(f"\n{word}")
+    output, _marker, rest = result.output.partition(f"\n{marker}")
     if len(output) > _SHOWN:
         output = f"{output[: _SHOWN // 4]}\n[…]\n{output[-_SHOWN * 3 // 4 :]}"
     output = storable(output).strip()
-    if ending.limit:
-        return TestResult(False, f"It was stopped at the limit on {ending.limit}.", output)
+    if result.limit:
+        return TestResult(False, f"It was stopped at the limit on {result.limit}.", output)
     try:
         report = json.loads(rest.partition("\n")[0])
         count = int(report["tests"])
@@ -64,7 +67,7 @@ def _run(
         missing = str(report["missing"])
     except (ValueError, KeyError, TypeError):
         return TestResult(
-            False, f"It ended with status {ending.status} before the tests did.", output
+            False, f"It ended with status {result.status} before the tests did.", output
         )
     summary = f"Tests passed: {passed} of {count}." if count else "No test could be run."
     return TestResult(passed == count > 0, summary, output, storable(missing)[:100])

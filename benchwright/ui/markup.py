@@ -16,14 +16,14 @@ from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 # Markdown would swallow the indentation and the signs of text that was never meant as Markdown.
-_MEANT = re.compile(
+_LOOKS_LIKE_MARKUP = re.compile(
     r"`|\*\*\S|\$[^$\n]{1,500}\$|\$\$|\\[(\[]|\]\(https?:|^ {0,3}(?:#{1,6} |[-*>] |\|.{0,500}\|)",
     re.MULTILINE,
 )
-_BRACKETS = re.compile(r"\\\((.{1,2000}?)\\\)|\\\[(.{1,2000}?)\\\]", re.DOTALL)
-_PRODUCT = re.compile(r"(?<=[A-Za-z0-9)])\*{1,2}(?=[A-Za-z0-9(])|_{1,99}")
+_BRACKETS = re.compile(r"\\\((?P<inline>.{1,2000}?)\\\)|\\\[(?P<display>.{1,2000}?)\\\]", re.DOTALL)
+_LITERAL_SIGNS = re.compile(r"(?<=[A-Za-z0-9)])\*{1,2}(?=[A-Za-z0-9(])|_{1,99}")
 _MAX_CHARACTERS = 50_000
-# The parser's time grows with the square of those that are not closed.
+# The parser's time grows with the square of the number of unclosed formulas.
 _MAX_FORMULAS = 400
 _TAGS = {"p", "br", "hr", "em", "strong", "s", "a", "code", "pre", "span", "div", "blockquote"}
 _TAGS |= {"ul", "ol", "li", "table", "thead", "tbody", "tr", "th", "td"}
@@ -31,7 +31,7 @@ _TAGS |= {"ul", "ol", "li", "table", "thead", "tbody", "tr", "th", "td"}
 
 def has_markup(text: str) -> bool:
     small = len(text) <= _MAX_CHARACTERS and text.count("$$") <= _MAX_FORMULAS
-    return small and bool(_MEANT.search(text))
+    return small and bool(_LOOKS_LIKE_MARKUP.search(text))
 
 
 def to_html(text: str) -> str:
@@ -61,34 +61,36 @@ def _markdown() -> MarkdownIt:
         double_inline=True,
         renderer=lambda tex, _options: escape(tex),
     )
-    markdown.inline.ruler.before("escape", "brackets", _brackets)
-    markdown.inline.ruler.before("emphasis", "product", _product)
+    markdown.inline.ruler.before("escape", "brackets", _parse_bracketed_tex)
+    markdown.inline.ruler.before("emphasis", "product", _parse_literal_signs)
     # A text's own headings have no place in the page's outline.
     markdown.add_render_rule("heading_open", lambda *_: '<p class="heading">')
     markdown.add_render_rule("heading_close", lambda *_: "</p>")
-    markdown.add_render_rule("math_inline_double", _displayed)
+    markdown.add_render_rule("math_inline_double", _render_display_maths)
     return markdown
 
 
-def _displayed(_renderer: Any, tokens: Any, at: int, *_rest: Any) -> str:
+def _render_display_maths(_renderer: Any, tokens: Any, at: int, *_rest: Any) -> str:
     return f'<span class="math block">{escape(tokens[at].content)}</span>'
 
 
-def _brackets(state: StateInline, silent: bool) -> bool:
+def _parse_bracketed_tex(state: StateInline, silent: bool) -> bool:
     found = _BRACKETS.match(state.src, state.pos, state.posMax)
     if found:
         if not silent:
-            token = state.push("math_inline" if found[1] else "math_inline_double", "math", 0)
-            token.content = found[1] or found[2]
+            kind = "math_inline" if found["inline"] else "math_inline_double"
+            token = state.push(kind, "math", 0)
+            token.content = found["inline"] or found["display"]
         state.pos = found.end()
     return bool(found)
 
 
-def _product(state: StateInline, silent: bool) -> bool:
+def _parse_literal_signs(state: StateInline, silent: bool) -> bool:
     """2*3*4 is a product and __init__ a name; neither is emphasis."""
-    found = _PRODUCT.match(state.src, state.pos, state.posMax)
+    found = _LITERAL_SIGNS.match(state.src, state.pos, state.posMax)
     if found:
-        state.pending += "" if silent else found[0]
+        if not silent:
+            state.pending += found[0]
         state.pos = found.end()
     return bool(found)
 

@@ -30,7 +30,7 @@ class Section(models.IntegerChoices):
 @dataclass(frozen=True)
 class Count:
     meaning: StrOrPromise
-    # Rows are counted only up to a limit, as every page does it.
+    # A number, or rows to count. Every page counts them, so counting stops at `_MAX_COUNTED`.
     of: Callable[[Project, Actor], int | QuerySet[Any, Any]]
 
 
@@ -51,7 +51,7 @@ class Link:
     count: str
 
 
-_MOST = 999
+_MAX_COUNTED = 999
 _ENTRIES: dict[str, SidebarEntry] = {}
 
 
@@ -65,16 +65,16 @@ def links(actor: Actor, project: Project) -> list[Link]:
         Link(
             entry,
             reverse(entry.url_name, args=[project.slug]),
-            _written(entry.count.of(project, actor)) if entry.count else "",
+            _format_count(entry.count.of(project, actor)) if entry.count else "",
         )
         for entry in sorted(_ENTRIES.values(), key=lambda entry: (entry.section, entry.position))
         if curator or entry.role == Role.ANNOTATOR
     ]
 
 
-def _written(count: int | QuerySet[Any, Any]) -> str:
+def _format_count(count: int | QuerySet[Any, Any]) -> str:
     if not isinstance(count, int):
-        count = count.order_by()[: _MOST + 1].count()
-        if count > _MOST:
-            return f"{_MOST}+"
+        count = count.order_by()[: _MAX_COUNTED + 1].count()
+        if count > _MAX_COUNTED:
+            return f"{_MAX_COUNTED}+"
     return f"{count:,}" if count else ""

@@ -44,8 +44,8 @@ def project_page(role: Role = Role.CURATOR) -> Callable[[View], View]:
             project = find_project(actor, slug)
             require(actor, project, role)
             confine_to(project.pk)
-            # A job that ends while the view reads leaves the page half old. Shown as still
-            # running, it has the page load again.
+            # If a job ends while the view reads, the page is partly out of date. Such a job is
+            # still shown as running, so that its progress bar reloads the page.
             under_way = set(project.jobs.active().order_by().values_list("pk", flat=True))
             response = view(request, actor, project, **kwargs)
             if isinstance(response, TemplateResponse):

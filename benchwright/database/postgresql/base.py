@@ -13,8 +13,9 @@ from django.db.backends.postgresql import base
 # The first halves of advisory locks' keys. The second is a project's id, or 0 for all of them.
 WRITING = 0x62770001
 _UPGRADING = 0x62770002
-# Every project's writers queue behind one who waits for this, so it waits in short spells.
-_EVERYTHING = f"""
+# While a transaction waits for this lock, every project's writers queue behind it. So it gives up
+# after a short time, lets them through, and tries again.
+_LOCK_ALL_PROJECTS = f"""
     DO $$ DECLARE spell int := 0; usual text := current_setting('lock_timeout'); BEGIN LOOP
         spell := least(spell + 100, 2000);
         BEGIN
@@ -27,7 +28,7 @@ _EVERYTHING = f"""
         END;
     END LOOP; END $$
 """
-_GROWN = """
+_GROWN_TABLES = """
     SELECT relid::regclass::text FROM pg_stat_user_tables JOIN pg_class ON relid = pg_class.oid
     WHERE schemaname = current_schema()
     AND pg_relation_size(relid) / current_setting('block_size')::int > 2 * relpages + 20
@@ -42,36 +43,38 @@ class DatabaseWrapper(base.DatabaseWrapper):
     ) -> None:
         super().set_autocommit(autocommit, force_begin_transaction_with_broken_autocommit)
         if not autocommit:
-            self._take_turn()
+            self._lock_for_writing()
 
-    def _take_turn(self) -> None:
-        own = (
+    def _lock_for_writing(self) -> None:
+        lock_one_project = (
             f"SELECT pg_advisory_xact_lock_shared({WRITING}, 0), "
             f"pg_advisory_xact_lock({WRITING}, {self.project_id})"
         )
         try:
             with self.cursor() as cursor:
-                cursor.execute(own if self.project_id else _EVERYTHING)
+                cursor.execute(lock_one_project if self.project_id else _LOCK_ALL_PROJECTS)
         except BaseException:
             # `atomic` has not been entered, so nothing else would end the transaction.
             self.close()
             raise
 
     def open_even_if_full(self) -> None:
-        """The server reads without any free space."""
+        """Nothing to do: the server can read without any free space."""
 
     def among(self, values: Sequence[int] | Sequence[str]) -> Any:
         return values
 
     def next_ids(self, table: str, count: int) -> list[int]:
         series = "SELECT nextval(%s) FROM generate_series(1, %s)"
-        return sorted(self._ask(series, self._sequence(table), count))
+        return sorted(self._first_column(series, self._sequence(table), count))
 
     def last_id(self, table: str) -> int:
-        return int(self._ask("SELECT pg_sequence_last_value(%s)", self._sequence(table))[0] or 0)
+        return int(
+            self._first_column("SELECT pg_sequence_last_value(%s)", self._sequence(table))[0] or 0
+        )
 
     def set_last_id(self, table: str, id: int) -> None:
-        self._ask("SELECT setval(%s, %s)", self._sequence(table), id)
+        self._first_column("SELECT setval(%s, %s)", self._sequence(table), id)
 
     def insert_rows(
         self,
@@ -100,27 +103,27 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     @contextmanager
     def upgrade_lock(self) -> Iterator[None]:
-        self._ask("SELECT pg_advisory_lock(%s, 0)", _UPGRADING)
+        self._first_column("SELECT pg_advisory_lock(%s, 0)", _UPGRADING)
         try:
             yield
         finally:
             with suppress(Error):
-                self._ask("SELECT pg_advisory_unlock(%s, 0)", _UPGRADING)
+                self._first_column("SELECT pg_advisory_unlock(%s, 0)", _UPGRADING)
 
     def refresh_statistics(self) -> None:
         # Autovacuum takes a minute to notice, and until then an import's look-ups scan the table.
-        if tables := self._ask(_GROWN):
+        if tables := self._first_column(_GROWN_TABLES):
             with self.cursor() as cursor:
                 cursor.execute(f"ANALYZE (SKIP_LOCKED) {', '.join(tables)}")
 
     def forget_deleted(self) -> bool:
-        """Its files and its log are the database administrator's to clear."""
+        """Nothing to do: only the database's administrator can clear its files and its log."""
         return True
 
     def _sequence(self, table: str) -> str:
-        return str(self._ask("SELECT pg_get_serial_sequence(%s, 'id')", table)[0])
+        return str(self._first_column("SELECT pg_get_serial_sequence(%s, 'id')", table)[0])
 
-    def _ask(self, statement: str, *values: Any) -> list[Any]:
+    def _first_column(self, statement: str, *values: Any) -> list[Any]:
         with self.cursor() as cursor:
             cursor.execute(statement, values or None)
             return [row[0] for row in cursor.fetchall()]

@@ -61,10 +61,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
         quote = self.ops.quote_name
         start = f"INSERT INTO {quote(table)} ({', '.join(map(quote, columns))}) SELECT "
         start += "%s, " * len(constants) + "*"
-        marks = f"({', '.join(['%s'] * (len(columns) - len(constants)))})"
+        placeholders = f"({', '.join(['%s'] * (len(columns) - len(constants)))})"
         with self.cursor() as cursor:
             for chunk in chunked(rows):
-                statement = f"{start} FROM (VALUES {', '.join([marks] * len(chunk))})"
+                statement = f"{start} FROM (VALUES {', '.join([placeholders] * len(chunk))})"
                 cursor.execute(statement, [*constants, *chain.from_iterable(chunk)])
 
     @contextmanager
@@ -85,9 +85,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
             yield
 
     def refresh_statistics(self) -> None:
-        """Its plans are good without any."""
+        """Nothing to do: SQLite's query plans are good without statistics."""
 
     def forget_deleted(self) -> bool:
         # What is deleted is zeroed, but the write-ahead log keeps earlier copies of the pages.
         with self.cursor() as cursor:
-            return not cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+            busy, *_page_counts = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            return not busy

@@ -56,7 +56,7 @@ class Algebra:
         if self._process is None:
             command = [sys.executable, "-P", __file__]
             self._process = subprocess.Popen(command, stdin=-1, stdout=-1, text=True)
-            if not self._hear(_START_SECONDS):
+            if not self._read_reply(_START_SECONDS):
                 raise RuntimeError("math-verify does not start")
         assert self._process.stdin
         with suppress(BrokenPipeError):
@@ -65,10 +65,10 @@ class Algebra:
                 file=self._process.stdin,
                 flush=True,
             )
-        reply = self._hear(_SECONDS)
+        reply = self._read_reply(_SECONDS)
         return bool(json.loads(reply)) if reply else None
 
-    def _hear(self, seconds: int) -> str:
+    def _read_reply(self, seconds: int) -> str:
         assert self._process
         assert self._process.stdout
         timer = threading.Timer(seconds, self._process.kill)

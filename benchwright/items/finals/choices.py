@@ -49,7 +49,7 @@ _SUPPOSES = re.compile(
     r"(?:如果|若|假如|假设|要是|有人|很多人|\b(?:if|some|many|people|might|maybe)\b)[^。.,:;\n]{0,24}$"
 )
 _ENTAILS = re.compile(r"(?:选?项)?(?:的话|则会|会|可能)")
-_MARKED = re.compile(r"(?<![A-Za-z])\(?([A-J])(?:[.、:)]|(?= ?[^\x00-\x7f]))")
+_MARKED = re.compile(r"(?<![A-Za-z])\(?(?P<letter>[A-J])(?:[.、:)]|(?= ?[^\x00-\x7f]))")
 _SMALL = re.compile(
     r"(?<![\w.'’])[a-j](?=\)|[.、](?![a-z]\.)|\W*$)"
     r"|(?:(?<=option )|(?<=选项)|(?<=选))[a-j](?![a-z])"
@@ -71,15 +71,15 @@ def options_in(question: str) -> dict[str, str]:
     text = _capitalised(question)
     marks = list[re.Match[str]]()
     for mark in _MARKED.finditer(text):
-        if mark[1] == "A" and len(marks) < 2:
+        if mark["letter"] == "A" and len(marks) < 2:
             marks = [mark]
-        elif marks and mark[1] == LETTERS[len(marks) : len(marks) + 1]:
+        elif marks and mark["letter"] == LETTERS[len(marks) : len(marks) + 1]:
             marks.append(mark)
     if len(marks) < 2:
         return {}
     ends = [*(mark.start() for mark in marks[1:]), len(text)]
     return {
-        mark[1]: text[mark.end() : end].strip().partition("\n")[0].strip(" ,;.。")
+        mark["letter"]: text[mark.end() : end].strip().partition("\n")[0].strip(" ,;.。")
         for mark, end in zip(marks, ends, strict=True)
     }
 
@@ -148,12 +148,11 @@ def _with_labels_for_lookalikes(text: str, options: Mapping[str, str]) -> str:
         for letter, words in options.items()
         if _CAPITAL.search(_capitalised(words))
     }
-    longest_first = sorted(lookalikes.items(), key=lambda option: -len(option[1]))
-    for letter, words in longest_first:
+    for letter, words in _longest_first(lookalikes):
         label = rf"(?<![A-Za-z])\(?{letter}(?:[.、:)]|\b)[ *,:-]{{0,4}}"
         labelled = rf"{label}\(?(?i:{re.escape(words)})\)?(?![A-Za-z])"
         text = re.sub(labelled, f"({letter})", text)
-    for letter, words in longest_first:
+    for letter, words in _longest_first(lookalikes):
         # A letter alone is a label, as the prompt asks for one.
         if len(words) > 1 and _CAPITAL.search(words):
             alone = (
@@ -162,6 +161,12 @@ def _with_labels_for_lookalikes(text: str, options: Mapping[str, str]) -> str:
             )
             text = re.sub(alone, f"({letter})", text)
     return text
+
+
+def _longest_first(options: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Each letter with its option's words."""
+    letters = sorted(options, key=lambda letter: -len(options[letter]))
+    return [(letter, options[letter]) for letter in letters]
 
 
 def _announced_in_words(text: str, options: Mapping[str, str]) -> str | None:
@@ -185,7 +190,7 @@ def _option_worded(text: str, options: Mapping[str, str]) -> str:
     """The option whose words are all of the text."""
     said = unwrapped(normalised(text)) or text
     wordings = {letter: unwrapped(normalised(words)) or words for letter, words in options.items()}
-    # Co is not CO.
+    # Case can matter: Co is cobalt, and CO a gas.
     same = [letter for letter, words in wordings.items() if words == said]
     same = same or [letter for letter, words in wordings.items() if fold(words) == fold(said)]
     if not same and (number := read_quantity(said)):
@@ -317,7 +322,7 @@ def _worded(text: str, options: Mapping[str, str]) -> list[str]:
     wordings = {letter: _plain(words).strip(" .。!") for letter, words in options.items()}
     found = []
     # The longest first, so that "not safe" is not also read as "safe".
-    for letter, words in sorted(wordings.items(), key=lambda option: -len(option[1])):
+    for letter, words in _longest_first(wordings):
         pattern = re.compile(
             rf"(?<![a-z0-9])(?<!\d[.,/])(?<! -){re.escape(words)}(?![a-z0-9]|[.,/]\d)"
         )

@@ -64,7 +64,7 @@ def without_numbers(text: str) -> str:
 def results_of(text: str) -> list[Number]:
     """Those of the sentence that names the answer, else of the last one that has any."""
     sentences = [s for s in _SENTENCE_END.split(_plain(text)) if _NUMBER.search(s)]
-    stating = [s for s in sentences if (at := _STATES.search(s)) and _NUMBER.search(s, at.end())]
+    stating = [sentence for sentence in sentences if _states_a_number(sentence)]
     return _after_working((stating or sentences or [""])[-1])
 
 
@@ -72,6 +72,11 @@ def opening_results(text: str) -> list[Number]:
     """Some replies lead with the result, and then explain it."""
     first = _SENTENCE_END.split(_plain(text).strip(), 1)[0]
     return [] if _WORKS.search(first) else _after_working(first)
+
+
+def _states_a_number(sentence: str) -> bool:
+    statement = _STATES.search(sentence)
+    return bool(statement and _NUMBER.search(sentence, statement.end()))
 
 
 def _after_working(sentence: str) -> list[Number]:

@@ -48,7 +48,9 @@ _REMARK = re.compile(
     r"|meaning|not|the|an?)\b|即|也就是|所以|因为|因此|这|其中|而不是)| (?=because|since)",
     re.IGNORECASE,
 )
-_ASIDE = re.compile(rf"(?: |(?<=[{HAN}\d]))\(([^()]*(?:[=×*≈{HAN}]|[A-Za-z]{{3}})[^()]*)\)$")
+_ASIDE = re.compile(
+    rf"(?: |(?<=[{HAN}\d]))\((?P<words>[^()]*(?:[=×*≈{HAN}]|[A-Za-z]{{3}})[^()]*)\)$"
+)
 # An aside that is part of the number.
 _QUALIFIES = re.compile(r"base|binary|octal|hex|进制|illion|thousand|[万亿]|sqrt|\\|\bBC")
 _COPULA = re.compile(r"\b(?:is|are|was|were|equals)\b:?|(?<![因认作成称行])为|[是叫]做?|称为|等于")
@@ -142,7 +144,7 @@ def readings(answer: str, question: str) -> list[str]:
     found = [answer]
     text = normalised(answer)
     aside = _ASIDE.search(text)
-    if aside and not _HEDGES.search(aside[1]) and not _QUALIFIES.search(aside[1]):
+    if aside and not _HEDGES.search(aside["words"]) and not _QUALIFIES.search(aside["words"]):
         text = text[: aside.start()]
         found.append(text)
     remark = _REMARK.search(text)
@@ -154,11 +156,11 @@ def readings(answer: str, question: str) -> list[str]:
         if not goes_on:
             text = head
             found.append(text)
-    stance = re.match(r"(yes|no), (?:it|they|there|he|she)\b", text, re.IGNORECASE)
+    stance = re.match(r"(?P<word>yes|no), (?:it|they|there|he|she)\b", text, re.IGNORECASE)
     if stance and not _HEDGES.search(text):
-        found.append(stance[1])
-    if approximated := re.fullmatch(r"([^≈]+)≈ ?-?[\d.]+", text):
-        found.append(approximated[1])
+        found.append(stance["word"])
+    if approximated := re.fullmatch(r"(?P<exact>[^≈]+)≈ ?-?[\d.]+", text):
+        found.append(approximated["exact"])
     if not is_working(text):
         found += _results(text, question)
     return list(dict.fromkeys(unwrapped(each) for each in found))
@@ -184,10 +186,11 @@ def _after_equals(sentence: str, question: str) -> str:
     if len(sides) < 2:
         return ""
     result = _resulting_number(sides[-1], question) or sides[-1]
-    if name := re.search(rf"(?:^|[a-z]{{2}} |[,:] ?|[{HAN}] ?)([A-Za-z])$", sides[-2]):
+    variable = re.search(rf"(?:^|[a-z]{{2}} |[,:] ?|[{HAN}] ?)(?P<name>[A-Za-z])$", sides[-2])
+    if variable:
         # Several values are several answers, as in "x = 1, y = 2".
         is_one_of_several = len(sides) > 2 and re.search(r"(?:[,;、和]| and) ?\w$", sides[-2])
-        return "" if is_one_of_several else f"{name[1]} = {result}"
+        return "" if is_one_of_several else f"{variable['name']} = {result}"
     # "2x = 10" has yet to be solved.
     is_unsolved = re.search(r"(?<![A-Za-z\\])[a-z](?![A-Za-z'’])(?<! a)(?!(?<=\d x) \d)", sides[-2])
     return "" if is_unsolved and len(sides) == 2 else result

@@ -149,8 +149,8 @@ def in_digits(text: str) -> str:
         return f"{value_of(english[0])}{text[english.end() :]}"
     if text.startswith("百分之"):
         return in_digits(text.removeprefix("百分之")) + "%"
-    if fraction := re.fullmatch(r"(\w{1,5})分之(\w{1,5})", text):
-        return f"{in_digits(fraction[2])}/{in_digits(fraction[1])}"
+    if fraction := re.fullmatch(r"(?P<denominator>\w{1,5})分之(?P<numerator>\w{1,5})", text):
+        return f"{in_digits(fraction['numerator'])}/{in_digits(fraction['denominator'])}"
     text = text.removeprefix("第")
     chinese = _IN_CHINESE.match(text)
     if not chinese or not chinese[0]:

@@ -21,6 +21,7 @@ _JUDGES = re.compile(
 )
 _NEGATES = re.compile(r"\b(?:not|no|never|cannot)\b|n't|不(?![同仅但断少过])|没有?|并非|无法|无需")
 _REACH = 150
+_WORD = re.compile(r"[a-z]{3,}|[^\W\da-z_]")
 _SENTENCE = re.compile(r"[^。.!\n]*")
 _OPENING = 120
 _DECLINES = re.compile(
@@ -66,11 +67,11 @@ def stance_of(question: str, reply: str) -> bool | None:
     # What is left to go by is a first sentence that restates the question, negated or not.
     sentence = _SENTENCE.search(said)
     asked = re.sub(r"(\w)不\1|是否|有没有", "", asked)
-    words = [
-        set(re.findall(r"[a-z]{3,}|[^\W\da-z_]", t))
-        for t in (asked, sentence[0] if sentence else "")
-    ]
-    if not sentence or 3 * len(words[0] & words[1]) < max(1, min(map(len, words))):
+    if not sentence:
+        return None
+    asked_words = set(_WORD.findall(asked))
+    said_words = set(_WORD.findall(sentence[0]))
+    if 3 * len(asked_words & said_words) < max(1, min(len(asked_words), len(said_words))):
         return None
     return bool(_NEGATES.search(sentence[0])) == bool(_NEGATES.search(asked))
 

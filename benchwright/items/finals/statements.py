@@ -42,7 +42,7 @@ _OTHER_BOXES = re.compile(
     re.DOTALL | re.IGNORECASE,
 )
 _BETWEEN_BOXES = re.compile(
-    r"(?:[\s$,，、]|\\[()]|\\q?quad|\\text\{|\})*(or|或者?|and|和)?(?:[\s$}]|\\[()]|\\q?quad)*"
+    r"(?:[\s$,，、]|\\[()]|\\q?quad|\\text\{|\})*(?P<joint>or|或者?|and|和)?(?:[\s$}]|\\[()]|\\q?quad)*"
     r"(?P<name>\w(?:_\{?\d\}?)? ?= ?)?"
 )
 _TOKEN = re.compile(r"<[|｜][\w▁]{1,30}[|｜]>|</s>|<(?:end_of_turn|eos)>")
@@ -169,7 +169,7 @@ def _last_boxes(text: str, boxes: list[re.Match[str]]) -> str:
         between = _BETWEEN_BOXES.fullmatch(gap[:60])
         if not gap or not between or "\n" in gap or contents[at] == contents[at + 1]:
             break
-        joint = f" {between[1]} " if between[1] else ", "
+        joint = f" {between['joint']} " if between["joint"] else ", "
         answer = unwrapped(contents[at]) + joint + answer
     return answer
 

@@ -112,7 +112,10 @@ def _known_unit(words: str) -> tuple[str, str]:
     below: list[str] = []
     start = end = 0
     divides = False
-    while (factor := _FACTOR.match(words, start)) and (name := _usual_name(factor["name"])):
+    while factor := _FACTOR.match(words, start):
+        name = _usual_name(factor["name"])
+        if not name:
+            break
         power = int(factor["power"] or _POWERS.get((factor["raised"] or "").strip(), 1))
         if factor["squared"]:
             power = 2

@@ -14,6 +14,7 @@ OPEN = Kind.name
 ITEM_KINDS: dict[str, Kind] = {
     kind.name: kind() for kind in (Kind, ShortAnswer, MultipleChoice, Code)
 }
+# The names of the kinds that need a judge, and of those that run code.
 JUDGED = [name for name, kind in ITEM_KINDS.items() if kind.needs_judge]
 CODE_KINDS = [name for name, kind in ITEM_KINDS.items() if kind.runs_code]
 
@@ -25,13 +26,14 @@ def find_kind(name: str) -> Kind:
 
 
 def is_checkable(content: Content) -> bool:
+    """Whether a reply to it can be marked without a judge."""
     kind = ITEM_KINDS[content.kind]
     return not kind.needs_judge and not kind.flaw(content)
 
 
 def overused_keys(contents: Sequence[Content]) -> list[str]:
-    surveys = (
-        kind.overused_keys(c for c in contents if c.kind == name)
-        for name, kind in ITEM_KINDS.items()
-    )
-    return [key for keys in surveys for key in keys]
+    """The keys, such as the letter C, that are right far more often than chance would have it."""
+    keys = []
+    for name, kind in ITEM_KINDS.items():
+        keys += kind.overused_keys(content for content in contents if content.kind == name)
+    return keys

@@ -59,7 +59,7 @@ class SelfTest(NamedTuple):
 
     label: str
     checked: CheckResult
-    # The name of the check that it raises, if the outcome was another.
+    # The name of the check that it raises, if the outcome is not the expected one.
     fault: str = ""
 
 
@@ -79,7 +79,7 @@ class PayloadField:
     secret: bool = True
 
     def read(self, value: Any) -> str | list[str]:
-        """A list may come as text, with an entry on each line that is not indented."""
+        """The value as it is stored. A list may come as text, one entry per unindented line."""
         if self.shape == "lines" and isinstance(value, str):
             lines = re.split(r"\n(?!  )", value.replace("\r\n", "\n"))
             value = [line.replace("\n  ", "\n").strip() for line in lines if line.strip()]
@@ -87,9 +87,8 @@ class PayloadField:
             value = str(value)
         texts = value if self.shape == "lines" and isinstance(value, list) else [value]
         if not all(isinstance(text, str) for text in texts):
-            raise Refused(
-                f"“{self.name}” must be text{', or a list of texts' * (self.shape == 'lines')}."
-            )
+            or_list = ", or a list of texts" if self.shape == "lines" else ""
+            raise Refused(f"“{self.name}” must be text{or_list}.")
         if sum(map(len, texts)) > _MAX_CHARACTERS:
             raise Refused(f"“{self.name}” is longer than {_MAX_CHARACTERS:,} characters.")
         texts = [storable(text).replace("\r\n", "\n") for text in texts]
@@ -99,14 +98,14 @@ class PayloadField:
         return text if self.shape == "code" and text.strip() else text.strip()
 
     def write(self, value: Any) -> str:
-        """As a form holds it."""
+        """The value as text for a form, which `read` takes back."""
         if isinstance(value, list):
             return "\n".join(str(entry).replace("\n", "\n  ") for entry in value)
         return str(value or "")
 
 
 class Kind:
-    """This one is an open question, which takes a judge."""
+    """The base class of all kinds, and itself the open question, which needs a judge."""
 
     name: ClassVar[str] = "open"
     label: ClassVar[str] = gettext_noop("Open question")
@@ -125,7 +124,7 @@ class Kind:
     shares_stems: ClassVar[bool] = False
 
     def recognises(self, given: Mapping[str, Any]) -> bool:
-        """Whether a row that has these of its fields, and names no kind, is of this one."""
+        """Whether a file's row that names no kind, and has these fields, is of this kind."""
         return False
 
     def from_file(self, question: str, reference: str, payload: Payload) -> tuple[str, Payload]:
@@ -133,22 +132,23 @@ class Kind:
         return reference, payload
 
     def setting(self, payload: Payload) -> str:
-        """What belongs to the question. Two that differ in it are no duplicates."""
+        """The text that it adds to the question. Two items that differ in it are no duplicates."""
         return ""
 
     def flaw(self, content: Content) -> str:
-        """Why no reply can be checked against it yet."""
+        """Why no reply can be checked against the item yet. Empty if it is complete."""
         return ""
 
     def faults(self, content: Content) -> Iterator[tuple[str, str]]:
-        """The name of each check that it raises, and the words."""
+        """The name of each check that the item raises, with the words that raise it."""
         yield from ()
 
     def overused_keys(self, contents: Iterable[Content]) -> list[str]:
-        """The keys that a whole set of them has too often."""
+        """The keys that are right too often in a whole set of such items."""
         return []
 
     def prompt(self, content: Content, examples: Sequence[Content] = ()) -> str:
+        """The text that a model is sent, with these few-shot examples if the kind takes any."""
         return content.question
 
     def final(self, content: Content, reply: str) -> str:
@@ -159,9 +159,11 @@ class Kind:
         """Raises `Refused` if this machine cannot check it."""
 
     def check(self, attempts: Sequence[Attempt]) -> list[CheckResult]:
+        """Mark each reply against its item."""
         raise NotImplementedError
 
     def trials(self, content: Content) -> list[SelfTest]:
+        """Test the item itself, with replies whose outcome is known."""
         return []
 
     def facets(self, content: Content) -> dict[str, str]:
@@ -169,23 +171,29 @@ class Kind:
         return {}
 
     def tidy(self, payload: Mapping[str, Any]) -> Payload:
-        """As it is stored, with no empty field. Raises `Refused`."""
+        """The payload as it is stored, with no empty field. Raises `Refused`."""
         fields = {field.name: field for field in self.fields}
         if unknown := [name for name in payload if name not in fields]:
             known = ", ".join(fields) or "none"
             raise Refused(
                 f"The kind {self.name} has no field “{storable(unknown[0])}”; it has {known}."
             )
-        read = {n: fields[n].read(payload[n]) for n in fields if payload.get(n) is not None}
-        return {name: value for name, value in read.items() if value}
+        stored = {}
+        for name, field in fields.items():
+            if payload.get(name) is not None:
+                stored[name] = field.read(payload[name])
+        return {name: value for name, value in stored.items() if value}
 
     def as_typed(self, payload: Mapping[str, Any]) -> dict[str, str]:
+        """The payload as a form holds it: one text for each field."""
         return {field.name: field.write(payload.get(field.name)) for field in self.fields}
 
     def public(self, payload: Payload) -> Payload:
-        return {f.name: payload[f.name] for f in self.fields if f.name in payload and not f.secret}
+        """The payload without the fields that are part of the answer."""
+        names = [field.name for field in self.fields if not field.secret]
+        return {name: payload[name] for name in names if name in payload}
 
 
 def language_of(content: Content) -> str:
-    """By its opening, as code and data tend to come later."""
+    """The language of the question's opening, as code and data tend to come later."""
     return "zh" if is_chinese(content.question[:200]) else "en"

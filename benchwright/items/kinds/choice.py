@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from benchwright.errors import Refused
 from benchwright.items.finals.choices import LETTERS, chosen_in
@@ -21,17 +21,22 @@ from benchwright.items.kinds.base import (
 )
 from benchwright.text import fold
 
-_WORDS = {
-    "zh": ("下面是单项选择题。请只回答正确选项的字母。", "问题：", "答案："),
-    "en": (
-        "Choose the one right option, and reply with its letter alone.",
-        "Question: ",
-        "Answer: ",
+
+class _PromptWords(NamedTuple):
+    instruction: str
+    question_label: str
+    answer_label: str
+
+
+_PROMPT_WORDS = {
+    "zh": _PromptWords("下面是单项选择题。请只回答正确选项的字母。", "问题：", "答案："),
+    "en": _PromptWords(
+        "Choose the one right option, and reply with its letter alone.", "Question: ", "Answer: "
     ),
 }
-# Standard deviations above a fair deal, and times as often.
-_UNLIKELY = 3
-_TOO_OFTEN = 1.25
+# A key is overused if its count is above what chance would give by both of these.
+_STANDARD_DEVIATIONS = 3
+_FACTOR = 1.25
 
 
 class MultipleChoice(Kind):
@@ -51,7 +56,8 @@ class MultipleChoice(Kind):
     )
     reference_aliases = ("answer", "key", "target", "label", "答案")
     version = 2
-    takes_examples = shares_stems = True
+    takes_examples = True
+    shares_stems = True
 
     def recognises(self, given: Mapping[str, Any]) -> bool:
         options = given.get("options")
@@ -93,33 +99,39 @@ class MultipleChoice(Kind):
     def faults(self, content: Content) -> Iterator[tuple[str, str]]:
         alike = defaultdict(list)
         for text in content.payload.get("options", []):
-            # Co is not CO.
+            # Case matters in a short option: Co is cobalt, and CO a gas.
             plain = fold(text) if len(text) > 3 else text
             alike[" ".join(plain.split()).rstrip(".。")].append(text)
-        yield from (("repeated-options", own[0]) for own in alike.values() if len(own) > 1)
+        for texts in alike.values():
+            if len(texts) > 1:
+                yield "repeated-options", texts[0]
 
     def overused_keys(self, contents: Iterable[Content]) -> list[str]:
         keys = Counter[str]()
         chances = defaultdict(list)
         for content in (each for each in contents if not self.flaw(each)):
             keys[_letter(content.reference)] += 1
-            for letter in (options := _options(content.payload)):
+            options = _options(content.payload)
+            for letter in options:
                 chances[letter].append(1 / len(options))
-        return [
-            letter
-            for letter, own in chances.items()
-            if keys[letter] > _TOO_OFTEN * sum(own)
-            and keys[letter] - sum(own) > _UNLIKELY * math.sqrt(sum(p * (1 - p) for p in own))
-        ]
+        overused = []
+        for letter, probabilities in chances.items():
+            count = keys[letter]
+            expected = sum(probabilities)
+            deviation = math.sqrt(sum(p * (1 - p) for p in probabilities))
+            if count > _FACTOR * expected and count - expected > _STANDARD_DEVIATIONS * deviation:
+                overused.append(letter)
+        return overused
 
     def prompt(self, content: Content, examples: Sequence[Content] = ()) -> str:
-        task, question, answer = _WORDS[language_of(content)]
+        words = _PROMPT_WORDS[language_of(content)]
 
         def asked(each: Content) -> str:
-            return f"{question}{each.question}\n{self.setting(each.payload)}\n{answer}"
+            options = self.setting(each.payload)
+            return f"{words.question_label}{each.question}\n{options}\n{words.answer_label}"
 
         shown = (f"{asked(each)}({_letter(each.reference)})" for each in examples)
-        return "\n\n".join([task, *shown, asked(content).rstrip()])
+        return "\n\n".join([words.instruction, *shown, asked(content).rstrip()])
 
     def final(self, content: Content, reply: str) -> str:
         letters = chosen_in(reply, _options(content.payload), question=content.question)
@@ -136,9 +148,7 @@ class MultipleChoice(Kind):
         if len(chosen) > 1:
             chosen = ""
         # A refusal that happens to repeat an option's words has not chosen it.
-        if declines(reply) and not (
-            chosen and (chosen_in(reply, {}) or _is_option(content, reply))
-        ):
+        if declines(reply) and not (chosen and _chooses_outright(content, reply)):
             return CheckResult(Outcome.REFUSED, "It declines to choose.")
         if not chosen:
             return CheckResult(Outcome.UNREADABLE, "the reply names no one option")
@@ -154,7 +164,9 @@ def _letter(reference: str) -> str:
     return fold(reference).strip().strip("().").upper()
 
 
-def _is_option(content: Content, reply: str) -> bool:
-    """Such as "I don't know", where that is one of the options."""
-    said = {fold(text).strip(" .。") for text in _options(content.payload).values()}
-    return fold(reply).strip(" .。\n") in said
+def _chooses_outright(content: Content, reply: str) -> bool:
+    """Whether the reply names a letter, or is an option word for word, such as "I don't know"."""
+    if chosen_in(reply, {}):
+        return True
+    options = {fold(text).strip(" .。") for text in _options(content.payload).values()}
+    return fold(reply).strip(" .。\n") in options

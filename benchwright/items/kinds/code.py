@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 from benchwright.errors import Refused
 from benchwright.items.finals.statements import NEXT_QUESTION
@@ -28,7 +28,9 @@ _TASK = {
     "en": "Solve it in {label}. Put the whole code in one ```{name} block, with no tests.",
 }
 _BLOCK = re.compile(
-    r"(?:```+|^~~~+)[ \t]*([\w+#-]*)[^\n`]*\n(.*?)(^[ \t]*(?:```+|~~~+)|```[ \t]*$|\Z)", re.S | re.M
+    r"(?:```+|^~~~+)[ \t]*(?P<language>[\w+#-]*)[^\n`]*\n(?P<code>.*?)"
+    r"(?P<closing_fence>^[ \t]*(?:```+|~~~+)|```[ \t]*$|\Z)",
+    re.S | re.M,
 )
 _OTHER_LANGUAGES = {
     *("bash", "c", "c#", "c++", "cpp", "csharp", "go", "javascript", "js", "kotlin", "php"),
@@ -45,10 +47,16 @@ _CORRECTS = re.compile(
     r"|正确|[修更改]正|修[改复]|应",
     re.IGNORECASE,
 )
-# The words before the name of a library that is not there.
-LACKS = "the sandbox lacks"
-# Items whose trials have passed in this process. A fault is tried again, as it may be mended.
-_sound: set[str] = set()
+
+# Items whose self-tests have passed in this process. Failures are not remembered, as the sandbox
+# may be mended.
+_passed_self_tests: set[str] = set()
+
+
+class _CodeBlock(NamedTuple):
+    # Its position in the text.
+    start: int
+    code: str
 
 
 class Code(Kind):
@@ -125,28 +133,35 @@ class Code(Kind):
             testing.require(payload["language"])
 
     def check(self, attempts: Sequence[Attempt]) -> list[CheckResult]:
-        items = {_identity(attempt.content): attempt.content for attempt in attempts}
-        with ThreadPoolExecutor(jail.SEATS) as pool:
-            faults = dict(zip(items, pool.map(self._fault, items.values()), strict=True))
-            return list(pool.map(lambda a: faults[_identity(a.content)] or _check(a), attempts))
+        items = {_item_key(attempt.content): attempt.content for attempt in attempts}
+        with ThreadPoolExecutor(jail.MAX_AT_ONCE) as pool:
+            faults = dict(zip(items, pool.map(self._item_fault, items.values()), strict=True))
 
-    def _fault(self, content: Content) -> CheckResult | None:
-        """Tests that fail the reference, or pass anything, say nothing about a model."""
-        if _identity(content) not in _sound:
-            # With no reference, only the empty solution can be tried.
-            for trial in self.trials(content)[not content.reference.strip() :]:
-                if trial.checked.outcome == Outcome.UNCHECKED:
-                    return trial.checked
-                if trial.fault:
-                    return CheckResult(Outcome.UNCHECKED, f"the item has the fault {trial.fault}")
-            _sound.add(_identity(content))
+            def check_one(attempt: Attempt) -> CheckResult:
+                return faults[_item_key(attempt.content)] or _check(attempt)
+
+            return list(pool.map(check_one, attempts))
+
+    def _item_fault(self, content: Content) -> CheckResult | None:
+        """The result for every reply to an item whose own tests are broken, or else None."""
+        if _item_key(content) in _passed_self_tests:
+            return None
+        of_reference, of_empty = self.trials(content)
+        # With no reference, only the empty solution can be tried.
+        trials = [of_reference, of_empty] if content.reference.strip() else [of_empty]
+        for trial in trials:
+            if trial.checked.outcome == Outcome.UNCHECKED:
+                return trial.checked
+            if trial.fault:
+                return CheckResult(Outcome.UNCHECKED, f"the item has the fault {trial.fault}")
+        _passed_self_tests.add(_item_key(content))
         return None
 
     def trials(self, content: Content) -> list[SelfTest]:
         solutions = [_reference_code(content), []]
         self.require(content.payload)
         with ThreadPoolExecutor(2) as pool:
-            full, empty = pool.map(lambda solution: _try(content, solution), solutions)
+            full, empty = pool.map(lambda solution: _test_own_code(content, solution), solutions)
         if full.outcome == Outcome.RIGHT and empty.outcome == Outcome.UNCHECKED:
             # What is missing is the solution itself.
             empty = empty._replace(outcome=Outcome.WRONG, reason="No test could be run.")
@@ -165,7 +180,7 @@ class Code(Kind):
         return {"language": language, "question_language": language_of(content)}
 
 
-def _identity(content: Content) -> str:
+def _item_key(content: Content) -> str:
     return digest(content.question, content.reference, content.payload)
 
 
@@ -174,27 +189,27 @@ def _check(attempt: Attempt) -> CheckResult:
     solution = _code_in(attempt.reply, content)
     checked = CheckResult(Outcome.WRONG, "It has no code.")
     if solution:
-        checked = _test(content, solution)
-    blocks = _BLOCK.findall(attempt.reply)
-    whole = attempt.finished or (solution and blocks and blocks[-1][2])
-    if checked.outcome == Outcome.WRONG and not whole:
+        checked = _test_reply_code(content, solution)
+    blocks = list(_BLOCK.finditer(attempt.reply))
+    code_is_whole = attempt.finished or (solution and blocks and blocks[-1]["closing_fence"])
+    if checked.outcome == Outcome.WRONG and not code_is_whole:
         return CheckResult(Outcome.UNREADABLE, "the reply was cut off before its code ended")
     return checked
 
 
-def _try(content: Content, solution: Sequence[str]) -> CheckResult:
-    """For the item's own code: a library that it imports is one that the item needs."""
+def _test_own_code(content: Content, solution: Sequence[str]) -> CheckResult:
+    """Test the item's own code. If a library is missing, the item cannot run here."""
     tested = _run(content, solution)
     if tested.missing and not tested.passed:
         return _cannot_run(tested)
-    return _checked(tested)
+    return _as_check_result(tested)
 
 
-def _test(content: Content, solution: Sequence[str]) -> CheckResult:
-    """For a reply's code: to import what is not there is its own failure."""
+def _test_reply_code(content: Content, solution: Sequence[str]) -> CheckResult:
+    """Test a reply's code. Importing a missing library is the reply's own failure."""
     tested = _run(content, solution)
     if tested.passed or not tested.missing:
-        return _checked(tested)
+        return _as_check_result(tested)
     # A reference that has passed shows that the item can do without the library.
     asked = f"{content.question}\n{_tests_of(content)}"
     is_asked_for = re.search(rf"\b{re.escape(tested.missing)}\b", asked, re.IGNORECASE)
@@ -210,13 +225,13 @@ def _run(content: Content, solution: Sequence[str]) -> testing.TestResult:
     return testing.run_tests(payload["language"], solution, payload["tests"], setup)
 
 
-def _checked(tested: testing.TestResult) -> CheckResult:
+def _as_check_result(tested: testing.TestResult) -> CheckResult:
     outcome = Outcome.RIGHT if tested.passed else Outcome.WRONG
     return CheckResult(outcome, tested.summary, tested.output)
 
 
 def _cannot_run(tested: testing.TestResult) -> CheckResult:
-    reason = f"the item cannot run, as {LACKS} {tested.missing}"
+    reason = f"the item cannot run, as the sandbox lacks {tested.missing}"
     return CheckResult(Outcome.UNCHECKED, reason, tested.output)
 
 
@@ -243,29 +258,35 @@ def _program(blocks: list[str], content: Content) -> list[str]:
 
 
 def _blocks(text: str, language: str) -> list[str]:
-    """Its fenced code in the language, or else what looks like code. None of it is a warning."""
+    """The text's fenced code in the language, or else what looks like code.
+
+    Blocks that only show what not to do are left out.
+    """
     module = LANGUAGES[language]
     text = text.replace("\r\n", "\n")
     found = [
-        (block.start(), block[2])
-        for block in _BLOCK.finditer(text)
-        if block[1].lower() in module.FENCES and block[2].strip()
+        _CodeBlock(match.start(), match["code"])
+        for match in _BLOCK.finditer(text)
+        if match["language"].lower() in module.FENCES and match["code"].strip()
     ]
-    outside = _BLOCK.sub(lambda block: "\n" * len(block[0]), text)
+    outside = _BLOCK.sub(lambda match: "\n" * len(match[0]), text)
     # A block with no language may be what the code prints.
-    if not any(module.unfenced(code) for _start, code in found):
-        found = module.unfenced(outside) or found
+    if not any(module.unfenced(block.code) for block in found):
+        found = [_CodeBlock(start, code) for start, code in module.unfenced(outside)] or found
     if not found:
         return []
     # A model that was shown examples may go on to ask, and answer, a question of its own.
-    runs_on = NEXT_QUESTION.search(outside, found[0][0] + len(found[0][1]) - 1)
-    own = [(start, code) for start, code in found if not runs_on or start <= runs_on.start()]
-    meant = [code for start, code in own if not _is_warning(outside[:start])]
-    return meant or [code for _start, code in own]
+    first = found[0]
+    next_question = NEXT_QUESTION.search(outside, first.start + len(first.code) - 1)
+    if next_question:
+        found = [block for block in found if block.start <= next_question.start()]
+    meant = [block for block in found if not _is_warning(outside[: block.start])]
+    return [block.code for block in meant or found]
 
 
 def _is_warning(before: str) -> bool:
-    last_line = before.rstrip().rpartition("\n")[2][-300:]
+    """Whether the text before a block introduces it as an example of a mistake."""
+    last_line = before.rstrip().split("\n")[-1][-300:]
     if not last_line.endswith((":", "：", ":**")):
         return False
     sentence = re.split(r"[.!。！]\s*(?=\S)", last_line)[-1]

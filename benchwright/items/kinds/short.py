@@ -26,9 +26,9 @@ _TASK = {
     "zh": "请先一步步推理，再在最后单独一行写出“最终答案：”和答案本身，不加解释。",
     "en": 'Reason step by step. End with a line that has "Final answer: " and the answer alone.',
 }
-_LONGEST = 300
+_LONGEST_REFERENCE = 300
 _LONGEST_GIVEN = 1000
-_TOLERANCE = re.compile(r"(\d{1,9}(?:\.\d{1,15})?(?:e-?\d{1,2})?) ?(%?)")
+_TOLERANCE = re.compile(r"(?P<amount>\d{1,9}(?:\.\d{1,15})?(?:e-?\d{1,2})?) ?(?P<percent>%?)")
 
 
 class ShortAnswer(Kind):
@@ -57,7 +57,7 @@ class ShortAnswer(Kind):
         return isinstance(given.get("accepted"), list) or bool(given.get("tolerance"))
 
     def flaw(self, content: Content) -> str:
-        if not 0 < len(content.reference.strip()) <= _LONGEST:
+        if not 0 < len(content.reference.strip()) <= _LONGEST_REFERENCE:
             return gettext_noop("It needs an answer of at most 300 characters.")
         if not _TOLERANCE.fullmatch(content.payload.get("tolerance", "0")):
             return gettext_noop("A tolerance is a number, or a percentage.")
@@ -92,7 +92,9 @@ def _check(attempt: Attempt, algebra: Algebra) -> CheckResult:
         return CheckResult(Outcome.UNREADABLE, "the reply states no final answer")
     if comparison.timed_out:
         return CheckResult(Outcome.UNREADABLE, "the final answer takes too long to work out")
-    return CheckResult(Outcome.WRONG, f"Its final answer, “{given[:_LONGEST]}”, is not accepted.")
+    return CheckResult(
+        Outcome.WRONG, f"Its final answer, “{given[:_LONGEST_REFERENCE]}”, is not accepted."
+    )
 
 
 def _final_answer(attempt: Attempt) -> str:

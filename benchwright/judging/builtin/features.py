@@ -18,7 +18,8 @@ from benchwright.judging.builtin import terms
 from benchwright.judging.builtin.keys import Match, match_key
 from benchwright.text import HAN, fold, is_chinese, segment_chinese
 
-# The forms of a reference. Each has weights of its own.
+# The forms of a reference, each with its own weights: a choice, a yes or no or a number; a few
+# words; a longer text; and no usable reference at all.
 KEY = "key"
 PHRASE = "phrase"
 PASSAGE = "passage"
@@ -26,12 +27,12 @@ UNAIDED = "unaided"
 # More of these is worse. More of any other feature is better.
 FAULTS = ("refusal", "repetition", "echo", "unfinished", "other_language", "numbers_missed")
 
-_READ = 8000
+_MAX_CHARACTERS = 8000
 _PHRASE_WORDS = 8
-# In characters of Chinese, of which one says as much as three of English.
+# Lengths in Chinese characters. `_scaled` triples them for English.
 _LEAD = 80
 _EXCERPT = 90
-_RUN = re.compile(rf"([{HAN}]+)|([^\W_{HAN}]+)")
+_RUN = re.compile(rf"(?P<chinese>[{HAN}]+)|(?P<other>[^\W_{HAN}]+)")
 _CLAUSE = re.compile(r"[,;。、\n!?]|\.(?!\d)")
 _SENTENCE = re.compile(r"(?<=[。！？!?\n])|(?<=\.)\s")
 # Exam papers put such a note where the question has no one answer.
@@ -60,26 +61,29 @@ def has_answer(reference: str) -> bool:
     return not _NO_ANSWER.fullmatch(fold(reference).strip())
 
 
-def measure(exhibits: Sequence[JudgeInput], encoder: Callable[[], Encoder]) -> list[Measures]:
-    """The encoder is slow to load, and a reference that is only a key does without it."""
-    exhibits = [JudgeInput(*map(_readable, exhibit)) for exhibit in exhibits]
-    keys = [match_key(*each) if has_answer(each.reference) else None for each in exhibits]
-    wordy = [e for e, key in zip(exhibits, keys, strict=True) if not key or key.feature]
-    meanings = _Meanings(wordy, encoder()) if wordy else None
+def measure(inputs: Sequence[JudgeInput], encoder: Callable[[], Encoder]) -> list[Measures]:
+    """The features of each answer. `encoder` is slow, and is not called for bare keys."""
+    inputs = [JudgeInput(*map(_truncated, case)) for case in inputs]
+    keys = [match_key(*each) if has_answer(each.reference) else None for each in inputs]
+    needing_vectors = [
+        case for case, key in zip(inputs, keys, strict=True) if not key or key.feature
+    ]
+    meanings = _Meanings(needing_vectors, encoder()) if needing_vectors else None
     measures = []
-    for exhibit, key in zip(exhibits, keys, strict=True):
-        features = _manner(exhibit.question, exhibit.answer)
+    for case, key in zip(inputs, keys, strict=True):
+        features = _style_features(case.question, case.answer)
         if key and not key.feature:
             measures.append(Measures(KEY, features | {"key": key.degree}, key))
             continue
         assert meanings
-        features |= _relevance(exhibit, meanings)
-        if not has_answer(exhibit.reference):
+        features |= _relevance_features(case, meanings)
+        if not has_answer(case.reference):
             measures.append(Measures(UNAIDED, features))
             continue
-        features |= _facts(exhibit, meanings) | {"stance": 0, "result": 0}
-        features |= {key.feature: 2 * key.degree - 1} if key else {}
-        short = len(_words(exhibit.reference)) <= _PHRASE_WORDS
+        features |= _fact_features(case, meanings) | {"stance": 0, "result": 0}
+        if key:
+            features[key.feature] = 2 * key.degree - 1
+        short = len(_words(case.reference)) <= _PHRASE_WORDS
         measures.append(Measures(PHRASE if short else PASSAGE, features, key))
     return measures
 
@@ -87,63 +91,67 @@ def measure(exhibits: Sequence[JudgeInput], encoder: Callable[[], Encoder]) -> l
 class _Meanings:
     """Vectors for a batch: of words by the token table, and of excerpts by the whole model."""
 
-    def __init__(self, exhibits: Sequence[JudgeInput], encoder: Encoder) -> None:
-        words = _distinct(word for each in exhibits for text in each for word in _words(text))
+    def __init__(self, inputs: Sequence[JudgeInput], encoder: Encoder) -> None:
+        words = _distinct(word for each in inputs for text in each for word in _words(text))
         self._rows = {word: row for row, word in enumerate(words)}
         self._words, self._rarity = encoder.table.look_up(words or ["a"])
-        self._pairs = {each: _excerpts(each) for each in exhibits}
+        self._pairs = {each: _excerpts(each) for each in inputs}
         texts = _distinct(text for pair in self._pairs.values() for text in pair)
         self._texts = dict(zip(texts, encoder.encode(texts), strict=True))
 
-    def likeness(self, exhibit: JudgeInput) -> float:
-        one, other = (self._texts[text] for text in self._pairs[exhibit])
+    def similarity(self, case: JudgeInput) -> float:
+        one, other = (self._texts[text] for text in self._pairs[case])
         return min(1.0, max(0.0, float(one @ other)))
 
-    def found(self, wanted: str, given: str, answer: str) -> tuple[float, float]:
-        """The share of its words, by rarity, that the answer has: as they are, and by meaning."""
+    def found(self, wanted: str, question: str, answer: str) -> tuple[float, float]:
+        """The share of `wanted`'s words that the answer has: exactly, and counting synonyms."""
         words = _distinct(_words(wanted))
         offered = set(_words(answer))
         if not words or not offered:
             return 0, 0
         rows = [self._rows[word] for word in words]
-        known = set(_words(given))
+        known = set(_words(question))
         text = fold(answer)
-        weights = self._rarity[rows] ** 2 * [0.15 if w in known else 1 for w in words] + 1e-6
+        # A word that the question gives away counts for little.
+        discounts = [0.15 if word in known else 1 for word in words]
+        weights = self._rarity[rows] ** 2 * discounts + 1e-6
         exact = np.array([word in offered if word.isascii() else word in text for word in words])
-        nearest = (self._words[rows] @ self._words[[self._rows[w] for w in offered]].T).max(axis=1)
+        offered_rows = [self._rows[word] for word in offered]
+        nearest = (self._words[rows] @ self._words[offered_rows].T).max(axis=1)
         # Unrelated words reach 0.3, and one number is no synonym of another.
         near = np.clip((nearest - 0.3) / 0.6, 0, 1) * [not word.isdigit() for word in words]
         total = weights.sum()
         return float(exact @ weights / total), float(np.maximum(exact, near) @ weights / total)
 
 
-def _manner(question: str, answer: str) -> dict[str, float]:
+def _style_features(question: str, answer: str) -> dict[str, float]:
     size = len(_words(answer))
     text = answer.strip()
     data = text.encode(errors="replace")
-    # Prose shrinks to about half. A loop shrinks to far less.
-    packed = (len(zlib.compress(data)) + 40) / (len(data) + 40)
-    own = terms.content_terms(answer)
+    # Prose compresses to about half, and a text that repeats itself to far less.
+    compressed = (len(zlib.compress(data)) + 40) / (len(data) + 40)
+    answer_terms = terms.content_terms(answer)
     return {
         "refusal": declines(text) * (1 if size < 80 else 0.5),
-        "repetition": min(1, max(0, (0.42 - packed) / 0.25)),
-        "echo": max(0, 2 * len(own & terms.terms(question)) / len(own) - 1),
+        "repetition": min(1, max(0, (0.42 - compressed) / 0.25)),
+        "echo": max(0, 2 * len(answer_terms & terms.terms(question)) / len(answer_terms) - 1),
         "unfinished": float(size > 30 and text[-1].isalnum()),
         "other_language": float(size > 10 and is_chinese(question) != is_chinese(text)),
     }
 
 
-def _relevance(exhibit: JudgeInput, meanings: _Meanings) -> dict[str, float]:
-    likeness = meanings.likeness(exhibit)
-    length = min(1, math.log1p(len(set(_words(exhibit.answer))) / 10) / math.log1p(15))
-    # Length earns nothing off the subject.
-    return {"meaning": likeness, "substance": length * min(1, likeness / 0.5)}
+def _relevance_features(case: JudgeInput, meanings: _Meanings) -> dict[str, float]:
+    similarity = meanings.similarity(case)
+    length = min(1, math.log1p(len(set(_words(case.answer))) / 10) / math.log1p(15))
+    # Length counts only as far as the answer is on the subject.
+    return {"meaning": similarity, "substance": length * min(1, similarity / 0.5)}
 
 
-def _facts(exhibit: JudgeInput, meanings: _Meanings) -> dict[str, float]:
-    question, reference, answer = exhibit
+def _fact_features(case: JudgeInput, meanings: _Meanings) -> dict[str, float]:
+    question, reference, answer = case
     exact, near = meanings.found(reference, question, answer)
-    points = [c for c in _CLAUSE.split(fold(reference)) if _RUN.search(c)][:40] or [reference]
+    clauses = [clause for clause in _CLAUSE.split(fold(reference)) if _RUN.search(clause)]
+    points = clauses[:40] or [reference]
     asked = numbers_in(question)[:50]
     values = [each for each in numbers_in(reference)[:50] if not each.is_among(asked)]
     given = numbers_in(answer)[:200] if values else []
@@ -161,9 +169,9 @@ def _facts(exhibit: JudgeInput, meanings: _Meanings) -> dict[str, float]:
     }
 
 
-def _excerpts(exhibit: JudgeInput) -> tuple[str, str]:
+def _excerpts(case: JudgeInput) -> tuple[str, str]:
     """The two texts whose meanings are compared. The model is slow, and reads little at once."""
-    question, reference, answer = exhibit
+    question, reference, answer = case
     target = reference if has_answer(reference) else question
     sentences = [each for each in _SENTENCE.split(answer) if each.strip()][:60] or [answer]
     wanted = terms.content_terms(target[: _scaled(_EXCERPT, target)]) - terms.terms(question)
@@ -176,9 +184,12 @@ def _scaled(characters: int, text: str) -> int:
     return characters if is_chinese(text[:300]) else 3 * characters
 
 
-def _readable(text: str) -> str:
+def _truncated(text: str) -> str:
     """Of a very long text, its opening and its conclusion."""
-    return text if len(text) <= _READ else f"{text[: _READ // 2]}\n{text[-_READ // 2 :]}"
+    if len(text) <= _MAX_CHARACTERS:
+        return text
+    half = _MAX_CHARACTERS // 2
+    return f"{text[:half]}\n{text[-half:]}"
 
 
 @lru_cache(maxsize=2048)

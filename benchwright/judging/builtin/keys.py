@@ -1,4 +1,4 @@
-"""References that are a key: a choice, a yes or no, or a number. An answer has it or has not."""
+"""Matching an answer against a reference that is a key: a choice, a yes or no, or a number."""
 
 import re
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from benchwright.items.finals import choices, numbers, stances
 from benchwright.text import fold
 
 # Characters beside a number that are no more than its unit.
-_UNIT = 6
+_UNIT_CHARACTERS = 6
 # A value that is there, but is not what the answer ends on.
 _IN_PASSING = 0.5
 _ENDING = 30
@@ -20,7 +20,7 @@ class Match:
     # From 0 to 1.
     degree: float
     reason: str
-    # The feature that it is, beside others; or none, where the reference says nothing besides.
+    # If the reference has more than the key, the feature that this match sets. Else empty.
     feature: str = ""
 
 
@@ -58,9 +58,8 @@ def _choice(question: str, reference: str, answer: str) -> Match | None:
 def _number(question: str, reference: str, answer: str) -> Match | None:
     rest = re.sub(r"[\W_]+", "", numbers.without_numbers(reference))
     in_digits = any(map(str.isdecimal, reference))
-    bare = len(rest) <= (_UNIT if in_digits else 1) and not re.search(
-        r"[\\^√π]|\d[xy]\b", fold(reference)
-    )
+    is_formula = re.search(r"[\\^√π]|\d[xy]\b", fold(reference))
+    bare = len(rest) <= (_UNIT_CHARACTERS if in_digits else 1) and not is_formula
     given = numbers.numbers_in(question)
     if bare:
         wanted = numbers.numbers_in(reference)
@@ -70,24 +69,27 @@ def _number(question: str, reference: str, answer: str) -> Match | None:
         return None
     if not 0 < len(wanted) <= _MOST_RESULTS:
         return None
-    ends = [numbers.results_of(answer), numbers.opening_results(answer)]
-    results = [
-        each
-        for end in ends
-        if sum(not each.is_among(given) for each in end) <= _MOST_RESULTS
-        for each in end
+    results = []
+    for stated in (numbers.results_of(answer), numbers.opening_results(answer)):
+        if sum(not each.is_among(given) for each in stated) <= _MOST_RESULTS:
+            results += stated
+    mentioned = [each for each in numbers.numbers_in(answer) if not each.is_among(given)]
+    degrees = [
+        1 if each.is_among(results) else _IN_PASSING * each.is_among(mentioned) for each in wanted
     ]
-    passing = [each for each in numbers.numbers_in(answer) if not each.is_among(given)]
-    degrees = [1 if n.is_among(results) else _IN_PASSING * n.is_among(passing) for n in wanted]
     degree = (sum(degrees) / len(degrees)) ** 2
+    if degree == 1:
+        how = "does too"
+    elif degree:
+        how = "has that in part or in passing"
+    else:
+        how = "does not"
     values = ", ".join(f"{each.value:g}" for each in wanted)
-    how = "does too" if degree == 1 else "has that in part or in passing" if degree else "does not"
-    return Match(
-        degree, f"The reference comes to {values}, and the answer {how}.", "" if bare else "result"
-    )
+    reason = f"The reference comes to {values}, and the answer {how}."
+    return Match(degree, reason, "" if bare else "result")
 
 
 def _is_worked(question: str, reference: str) -> bool:
-    """Whether it computes from the question's figures, and ends on one."""
+    """Whether the reference is a worked calculation that ends on a number."""
     computes = re.search(r"\d", question) and re.search("[=＝≈]|答案|answer", reference)
     return bool(computes and re.search(r"\d", reference[-_ENDING:]))

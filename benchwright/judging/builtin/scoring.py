@@ -10,8 +10,9 @@ from benchwright.judging.builtin.features import UNAIDED, JudgeInput, Measures, 
 from benchwright.judging.builtin.weights import Weights, share_of, shipped
 from benchwright.text import fold
 
+# What is left of the score if the answer says yes where the reference says no, or the reverse.
 _OPPOSED = 0.3
-_REMARKS = {
+_FAULT_REASONS = {
     "refusal": "It declines to answer.",
     "repetition": "It repeats itself.",
     "echo": "Most of its words are the question's.",
@@ -28,18 +29,18 @@ class Verdict:
 
 
 def score(
-    exhibits: Sequence[JudgeInput], encoder: Callable[[], Encoder], weights: Weights | None = None
+    inputs: Sequence[JudgeInput], encoder: Callable[[], Encoder], weights: Weights | None = None
 ) -> list[Verdict]:
     """An answer's score depends on its question and reference, and on no other answer."""
-    measures = measure(exhibits, encoder)
-    return [verdict_on(*pair, weights) for pair in zip(exhibits, measures, strict=True)]
+    measures = measure(inputs, encoder)
+    return [verdict_on(case, own, weights) for case, own in zip(inputs, measures, strict=True)]
 
 
-def verdict_on(exhibit: JudgeInput, measures: Measures, weights: Weights | None = None) -> Verdict:
-    question, reference, answer = exhibit
+def verdict_on(case: JudgeInput, measures: Measures, weights: Weights | None = None) -> Verdict:
+    question, reference, answer = case
     features = measures.features
     weights = weights or shipped()
-    if measures.form != UNAIDED and _bare(answer) == _bare(reference):
+    if measures.form != UNAIDED and _normalised(answer) == _normalised(reference):
         return _verdict(1, "It is the reference, word for word.")
     if terms.terms(answer) == terms.terms(question) != terms.terms(reference):
         return _verdict(0, "Only repeats the question.")
@@ -54,7 +55,7 @@ def verdict_on(exhibit: JudgeInput, measures: Measures, weights: Weights | None 
             f"{features['synonyms']:.0%} with synonyms. Their meanings are "
             f"{features['meaning']:.0%} alike."
         ]
-    reasons += [remark for name, remark in _REMARKS.items() if features.get(name, 0) >= 0.5]
+    reasons += [reason for name, reason in _FAULT_REASONS.items() if features.get(name, 0) >= 0.5]
     # An answer that says the opposite shares most of the reference's words.
     opposed = measures.key and measures.key.feature == "stance" and not measures.key.degree
     return _verdict(share_of(measures, weights) * (_OPPOSED if opposed else 1), " ".join(reasons))
@@ -68,7 +69,7 @@ def against_panel(question: str, answer: str, others: Sequence[str]) -> Verdict:
     return _verdict(share, f"Shares {share:.0%} of its terms with the other answers.")
 
 
-def _bare(text: str) -> str:
+def _normalised(text: str) -> str:
     return " ".join(fold(text).split()).rstrip(".。")
 
 

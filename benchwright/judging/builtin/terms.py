@@ -41,7 +41,7 @@ def negates(reference: str, answer: str) -> bool:
 
 
 def agreement(given: str, first: str, second: str) -> float:
-    """From 0 to 1. The terms of the `given` text count for little."""
+    """How far two texts share their terms, from 0 to 1. Those of `given` count for little."""
     one = _weigh(first, given)
     other = _weigh(second, given)
     shorter, longer = sorted((sum(one.values()), sum(other.values())))
@@ -56,10 +56,15 @@ def _found(wanted: dict[str, float], given: Container[str]) -> float:
 
 def _weigh(text: str, question: str) -> dict[str, float]:
     asked = terms(question)
-    return {
-        term: _ECHO_WEIGHT if term in asked else _NUMBER_WEIGHT if term[:1].isdigit() else 1.0
-        for term in sorted(content_terms(text))
-    }
+    weights = {}
+    for term in sorted(content_terms(text)):
+        if term in asked:
+            weights[term] = _ECHO_WEIGHT
+        elif term[:1].isdigit():
+            weights[term] = _NUMBER_WEIGHT
+        else:
+            weights[term] = 1.0
+    return weights
 
 
 def content_terms(text: str) -> frozenset[str]:

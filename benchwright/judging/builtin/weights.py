@@ -42,15 +42,16 @@ def shipped() -> Weights:
 
 
 def share_of(measures: Measures, weights: Weights) -> float:
-    """From 0 to 1."""
+    """The score as a share of the scale, from 0 to 1."""
     chance = 1 / (1 + math.exp(-max(-30, min(30, _logit(measures, weights)))))
     return min(1, max(0, (chance - _MARGIN) / (1 - 2 * _MARGIN)))
 
 
 def fit(examples: Sequence[Example], prior: Weights | None = None) -> Weights:
-    """With a `prior`, weights move from it only as far as the examples bear out.
+    """Fit a ridge regression for each form of reference.
 
-    Without one, no fault can earn points and no merit can cost any.
+    With a `prior`, it fits a correction to those weights. Without one, a fault's weight is kept
+    at or below zero, and any other feature's at or above.
     """
     from sklearn.linear_model import Ridge
 
@@ -62,21 +63,28 @@ def fit(examples: Sequence[Example], prior: Weights | None = None) -> Weights:
         signs = np.array([-1 if name in FAULTS else 1 for name in names])
         features = signs * [[each.measures.features[name] for name in names] for each in own]
         chances = _MARGIN + (1 - 2 * _MARGIN) * np.array([each.share for each in own])
-        left = np.log(chances / (1 - chances)) - [_logit(e.measures, {form: start}) for e in own]
-        table = np.column_stack([features, left])
+        predicted = [_logit(each.measures, {form: start}) for each in own]
+        residuals = np.log(chances / (1 - chances)) - predicted
+        table = np.column_stack([features, residuals])
         counts = [each.weight for each in own]
         centred = table - _WITHIN * _question_means(table, [each.question for each in own])
+        centred_features = centred[:, :-1]
+        centred_residuals = centred[:, -1]
         ridge = Ridge(_SHRINKAGE, positive=prior is None)
-        slopes = ridge.fit(centred[:, :-1], centred[:, -1], counts).coef_
-        base = np.dot(left - features @ slopes, counts) / (sum(counts) + _SHRINKAGE)
+        slopes = ridge.fit(centred_features, centred_residuals, counts).coef_
+        base = np.dot(residuals - features @ slopes, counts) / (sum(counts) + _SHRINKAGE)
         moves = {BASE: base, **dict(zip(names, signs * slopes, strict=True))}
-        fitted[form] = {n: round(start.get(n, 0) + float(by), 3) + 0.0 for n, by in moves.items()}
+        # Adding 0.0 turns -0.0 into 0.0.
+        fitted[form] = {
+            name: round(start.get(name, 0) + float(move), 3) + 0.0 for name, move in moves.items()
+        }
     return fitted
 
 
 def _logit(measures: Measures, weights: Weights) -> float:
     own = weights[measures.form]
-    return own.get(BASE, 0) + sum(own.get(n, 0) * value for n, value in measures.features.items())
+    terms = (own.get(name, 0) * value for name, value in measures.features.items())
+    return own.get(BASE, 0) + sum(terms)
 
 
 def _question_means(table: NDArray[np.float64], questions: list[Hashable]) -> NDArray[np.float64]:

@@ -6,7 +6,7 @@ from benchwright.backups.actions import back_up
 from benchwright.backups.writing import summary_of
 from benchwright.command import ProductCommand, Result
 from benchwright.database import backend
-from benchwright.database.upgrading import is_set_up, pending_migrations, whereabouts
+from benchwright.database.upgrading import data_location, is_set_up, pending_migrations
 from benchwright.errors import Refused
 
 
@@ -21,7 +21,7 @@ class Command(ProductCommand):
     def run(self, **options: Any) -> Result:
         backend.open_even_if_full()
         if not is_set_up():
-            raise Refused(f"There is no data to back up in {whereabouts()}.")
+            raise Refused(f"There is no data to back up in {data_location()}.")
         pending_migrations()
         counts = back_up(self.actor, options["file"])
         self.say(f"Wrote {options['file']}. " + summary_of(counts))

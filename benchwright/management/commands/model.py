@@ -1,7 +1,7 @@
 import json
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from benchwright.command import ProductCommand, Result, read_text
 from benchwright.llm.presets import PRESETS
@@ -10,23 +10,35 @@ from benchwright.model_settings.api import LanguageModelSerializer
 from benchwright.model_settings.options import LOCAL_MAX_TOKENS, OPTIONS, REMOTE_MAX_TOKENS
 from benchwright.models import LanguageModel
 
-_FLAGS: list[tuple[str, Callable[[str], Any], str, str]] = [
-    ("--local", str, "HF_ID", "a hub id or a folder, to run on this machine"),
-    ("--url", str, "U", "the server's address, up to /chat/completions"),
-    ("--remote-name", str, "M", "the model's name on that server"),
-    ("--key-env", str, "VAR", "the environment variable that holds the key"),
-    ("--preset", str, "P", f"{', '.join(PRESETS)} (default: by the URL)"),
-    ("--price-in", float, "X", "of a million input tokens"),
-    ("--price-out", float, "X", "of a million output tokens"),
-    ("--max-tokens", int, "N", f"the output cap ({REMOTE_MAX_TOKENS}; local: {LOCAL_MAX_TOKENS})"),
-    ("--context", int, "N", "fail prompts of more tokens without sending them"),
-    ("--concurrency", int, "N", "calls at once (8, or the preset's)"),
-    ("--rate-limit", int, "N", "calls a minute (no limit)"),
-    ("--deadline", float, "SECONDS", "for a whole call (300)"),
-    ("--retries", int, "N", "after a fault that may pass (4)"),
-    ("--temperature", float, "T", "from 0 to 2 (0)"),
-    ("--extra-body", json.loads, "JSON", "more fields for each request; a null leaves one out"),
-    ("--judge-prompt", str, "FILE", "its own prompt, for a dedicated judge"),
+
+class _Flag(NamedTuple):
+    name: str
+    parse: Callable[[str], Any]
+    metavar: str
+    help: str
+
+
+_FLAGS = [
+    _Flag("--local", str, "HF_ID", "a hub id or a folder, to run on this machine"),
+    _Flag("--url", str, "U", "the server's address, up to /chat/completions"),
+    _Flag("--remote-name", str, "M", "the model's name on that server"),
+    _Flag("--key-env", str, "VAR", "the environment variable that holds the key"),
+    _Flag("--preset", str, "P", f"{', '.join(PRESETS)} (default: by the URL)"),
+    _Flag("--price-in", float, "X", "of a million input tokens"),
+    _Flag("--price-out", float, "X", "of a million output tokens"),
+    _Flag(
+        "--max-tokens", int, "N", f"the output cap ({REMOTE_MAX_TOKENS}; local: {LOCAL_MAX_TOKENS})"
+    ),
+    _Flag("--context", int, "N", "fail prompts of more tokens without sending them"),
+    _Flag("--concurrency", int, "N", "calls at once (8, or the preset's)"),
+    _Flag("--rate-limit", int, "N", "calls a minute (no limit)"),
+    _Flag("--deadline", float, "SECONDS", "for a whole call (300)"),
+    _Flag("--retries", int, "N", "after a fault that may pass (4)"),
+    _Flag("--temperature", float, "T", "from 0 to 2 (0)"),
+    _Flag(
+        "--extra-body", json.loads, "JSON", "more fields for each request; a null leaves one out"
+    ),
+    _Flag("--judge-prompt", str, "FILE", "its own prompt, for a dedicated judge"),
 ]
 _SWITCHES = {
     "--stream": "have replies streamed (off)",
@@ -49,25 +61,27 @@ class Command(ProductCommand):
         for verb in (add, edit, test, remove):
             verb.add_argument("name", metavar="NAME")
         for verb in (add, edit):
-            for flag, kind, metavar, text in _FLAGS:
+            for flag in _FLAGS:
                 verb.add_argument(
-                    flag, type=_or_none(kind), default=SUPPRESS, metavar=metavar, help=text
+                    flag.name,
+                    type=_or_none(flag.parse),
+                    default=SUPPRESS,
+                    metavar=flag.metavar,
+                    help=flag.help,
                 )
-            for flag, text in _SWITCHES.items():
-                verb.add_argument(flag, action=BooleanOptionalAction, default=SUPPRESS, help=text)
+            for name, text in _SWITCHES.items():
+                verb.add_argument(name, action=BooleanOptionalAction, default=SUPPRESS, help=text)
 
     def run(self, **options: Any) -> Result:
         match options["verb"]:
             case "add" | "edit":
                 return self._save(options)
             case "test":
-                trial = actions.try_model(self.actor, options["name"])
-                self.say(
-                    f"{actions.TEST_QUESTION}\n{trial.name}, {trial.seconds} s: {trial.answer}"
-                )
-                if trial.reason:
-                    self.warn(trial.reason)
-                return vars(trial)
+                call = actions.try_model(self.actor, options["name"])
+                self.say(f"{actions.TEST_QUESTION}\n{call.name}, {call.seconds} s: {call.answer}")
+                if call.reason:
+                    self.warn(call.reason)
+                return vars(call)
             case "remove":
                 actions.remove_model(self.actor, options["name"])
                 self.say(f"Removed {options['name']}.")
@@ -97,6 +111,8 @@ class Command(ProductCommand):
 
 
 def _or_none(kind: Callable[[str], Any]) -> Callable[[str], Any]:
+    """An argparse type that reads an empty value as None, which restores the default."""
+
     def convert(value: str) -> Any:
         return kind(value) if value else None
 

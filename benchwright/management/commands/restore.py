@@ -16,7 +16,11 @@ class Command(ProductCommand):
         parser.add_argument("--dry-run", action="store_true", help="only check its checksums")
 
     def run(self, **options: Any) -> Result:
-        counts = (check_backup if options["dry_run"] else restore_backup)(options["file"])
-        outcome = "The backup is whole." if options["dry_run"] else "Restored."
+        if options["dry_run"]:
+            counts = check_backup(options["file"])
+            outcome = "The backup is whole."
+        else:
+            counts = restore_backup(options["file"])
+            outcome = "Restored."
         self.say(f"{outcome} {summary_of(counts)} Taken at {counts['created_at']}.")
         return counts

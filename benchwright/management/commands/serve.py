@@ -26,8 +26,8 @@ class Command(ProductCommand):
             server.serve(socket.socket(fileno=options["socket"]), lambda _url: None, worker=False)
             return
         with server.listen(options["host"], options["port"]) as listener:
-            how = {"processes": options["processes"], "worker": not options["no_worker"]}
-            server.serve(listener, self._announce, **how)
+            worker = not options["no_worker"]
+            server.serve(listener, self._announce, processes=options["processes"], worker=worker)
 
     def _announce(self, url: str) -> None:
         self.say(f"Benchwright is at {url} (Ctrl-C stops it).")

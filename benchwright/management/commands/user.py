@@ -32,7 +32,8 @@ class Command(ProductCommand):
 
     def run(self, **options: Any) -> Result:
         if options["verb"] == "disable":
-            was_admin = (user := find_user(options["name"])).is_superuser
+            user = find_user(options["name"])
+            was_admin = user.is_superuser
             disable_user(self.actor, user)
             if was_admin and not User.objects.filter(is_superuser=True).exists():
                 self.warn("No administrator is left. `user add NAME --admin` makes one.")
@@ -54,11 +55,11 @@ class Command(ProductCommand):
             admin=options["admin"],
         )
         name = credentials.user.username
-        invite_url = settings.BASE_URL + credentials.invite_path
+        url = settings.BASE_URL + credentials.password_link_path
         self.say(f"{'Added' if credentials.created else 'Updated'} {name}.")
         if not self.as_json:
-            self.say(f"Set a password (one use, {LINK_LIFETIME.days} days): {invite_url}")
+            self.say(f"Set a password (one use, {LINK_LIFETIME.days} days): {url}")
             self.say(f"API token (shown only now): {credentials.token}")
             if not settings.PUBLIC_URL:
                 self.say("If the server is at another address, put it in BENCHWRIGHT_URL.")
-        return {"name": name, "token": credentials.token, "invite_url": invite_url}
+        return {"name": name, "token": credentials.token, "invite_url": url}

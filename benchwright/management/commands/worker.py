@@ -24,7 +24,7 @@ class Command(ProductCommand):
     def run(self, **options: Any) -> None:
         from benchwright.jobs import worker
 
-        logs.tell_of_work(settings.LOG_LEVEL)
+        logs.enable_service_logs(settings.LOG_LEVEL)
         if options["until_stdin_closes"]:
             server.end_with_parent(worker.stop)
         else:

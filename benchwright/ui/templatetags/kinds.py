@@ -1,6 +1,6 @@
 """Items of any kind, for templates."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from django import forms, template
 from django.utils.translation import gettext as _
@@ -9,6 +9,12 @@ from benchwright.items.kinds import ITEM_KINDS, OPEN
 from benchwright.items.kinds.base import Content, Kind
 
 register = template.Library()
+
+
+class ShownField(NamedTuple):
+    label: str
+    shape: str
+    text: str
 
 
 @register.filter
@@ -27,10 +33,13 @@ def setting_of(content: Content) -> str:
 
 
 @register.filter
-def secrets_of(content: Content) -> list[tuple[str, str, str]]:
-    """The label, shape and text of each field that is part of the answer."""
-    fields = [f for f in ITEM_KINDS[content.kind].fields if f.secret and f.name in content.payload]
-    return [(_(f.label), f.shape, f.write(content.payload[f.name])) for f in fields]
+def secrets_of(content: Content) -> list[ShownField]:
+    """The payload's fields that are part of the answer."""
+    return [
+        ShownField(_(field.label), field.shape, field.write(content.payload[field.name]))
+        for field in ITEM_KINDS[content.kind].fields
+        if field.secret and field.name in content.payload
+    ]
 
 
 @register.filter
@@ -43,11 +52,9 @@ def kind_fields(form: forms.Form) -> list[dict[str, Any]]:
     """Every kind's fields, with the form's values in those of the chosen one."""
     chosen = form["kind"].value() or OPEN
     payload = form["payload"].value() or {}
-    return [
-        {
-            "kind": kind,
-            "chosen": name == chosen,
-            "fields": [(f, f.write(payload.get(f.name)) * (name == chosen)) for f in kind.fields],
-        }
-        for name, kind in ITEM_KINDS.items()
-    ]
+    kinds = []
+    for name, kind in ITEM_KINDS.items():
+        values = payload if name == chosen else {}
+        fields = [(field, field.write(values.get(field.name))) for field in kind.fields]
+        kinds.append({"kind": kind, "chosen": name == chosen, "fields": fields})
+    return kinds

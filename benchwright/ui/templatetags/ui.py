@@ -61,7 +61,7 @@ def entries(mapping: Mapping[str, Any]) -> list[tuple[str, Any]]:
 
 @register.filter
 def has_markup(text: str) -> bool:
-    # Late, with its libraries: commands render no page.
+    # Imported here, so that commands do not load the Markdown libraries.
     from benchwright.ui import markup
 
     return markup.has_markup(text)
@@ -97,12 +97,12 @@ def value_of(mapping: Mapping[str, str] | None, key: str) -> str:
 
 @register.filter
 def abridged(changes: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """With the long stretches between the changes cut short."""
-    return (
-        [
-            (kind, f"{text[:60]} […] {text[-60:]}" if kind == "same" and len(text) > 200 else text)
-            for kind, text in changes
-        ]
-        if len(changes) > 1
-        else changes
-    )
+    """A diff, with the long stretches between its changes cut short."""
+    if len(changes) <= 1:
+        return changes
+    shortened = []
+    for kind, text in changes:
+        if kind == "same" and len(text) > 200:
+            text = f"{text[:60]} […] {text[-60:]}"
+        shortened.append((kind, text))
+    return shortened
