@@ -32,7 +32,9 @@ class StartingText:
 
     @property
     def model(self) -> str:
-        return self.name.partition(":")[2]
+        """Empty for the draft."""
+        _prefix, _colon, model = self.name.partition(":")
+        return model
 
 
 class ComposedRevision(NamedTuple):

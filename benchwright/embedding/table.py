@@ -19,7 +19,7 @@ class TokenTable:
         self._tokenise = tokenise
         # Token vectors share a common direction, which would make any two words look alike.
         self._centre = rows[:: max(1, len(rows) // 2000)].mean(axis=0)
-        # Tells which model this is, under whatever name or folder it was loaded.
+        # A hash of a few rows identifies the model, under whatever name or folder it was loaded.
         self.fingerprint = hashlib.sha256(rows[1000:1010].tobytes()).hexdigest()[:16]
 
     def look_up(self, words: Sequence[str]) -> tuple[Vectors, Vectors]:

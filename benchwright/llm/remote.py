@@ -66,9 +66,11 @@ class RemoteModel:
     async def answer(self, request: ChatRequest) -> Reply:
         """Raises `ModelUnusable`, and `CancelledError` if it was halted before it could be sent."""
         context = self.endpoint.context
-        if context and (size := estimate_tokens(request.messages.text)) > context:
-            reason = f"The prompt has about {size} tokens, and the model takes {context}."
-            return Reply(Status.FAILED, reason=reason)
+        if context:
+            size = estimate_tokens(request.messages.text)
+            if size > context:
+                reason = f"The prompt has about {size} tokens, and the model takes {context}."
+                return Reply(Status.FAILED, reason=reason)
         reply, fault = await self._call_with_retries(request)
         self._failures_in_a_row = self._failures_in_a_row + 1 if fault else 0
         if self._failures_in_a_row == FAILURES_BEFORE_PROBE and not self._halted:
