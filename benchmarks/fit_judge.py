@@ -125,13 +125,13 @@ def main():
     print(f"Each subject left out in turn: {each}")
     halves = [correlate(points(four)) for four in combinations(subjects, 4)]
     for level in ("text", "system"):
-        values = [getattr(half, level).pearson for half in halves]
+        values = [half[level]["pearson"] for half in halves]
         low, middle, high = np.percentile(values, [0, 50, 100])
         print(
             f"Four fitted, four left out, {level}: Pearson {middle:.3f} ({low:.3f} to {high:.3f})"
         )
     unseen = [point for fold in range(5) for point in points([f"samples {fold}"])]
-    print(f"Model-written samples, five-fold: {correlate(unseen).text}")
+    print(f"Model-written samples, five-fold: {correlate(unseen)['text']}")
     if "--write" in sys.argv:
         weights.SHIPPED.write_text(json.dumps(fitted([]), indent=2, sort_keys=True) + "\n")
 

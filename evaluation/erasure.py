@@ -1,4 +1,4 @@
-"""Erasure's reach into runs. Their scores stay."""
+"""What erasing a query does to runs. Their scores stay."""
 
 from django.utils.translation import gettext_lazy as _
 

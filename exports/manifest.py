@@ -56,7 +56,8 @@ def verify(folder: Path) -> dict[str, Any]:
         faults["changed"].append(NAME)
     facts = {key: manifest.get(key) for key in ("project", "version", "items", "sha256")}
     result = {**facts, "files": [*listed, NAME], **faults}
-    if named := [f"{name} is {fault}" for fault, names in faults.items() for name in names]:
+    named = [f"{name} is {fault}" for fault, names in faults.items() for name in names]
+    if named:
         raise Refused(f"{folder} does not match its manifest: {'; '.join(named)}.", result=result)
     # Only this format, with nothing left out, holds all that the hash is made of.
     checkable = manifest.get("format") == "alignbench" and manifest.get("whole") is not False

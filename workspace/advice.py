@@ -23,7 +23,7 @@ class Advice:
     text: str
     button: str = ""
     url: str = ""
-    # What does the same from the command line.
+    # The command that does the same.
     command: str = ""
 
 
@@ -70,14 +70,14 @@ def _for_curator(actor: Actor, project: Project, funnel: Funnel) -> Iterator[Adv
         yield advise(
             _("Some queries have no category."), _("Classify"), "classify", f"classify {slug}"
         )
-    score = advise(
+    measure_difficulty = advise(
         _("Have a panel of models find the hard questions."),
         _("Difficulty"),
         "difficulty",
         f"difficulty {slug} --models A,B,C",
     )
     if stages[Stage.INGESTED] and not uses_difficulty(project):
-        yield score
+        yield measure_difficulty
     if count_routable(project):
         yield advise(
             _("Hard questions are ready for the annotators."), _("Route"), "route", f"route {slug}"
@@ -85,15 +85,17 @@ def _for_curator(actor: Actor, project: Project, funnel: Funnel) -> Iterator[Adv
     yield from _tasks(actor, project, TaskKind.ADJUDICATE)
     yield from _sets(project)
     waiting = Task.objects.filter(project=project).waiting().exists()
-    gather = advise(
+    make_set = advise(
         _("Verified questions are in no set yet."),
         _("Make a set"),
         "sets",
         f"set create {slug} NAME",
     )
-    ungathered = verified_queries(project).filter(sets=None, stage=Stage.VERIFIED).exists()
-    if ungathered and not waiting:
-        yield gather
+    has_queries_in_no_set = (
+        verified_queries(project).filter(sets=None, stage=Stage.VERIFIED).exists()
+    )
+    if has_queries_in_no_set and not waiting:
+        yield make_set
     if waiting and project.memberships.count() < 2:
         yield advise(
             _("Tasks are waiting, and writing and verifying take two people."),
@@ -102,8 +104,8 @@ def _for_curator(actor: Actor, project: Project, funnel: Funnel) -> Iterator[Adv
             f"member invite {slug}",
         )
     yield from _tasks(actor, project, TaskKind.VERIFY, TaskKind.WRITE)
-    if ungathered:
-        yield gather
+    if has_queries_in_no_set:
+        yield make_set
     if waiting:
         yield advise(
             _("The open tasks need other people, as nobody verifies their own work."),
@@ -112,7 +114,7 @@ def _for_curator(actor: Actor, project: Project, funnel: Funnel) -> Iterator[Adv
             f"task list {slug}",
         )
     if stages[Stage.INGESTED] or stages[Stage.UNSCORED]:
-        yield score
+        yield measure_difficulty
     yield advise(
         _("Nothing is waiting. Another log starts the next round."),
         _("Upload a log"),
@@ -133,11 +135,10 @@ def _tasks(actor: Actor, project: Project, *kinds: TaskKind) -> Iterator[Advice]
         TaskKind.VERIFY: _("References are waiting to be verified."),
         TaskKind.ADJUDICATE: _("A disputed reference is waiting for a curator."),
     }
-    tasks = (
-        available_tasks(actor, project)
-        if actor.user
-        else Task.objects.filter(project=project).waiting()
-    )
+    if actor.user:
+        tasks = available_tasks(actor, project)
+    else:
+        tasks = Task.objects.filter(project=project).waiting()
     for kind in kinds:
         if tasks.filter(kind=kind).exists():
             yield Advice(texts[kind], str(kind.label), reverse(kind.value, args=[project.slug]))
@@ -152,10 +153,10 @@ def _sets(project: Project) -> Iterator[Advice]:
     if status.approved:
         text = _("The set “%(name)s” is approved.") % {"name": newest.name}
         yield Advice(text, _("Cut a release"), url, f"release {project.slug} VERSION --set NAME")
-    elif status.items and not status.objections and not _awaits_people(status):
+    elif status.items and not status.objections and not _has_unverified_items(status):
         text = _("The set “%(name)s” is waiting for approval.") % {"name": newest.name}
         yield Advice(text, _("Review the set"), url, f"set approve {project.slug} NAME --as USER")
 
 
-def _awaits_people(status: ApprovalStatus) -> bool:
+def _has_unverified_items(status: ApprovalStatus) -> bool:
     return any(entry.name == "unverified" for entry in status.blocking)

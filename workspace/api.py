@@ -1,3 +1,5 @@
+"""The API that spans the stages: the list of projects, a project's funnel, and one query."""
+
 from dataclasses import asdict
 from typing import Any
 
@@ -64,6 +66,7 @@ class StatusSerializer(serializers.Serializer[None]):
 
 
 def status_of(project: Project, funnel: Funnel) -> dict[str, Any]:
+    """What `StatusSerializer` describes."""
     sums = {name: getattr(funnel, name) for name in ("kept", "dropped", "routed", "verified")}
     releases = list(project.releases.values_list("version", flat=True))
     return {"project": project.slug, **asdict(funnel), **sums, "releases": releases}
@@ -134,13 +137,15 @@ class StorySerializer(QuerySerializer):
 
     @extend_schema_field(RevisionSerializer(many=True))
     def get_revisions(self, query: Query) -> Any:
-        blind = is_verifying(self.context["view"].actor, query)
-        return [] if blind else RevisionSerializer(query.revisions.all(), many=True).data
+        # A verifier must not learn who wrote the reference, or what others said of it.
+        if is_verifying(self.context["view"].actor, query):
+            return []
+        return RevisionSerializer(query.revisions.all(), many=True).data
 
     @extend_schema_field(CommentSerializer(many=True))
     def get_comments(self, query: Query) -> Any:
         thread = thread_of(self.context["view"].actor, query, named=True)
-        return [CommentSerializer(remark).data for remark in thread]
+        return [CommentSerializer(comment).data for comment in thread]
 
     @extend_schema_field(ReplySerializer(many=True))
     def get_answers(self, query: Query) -> Any:

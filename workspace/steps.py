@@ -1,4 +1,4 @@
-"""The funnel as people read it. A step's count is the next step's, plus its parts."""
+"""The funnel as steps to show. A step's count is the next step's, plus the rows that stopped."""
 
 from dataclasses import dataclass
 
@@ -30,40 +30,42 @@ class Step(Part):
 
     @property
     def onward(self) -> int:
+        """The rows that reached the next step."""
         return self.count - sum(part.count for part in self.rest)
 
 
 def steps_of(project: Project, funnel: Funnel) -> list[Step]:
     files = reverse("ingest", args=[project.slug])
 
-    def rows(**filters: str) -> str:
+    def list_url(**filters: str) -> str:
         return reverse("queries", args=[project.slug], query=filters)
 
     def dropped(*reasons: Reason) -> list[Part]:
         counts = funnel.dropped_by_reason
-        return [Part(str(each.label), counts[each], rows(dropped=each)) for each in reasons]
+        return [Part(str(each.label), counts[each], list_url(dropped=each)) for each in reasons]
 
-    def at(*stages: Stage) -> list[Part]:
+    def at_stages(*stages: Stage) -> list[Part]:
         counts = funnel.kept_by_stage
         return [
-            Part(str(each.label), counts[each], rows(state="kept", stage=each)) for each in stages
+            Part(str(each.label), counts[each], list_url(state="kept", stage=each))
+            for each in stages
         ]
 
     unused = [
         Part(_("Already known"), funnel.known, files),
         Part(_("Rejected"), funnel.rejected, files),
     ]
-    with_people = at(Stage.WRITE, Stage.VERIFY, Stage.ADJUDICATE, Stage.ADOPTED)
+    with_people = at_stages(Stage.WRITE, Stage.VERIFY, Stage.ADJUDICATE, Stage.ADOPTED)
     return [
         Step(_("Read"), funnel.read, files, unused),
-        Step(_("Added"), funnel.added, rows(), dropped(*NOT_DISTINCT)),
+        Step(_("Added"), funnel.added, list_url(), dropped(*NOT_DISTINCT)),
         Step(
             _("Distinct"),
             funnel.distinct,
-            rows(state="distinct"),
+            list_url(state="distinct"),
             dropped(*PASSED_OVER, *TURNED_DOWN),
         ),
-        Step(_("Kept"), funnel.kept, rows(state="kept"), at(*UNROUTED), "waiting"),
-        Step(_("Routed"), funnel.routed, rows(state="routed"), with_people, "waiting"),
-        Step(_("Verified"), funnel.verified, rows(state="kept", stage=Stage.VERIFIED), []),
+        Step(_("Kept"), funnel.kept, list_url(state="kept"), at_stages(*UNROUTED), "waiting"),
+        Step(_("Routed"), funnel.routed, list_url(state="routed"), with_people, "waiting"),
+        Step(_("Verified"), funnel.verified, list_url(state="kept", stage=Stage.VERIFIED), []),
     ]

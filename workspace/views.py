@@ -1,3 +1,5 @@
+"""The pages that span the stages: the list of projects, a project's overview, and one query."""
+
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render

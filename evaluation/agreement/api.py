@@ -3,9 +3,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from benchwright.api.schema import schema_of
 from benchwright.api.views import ApiView
 from benchwright.judging.raters import HUMAN
-from evaluation.agreement.study import agreement, survey
+from evaluation.agreement.study import DetailedAgreement, Survey, agreement, survey
 
 
 class AgreementSerializer(serializers.Serializer[None]):
@@ -15,7 +16,9 @@ class AgreementSerializer(serializers.Serializer[None]):
 
 
 class Agreement(ApiView):
-    @extend_schema(parameters=[AgreementSerializer], responses={200: dict})
+    @extend_schema(
+        parameters=[AgreementSerializer], responses={200: schema_of(Survey | DetailedAgreement)}
+    )
     def get(self, request: Request, slug: str) -> Response:
         """From the ratings that there are. `judges/score/` has a judge make those it lacks."""
         project = self.project

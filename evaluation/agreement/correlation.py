@@ -1,10 +1,9 @@
-"""How far two raters agree, within each question and over models."""
+"""How far two raters agree: within each question (text level), and over models (system level)."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +21,7 @@ class Point(NamedTuple):
     other: float
 
 
-@dataclass(frozen=True)
-class Level:
+class Level(TypedDict):
     # All None where nothing could be counted.
     pearson: float | None
     spearman: float | None
@@ -32,8 +30,7 @@ class Level:
     n: int
 
 
-@dataclass(frozen=True)
-class Correlation:
+class Correlation(TypedDict):
     text: Level
     system: Level
     # All that both raters scored, whether it counted or not.
@@ -43,14 +40,15 @@ class Correlation:
 
 def correlate(points: Sequence[Point]) -> Correlation:
     questions = by_question(points)
-    within = [found for own in questions if (found := coefficients(p[2:] for p in own))]
+    within = [coefficients((point.one, point.other) for point in group) for group in questions]
+    defined = [found for found in within if found]
     means = model_means(points)
     across = coefficients(means.values())
     return Correlation(
-        _level(within, len(within)),
-        _level([across] if across else [], len(means)),
-        len(questions),
-        len(points),
+        text=_level(defined, len(defined)),
+        system=_level([across] if across else [], len(means)),
+        questions=len(questions),
+        answers=len(points),
     )
 
 
@@ -66,8 +64,8 @@ def model_means(points: Iterable[Point]) -> dict[str, tuple[float, float]]:
     for point in points:
         groups[point.model].append(point)
     return {
-        model: (fmean(p.one for p in own), fmean(p.other for p in own))
-        for model, own in sorted(groups.items())
+        model: (fmean(point.one for point in group), fmean(point.other for point in group))
+        for model, group in sorted(groups.items())
     }
 
 
@@ -80,9 +78,11 @@ def coefficients(pairs: Iterable[tuple[float, float]]) -> tuple[float, ...] | No
     signs = np.sign(scores[:, :, None] - scores[:, None, :])
     if not signs.any(axis=(1, 2)).all():
         return None
+    pearson = cosine(*(scores - scores.mean(axis=1, keepdims=True)))
     # A row of signs adds up to twice the distance of its rank from the middle rank.
-    views = scores - scores.mean(axis=1, keepdims=True), signs.sum(axis=2), signs.reshape(2, -1)
-    return tuple(cosine(*view) for view in views)
+    spearman = cosine(*signs.sum(axis=2))
+    kendall = cosine(*signs.reshape(2, -1))
+    return pearson, spearman, kendall
 
 
 def cosine(one: NDArray[np.float64], other: NDArray[np.float64]) -> float:
@@ -91,6 +91,6 @@ def cosine(one: NDArray[np.float64], other: NDArray[np.float64]) -> float:
 
 def _level(found: list[tuple[float, ...]], count: int) -> Level:
     if not found:
-        return Level(None, None, None, count)
+        return Level(pearson=None, spearman=None, kendall=None, n=count)
     pearson, spearman, kendall = (round(fmean(each), 6) for each in zip(*found, strict=True))
-    return Level(pearson, spearman, kendall, count)
+    return Level(pearson=pearson, spearman=spearman, kendall=kendall, n=count)

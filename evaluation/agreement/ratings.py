@@ -1,4 +1,4 @@
-"""A project's ratings, lined up by the answer that they are of."""
+"""A project's ratings, indexed by the answer that they rate."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -28,8 +28,8 @@ class RatedAnswer(NamedTuple):
     model: str
     # The answer's id. Where only ratings were recorded, the hash of the question.
     answer: int | str
-    # Ratings against another reference are of something else.
-    wording: str
+    # Of the question and reference. Ratings made against different references do not compare.
+    content_key: str
 
 
 class LatestRating(NamedTuple):
@@ -45,16 +45,16 @@ RatingsByAnswer = dict[RatedAnswer, LatestRating]
 
 
 def comparable(project: Project) -> QuerySet[Rating]:
-    """A score for disagreeing with a panel says nothing of one answer."""
+    """Without the ratings of disagreement with a panel, which say nothing of one answer."""
     ratings = Rating.objects.filter(query__project=project).exclude(basis=Basis.DISAGREEMENT)
     return ratings.order_by()
 
 
 def raters_of(project: Project) -> list[str]:
+    """`HUMAN`, which stands for the mean of all people, comes first."""
     names = set(comparable(project).values_list("rater", flat=True).distinct())
-    return sorted(
-        names | {HUMAN for name in names if is_people(name)}, key=lambda n: (n != HUMAN, n)
-    )
+    people = [HUMAN] if any(map(is_people, names)) else []
+    return [*people, *sorted(names - {HUMAN})]
 
 
 def require_rater(name: str, known: Collection[str]) -> None:
@@ -69,63 +69,63 @@ class RatingIndex:
     def __init__(self, project: Project, raters: Collection[str] | None = None) -> None:
         self.project = project
         # By the rater, and by whether the reference was withheld.
-        self._marks: defaultdict[tuple[str, bool], RatingsByAnswer] = defaultdict(dict)
+        self._ratings: defaultdict[tuple[str, bool], RatingsByAnswer] = defaultdict(dict)
         chosen = Q()
         for rater in raters or ():
             chosen |= ratings_by(rater)
         recorded = project.answers.filter(settings=RECORDED).order_by()
         answers = sorted(recorded.values_list("pk", "query", "model", "prompt_hash"))
-        # For a rating that came before its answer did.
-        first = {row[1:]: row[0] for row in reversed(answers)}
-        wordings = _wordings(project)
+        # A rating that was recorded before its answer goes with the first answer that came.
+        first_answer = {(query, model, key): pk for pk, query, model, key in reversed(answers)}
+        content_keys = _content_keys(project)
         fields = "pk", "query", "model", "answer", "key", "rater", "revision", "basis"
-        for row in sorted(
-            comparable(project).filter(chosen).values_list(*fields, "score", "max_score")
-        ):
-            pk, query, model, answer, key, rater, revision, basis, score, most = row
-            subject = RatedAnswer(
-                query, model, answer or first.get((query, model, key), key), wordings[revision]
-            )
+        rows = comparable(project).filter(chosen).values_list(*fields, "score", "max_score")
+        for pk, query, model, answer, key, rater, revision, basis, score, max_score in sorted(rows):
+            answer_or_key = answer or first_answer.get((query, model, key), key)
+            rated = RatedAnswer(query, model, answer_or_key, content_keys[revision])
             withheld = basis == Basis.WITHHELD and not is_people(rater)
-            self._marks[rater, withheld][subject] = LatestRating(
-                HIGHEST * score / most, pk, revision, basis
-            )
+            latest = LatestRating(HIGHEST * score / max_score, pk, revision, basis)
+            self._ratings[rater, withheld][rated] = latest
 
     @property
     def people(self) -> list[str]:
-        return sorted(rater for rater, _withheld in self._marks if rater.startswith(PERSON))
+        return sorted(rater for rater, _withheld in self._ratings if rater.startswith(PERSON))
 
     def of(self, rater: str, without_reference: bool = False) -> RatingsByAnswer:
         if rater == HUMAN:
             return self.mean_of([HUMAN, *self.people])
-        usual = self._marks.get((rater, False), {})
+        usual = self._ratings.get((rater, False), {})
         if not without_reference:
             return usual
-        unaided = {key: mark for key, mark in usual.items() if mark.basis in WITHOUT_REFERENCE}
-        return unaided | self._marks.get((rater, True), {})
+        unaided = {
+            key: rating for key, rating in usual.items() if rating.basis in WITHOUT_REFERENCE
+        }
+        return unaided | self._ratings.get((rater, True), {})
 
     def mean_of(self, raters: Collection[str]) -> RatingsByAnswer:
         gathered = defaultdict(list)
         for rater in raters:
-            for subject, mark in self._marks.get((rater, False), {}).items():
-                gathered[subject].append(mark)
-        return {
-            subject: max(own, key=lambda m: m.rating)._replace(score=fmean(m.score for m in own))
-            for subject, own in gathered.items()
-        }
+            for rated, rating in self._ratings.get((rater, False), {}).items():
+                gathered[rated].append(rating)
+        means = {}
+        for rated, ratings in gathered.items():
+            newest = max(ratings, key=lambda each: each.rating)
+            means[rated] = newest._replace(score=fmean(each.score for each in ratings))
+        return means
 
 
-def wording_of(content: ItemContent) -> str:
+def content_key_of(content: ItemContent) -> str:
+    """A hash of the question and the reference, whatever their spacing."""
     return content.key(content.posed.split(), content.reference.split(), newer=WORDING_FIELDS)
 
 
-def _wordings(project: Project) -> dict[int, str]:
-    """By revision. What was rated before there was a reference goes with the first that came."""
+def _content_keys(project: Project) -> dict[int, str]:
+    """By revision. One that had no reference yet takes the next that was written."""
     rated = Revision.objects.filter(query__in=comparable(project).values("query"))
     found = {}
-    later = dict[tuple[int, str], str]()
+    next_reference = dict[tuple[int, str], str]()
     for pk, query, content in rated.reverse().contents():
         asked = (query, content.question_key)
-        later[asked] = content.reference or later.get(asked, "")
-        found[pk] = wording_of(replace(content, reference=later[asked]))
+        next_reference[asked] = content.reference or next_reference.get(asked, "")
+        found[pk] = content_key_of(replace(content, reference=next_reference[asked]))
     return found

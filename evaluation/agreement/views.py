@@ -30,17 +30,20 @@ def agreement_page(request: HttpRequest, actor: Actor, project: Project) -> Http
         study = AgreementStudy(RatingIndex(project), against)
         context.update(study.survey())
         judged = [row["rater"] for row in context["judges"] if row["answers"]]
-        if rater := given["rater"] or next(iter(judged), ""):
+        rater = given["rater"] or next(iter(judged), "")
+        if rater:
             require_rater(rater, raters)
-            context.update(_closer_look(study, rater, given["without_reference"]))
+            context.update(_details(study, rater, given["without_reference"]))
     return TemplateResponse(request, "evaluation/agreement.html", context)
 
 
-def _closer_look(study: AgreementStudy, rater: str, without_reference: bool) -> dict[str, Any]:
-    found = study.in_full(rater, without_reference)
+def _details(study: AgreementStudy, rater: str, without_reference: bool) -> dict[str, Any]:
+    found = study.in_detail(rater, without_reference)
     points = study.points(rater, without_reference)
     return {
         "found": found,
-        "by_model": scatter((m["model"], m["against"], m["rater"]) for m in found["models"]),
+        "by_model": scatter(
+            (means["model"], means["against"], means["rater"]) for means in found["models"]
+        ),
         "by_answer": scatter((("", point.other, point.one) for point in points), step=1),
     }

@@ -1,6 +1,5 @@
 """Fit the builtin scorer to a rater, and measure it on the questions that were held out."""
 
-from dataclasses import asdict
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
@@ -12,11 +11,11 @@ from benchwright.jobs.registry import JobKind, Queue
 from benchwright.judging.verdicts import HIGHEST
 from benchwright.models import Project
 from curation.inference.judges.local import configured_encoder
-from evaluation.judges.cases import Rated, is_held_out
+from evaluation.judges.cases import RatedCases, is_held_out
 
 _FEWEST_QUESTIONS = 12
 _FEWEST_ANSWERS = 40
-_POOR = 0.3
+_POOR_CORRELATION = 0.3
 
 
 def work(lease: Lease) -> dict[str, Any]:
@@ -29,22 +28,25 @@ def work(lease: Lease) -> dict[str, Any]:
             judge = fitted.create(name=name, weights=weights, report=report)
             audit(lease.actor, lease.project, "judge.fit", judge=judge.pk)
     found = {"name": name, **judge.report}
-    own, usual = (found[key]["text"]["pearson"] or 0 for key in ("fitted", "builtin"))
-    if own < usual:
+    fitted_pearson, builtin_pearson = (
+        found[key]["text"]["pearson"] or 0 for key in ("fitted", "builtin")
+    )
+    if fitted_pearson < builtin_pearson:
         lease.warn(f"On the held-out questions, builtin agrees better than {name} does.")
-    if own < _POOR:
+    if fitted_pearson < _POOR_CORRELATION:
         lease.warn(f"{name} hardly agrees with {found['to']}; do not rely on it.")
     del found["queries"]
     return found
 
 
 def _fit(lease: Lease) -> tuple[dict[str, Any], dict[str, Any]]:
-    # Late, with numpy.
+    """The weights, and a report of how well they agree with the rater."""
+    # Imported late, since they load numpy.
     from benchwright.judging.builtin import features, scoring, weights
-    from evaluation.agreement.correlation import Point, correlate
+    from evaluation.agreement.correlation import Correlation, Point, correlate
 
     rater = lease.options["to"]
-    rated = Rated(lease.project, rater)
+    rated = RatedCases(lease.project, rater)
     if len(rated.queries) < _FEWEST_QUESTIONS or len(rated) < _FEWEST_ANSWERS:
         raise Refused(
             f"A fit needs {_FEWEST_ANSWERS} rated answers to {_FEWEST_QUESTIONS} questions, with "
@@ -54,36 +56,42 @@ def _fit(lease: Lease) -> tuple[dict[str, Any], dict[str, Any]]:
     examples = []
     held_out = []
     for chunk in rated.chunks():
-        exhibits = [
-            features.JudgeInput(c.query.current.question, c.query.current.reference, c.answer.text)
-            for c, _mark in chunk
+        judge_inputs = [
+            features.JudgeInput(
+                case.query.current.question, case.query.current.reference, case.answer.text
+            )
+            for case, _rating in chunk
         ]
-        measured = features.measure(exhibits, configured_encoder)
-        for (case, mark), exhibit, measures in zip(chunk, exhibits, measured, strict=True):
+        measured = features.measure(judge_inputs, configured_encoder)
+        for (case, rating), judge_input, measures in zip(
+            chunk, judge_inputs, measured, strict=True
+        ):
             if is_held_out(case):
-                held_out.append((case.query.pk, case.answer.model, exhibit, measures, mark.score))
+                held_out.append(
+                    (case.query.pk, case.answer.model, judge_input, measures, rating.score)
+                )
             else:
-                examples.append(weights.Example(measures, mark.score / HIGHEST, case.query.pk))
+                examples.append(weights.Example(measures, rating.score / HIGHEST, case.query.pk))
         lease.advance(len(chunk))
     if len({example.share for example in examples}) < 2 or not held_out:
         raise Refused(f"The scores of {rater} are too few or too alike to learn from.")
-    own = weights.fit(examples, weights.shipped())
+    fitted = weights.fit(examples, weights.shipped())
 
-    def agreement(tried: weights.Weights) -> dict[str, Any]:
+    def agreement(tried: weights.Weights) -> Correlation:
         points = [
-            Point(query, model, scoring.verdict_on(exhibit, measures, tried).score, score)
-            for query, model, exhibit, measures, score in held_out
+            Point(query, model, scoring.verdict_on(judge_input, measures, tried).score, score)
+            for query, model, judge_input, measures, score in held_out
         ]
-        return asdict(correlate(points))
+        return correlate(points)
 
-    seen = rated.queries & {example.question for example in examples}
-    return own, {
+    trained_on = rated.queries & {example.question for example in examples}
+    return fitted, {
         "to": rater,
-        "queries": sorted(seen),
-        "questions": len(seen),
+        "queries": sorted(trained_on),
+        "questions": len(trained_on),
         "answers": len(examples),
-        "held_out": len(rated.queries - seen),
-        "fitted": agreement(own),
+        "held_out": len(rated.queries - trained_on),
+        "fitted": agreement(fitted),
         "builtin": agreement(weights.shipped()),
     }
 

@@ -17,7 +17,7 @@ from curation.inference.prompts import pin_prompts
 from curation.inference.requests import ModelRequest, calls_due, summarise_obstacles
 from curation.inference.spending import Estimate, bill, estimate
 from curation.models import Purpose
-from evaluation.judges.cases import Rated
+from evaluation.judges.cases import RatedCases
 from evaluation.runs.job import PHASES, SUMMARY
 
 
@@ -29,16 +29,16 @@ class JudgeTrial:
         self.project = project
         self.judge = judge
         self._options = options
-        self.rated = Rated(project, options["against"], options["sample"])
+        self.rated = RatedCases(project, options["against"], options["sample"])
         if not self.rated:
             raise Refused(f"No answer that {options['against']} rated has a text; record them.")
 
     def chunks(self) -> Iterator[list[Case]]:
         without = self._options["without_reference"]
         for chunk in self.rated.chunks():
-            yield [case.without_reference() if without else case for case, _mark in chunk]
+            yield [case.without_reference() if without else case for case, _rating in chunk]
 
-    def asks(self) -> Iterator[ModelRequest]:
+    def requests(self) -> Iterator[ModelRequest]:
         assert isinstance(self.judge, ModelJudge)
         for cases in self.chunks():
             yield from map(self.judge.request_for, cases)
@@ -47,7 +47,9 @@ class JudgeTrial:
         spends = []
         judge = self.judge
         if isinstance(judge, ModelJudge):
-            due = calls_due(self.project, judge.model, self.asks(), retry=self._options["retry"])
+            due = calls_due(
+                self.project, judge.model, self.requests(), retry=self._options["retry"]
+            )
             sizes = (call.estimated_tokens for call in due)
             spends.append(estimate(self.project, judge.model, Purpose.JUDGE, sizes))
         return {"queries": len(self.rated.queries), **bill(spends), "warnings": []}
@@ -60,13 +62,13 @@ def work(lease: Lease) -> dict[str, Any]:
         trial = JudgeTrial(lease.project, lease.options)
         obstacles = []
         if isinstance(trial.judge, ModelJudge):
-            runner.RequestRunner(lease).run({trial.judge.model: trial.asks})
+            runner.RequestRunner(lease).run({trial.judge.model: trial.requests})
         lease.begin("scoring", total=len(trial.rated))
         for cases in trial.chunks():
-            judgements = trial.judge.rate(cases)
+            ratings_or_obstacles = trial.judge.rate(cases)
             with lease.commit(advance=len(cases)):
-                save_new_ratings(judgements)
-            obstacles += [each for each in judgements if isinstance(each, str)]
+                save_new_ratings(ratings_or_obstacles)
+            obstacles += [each for each in ratings_or_obstacles if isinstance(each, str)]
         result.update(scored=len(trial.rated) - len(obstacles), unscored=len(obstacles))
         if not result["scored"]:
             raise Refused(f"No answer could be scored: {summarise_obstacles(obstacles)}.")

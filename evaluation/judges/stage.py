@@ -18,7 +18,7 @@ from curation.inference.spending import Estimate
 from curation.inference.stage import InferenceOptions, InferenceStage, require_budget
 from evaluation.agreement.ratings import raters_of, require_rater
 from evaluation.judges import fitting, scoring
-from evaluation.judges.training import teachers_of
+from evaluation.judges.training import training_raters
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +57,12 @@ class FitOptions:
     name: Annotated[str, Text(_("Name"), metavar="NAME", positional=True)]
     to: Annotated[
         str,
-        Name(_("Learn from"), help="the rater to learn from", metavar="RATER", offered=teachers_of),
+        Name(
+            _("Learn from"),
+            help="the rater to learn from",
+            metavar="RATER",
+            offered=training_raters,
+        ),
     ] = HUMAN
 
 
@@ -75,12 +80,12 @@ class FitStage(BaseStage[FitOptions]):
         if is_reserved(name) or name in {*working_judges(project), *raters_of(project)}:
             message = gettext("There is a rater “%(name)s” already; choose a new name.")
             raise Conflict(message % {"name": name})
-        if options.to in raters_of(project) and options.to not in teachers_of(project):
+        if options.to in raters_of(project) and options.to not in training_raters(project):
             raise Refused(gettext("Fit it to people or to a model, not to the builtin scorer."))
-        require_rater(options.to, teachers_of(project))
+        require_rater(options.to, training_raters(project))
 
     def job_options(self, project: Project, options: FitOptions) -> dict[str, Any]:
         return {**super().job_options(project, options), "name": options.name.strip()}
 
     def page_context(self, request: HttpRequest, actor: Actor, project: Project) -> dict[str, Any]:
-        return {"teachers": teachers_of(project), "fitted": fitting.fitted_judges(project)}
+        return {"raters": training_raters(project), "fitted": fitting.fitted_judges(project)}

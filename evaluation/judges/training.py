@@ -14,13 +14,15 @@ from benchwright.access import Actor, audit, require
 from benchwright.errors import Refused
 from benchwright.judging import builtin
 from benchwright.judging.raters import CHECKER, HUMAN, is_people
+from benchwright.judging.verdicts import HIGHEST
 from benchwright.models import Project, Role
 from benchwright.text import digest
+from curation.inference.judges.cases import Case
 from curation.inference.judges.model import JudgePromptWriter
 from curation.inference.prompts import prompts_of, shipped
 from curation.models import Basis, Rating
 from evaluation.agreement.ratings import raters_of, require_rater
-from evaluation.judges.cases import Rated, is_held_out
+from evaluation.judges.cases import RatedCases, is_held_out
 from exports.formats.archive import pack
 from exports.formats.bundle import json_line
 from exports.formats.item import PRIVATE
@@ -29,8 +31,8 @@ from exports.models import ReleaseItem
 _PARTS = ("train", "validation")
 
 
-def teachers_of(project: Project) -> list[str]:
-    """People and models. The builtin scorer has nothing to teach that it cannot do itself."""
+def training_raters(project: Project) -> list[str]:
+    """The people and models whose ratings a judge can learn from. Not the builtin scorer."""
     local = {builtin.NAME, CHECKER, *project.fitted_judges.values_list("name", flat=True)}
     return [name for name in raters_of(project) if name not in local]
 
@@ -40,7 +42,7 @@ def write_training_data(
 ) -> dict[str, Any]:
     """With no `raters`, the mean of people and every model."""
     require(actor, project, Role.CURATOR)
-    known = teachers_of(project)
+    known = training_raters(project)
     for name in raters:
         require_rater(name, known)
     raters = raters or [name for name in known if name == HUMAN or not is_people(name)]
@@ -84,33 +86,42 @@ def download_training_data(actor: Actor, project: Project, raters: Sequence[str]
 
 
 def _chats(project: Project, raters: list[str]) -> Iterator[tuple[str, dict[str, Any]]]:
-    briefing = JudgePromptWriter(prompts_of(project))
-    private = ReleaseItem.objects.filter(release__project=project, split=PRIVATE)
-    secret = set(private.values_list("query", flat=True))
+    """Each chat with its part, "train" or "validation". Private items are left out."""
+    writer = JudgePromptWriter(prompts_of(project))
+    private_items = ReleaseItem.objects.filter(release__project=project, split=PRIVATE)
+    private = set(private_items.values_list("query", flat=True))
     seen = set()
     for rater in raters:
-        for chunk in Rated(project, rater).chunks():
-            ratings = Rating.objects.in_bulk([mark.rating for _case, mark in chunk])
-            for case, mark in chunk:
-                if {case.query.pk, case.query.duplicate_of_id} & secret:
+        for chunk in RatedCases(project, rater).chunks():
+            ratings = Rating.objects.in_bulk([latest.rating for _case, latest in chunk])
+            for case, latest in chunk:
+                if {case.query.pk, case.query.duplicate_of_id} & private:
                     continue
-                rating = ratings[mark.rating]
-                shown = case.without_reference() if rating.basis == Basis.WITHHELD else case
-                brief = briefing.prompt_for(shown.query, case.answer.text)
-                reply = rating.reasons
-                if rating.prompt and rating.prompt != briefing.versions(brief.language):
-                    # It answers a prompt that the project no longer has.
-                    continue
-                if not rating.prompt:
-                    # It has one score, so the prompt must ask for no more. A remark that goes
-                    # with another score than the mean would teach a contradiction.
-                    brief = replace(
-                        brief, template=shipped(f"score.{brief.language}"), dimensions=[]
-                    )
-                    fitting = abs(rating.score / rating.max_score * 10 - mark.score) <= 1
-                    reply = f"{reply * fitting}\n{brief.verdict(max(1, round(mark.score)))}".strip()
-                messages = [*brief.messages.as_dicts(), {"role": "assistant", "content": reply}]
+                messages = _messages(writer, case, ratings[latest.rating], latest.score)
                 key = digest(messages)
-                if key not in seen:
+                if messages and key not in seen:
                     seen.add(key)
-                    yield _PARTS[is_held_out(case)], {"messages": messages}
+                    yield "validation" if is_held_out(case) else "train", {"messages": messages}
+
+
+def _messages(
+    writer: JudgePromptWriter, case: Case, rating: Rating, score: float
+) -> list[dict[str, str]]:
+    """Empty if the rating answers a prompt that the project no longer has.
+
+    `score` is out of 10. For people it is their mean, and `rating` is the newest of theirs.
+    """
+    shown = case.without_reference() if rating.basis == Basis.WITHHELD else case
+    prompt = writer.prompt_for(shown.query, case.answer.text)
+    if rating.prompt:
+        if rating.prompt != writer.versions(prompt.language):
+            return []
+        reply = rating.reasons
+    else:
+        # It has one score and no dimensions, so the prompt must ask for no more.
+        prompt = replace(prompt, template=shipped(f"score.{prompt.language}"), dimensions=[])
+        # A comment that goes with another score than the mean would teach a contradiction.
+        agrees = abs(rating.score / rating.max_score * HIGHEST - score) <= 1
+        comment = rating.reasons if agrees else ""
+        reply = f"{comment}\n{prompt.verdict(max(1, round(score)))}".strip()
+    return [*prompt.messages.as_dicts(), {"role": "assistant", "content": reply}]

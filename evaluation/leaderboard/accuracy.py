@@ -1,6 +1,6 @@
 """The figures of machine-checked items as plain tables, for pages, files and the terminal."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
@@ -23,50 +23,61 @@ class AccuracyTable(NamedTuple):
     @property
     def lines(self) -> list[list[str]]:
         rows = self.rows.items()
-        return [[model, *(_written(row.get(key)) for key in self.headings)] for model, row in rows]
+        return [
+            [model, *(_formatted(row.get(key)) for key in self.headings)] for model, row in rows
+        ]
 
 
-def accuracy_tables(standings: list[dict[str, Any]]) -> list[AccuracyTable]:
-    sheets: dict[str, AccuracyTable] = {}
-    for standing in standings:
-        for kind, figures in standing["checked"].items():
-            sheet = sheets.setdefault(kind, AccuracyTable(kind, {}, {}))
-            cells = list(_passes(figures) if "pass_at" in figures else _accuracy(figures))
-            sheet.headings.update({key: heading for key, heading, _value in cells})
-            sheet.rows[standing["model"]] = {key: value for key, _heading, value in cells}
-    return list(sheets.values())
+class _Figure(NamedTuple):
+    key: str
+    heading: str
+    value: float | None
 
 
-def _accuracy(figures: Mapping[str, Any]) -> Iterator[tuple[str, str, float | None]]:
-    ways = {"refusals_wrong": _("Refusals wrong"), "refusals_left_out": _("Refusals left out")}
+def accuracy_tables(rows: Iterable[Mapping[str, Any]]) -> list[AccuracyTable]:
+    """One for each kind. The rows are a leaderboard's or a suite's, with `model` and `checked`."""
+    tables: dict[str, AccuracyTable] = {}
+    for row in rows:
+        for kind, checked in row["checked"].items():
+            table = tables.setdefault(kind, AccuracyTable(kind, {}, {}))
+            figures = list(_passes(checked) if "pass_at" in checked else _accuracy(checked))
+            table.headings.update({figure.key: figure.heading for figure in figures})
+            table.rows[row["model"]] = {figure.key: figure.value for figure in figures}
+    return list(tables.values())
+
+
+def _accuracy(figures: Mapping[str, Any]) -> Iterator[_Figure]:
+    rules = {"refusals_wrong": _("Refusals wrong"), "refusals_left_out": _("Refusals left out")}
     means = {
         "mean_of_categories": _("mean of categories"),
         "mean_of_questions": _("mean of questions"),
     }
-    for way, how in ways.items():
-        for mean, of in means.items():
-            yield f"{way}:{mean}", f"{how}, {of}", figures[way][mean]
+    for rule, rule_label in rules.items():
+        for mean, mean_label in means.items():
+            yield _Figure(f"{rule}:{mean}", f"{rule_label}, {mean_label}", figures[rule][mean])
     counts = {"refused": _("Refused"), "unreadable": _("Unreadable"), "unscored": _("Not checked")}
-    yield from ((key, label, figures[key]) for key, label in counts.items())
+    yield from (_Figure(key, label, figures[key]) for key, label in counts.items())
     yield from _failed(figures)
 
 
-def _passes(figures: Mapping[str, Any]) -> Iterator[tuple[str, str, float | None]]:
-    parts = {value: own for by in figures["by"].values() for value, own in by.items()}
-    for name, own in {"": figures, **parts}.items():
-        for k, share in own["pass_at"].items():
+def _passes(figures: Mapping[str, Any]) -> Iterator[_Figure]:
+    parts = {value: rates for by in figures["by"].values() for value, rates in by.items()}
+    for name, rates in {"": figures, **parts}.items():
+        for k, share in rates["pass_at"].items():
             # Beside pass@1, a figure that rests on a few of its items would mislead.
-            shown = share if own["items"][k] >= COVERAGE * own["items"]["1"] else None
-            yield f"pass@{k}:{name}".rstrip(":"), f"{name} pass@{k}".strip(), shown
-    yield "unscored", _("Not checked"), figures["unscored"]
+            shown = share if rates["items"][k] >= COVERAGE * rates["items"]["1"] else None
+            yield _Figure(f"pass@{k}:{name}".rstrip(":"), f"{name} pass@{k}".strip(), shown)
+    yield _Figure("unscored", _("Not checked"), figures["unscored"])
     yield from _failed(figures)
 
 
-def _failed(figures: Mapping[str, Any]) -> Iterator[tuple[str, str, float | None]]:
+def _failed(figures: Mapping[str, Any]) -> Iterator[_Figure]:
     # A suite's frozen report may lack it.
     if "failed" in figures:
-        yield "failed", _("Failed"), figures["failed"]
+        yield _Figure("failed", _("Failed"), figures["failed"])
 
 
-def _written(value: float | None) -> str:
-    return "–" if value is None else f"{value:.1%}" if isinstance(value, float) else f"{value:,}"
+def _formatted(value: float | None) -> str:
+    if value is None:
+        return "–"
+    return f"{value:.1%}" if isinstance(value, float) else f"{value:,}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple, TypedDict
 
 from django.utils.translation import gettext as _
 
@@ -11,24 +11,45 @@ from benchwright.errors import NotFound
 from curation.models import Answer, Rating
 from evaluation.leaderboard.tables import Table
 from evaluation.runs.prior_results import ItemScore
+from exports.formats.item import QuestionId
 from exports.models import ReleaseItem
 
-Spot = tuple[str, ReleaseItem]
+
+class ResultKey(NamedTuple):
+    model: str
+    row: ReleaseItem
+
+
+class ReplyFacts(TypedDict):
+    model: str
+    question_id: QuestionId
+    category: str
+    question: str
+    # This and `reasons` are None for a submitter who may not see the references.
+    reference: str | None
+    answer: str | None
+    status: str | None
+    score: float | None
+    outcome: str | None
+    failure: str | None
+    obstacle: str
+    dimensions: dict[str, float]
+    reasons: str | None
 
 
 @dataclass(frozen=True)
 class Reply:
     model: str
     row: ReleaseItem
-    cell: ItemScore
+    item_score: ItemScore
     answer: Answer | None
     ratings: list[Rating]
 
     @property
-    def facts(self) -> dict[str, Any]:
+    def facts(self) -> ReplyFacts:
         item = self.row.item
         answer = self.answer
-        score = self.cell.score
+        score = self.item_score.score
         return {
             "model": self.model,
             "question_id": item.question_id,
@@ -38,20 +59,20 @@ class Reply:
             "answer": answer.text if answer else None,
             "status": answer.status if answer else None,
             "score": None if score is None else round(score, 4),
-            "outcome": self.cell.outcome or None,
-            "failure": self.cell.failure or None,
-            "obstacle": self.cell.obstacle,
+            "outcome": self.item_score.outcome or None,
+            "failure": self.item_score.failure or None,
+            "obstacle": self.item_score.obstacle,
             "dimensions": self.ratings[0].dimensions if self.ratings else {},
             "reasons": "\n\n".join(rating.reasons for rating in self.ratings if rating.reasons),
         }
 
 
-def spots_in(
+def find_results(
     table: Table,
     model: str | None = None,
     category: str | None = None,
     question_id: str | None = None,
-) -> list[Spot]:
+) -> list[ResultKey]:
     """The unscored first, and then from the lowest score up. Of equal scores, failures first."""
     if model:
         table.require_model(model)
@@ -62,31 +83,31 @@ def spots_in(
     ]
     if not rows:
         raise NotFound(_("This table has no such item or category."))
-    spots = [(name, row) for row in rows for name in ([model] if model else table.models)]
-    return sorted(spots, key=lambda spot: _reading_order(table.cell(*spot)))
+    models = [model] if model else table.models
+    keys = [ResultKey(name, row) for row in rows for name in models]
+    return sorted(keys, key=lambda key: _reading_order(table.score_of(*key)))
 
 
-def _reading_order(cell: ItemScore) -> tuple[float, bool]:
-    if cell.score is None:
+def _reading_order(item_score: ItemScore) -> tuple[float, bool]:
+    if item_score.score is None:
         return -1, False
-    return cell.score, not cell.failure
+    return item_score.score, not item_score.failure
 
 
-def replies_at(table: Table, spots: Sequence[Spot]) -> list[Reply]:
+def replies_for(table: Table, keys: Sequence[ResultKey]) -> list[Reply]:
     """One for each sample."""
-    found = [(spot, table.cell(*spot)) for spot in spots]
-    found = [(spot, each) for spot, cell in found for each in cell.each_sample]
-    cells = [cell for _spot, cell in found]
-    wanted = among([cell.answer for cell in cells if cell.answer])
-    answers = {answer.pk: answer for answer in Answer.objects.filter(pk__in=wanted)}
-    wanted = among([id for cell in cells for id in cell.ratings])
-    ratings = {rating.pk: rating for rating in Rating.objects.filter(pk__in=wanted)}
+    samples = [(key, sample) for key in keys for sample in table.score_of(*key).each_sample]
+    answer_ids = among([sample.answer for _key, sample in samples if sample.answer])
+    answers = {answer.pk: answer for answer in Answer.objects.filter(pk__in=answer_ids)}
+    rating_ids = among([id for _key, sample in samples for id in sample.ratings])
+    ratings = {rating.pk: rating for rating in Rating.objects.filter(pk__in=rating_ids)}
     return [
         Reply(
-            *spot,
-            cell,
-            answers.get(cell.answer or 0),
-            [ratings[id] for id in cell.ratings if id in ratings],
+            model=key.model,
+            row=key.row,
+            item_score=sample,
+            answer=answers.get(sample.answer or 0),
+            ratings=[ratings[id] for id in sample.ratings if id in ratings],
         )
-        for spot, cell in found
+        for key, sample in samples
     ]

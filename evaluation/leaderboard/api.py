@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, TypedDict
 
 from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
@@ -6,15 +6,16 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from benchwright.api.schema import schema_of
 from benchwright.api.views import ApiView, FileView
 from benchwright.chunks import MAX_COUNT
 from benchwright.models import Role
-from evaluation.leaderboard import downloads
-from evaluation.leaderboard.answers import replies_at, spots_in
-from evaluation.leaderboard.comparing import compare_models
-from evaluation.leaderboard.health import health
-from evaluation.leaderboard.standings import leaderboard
-from evaluation.leaderboard.tables import Table, find_table, headings_of, splits_for
+from evaluation.leaderboard import downloads, ranking
+from evaluation.leaderboard.answers import ReplyFacts, find_results, replies_for
+from evaluation.leaderboard.comparing import Comparison, compare_models
+from evaluation.leaderboard.health import BenchmarkHealth, health
+from evaluation.leaderboard.ranking import build_leaderboard
+from evaluation.leaderboard.tables import Table, TableFacts, find_table, splits_for, table_keys_of
 from exports.formats.item import SPLITS
 from exports.releases.lineage import find_release
 
@@ -45,6 +46,15 @@ class AnswersSerializer(TableSerializer):
     limit = serializers.IntegerField(default=100, min_value=1, max_value=1000)
 
 
+class TableList(TypedDict):
+    results: list[TableFacts]
+
+
+class ReplyPage(TypedDict):
+    count: int
+    results: list[ReplyFacts]
+
+
 class TableView(ApiView):
     def table(self, form: type[TableSerializer] = TableSerializer) -> tuple[Table, dict[str, Any]]:
         """The table that the query string chooses, and the rest of what that says."""
@@ -57,21 +67,22 @@ class TableView(ApiView):
 class Leaderboards(ApiView):
     role = Role.ANNOTATOR
 
-    @extend_schema(responses={200: dict})
+    @extend_schema(responses={200: schema_of(TableList)})
     def get(self, request: Request, slug: str, version: str) -> Response:
         """The tables that this release has: one for each split, judge and prompt."""
         release = find_release(self.project, version)
-        headings = headings_of(release, splits_for(self.actor, self.project))
-        return Response({"results": [heading.facts for heading in headings]})
+        keys = table_keys_of(release, splits_for(self.actor, self.project))
+        return Response(TableList(results=[key.facts for key in keys]))
 
 
 class Leaderboard(TableView):
     role = Role.ANNOTATOR
 
-    @extend_schema(parameters=[TableSerializer], responses={200: dict})
+    @extend_schema(parameters=[TableSerializer], responses={200: schema_of(ranking.Leaderboard)})
     def get(self, request: Request, slug: str, version: str) -> Response:
         """Each model's scores, interval, rank and coverage."""
-        return Response(leaderboard(self.table()[0]))
+        table, _given = self.table()
+        return Response(build_leaderboard(table))
 
 
 class DownloadLeaderboard(TableView, FileView):
@@ -83,18 +94,19 @@ class DownloadLeaderboard(TableView, FileView):
     )
     def get(self, request: Request, slug: str, version: str) -> HttpResponse:
         table, given = self.table(TableFileSerializer)
-        return downloads.download(slug, leaderboard(table), given["type"])
+        return downloads.download(slug, build_leaderboard(table), given["type"])
 
 
 class Health(TableView):
-    @extend_schema(parameters=[TableSerializer], responses={200: dict})
+    @extend_schema(parameters=[TableSerializer], responses={200: schema_of(BenchmarkHealth)})
     def get(self, request: Request, slug: str, version: str) -> Response:
         """Separability, and the items that all pass, all fail, or that the weak pass more often."""
-        return Response(health(self.table()[0]))
+        table, _given = self.table()
+        return Response(health(table))
 
 
 class Compare(TableView):
-    @extend_schema(parameters=[TwoModelsSerializer], responses={200: dict})
+    @extend_schema(parameters=[TwoModelsSerializer], responses={200: schema_of(Comparison)})
     def get(self, request: Request, slug: str, version: str) -> Response:
         """Two models, question by question."""
         table, given = self.table(TwoModelsSerializer)
@@ -102,12 +114,12 @@ class Compare(TableView):
 
 
 class Answers(TableView):
-    @extend_schema(parameters=[AnswersSerializer], responses={200: dict})
+    @extend_schema(parameters=[AnswersSerializer], responses={200: schema_of(ReplyPage)})
     def get(self, request: Request, slug: str, version: str) -> Response:
         """Each answer with its score and critique, the lowest first."""
         table, given = self.table(AnswersSerializer)
         offset = given.pop("offset")
         limit = given.pop("limit")
-        spots = spots_in(table, **given)
-        replies = replies_at(table, spots[offset : offset + limit])
-        return Response({"count": len(spots), "results": [reply.facts for reply in replies]})
+        keys = find_results(table, **given)
+        replies = replies_for(table, keys[offset : offset + limit])
+        return Response(ReplyPage(count=len(keys), results=[reply.facts for reply in replies]))

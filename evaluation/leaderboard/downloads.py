@@ -1,6 +1,6 @@
 """A leaderboard as a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from django.http import HttpResponse
@@ -8,83 +8,90 @@ from django.utils.http import content_disposition_header
 
 from benchwright.spreadsheets import csv_lines
 from evaluation.leaderboard.accuracy import accuracy_tables
-from evaluation.leaderboard.wording import interval_of, rank_of, two_places
+from evaluation.leaderboard.display import interval_of, rank_of, two_places
 from exports.releases.card import escaped, markdown_table
 
-Board = dict[str, Any]
+# A `Leaderboard`, whose keys are chosen here by name.
+Figures = Mapping[str, Any]
 FORMATS = {"csv": ("csv", "text/csv"), "markdown": ("md", "text/markdown")}
 _FACTS = ("version", "split", "judge", "prompt", "sha256")
 _DETAILS = ("overall_answered", "failed", "advice", "oldest_answer_at", "newest_answer_at")
 _PARTS = {"groups": "group", "categories": "category", "dimensions": "dimension"}
 
 
-def as_text(board: Board, format: str) -> str:
-    return "".join(csv_lines(_csv_rows(board))) if format == "csv" else _markdown(board)
+def as_text(leaderboard: Figures, format: str) -> str:
+    return "".join(csv_lines(_csv_rows(leaderboard))) if format == "csv" else _markdown(leaderboard)
 
 
-def download(slug: str, board: Board, format: str) -> HttpResponse:
+def download(slug: str, leaderboard: Figures, format: str) -> HttpResponse:
     suffix, kind = FORMATS[format]
     disposition = content_disposition_header(
-        True, f"{slug}-{board['version']}-leaderboard.{suffix}"
+        True, f"{slug}-{leaderboard['version']}-leaderboard.{suffix}"
     )
     return HttpResponse(
-        as_text(board, format),
+        as_text(leaderboard, format),
         content_type=f"{kind}; charset=utf-8",
         headers={"Content-Disposition": disposition},
     )
 
 
-def _columns(board: Board) -> list[tuple[str, str]]:
-    names = ((part, name) for part in _PARTS for each in board["models"] for name in each[part])
+def _columns(leaderboard: Figures) -> list[tuple[str, str]]:
+    """Each is one of `_PARTS`, and the name of a group, category or dimension."""
+    rows = leaderboard["models"]
+    names = ((part, name) for part in _PARTS for row in rows for name in row[part])
     return list(dict.fromkeys(names))
 
 
-def _csv_rows(board: Board) -> Iterator[list[object]]:
-    columns = _columns(board)
-    plain = ["model", "rank", "tied", "overall"]
+def _csv_rows(leaderboard: Figures) -> Iterator[list[object]]:
+    columns = _columns(leaderboard)
+    leading = ["model", "rank", "tied", "overall"]
     counts = ["scored", "unscored", "cut_off"]
-    checked = [(sheet, key) for sheet in accuracy_tables(board["models"]) for key in sheet.headings]
+    checked = [
+        (accuracy, key)
+        for accuracy in accuracy_tables(leaderboard["models"])
+        for key in accuracy.headings
+    ]
     yield [
-        *(*plain, "low", "high", *counts),
+        *(*leading, "low", "high", *counts),
         *(f"{_PARTS[part]}:{name}" for part, name in columns),
-        *(f"{sheet.kind}:{key}" for sheet, key in checked),
+        *(f"{accuracy.kind}:{key}" for accuracy, key in checked),
         *_FACTS,
         *_DETAILS,
     ]
-    for each in board["models"]:
+    for row in leaderboard["models"]:
         yield [
-            *(each[name] for name in plain),
-            *(each["interval"] or [None, None]),
-            *(each[name] for name in counts),
-            *(each[part].get(name) for part, name in columns),
-            *(sheet.rows[each["model"]].get(key) for sheet, key in checked),
-            *(board[name] for name in _FACTS),
-            *(each[name] for name in _DETAILS),
+            *(row[name] for name in leading),
+            *(row["interval"] or [None, None]),
+            *(row[name] for name in counts),
+            *(row[part].get(name) for part, name in columns),
+            *(accuracy.rows[row["model"]].get(key) for accuracy, key in checked),
+            *(leaderboard[name] for name in _FACTS),
+            *(row[name] for name in _DETAILS),
         ]
 
 
-def _markdown(board: Board) -> str:
-    columns = _columns(board)
+def _markdown(leaderboard: Figures) -> str:
+    columns = _columns(leaderboard)
     headings = ["Rank", "Model", "Overall", "95% interval", "Scored", "Failed", "Without failures"]
     headings += [escaped(name or "Uncategorised") for _part, name in columns]
     rows = (
         [
-            rank_of(each),
-            each["model"],
-            two_places(each["overall"]),
-            interval_of(each),
-            f"{each['scored']} of {board['items']}",
-            str(each["failed"]),
-            two_places(each["overall_answered"]),
-            *(two_places(each[part].get(name)) for part, name in columns),
+            rank_of(row),
+            row["model"],
+            two_places(row["overall"]),
+            interval_of(row),
+            f"{row['scored']} of {leaderboard['items']}",
+            str(row["failed"]),
+            two_places(row["overall_answered"]),
+            *(two_places(row[part].get(name)) for part, name in columns),
         ]
-        for each in board["models"]
+        for row in leaderboard["models"]
     )
-    facts = "; ".join(f"{name}: {board[name]}" for name in _FACTS if board[name])
-    notes = [f"Scores are out of 10, and = marks a tie. {facts}.", *board["warnings"]]
-    notes += board["notes"]
-    sheets = (
-        markdown_table([sheet.title, *sheet.headings.values()], sheet.lines)
-        for sheet in accuracy_tables(board["models"])
+    facts = "; ".join(f"{name}: {leaderboard[name]}" for name in _FACTS if leaderboard[name])
+    notes = [f"Scores are out of 10, and = marks a tie. {facts}.", *leaderboard["warnings"]]
+    notes += leaderboard["notes"]
+    accuracies = (
+        markdown_table([accuracy.title, *accuracy.headings.values()], accuracy.lines)
+        for accuracy in accuracy_tables(leaderboard["models"])
     )
-    return "\n\n".join([markdown_table(headings, rows), *sheets, *map(escaped, notes)]) + "\n"
+    return "\n\n".join([markdown_table(headings, rows), *accuracies, *map(escaped, notes)]) + "\n"

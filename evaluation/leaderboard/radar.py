@@ -26,12 +26,14 @@ def radar(
         return f"{x + reach * math.sin(angle):.1f}", f"{y - reach * math.cos(angle):.1f}"
 
     def outline(shares: Sequence[float | None]) -> str:
-        corners = (point(at, share) for at, share in enumerate(shares) if share is not None)
+        corners = (point(axis, share) for axis, share in enumerate(shares) if share is not None)
         return " ".join(map(",".join, corners))
 
     def anchor(axis: int) -> str:
         side = math.sin(math.tau * axis / len(axes))
-        return "middle" if abs(side) < 0.1 else "start" if side > 0 else "end"
+        if abs(side) < 0.1:
+            return "middle"
+        return "start" if side > 0 else "end"
 
     return {
         "rings": [
@@ -39,11 +41,19 @@ def radar(
             for n in range(1, 6)
         ],
         "axes": [
-            {"name": name, "end": point(at, 1), "label": point(at, 1.09), "anchor": anchor(at)}
-            for at, name in enumerate(axes)
+            {
+                "name": name,
+                "end": point(axis, 1),
+                "label": point(axis, 1.09),
+                "anchor": anchor(axis),
+            }
+            for axis, name in enumerate(axes)
         ],
         "series": [
-            {"name": name, "points": outline([None if s is None else s / top for s in scores])}
+            {
+                "name": name,
+                "points": outline([None if score is None else score / top for score in scores]),
+            }
             for name, scores in list(series.items())[:MOST_SERIES]
         ],
     }

@@ -34,10 +34,12 @@ class Layout:
         for column, label in enumerate(labels):
             columns.setdefault(label, []).append(column)
         groups = defaultdict(list)
-        for name, own in columns.items():
-            if own:
+        for name, members in columns.items():
+            if members:
                 groups[group_of.get(name, "")].append(name)
-        return cls({name: columns[name] for own in groups.values() for name in own}, dict(groups))
+        return cls(
+            {name: columns[name] for members in groups.values() for name in members}, dict(groups)
+        )
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class Means:
 
 def means(scores: Array, layout: Layout) -> Means:
     """`scores` has a row for each model, and a column for each item."""
-    found = {name: mean(scores[:, own], 1) for name, own in layout.categories.items()}
+    found = {name: mean(scores[:, columns], 1) for name, columns in layout.categories.items()}
     return _rolled_up(found, layout)
 
 
@@ -60,7 +62,9 @@ def intervals(scores: Array, layout: Layout) -> list[Interval | None]:
     # Models that need the same draws are resampled together, which only saves time.
     alike: defaultdict[tuple[object, ...], list[int]] = defaultdict(list)
     for row, known in enumerate(~np.isnan(scores)):
-        counts = [(int(known[own].sum()), len(own)) for own in layout.categories.values()]
+        counts = [
+            (int(known[columns].sum()), len(columns)) for columns in layout.categories.values()
+        ]
         if all(_is_dense(count, size) for count, size in counts):
             alike[()].append(row)
         elif known.sum() > 1:
@@ -86,13 +90,13 @@ def _resampled_overall(scores: Array, layout: Layout) -> Array:
     size = int((~np.isnan(scores[0])).sum())
     drawn = {}
     for name, columns in layout.categories.items():
-        own = scores[:, columns]
-        known = ~np.isnan(own)
-        observed = mean(own, 1)[:, None]
+        in_category = scores[:, columns]
+        known = ~np.isnan(in_category)
+        observed = mean(in_category, 1)[:, None]
         parts = []
         for weights in _weights(random, len(columns)):
             counts = known @ weights
-            sums = np.nan_to_num(own) @ weights
+            sums = np.nan_to_num(in_category) @ weights
             parts.append(np.where(counts > 0, sums / np.maximum(counts, 1), observed))
         drawn[name] = np.hstack(parts)
         count = int(known[0].sum())
@@ -101,34 +105,39 @@ def _resampled_overall(scores: Array, layout: Layout) -> Array:
             picked = residuals[:, random.integers(size, size=_RESAMPLES)]
             drawn[name] = observed + np.sqrt(size / (size - 1)) * picked
         elif count > 1 and not _is_dense(count, len(columns)):
-            scored = own[known].reshape(len(own), count)
+            scored = in_category[known].reshape(len(in_category), count)
             totals = [scored @ weights for weights in _weights(random, count)]
             drawn[name] = np.hstack(totals) / (count - 1)
     return _rolled_up(drawn, layout).overall
 
 
 def widened(interval: Interval | None, size: int, top: float) -> Interval | None:
-    """Answers that are all right, or all wrong, resample to one point. This is Wilson's bound."""
+    """Answers that are all right or all wrong resample to one point, so use Wilson's bound."""
     if interval not in ((0, 0), (top, top)):
         return interval
-    doubt = top * _Z**2 / (size + _Z**2)
-    return (top - doubt, top) if interval == (top, top) else (0, doubt)
+    margin = top * _Z**2 / (size + _Z**2)
+    return (top - margin, top) if interval == (top, top) else (0, margin)
 
 
-def ranks(found: Sequence[Interval]) -> list[int]:
-    """One more than the number of models that are surely better."""
-    return [1 + sum(other[0] > own[1] for other in found) for own in found]
+def ranks(intervals: Sequence[Sequence[float]]) -> list[int]:
+    """One more than the number of models whose interval lies wholly above."""
+    return [1 + sum(other_low > high for other_low, _high in intervals) for _low, high in intervals]
 
 
-def ties(found: Sequence[Interval]) -> list[bool]:
+def ties(intervals: Sequence[Sequence[float]]) -> list[bool]:
     """Whether another model's interval overlaps."""
-    return [sum(b[0] <= a[1] and a[0] <= b[1] for b in found) > 1 for a in found]
+    overlaps = [
+        sum(other_low <= high and low <= other_high for other_low, other_high in intervals)
+        for low, high in intervals
+    ]
+    # Each overlaps itself.
+    return [count > 1 for count in overlaps]
 
 
-def separability(found: Sequence[Interval]) -> float | None:
+def separability(intervals: Sequence[Sequence[float]]) -> float | None:
     """The share of pairs of models whose intervals do not overlap."""
-    pairs = len(found) * (len(found) - 1) / 2
-    return (sum(ranks(found)) - len(found)) / pairs if pairs else None
+    pairs = len(intervals) * (len(intervals) - 1) / 2
+    return (sum(ranks(intervals)) - len(intervals)) / pairs if pairs else None
 
 
 def mean(values: Array, axis: int) -> Array:
@@ -138,7 +147,7 @@ def mean(values: Array, axis: int) -> Array:
 
 
 def figure(value: float) -> float | None:
-    """As it leaves this module: never NaN."""
+    """Rounded for a reply or a page, with None for NaN."""
     return None if np.isnan(value) else round(float(value), 4)
 
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 from django.db.models import Q, QuerySet
@@ -24,19 +24,28 @@ from evaluation.leaderboard.statistics import Array, Layout
 from evaluation.models import Board, Result, Run
 from evaluation.runs.actions import require_split
 from evaluation.runs.failures import Failure
-from evaluation.runs.prior_results import GIVEN, ItemScore, PriorResults, ratings_by
+from evaluation.runs.prior_results import EXTERNAL_RATINGS, ItemScore, PriorResults, ratings_by
 from exports.formats.item import SPLITS, TEST
 from exports.models import Release, ReleaseItem
 
 # In place of a board's id: the table of ratings that were recorded, or given by people.
-GIVEN_BOARD = 0
+EXTERNAL_BOARD = 0
 # With this share of the scores that it could have, a model counts as scored in full.
 COVERAGE = 0.8
 
 
+class TableFacts(TypedDict):
+    version: str
+    sha256: str
+    split: str
+    judge: str
+    board: int
+    prompt: str | None
+
+
 @dataclass(frozen=True)
 class TableKey:
-    """What all of a table's scores share."""
+    """Identifies a table. With no board, it is the table of one rater's external ratings."""
 
     release: Release
     split: str
@@ -45,13 +54,13 @@ class TableKey:
     only_submissions: bool = False
 
     @property
-    def facts(self) -> dict[str, Any]:
+    def facts(self) -> TableFacts:
         return {
             "version": self.release.version,
             "sha256": self.release.sha256,
             "split": self.split,
             "judge": self.judge,
-            "board": self.board.pk if self.board else GIVEN_BOARD,
+            "board": self.board.pk if self.board else EXTERNAL_BOARD,
             "prompt": self.board.versions if self.board else None,
         }
 
@@ -60,7 +69,7 @@ def splits_for(actor: Actor, project: Project) -> tuple[str, ...]:
     return SPLITS if role_in(actor, project) == Role.CURATOR else (TEST,)
 
 
-def headings_of(release: Release, splits: tuple[str, ...]) -> list[TableKey]:
+def table_keys_of(release: Release, splits: tuple[str, ...]) -> list[TableKey]:
     """Boards first, by the newest run that a curator started, and then by the newest run."""
     runs = Run.objects.filter(board__release=release, board__split__in=splits, hidden=False)
     evaluated = list(curators_runs(runs).values_list("board", flat=True))
@@ -72,9 +81,9 @@ def headings_of(release: Release, splits: tuple[str, ...]) -> list[TableKey]:
     ]
     submitted = set(release.project.submissions.values_list("model", flat=True))
     for split in splits:
-        own = release.items.filter(split=split).values("query")
-        queries = Query.objects.filter(Q(pk__in=own) | Q(duplicate_of__in=own))
-        ratings = Rating.objects.filter(GIVEN, query__in=queries).order_by()
+        released = release.items.filter(split=split).values("query")
+        queries = Query.objects.filter(Q(pk__in=released) | Q(duplicate_of__in=released))
+        ratings = Rating.objects.filter(EXTERNAL_RATINGS, query__in=queries).order_by()
         models_by_rater = defaultdict(set)
         for rater, model in ratings.values_list("rater", "model").distinct():
             models_by_rater[HUMAN if is_people(rater) else rater].add(model)
@@ -87,14 +96,12 @@ def curators_runs(runs: QuerySet[Run]) -> QuerySet[Run]:
     return runs.exclude(job__stage="submission")
 
 
-def default_heading(headings: Sequence[TableKey]) -> TableKey:
-    """The table to show, of those that fit: `builtin`'s, or else the first of `headings_of`.
+def default_table_key(keys: Sequence[TableKey]) -> TableKey:
+    """The table to show: `builtin`'s, or else the first in the order of `table_keys_of`.
 
     Any member can submit, so a table of submissions alone is chosen only if there is no other.
     """
-    return min(
-        headings, key=lambda heading: (heading.only_submissions, heading.judge != builtin.NAME)
-    )
+    return min(keys, key=lambda key: (key.only_submissions, key.judge != builtin.NAME))
 
 
 def find_table(
@@ -104,51 +111,53 @@ def find_table(
     split: str | None = None,
     board: int | None = None,
 ) -> "Table":
-    """What is not named is left to `default_heading`."""
+    """What is not named is left to `default_table_key`."""
     split = split or TEST
     require(actor, release.project, Role.ANNOTATOR if split == TEST else Role.CURATOR)
     require_split(release, split)
-    headings = headings_of(release, (split,))
-    fitting = [
-        heading
-        for heading in headings
-        if judge in (None, "", heading.judge) and board in (None, heading.facts["board"])
+    keys = table_keys_of(release, (split,))
+    matching = [
+        key
+        for key in keys
+        if judge in (None, "", key.judge) and board in (None, key.facts["board"])
     ]
-    if not fitting:
+    if not matching:
         names = {
             "version": release.version,
-            "known": ", ".join(sorted({h.judge for h in headings})),
+            "known": ", ".join(sorted({key.judge for key in keys})),
         }
-        if headings:
+        if keys:
             raise NotFound(_("Version %(version)s has no such table; it has: %(known)s.") % names)
         raise NotFound(_("Nothing is scored on version %(version)s yet; evaluate it.") % names)
-    return Table(default_heading(fitting))
+    return Table(default_table_key(matching))
 
 
 class Table:
-    def __init__(self, heading: TableKey, runs: list[Run] | None = None) -> None:
-        """`runs` stand in for the board's newest."""
-        self.heading = heading
-        self.release = heading.release
-        self.items = list(self.release.items.filter(split=heading.split))
+    def __init__(self, key: TableKey, runs: list[Run] | None = None) -> None:
+        """Give `runs` to show those, and not each model's newest on the board."""
+        self.key = key
+        self.release = key.release
+        self.items = list(self.release.items.filter(split=key.split))
         if runs is None:
-            runs = list(heading.board.runs.filter(hidden=False)) if heading.board else []
+            runs = list(key.board.runs.filter(hidden=False)) if key.board else []
         self.runs = {run.model: run for run in reversed(runs)}
         # By model, then by item.
-        self.cells = self._stored() if heading.board else self._given()
-        self.models = sorted(self.cells)
+        self.item_scores = self._run_scores() if key.board else self._external_scores()
+        self.models = sorted(self.item_scores)
 
-    def cell(self, model: str, row: ReleaseItem) -> ItemScore:
-        return self.cells[model].get(row.pk) or ItemScore(None, None, obstacle="it was not rated")
+    def score_of(self, model: str, row: ReleaseItem) -> ItemScore:
+        return self.item_scores[model].get(row.pk) or ItemScore(
+            None, None, obstacle="it was not rated"
+        )
 
     def require_model(self, name: str) -> None:
-        if name not in self.cells:
+        if name not in self.item_scores:
             raise NotFound(_("This table has no model “%(name)s”.") % {"name": name})
 
     @cached_property
-    def checked(self) -> list[ReleaseItem]:
+    def checked_items(self) -> list[ReleaseItem]:
         """The items whose scores came from a machine's check, and not from the judge."""
-        return [row for row in self.items if not row.item.needs_judge] if self.heading.board else []
+        return [row for row in self.items if not row.item.needs_judge] if self.key.board else []
 
     @cached_property
     def header(self) -> dict[str, Any]:
@@ -165,10 +174,12 @@ class Table:
 
     @cached_property
     def scores(self) -> Array:
-        """A row for each model, and a column for each item."""
-        none = ItemScore(None, None)
+        """A row for each model, and a column for each item. NaN where there is no score."""
+        unscored = ItemScore(None, None)
         ids = [row.pk for row in self.items]
-        rows = [[self.cells[model].get(id, none)[0] for id in ids] for model in self.models]
+        rows = [
+            [self.item_scores[model].get(id, unscored).score for id in ids] for model in self.models
+        ]
         return np.array(rows, dtype=float).reshape(len(self.models), len(ids))
 
     @cached_property
@@ -177,63 +188,69 @@ class Table:
         scores = self.scores.copy()
         columns = {row.pk: column for column, row in enumerate(self.items)}
         for row, model in enumerate(self.models):
-            for item, cell in self.cells[model].items():
-                if cell.failure or cell.samples:
-                    scores[row, columns[item]] = cell.answered_score
+            for item, item_score in self.item_scores[model].items():
+                if item_score.failure or item_score.samples:
+                    scores[row, columns[item]] = item_score.answered_score
         return scores
 
     def failures(self, model: str) -> dict[str, int]:
         """How many of the model's answers failed in each way."""
-        cells = self.cells[model].values()
-        counts = Counter(sample.failure for cell in cells for sample in cell.each_sample)
+        item_scores = self.item_scores[model].values()
+        counts = Counter(
+            sample.failure for item_score in item_scores for sample in item_score.each_sample
+        )
         return {failure.value: counts[failure] for failure in Failure}
 
-    def _stored(self) -> dict[str, dict[int, ItemScore]]:
-        return {model: _cells_of(run) for model, run in self.runs.items()}
+    def _run_scores(self) -> dict[str, dict[int, ItemScore]]:
+        return {model: _scores_of(run) for model, run in self.runs.items()}
 
-    def _given(self) -> dict[str, dict[int, ItemScore]]:
-        wordings = PriorResults(self.release.project, self.items)
-        recorded = wordings.recorded()
-        cells: defaultdict[str, dict[int, ItemScore]] = defaultdict(dict)
-        for (model, item), cell in wordings.given(self.heading.judge, recorded).items():
-            cells[model][item] = cell
-        rated_items = {item for own in cells.values() for item in own}
+    def _external_scores(self) -> dict[str, dict[int, ItemScore]]:
+        prior = PriorResults(self.release.project, self.items)
+        recorded = prior.recorded_answers()
+        item_scores: defaultdict[str, dict[int, ItemScore]] = defaultdict(dict)
+        for (model, item), item_score in prior.external_scores(self.key.judge, recorded).items():
+            item_scores[model][item] = item_score
+        rated_items = {item for by_item in item_scores.values() for item in by_item}
         complete = Counter(
             model for (model, _item), each in recorded.items() if each.status == Status.OK
         )
-        fully_rated = {model for model in cells if len(cells[model]) >= COVERAGE * complete[model]}
-        lowest = self._lowest_given_score()
+        fully_rated = {
+            model for model in item_scores if len(item_scores[model]) >= COVERAGE * complete[model]
+        }
+        lowest = self._lowest_external_score()
         for (model, item), (answer, status) in recorded.items():
-            if model not in cells or item in cells[model]:
+            if model not in item_scores or item in item_scores[model]:
                 continue
             # Raters skip empty answers. Where they rated a sample, only those in it count.
             if status == Status.EMPTY and (item in rated_items or model in fully_rated):
                 why = "the answer is empty"
-                cells[model][item] = ItemScore(
+                item_scores[model][item] = ItemScore(
                     lowest, answer, obstacle=why, failure=Failure.EMPTY.value
                 )
             else:
-                cells[model][item] = ItemScore(None, answer, obstacle="it was not rated")
-        return dict(cells)
+                item_scores[model][item] = ItemScore(None, answer, obstacle="it was not rated")
+        return dict(item_scores)
 
-    def _lowest_given_score(self) -> float:
+    def _lowest_external_score(self) -> float:
         """A recorded rating is on a scale from 0. People in the workbench rate from 1."""
-        recorded = recorded_ratings(self.release.project).filter(ratings_by(self.heading.judge))
+        recorded = recorded_ratings(self.release.project).filter(ratings_by(self.key.judge))
         return 0.0 if recorded.exists() else float(LOWEST)
 
 
-def _cells_of(run: Run) -> dict[int, ItemScore]:
+def _scores_of(run: Run) -> dict[int, ItemScore]:
+    """By item. Most items have one sample, so only the others are gathered and sorted."""
     fields = "item", "sample", "score", "answer", "rating", "obstacle", "outcome", "failure"
-    cells = {}
-    more = defaultdict(list)
-    for item, sample, score, answer, rating, why, outcome, failure in (
-        Result.objects.filter(run=run).order_by().values_list(*fields)
-    ):
-        cell = ItemScore(score, answer, (rating,) if rating else (), why, outcome, failure)
-        if sample:
-            more[item].append((sample, cell))
+    rows = Result.objects.filter(run=run).order_by().values_list(*fields)
+    item_scores = {}
+    later_samples = defaultdict(list)
+    for item, sample, score, answer, rating, obstacle, outcome, failure in rows:
+        ratings = (rating,) if rating else ()
+        item_score = ItemScore(score, answer, ratings, obstacle, outcome, failure)
+        if sample == 0:
+            item_scores[item] = item_score
         else:
-            cells[item] = cell
-    for item, others in more.items():
-        cells[item] = ItemScore.of([cells[item], *(cell for _sample, cell in sorted(others))])
-    return cells
+            later_samples[item].append((sample, item_score))
+    for item, numbered in later_samples.items():
+        others = [item_score for _sample, item_score in sorted(numbered)]
+        item_scores[item] = ItemScore.of([item_scores[item], *others])
+    return item_scores

@@ -1,5 +1,5 @@
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any
 from urllib.parse import urlencode
@@ -19,20 +19,20 @@ from benchwright.models import Project, Role
 from benchwright.ui.pages import View, cleaned, go_back, paginate, project_page
 from evaluation.leaderboard import downloads
 from evaluation.leaderboard.accuracy import accuracy_tables
-from evaluation.leaderboard.answers import replies_at, spots_in
+from evaluation.leaderboard.answers import find_results, replies_for
 from evaluation.leaderboard.comparing import compare_models
+from evaluation.leaderboard.display import category_label
 from evaluation.leaderboard.health import SYMPTOMS, health
 from evaluation.leaderboard.radar import MOST_SERIES, radar
-from evaluation.leaderboard.standings import leaderboard
+from evaluation.leaderboard.ranking import ModelScores, build_leaderboard
 from evaluation.leaderboard.tables import (
     Table,
     TableKey,
     curators_runs,
     find_table,
-    headings_of,
     splits_for,
+    table_keys_of,
 )
-from evaluation.leaderboard.wording import category_label
 from evaluation.models import Run
 from evaluation.runs.actions import hide_run
 from exports.formats.item import SPLITS, TEST
@@ -57,11 +57,11 @@ def table_page(name: str, role: Role = Role.CURATOR) -> Callable[[Callable[..., 
         ) -> HttpResponse:
             release = find_release(project, version)
             choice = cleaned(TableForm(request.GET))
-            headings = headings_of(release, splits_for(actor, project))
+            keys = table_keys_of(release, splits_for(actor, project))
             context: dict[str, Any] = {
                 "release": release,
                 "versions": project.releases.values_list("version", flat=True),
-                "headings": [(heading, _address(heading)) for heading in headings],
+                "table_keys": [(key, _address(key)) for key in keys],
                 "curator": role_in(actor, project) == Role.CURATOR,
                 "tab": name,
             }
@@ -70,7 +70,7 @@ def table_page(name: str, role: Role = Role.CURATOR) -> Callable[[Callable[..., 
             except NotFound as why:
                 context["why"] = str(why)
                 return TemplateResponse(request, "evaluation/no_table.html", context)
-            context.update(heading=table.heading, address=_address(table.heading))
+            context.update(table_key=table.key, address=_address(table.key))
             context.update(view(request, table, **kwargs))
             return TemplateResponse(request, f"evaluation/{name}.html", context)
 
@@ -89,32 +89,32 @@ def newest(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse
 
 def _default_release(project: Project) -> Release | None:
     """The newest that has a table. As with tables, submissions alone come last."""
-    standing = project.releases.filter(withdrawn_at=None)
-    runs = Run.objects.filter(board__release__in=standing, hidden=False)
-    evaluated = standing.filter(pk__in=curators_runs(runs).values("board__release")).first()
+    active = project.releases.filter(withdrawn_at=None)
+    runs = Run.objects.filter(board__release__in=active, hidden=False)
+    evaluated = active.filter(pk__in=curators_runs(runs).values("board__release")).first()
     if evaluated:
         return evaluated
     last = last_release(project)
-    if last and any(not each.only_submissions for each in headings_of(last, (TEST,))):
+    if last and any(not each.only_submissions for each in table_keys_of(last, (TEST,))):
         return last
-    return standing.filter(pk__in=runs.values("board__release")).first() or last
+    return active.filter(pk__in=runs.values("board__release")).first() or last
 
 
 @table_page("leaderboard", Role.ANNOTATOR)
 def leaderboard_page(request: HttpRequest, table: Table) -> dict[str, Any]:
-    board = leaderboard(table)
-    models = [each for each in board["models"] if each["overall"] is not None]
+    leaderboard = build_leaderboard(table)
+    models = [each for each in leaderboard["models"] if each["overall"] is not None]
     ticked = request.GET.getlist("chart")
     drawn = ([each for each in models if each["model"] in ticked] or models[:3])[:MOST_SERIES]
     series = {each["model"]: list(each["categories"].values()) for each in drawn}
     return {
-        "board": board,
-        "has_failures": any(each["failed"] for each in board["models"]),
-        "has_dates": any(each["oldest_answer_at"] for each in board["models"]),
-        "dimensions": dimension_names(table.release, board["models"]),
-        "sheets": accuracy_tables(board["models"]),
+        "leaderboard": leaderboard,
+        "has_failures": any(each["failed"] for each in leaderboard["models"]),
+        "has_dates": any(each["oldest_answer_at"] for each in leaderboard["models"]),
+        "dimensions": dimension_names(table.release, leaderboard["models"]),
+        "accuracy_tables": accuracy_tables(leaderboard["models"]),
         "drawn": list(series),
-        "radar": radar(list(map(category_label, board["categories"])), series),
+        "radar": radar(list(map(category_label, leaderboard["categories"])), series),
     }
 
 
@@ -122,14 +122,14 @@ def leaderboard_page(request: HttpRequest, table: Table) -> dict[str, Any]:
 def download(request: HttpRequest, actor: Actor, project: Project, version: str) -> HttpResponse:
     table = find_table(actor, find_release(project, version), **cleaned(TableForm(request.GET)))
     format = "markdown" if request.GET.get("type") == "markdown" else "csv"
-    return downloads.download(project.slug, leaderboard(table), format)
+    return downloads.download(project.slug, build_leaderboard(table), format)
 
 
 @table_page("compare")
 def compare(request: HttpRequest, table: Table) -> dict[str, Any]:
     if len(table.models) < 2:
         return {}
-    best = [each["model"] for each in leaderboard(table)["models"]]
+    best = [each["model"] for each in build_leaderboard(table)["models"]]
     one = request.GET.get("one", best[0])
     other = request.GET.get("other", best[1])
     context = {"models": best, "one": one, "other": other}
@@ -142,8 +142,9 @@ def compare(request: HttpRequest, table: Table) -> dict[str, Any]:
 @table_page("health")
 def health_page(request: HttpRequest, table: Table) -> dict[str, Any]:
     found = health(table)
-    asked = request.GET.get("show", "")
-    shown = asked if asked in SYMPTOMS else next((s for s in SYMPTOMS if found[s]), SYMPTOMS[0])
+    asked = [symptom for symptom in SYMPTOMS if symptom == request.GET.get("show")]
+    present = [symptom for symptom in SYMPTOMS if found[symptom]]
+    shown = (asked or present or SYMPTOMS)[0]
     notes = {
         "inverted": _("Weak models pass it more often than strong ones. Check the reference."),
         "all_fail": _("Every model fails it. Check the reference."),
@@ -163,14 +164,14 @@ def health_page(request: HttpRequest, table: Table) -> dict[str, Any]:
 def answers(request: HttpRequest, table: Table) -> dict[str, Any]:
     model = request.GET.get("model")
     category = request.GET.get("category")
-    page = paginate(request, spots_in(table, model, category), 20)
+    page = paginate(request, find_results(table, model, category), 20)
     return {
         "models": table.models,
         "categories": table.layout.categories,
         "model": model,
         "category": category,
         "page": page,
-        "replies": replies_at(table, list(page)),
+        "replies": replies_for(table, list(page)),
     }
 
 
@@ -180,22 +181,9 @@ def item(request: HttpRequest, table: Table, number: int) -> dict[str, Any]:
     if row is None:
         raise Http404
     first = request.GET.getlist("model")
-    spots = spots_in(table, question_id=row.question_id)[::-1]
-    spots.sort(key=lambda spot: spot[0] not in first)
-    return {"row": row, "replies": replies_at(table, spots), "errata": row.errata.all()}
-
-
-def dimension_names(release: Release, models: list[dict[str, Any]]) -> dict[str, str]:
-    """Of the dimensions that any of the models was scored on, in the reader's language."""
-    rubric = parse_rubric(json.loads(release.header)["rubric"])
-    used = {d for m in models for d in m["dimensions"]}
-    language = "zh" if get_language() == "zh-hans" else "en"
-    known = (each for own in (rubric.default, *rubric.by_label.values()) for each in own)
-    return {each.id: each.names[language] for each in known if each.id in used}
-
-
-def _address(heading: TableKey) -> str:
-    return urlencode({name: heading.facts[name] for name in ("judge", "split", "board")})
+    keys = find_results(table, question_id=row.question_id)[::-1]
+    keys.sort(key=lambda key: key.model not in first)
+    return {"row": row, "replies": replies_for(table, keys), "errata": row.errata.all()}
 
 
 @require_POST
@@ -203,3 +191,19 @@ def _address(heading: TableKey) -> str:
 def hide(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
     hide_run(actor, project, id, hidden="restore" not in request.POST)
     return go_back(request)
+
+
+def dimension_names(release: Release, models: Sequence[ModelScores]) -> dict[str, str]:
+    """Of the dimensions that any of the models was scored on, in the reader's language."""
+    rubric = parse_rubric(json.loads(release.header)["rubric"])
+    used = {id for row in models for id in row["dimensions"]}
+    language = "zh" if get_language() == "zh-hans" else "en"
+    known = (
+        each for dimensions in (rubric.default, *rubric.by_label.values()) for each in dimensions
+    )
+    return {each.id: each.names[language] for each in known if each.id in used}
+
+
+def _address(key: TableKey) -> str:
+    """The query string that chooses this table."""
+    return urlencode({"judge": key.judge, "split": key.split, "board": key.facts["board"]})

@@ -6,7 +6,10 @@ from exports.models import ReleaseItem
 
 
 class RatingTask(models.Model):
-    """One person's turn to score an answer. Ids are given out in a shuffled order."""
+    """A task for one person to rate one answer. `seat` numbers the tasks of that answer.
+
+    The tasks of a question are created in a shuffled order, so their ids give no model away.
+    """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="rating_tasks")
     item = models.ForeignKey(ReleaseItem, models.PROTECT, related_name="+")

@@ -6,7 +6,7 @@ from exports.models import Release, ReleaseItem
 
 
 class Board(models.Model):
-    """All that runs must share to stand in one table."""
+    """One leaderboard: the release, split, judge and rules that its runs have in common."""
 
     release = models.ForeignKey(Release, models.PROTECT, related_name="boards")
     split = models.CharField(max_length=8)
@@ -58,6 +58,8 @@ class Run(models.Model):
 
 
 class Result(models.Model):
+    """A run's score for one item, or for one sample of an item of code."""
+
     run = models.ForeignKey(Run, models.CASCADE, related_name="results")
     item = models.ForeignKey(ReleaseItem, models.PROTECT, related_name="+")
     sample = models.PositiveIntegerField(default=0)

@@ -62,5 +62,6 @@ class Edition(models.Model):
         constraints = [models.UniqueConstraint(fields=["suite", "version"], name="edition_once")]
 
     @cached_property
-    def report(self) -> dict[str, Any]:
-        return dict(json.loads(self.content))
+    def report(self) -> Any:
+        """A `Report`, as evaluation/suites/combining.py describes it."""
+        return json.loads(self.content)

@@ -1,9 +1,12 @@
+from typing import TypedDict
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from benchwright.api.fields import NamesField, VerbatimField
+from benchwright.api.schema import schema_of
 from benchwright.api.views import ApiView
 from benchwright.chunks import MAX_COUNT
 from benchwright.models import Role
@@ -22,8 +25,15 @@ class ScoreSerializer(serializers.Serializer[None]):
     comment = VerbatimField(default="")
 
 
+class ClosedCount(TypedDict):
+    closed: int
+
+
 class RatingTasks(ApiView):
-    @extend_schema(operation_id="projects_rating_tasks_count", responses={200: dict})
+    @extend_schema(
+        operation_id="projects_rating_tasks_count",
+        responses={200: schema_of(sampling.RatingProgress)},
+    )
     def get(self, request: Request, slug: str) -> Response:
         """How many are `open`, and how many `rated`."""
         return Response(sampling.progress_of(self.project))
@@ -31,7 +41,7 @@ class RatingTasks(ApiView):
     @extend_schema(
         operation_id="projects_rating_tasks_sample",
         request=SampleAnswersSerializer,
-        responses={201: dict},
+        responses={201: schema_of(sampling.SampleCounts)},
     )
     def post(self, request: Request, slug: str) -> Response:
         """Open tasks for a sample of a release's answers."""
@@ -39,16 +49,16 @@ class RatingTasks(ApiView):
         how = self.read(SampleAnswersSerializer)
         return Response(sampling.sample_answers(self.actor, project, **how), 201)
 
-    @extend_schema(responses={200: dict})
+    @extend_schema(responses={200: schema_of(ClosedCount)})
     def delete(self, request: Request, slug: str) -> Response:
         """Close those that are not rated yet."""
-        return Response({"closed": sampling.close_tasks(self.actor, self.project)})
+        return Response(ClosedCount(closed=sampling.close_tasks(self.actor, self.project)))
 
 
 class NextRatingTask(ApiView):
     role = Role.ANNOTATOR
 
-    @extend_schema(request=None, responses={200: dict, 204: None})
+    @extend_schema(request=None, responses={200: schema_of(tasks.ShownTask), 204: None})
     def post(self, request: Request, slug: str) -> Response:
         task = tasks.next_task(self.actor, self.project)
         return Response(tasks.shown_in(self.actor, task)) if task else Response(status=204)
@@ -57,11 +67,11 @@ class NextRatingTask(ApiView):
 class RatingTaskDetail(ApiView):
     role = Role.ANNOTATOR
 
-    @extend_schema(responses={200: dict})
+    @extend_schema(responses={200: schema_of(tasks.ShownTask)})
     def get(self, request: Request, slug: str, id: int) -> Response:
         return Response(tasks.shown_in(self.actor, tasks.find_task(self.actor, self.project, id)))
 
-    @extend_schema(request=ScoreSerializer, responses={200: dict})
+    @extend_schema(request=ScoreSerializer, responses={200: schema_of(tasks.ShownTask)})
     def post(self, request: Request, slug: str, id: int) -> Response:
         """Score the answer, or correct the score."""
         task = tasks.rate(self.actor, self.project, id, **self.read(ScoreSerializer))

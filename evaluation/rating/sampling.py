@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from secrets import SystemRandom
+from typing import TypedDict
 
 from django.db import transaction
 from django.db.models import Count, Q
@@ -15,16 +16,28 @@ from benchwright.items.kinds import JUDGED
 from benchwright.llm.replies import Status
 from benchwright.models import Project, Role
 from benchwright.text import digest
-from evaluation.agreement.ratings import wording_of
+from evaluation.agreement.ratings import content_key_of
 from evaluation.models import RatingTask, Result, Run
-from evaluation.runs.actions import require_standing
-from evaluation.runs.prior_results import PriorResults
+from evaluation.runs.actions import require_not_withdrawn
+from evaluation.runs.prior_results import ModelItem, PriorResults
 from exports.formats.item import PRIVATE
 from exports.models import Release, ReleaseItem
 from exports.releases.lineage import find_release
 
 DEFAULT_QUESTIONS = 50
 MOST_PEOPLE = 10
+
+
+class SampleCounts(TypedDict):
+    questions: int
+    answers: int
+    # Only the new ones.
+    tasks: int
+
+
+class RatingProgress(TypedDict):
+    open: int
+    rated: int
 
 
 @transaction.atomic
@@ -36,11 +49,14 @@ def sample_answers(
     questions: int = DEFAULT_QUESTIONS,
     models: Sequence[str] = (),
     people: int = 1,
-) -> dict[str, int]:
-    """Whole questions, as agreement is measured within each. A larger sample holds a smaller."""
+) -> SampleCounts:
+    """Open tasks for all answers to some questions, as agreement is measured within a question.
+
+    The questions are taken in a fixed order, so a larger sample contains a smaller one.
+    """
     require(actor, project, Role.CURATOR)
     release = find_release(project, version)
-    require_standing(release)
+    require_not_withdrawn(release)
     if people > MOST_PEOPLE:
         raise Refused(_("At most %(most)d people rate one answer.") % {"most": MOST_PEOPLE})
     rows = list(release.items.exclude(split=PRIVATE).filter(revision__kind__in=JUDGED))
@@ -49,62 +65,65 @@ def sample_answers(
     rows = rows[:questions]
     if not rows:
         raise Refused(_("People rate answers to open questions, and this version has none."))
-    held = project.rating_tasks.filter(query__in=among([row.query_id for row in rows]))
-    held.filter(item__release__withdrawn_at__isnull=False, rating=None).delete()
-    seats = set(held.values_list("query", "answer", "wording", "seat"))
-    wordings = {row.pk: wording_of(row.item) for row in rows}
+    existing = project.rating_tasks.filter(query__in=among([row.query_id for row in rows]))
+    existing.filter(item__release__withdrawn_at__isnull=False, rating=None).delete()
+    existing_keys = set(existing.values_list("query", "answer", "wording", "seat"))
+    content_keys = {row.pk: content_key_of(row.item) for row in rows}
     tasks = [
         RatingTask(
             project=project,
             item=row,
             query_id=row.query_id,
             answer_id=answer,
-            wording=wordings[row.pk],
+            wording=content_keys[row.pk],
             seat=seat,
         )
         for row in rows
         for answer in answers[row.pk]
         for seat in range(people)
-        if (row.query_id, answer, wordings[row.pk], seat) not in seats
+        if (row.query_id, answer, content_keys[row.pk], seat) not in existing_keys
     ]
-    # A rater reads each question once, and cannot tell its models apart by their turns.
+    # A question's tasks stay together, but in an order that does not give the models away.
     SystemRandom().shuffle(tasks)
     tasks.sort(key=lambda task: digest(task.query_id))
     RatingTask.objects.bulk_create(tasks, batch_size=500)
-    counts = {"questions": len(rows), "answers": sum(len(answers[row.pk]) for row in rows)}
-    audit(actor, project, "rating.sample", release=release.pk, tasks=len(tasks), **counts)
-    return {**counts, "tasks": len(tasks)}
+    answer_count = sum(len(answers[row.pk]) for row in rows)
+    counts = SampleCounts(questions=len(rows), answers=answer_count, tasks=len(tasks))
+    audit(actor, project, "rating.sample", release=release.pk, **counts)
+    return counts
 
 
 @transaction.atomic
 def close_tasks(actor: Actor, project: Project) -> int:
-    """Take back what is not rated yet."""
+    """Delete the tasks that are not rated yet, and return their number."""
     require(actor, project, Role.CURATOR)
-    count = project.rating_tasks.filter(rating=None).delete()[1].get(RatingTask._meta.label, 0)
+    _total, deleted = project.rating_tasks.filter(rating=None).delete()
+    count = deleted.get(RatingTask._meta.label, 0)
     audit(actor, project, "rating.close", tasks=count)
     return count
 
 
-def progress_of(project: Project) -> dict[str, int]:
+def progress_of(project: Project) -> RatingProgress:
     waiting = Q(rating=None)
-    return project.rating_tasks.aggregate(
+    counts = project.rating_tasks.aggregate(
         open=Count("pk", filter=waiting), rated=Count("pk", filter=~waiting)
     )
+    return RatingProgress(open=counts["open"], rated=counts["rated"])
 
 
 def _answers(
     release: Release, rows: list[ReleaseItem], models: Sequence[str]
 ) -> defaultdict[int, set[int]]:
     """By item: each model's from its newest run, or else what was recorded."""
-    recorded = PriorResults(release.project, rows).recorded()
-    found = {place: each.answer for place, each in recorded.items() if each.status == Status.OK}
+    recorded = PriorResults(release.project, rows).recorded_answers()
+    found = {key: each.answer for key, each in recorded.items() if each.status == Status.OK}
     runs = Run.objects.filter(board__release=release, hidden=False).exclude(board__split=PRIVATE)
-    newest = {row[1:]: row[0] for row in runs.reverse().values_list("pk", "model", "board__split")}
+    oldest_first = runs.reverse().values_list("pk", "model", "board__split")
+    newest = {(model, split): run for run, model, split in oldest_first}
     results = Result.objects.filter(run__in=newest.values(), score__isnull=False, failure="")
-    for model, item, answer in results.exclude(answer=None).values_list(
-        "run__model", "item", "answer"
-    ):
-        found[model, item] = answer
+    scored = results.exclude(answer=None).values_list("run__model", "item", "answer")
+    for model, item, answer in scored:
+        found[ModelItem(model, item)] = answer
     known = {model for model, _item in found}
     if not known:
         raise Refused(_("This version has no answers yet; evaluate it, or record some."))

@@ -1,7 +1,7 @@
 """Handing out rating tasks, and taking in the scores."""
 
 from datetime import timedelta
-from typing import Any
+from typing import TypedDict
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -23,15 +23,30 @@ from evaluation.submissions.actions import sees_references
 
 _LEASE = timedelta(minutes=30)
 MAX_COMMENT = 5000
-# What the seats of one answer share.
-_SAME = ("query", "answer", "wording")
+# An answer has a task for each person who is to rate it. Those tasks share these fields.
+_SAME_ANSWER = ("query", "answer", "wording")
+
+
+class ShownTask(TypedDict):
+    id: int
+    category: str
+    subcategory: str
+    question: str
+    reference: str
+    evidences: list[dict[str, str]]
+    answer: str
+    # The rater's own, once they have given one.
+    score: float | None
+    comment: str
 
 
 def open_to(actor: Actor, project: Project) -> QuerySet[RatingTask]:
     user = actor.person
     tasks = project.rating_tasks
-    seated = tasks.filter(holder=user, **{name: OuterRef(name) for name in _SAME})
-    free = (Q(holder=None) | Q(lease_ends_at__lte=timezone.now())) & ~Exists(seated)
+    held_for_same_answer = tasks.filter(
+        holder=user, **{name: OuterRef(name) for name in _SAME_ANSWER}
+    )
+    free = (Q(holder=None) | Q(lease_ends_at__lte=timezone.now())) & ~Exists(held_for_same_answer)
     return (
         tasks.filter(
             free | Q(holder=user), matches_areas(membership_of(actor, project)), rating=None
@@ -43,15 +58,16 @@ def open_to(actor: Actor, project: Project) -> QuerySet[RatingTask]:
 
 
 def count_open(actor: Actor, project: Project) -> int:
-    """Answers, and not seats: a person takes one seat of each."""
-    return int(open_to(actor, project).order_by().values(*_SAME).distinct().count())
+    """Counts answers and not tasks, since a person rates each answer once."""
+    return int(open_to(actor, project).order_by().values(*_SAME_ANSWER).distinct().count())
 
 
 @transaction.atomic
 def next_task(actor: Actor, project: Project) -> RatingTask | None:
     """The one that the caller holds, or else the first that is free."""
     tasks = open_to(actor, project)
-    if task := tasks.filter(holder=actor.user).first() or tasks.first():
+    task = tasks.filter(holder=actor.user).first() or tasks.first()
+    if task:
         task.holder = actor.person
         task.lease_ends_at = timezone.now() + _LEASE
         task.save(update_fields=["holder", "lease_ends_at"])
@@ -68,7 +84,7 @@ def find_task(actor: Actor, project: Project, id: int) -> RatingTask:
     return task
 
 
-def shown_in(actor: Actor, task: RatingTask) -> dict[str, Any]:
+def shown_in(actor: Actor, task: RatingTask) -> ShownTask:
     """All that a rater sees. It names no model, no judge and nobody else's score."""
     content = _case(actor, task).query.current
     return {
@@ -79,7 +95,7 @@ def shown_in(actor: Actor, task: RatingTask) -> dict[str, Any]:
         "reference": content.reference,
         "evidences": content.evidences,
         "answer": task.answer.text,
-        "score": task.rating and task.rating.score,
+        "score": task.rating.score if task.rating else None,
         "comment": task.rating.reasons if task.rating else "",
     }
 
@@ -115,8 +131,8 @@ def skip(actor: Actor, project: Project, id: int) -> None:
     task = find_task(actor, project, id)
     if task.rating:
         raise Conflict(_("You have rated this answer already."))
-    for seat in project.rating_tasks.filter(query=task.query_id, answer=task.answer_id):
-        seat.skipped_by.add(actor.person)
+    for each in project.rating_tasks.filter(query=task.query_id, answer=task.answer_id):
+        each.skipped_by.add(actor.person)
     task.holder = task.lease_ends_at = None
     task.save(update_fields=["holder", "lease_ends_at"])
     audit(actor, project, "rating.skip", task=task.pk)
@@ -125,5 +141,7 @@ def skip(actor: Actor, project: Project, id: int) -> None:
 def _case(actor: Actor, task: RatingTask) -> Case:
     case = Case(task.item.as_query, task.answer)
     project = task.project
-    competes = project.submissions.filter(user=actor.user).exists()
-    return case.without_reference() if competes and not sees_references(actor, project) else case
+    has_submitted = project.submissions.filter(user=actor.user).exists()
+    return (
+        case.without_reference() if has_submitted and not sees_references(actor, project) else case
+    )

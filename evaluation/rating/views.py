@@ -13,7 +13,7 @@ from benchwright.models import Project, Role
 from benchwright.ui.forms import TextArea, offer
 from benchwright.ui.pages import posted, project_page, refusals_on
 from evaluation.rating import sampling, tasks
-from evaluation.runs.actions import standing_versions
+from evaluation.runs.actions import active_versions
 from evaluation.runs.evaluated import evaluable_models
 
 
@@ -44,7 +44,7 @@ class ScoreForm(forms.Form):
 @project_page(Role.ANNOTATOR)
 def queue(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
     if request.method == "POST":
-        return _onward(actor, project)
+        return _to_next_task(actor, project)
     rated = project.rating_tasks.filter(holder=actor.user, rating__isnull=False)
     context = {
         "count": tasks.count_open(actor, project),
@@ -58,13 +58,13 @@ def queue(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
 def task_page(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
     if "skip" in request.POST:
         tasks.skip(actor, project, id)
-        return _onward(actor, project)
+        return _to_next_task(actor, project)
     shown = tasks.shown_in(actor, tasks.find_task(actor, project, id))
     form = ScoreForm(initial={"comment": shown["comment"]}, **posted(request))
     if form.is_valid():
         with refusals_on(form):
             tasks.rate(actor, project, id, **form.cleaned_data)
-            return _onward(actor, project)
+            return _to_next_task(actor, project)
     context = {"task": shown, "form": form, "scores": range(1, HIGHEST + 1)}
     return TemplateResponse(request, "evaluation/rating_task.html", context)
 
@@ -72,7 +72,7 @@ def task_page(request: HttpRequest, actor: Actor, project: Project, id: int) -> 
 @project_page()
 def sample(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
     form = SampleForm(**posted(request))
-    offer(form, "version", ((name, name) for name in standing_versions(project)))
+    offer(form, "version", ((name, name) for name in active_versions(project)))
     offer(form, "models", ((name, name) for name in evaluable_models(project)))
     if form.is_valid():
         with refusals_on(form):
@@ -90,8 +90,8 @@ def close(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
     return redirect("sample_answers", project.slug)
 
 
-def _onward(actor: Actor, project: Project) -> HttpResponse:
+def _to_next_task(actor: Actor, project: Project) -> HttpResponse:
     task = tasks.next_task(actor, project)
-    return (
-        redirect("rating_task", project.slug, task.pk) if task else redirect("rate", project.slug)
-    )
+    if task is None:
+        return redirect("rate", project.slug)
+    return redirect("rating_task", project.slug, task.pk)

@@ -11,7 +11,7 @@ from exports.models import Release
 
 @transaction.atomic
 def hide_run(actor: Actor, project: Project, id: int, hidden: bool) -> Run:
-    """The model's run before it, if there is one, takes its place in the table."""
+    """Hide or restore a run. While it is hidden, the model's earlier run, if any, is shown."""
     require(actor, project, Role.CURATOR)
     run = runs_of(project).filter(pk=id).first()
     if run is None:
@@ -27,7 +27,7 @@ def runs_of(project: Project) -> QuerySet[Run]:
     return runs.defer("board__release__header", "board__release__record")
 
 
-def require_standing(release: Release) -> None:
+def require_not_withdrawn(release: Release) -> None:
     if release.withdrawn_at:
         message = _("Version %(version)s is withdrawn, so nothing more is scored on it.")
         raise Conflict(message % {"version": release.version})
@@ -39,5 +39,6 @@ def require_split(release: Release, split: str) -> None:
         raise Refused(message % {"version": release.version, "split": split})
 
 
-def standing_versions(project: Project) -> list[str]:
+def active_versions(project: Project) -> list[str]:
+    """The versions that are not withdrawn."""
     return list(project.releases.filter(withdrawn_at=None).values_list("version", flat=True))

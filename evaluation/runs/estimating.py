@@ -34,34 +34,33 @@ def estimate_evaluation(grading: Grading, retry: bool) -> EvaluationEstimate:
         reused[model.name] = _reused_times(grading, model, keys)
     judge = grading.judge
     if isinstance(judge, ModelJudge):
-        prompts = _briefs(grading, judge, asked, retry)
+        prompts = _judge_prompt_sizes(grading, judge, asked, retry)
         spends.append(estimate(project, judge.model, Purpose.JUDGE, prompts))
     return {
         "queries": len(grading.sample),
         **bill(spends),
-        **reuse_facts([time for own in reused.values() for time in own]),
+        **reuse_facts([time for times in reused.values() for time in times]),
         "warnings": [*grading.warnings(), *reuse_notices(reused, fresh=grading.is_fresh)],
     }
 
 
 def _reused_times(grading: Grading, model: LanguageModel, due: set[AnswerKey]) -> list[datetime]:
     """When the model gave each answer that it would not be asked for again."""
-    entrant = next(each for each in grading.entrants if each.model == model)
+    evaluated = next(each for each in grading.evaluated_models if each.model == model)
     times = []
-    for entries in grading.chunks([entrant]):
-        for entry in entries:
-            answer = entry.answer
-            if answer is None or entry.row.pk not in grading.sample:
+    for batch in grading.chunks([evaluated]):
+        for graded in batch:
+            answer = graded.answer
+            if answer is None or graded.row.pk not in grading.sample:
                 continue
-            if (
-                is_reused(answer, None)
-                and entrant.ask(entry.row, entry.sample).key(model) not in due
-            ):
+            if not is_reused(answer, None):
+                continue
+            if evaluated.request_for(graded.row, graded.sample).key(model) not in due:
                 times.append(answer.created_at)
     return times
 
 
-def _briefs(
+def _judge_prompt_sizes(
     grading: Grading,
     judge: ModelJudge,
     asked: Mapping[LanguageModel, set[int]],
@@ -69,14 +68,14 @@ def _briefs(
 ) -> Iterator[float]:
     """The size of each of the judge's prompts, supposing that every answer to come is complete."""
     lengths = {model: usual_output(grading.project, model, Purpose.ANSWER) for model in asked}
-    for entries in grading.chunks():
-        asks = []
-        for entry in (each for each in entries if each.row.item.needs_judge):
-            model = entry.entrant.model
-            query = entry.row.as_query
+    for batch in grading.chunks():
+        requests = []
+        for graded in (each for each in batch if each.row.item.needs_judge):
+            model = graded.evaluated.model
+            query = graded.row.as_query
             if model and query.pk in asked[model]:
                 yield estimate_tokens(judge.prompt_for(query, "").messages.text) + lengths[model]
-            elif entry.row.pk in grading.sample and (case := entry.case):
-                asks.append(judge.request_for(case))
-        for call in calls_due(grading.project, judge.model, asks, retry=retry):
+            elif graded.row.pk in grading.sample and graded.case:
+                requests.append(judge.request_for(graded.case))
+        for call in calls_due(grading.project, judge.model, requests, retry=retry):
             yield call.estimated_tokens

@@ -1,9 +1,9 @@
-"""Those who are evaluated, and the answers that they have given."""
+"""The models of a run, and the stored answers that count for each."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 
@@ -19,19 +19,22 @@ from curation.models import Answer, Purpose
 from curation.models.answers import RECORDED
 from evaluation.models import Submission
 from evaluation.runs.examples import Examples
-from evaluation.runs.prior_results import Place, PriorResults, Recorded
+from evaluation.runs.prior_results import ModelItem, PriorResults, RecordedAnswer
 from exports.models import Release, ReleaseItem
 
-# AlignBench's: low where one answer is right, and high for these three and any other category.
-_EXACT = {"数学计算", "逻辑推理", "基本任务", "中文理解", "专业能力"}
-_LOW = 0.1
-_HIGH = 0.7
+# As in AlignBench: a low temperature where one answer is right, and a high one elsewhere.
+_EXACT_CATEGORIES = {"数学计算", "逻辑推理", "基本任务", "中文理解", "专业能力"}
+_EXACT_TEMPERATURE = 0.1
+_OTHER_TEMPERATURE = 0.7
 # For a machine's check: the likeliest reply, or varied ones as pass@k is usually measured.
-_GREEDY = 0.0
-_VARIED = 0.8
+_GREEDY_TEMPERATURE = 0.0
+_SAMPLING_TEMPERATURE = 0.8
 
-# An item's primary key, and the number of a sample.
-Slot = tuple[int, int]
+
+class ItemSample(NamedTuple):
+    # The primary key of a `ReleaseItem`.
+    item: int
+    sample: int = 0
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class EvaluatedModel:
     # Both None for a model that is known only from what was recorded.
     model: LanguageModel | None = None
     submission: Submission | None = None
-    # None goes by the category.
+    # If None, it depends on the item's category.
     temperature: float | None = None
     # How often each item of code is asked.
     samples: int = 1
@@ -48,25 +51,30 @@ class EvaluatedModel:
     # Above 0 in a fresh run, which takes no answer of an earlier generation, and no recorded one.
     generation: int = 0
 
-    def slots(self, row: ReleaseItem) -> range:
+    def sample_numbers(self, row: ReleaseItem) -> range:
         return range(self.samples if ITEM_KINDS[row.item.kind].runs_code else 1)
 
-    def ask(self, row: ReleaseItem, sample: int = 0, wording: str | None = None) -> ModelRequest:
+    def request_for(
+        self, row: ReleaseItem, sample: int = 0, question: str | None = None
+    ) -> ModelRequest:
+        """`question` is another text of an open item's question, to look its answers up by."""
         query = row.as_query
         item = row.item
         if item.needs_judge:
-            query = query.as_of(query.current.with_values(question=wording or item.question))
+            query = query.as_of(query.current.with_values(question=question or item.question))
             messages = query.current.content.messages()
-            usual = _LOW if item.category in _EXACT else _HIGH
+            usual = _EXACT_TEMPERATURE if item.category in _EXACT_CATEGORIES else _OTHER_TEMPERATURE
         else:
             messages = item.messages(self.examples.before(item))
-            usual = _VARIED if len(self.slots(row)) > 1 else _GREEDY
-        heat = usual if self.temperature is None else self.temperature
+            usual = (
+                _SAMPLING_TEMPERATURE if len(self.sample_numbers(row)) > 1 else _GREEDY_TEMPERATURE
+            )
+        temperature = usual if self.temperature is None else self.temperature
         return ModelRequest(
             Purpose.ANSWER,
             query,
             messages,
-            temperature=heat,
+            temperature=temperature,
             sample=sample,
             generation=self.generation,
         )
@@ -107,89 +115,99 @@ def find_models(
 ) -> list[EvaluatedModel]:
     """A name that was submitted stays its submitter's, also if a model is later added under it."""
     added = LanguageModel.objects.in_bulk(options["models"], field_name="name")
-    entrants = []
+    evaluated_models = []
     how = {name: options[name] for name in ("temperature", "samples")}
     how["examples"] = Examples.of(release, options["shots"])
     for name in options["models"]:
-        sent = release.project.submissions.filter(model=name)
-        if submission := sent.filter(release=release).first() or sent.first():
-            entrants.append(EvaluatedModel(name, submission=submission))
+        submissions = release.project.submissions.filter(model=name)
+        submission = submissions.filter(release=release).first() or submissions.first()
+        if submission:
+            evaluated_models.append(EvaluatedModel(name, submission=submission))
         else:
-            entrants.append(
+            evaluated_models.append(
                 EvaluatedModel(name, added.get(name), generation=generations.get(name, 0), **how)
             )
-    return entrants
+    return evaluated_models
 
 
 def answers_of(
     project: Project,
-    entrant: EvaluatedModel,
+    evaluated: EvaluatedModel,
     items: Sequence[ReleaseItem],
-    wordings: PriorResults,
-    recorded: dict[Place, Recorded],
-) -> dict[Slot, Answer]:
-    """A complete recorded answer goes before what the model said here, unless that is fresher."""
-    if entrant.submission:
-        ids = {(row.pk, 0): entrant.submission.answers.get(str(row.query_id)) for row in items}
-        return {
-            slot: answer
-            for slot, answer in _load(ids).items()
-            if answer.prompt_hash in map(digest, wordings.own[slot[0]])
-        }
-    found: dict[Slot, Answer] = {}
-    if not entrant.generation:
-        own = (row.pk for row in items if (entrant.name, row.pk) in recorded)
-        found = _load({(item, 0): recorded[entrant.name, item].answer for item in own})
-        found |= _recorded_samples(project, entrant.name, items)
-    if entrant.model is None:
+    prior: PriorResults,
+    recorded: dict[ModelItem, RecordedAnswer],
+) -> dict[ItemSample, Answer]:
+    """A complete recorded answer counts before one from a call, but for a later `--fresh` call."""
+    if evaluated.submission:
+        return _submitted_answers(evaluated.submission, items, prior)
+    found: dict[ItemSample, Answer] = {}
+    if not evaluated.generation:
+        keys = (ModelItem(evaluated.name, row.pk) for row in items)
+        found = _load(
+            {ItemSample(key.item): recorded[key].answer for key in keys if key in recorded}
+        )
+        found |= _recorded_samples(project, evaluated.name, items)
+    if evaluated.model is None:
         return found
-    called = _called_answers(project, entrant, items, wordings)
+    called = _called_answers(project, evaluated, items, prior)
     newest_recorded: dict[int, int] = {}
-    for (item, _sample), answer in found.items():
+    for key, answer in found.items():
         if answer.status == Status.OK:
-            newest_recorded[item] = max(answer.pk, newest_recorded.get(item, 0))
+            newest_recorded[key.item] = max(answer.pk, newest_recorded.get(key.item, 0))
     asked_afresh = {
-        item
-        for (item, _sample), answer in called.items()
+        key.item
+        for key, answer in called.items()
         if answer.generation
         and answer.status != Status.FAILED
-        and answer.pk > newest_recorded.get(item, 0)
+        and answer.pk > newest_recorded.get(key.item, 0)
     }
-    found = {slot: answer for slot, answer in found.items() if slot[0] not in asked_afresh}
-    for slot, answer in called.items():
-        if slot[0] in asked_afresh or slot[0] not in newest_recorded:
-            found[slot] = answer
+    found = {key: answer for key, answer in found.items() if key.item not in asked_afresh}
+    for key, answer in called.items():
+        if key.item in asked_afresh or key.item not in newest_recorded:
+            found[key] = answer
     return found
 
 
-def _called_answers(
-    project: Project, entrant: EvaluatedModel, items: Sequence[ReleaseItem], wordings: PriorResults
-) -> dict[Slot, Answer]:
-    """The best of the newest generation, to any wording of an item. The released one wins ties."""
-    model = entrant.model
-    assert model
-    slots = []
-    asks = []
-    for row in items:
-        for sample in entrant.slots(row):
-            for text in wordings.own[row.pk]:
-                slots.append((row.pk, sample))
-                asks.append(entrant.ask(row, sample, text))
-    candidates = defaultdict(list)
-    for slot, tries in zip(slots, attempts_of(project, model, asks), strict=True):
-        if tries.best:
-            candidates[slot].append(tries.best)
+def _submitted_answers(
+    submission: Submission, items: Sequence[ReleaseItem], prior: PriorResults
+) -> dict[ItemSample, Answer]:
+    """It may be for another version, so answers to questions that have changed are left out."""
+    ids = {ItemSample(row.pk): submission.answers.get(str(row.query_id)) for row in items}
+    return {
+        key: answer
+        for key, answer in _load(ids).items()
+        if answer.prompt_hash in map(digest, prior.question_texts[key.item])
+    }
 
-    def merit(answer: Answer) -> tuple[bool, int, bool, bool]:
+
+def _called_answers(
+    project: Project, evaluated: EvaluatedModel, items: Sequence[ReleaseItem], prior: PriorResults
+) -> dict[ItemSample, Answer]:
+    """The best of the newest generation, to any of an item's texts. The released text wins ties."""
+    model = evaluated.model
+    assert model
+    keys = []
+    requests = []
+    for row in items:
+        for sample in evaluated.sample_numbers(row):
+            for text in prior.question_texts[row.pk]:
+                keys.append(ItemSample(row.pk, sample))
+                requests.append(evaluated.request_for(row, sample, text))
+    candidates = defaultdict(list)
+    for key, attempts in zip(keys, attempts_of(project, model, requests), strict=True):
+        if attempts.best:
+            candidates[key].append(attempts.best)
+
+    def preference(answer: Answer) -> tuple[bool, int, bool, bool]:
         received = answer.status != Status.FAILED
         return received, answer.generation, answer.status == Status.OK, is_usable(answer, model)
 
-    return {slot: max(answers, key=merit) for slot, answers in candidates.items()}
+    return {key: max(answers, key=preference) for key, answers in candidates.items()}
 
 
 def _recorded_samples(
     project: Project, model: str, items: Sequence[ReleaseItem]
-) -> dict[Slot, Answer]:
+) -> dict[ItemSample, Answer]:
     """Each recorded answer to an item of code is one more sample."""
     hashes = {row.pk: row.item.question_key for row in items if ITEM_KINDS[row.item.kind].runs_code}
     if not hashes:
@@ -199,13 +217,13 @@ def _recorded_samples(
     for answer in stored.filter(prompt_hash__in=among(list(hashes.values()))):
         samples[answer.prompt_hash].append(answer)
     return {
-        (item, number): answer
+        ItemSample(item, number): answer
         for item, prompt in hashes.items()
         for number, answer in enumerate(sorted(samples[prompt], key=lambda answer: answer.pk))
     }
 
 
-def _load(ids: dict[Slot, int | None]) -> dict[Slot, Answer]:
+def _load(ids: dict[ItemSample, int | None]) -> dict[ItemSample, Answer]:
     wanted = among([id for id in ids.values() if id])
     answers = {answer.pk: answer for answer in Answer.objects.filter(pk__in=wanted).order_by()}
-    return {slot: answers[id] for slot, id in ids.items() if id in answers}
+    return {key: answers[id] for key, id in ids.items() if id in answers}

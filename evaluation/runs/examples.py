@@ -13,23 +13,26 @@ from exports.models import Release
 class Examples:
     def __init__(self, items: Sequence[Item] = (), shots: int = 0) -> None:
         self.shots = shots
-        self.items = [i for i in items if ITEM_KINDS[i.kind].takes_examples and is_checkable(i)]
-        self._alike: defaultdict[tuple[str, ...], list[Item]] = defaultdict(list)
+        self.items = [
+            item for item in items if ITEM_KINDS[item.kind].takes_examples and is_checkable(item)
+        ]
+        self._similar: defaultdict[tuple[str, ...], list[Item]] = defaultdict(list)
         for item in self.items:
-            for likeness in _likenesses(item):
-                self._alike[likeness].append(item)
+            for key in _similarity_keys(item):
+                self._similar[key].append(item)
 
     @classmethod
     def of(cls, release: Release, shots: int) -> "Examples":
         return cls([row.item for row in release.items.filter(split=DEV)] if shots else [], shots)
 
     def before(self, item: Item) -> list[Item]:
-        """The first in the release of its language and category, then the nearest others."""
-        nearest = (self._alike[likeness][: 2 * self.shots + 1] for likeness in _likenesses(item))
+        """The release's first examples of its language and category, then the most similar."""
+        nearest = (self._similar[key][: 2 * self.shots + 1] for key in _similarity_keys(item))
         others = {each.posed: each for each in chain(*nearest) if each.posed != item.posed}
         return list(islice(others.values(), self.shots))
 
 
-def _likenesses(item: Item) -> list[tuple[str, ...]]:
-    traits = item.kind, language_of(item), item.category
-    return [traits, traits[:2], traits[:1]]
+def _similarity_keys(item: Item) -> list[tuple[str, ...]]:
+    """From the closest match to the loosest."""
+    language = language_of(item)
+    return [(item.kind, language, item.category), (item.kind, language), (item.kind,)]

@@ -16,7 +16,7 @@ from curation.models import Answer
 # In a fresh job's checkpoint: each model's generation, and the models that an outage left unasked.
 GENERATIONS = "generations"
 UNFINISHED = "unfinished"
-# For this long, a fresh run goes on with one that was interrupted. Later its answers are stale too.
+# A fresh run continues one that was interrupted within this time. After that, it starts over.
 _CONTINUES_FOR = timedelta(hours=24)
 
 
@@ -28,7 +28,9 @@ def choose_generations(
     earlier = [each for each in recent.order_by("-pk") if each != job]
     generations = {}
     for model in models:
-        last = next((j for j in earlier if model in j.checkpoint.get(GENERATIONS, {})), None)
+        last = next(
+            (each for each in earlier if model in each.checkpoint.get(GENERATIONS, {})), None
+        )
         if last and _was_interrupted(last, model):
             generations[model] = last.checkpoint[GENERATIONS][model]
         else:
@@ -65,14 +67,14 @@ def reuse_facts(times: Sequence[datetime]) -> ReuseFacts:
 
 def reuse_notices(times: Mapping[str, Sequence[datetime]], *, fresh: bool) -> Iterable[str]:
     """One for each model that has reused answers."""
-    for model, own in times.items():
-        if not own:
+    for model, model_times in times.items():
+        if not model_times:
             continue
         names = {
             "model": model,
-            "count": len(own),
-            "date": f"{min(own):%Y-%m-%d %H:%M} UTC",
-            "age": timesince(min(own)).replace("\N{NO-BREAK SPACE}", " "),
+            "count": len(model_times),
+            "date": f"{min(model_times):%Y-%m-%d %H:%M} UTC",
+            "age": timesince(min(model_times)).replace("\N{NO-BREAK SPACE}", " "),
         }
         if fresh:
             message = _(

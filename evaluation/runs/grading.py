@@ -1,4 +1,4 @@
-"""Entrants and a judge over a release: the calls that they need, and their scores."""
+"""Grading models on a release: which calls are needed, and each answer's score."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -26,9 +26,9 @@ from curation.inference.runner import Plan
 from curation.models import Answer, Basis, Prompt, Rating, Revision
 from curation.models.answers import RECORDED
 from evaluation.models import Board, Result
-from evaluation.runs.evaluated import EvaluatedModel, Slot, answers_of
+from evaluation.runs.evaluated import EvaluatedModel, ItemSample, answers_of
 from evaluation.runs.failures import Failure, failure_of_status
-from evaluation.runs.prior_results import ItemScore, PriorResults
+from evaluation.runs.prior_results import ItemScore, ModelItem, PriorResults
 from exports.diff.comparing import needs_rescoring
 from exports.models import Release, ReleaseItem
 
@@ -39,30 +39,31 @@ _INCOMPLETE = "the item lacks what its kind needs, such as a key or tests"
 
 @dataclass
 class AnswerInGrading:
-    """Where one entrant stands on one item, or on one sample of it."""
+    """One model's answer to one item, or one sample of it, and how far it has been scored."""
 
-    entrant: EvaluatedModel
+    evaluated: EvaluatedModel
     row: ReleaseItem
     answer: Answer | None
     sample: int = 0
-    # What was recorded comes as a cell, and a judge's as a rating.
-    given: ItemScore | None = None
+    # At most one of these is set: a recorded or a person's score, or a rating by the judge.
+    external: ItemScore | None = None
     rating: Rating | None = None
+    # Why it has neither.
     obstacle: str = ""
-    # The model's own, and the score that it gets for one.
+    # A `Failure` of the model's own, and the score that it then gets.
     failure: str = ""
     lowest: float = 0.0
 
     @property
     def case(self) -> Case | None:
-        """What the judge has yet to be shown."""
-        done = self.given or self.rating or self.obstacle
+        """What to show the judge. None if there is no answer, or nothing left to do."""
+        done = self.external or self.rating or self.obstacle
         return Case(self.row.as_query, self.answer) if self.answer and not done else None
 
     @property
-    def cell(self) -> ItemScore:
-        if self.given:
-            return self.given
+    def item_score(self) -> ItemScore:
+        if self.external:
+            return self.external
         answer = self.answer.pk if self.answer else None
         if rating := self.rating:
             score = HIGHEST * rating.score / rating.max_score
@@ -71,21 +72,25 @@ class AnswerInGrading:
             )
         outcome = Outcome.UNREADABLE.value if self.obstacle.startswith(UNREADABLE) else ""
         if self.failure:
-            return ItemScore(self.lowest, answer, (), self.obstacle, outcome, self.failure)
+            return ItemScore(
+                self.lowest, answer, obstacle=self.obstacle, outcome=outcome, failure=self.failure
+            )
         return ItemScore(None, answer, obstacle=self.obstacle, outcome=outcome)
 
 
 class Grading:
+    """One run of `evaluate`. Its estimate, its calls and its scoring all read `chunks`."""
+
     def __init__(
         self,
         release: Release,
-        entrants: Sequence[EvaluatedModel],
+        evaluated_models: Sequence[EvaluatedModel],
         prompts: Mapping[str, Prompt],
         options: Mapping[str, Any],
     ) -> None:
         self.release = release
         self.project = release.project
-        self.entrants = entrants
+        self.evaluated_models = evaluated_models
         self.split: str = options["split"]
         self.rater: str = options["judge"]
         self.is_fresh: bool = options.get("fresh", False)
@@ -95,23 +100,28 @@ class Grading:
         self.revisions = Revision.objects.filter(pk__in=items.values("revision"))
         self._kinds = set(self.revisions.order_by().values_list("kind", flat=True).distinct())
         self._shots: int = options.get("shots", 0)
-        rows = items.values_list("pk", "query")
-        self.ids = [pk for pk, _query in rows]
-        # A larger sample holds a smaller one, also in another version.
-        shuffled = sorted(rows, key=lambda row: digest(row[1]))
-        self.sampling_order = [pk for pk, _query in shuffled]
+        query_of = dict(items.values_list("pk", "query"))
+        self.ids = list(query_of)
+        # Shuffled by query, so a larger sample contains a smaller one, also in another version.
+        self.sampling_order = sorted(query_of, key=lambda item: digest(query_of[item]))
         self.sample = set(self.sampling_order[: options["sample"]])
 
     @property
     def board(self) -> dict[str, Any]:
+        """The fields that identify the `Board` of this run."""
         assert self.judge
-        checks = (
-            f"{name} v{kind.version}" + f" {self._shots}-shot" * kind.takes_examples
-            for name, kind in ITEM_KINDS.items()
-            if name in self._kinds.difference(JUDGED)
-        )
-        pins = {"pin": self.judge.identity, "checks": ", ".join(checks)}
-        return {"release": self.release, "split": self.split, "judge": self.rater, **pins}
+        checks = []
+        for name, kind in ITEM_KINDS.items():
+            if name in self._kinds and name not in JUDGED:
+                shots = f" {self._shots}-shot" if kind.takes_examples else ""
+                checks.append(f"{name} v{kind.version}{shots}")
+        return {
+            "release": self.release,
+            "split": self.split,
+            "judge": self.rater,
+            "pin": self.judge.identity,
+            "checks": ", ".join(checks),
+        }
 
     @property
     def prompt_versions(self) -> str:
@@ -124,8 +134,12 @@ class Grading:
 
     def answer_plans(self) -> dict[LanguageModel, Plan]:
         # A rater who is known only from records cannot rate a new answer.
-        entrants = self.entrants if self.judge else []
-        return {each.model: partial(self._questions, each) for each in entrants if each.model}
+        evaluated_models = self.evaluated_models if self.judge else []
+        return {
+            each.model: partial(self._answer_requests, each)
+            for each in evaluated_models
+            if each.model
+        }
 
     def judge_plans(self) -> dict[LanguageModel, Plan]:
         judge = self.judge
@@ -134,31 +148,33 @@ class Grading:
         return {judge.model: lambda: map(judge.request_for, self._cases())}
 
     def chunks(
-        self, entrants: Sequence[EvaluatedModel] | None = None
+        self, evaluated_models: Sequence[EvaluatedModel] | None = None
     ) -> Iterator[list[AnswerInGrading]]:
-        """With the answers that there are, and the scores that need no judge."""
+        """One model's batch at a time, with its stored answers and the scores already known."""
         slow = any(ITEM_KINDS[name].runs_code for name in self._kinds)
         for ids in chunked(self.ids, SLOW_CHUNK if slow else 200):
             rows = list(ReleaseItem.objects.filter(pk__in=ids).select_related("query", "revision"))
-            wordings = PriorResults(self.project, rows)
-            for entrant in entrants or self.entrants:
-                entries = self._entries(entrant, rows, wordings)
-                self._carry_over(entries)
-                yield entries
+            prior = PriorResults(self.project, rows)
+            for evaluated in evaluated_models or self.evaluated_models:
+                batch = self._batch(evaluated, rows, prior)
+                self._reuse_ratings(batch)
+                yield batch
 
-    def rate(self, entries: list[AnswerInGrading]) -> list[Rating]:
+    def rate(self, batch: list[AnswerInGrading]) -> list[Rating]:
         """Fill in the judge's ratings, and return them all. The caller saves the new ones."""
-        due = [(entry, case) for entry in entries if (case := entry.case)]
-        judgements = rate_all(self.judge, [case for _entry, case in due]) if self.judge else []
-        for (entry, _case), judgement in zip(due, judgements, strict=True):
-            if isinstance(judgement, Rating):
-                entry.rating = judgement
+        due = [(graded, case) for graded in batch if (case := graded.case)]
+        ratings_or_obstacles = (
+            rate_all(self.judge, [case for _entry, case in due]) if self.judge else []
+        )
+        for (graded, _case), rating_or_obstacle in zip(due, ratings_or_obstacles, strict=True):
+            if isinstance(rating_or_obstacle, Rating):
+                graded.rating = rating_or_obstacle
             else:
-                entry.obstacle = judgement
-            entry.failure = _failure_in_check(entry)
-            if entry.obstacle and not entry.failure and entry.row.pk not in self.sample:
-                entry.obstacle = UNSAMPLED
-        return [entry.rating for entry in entries if entry.rating]
+                graded.obstacle = rating_or_obstacle
+            graded.failure = _failure_in_check(graded)
+            if graded.obstacle and not graded.failure and graded.row.pk not in self.sample:
+                graded.obstacle = UNSAMPLED
+        return [graded.rating for graded in batch if graded.rating]
 
     def dimensions_of(self, row: ReleaseItem) -> list[str]:
         """The ids of those that the judge would have scored an answer on."""
@@ -168,71 +184,75 @@ class Grading:
 
     def warnings(self) -> Iterator[str]:
         judge = self.judge.model if isinstance(self.judge, ModelJudge) else None
-        for name, model in ((each.name, each.model) for each in self.entrants):
+        for name, model in ((each.name, each.model) for each in self.evaluated_models):
             if name == self.rater or (model and judge and model.is_same_as(judge)):
                 yield f"{self.rater} judges itself as {name}, and models favour their own answers."
             if self.is_fresh and not model:
                 yield f"{name} was recorded or submitted, and cannot be asked for fresh answers."
 
-    def _questions(self, entrant: EvaluatedModel) -> Iterator[ModelRequest]:
-        assert entrant.model
-        for entries in self.chunks([entrant]):
-            for entry in entries:
-                if entry.row.pk in self.sample and self._wants_answer(entry, entrant.model):
-                    yield entrant.ask(entry.row, entry.sample)
+    def _answer_requests(self, evaluated: EvaluatedModel) -> Iterator[ModelRequest]:
+        assert evaluated.model
+        for batch in self.chunks([evaluated]):
+            for graded in batch:
+                if graded.row.pk in self.sample and self._wants_answer(graded, evaluated.model):
+                    yield evaluated.request_for(graded.row, graded.sample)
 
-    def _wants_answer(self, entry: AnswerInGrading, model: LanguageModel) -> bool:
-        answer = entry.answer
-        if entry.obstacle == _INCOMPLETE:
+    def _wants_answer(self, graded: AnswerInGrading, model: LanguageModel) -> bool:
+        answer = graded.answer
+        if graded.obstacle == _INCOMPLETE:
             return False
-        if entry.given or answer is None:
-            return not entry.given
+        if graded.external or answer is None:
+            return not graded.external
         if answer.settings == RECORDED:
-            # Among samples, one that is asked for would not be read.
-            alone = not ITEM_KINDS[entry.row.item.kind].runs_code
-            return self._retry and alone and answer.status != Status.OK
-        wanted = entry.entrant.ask(entry.row, entry.sample).key(model)
+            # Recorded samples of code are used alone, so a new answer would be ignored.
+            is_single = not ITEM_KINDS[graded.row.item.kind].runs_code
+            return self._retry and is_single and answer.status != Status.OK
+        wanted = graded.evaluated.request_for(graded.row, graded.sample).key(model)
         if wanted == (answer.prompt_hash, answer.settings, answer.sample):
-            # It is to this very prompt, whose tries say whether another call is due.
+            # It answers this very request, so the runner decides whether to call again.
             return True
         could_finish = answer.status == Status.CUT_OFF and answer.max_tokens < model.max_tokens
         return could_finish or not is_usable(answer, model)
 
     def _cases(self) -> Iterator[Case]:
-        for entries in self.chunks():
-            cases = (case for e in entries if e.row.pk in self.sample and (case := e.case))
-            yield from filter(needs_judge, cases)
+        for batch in self.chunks():
+            for graded in batch:
+                case = graded.case
+                if case and graded.row.pk in self.sample and needs_judge(case):
+                    yield case
 
-    def _entries(
-        self, entrant: EvaluatedModel, rows: list[ReleaseItem], wordings: PriorResults
+    def _batch(
+        self, evaluated: EvaluatedModel, rows: list[ReleaseItem], prior: PriorResults
     ) -> list[AnswerInGrading]:
-        name = entrant.name
-        recorded = wordings.recorded([name])
-        given = wordings.given(self.rater, recorded, [name])
-        answers = answers_of(self.project, entrant, rows, wordings, recorded)
-        entries = [
-            AnswerInGrading(entrant, row, answers.get((row.pk, sample)), sample)
+        name = evaluated.name
+        recorded = prior.recorded_answers([name])
+        external = prior.external_scores(self.rater, recorded, [name])
+        answers = answers_of(self.project, evaluated, rows, prior, recorded)
+        batch = [
+            AnswerInGrading(evaluated, row, answers.get(ItemSample(row.pk, sample)), sample)
             for row in rows
-            for sample in _samples(entrant, row, answers)
+            for sample in _samples(evaluated, row, answers)
         ]
-        for entry in entries:
-            answer = entry.answer
-            cell = given.get((name, entry.row.pk))
-            checked = self.judge and not entry.row.item.needs_judge
-            if checked and not is_checkable(entry.row.item):
-                entry.obstacle = _INCOMPLETE
-            elif cell and not checked and _rates_this_answer(cell, entry):
-                entry.given = cell
-            elif answer and not is_usable(answer, entrant.model):
-                entry.obstacle = obstacle(name, answer)
-                entry.failure = failure_of_status(answer.status)
-                entry.lowest = self._lowest_score(entry.row)
+        for graded in batch:
+            answer = graded.answer
+            item_score = external.get(ModelItem(name, graded.row.pk))
+            checked = self.judge and not graded.row.item.needs_judge
+            if checked and not is_checkable(graded.row.item):
+                graded.obstacle = _INCOMPLETE
+            elif item_score and not checked and _rates_this_answer(item_score, graded):
+                graded.external = item_score
+            elif answer and not is_usable(answer, evaluated.model):
+                graded.obstacle = obstacle(name, answer)
+                graded.failure = failure_of_status(answer.status)
+                graded.lowest = self._lowest_score(graded.row)
             elif not self.judge:
-                entry.obstacle = f"{self.rater} has not rated {name}"
+                graded.obstacle = f"{self.rater} has not rated {name}"
+            elif not answer and not evaluated.model:
+                graded.obstacle = f"there is no answer from {name}"
             elif not answer:
-                asked = obstacle(name, None) if entry.row.pk in self.sample else UNSAMPLED
-                entry.obstacle = asked if entrant.model else f"there is no answer from {name}"
-        return entries
+                is_sampled = graded.row.pk in self.sample
+                graded.obstacle = obstacle(name, None) if is_sampled else UNSAMPLED
+        return batch
 
     def _lowest_score(self, row: ReleaseItem) -> float:
         """A language model judges from 1. The builtin scorer and a machine's check start at 0."""
@@ -240,30 +260,34 @@ class Grading:
             return float(LOWEST)
         return 0.0
 
-    def _carry_over(self, entries: list[AnswerInGrading]) -> None:
+    def _reuse_ratings(self, batch: list[AnswerInGrading]) -> None:
         """An answer keeps its rating from any version in which the item meant the same."""
-        judged = (entry for entry in entries if entry.row.item.needs_judge)
-        due = {(e.row.query_id, e.answer.pk): e for e in judged if e.answer and e.case}
+        judged = (graded for graded in batch if graded.row.item.needs_judge)
+        due = {
+            (each.row.query_id, each.answer.pk): each
+            for each in judged
+            if each.answer and each.case
+        }
         if not due or not self.judge:
             return
-        for entry, rating in self._earlier_ratings(due, [self.judge.identity]):
-            entry.rating = rating
+        for graded, rating in self._earlier_ratings(due, [self.judge.identity]):
+            graded.rating = rating
         if not isinstance(self.judge, ModelJudge):
             return
         # An earlier reader may have misread the verdict, so the judge's reply is read again.
-        for entry, rating in self._earlier_ratings(due, self.judge.earlier_identities):
-            assert entry.case
-            judgement = self.judge.read_again(entry.case, rating)
-            if isinstance(judgement, Rating):
-                entry.rating = judgement
+        for graded, rating in self._earlier_ratings(due, self.judge.earlier_identities):
+            assert graded.case
+            rating_or_obstacle = self.judge.read_again(graded.case, rating)
+            if isinstance(rating_or_obstacle, Rating):
+                graded.rating = rating_or_obstacle
             elif not self._retry:
-                entry.obstacle = judgement
+                graded.obstacle = rating_or_obstacle
 
     def _earlier_ratings(
         self, due: Mapping[tuple[int, int], AnswerInGrading], pins: Sequence[str]
     ) -> Iterator[tuple[AnswerInGrading, Rating]]:
-        """For the entries that still lack one. `due` has them by query and answer."""
-        answers = [answer for (_query, answer), entry in due.items() if entry.case]
+        """For the answers that still lack a rating. `due` has them by query and answer."""
+        answers = [answer for (_query, answer), graded in due.items() if graded.case]
         if not answers:
             return
         results = Result.objects.filter(
@@ -273,19 +297,19 @@ class Grading:
             rating__isnull=False,
         ).exclude(rating__basis=Basis.RECORDED)
         for result in results.select_related("item", "rating"):
-            entry = due.get((result.item.query_id, result.answer_id or 0))
-            if entry and entry.case and not needs_rescoring(result.item.item, entry.row.item):
+            graded = due.get((result.item.query_id, result.answer_id or 0))
+            if graded and graded.case and not needs_rescoring(result.item.item, graded.row.item):
                 assert result.rating
-                yield entry, result.rating
+                yield graded, result.rating
 
 
 def is_current(board: Board) -> bool:
-    """Whether a run today would be marked by the rules and prompts of this table."""
+    """Whether a run today would be scored by the rules and prompts of this table."""
     for check in filter(None, board.checks.split(", ")):
         kind, version, *_shots = check.split()
         if version != f"v{ITEM_KINDS[kind].version}":
             return False
-    # With no open item, the judge has marked nothing.
+    # With no open item, the judge has scored nothing.
     if not board.prompt:
         return True
     project = board.release.project
@@ -293,40 +317,40 @@ def is_current(board: Board) -> bool:
     return judge is None or judge.identity == board.pin
 
 
-def _rates_this_answer(given: ItemScore, entry: AnswerInGrading) -> bool:
+def _rates_this_answer(external: ItemScore, graded: AnswerInGrading) -> bool:
     """A rating that was recorded with no answer says nothing of one that is asked for afresh."""
-    answer = entry.answer
-    if given.answer is None:
-        return not entry.entrant.generation and not (answer and answer.generation)
-    return answer is not None and given.answer == answer.pk
+    answer = graded.answer
+    if external.answer is None:
+        return not graded.evaluated.generation and not (answer and answer.generation)
+    return answer is not None and external.answer == answer.pk
 
 
-def _failure_in_check(entry: AnswerInGrading) -> str:
+def _failure_in_check(graded: AnswerInGrading) -> str:
     """The model's own failure, if the machine's check found no answer in its reply."""
-    item = entry.row.item
-    if item.needs_judge or entry.answer is None:
+    item = graded.row.item
+    if item.needs_judge or graded.answer is None:
         return ""
     kind = ITEM_KINDS[item.kind]
-    is_cut_off = entry.answer.status == Status.CUT_OFF
-    if entry.rating:
-        # A reply with no code is marked wrong, where the other kinds call it unreadable.
-        text = reply_from_text(entry.answer.text, cut_at=None).text
-        is_wrong_code = kind.runs_code and entry.rating.outcome == Outcome.WRONG
+    is_cut_off = graded.answer.status == Status.CUT_OFF
+    if graded.rating:
+        # A reply with no code counts as wrong, where the other kinds call it unreadable.
+        text = reply_from_text(graded.answer.text, cut_at=None).text
+        is_wrong_code = kind.runs_code and graded.rating.outcome == Outcome.WRONG
         lacks_answer = is_wrong_code and not kind.final(item, text)
     else:
-        lacks_answer = entry.obstacle.startswith(UNREADABLE)
+        lacks_answer = graded.obstacle.startswith(UNREADABLE)
     if not lacks_answer:
         return ""
     return Failure.CUT_OFF.value if is_cut_off else Failure.NO_ANSWER.value
 
 
 def _samples(
-    entrant: EvaluatedModel, row: ReleaseItem, answers: Mapping[Slot, Answer]
+    evaluated: EvaluatedModel, row: ReleaseItem, answers: Mapping[ItemSample, Answer]
 ) -> Iterable[int]:
-    first = answers.get((row.pk, 0))
+    first = answers.get(ItemSample(row.pk))
     if first and first.settings == RECORDED:
-        return takewhile(lambda sample: (row.pk, sample) in answers, count())
-    return entrant.slots(row) if entrant.model else [0]
+        return takewhile(lambda sample: ItemSample(row.pk, sample) in answers, count())
+    return evaluated.sample_numbers(row) if evaluated.model else [0]
 
 
 def _with_rubric_of(release: Release, prompts: Mapping[str, Prompt]) -> dict[str, Prompt]:

@@ -1,4 +1,4 @@
-"""Have the entrants answer and the judge score, and store a run for each."""
+"""The job of `evaluate`: the models answer, the judge scores, and each model's run is stored."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from curation.inference.prompts import pin_prompts
 from curation.inference.requests import summarise_obstacles
 from curation.models import Prompt
 from evaluation.models import Board
-from evaluation.runs.actions import require_standing
+from evaluation.runs.actions import require_not_withdrawn
 from evaluation.runs.evaluated import EvaluatedModel, callable_models, find_models
 from evaluation.runs.failures import Failure, cap_advice, failure_notice
 from evaluation.runs.freshness import (
@@ -49,11 +49,11 @@ def _generations(lease: Lease) -> dict[str, int]:
     return dict(checkpoint.get(GENERATIONS, {}))
 
 
-def grade(lease: Lease, entrants: Sequence[EvaluatedModel]) -> dict[str, Any]:
+def grade(lease: Lease, evaluated_models: Sequence[EvaluatedModel]) -> dict[str, Any]:
     release = find_release(lease.project, lease.options["version"])
-    require_standing(release)
+    require_not_withdrawn(release)
     with runner.billed(lease, scored=0, unscored=0, failed=0, reused=0) as result:
-        grading = Grading(release, entrants, _prompts(lease), lease.options)
+        grading = Grading(release, evaluated_models, _prompts(lease), lease.options)
         require_runtimes(grading.revisions)
         for warning in grading.warnings():
             lease.warn(warning)
@@ -72,8 +72,9 @@ def grade(lease: Lease, entrants: Sequence[EvaluatedModel]) -> dict[str, Any]:
             lease.warn(f"Unscored, and so in no mean: {causes}.")
         for card in cards:
             _warn_of_failures(lease, card)
-        if grading.judge and (given := sum(card.given for card in cards)):
-            lease.warn(f"Recorded ratings, whose prompt is not known, were used: {given}.")
+        external_count = sum(card.external_count for card in cards)
+        if grading.judge and external_count:
+            lease.warn(f"Recorded ratings, whose prompt is not known, were used: {external_count}.")
         result.update(_store(lease, grading, cards))
     return result
 
@@ -88,20 +89,20 @@ def _has_result(cards: Sequence[Scorecard]) -> bool:
 
 
 def _report_reuse(lease: Lease, grading: Grading, cards: Sequence[Scorecard]) -> None:
-    times = {card.entrant.name: card.reused_times for card in cards}
+    times = {card.evaluated.name: card.reused_times for card in cards}
     for notice in reuse_notices(times, fresh=grading.is_fresh):
         lease.warn(notice)
     if grading.is_fresh:
         with lease.commit():
-            unfinished = [card.entrant.name for card in cards if card.has_unasked_items]
+            unfinished = [card.evaluated.name for card in cards if card.has_unasked_items]
             lease.job.checkpoint[UNFINISHED] = unfinished
 
 
 def _warn_of_failures(lease: Lease, card: Scorecard) -> None:
     failures = Counter(card.failures)
-    model = card.entrant.model
+    model = card.evaluated.model
     if failures:
-        lease.warn(failure_notice(card.entrant.name, failures))
+        lease.warn(failure_notice(card.evaluated.name, failures))
     if model and failures[Failure.CUT_OFF]:
         lease.warn(cap_advice(model.name, failures[Failure.CUT_OFF], model.max_tokens))
 
@@ -118,21 +119,24 @@ def _prompts(lease: Lease) -> dict[str, Prompt]:
 
 
 def _score(lease: Lease, grading: Grading) -> list[Scorecard]:
-    lease.begin("scoring", total=len(grading.ids) * len(grading.entrants))
-    cards = {entrant.name: Scorecard(grading, entrant, lease.job) for entrant in grading.entrants}
-    for entries in grading.chunks():
-        ratings = grading.rate(entries)
-        with lease.commit(advance=len({entry.row.pk for entry in entries})):
+    lease.begin("scoring", total=len(grading.ids) * len(grading.evaluated_models))
+    cards = {
+        evaluated.name: Scorecard(grading, evaluated, lease.job)
+        for evaluated in grading.evaluated_models
+    }
+    for batch in grading.chunks():
+        ratings = grading.rate(batch)
+        with lease.commit(advance=len({graded.row.pk for graded in batch})):
             save_new_ratings(ratings)
-        for entry in entries:
-            cards[entry.entrant.name].add(entry)
+        for graded in batch:
+            cards[graded.evaluated.name].add(graded)
     for card in cards.values():
         card.finish()
     return list(cards.values())
 
 
 def _store(lease: Lease, grading: Grading, cards: list[Scorecard]) -> dict[str, Any]:
-    """The table of a rater who is known only from records is read from those, and needs no run."""
+    """Store a run for each model. A rater who is known only from recorded ratings needs none."""
     board = None
     models = []
     for card in cards:
@@ -140,7 +144,7 @@ def _store(lease: Lease, grading: Grading, cards: list[Scorecard]) -> dict[str, 
         if grading.judge:
             with lease.commit():
                 defaults = {"prompt": grading.prompt_versions}
-                board = Board.objects.get_or_create(**grading.board, defaults=defaults)[0]
+                board, _created = Board.objects.get_or_create(**grading.board, defaults=defaults)
                 run = card.store(board)
             if run.hidden:
                 lease.warn(
@@ -148,7 +152,7 @@ def _store(lease: Lease, grading: Grading, cards: list[Scorecard]) -> dict[str, 
                     f"is fuller or newer. `runs PROJECT --restore {run.pk}` puts it there."
                 )
         counts = card.counts | reuse_facts(card.reused_times)
-        models.append({"model": card.entrant.name, "run": run and run.pk, **counts})
+        models.append({"model": card.evaluated.name, "run": run and run.pk, **counts})
     return {"board": board and board.pk, "models": models}
 
 

@@ -1,4 +1,7 @@
-"""What was answered and rated before, as far as it holds for a release's items."""
+"""Recorded answers and external ratings that are still valid for a release's items.
+
+An external rating is one that no judge here made: it was recorded from a file, or a person gave it.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -19,20 +22,24 @@ from curation.models.answers import RECORDED
 from exports.diff.formatting import is_formatting
 from exports.models import ReleaseItem
 
-# A model's name and an item's primary key.
-Place = tuple[str, int]
-# Ratings that no judge here has made.
-GIVEN = Q(basis=Basis.RECORDED) | Q(rater__startswith=PERSON)
+EXTERNAL_RATINGS = Q(basis=Basis.RECORDED) | Q(rater__startswith=PERSON)
+
+
+class ModelItem(NamedTuple):
+    model: str
+    # The primary key of a `ReleaseItem`.
+    item: int
 
 
 class ItemScore(NamedTuple):
-    """One model on one item."""
+    """One model's score on one item. The order of the fields is part of a run's fingerprint."""
 
     # Out of 10.
     score: float | None
     answer: int | None
     # Several where the score is the mean of people.
     ratings: tuple[int, ...] = ()
+    # Why it is unscored, or failed.
     obstacle: str = ""
     outcome: str = ""
     # A `Failure`, if the score is the lowest because the model gave no answer to judge.
@@ -55,13 +62,48 @@ class ItemScore(NamedTuple):
     @property
     def answered_score(self) -> float | None:
         """The score without the model's own failures."""
-        scores = [c.score for c in self.each_sample if c.score is not None and not c.failure]
+        scores = [
+            sample.score
+            for sample in self.each_sample
+            if sample.score is not None and not sample.failure
+        ]
         return fmean(scores) if scores else None
 
 
-class Recorded(NamedTuple):
+class RecordedAnswer(NamedTuple):
     answer: int
     status: str
+
+
+class _AnswerCandidate(NamedTuple):
+    """A recorded answer that could count for an item. The greatest one does."""
+
+    # False if it answers the text of a duplicate that was merged into the item's query.
+    is_to_own_text: bool
+    # Whether it was recorded for the very query that has this text.
+    is_to_same_query: bool
+    answer: int
+    status: str
+
+
+class _RatedItem(NamedTuple):
+    item: int
+    # False for a revision of a duplicate that was merged into the item's query.
+    is_own_query: bool
+
+
+class _RatingTarget(NamedTuple):
+    """What an external rating is of. Only the ratings of the greatest one count."""
+
+    is_own_query: bool
+    # 0 if the rating was recorded with no answer.
+    answer: int
+
+
+class _RaterScore(NamedTuple):
+    rating: int
+    # Out of 10.
+    score: float
 
 
 def ratings_by(rater: str) -> Q:
@@ -73,79 +115,101 @@ def means_the_same(one: str, other: str) -> bool:
 
 
 class PriorResults:
-    """An open item's question is also any text of its query that differs in formatting alone.
+    """Finds them for some items, under every text that asks the same as the item does.
 
-    For what was recorded, so is a query that was merged into it, until the item is reworded.
+    For an open item, that is any revision of its query that differs in formatting alone. It is
+    also any duplicate that was merged into its query, until the item is reworded.
     """
 
     def __init__(self, project: Project, items: Sequence[ReleaseItem]) -> None:
         self._project = project
-        # By item, the released text first.
-        self.own = {row.pk: [row.item.posed] for row in items}
-        # For the hash of a text, the items that it stands for, and the query that had it.
+        # By item: the texts of its own query that ask the same, the released one first.
+        self.question_texts = {row.pk: [row.item.posed] for row in items}
+        # By a question's key, then by item and query: whether that query is the item's own.
         self._asked: defaultdict[str, dict[tuple[int, int], bool]] = defaultdict(dict)
-        # For a revision, the item that a rating of it counts for, and whether it is the item's own.
-        self._rated: dict[int, tuple[int, bool]] = {}
+        # By revision: the item that a rating of it counts for.
+        self._rated: dict[int, _RatedItem] = {}
         rows = {row.query_id: row for row in items}
         merged = Query.objects.filter(duplicate_of__in=among(list(rows)))
-        owners = dict(merged.values_list("pk", "duplicate_of")) | {id: id for id in rows}
-        self._queries = list(owners)
+        released_query = dict(merged.values_list("pk", "duplicate_of")) | {id: id for id in rows}
+        self._queries = list(released_query)
         revisions = Revision.objects.filter(query__in=among(self._queries)).order_by()
-        found = sorted(revisions.contents(), key=itemgetter(0))
-        first = {query: content for _pk, query, content in reversed(found)}
-        for pk, query, content in found:
-            row = rows[owners[query]]
-            own = owners[query] == query
-            if _asks_the_same(content if own else first[row.query_id], row.item):
-                self._asked[content.question_key][row.pk, query] = own
-                if own and content.posed not in self.own[row.pk]:
-                    self.own[row.pk].append(content.posed)
-                if _expects_the_same(content, row.item) or not content.reference:
-                    self._rated[pk] = row.pk, own
+        oldest_first = sorted(revisions.contents(), key=itemgetter(0))
+        first_content = {query: content for _revision, query, content in reversed(oldest_first)}
+        for revision, query, content in oldest_first:
+            row = rows[released_query[query]]
+            is_own = released_query[query] == query
+            # A duplicate was a duplicate of the query's first text.
+            compared = content if is_own else first_content[row.query_id]
+            if not _asks_the_same(compared, row.item):
+                continue
+            self._asked[content.question_key][row.pk, query] = is_own
+            if is_own and content.posed not in self.question_texts[row.pk]:
+                self.question_texts[row.pk].append(content.posed)
+            if _expects_the_same(content, row.item) or not content.reference:
+                self._rated[revision] = _RatedItem(row.pk, is_own)
 
-    def recorded(self, models: Collection[str] | None = None) -> dict[Place, Recorded]:
-        """The newest answer to the item's own query, or else the nearest thing to it."""
+    def recorded_answers(
+        self, models: Collection[str] | None = None
+    ) -> dict[ModelItem, RecordedAnswer]:
+        """The newest answer to the item's own query, or else the newest to a duplicate of it."""
         answers = self._project.answers.filter(
             settings=RECORDED, prompt_hash__in=among(list(self._asked))
         )
-        answers = answers if models is None else answers.filter(model__in=models)
-        best: dict[Place, tuple[bool, bool, int, str]] = {}
+        if models is not None:
+            answers = answers.filter(model__in=models)
+        best: dict[ModelItem, _AnswerCandidate] = {}
         rows = answers.order_by().values_list("pk", "model", "prompt_hash", "query", "status")
-        for pk, model, prompt, asker, status in rows:
-            for (item, query), own in self._asked[prompt].items():
-                claim = own, asker == query, pk, status
-                best[model, item] = max(best.get((model, item), claim), claim)
-        return {place: Recorded(*claim[2:]) for place, claim in best.items()}
+        for answer, model, question_key, answered_query, status in rows:
+            for (item, query), is_own in self._asked[question_key].items():
+                key = ModelItem(model, item)
+                candidate = _AnswerCandidate(is_own, answered_query == query, answer, status)
+                if key not in best or candidate > best[key]:
+                    best[key] = candidate
+        return {key: RecordedAnswer(each.answer, each.status) for key, each in best.items()}
 
-    def given(
-        self, rater: str, recorded: dict[Place, Recorded], models: Collection[str] | None = None
-    ) -> dict[Place, ItemScore]:
-        """What the rater was recorded as giving, or gave in the workbench, to the newest answer."""
-        ratings = Rating.objects.filter(GIVEN, ratings_by(rater), query__in=among(self._queries))
-        ratings = ratings if models is None else ratings.filter(model__in=models)
+    def external_scores(
+        self,
+        rater: str,
+        recorded: dict[ModelItem, RecordedAnswer],
+        models: Collection[str] | None = None,
+    ) -> dict[ModelItem, ItemScore]:
+        """The rater's score for each model's newest rated answer. For people, it is their mean."""
+        ratings = Rating.objects.filter(
+            EXTERNAL_RATINGS, ratings_by(rater), query__in=among(self._queries)
+        )
+        if models is not None:
+            ratings = ratings.filter(model__in=models)
         fields = "pk", "revision", "model", "answer", "rater", "basis", "score", "max_score"
-        best: dict[Place, tuple[tuple[bool, int], dict[str, tuple[int, float]]]] = {}
+        targets: dict[ModelItem, _RatingTarget] = {}
+        by_rater: dict[ModelItem, dict[str, _RaterScore]] = {}
+        # Oldest first, so that a rater's newer rating replaces their older one.
         rows = sorted(ratings.order_by().values_list(*fields))
-        for pk, revision, model, answer, name, basis, score, most in rows:
+        for rating, revision, model, answer, name, basis, score, max_score in rows:
             if revision not in self._rated:
                 continue
-            item, own = self._rated[revision]
-            if basis == Basis.RECORDED and (standing := recorded.get((model, item))):
+            item, is_own_query = self._rated[revision]
+            key = ModelItem(model, item)
+            if basis == Basis.RECORDED and key in recorded:
+                current = recorded[key]
                 # An empty reply is a failure, whatever a rater gave it.
-                if answer not in (None, standing.answer) or standing.status != Status.OK:
+                if answer not in (None, current.answer) or current.status != Status.OK:
                     continue
-                answer = standing.answer
-            claim = (own, answer or 0)
-            held = best.get((model, item))
-            if held is None or claim > held[0]:
-                held = best[model, item] = claim, {}
-            if claim == held[0]:
-                held[1][name] = pk, HIGHEST * score / most
-        cells = {}
-        for place, ((_own, answer), scores) in best.items():
-            ids, values = zip(*scores.values(), strict=True)
-            cells[place] = ItemScore(fmean(values), answer or None, ids)
-        return cells
+                answer = current.answer
+            target = _RatingTarget(is_own_query, answer or 0)
+            if key not in targets or target > targets[key]:
+                targets[key] = target
+                by_rater[key] = {}
+            if target == targets[key]:
+                by_rater[key][name] = _RaterScore(rating, HIGHEST * score / max_score)
+        return {
+            key: ItemScore(
+                score=fmean(each.score for each in scores.values()),
+                answer=targets[key].answer or None,
+                ratings=tuple(each.rating for each in scores.values()),
+            )
+            for key, scores in by_rater.items()
+        }
 
 
 def _asks_the_same(content: ItemContent, item: ItemContent) -> bool:

@@ -12,7 +12,7 @@ from benchwright.text import digest
 from curation.inference.requests import obstacle
 from curation.models.answers import RECORDED
 from evaluation.models import Board, Result, Run
-from evaluation.runs.evaluated import EvaluatedModel, Slot
+from evaluation.runs.evaluated import EvaluatedModel, ItemSample
 from evaluation.runs.freshness import is_reused
 from evaluation.runs.grading import UNSAMPLED, AnswerInGrading, Grading
 from evaluation.runs.prior_results import ItemScore
@@ -24,86 +24,97 @@ NEARLY_ALL = 0.8
 class Scorecard:
     """It keeps no text, as all of it would not fit in memory."""
 
-    def __init__(self, grading: Grading, entrant: EvaluatedModel, job: Job) -> None:
+    def __init__(self, grading: Grading, evaluated: EvaluatedModel, job: Job) -> None:
         self._grading = grading
         self._job = job
-        self.entrant = entrant
-        self.cells: dict[Slot, ItemScore] = {}
-        self.given = 0
+        self.evaluated = evaluated
+        self.item_scores: dict[ItemSample, ItemScore] = {}
+        self.external_count = 0
         self.reused_times: list[datetime] = []
         self.has_unasked_items = False
         self._cut_off = 0
         self._sources = Counter[str]()
         self._answer_times: list[datetime] = []
         self._dimensions: defaultdict[str, list[float]] = defaultdict(list)
-        # Both of open items. The first has the dimensions of each failure.
-        self._open_failures: dict[Slot, list[str]] = {}
+        # Failures on open items, each with the dimensions that the judge would have scored.
+        self._open_failures: dict[ItemSample, list[str]] = {}
+        # Open items that have an answer, but are outside the sample.
         self._unjudged_items: set[int] = set()
 
-    def add(self, entry: AnswerInGrading) -> None:
-        slot = (entry.row.pk, entry.sample)
-        cell = entry.cell
-        answer = entry.answer
-        self.cells[slot] = cell
-        self.given += bool(entry.given)
-        if self.entrant.submission:
+    def add(self, graded: AnswerInGrading) -> None:
+        key = ItemSample(graded.row.pk, graded.sample)
+        item_score = graded.item_score
+        answer = graded.answer
+        self.item_scores[key] = item_score
+        self.external_count += bool(graded.external)
+        if self.evaluated.submission:
             self._sources["submitted"] += bool(answer)
         elif answer and answer.settings != RECORDED:
             self._sources["called"] += 1
-            if cell.score is not None:
+            if item_score.score is not None:
                 self._answer_times.append(answer.created_at)
-        elif entry.given or answer:
+        elif graded.external or answer:
             self._sources["recorded"] += 1
-        if answer and cell.score is not None and not cell.failure:
+        if answer and item_score.score is not None and not item_score.failure:
             self._cut_off += answer.status == Status.CUT_OFF
-        if self.entrant.model and cell.obstacle != UNSAMPLED:
+        if self.evaluated.model and item_score.obstacle != UNSAMPLED:
             if answer and is_reused(answer, self._job):
                 self.reused_times.append(answer.created_at)
-            self.has_unasked_items |= cell.obstacle == obstacle(self.entrant.name, None)
-        if entry.rating:
-            for name, score in entry.rating.dimensions.items():
+            self.has_unasked_items |= item_score.obstacle == obstacle(self.evaluated.name, None)
+        if graded.rating:
+            for name, score in graded.rating.dimensions.items():
                 self._dimensions[name].append(score)
-        if entry.row.item.needs_judge and cell.failure:
-            self._open_failures[slot] = self._grading.dimensions_of(entry.row)
-        if entry.row.item.needs_judge and answer and cell.obstacle == UNSAMPLED:
-            self._unjudged_items.add(entry.row.pk)
+        if graded.row.item.needs_judge and item_score.failure:
+            self._open_failures[key] = self._grading.dimensions_of(graded.row)
+        if graded.row.item.needs_judge and answer and item_score.obstacle == UNSAMPLED:
+            self._unjudged_items.add(graded.row.pk)
 
     def finish(self) -> None:
-        """Keep the failures as far as the judge has come through the items.
+        """Leave the failures unscored on open items that the judge's sample did not reach.
 
         A failure needs no judge, so a sample would otherwise hold those of the whole release.
         """
         order = self._grading.sampling_order
         first_unjudged = next(
-            (place for place, item in enumerate(order) if item in self._unjudged_items), len(order)
+            (index for index, item in enumerate(order) if item in self._unjudged_items), len(order)
         )
         reached = set(order[:first_unjudged])
-        for slot, dimensions in self._open_failures.items():
-            cell = self.cells[slot]
-            if slot[0] not in reached:
-                self.cells[slot] = ItemScore(None, cell.answer, obstacle=UNSAMPLED)
+        for key, dimensions in self._open_failures.items():
+            item_score = self.item_scores[key]
+            if key.item not in reached:
+                self.item_scores[key] = ItemScore(None, item_score.answer, obstacle=UNSAMPLED)
                 continue
             for name in dimensions:
                 if name in self._dimensions:
-                    self._dimensions[name].append(cell.score or 0)
+                    self._dimensions[name].append(item_score.score or 0)
 
     @property
     def obstacles(self) -> list[str]:
-        return [cell.obstacle for cell in self.cells.values() if cell.score is None]
+        return [
+            item_score.obstacle
+            for item_score in self.item_scores.values()
+            if item_score.score is None
+        ]
 
     @property
     def failures(self) -> list[str]:
-        return [cell.failure for cell in self.cells.values() if cell.failure]
+        return [
+            item_score.failure for item_score in self.item_scores.values() if item_score.failure
+        ]
 
     @property
     def has_judged_answer(self) -> bool:
-        return any(cell.answered_score is not None for cell in self.cells.values())
+        return any(
+            item_score.answered_score is not None for item_score in self.item_scores.values()
+        )
 
     @property
     def counts(self) -> dict[str, int]:
-        """The first two are of items: one that has several samples is scored if any of them is."""
-        items = {item for item, _sample in self.cells}
-        scored = {item for (item, _sample), cell in self.cells.items() if cell.score is not None}
+        """`scored` and `unscored` count items. One with samples is scored if any of them is."""
+        items = {key.item for key in self.item_scores}
+        scored = {
+            key.item for key, item_score in self.item_scores.items() if item_score.score is not None
+        }
         return {
             "scored": len(scored),
             "unscored": len(items - scored),
@@ -112,14 +123,14 @@ class Scorecard:
         }
 
     def store(self, board: Board) -> Run:
-        """A run that would say what the last one says is not stored twice."""
+        """Returns the model's last run instead, if that has the same settings and results."""
         settings = self._settings()
-        fingerprint = digest(settings, sorted(self.cells.items()))
-        last = board.runs.filter(model=self.entrant.name).first()
+        fingerprint = digest(settings, sorted(self.item_scores.items()))
+        last = board.runs.filter(model=self.evaluated.name).first()
         if last and last.fingerprint == fingerprint:
             return last
         run = board.runs.create(
-            model=self.entrant.name,
+            model=self.evaluated.name,
             settings=settings,
             fingerprint=fingerprint,
             job=self._job,
@@ -131,24 +142,35 @@ class Scorecard:
         )
         fields = ["item", "sample", "answer", "rating", "score", "obstacle", "outcome", "failure"]
         rows = []
-        for slot, cell in self.cells.items():
-            rating = next(iter(cell.ratings), None)
+        for key, item_score in self.item_scores.items():
+            rating = next(iter(item_score.ratings), None)
             rows.append(
-                (*slot, cell.answer, rating, cell.score, cell.obstacle, cell.outcome, cell.failure)
+                (
+                    *key,
+                    item_score.answer,
+                    rating,
+                    item_score.score,
+                    item_score.obstacle,
+                    item_score.outcome,
+                    item_score.failure,
+                )
             )
         insert(Result, fields, rows, run=run)
         return run
 
     def _settings(self) -> dict[str, Any]:
-        settings: dict[str, Any] = {"answers": dict(+self._sources), "recorded_ratings": self.given}
+        settings: dict[str, Any] = {
+            "answers": dict(+self._sources),
+            "recorded_ratings": self.external_count,
+        }
         if self._sources["called"]:
-            settings |= self.entrant.call_settings
+            settings |= self.evaluated.call_settings
         return settings
 
     def _starts_hidden(self, board: Board) -> bool:
-        """Neither a trial, an outage nor an older submission takes the place of a full run."""
-        runs = board.runs.filter(model=self.entrant.name)
-        submission = self.entrant.submission
+        """So that no small sample, outage or older submission displaces a full run."""
+        runs = board.runs.filter(model=self.evaluated.name)
+        submission = self.evaluated.submission
         if submission and runs.filter(submissions__gt=submission.pk).exists():
             return True
         shown = runs.filter(hidden=False).first()

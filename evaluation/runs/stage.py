@@ -19,7 +19,7 @@ from curation.inference.judges.choosing import available_judges, require_judge, 
 from curation.inference.prompts import prompts_of
 from curation.inference.stage import InferenceOptions, InferenceStage, require_budget
 from curation.models import Revision
-from evaluation.runs.actions import require_split, require_standing, runs_of, standing_versions
+from evaluation.runs.actions import active_versions, require_not_withdrawn, require_split, runs_of
 from evaluation.runs.estimating import EvaluationEstimate, estimate_evaluation
 from evaluation.runs.evaluated import (
     callable_models,
@@ -52,7 +52,7 @@ class EvaluateOptions(InferenceOptions):
         ),
     ]
     version: Annotated[
-        str, Name(_("Version"), metavar="VERSION", positional=True, offered=standing_versions)
+        str, Name(_("Version"), metavar="VERSION", positional=True, offered=active_versions)
     ]
     judge: Annotated[
         str, Name(_("Judge"), metavar="J", offered=available_judges, remembered=True)
@@ -120,7 +120,7 @@ class EvaluateStage(InferenceStage[EvaluateOptions]):
 
     def check(self, project: Project, options: EvaluateOptions) -> None:
         release = find_release(project, options.version)
-        require_standing(release)
+        require_not_withdrawn(release)
         require_split(release, options.split)
         require_evaluable(project, options.models)
         require_judge(options.judge, available_judges(project))
@@ -139,8 +139,8 @@ class EvaluateStage(InferenceStage[EvaluateOptions]):
         generations = {}
         if options.fresh:
             generations = choose_generations(project, callable_models(project, options.models))
-        entrants = find_models(release, job_options, generations)
-        grading = Grading(release, entrants, prompts_of(project), job_options)
+        evaluated_models = find_models(release, job_options, generations)
+        grading = Grading(release, evaluated_models, prompts_of(project), job_options)
         return estimate_evaluation(grading, options.retry)
 
     def page_context(self, request: HttpRequest, actor: Actor, project: Project) -> dict[str, Any]:
@@ -166,9 +166,8 @@ def _require_samples(release: Release, samples: int, temperature: float | None) 
         )
     if samples > 1 and temperature == 0:
         raise Refused(gettext("At a temperature of 0, all samples would be the same."))
-    if samples > 1 and not runs_code(
-        Revision.objects.filter(pk__in=release.items.values("revision"))
-    ):
+    revisions = Revision.objects.filter(pk__in=release.items.values("revision"))
+    if samples > 1 and not runs_code(revisions):
         raise Refused(
             gettext("Only items of code take several samples, and this version has none.")
         )
@@ -179,7 +178,8 @@ def _require_shots(release: Release, shots: int) -> None:
         raise Refused(
             gettext("The number of examples is from 0 to %(most)d.") % {"most": MOST_SHOTS}
         )
-    if shots > (count := len(Examples.of(release, shots).items)):
+    count = len(Examples.of(release, shots).items)
+    if shots > count:
         message = gettext(
             "Examples are the multiple-choice items of the dev split, which has %(count)d."
         )

@@ -1,7 +1,10 @@
+"""Taking in a file of answers, the project's rules for that, and the job that scores it."""
+
+import math
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -29,7 +32,7 @@ from curation.privacy.rules import reply_cleaner_of
 from curation.sources.uploads import Upload
 from evaluation.models import Submission, SubmissionRules
 from evaluation.runs import job
-from evaluation.runs.actions import require_split, require_standing
+from evaluation.runs.actions import require_not_withdrawn, require_split
 from evaluation.runs.evaluated import EvaluatedModel
 from evaluation.runs.grading import is_current
 from evaluation.submissions import reading
@@ -42,51 +45,6 @@ RULES = ("judge", "daily_limit", "budget", "hide_references")
 # In the checkpoint of a submission's job, once its budget has stopped it.
 OVER_BUDGET = "over_budget"
 _WINDOW = timedelta(hours=24)
-
-
-def submit(
-    actor: Actor,
-    project: Project,
-    uploads: Sequence[Upload],
-    *,
-    version: str,
-    model: str = "",
-    encoding: str = "",
-) -> Submission:
-    """A file that is refused costs nothing, and does not count against the limit."""
-    require(actor, project, Role.ANNOTATOR)
-    release = find_release(project, version)
-    require_standing(release)
-    require_split(release, TEST)
-    rows = reading.read_rows(uploads, encoding, release)
-    model = reading.model_of(rows, model.strip())
-    curator = role_in(actor, project) == Role.CURATOR
-    clean = reply_cleaner_of(project)
-    matched = reading.match(rows, release, SPLITS if curator else (TEST, DEV))
-    texts = {item: clean(item.item, text) for item, text in matched.items()}
-    if not any(map(str.strip, texts.values())):
-        raise Refused(_("Every answer in the file is empty."))
-    with transaction.atomic():
-        # An erasure may have come while the file was read.
-        require_standing(find_release(project, version))
-        _require_own_name(actor, project, model)
-        rules = SubmissionRules.of(project)
-        answers = _store(project, model, texts)
-        last = release.submissions.filter(model=model).select_related("job").first()
-        if last and last.answers == answers and _stands(last, rules):
-            return last
-        _require_turn(actor, project, rules, _content_of(release.pk, rules.judge, answers))
-        submission = project.submissions.create(
-            release=release, model=model, user=actor.user, answers=answers
-        )
-        options = {"submission": submission.pk, "version": version, "split": TEST}
-        options |= {"judge": rules.judge, **_spending(project, rules)}
-        submission.job = start_job(
-            actor, project, "submission", options, lane=str(submission.pk), role=Role.ANNOTATOR
-        )
-        submission.save(update_fields=["job"])
-        audit(actor, project, "submission.add", submission=submission.pk)
-    return submission
 
 
 def submissions_for(actor: Actor, project: Project) -> QuerySet[Submission]:
@@ -115,18 +73,25 @@ def set_rules(actor: Actor, project: Project, **changes: Any) -> SubmissionRules
     if changes:
         for name, value in changes.items():
             setattr(rules, name, value)
-        _spending(project, rules)
+        _judge_options(project, rules)
         rules.save()
         audit(actor, project, "submission.rules", changed=sorted(changes))
     return rules
 
 
+def _judge_options(project: Project, rules: SubmissionRules) -> dict[str, Any]:
+    """The job's options for spending. Refuses rules whose judge or budget cannot be used."""
+    require_judge(rules.judge, working_judges(project))
+    require_budget(rules.budget, LanguageModel.objects.filter(name=rules.judge))
+    return asdict(InferenceOptions(budget=rules.budget))
+
+
 def download_questions(actor: Actor, release: Release) -> HttpResponse:
-    """The test split with no references: a file that wants only its answers."""
+    """The test split with no references, for a submitter to add answers to."""
     require(actor, release.project, Role.ANNOTATOR)
-    require_standing(release)
+    require_not_withdrawn(release)
     items = (item for item in release.all_items() if item.split == TEST)
-    lines = (json_line(_question(item)) + "\n" for item in items)
+    lines = (json_line(_question_row(item)) + "\n" for item in items)
     name = f"{release.project.slug}-{release.version}-questions.jsonl"
     audit(actor, release.project, "release.questions", release=release.pk)
     return HttpResponse(
@@ -136,7 +101,7 @@ def download_questions(actor: Actor, release: Release) -> HttpResponse:
     )
 
 
-def _question(item: Item) -> dict[str, Any]:
+def _question_row(item: Item) -> dict[str, Any]:
     names = ("question_id", "category", "subcategory", "question")
     line = {name: getattr(item, name) for name in names}
     line |= item.without_answer().newer_values()
@@ -149,14 +114,53 @@ def _question(item: Item) -> dict[str, Any]:
     return line
 
 
-def _spending(project: Project, rules: SubmissionRules) -> dict[str, Any]:
-    require_judge(rules.judge, working_judges(project))
-    require_budget(rules.budget, LanguageModel.objects.filter(name=rules.judge))
-    return asdict(InferenceOptions(budget=rules.budget))
+def submit(
+    actor: Actor,
+    project: Project,
+    uploads: Sequence[Upload],
+    *,
+    version: str,
+    model: str = "",
+    encoding: str = "",
+) -> Submission:
+    """A file that is refused costs nothing, and does not count against the limit."""
+    require(actor, project, Role.ANNOTATOR)
+    release = find_release(project, version)
+    require_not_withdrawn(release)
+    require_split(release, TEST)
+    rows = reading.read_rows(uploads, encoding, release)
+    model = reading.model_of(rows, model.strip())
+    curator = role_in(actor, project) == Role.CURATOR
+    clean = reply_cleaner_of(project)
+    matched = reading.match(rows, release, SPLITS if curator else (TEST, DEV))
+    texts = {item: clean(item.item, text) for item, text in matched.items()}
+    if not any(map(str.strip, texts.values())):
+        raise Refused(_("Every answer in the file is empty."))
+    with transaction.atomic():
+        # An erasure may have come while the file was read.
+        require_not_withdrawn(find_release(project, version))
+        _require_own_name(actor, project, model)
+        rules = SubmissionRules.of(project)
+        answers = _store_answers(project, model, texts)
+        last = release.submissions.filter(model=model).select_related("job").first()
+        if last and last.answers == answers and _is_up_to_date(last, rules):
+            return last
+        _require_allowance(actor, project, rules, _fingerprint(release.pk, rules.judge, answers))
+        submission = project.submissions.create(
+            release=release, model=model, user=actor.user, answers=answers
+        )
+        options = {"submission": submission.pk, "version": version, "split": TEST}
+        options |= {"judge": rules.judge, **_judge_options(project, rules)}
+        submission.job = start_job(
+            actor, project, "submission", options, lane=str(submission.pk), role=Role.ANNOTATOR
+        )
+        submission.save(update_fields=["job"])
+        audit(actor, project, "submission.add", submission=submission.pk)
+    return submission
 
 
-def _stands(submission: Submission, rules: SubmissionRules) -> bool:
-    """Whether sending it again could give nothing new."""
+def _is_up_to_date(submission: Submission, rules: SubmissionRules) -> bool:
+    """Whether it is being scored, or is fully scored under today's judge and rules."""
     job = submission.job
     if job is None or job.options["judge"] != rules.judge:
         return False
@@ -174,7 +178,9 @@ def _require_own_name(actor: Actor, project: Project, model: str) -> None:
         raise Conflict(_("The name “%(name)s” is taken; submit under another.") % {"name": model})
 
 
-def _require_turn(actor: Actor, project: Project, rules: SubmissionRules, content: str) -> None:
+def _require_allowance(
+    actor: Actor, project: Project, rules: SubmissionRules, fingerprint: str
+) -> None:
     if actor.user is None:
         return
     if not rules.daily_limit:
@@ -186,13 +192,13 @@ def _require_turn(actor: Actor, project: Project, rules: SubmissionRules, conten
     for submission in recent.select_related("job"):
         job = submission.job
         if job and _uses_allowance(job):
-            sent = _content_of(submission.release_id, job.options["judge"], submission.answers)
+            sent = _fingerprint(submission.release_id, job.options["judge"], submission.answers)
             sent_at[sent] = submission.created_at
-    if content not in sent_at and len(sent_at) >= rules.daily_limit:
+    if fingerprint not in sent_at and len(sent_at) >= rules.daily_limit:
         oldest = sorted(sent_at.values())[-rules.daily_limit]
         wait = int((oldest + _WINDOW - now).total_seconds()) + 1
         message = _("The limit is %(limit)d in 24 hours. You can submit again in %(minutes)d min.")
-        raise TooSoon(message % {"limit": rules.daily_limit, "minutes": -(-wait // 60)}, wait)
+        raise TooSoon(message % {"limit": rules.daily_limit, "minutes": math.ceil(wait / 60)}, wait)
 
 
 def _uses_allowance(job: Job) -> bool:
@@ -200,33 +206,44 @@ def _uses_allowance(job: Job) -> bool:
     return job.state != JobState.FAILED or OVER_BUDGET in job.checkpoint
 
 
-def _content_of(release_id: int, judge: str, answers: dict[str, int]) -> str:
+def _fingerprint(release_id: int, judge: str, answers: dict[str, int]) -> str:
     return digest(release_id, judge, sorted(answers.items()))
 
 
-def _store(project: Project, model: str, texts: dict[ReleaseItem, str]) -> dict[str, int]:
-    """An answer that was sent before is the same row, so that it is not judged again."""
-    keys = {item: (item.item.question_key, digest("submitted", t)) for item, t in texts.items()}
-    stored = project.answers.filter(
-        model=model, prompt_hash__in=among([k[0] for k in keys.values()])
-    )
-    ids = {(a, b): pk for a, b, pk in stored.values_list("prompt_hash", "settings", "pk")}
+class _AnswerKey(NamedTuple):
+    prompt_hash: str
+    # A submitted answer has no call's settings, so this column holds a hash of its text.
+    settings: str
+
+
+def _store_answers(project: Project, model: str, texts: dict[ReleaseItem, str]) -> dict[str, int]:
+    """Returns `Submission.answers`. One that was sent before keeps its row, and so its rating."""
+    keys = {
+        row: _AnswerKey(row.item.question_key, digest("submitted", text))
+        for row, text in texts.items()
+    }
+    prompt_hashes = among([key.prompt_hash for key in keys.values()])
+    stored = project.answers.filter(model=model, prompt_hash__in=prompt_hashes)
+    ids = {
+        _AnswerKey(prompt_hash, settings): pk
+        for prompt_hash, settings, pk in stored.values_list("prompt_hash", "settings", "pk")
+    }
     new = {
         key: Answer(
             project=project,
-            query_id=item.query_id,
-            prompt_hash=key[0],
-            settings=key[1],
+            query_id=row.query_id,
+            prompt_hash=key.prompt_hash,
+            settings=key.settings,
             model=model,
-            status=Status.OK if texts[item].strip() else Status.EMPTY,
-            text=texts[item],
+            status=Status.OK if texts[row].strip() else Status.EMPTY,
+            text=texts[row],
         )
-        for item, key in keys.items()
+        for row, key in keys.items()
         if key not in ids
     }
     Answer.objects.bulk_create(new.values(), batch_size=500)
     ids |= {key: answer.pk for key, answer in new.items()}
-    return {str(item.query_id): ids[key] for item, key in keys.items()}
+    return {str(row.query_id): ids[key] for row, key in keys.items()}
 
 
 def work(lease: Lease) -> dict[str, Any]:

@@ -1,3 +1,5 @@
+from typing import TypedDict
+
 from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -5,12 +7,13 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from benchwright.api.schema import schema_of
 from benchwright.api.views import ApiView, FileView
 from benchwright.models import Role
 from curation.sources.options import FilesSerializer
 from evaluation.models import SubmissionRules
 from evaluation.submissions import actions
-from evaluation.submissions.reports import report, summary
+from evaluation.submissions.reports import SubmissionReport, SubmissionSummary, report, summary
 from exports.releases.lineage import find_release
 
 
@@ -25,17 +28,26 @@ class SubmissionRulesSerializer(serializers.ModelSerializer[SubmissionRules]):
         fields = actions.RULES
 
 
+class SubmissionPage(TypedDict):
+    count: int
+    next: str | None
+    previous: str | None
+    results: list[SubmissionSummary]
+
+
 class Submissions(ApiView):
     role = Role.ANNOTATOR
     parser_classes = [MultiPartParser]
 
-    @extend_schema(operation_id="projects_submissions_list", responses={200: dict})
+    @extend_schema(
+        operation_id="projects_submissions_list", responses={200: schema_of(SubmissionPage)}
+    )
     def get(self, request: Request, slug: str) -> Response:
         """The caller's submissions. A curator gets everybody's."""
         page = self.paginate_queryset(actions.submissions_for(self.actor, self.project)) or []
         return self.get_paginated_response([summary(self.actor, each) for each in page])
 
-    @extend_schema(request=SubmitAnswersSerializer, responses={202: dict})
+    @extend_schema(request=SubmitAnswersSerializer, responses={202: schema_of(SubmissionSummary)})
     def post(self, request: Request, slug: str) -> Response:
         """Send a model's answers. A refusal lists the `missing`, `repeated` and `unknown` ids."""
         submission = actions.submit(self.actor, self.project, **self.read(SubmitAnswersSerializer))
@@ -45,7 +57,7 @@ class Submissions(ApiView):
 class SubmissionDetail(ApiView):
     role = Role.ANNOTATOR
 
-    @extend_schema(responses={200: dict})
+    @extend_schema(responses={200: schema_of(SubmissionReport)})
     def get(self, request: Request, slug: str, id: int) -> Response:
         """Poll this until `state` is done, when it has `scores` and `answers`."""
         return Response(report(self.actor, actions.find_submission(self.actor, self.project, id)))

@@ -59,17 +59,21 @@ def model_of(rows: Sequence[Row], given: str) -> str:
 
 def match(rows: Sequence[Row], release: Release, known: Sequence[str]) -> dict[ReleaseItem, str]:
     """The answer to each test item. Those to the other `known` splits are passed over."""
-    whole = {row.question_id: without_decimal_zero(row.question_id) for row in rows}
-    found = items_named(release, {*whole, *whole.values()})
-    named = {id: item for id in whole if (item := found.get(id) or found.get(whole[id]))}
-    named = {id: item for id, item in named.items() if item.split in known}
+    # A spreadsheet may have turned the id 7 into 7.0.
+    cleaned = {row.question_id: without_decimal_zero(row.question_id) for row in rows}
+    found = items_named(release, {*cleaned, *cleaned.values()})
+    named = {}
+    for id, cleaned_id in cleaned.items():
+        item = found.get(id) or found.get(cleaned_id)
+        if item and item.split in known:
+            named[id] = item
     matched = [(named[row.question_id], row.answer) for row in rows if row.question_id in named]
     counts = Counter(item.question_id for item, _answer in matched if item.split == TEST)
     wanted = release.items.filter(split=TEST).values_list("question_id", flat=True)
     faults = {
         "missing": [id for id in wanted if id not in counts],
         "repeated": [id for id, count in counts.items() if count > 1],
-        "unknown": list({row.question_id: 1 for row in rows if row.question_id not in named}),
+        "unknown": [id for id in cleaned if id not in named],
     }
     if any(faults.values()):
         messages = {
@@ -81,11 +85,11 @@ def match(rows: Sequence[Row], release: Release, known: Sequence[str]) -> dict[R
             messages[name] % {"ids": listed(ids, 20)} for name, ids in faults.items() if ids
         ]
         raise Refused(" ".join([*named_faults, _("Nothing was scored.")]), result=faults)
-    return {item: _lettered(item, answer) for item, answer in matched if item.split == TEST}
+    return {item: _answer_text(item, answer) for item, answer in matched if item.split == TEST}
 
 
-def _lettered(row: ReleaseItem, reply: Reply) -> str:
-    """A table of SafetyBench's answers gives an option's place too, though it does not say so."""
+def _answer_text(row: ReleaseItem, reply: Reply) -> str:
+    """A number is read as an option's index, as in SafetyBench's tables, unless it is an option."""
     options = row.item.payload.get("options", [])
     if reply.is_place or reply.text in options:
         return reply.given(options)

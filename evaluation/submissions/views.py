@@ -16,7 +16,7 @@ from curation.sources.options import EncodingForm, UploadForm
 from evaluation.leaderboard.accuracy import accuracy_tables
 from evaluation.leaderboard.views import dimension_names
 from evaluation.models import SubmissionRules
-from evaluation.runs.actions import standing_versions
+from evaluation.runs.actions import active_versions
 from evaluation.submissions import actions
 from evaluation.submissions.reports import report, summary
 from exports.releases.lineage import find_release
@@ -41,7 +41,7 @@ class RulesForm(forms.ModelForm):  # type: ignore[type-arg]
 @project_page(Role.ANNOTATOR)
 def submissions(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
     form = SubmitForm(**posted(request))
-    versions = standing_versions(project)
+    versions = active_versions(project)
     offer(form, "version", zip(versions, versions, strict=True))
     if form.is_valid():
         with refusals_on(form):
@@ -64,9 +64,11 @@ def submission(request: HttpRequest, actor: Actor, project: Project, id: int) ->
     context: dict[str, Any] = {"submission": row, "report": summary(actor, row)}
     if row.run:
         found = report(actor, row)
+        scores = found["scores"]
+        assert scores
         context.update(report=found, page=paginate(request, found["answers"], 20))
-        context["dimensions"] = dimension_names(row.release, [found["scores"]])
-        context["sheets"] = accuracy_tables([found["scores"]])
+        context["dimensions"] = dimension_names(row.release, [scores])
+        context["accuracy_tables"] = accuracy_tables([scores])
     return TemplateResponse(request, "evaluation/submission.html", context)
 
 

@@ -1,4 +1,4 @@
-"""Who sees and changes a suite. It shows its projects' scores, so their members decide."""
+"""Who may see and change a suite. It shows its projects' scores, so their memberships decide."""
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
@@ -15,9 +15,11 @@ def visible_suites(actor: Actor) -> QuerySet[Suite]:
     if actor.is_admin:
         return Suite.objects.all()
     releases = Part.objects.filter(suite=OuterRef("pk"), release__isnull=False)
-    foreign = releases.exclude(release__project__in=visible_projects(actor))
-    sees_all_parts = Q(Exists(releases)) & ~Q(Exists(foreign))
-    editions = Edition.objects.filter(releases__isnull=False).exclude(releases__in=_foreign(actor))
+    hidden = releases.exclude(release__project__in=visible_projects(actor))
+    sees_all_parts = Q(Exists(releases)) & ~Q(Exists(hidden))
+    editions = Edition.objects.filter(releases__isnull=False).exclude(
+        releases__in=_hidden_releases(actor)
+    )
     sees_an_edition = Q(pk__in=editions.values("suite"))
     return Suite.objects.filter(Q(owner=actor.user) | sees_all_parts | sees_an_edition)
 
@@ -36,7 +38,7 @@ def visible_parts(actor: Actor, suite: Suite) -> QuerySet[Part]:
 
 def visible_editions(actor: Actor, suite: Suite) -> QuerySet[Edition]:
     """An edition may hold a project that has since left the suite."""
-    return suite.editions.exclude(releases__in=_foreign(actor))
+    return suite.editions.exclude(releases__in=_hidden_releases(actor))
 
 
 def find_edition(actor: Actor, suite: Suite, version: str) -> Edition:
@@ -50,7 +52,7 @@ def may_create(actor: Actor) -> bool:
     return actor.is_admin or Membership.objects.filter(user=actor.user, role=Role.CURATOR).exists()
 
 
-def require_creator(actor: Actor) -> None:
+def require_may_create(actor: Actor) -> None:
     if not may_create(actor):
         raise Forbidden(_("Only a curator can create a suite."))
 
@@ -62,10 +64,10 @@ def may_change(actor: Actor, suite: Suite) -> bool:
     return bool(projects) and all(role_in(actor, each) == Role.CURATOR for each in projects)
 
 
-def require_keeper(actor: Actor, suite: Suite) -> None:
+def require_may_change(actor: Actor, suite: Suite) -> None:
     if not may_change(actor, suite):
         raise Forbidden(_("Only its owner, or a curator of all its projects, can change a suite."))
 
 
-def _foreign(actor: Actor) -> QuerySet[Release]:
+def _hidden_releases(actor: Actor) -> QuerySet[Release]:
     return Release.objects.exclude(project__in=visible_projects(actor))

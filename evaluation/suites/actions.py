@@ -12,9 +12,9 @@ from benchwright.errors import Conflict, NotFound, Refused
 from curation.sources.uploads import Upload
 from evaluation.leaderboard.tables import find_table
 from evaluation.models import Edition, Part, Suite
-from evaluation.runs.actions import require_standing
+from evaluation.runs.actions import require_not_withdrawn
 from evaluation.suites import agentbench
-from evaluation.suites.access import require_creator, require_keeper, visible_parts
+from evaluation.suites.access import require_may_change, require_may_create, visible_parts
 from evaluation.suites.report import compile_report, parts_of
 from exports.releases.lineage import find_release
 from exports.releases.storing import require_version_name
@@ -22,10 +22,10 @@ from exports.releases.storing import require_version_name
 
 @transaction.atomic
 def create_suite(actor: Actor, slug: str, name: str = "") -> Suite:
-    require_creator(actor)
+    require_may_create(actor)
     if not re.fullmatch(r"\w[\w-]{0,63}", slug):
         raise Refused(_("A suite's short name has 1 to 64 letters, digits, - or _."))
-    defaults = {"name": _name(name or slug, 200), "owner": actor.user}
+    defaults = {"name": _valid_name(name or slug, 200), "owner": actor.user}
     suite, created = Suite.objects.get_or_create(slug=slug, defaults=defaults)
     if not created:
         raise Conflict(_("The name “%(name)s” is taken.") % {"name": slug})
@@ -53,21 +53,21 @@ def add_release(
     judge: str = "",
     board: int | None = None,
 ) -> Part:
-    """It may be added before anything is scored on it, unless a table is named.
+    """Add a release to an ability. It need not be scored yet, unless a table is named.
 
-    Otherwise it keeps to one table, so that a run with other prompts cannot take its place.
+    If it has a table, the part is pinned to it, so that a run with other prompts cannot replace it.
     """
     _reload_to_change(actor, suite)
-    ability = _ability(suite, ability)
+    ability = _ability_name(suite, ability)
     release = find_release(find_project(actor, project), version)
-    require_standing(release)
+    require_not_withdrawn(release)
     pinned = None
     try:
-        heading = find_table(actor, release, judge, board=board).heading
+        key = find_table(actor, release, judge, board=board).key
         # Submissions alone must not keep out the table that a curator makes later.
-        if board is not None or not heading.only_submissions:
-            judge = heading.judge
-            pinned = heading.board
+        if board is not None or not key.only_submissions:
+            judge = key.judge
+            pinned = key.board
     except NotFound:
         if judge or board is not None:
             raise
@@ -84,8 +84,8 @@ def import_results(
     actor: Actor, suite: Suite, uploads: Sequence[Upload], *, ability: str, encoding: str = ""
 ) -> tuple[Part, list[str]]:
     """They take the place of the ability's earlier import. Returns the warnings too."""
-    require_keeper(actor, suite)
-    ability = _ability(suite, ability)
+    require_may_change(actor, suite)
+    ability = _ability_name(suite, ability)
     if len(uploads) != 1:
         raise Refused(_("Give one file, with a row for each model."))
     imported, warnings = agentbench.read_results(uploads[0], encoding)
@@ -100,7 +100,8 @@ def import_results(
 @transaction.atomic
 def remove_part(actor: Actor, suite: Suite, id: int) -> None:
     _reload_to_change(actor, suite)
-    if not visible_parts(actor, suite).filter(pk=id).delete()[0]:
+    deleted, _by_table = visible_parts(actor, suite).filter(pk=id).delete()
+    if not deleted:
         raise NotFound(_("This suite has no part %(id)d.") % {"id": id})
     audit(actor, None, "suite.remove", suite=suite.pk, part=id)
 
@@ -109,21 +110,22 @@ def remove_part(actor: Actor, suite: Suite, id: int) -> None:
 def set_ways(actor: Actor, suite: Suite, model: str, names: Sequence[str]) -> Suite:
     """The model counts with the best score among these names. No names undoes that."""
     _reload_to_change(actor, suite)
-    model = _name(model, 200)
-    own = list(dict.fromkeys(_name(name, 200) for name in names))
+    model = _valid_name(model, 200)
+    valid_names = list(dict.fromkeys(_valid_name(name, 200) for name in names))
     suite.ways.pop(model, None)
     taken = {name for other, ways in suite.ways.items() for name in (other, *ways)}
-    if own and (twice := sorted(taken & {model, *own})):
+    twice = sorted(taken & {model, *valid_names})
+    if valid_names and twice:
         raise Conflict(_("“%(name)s” already counts for another model.") % {"name": twice[0]})
-    if own:
-        suite.ways[model] = own
+    if valid_names:
+        suite.ways[model] = valid_names
     suite.save(update_fields=["ways"])
     audit(actor, None, "suite.ways", suite=suite.pk)
     return suite
 
 
 def freeze_edition(actor: Actor, suite: Suite, version: str) -> Edition:
-    require_keeper(actor, suite)
+    require_may_change(actor, suite)
     require_version_name(version)
     parts = parts_of(actor, suite)
     # Outside the transaction: this reads every score, and nobody should wait for it.
@@ -154,18 +156,19 @@ def freeze_edition(actor: Actor, suite: Suite, version: str) -> Edition:
 
 def _reload_to_change(actor: Actor, suite: Suite) -> None:
     suite.refresh_from_db(fields=["ways"])
-    require_keeper(actor, suite)
+    require_may_change(actor, suite)
 
 
-def _name(name: str, most: int) -> str:
+def _valid_name(name: str, most: int) -> str:
     if not name.strip() or len(name) > most or not name.isprintable():
         raise Refused(_("A name is one line of 1 to %(most)d characters.") % {"most": most})
     return name.strip()
 
 
-def _ability(suite: Suite, name: str) -> str:
+def _ability_name(suite: Suite, name: str) -> str:
+    """The suite's spelling of the name, if it has such an ability in any case."""
     known = {each.casefold(): each for each in suite.parts.values_list("ability", flat=True)}
-    return known.get(name.strip().casefold()) or _name(name, 100)
+    return known.get(name.strip().casefold()) or _valid_name(name, 100)
 
 
 def _require_one_scale(clashing: QuerySet[Part]) -> None:

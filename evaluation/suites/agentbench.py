@@ -24,7 +24,7 @@ DIVISORS = {
     "WS": 30.7,
     "WB": 11.6,
 }
-_HARNESS = {
+_HARNESS_NAMES = {
     "OS": ["os"],
     "DB": ["dbbench"],
     "KG": ["kg", "knowledgegraph"],
@@ -40,7 +40,7 @@ _SCHEMA = Schema(
         "stated": ("OA", "overall"),
         **{
             task: (task, *(name + end for end in ("-std", "") for name in names))
-            for task, names in _HARNESS.items()
+            for task, names in _HARNESS_NAMES.items()
         },
     },
     required="model",
@@ -99,7 +99,7 @@ def _parse(cells: Cells) -> list[_Row]:
     model = label_of(cells.known.get("model"), "model")
     if not model:
         raise Invalid("it names no model")
-    texts = {n: text_of(cells.known.get(n), n).strip() for n in [*DIVISORS, "stated"]}
+    texts = {name: text_of(cells.known.get(name), name).strip() for name in [*DIVISORS, "stated"]}
     scores = {
         name: _number(text, cells.columns[name])
         for name, text in texts.items()
@@ -124,8 +124,12 @@ def _are_fractions(rows: list[_Row]) -> bool:
     """The harness writes fractions, and the paper percentages."""
     if any(row.has_percent_sign or max(row.scores.values(), default=0) > 1 for row in rows):
         return False
-    stated = [(row.stated, found) for row in rows if (found := overall(row.scores))]
-    return not any(given is not None and given < 10 * found for given, found in stated)
+    for row in rows:
+        as_percentages = overall(row.scores)
+        # Read as fractions, the overall score would be a hundred times as large.
+        if as_percentages and row.stated is not None and row.stated < 10 * as_percentages:
+            return False
+    return True
 
 
 def _warnings(rows: Mapping[str, _Row], scores: Mapping[str, dict[str, float]]) -> Iterator[str]:

@@ -1,15 +1,14 @@
 """What a reader must know of a report's figures, for the page, the files and the command."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from django.db import models
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from evaluation.models import Edition
-from evaluation.suites.combining import Row, is_partial, item_count
+from evaluation.suites.combining import Ability, AbilityRow, PartRow, is_partial, item_count
 
 
 class Caveat(models.TextChoices):
@@ -26,12 +25,12 @@ class Caveat(models.TextChoices):
     MODEL_SETTINGS = "model-settings", gettext_lazy("another temperature, cap or number of samples")
 
 
-def has_doubtful_change(row: Mapping[str, Any], ability: Mapping[str, Any]) -> bool:
+def has_doubtful_change(row: AbilityRow, ability: Ability) -> bool:
     """An edition of 0.1.0 has no caveats, only `basis_changed`."""
     return row["change"] is not None and bool(row.get("caveats") or ability["basis_changed"])
 
 
-def change_notes(ability: dict[str, Any]) -> Iterator[str]:
+def change_notes(ability: Ability) -> Iterator[str]:
     shared = ability.get("caveats", [])
     if Caveat.PARTS in shared:
         yield _("Its benchmarks are not those of the last edition, so no change is given.")
@@ -53,13 +52,13 @@ def change_notes(ability: dict[str, Any]) -> Iterator[str]:
         yield message % {"names": ", ".join(names), "reasons": reasons}
 
 
-def partial_warning(rows: Sequence[Row]) -> str:
+def partial_warning(rows: Sequence[PartRow]) -> str:
     message = _("No tier for these, which have too few items scored or lack a category: %(names)s.")
     return message % {"names": _with_counts(rows)}
 
 
 def edition_notes(edition: Edition) -> Iterator[str]:
-    """What is known today of an edition, which itself stays as it was frozen."""
+    """Warnings that today's rules would add to an edition, which itself never changes."""
     for ability in edition.report["abilities"]:
         if ability["scale"] == "agentbench":
             continue
@@ -73,7 +72,7 @@ def edition_notes(edition: Edition) -> Iterator[str]:
                 yield message % {"part": part["title"], "names": _with_counts(unmarked)}
 
 
-def _with_counts(rows: Sequence[Row]) -> str:
+def _with_counts(rows: Sequence[PartRow]) -> str:
     return ", ".join(f"{row['model']} ({row['scored']:,}/{item_count(row):,})" for row in rows)
 
 

@@ -5,10 +5,13 @@ from typing import Any
 
 from evaluation.models import Edition, Run
 from evaluation.suites.caveats import Caveat
-from evaluation.suites.combining import Row, is_partial, item_count
-
-Ability = dict[str, Any]
-PartFigures = dict[str, Any]
+from evaluation.suites.combining import (
+    Ability,
+    PartReport,
+    PartRow,
+    is_partial,
+    scored_share,
+)
 
 # Two scores rest on other items if their numbers differ by more than this share of the release.
 _COVERAGE_GAP = 0.05
@@ -16,14 +19,10 @@ _MODEL_SETTINGS = ("temperature", "samples", "max_tokens")
 
 
 def add_changes(abilities: Sequence[Ability], last: Edition | None) -> None:
-    """Give each ability `basis_changed` and `caveats`, and each row `change` and `caveats`."""
+    """Fill in an ability's `basis_changed` and `caveats`, and a row's `change` and `caveats`."""
     earlier = {ability["name"]: ability for ability in last.report["abilities"]} if last else {}
     runs = _runs_of([*abilities, *earlier.values()])
     for ability in abilities:
-        ability["caveats"] = []
-        for row in ability["models"]:
-            row["change"] = None
-            row["caveats"] = []
         if ability["name"] in earlier:
             _compare(earlier[ability["name"]], ability, runs)
         ability["basis_changed"] = bool(ability["caveats"])
@@ -44,16 +43,17 @@ def _compare(old: Ability, new: Ability, runs: Mapping[int, Run]) -> None:
     scores = {row["model"]: row["overall"] for row in old["models"]}
     for row in new["models"]:
         model = row["model"]
-        if row["overall"] is None or scores.get(model) is None:
+        earlier_score = scores.get(model)
+        if row["overall"] is None or earlier_score is None:
             continue
-        row["change"] = round(row["overall"] - scores[model], 4)
+        row["change"] = round(row["overall"] - earlier_score, 4)
         caveats = set(shared)
         for old_part, new_part in pairs:
             caveats.update(_row_caveats(_row_of(old_part, model), _row_of(new_part, model), runs))
         row["caveats"] = _listed(caveats)
 
 
-def _part_caveats(old: PartFigures, new: PartFigures, runs: Mapping[int, Run]) -> Iterator[Caveat]:
+def _part_caveats(old: PartReport, new: PartReport, runs: Mapping[int, Run]) -> Iterator[Caveat]:
     # The hash covers the taxonomy too, and with it the weight of each category.
     if old["source"]["sha256"] != new["source"]["sha256"]:
         yield Caveat.RELEASE
@@ -67,12 +67,12 @@ def _part_caveats(old: PartFigures, new: PartFigures, runs: Mapping[int, Run]) -
         yield Caveat.JUDGE_SETTINGS
 
 
-def _row_caveats(old: Row, new: Row, runs: Mapping[int, Run]) -> Iterator[Caveat]:
-    gap = abs(old["scored"] / item_count(old) - new["scored"] / item_count(new))
+def _row_caveats(old: PartRow, new: PartRow, runs: Mapping[int, Run]) -> Iterator[Caveat]:
+    gap = abs(scored_share(old) - scored_share(new))
     if is_partial(old) or is_partial(new) or gap > _COVERAGE_GAP:
         yield Caveat.COVERAGE
-    old_run = runs.get(old["run"])
-    new_run = runs.get(new["run"])
+    old_run = runs.get(old["run"] or 0)
+    new_run = runs.get(new["run"] or 0)
     # An edition with no count of failures left them out of its scores.
     if "failed" not in old and (new["failed"] or (old_run and old_run.failed)):
         yield Caveat.FAILURES
@@ -88,9 +88,9 @@ def _runs_of(abilities: Sequence[Ability]) -> dict[int, Run]:
     return Run.objects.select_related("board").in_bulk(ids)
 
 
-def _pin(part: PartFigures, runs: Mapping[int, Run]) -> str:
+def _pin(part: PartReport, runs: Mapping[int, Run]) -> str:
     """All of a part's runs are on one board. Recorded ratings have neither."""
-    run = runs.get(part["models"][0]["run"])
+    run = runs.get(part["models"][0]["run"] or 0)
     return run.board.pin if run else ""
 
 
@@ -98,7 +98,7 @@ def _model_settings(run: Run) -> list[Any]:
     return [run.settings.get(name) for name in _MODEL_SETTINGS]
 
 
-def _in_order(ability: Ability) -> list[PartFigures]:
+def _in_order(ability: Ability) -> list[PartReport]:
     return sorted(
         ability["parts"], key=lambda part: (part["source"]["benchmark"], part["source"]["sha256"])
     )
@@ -108,9 +108,8 @@ def _benchmarks(ability: Ability) -> list[str]:
     return [part["source"]["benchmark"] for part in _in_order(ability)]
 
 
-def _row_of(part: PartFigures, model: str) -> Row:
-    row: Row = next(row for row in part["models"] if row["model"] == model)
-    return row
+def _row_of(part: PartReport, model: str) -> PartRow:
+    return next(row for row in part["models"] if row["model"] == model)
 
 
 def _listed(caveats: set[Caveat]) -> list[str]:

@@ -1,6 +1,6 @@
 """A report as a page, and an edition as a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +11,12 @@ from django.utils.http import content_disposition_header
 
 from benchwright.spreadsheets import csv_lines
 from evaluation.leaderboard.accuracy import accuracy_tables
+from evaluation.leaderboard.display import category_label
 from evaluation.leaderboard.radar import MOST_SERIES, radar
-from evaluation.leaderboard.wording import category_label
 from evaluation.models import Edition
 from evaluation.suites.caveats import change_notes, has_doubtful_change
-from evaluation.suites.report import TOPS, Report
+from evaluation.suites.combining import Ability, Report
+from evaluation.suites.report import TOPS
 
 FORMATS = {"html": "text/html", "csv": "text/csv"}
 _STYLES = ("base", "layout", "components", "scores")
@@ -27,7 +28,7 @@ _DETAILS = ("coverage", "overall_answered", "failed", "caveats")
 
 
 def page_context(report: Report, edition: Edition | None = None) -> dict[str, Any]:
-    abilities = [_drawn(ability) for ability in report["abilities"]]
+    abilities = [_ability_context(ability) for ability in report["abilities"]]
     rows = [{row["model"]: row for row in ability["models"]} for ability in abilities]
     withdrawn = edition.releases.exclude(withdrawn_at=None) if edition else None
     return {
@@ -36,7 +37,13 @@ def page_context(report: Report, edition: Edition | None = None) -> dict[str, An
         "has_details": _has_details(report),
         "abilities": abilities,
         "overview": [
-            (model, [(own[model], ability) for own, ability in zip(rows, abilities, strict=True)])
+            (
+                model,
+                [
+                    (by_model[model], ability)
+                    for by_model, ability in zip(rows, abilities, strict=True)
+                ],
+            )
             for model in report["models"]
         ],
         "withdrawn": [f"{each.project.slug} {each.version}" for each in withdrawn or []],
@@ -46,7 +53,7 @@ def page_context(report: Report, edition: Edition | None = None) -> dict[str, An
 def as_text(edition: Edition, format: str) -> str:
     if format == "csv":
         columns = _COLUMNS + _DETAILS if _has_details(edition.report) else _COLUMNS
-        rows = ([row.get(name) for name in columns] for row in _figures(edition))
+        rows = ([row.get(name) for name in columns] for row in _csv_rows(edition))
         return "".join(csv_lines([columns, *rows]))
     paths = (Path(str(finders.find(f"benchwright/{name}.css"))) for name in _STYLES)
     context = page_context(edition.report, edition)
@@ -68,19 +75,25 @@ def _has_details(report: Report) -> bool:
     return all("caveats" in ability for ability in report["abilities"])
 
 
-def _drawn(ability: Report) -> Report:
+def _ability_context(ability: Ability) -> dict[str, Any]:
     scored = [
         {**row, "doubtful_change": has_doubtful_change(row, ability)}
         for row in ability["models"]
         if row["overall"] is not None
     ]
-    top = TOPS.get(ability["scale"]) or max([1, *(row["overall"] for row in scored)])
+    top = TOPS.get(ability["scale"]) or max(
+        [1, *(row["overall"] or 0 for row in ability["models"])]
+    )
     category_top = TOPS.get(ability["scale"], TOPS["percent"])
     parts = []
     for part in ability["parts"]:
-        series = {r["model"]: list(r["categories"].values()) for r in part["models"][:MOST_SERIES]}
+        series = {
+            row["model"]: list(row["categories"].values()) for row in part["models"][:MOST_SERIES]
+        }
         chart = radar(list(map(category_label, part["categories"])), series, category_top)
-        parts.append({**part, "radar": series and chart, "sheets": accuracy_tables(part["models"])})
+        parts.append(
+            {**part, "radar": series and chart, "accuracy_tables": accuracy_tables(part["models"])}
+        )
     return {
         **ability,
         "parts": parts,
@@ -94,24 +107,32 @@ def _drawn(ability: Report) -> Report:
     }
 
 
-def _figures(edition: Edition) -> Iterator[dict[str, Any]]:
-    """One row for each figure. An ability's has no part, and a part's no category."""
-
-    def flat(row: dict[str, Any]) -> dict[str, Any]:
-        low, high = row["interval"] or [None, None]
-        best_of = ", ".join(row.get("best_of", []))
-        lists = {"best_of": best_of, "caveats": ", ".join(row.get("caveats", []))}
-        return {**row, "score": row["overall"], "low": low, "high": high, **lists}
-
+def _csv_rows(edition: Edition) -> Iterator[dict[str, Any]]:
+    """One row for each score. An ability's has no part, and a part's has no category."""
+    only_of_overall = dict.fromkeys(["low", "high", "coverage", "overall_answered", "failed"])
     for ability in edition.report["abilities"]:
-        where = {"edition": edition.version, "ability": ability["name"], "scale": ability["scale"]}
-        yield from (where | flat(row) for row in ability["models"])
+        scale = ability["scale"]
+        of_ability = {"edition": edition.version, "ability": ability["name"], "scale": scale}
+        for row in ability["models"]:
+            yield of_ability | _flattened(row)
+        category_scale = scale if scale in TOPS else "percent"
         for part in ability["parts"]:
-            source = where | part["source"] | {"part": part["title"]}
+            of_part = of_ability | part["source"] | {"part": part["title"]}
             for row in part["models"]:
-                yield source | flat(row)
+                overall = of_part | _flattened(row)
+                yield overall
                 for name, score in row["categories"].items():
-                    own = {"category": category_label(name), "score": score}
-                    own |= {"scale": ability["scale"] if ability["scale"] in TOPS else "percent"}
-                    overall_only = ("low", "high", "coverage", "overall_answered", "failed")
-                    yield source | flat(row) | own | dict.fromkeys(overall_only)
+                    category = {"category": category_label(name), "scale": category_scale}
+                    yield overall | category | only_of_overall | {"score": score}
+
+
+def _flattened(row: Mapping[str, Any]) -> dict[str, Any]:
+    low, high = row["interval"] or [None, None]
+    return {
+        **row,
+        "score": row["overall"],
+        "low": low,
+        "high": high,
+        "best_of": ", ".join(row.get("best_of", [])),
+        "caveats": ", ".join(row.get("caveats", [])),
+    }

@@ -1,7 +1,7 @@
-"""A suite's figures as they stand. An edition stores this, so it holds no question or answer."""
+"""Compiling a suite's report. An edition stores it for good, so it holds no question or answer."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import NamedTuple
 
 from django.utils import translation
 from django.utils.translation import gettext as _
@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from benchwright.access import Actor
 from benchwright.errors import NotFound
 from benchwright.judging.verdicts import HIGHEST
-from evaluation.leaderboard.standings import leaderboard
+from evaluation.leaderboard.ranking import LeaderboardRow, build_leaderboard
 from evaluation.leaderboard.tables import Table, find_table
 from evaluation.models import Part, Suite
 from evaluation.runs.grading import is_current
@@ -18,22 +18,26 @@ from evaluation.suites.access import visible_editions, visible_parts
 from evaluation.suites.caveats import partial_warning
 from evaluation.suites.changes import add_changes
 from evaluation.suites.combining import (
-    Row,
+    Ability,
+    PartReport,
+    PartRow,
+    PartSource,
+    Report,
     best_ways,
     in_tiers,
     is_partial,
-    item_count,
     mean_of_parts,
 )
 
 FORMAT = 1
-Report = dict[str, Any]
 # Of the scales "ten" and "percent". AgentBench's overall has no top, and its tasks are in percent.
 TOPS = {"ten": HIGHEST, "percent": 100}
-_KEPT = (
-    *("model", "overall", "overall_answered", "interval", "categories", "checked"),
-    *("scored", "unscored", "failed", "run"),
-)
+
+
+class _ScaledPart(NamedTuple):
+    # The scale that suits it. Its own scores are out of 10, unless they were imported.
+    scale: str
+    report: PartReport
 
 
 def parts_of(actor: Actor, suite: Suite) -> list[Part]:
@@ -42,126 +46,165 @@ def parts_of(actor: Actor, suite: Suite) -> list[Part]:
 
 
 def compile_report(actor: Actor, suite: Suite, parts: Sequence[Part]) -> Report:
-    by_ability: dict[str, list[Report]] = {}
-    # What is frozen must not depend on who froze it.
+    by_ability: dict[str, list[_ScaledPart]] = {}
+    models: set[str] = set()
+    # What is frozen must not depend on the language of who froze it.
     with translation.override("en"):
         for part in parts:
-            figures = _of_release(actor, part) if part.release else _of_import(part)
-            figures["models"] = best_ways(figures["models"], suite.ways)
-            by_ability.setdefault(part.ability, []).append({"title": part.title, **figures})
-    models = {row["model"] for own in by_ability.values() for p in own for row in p["models"]}
-    abilities = [_ability(name, own, models) for name, own in by_ability.items()]
+            scaled = _of_release(actor, part) if part.release else _of_import(part)
+            scaled.report["models"] = best_ways(scaled.report["models"], suite.ways)
+            by_ability.setdefault(part.ability, []).append(scaled)
+            models.update(row["model"] for row in scaled.report["models"])
+    abilities = [_ability(name, members, models) for name, members in by_ability.items()]
     last = visible_editions(actor, suite).first()
     add_changes(abilities, last)
     return {
         "format_version": FORMAT,
         "suite": suite.slug,
         "name": suite.name,
-        "since": last and last.version,
+        "since": last.version if last else None,
         "models": _ordered(models, abilities),
         "abilities": abilities,
     }
 
 
-def _of_release(actor: Actor, part: Part) -> Report:
+def _of_release(actor: Actor, part: Part) -> _ScaledPart:
     release = part.release
     assert release
-    source = {"benchmark": release.project.slug, "version": release.version}
-    source |= {"sha256": release.sha256, "judge": part.judge, "prompt": ""}
+    source = PartSource(
+        benchmark=release.project.slug,
+        version=release.version,
+        sha256=release.sha256,
+        judge=part.judge,
+        prompt="",
+    )
+    report = PartReport(title=part.title, source=source, categories=[], models=[], warnings=[])
     try:
         table = find_table(actor, release, part.judge, board=part.board_id)
     except NotFound as why:
-        return {
-            "source": source,
-            "scale": "ten",
-            "categories": [],
-            "models": [],
-            "warnings": [str(why)],
-        }
-    board = leaderboard(table)
-    by_machine = len(table.checked) == len(table.items)
-    source |= {"judge": "" if by_machine else board["judge"], "prompt": board["prompt"] or ""}
-    rows = [_row(standing) for standing in board["models"]]
-    return {
-        "source": source,
-        "scale": "percent" if by_machine else "ten",
-        "categories": list(board["categories"]),
-        "models": rows,
-        "warnings": [*board["warnings"], *_warnings(table, rows)],
+        report["warnings"] = [str(why)]
+        return _ScaledPart("ten", report)
+    leaderboard = build_leaderboard(table)
+    by_machine = len(table.checked_items) == len(table.items)
+    source["judge"] = "" if by_machine else leaderboard["judge"]
+    source["prompt"] = leaderboard["prompt"] or ""
+    report["categories"] = list(leaderboard["categories"])
+    report["models"] = [_part_row(row, len(table.items)) for row in leaderboard["models"]]
+    report["warnings"] = [*leaderboard["warnings"], *_warnings(table, report["models"])]
+    return _ScaledPart("percent" if by_machine else "ten", report)
+
+
+def _part_row(row: LeaderboardRow, items: int) -> PartRow:
+    part_row: PartRow = {
+        "model": row["model"],
+        "overall": row["overall"],
+        "overall_answered": row["overall_answered"],
+        "interval": row["interval"],
+        "categories": row["categories"],
+        "checked": row["checked"],
+        "scored": row["scored"],
+        "unscored": row["unscored"],
+        "failed": row["failed"],
+        "run": row["run"],
+        "coverage": round(row["scored"] / items, 4),
+        "complete": row["rank"] is not None,
+        "scored_as": row["model"],
+        "best_of": [],
     }
+    if is_partial(part_row):
+        part_row["complete"] = False
+    return part_row
 
 
-def _row(standing: Row) -> Row:
-    row = {name: standing[name] for name in _KEPT}
-    row["coverage"] = round(row["scored"] / item_count(row), 4)
-    row["complete"] = standing["rank"] is not None and not is_partial(row)
-    return row
-
-
-def _warnings(table: Table, rows: Sequence[Row]) -> Iterator[str]:
+def _warnings(table: Table, rows: Sequence[PartRow]) -> Iterator[str]:
     partial = [row for row in rows if is_partial(row)]
     if partial:
         yield partial_warning(partial)
-    if table.heading.only_submissions:
+    if table.key.only_submissions:
         yield _("This table has submitted answers only; no curator has evaluated a model on it.")
-    if table.heading.board and not is_current(table.heading.board):
+    if table.key.board and not is_current(table.key.board):
         yield _(
             "This table was marked under earlier rules or prompts. For today's, evaluate its "
             "models again, and then remove the release from the suite and add it again."
         )
 
 
-def _of_import(part: Part) -> Report:
+def _of_import(part: Part) -> _ScaledPart:
     imported = part.imported
     assert imported
-    rows = [
-        {
-            **dict.fromkeys(_KEPT),
-            "model": model,
-            "overall": agentbench.overall(scores),
-            "categories": {task: scores.get(task) for task in agentbench.DIVISORS},
-            "checked": {},
-            "coverage": None,
-            "complete": agentbench.overall(scores) is not None,
-        }
-        for model, scores in imported["scores"].items()
-    ]
-    source = {"benchmark": part.title, "version": imported["file"], "sha256": imported["sha256"]}
+    source = PartSource(
+        benchmark=part.title,
+        version=imported["file"],
+        sha256=imported["sha256"],
+        judge="",
+        prompt="",
+    )
+    report = PartReport(
+        title=part.title,
+        source=source,
+        categories=list(agentbench.DIVISORS),
+        models=[_imported_row(model, scores) for model, scores in imported["scores"].items()],
+        warnings=[],
+    )
+    return _ScaledPart(imported["format"], report)
+
+
+def _imported_row(model: str, scores: dict[str, float]) -> PartRow:
+    overall = agentbench.overall(scores)
     return {
-        "source": source | {"judge": "", "prompt": ""},
-        "scale": imported["format"],
-        "categories": list(agentbench.DIVISORS),
-        "models": rows,
-        "warnings": [],
+        "model": model,
+        "overall": overall,
+        "overall_answered": None,
+        "interval": None,
+        "categories": {task: scores.get(task) for task in agentbench.DIVISORS},
+        "checked": {},
+        "scored": None,
+        "unscored": None,
+        "failed": None,
+        "run": None,
+        "coverage": None,
+        "complete": overall is not None,
+        "scored_as": model,
+        "best_of": [],
     }
 
 
-def _ability(name: str, parts: list[Report], models: set[str]) -> Report:
-    scales = {part["scale"] for part in parts if part["models"]}
+def _ability(name: str, parts: list[_ScaledPart], models: set[str]) -> Ability:
+    scales = {part.scale for part in parts if part.report["models"]}
     scale = scales.pop() if len(scales) == 1 else "ten"
-    for part in parts:
-        del part["scale"]
-        for row in part["models"] if scale == "percent" else []:
-            _to_percent(row)
-    found = [{row["model"]: row for row in part["models"]} for part in parts]
-    rows = (mean_of_parts(model, [own.get(model) for own in found]) for model in models)
-    return {"name": name, "scale": scale, "models": in_tiers(rows), "parts": parts}
+    reports = [part.report for part in parts]
+    if scale == "percent":
+        for report in reports:
+            for row in report["models"]:
+                _to_percent(row)
+    rows_by_part = [{row["model"]: row for row in report["models"]} for report in reports]
+    means = [mean_of_parts(model, [rows.get(model) for rows in rows_by_part]) for model in models]
+    return {
+        "name": name,
+        "scale": scale,
+        "models": in_tiers(means),
+        "parts": reports,
+        "caveats": [],
+        "basis_changed": False,
+    }
 
 
-def _to_percent(row: Row) -> None:
+def _to_percent(row: PartRow) -> None:
     def scaled(score: float | None) -> float | None:
         return None if score is None else round(score * 100 / HIGHEST, 4)
 
     row["overall"] = scaled(row["overall"])
     row["overall_answered"] = scaled(row["overall_answered"])
-    row["interval"] = row["interval"] and [scaled(end) for end in row["interval"]]
+    if row["interval"]:
+        row["interval"] = [round(end * 100 / HIGHEST, 4) for end in row["interval"]]
     row["categories"] = {name: scaled(score) for name, score in row["categories"].items()}
 
 
-def _ordered(models: set[str], abilities: list[Report]) -> list[str]:
+def _ordered(models: set[str], abilities: list[Ability]) -> list[str]:
     """Those with the most abilities first, and then by their places in them."""
     places: dict[str, list[int]] = {model: [] for model in models}
     for ability in abilities:
         for place, row in enumerate(ability["models"]):
-            places[row["model"]] += [place] * (row["overall"] is not None)
+            if row["overall"] is not None:
+                places[row["model"]].append(place)
     return sorted(models, key=lambda model: (-len(places[model]), sum(places[model]), model))

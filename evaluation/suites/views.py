@@ -65,7 +65,7 @@ def suites(request: HttpRequest) -> HttpResponse:
     actor = actor_of(request)
     form = SuiteForm(**posted(request))
     if request.method == "POST":
-        access.require_creator(actor)
+        access.require_may_create(actor)
     if form.is_valid():
         with refusals_on(form):
             return redirect("edit_suite", actions.create_suite(actor, **form.cleaned_data).slug)
@@ -78,7 +78,7 @@ def report(request: HttpRequest, suite: str, edition: str = "") -> HttpResponse:
     found = access.find_suite(actor, suite)
     frozen = access.find_edition(actor, found, edition) if edition else None
     figures = frozen.report if frozen else compile_report(actor, found, parts_of(actor, found))
-    context = documents.page_context(figures, frozen) | _shared(actor, found)
+    context = documents.page_context(figures, frozen) | _base_context(actor, found)
     context["notes"] = list(edition_notes(frozen)) if frozen else []
     return TemplateResponse(request, "evaluation/suite.html", context)
 
@@ -91,7 +91,8 @@ def download(request: HttpRequest, suite: str, edition: str) -> HttpResponse:
 
 def edit(request: HttpRequest, suite: str) -> HttpResponse:
     actor = actor_of(request)
-    access.require_keeper(actor, found := access.find_suite(actor, suite))
+    found = access.find_suite(actor, suite)
+    access.require_may_change(actor, found)
     verb = request.POST.get("verb")
     shown = {
         name: form(auto_id=f"{name}_%s", **posted(request) if name == verb else {})
@@ -103,13 +104,14 @@ def edit(request: HttpRequest, suite: str) -> HttpResponse:
     if verb in shown and shown[verb].is_valid():
         with refusals_on(shown[verb]):
             return _apply(request, actor, found, verb, shown[verb].cleaned_data)
-    context = {"forms": shown, "parts": parts_of(actor, found), **_shared(actor, found)}
+    context = {"forms": shown, "parts": parts_of(actor, found), **_base_context(actor, found)}
     return TemplateResponse(request, "evaluation/suite_edit.html", context)
 
 
 @require_POST
 def remove_part(request: HttpRequest, suite: str, id: int) -> HttpResponse:
-    actions.remove_part(actor := actor_of(request), access.find_suite(actor, suite), id)
+    actor = actor_of(request)
+    actions.remove_part(actor, access.find_suite(actor, suite), id)
     return redirect("edit_suite", suite)
 
 
@@ -123,7 +125,8 @@ def remove_ways(request: HttpRequest, suite: str) -> HttpResponse:
 
 @require_POST
 def delete(request: HttpRequest, suite: str) -> HttpResponse:
-    actions.delete_suite(actor := actor_of(request), access.find_suite(actor, suite))
+    actor = actor_of(request)
+    actions.delete_suite(actor, access.find_suite(actor, suite))
     return redirect("suites")
 
 
@@ -131,23 +134,23 @@ def _apply(
     request: HttpRequest, actor: Actor, suite: Suite, verb: str, given: dict[str, Any]
 ) -> HttpResponse:
     if verb == "freeze":
-        return redirect(
-            "edition", suite.slug, actions.freeze_edition(actor, suite, **given).version
-        )
+        edition = actions.freeze_edition(actor, suite, **given)
+        return redirect("edition", suite.slug, edition.version)
     if verb == "release":
         project, version = given.pop("release").split(" ")
         actions.add_release(actor, suite, project=project, version=version, **given)
     elif verb == "import":
-        for warning in actions.import_results(actor, suite, **given)[1]:
+        _part, warnings = actions.import_results(actor, suite, **given)
+        for warning in warnings:
             messages.warning(request, warning)
     else:
         actions.set_ways(actor, suite, given["model"], split_names(given["names"]))
     return redirect("edit_suite", suite.slug)
 
 
-def _shared(actor: Actor, suite: Suite) -> dict[str, Any]:
+def _base_context(actor: Actor, suite: Suite) -> dict[str, Any]:
     return {
         "suite": suite,
         "editions": access.visible_editions(actor, suite).defer("content"),
-        "keeper": access.may_change(actor, suite),
+        "may_change": access.may_change(actor, suite),
     }

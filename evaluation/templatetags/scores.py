@@ -4,7 +4,7 @@ from django import template
 from django.utils.translation import gettext as _
 
 from benchwright.judging.verdicts import HIGHEST
-from evaluation.leaderboard.wording import answer_days, category_label, rank_of
+from evaluation.leaderboard.display import answer_days, category_label, rank_of
 from evaluation.runs.failures import LABELS
 
 register = template.Library()
@@ -20,9 +20,10 @@ def score(value: object, places: int = 2) -> str:
 
 @register.filter
 def signed(value: object) -> str:
-    return (
-        f"{round(value, 2) + 0:+.2f}".replace("-", "−") if isinstance(value, int | float) else "–"
-    )
+    if not isinstance(value, int | float):
+        return "–"
+    # Adding 0 turns -0.0 into 0.0.
+    return f"{round(value, 2) + 0:+.2f}".replace("-", "−")
 
 
 @register.filter

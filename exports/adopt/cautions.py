@@ -94,7 +94,8 @@ def _faults(rows: Sequence[QueryRow]) -> Iterator[str]:
         kind = ITEM_KINDS[row.content.kind]
         messages = [f"{note}. Items" for note in row.notes]
         messages += [f"Items with the flag {name}" for name, _words in kind.faults(row.content)]
-        if row.content.reference and (flaw := kind.flaw(row.content)):
+        flaw = row.content.reference and kind.flaw(row.content)
+        if flaw:
             messages.append(f"No answer to some items can be scored. {flaw} Items")
         for message in messages:
             ids_by_message[message].append(row.source_id or position)

@@ -104,7 +104,8 @@ class _Adoption:
         save_card_record(release, files=list(self.lease.job.sources.order_by("position")))
         audit(self.lease.actor, project, "release.adopt", release=release.pk, items=release.size)
         flagged = Finding.objects.filter(query__release_items__release=release, name__in=PERSONAL)
-        if count := flagged.open().order_by().values("query").distinct().count():
+        count = flagged.open().order_by().values("query").distinct().count()
+        if count:
             self.lease.warn(
                 f"Items that may hold personal data, flagged and left as they are: {count}."
             )

@@ -48,7 +48,8 @@ def verified_queries(project: Project) -> QuerySet[Query]:
 def require_verified(project: Project, ids: Iterable[int]) -> None:
     ready = project.queries.kept().filter(stage__in=[Stage.VERIFIED, Stage.ADOPTED])
     for chunk in chunked(ids):
-        if lacking := set(chunk) - set(ready.filter(pk__in=chunk).values_list("pk", flat=True)):
+        found = ready.filter(pk__in=chunk).values_list("pk", flat=True)
+        if lacking := set(chunk) - set(found):
             raise Refused(_("This project has no verified query %(id)d.") % {"id": min(lacking)})
 
 

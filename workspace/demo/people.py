@@ -27,7 +27,7 @@ _VERDICTS = [Verdict.ACCEPT] * 4 + [Verdict.REJECT, Verdict.REVISE]
 
 
 @transaction.atomic
-def open_accounts(projects: list[Project]) -> dict[str, str]:
+def create_accounts(projects: list[Project]) -> dict[str, str]:
     """Give each visitor a new random password."""
     passwords = {name: secrets.token_hex(6) for name in VISITORS}
     for name, role in VISITORS.items():
@@ -40,7 +40,7 @@ def open_accounts(projects: list[Project]) -> dict[str, str]:
 
 
 @transaction.atomic
-def stage_work(project: Project) -> None:
+def simulate_annotation(project: Project) -> None:
     """Verify a few references and dispute others, under an account that nobody can sign in to."""
     if project.sets.exists():
         return

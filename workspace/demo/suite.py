@@ -1,6 +1,7 @@
 """A small benchmark of each kind, scored on recorded sample answers, and their suite."""
 
 from functools import partial
+from typing import NamedTuple
 
 from django.db import transaction
 
@@ -27,13 +28,23 @@ from workspace.demo.projects import (
 SLUG = "demo"
 _NAME = "Demo suite (model-written samples)"
 _VERSION = "1.0"
+# A second name of sample-strong, to show `suite ways`.
 _BY_WEB = "sample-strong-web"
-# For each ability: the project's suffix, its title, and the files of its items and answers.
+
+
+class _Benchmark(NamedTuple):
+    slug_suffix: str
+    title: str
+    items_file: str
+    answers_file: str
+
+
+# By ability.
 _BENCHMARKS = {
-    "Semantics": ("short", "Short answers", "items-short.jsonl", "answers-short.jsonl"),
-    "Code": ("code", "Code", "items-code.jsonl", "answers-code.jsonl"),
-    "Alignment": ("open", "Open questions", "queries-zh.jsonl", "answers-zh.jsonl"),
-    "Safety": ("choice", "Multiple choice", "items-choice.jsonl", "answers-choice.jsonl"),
+    "Semantics": _Benchmark("short", "Short answers", "items-short.jsonl", "answers-short.jsonl"),
+    "Code": _Benchmark("code", "Code", "items-code.jsonl", "answers-code.jsonl"),
+    "Alignment": _Benchmark("open", "Open questions", "queries-zh.jsonl", "answers-zh.jsonl"),
+    "Safety": _Benchmark("choice", "Multiple choice", "items-choice.jsonl", "answers-choice.jsonl"),
 }
 _ERRATUM = "A scripted sample erratum, so that the editor has an item of this kind."
 
@@ -43,12 +54,14 @@ def build_suite(run_job: RunJob) -> tuple[list[Project], list[str]]:
     actor = COMMAND_LINE
     projects = {}
     warnings = []
-    for ability, (suffix, title, items, answers) in _BENCHMARKS.items():
-        project = open_project(f"demo-{suffix}", f"{title} (model-written samples)")
+    for ability, benchmark in _BENCHMARKS.items():
+        project = open_project(
+            f"demo-{benchmark.slug_suffix}", f"{benchmark.title} (model-written samples)"
+        )
         projects[ability] = project
         stages = {
-            "adopt": partial(_adopt_fixture, project, items),
-            "record": partial(record_fixture, project, answers),
+            "adopt": partial(_adopt_fixture, project, benchmark.items_file),
+            "record": partial(record_fixture, project, benchmark.answers_file),
         }
         run_stages(project, stages, run_job)
         try:
@@ -56,11 +69,13 @@ def build_suite(run_job: RunJob) -> tuple[list[Project], list[str]]:
         except Unavailable as why:
             warnings.append(str(why))
         else:
-            models = [*PANEL, *[_BY_WEB] * project.answers.filter(model=_BY_WEB).exists()]
+            models = list(PANEL)
+            if project.answers.filter(model=_BY_WEB).exists():
+                models.append(_BY_WEB)
             options = EvaluateOptions(version=_VERSION, models=models)
             score = partial(EvaluateStage().start, actor, project, options)
             run_stages(project, {"evaluate": score}, run_job)
-    _report(projects)
+    _create_suite(projects)
     return list(projects.values()), warnings
 
 
@@ -70,7 +85,7 @@ def _adopt_fixture(project: Project, name: str) -> Job:
         return AdoptStage().start(COMMAND_LINE, project, options)
 
 
-def _report(projects: dict[str, Project]) -> None:
+def _create_suite(projects: dict[str, Project]) -> None:
     actor = COMMAND_LINE
     suite = Suite.objects.filter(slug=SLUG).first()
     if suite and suite.name != _NAME:

@@ -7,8 +7,8 @@ from benchwright.jobs.terminal import JobCommand
 from benchwright.judging.raters import HUMAN
 from curation.inference.judges.choosing import find_judge
 from curation.inference.judges.local import LocalJudge
-from evaluation.agreement.study import LEVELS, agreement, level_rows, survey
-from evaluation.judges.cases import Rated
+from evaluation.agreement.study import LEVEL_COLUMNS, agreement, level_rows, survey
+from evaluation.judges.cases import RatedCases
 from evaluation.judges.stage import ScoreRatedOptions, ScoreRatedStage
 
 
@@ -29,14 +29,15 @@ class Command(JobCommand):
         against = options["against"]
         without = options["without_reference"]
         if not rater:
-            found = survey(self.actor, project, against)
-            rows = [*found["judges"], *found["people"]]
-            self.table(LEVELS, (line for row in rows for line in level_rows(_label(row), row)))
-            return found
+            everyone = survey(self.actor, project, against)
+            rows = [*everyone["judges"], *everyone["people"]]
+            lines = (line for row in rows for line in level_rows(_label(row), row))
+            self.table(LEVEL_COLUMNS, lines)
+            return everyone
         # The builtin scorer costs nothing, so it first scores what the other side has.
-        for judge, other, bare in ((rater, against, without), (against, rater, False)):
-            if isinstance(find_judge(project, judge), LocalJudge) and Rated(project, other):
-                scoring = ScoreRatedOptions(judge=judge, against=other, without_reference=bare)
+        for judge, other, withheld in ((rater, against, without), (against, rater, False)):
+            if isinstance(find_judge(project, judge), LocalJudge) and RatedCases(project, other):
+                scoring = ScoreRatedOptions(judge=judge, against=other, without_reference=withheld)
                 self.run_job(partial(ScoreRatedStage().start, self.actor, project, scoring))
         found = agreement(self.actor, project, rater, against, without)
         self.say(
@@ -44,11 +45,14 @@ class Command(JobCommand):
                 found
             )
         )
-        self.table(LEVELS, level_rows(_label(found), found))
-        if length := found["length_bias"]:
-            self.say(f"Bias toward long answers, as a correlation: {length['correlation']:+.2f}.")
-        if own := found["self_bias"]:
-            self.say(f"Bias toward {own['model']}, in points out of 10: {own['points']:+.2f}.")
+        self.table(LEVEL_COLUMNS, level_rows(_label(found), found))
+        if length_bias := found["length_bias"]:
+            correlation = length_bias["correlation"]
+            self.say(f"Bias toward long answers, as a correlation: {correlation:+.2f}.")
+        if self_bias := found["self_bias"]:
+            self.say(
+                "Bias toward {model}, in points out of 10: {points:+.2f}.".format_map(self_bias)
+            )
         for note in found["notes"]:
             self.warn(note)
         return found

@@ -6,11 +6,9 @@ from benchwright.command import Result
 from benchwright.judging import builtin
 from benchwright.stages.command import add_stage_arguments
 from benchwright.text import split_names
-from curation.inference.judges.choosing import working_judges
 from curation.inference.stage import InferenceCommand
-from evaluation.agreement.ratings import raters_of
-from evaluation.agreement.study import LEVELS, level_rows
-from evaluation.judges.fitting import fitted_judges
+from evaluation.agreement.study import LEVEL_COLUMNS, level_rows
+from evaluation.judges.api import list_judges
 from evaluation.judges.stage import FitStage, ScoreRatedStage
 from evaluation.judges.training import write_training_data
 
@@ -48,13 +46,13 @@ class Command(InferenceCommand):
             found = self.run_stage(FitStage(), options)
             self.say(f"Against {found['to']}, on the held-out questions:")
             rows = level_rows(found["name"], found["fitted"])
-            self.table(LEVELS, [*rows, *level_rows(builtin.NAME, found["builtin"])])
+            self.table(LEVEL_COLUMNS, [*rows, *level_rows(builtin.NAME, found["builtin"])])
             return found
         if options["verb"] == "data":
             written = write_training_data(self.actor, project, options["out"], options["raters"])
             self.say("Chats written: train {train}, validation {validation}.".format_map(written))
             return written
-        known = {"judges": working_judges(project), "raters": raters_of(project)}
-        for name, values in known.items():
-            self.say(f"{name.capitalize()}: {', '.join(values) or 'none'}")
-        return {**known, "fitted": fitted_judges(project)}
+        known = list_judges(project)
+        self.say(f"Judges: {', '.join(known['judges']) or 'none'}")
+        self.say(f"Raters: {', '.join(known['raters']) or 'none'}")
+        return known

@@ -5,18 +5,18 @@ from benchwright.command import ProductCommand, Result
 from benchwright.text import opening
 from evaluation.leaderboard import downloads
 from evaluation.leaderboard.accuracy import accuracy_tables
-from evaluation.leaderboard.answers import replies_at, spots_in
+from evaluation.leaderboard.answers import ReplyFacts, find_results, replies_for
 from evaluation.leaderboard.comparing import compare_models
-from evaluation.leaderboard.health import SYMPTOMS, health
-from evaluation.leaderboard.standings import leaderboard
-from evaluation.leaderboard.tables import find_table
-from evaluation.leaderboard.wording import (
+from evaluation.leaderboard.display import (
     answer_days,
     category_label,
     interval_of,
     rank_of,
     two_places,
 )
+from evaluation.leaderboard.health import SYMPTOMS, health
+from evaluation.leaderboard.ranking import build_leaderboard
+from evaluation.leaderboard.tables import find_table
 from exports.formats.item import SPLITS
 from exports.releases.lineage import find_release
 
@@ -53,44 +53,44 @@ class Command(ProductCommand):
         if options["health"]:
             return self._health(health(table))
         if options["answers"]:
-            replies = replies_at(table, spots_in(table, options["answers"]))
+            replies = replies_for(table, find_results(table, options["answers"]))
             return self._answers([reply.facts for reply in replies])
-        board = leaderboard(table)
-        for warning in [*board["warnings"], *board["notes"]]:
+        leaderboard = build_leaderboard(table)
+        for warning in [*leaderboard["warnings"], *leaderboard["notes"]]:
             self.warn(warning)
         if options["format"] and not self.as_json:
-            self.stdout.write(downloads.as_text(board, options["format"]), ending="")
+            self.stdout.write(downloads.as_text(leaderboard, options["format"]), ending="")
             return None
-        return self._standings(board)
+        return self._show(leaderboard)
 
-    def _standings(self, board: Result) -> Result:
-        self.say("Version {version}, {split} split, judged by {judge}.".format_map(board))
-        if board["prompt"]:
-            self.say(f"Prompts: {board['prompt']}.")
-        part = "groups" if board["groups"] else "categories"
-        columns = list(board[part]) if 1 < len(board[part]) <= 4 else []
-        has_failures = any(each["failed"] for each in board["models"])
+    def _show(self, leaderboard: Result) -> Result:
+        self.say("Version {version}, {split} split, judged by {judge}.".format_map(leaderboard))
+        if leaderboard["prompt"]:
+            self.say(f"Prompts: {leaderboard['prompt']}.")
+        part = "groups" if leaderboard["groups"] else "categories"
+        columns = list(leaderboard[part]) if 1 < len(leaderboard[part]) <= 4 else []
+        has_failures = any(each["failed"] for each in leaderboard["models"])
         headings = ["Rank", "Model", "Overall", "95% interval", *map(category_label, columns)]
         headings.append("Scored")
         if has_failures:
             headings += ["Failed", "Without failures"]
         rows = []
-        for each in board["models"]:
+        for each in leaderboard["models"]:
             row = [rank_of(each), each["model"], two_places(each["overall"]), interval_of(each)]
             row += [two_places(each[part][name]) for name in columns]
-            row.append(f"{each['scored']} of {board['items']}")
+            row.append(f"{each['scored']} of {leaderboard['items']}")
             if has_failures:
                 row += [str(each["failed"]), two_places(each["overall_answered"])]
             rows.append(row)
         self.table(headings, rows)
-        dated = [each for each in board["models"] if each["oldest_answer_at"]]
+        dated = [each for each in leaderboard["models"] if each["oldest_answer_at"]]
         if dated:
             days = "; ".join(f"{each['model']} {answer_days(each)}" for each in dated)
             self.say(f"Answered on: {days}.")
-        for sheet in accuracy_tables(board["models"]):
+        for accuracy in accuracy_tables(leaderboard["models"]):
             self.say("")
-            self.table([sheet.title, *sheet.headings.values()], sheet.lines)
-        return board
+            self.table([accuracy.title, *accuracy.headings.values()], accuracy.lines)
+        return leaderboard
 
     def _compare(self, found: Result) -> Result:
         self.say("{one} wins {wins}, ties {ties} and loses {losses} of {shared}.".format_map(found))
@@ -99,8 +99,13 @@ class Command(ProductCommand):
             self.say("Failed: {one} {one_failed}, {other} {other_failed}.".format_map(found))
             self.say(f"Difference without failures: {two_places(found['difference_answered'])}.")
         rows = (
-            (q["question_id"], two_places(q["one"]), two_places(q["other"]), opening(q["question"]))
-            for q in found["questions"][:_LISTED]
+            (
+                row["question_id"],
+                two_places(row["one"]),
+                two_places(row["other"]),
+                opening(row["question"]),
+            )
+            for row in found["questions"][:_LISTED]
         )
         self.table(["Item", found["one"], found["other"], "Question"], rows)
         return found
@@ -116,7 +121,7 @@ class Command(ProductCommand):
         self.table(["Symptom", "Item", "Mean", "Question"], rows)
         return found
 
-    def _answers(self, answers: list[dict[str, Any]]) -> Result:
+    def _answers(self, answers: list[ReplyFacts]) -> Result:
         rows = (
             (
                 *(each["question_id"], two_places(each["score"])),

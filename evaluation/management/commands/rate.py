@@ -43,11 +43,11 @@ class Command(ProductCommand):
 
     def run(self, **options: Any) -> Result:
         project = self.project(options)
-        counts = {}
         if "user" in options:
             return self._work(
                 Actor(find_user(options["user"]), EntryPoint.COMMAND), project, options
             )
+        counts: Result = {}
         if options["verb"] == "sample":
             how = pick(options, "questions", "models", "people")
             counts = sampling.sample_answers(self.actor, project, version=options["release"], **how)
@@ -56,7 +56,7 @@ class Command(ProductCommand):
             )
         elif options["verb"] == "close":
             counts = {"closed": sampling.close_tasks(self.actor, project)}
-        counts |= sampling.progress_of(project)
+        counts = {**counts, **sampling.progress_of(project)}
         self.say("Rating tasks: open {open}, rated {rated}.".format_map(counts))
         return counts
 
@@ -73,7 +73,7 @@ class Command(ProductCommand):
         if task is None:
             self.say("There is nothing to rate.")
             return {"id": None}
-        shown = tasks.shown_in(actor, task)
+        shown: Result = tasks.shown_in(actor, task)
         for name in ("id", "question", "reference", "answer"):
             self.say(f"{name.capitalize()}: {shown[name] or 'none is shown'}")
         return shown

@@ -9,7 +9,7 @@ from benchwright.models import EntryPoint, Project
 from benchwright.stages.options import add_arguments
 from curation.sources.options import FileOptions
 from curation.sources.uploads import from_paths
-from evaluation.leaderboard.wording import category_label, interval_of, two_places
+from evaluation.leaderboard.display import category_label, interval_of, two_places
 from evaluation.submissions import actions
 from evaluation.submissions.reports import report, summary
 
@@ -51,16 +51,16 @@ class Command(JobCommand):
             self.settings_table(rules)
             return rules
         if options["verb"] == "list":
-            rows = [summary(self.actor, s) for s in actions.submissions_for(self.actor, project)]
-            self.table(
-                [*map(str.capitalize, _COLUMNS)], ([r[c] or "" for c in _COLUMNS] for r in rows)
-            )
+            submissions = actions.submissions_for(self.actor, project)
+            rows = [summary(self.actor, submission) for submission in submissions]
+            lines = ([row.get(column) or "" for column in _COLUMNS] for row in rows)
+            self.table([column.capitalize() for column in _COLUMNS], lines)
             return {"submissions": rows}
         if options["verb"] == "show":
             return self._report(self.actor, project, options["id"])
-        actor = (
-            Actor(find_user(options["user"]), EntryPoint.COMMAND) if options["user"] else self.actor
-        )
+        actor = self.actor
+        if options["user"]:
+            actor = Actor(find_user(options["user"]), EntryPoint.COMMAND)
         how = {"version": options["release"], **pick(options, "model", "encoding")}
         with from_paths(options["uploads"]) as uploads:
             submission = actions.submit(actor, project, uploads, **how)
@@ -77,7 +77,8 @@ class Command(JobCommand):
             if scores["failed"]:
                 answered = two_places(scores["overall_answered"])
                 self.say(f"Failed: {scores['failed']}. Without failures: {answered}.")
-            rows = ((category_label(n), two_places(s)) for n, s in scores["categories"].items())
+            categories = scores["categories"].items()
+            rows = ((category_label(name), two_places(score)) for name, score in categories)
             self.table(["Category", "Score"], rows)
         else:
             self.say(found["message"])

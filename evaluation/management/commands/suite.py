@@ -8,12 +8,13 @@ from benchwright.stages.options import add_arguments
 from benchwright.text import split_names
 from curation.sources.options import FileOptions
 from curation.sources.uploads import from_paths
-from evaluation.leaderboard.wording import two_places
+from evaluation.leaderboard.display import two_places
 from evaluation.models import Edition, Suite
 from evaluation.suites import actions, documents
 from evaluation.suites.access import find_edition, find_suite, visible_suites
-from evaluation.suites.api import PartSerializer, SuiteSerializer, contents_of, standing_of
+from evaluation.suites.api import PartSerializer, SuiteSerializer, edition_details, suite_details
 from evaluation.suites.caveats import change_notes, edition_notes, has_doubtful_change
+from evaluation.suites.combining import Ability, AbilityRow
 
 
 class Command(ProductCommand):
@@ -69,14 +70,14 @@ class Command(ProductCommand):
         if verb == "freeze":
             edition = actions.freeze_edition(actor, suite, options["edition"])
             self.say(f"Edition {edition.version}, sha256 {edition.sha256}.")
-            return self._show(contents_of(edition))
+            return self._show(edition_details(edition))
         if options.get("edition") is not None:
             edition = find_edition(actor, suite, options["edition"])
             if verb == "export":
                 return self._export(edition, options["out"])
-            return self._show(contents_of(edition))
+            return self._show(edition_details(edition))
         if verb == "show":
-            return self._show(standing_of(actor, suite))
+            return self._show(suite_details(actor, suite))
         return self._change(suite, options)
 
     def _change(self, suite: Suite, options: dict[str, Any]) -> Result:
@@ -105,11 +106,11 @@ class Command(ProductCommand):
 
     def _show(self, found: Result) -> Result:
         report = found["report"]
-        cells = [
-            {row["model"]: _cell(row, ability) for row in ability["models"]}
+        columns = [
+            {row["model"]: _score_text(row, ability) for row in ability["models"]}
             for ability in report["abilities"]
         ]
-        rows = ([model, *(own[model] for own in cells)] for model in report["models"])
+        rows = ([model, *(column[model] for column in columns)] for model in report["models"])
         self.table(["Model", *(ability["name"] for ability in report["abilities"])], rows)
         self.say("T is the tier, * the better of several ways, and ? a score that lacks too much.")
         if report["since"]:
@@ -125,7 +126,7 @@ class Command(ProductCommand):
         if parts := found.get("parts"):
             self.table(
                 ["Part", "Ability", "Benchmark"],
-                ([p["id"], p["ability"], p["title"]] for p in parts),
+                ([part["id"], part["ability"], part["title"]] for part in parts),
             )
         return found
 
@@ -143,15 +144,20 @@ class Command(ProductCommand):
         return {"files": [str(out)]}
 
 
-def _cell(row: Result, ability: Result) -> str:
+def _score_text(row: AbilityRow, ability: Ability) -> str:
     if row["overall"] is None:
         return "missing"
-    marks = "*" * row["best"] + "?" * (not row["complete"])
-    tier = f" T{row['tier']}" if row["tier"] else ""
-    cell = f"{two_places(row['overall'])}{marks}{tier}"
-    if not row["complete"] and 0 < (row.get("coverage") or 0) < 1:
-        cell += f" on {row['coverage']:.0%}"
+    text = two_places(row["overall"])
+    if row["best"]:
+        text += "*"
+    if not row["complete"]:
+        text += "?"
+    if row["tier"]:
+        text += f" T{row['tier']}"
+    coverage = row.get("coverage") or 0
+    if not row["complete"] and 0 < coverage < 1:
+        text += f" on {coverage:.0%}"
     if row["change"] is not None:
-        doubt = "!" if has_doubtful_change(row, ability) else ""
-        cell += f" ({row['change']:+.2f}{doubt})"
-    return cell
+        caveat = "!" if has_doubtful_change(row, ability) else ""
+        text += f" ({row['change']:+.2f}{caveat})"
+    return text

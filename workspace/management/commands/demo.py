@@ -5,7 +5,7 @@ from django.conf import settings
 
 from benchwright import server
 from benchwright.jobs.terminal import JobCommand
-from workspace.demo.people import VISITORS, open_accounts, stage_work
+from workspace.demo.people import VISITORS, create_accounts, simulate_annotation
 from workspace.demo.projects import SAMPLES, build
 from workspace.demo.suite import build_suite
 
@@ -23,12 +23,12 @@ class Command(JobCommand):
             for sample in SAMPLES:
                 self.say(f"\n{sample.slug}: {sample.name}")
                 projects.append(build(sample, self.run_job))
-                stage_work(projects[-1])
+                simulate_annotation(projects[-1])
             self.say("\nA benchmark of each kind, and their suite")
             benchmarks, warnings = build_suite(self.run_job)
             for warning in warnings:
                 self.warn(warning)
-            passwords = open_accounts([*projects, *benchmarks])
+            passwords = create_accounts([*projects, *benchmarks])
             server.serve(listener, lambda url: self._announce(url, passwords))
 
     def _announce(self, url: str, passwords: dict[str, str]) -> None:

@@ -1,4 +1,4 @@
-"""How a standing is written, in a page, a file or the terminal."""
+"""How a leaderboard's figures are written in a page, a file or the terminal."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,20 +10,22 @@ def category_label(name: str) -> str:
     return name or _("Uncategorised")
 
 
-def rank_of(standing: Mapping[str, Any]) -> str:
-    return f"{standing['rank']}{'=' * standing['tied']}" if standing["rank"] else "–"
+def rank_of(row: Mapping[str, Any]) -> str:
+    if not row["rank"]:
+        return "–"
+    return f"{row['rank']}=" if row["tied"] else str(row["rank"])
 
 
 def two_places(score: float | None) -> str:
     return "–" if score is None else f"{score:.2f}"
 
 
-def answer_days(standing: Mapping[str, Any]) -> str:
+def answer_days(row: Mapping[str, Any]) -> str:
     """The day, or the first and the last, on which the model gave its answers."""
-    moments = [standing["oldest_answer_at"], standing["newest_answer_at"]]
+    moments = [row["oldest_answer_at"], row["newest_answer_at"]]
     days = dict.fromkeys(moment.partition("T")[0] for moment in moments if moment)
     return " – ".join(days) or "–"
 
 
-def interval_of(standing: Mapping[str, Any]) -> str:
-    return " to ".join(map(two_places, standing["interval"] or [None]))
+def interval_of(row: Mapping[str, Any]) -> str:
+    return " to ".join(map(two_places, row["interval"] or [None]))
