@@ -47,11 +47,8 @@ def toward_itself(points: Sequence[Point], names: Collection[str]) -> SelfBias |
     own_residuals = _residuals(points, list(own)) if own.any() else own
     if own_residuals @ own_residuals < _EPSILON:
         return None
-    gain = float(
-        own_residuals
-        @ _residuals(points, [point.one for point in points])
-        / (own_residuals @ own_residuals)
-    )
+    judged = _residuals(points, [point.one for point in points])
+    gain = float(own_residuals @ judged / (own_residuals @ own_residuals))
     model = points[int(own.argmax())].model
     return {"model": model, "points": round(gain, 4), "n": int(own.sum())}
 

@@ -28,9 +28,8 @@ def work(lease: Lease) -> dict[str, Any]:
             judge = fitted.create(name=name, weights=weights, report=report)
             audit(lease.actor, lease.project, "judge.fit", judge=judge.pk)
     found = {"name": name, **judge.report}
-    fitted_pearson, builtin_pearson = (
-        found[key]["text"]["pearson"] or 0 for key in ("fitted", "builtin")
-    )
+    fitted_pearson = found["fitted"]["text"]["pearson"] or 0
+    builtin_pearson = found["builtin"]["text"]["pearson"] or 0
     if fitted_pearson < builtin_pearson:
         lease.warn(f"On the held-out questions, builtin agrees better than {name} does.")
     if fitted_pearson < _POOR_CORRELATION:

@@ -11,7 +11,7 @@ from evaluation.leaderboard.accuracy import accuracy_tables
 from evaluation.leaderboard.display import interval_of, rank_of, two_places
 from exports.releases.card import escaped, markdown_table
 
-# A `Leaderboard`, whose keys are chosen here by name.
+# A `Leaderboard`. Its keys are held in variables here, which a `TypedDict` does not allow.
 Figures = Mapping[str, Any]
 FORMATS = {"csv": ("csv", "text/csv"), "markdown": ("md", "text/markdown")}
 _FACTS = ("version", "split", "judge", "prompt", "sha256")

@@ -32,6 +32,7 @@ from exports.models import Release, ReleaseItem
 EXTERNAL_BOARD = 0
 # With this share of the scores that it could have, a model counts as scored in full.
 COVERAGE = 0.8
+_NOT_RATED = ItemScore(None, None, obstacle="it was not rated")
 
 
 class TableFacts(TypedDict):
@@ -146,9 +147,7 @@ class Table:
         self.models = sorted(self.item_scores)
 
     def score_of(self, model: str, row: ReleaseItem) -> ItemScore:
-        return self.item_scores[model].get(row.pk) or ItemScore(
-            None, None, obstacle="it was not rated"
-        )
+        return self.item_scores[model].get(row.pk, _NOT_RATED)
 
     def require_model(self, name: str) -> None:
         if name not in self.item_scores:
@@ -175,12 +174,10 @@ class Table:
     @cached_property
     def scores(self) -> Array:
         """A row for each model, and a column for each item. NaN where there is no score."""
-        unscored = ItemScore(None, None)
         ids = [row.pk for row in self.items]
-        rows = [
-            [self.item_scores[model].get(id, unscored).score for id in ids] for model in self.models
-        ]
-        return np.array(rows, dtype=float).reshape(len(self.models), len(ids))
+        by_model = (self.item_scores[model] for model in self.models)
+        rows = [[by_item.get(id, _NOT_RATED).score for id in ids] for by_item in by_model]
+        return np.array(rows, dtype=float).reshape(len(self.models), len(self.items))
 
     @cached_property
     def answered_scores(self) -> Array:
@@ -196,9 +193,7 @@ class Table:
     def failures(self, model: str) -> dict[str, int]:
         """How many of the model's answers failed in each way."""
         item_scores = self.item_scores[model].values()
-        counts = Counter(
-            sample.failure for item_score in item_scores for sample in item_score.each_sample
-        )
+        counts = Counter(sample.failure for each in item_scores for sample in each.each_sample)
         return {failure.value: counts[failure] for failure in Failure}
 
     def _run_scores(self) -> dict[str, dict[int, ItemScore]]:
@@ -228,7 +223,7 @@ class Table:
                     lowest, answer, obstacle=why, failure=Failure.EMPTY.value
                 )
             else:
-                item_scores[model][item] = ItemScore(None, answer, obstacle="it was not rated")
+                item_scores[model][item] = _NOT_RATED._replace(answer=answer)
         return dict(item_scores)
 
     def _lowest_external_score(self) -> float:

@@ -66,9 +66,8 @@ class EvaluatedModel:
             usual = _EXACT_TEMPERATURE if item.category in _EXACT_CATEGORIES else _OTHER_TEMPERATURE
         else:
             messages = item.messages(self.examples.before(item))
-            usual = (
-                _SAMPLING_TEMPERATURE if len(self.sample_numbers(row)) > 1 else _GREEDY_TEMPERATURE
-            )
+            is_sampled = len(self.sample_numbers(row)) > 1
+            usual = _SAMPLING_TEMPERATURE if is_sampled else _GREEDY_TEMPERATURE
         temperature = usual if self.temperature is None else self.temperature
         return ModelRequest(
             Purpose.ANSWER,

@@ -162,11 +162,10 @@ class Grading:
 
     def rate(self, batch: list[AnswerInGrading]) -> list[Rating]:
         """Fill in the judge's ratings, and return them all. The caller saves the new ones."""
-        due = [(graded, case) for graded in batch if (case := graded.case)]
-        ratings_or_obstacles = (
-            rate_all(self.judge, [case for _entry, case in due]) if self.judge else []
-        )
-        for (graded, _case), rating_or_obstacle in zip(due, ratings_or_obstacles, strict=True):
+        due = [graded for graded in batch if graded.case]
+        cases = [graded.case for graded in due if graded.case]
+        results = rate_all(self.judge, cases) if self.judge else []
+        for graded, rating_or_obstacle in zip(due, results, strict=True):
             if isinstance(rating_or_obstacle, Rating):
                 graded.rating = rating_or_obstacle
             else:
@@ -201,8 +200,10 @@ class Grading:
         answer = graded.answer
         if graded.obstacle == _INCOMPLETE:
             return False
-        if graded.external or answer is None:
-            return not graded.external
+        if graded.external:
+            return False
+        if answer is None:
+            return True
         if answer.settings == RECORDED:
             # Recorded samples of code are used alone, so a new answer would be ignored.
             is_single = not ITEM_KINDS[graded.row.item.kind].runs_code

@@ -90,31 +90,21 @@ class Scorecard:
 
     @property
     def obstacles(self) -> list[str]:
-        return [
-            item_score.obstacle
-            for item_score in self.item_scores.values()
-            if item_score.score is None
-        ]
+        return [each.obstacle for each in self.item_scores.values() if each.score is None]
 
     @property
     def failures(self) -> list[str]:
-        return [
-            item_score.failure for item_score in self.item_scores.values() if item_score.failure
-        ]
+        return [each.failure for each in self.item_scores.values() if each.failure]
 
     @property
     def has_judged_answer(self) -> bool:
-        return any(
-            item_score.answered_score is not None for item_score in self.item_scores.values()
-        )
+        return any(each.answered_score is not None for each in self.item_scores.values())
 
     @property
     def counts(self) -> dict[str, int]:
         """`scored` and `unscored` count items. One with samples is scored if any of them is."""
         items = {key.item for key in self.item_scores}
-        scored = {
-            key.item for key, item_score in self.item_scores.items() if item_score.score is not None
-        }
+        scored = {key.item for key, each in self.item_scores.items() if each.score is not None}
         return {
             "scored": len(scored),
             "unscored": len(items - scored),
@@ -142,18 +132,10 @@ class Scorecard:
         )
         fields = ["item", "sample", "answer", "rating", "score", "obstacle", "outcome", "failure"]
         rows = []
-        for key, item_score in self.item_scores.items():
-            rating = next(iter(item_score.ratings), None)
+        for key, each in self.item_scores.items():
+            rating = next(iter(each.ratings), None)
             rows.append(
-                (
-                    *key,
-                    item_score.answer,
-                    rating,
-                    item_score.score,
-                    item_score.obstacle,
-                    item_score.outcome,
-                    item_score.failure,
-                )
+                (*key, each.answer, rating, each.score, each.obstacle, each.outcome, each.failure)
             )
         insert(Result, fields, rows, run=run)
         return run
