@@ -184,6 +184,12 @@ def test_a_submitter_gains_nothing_by_evading_a_question(adopt, cli, file, board
     assert (sly["overall"], sly["overall_answered"], sly["failed"]) == (9, 10, 1)
 
 
+def test_a_reply_is_tried_through_the_api(ann):
+    item = {"kind": "choice", "reference": "B", "payload": {"options": ["red", "green"]}}
+    (trial,) = ann.post("projects/p/try/", reply="Answer: B", **item)["trials"]
+    assert (trial["outcome"], trial["fault"]) == ("right", None)
+
+
 def test_each_kind_goes_from_a_log_to_an_export_and_back(load, cli, ann, cora, file, tmp_path):
     short = {"id": 3, "question": "Half of 1?", "reference": "1/2", "accepted": ["a half"]}
     other = choice(4, question="Colour 1?", options=["green", "red"])
