@@ -69,9 +69,7 @@ def test_python_and_java_are_written_tested_verified_released_and_scored(product
     press(cora, "Evaluate")
     expect(cora.locator(".job.done")).to_contain_text("Answers scored 2")
     go(cora, "Leaderboard")
-    cells = (
-        cora.locator(f".accuracy {part} tr > *").all_inner_texts() for part in ("thead", "tbody")
-    )
+    cells = (cora.locator(f".sheet {part} tr > *").all_inner_texts() for part in ("thead", "tbody"))
     figures = dict(zip(*cells, strict=True))
     assert (figures["python pass@1"], figures["java pass@1"]) == ("100.0%", "50.0%")
     assert violations + serious_violations(cora) == []
