@@ -127,13 +127,13 @@ def _figures(replies: list[ScoredReply], kinds: list[str]) -> dict[str, float]:
 
 
 @scorer(metrics=[])
-def benchwright(judge_settings: dict[str, Any], score_cut_off: bool) -> Scorer:
+def benchwright(judge: dict[str, Any], score_cut_off: bool) -> Scorer:
     """Each kind of item has its own way to be scored. Every score is out of 10."""
 
     async def score(state: TaskState, target: Target) -> Score:
         facts = state.metadata | {"question_id": state.sample_id, "reference": target.text}
         item = scores.item_of(facts)
-        result = await _score_reply(item, state, judge_settings, score_cut_off)
+        result = await _score_reply(item, state, judge, score_cut_off)
         if result.score is None:
             return Score.unscored(explanation=result.reason)
         return Score(
