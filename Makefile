@@ -7,7 +7,8 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.txt --editable '.[dev]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile \
+		--constraint requirements.txt --editable '.[dev]'
 	touch $@
 
 # For example: make demo ARGS='--port 8080 --home /tmp/demo'
