@@ -12,7 +12,6 @@ from benchwright.errors import Refused
 from benchwright.items.kinds import ITEM_KINDS
 from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
-from benchwright.text import digest
 from curation.difficulty.panel import available_models, require_models
 from curation.inference.requests import ModelRequest, attempts_of, is_usable
 from curation.models import Answer, Purpose
@@ -175,7 +174,7 @@ def _submitted_answers(
     return {
         key: answer
         for key, answer in _load(ids).items()
-        if answer.prompt_hash in map(digest, prior.question_texts[key.item])
+        if answer.prompt_hash in prior.question_keys[key.item]
     }
 
 

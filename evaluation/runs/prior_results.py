@@ -125,6 +125,8 @@ class PriorResults:
         self._project = project
         # By item: the texts of its own query that ask the same, the released one first.
         self.question_texts = {row.pk: [row.item.posed] for row in items}
+        # By item: the keys under which answers to those texts are stored.
+        self.question_keys = {row.pk: {row.item.question_key} for row in items}
         # By a question's key, then by item and query: whether that query is the item's own.
         self._asked: defaultdict[str, dict[tuple[int, int], bool]] = defaultdict(dict)
         # By revision: the item that a rating of it counts for.
@@ -146,6 +148,7 @@ class PriorResults:
             self._asked[content.question_key][row.pk, query] = is_own
             if is_own and content.posed not in self.question_texts[row.pk]:
                 self.question_texts[row.pk].append(content.posed)
+                self.question_keys[row.pk].add(content.question_key)
             if _expects_the_same(content, row.item) or not content.reference:
                 self._rated[revision] = _RatedItem(row.pk, is_own)
 

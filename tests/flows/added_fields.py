@@ -137,6 +137,19 @@ def test_diff_hash_and_export_carry_them(verified, cora, cli, release, export):
     assert "burrows" not in hidden
 
 
+def test_a_submitted_answer_counts_until_the_question_changes(verified, cora, cli, release, file):
+    asked, reworded = verified(*(item(n, kind="short", reference=str(n * n)) for n in (2, 3)))
+    edit(cora, asked, background=NEW["background"])
+    release("1.0")
+    answers = file([{"question_id": 1, "answer": "4"}, {"question_id": 2, "answer": "9"}])
+    report = cli("submission", "add", "p", "1.0", answers, "--model", "m", "--json").json
+    assert report["scores"]["scored"] == 2
+
+    edit(cora, reworded, background=NEW["background"])
+    release("1.1")
+    assert cli("evaluate", "p", "1.1", "--models", "m", "--json").json["scored"] == 1
+
+
 def test_the_hash_and_the_export_of_the_first_version_stand(cli, export):
     kept = KEPT / "0.1.0/export"
     published = json.loads((kept / "manifest.json").read_text())
