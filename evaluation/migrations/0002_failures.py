@@ -21,6 +21,9 @@ def score_failures(apps: Any, schema_editor: Any) -> None:
         for ending, failure in FAILURES.items():
             results = unscored.filter(obstacle__endswith=ending)
             run.failed += results.update(score=0, failure=failure)
+        # 0.1.0 also called it cut off if a recorded or submitted reply was nothing but reasoning.
+        cut_off = run.results.filter(failure="cut_off")
+        cut_off.filter(answer__status="ok").update(failure="no_answer")
         # A language model judges from 1. The builtin scorer and a machine's check start at 0.
         if not run.board.prompt.startswith("scorer"):
             run.results.exclude(failure="").filter(item__revision__kind="open").update(score=1)
@@ -29,7 +32,7 @@ def score_failures(apps: Any, schema_editor: Any) -> None:
         run.unscored = items - run.scored
         # A submission's blanks cost it its rank only while they were in no mean.
         if "blank" in run.settings:
-            run.settings["blank"] -= run.failed
+            run.settings["blank"] -= run.results.filter(failure="empty").count()
         run.save()
 
 

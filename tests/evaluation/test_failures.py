@@ -136,3 +136,25 @@ def test_the_upgrade_scores_the_failures_of_stored_runs(adopt, models, cli, boar
     assert board() == expected
     assert expected["models"][0]["overall"] == (1 + 1 + 0 + 9) / 4
     assert list(Run.objects.values_list("scored", "unscored", "failed")) == [(4, 1, 3)]
+
+
+def test_the_upgrade_takes_submitted_reasoning_with_no_code_for_no_answer(adopt, cli, file, board):
+    code = {"kind": "code", "language": "python", "reference": "def f():\n    return 1"}
+    code["tests"] = "def test_f():\n    assert f() == 1"
+    adopt("1.0", item(2, **code), item(3, **code), item(4, kind="short", reference="16"))
+    answers = {"q2": "<think>It must return one, so", "q3": "", "q4": "16"}
+    rows = [{"question_id": id, "answer": answer} for id, answer in answers.items()]
+    cli("submission", "add", "p", "1.0", file(rows), "--model", "m")
+    expected = board()["models"][0]["failures"]
+    assert expected == {"empty": 1, "cut_off": 0, "no_answer": 1}
+    # As 0.1.0 stored them.
+    Result.objects.filter(failure="no_answer").update(
+        obstacle="the reply was cut off before its code ended", outcome=""
+    )
+    Result.objects.exclude(failure="").update(score=None, failure="")
+    settings = Run.objects.get().settings | {"blank": 1}
+    Run.objects.update(scored=1, unscored=2, failed=0, settings=settings)
+
+    import_module("evaluation.migrations.0002_failures").score_failures(apps, None)
+    assert board()["models"][0]["failures"] == expected
+    assert Run.objects.get().settings["blank"] == 0
