@@ -1,6 +1,7 @@
 """Our ONNX graph beside sentence-transformers' ONNX back end, and our index beside faiss.
 
-    python -m venv VENV && VENV/bin/pip install 'sentence-transformers[onnx]' faiss-cpu
+    python -m venv VENV && VENV/bin/pip install sentence-transformers==5.1.2 faiss-cpu \\
+        transformers==4.57.1 'optimum-onnx[onnxruntime]==0.1.0'
     BENCHWRIGHT_TEST_DATA=DIR .venv/bin/python benchmarks/embedding.py VENV [encoder] [neighbours]
 
 The rivals have an environment of their own, as that back end needs an older transformers. Each
@@ -27,10 +28,11 @@ VECTORS = 50_000
 CHECKED = 5000
 
 
-def our_encoder(model):
+def our_encoder():
     from benchwright.embedding import Encoder
+    from benchwright.settings import EMBEDDING_MODEL
 
-    return Encoder(model).encode
+    return Encoder(EMBEDDING_MODEL).encode
 
 
 def their_encoder(model, file_name):
@@ -45,9 +47,19 @@ def their_encoder(model, file_name):
     return lambda texts: encoder.encode(texts, batch_size=8, normalize_embeddings=True)
 
 
+def export_onnx(model, target):
+    """Runs in the rivals' environment: the files that their back end reads."""
+    from sentence_transformers import SentenceTransformer, export_dynamic_quantized_onnx_model
+
+    SentenceTransformer(model).save(target)
+    exported = SentenceTransformer(target, backend="onnx")
+    exported.save_pretrained(target)
+    export_dynamic_quantized_onnx_model(exported, "avx512_vnni", target)
+
+
 def encode(folder, model, file_name):
     """Runs in a contender's process. Without a file's name, the contender is ours."""
-    encoder = their_encoder(model, file_name) if file_name else our_encoder(model)
+    encoder = their_encoder(model, file_name) if file_name else our_encoder()
     encoder(["Warm up."])
     seconds = {"start": time.process_time()}
     vectors = []
@@ -138,14 +150,16 @@ def compare_encoders(venv, folder):
     long = [row["prompt"] for row in rows("queries/arena-hard.jsonl")]
     texts = {"short": short[:SHORT_TEXTS], "long": long[:LONG_TEXTS]}
     (folder / "texts.json").write_text(json.dumps(texts))
-    # The files that the model's makers publish for that back end.
     contenders = {
         "ours": "",
         "full precision": "onnx/model.onnx",
         "8-bit": "onnx/model_qint8_avx512_vnni.onnx",
     }
-    model = os.environ.get("ONNX_MODEL_FOLDER", EMBEDDING_MODEL)
-    medians, vectors = race(venv, folder, "encode", model, contenders)
+    model = venv / "exported"
+    if not model.exists():
+        call = [venv / "bin/python", __file__, "--export", EMBEDDING_MODEL, model]
+        subprocess.run(call, check=True)
+    medians, vectors = race(venv, folder, "encode", str(model), contenders)
     print(f"Seconds for {SHORT_TEXTS} short and {LONG_TEXTS} long texts")
     for name in contenders:
         cosines = np.einsum("ij,ij->i", vectors[name], vectors["full precision"])
@@ -188,6 +202,9 @@ def main():
     if sys.argv[1] == "--contend":
         job, folder, arguments = sys.argv[2:]
         contend(job, Path(folder), json.loads(arguments))
+        return
+    if sys.argv[1] == "--export":
+        export_onnx(*sys.argv[2:])
         return
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")

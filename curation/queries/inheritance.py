@@ -7,7 +7,7 @@ from django.db.models import Q
 from benchwright.chunks import chunked
 from benchwright.items.content import ANSWER_FIELDS
 from curation.models import Origin, Query, Revision
-from curation.models.queries import LABEL_COLUMNS
+from curation.models.queries import LABEL_COLUMNS, REDACTION
 
 _NONE_OR_A_DRAFT = ["", Origin.MODEL]
 _ANSWER_COLUMNS = (*ANSWER_FIELDS, "reference_origin")
@@ -47,15 +47,29 @@ def undo_inheritance(merged: Sequence[int]) -> None:
         names = [f"query:{pk}" for pk in ids]
         heads = Query.objects.filter(pk__in=ids).values("duplicate_of")
         inheriting = Query.objects.filter(
-            pk__in=heads, touched=False, revision__started_from__in=names
+            pk__in=heads, touched=False, revision__started_from__in=[*names, REDACTION]
         )
         for kept in inheriting.select_related("revision"):
-            before = kept.revisions.exclude(started_from__in=names).latest("number")
-            written = kept.revisions.filter(number__gt=before.number, labels_only=False).exists()
-            fields = LABEL_COLUMNS + _ANSWER_COLUMNS if written else LABEL_COLUMNS
-            kept.revise(
-                Origin(before.origin), None, **{name: getattr(before, name) for name in fields}
-            )
+            _take_back(kept, names)
+
+
+def _take_back(kept: Query, donors: list[str]) -> None:
+    # Replacing a name builds nothing on what was inherited.
+    last = kept.revisions.exclude(started_from=REDACTION).latest("number")
+    if last.started_from not in donors:
+        return
+    earlier = kept.revisions.filter(number__lt=last.number).exclude(started_from__in=donors)
+    before = earlier.latest("number")
+    values = {name: getattr(before, name) for name in LABEL_COLUMNS}
+    given = kept.revisions.filter(number__gt=before.number, started_from__in=donors)
+    if given.filter(labels_only=False).exists():
+        values |= {name: getattr(before, name) for name in _ANSWER_COLUMNS}
+        if last != kept.current:
+            # An earlier draft may have the name that has been replaced since.
+            values |= kept.current.content.without_answer().values(ANSWER_FIELDS)
+            values["reference_origin"] = ""
+    origin = earlier.exclude(started_from=REDACTION).latest("number").origin
+    kept.revise(Origin(origin), None, **values)
 
 
 def _started_from(donated: Revision) -> dict[str, str]:

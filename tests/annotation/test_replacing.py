@@ -109,3 +109,19 @@ def test_an_older_home_is_mended(load, cli, cora, ann, replace_as_before, draft,
     assert states() == [(False, "model", "write"), *before[1:]]
     task = drafted.tasks.get(state="open")
     assert (task.kind, task.priority) == ("write", 0)
+
+
+def test_undoing_a_merge_takes_back_its_reference_after_a_name_was_replaced(load, cli, replace):
+    (kept,) = load(QUESTION)
+    cli("dedup", "p", "--fast")
+    copy = load({"id": "copy", "question": QUESTION, "reference": "An engineer."})[-1]
+    cli("dedup", "p", "--fast")
+    replace(kept)
+    assert kept.current.reference == "An engineer."
+    cli("query", "restore", "p", copy.pk)
+    kept.refresh_from_db()
+    assert (kept.current.question, kept.current.reference, kept.current.reference_origin) == (
+        "My name is [NAME]. Write my CV.",
+        "",
+        "",
+    )
