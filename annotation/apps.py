@@ -9,7 +9,7 @@ class AnnotationConfig(AppConfig):
         from annotation.audit.stage import AuditStage
         from annotation.checks.catalogue import CHECKS
         from annotation.erasure import WorkEraser
-        from annotation.navigation import ENTRIES
+        from annotation.navigation import TABS
         from annotation.routing.route import RouteStage
         from annotation.tasks.areas import follow_rename
         from benchwright.jobs import registry
@@ -24,4 +24,4 @@ class AnnotationConfig(AppConfig):
         LABELS.update({name: check.label for name, check in CHECKS.items()})
         FOLLOWERS.add(follow_rename)
         erasers.register(WorkEraser())
-        navigation.register(*ENTRIES)
+        navigation.register(*TABS)

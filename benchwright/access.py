@@ -5,8 +5,14 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from benchwright.errors import Forbidden, NotFound
+from benchwright.errors import Conflict, Forbidden, NotFound
 from benchwright.models import AuditEvent, EntryPoint, Membership, Project, Role, User
+
+# Reading, reporting, removing personal data, and deciding who may read.
+_ALLOWED_WHEN_ARCHIVED = (
+    *("project.", "member.", "suite.", "release.export", "release.questions", "release.withdraw"),
+    *("judge.data", "query.view_original", "query.erase", "originals.purge"),
+)
 
 
 @dataclass(frozen=True)
@@ -66,8 +72,19 @@ def require_admin(actor: Actor) -> None:
         raise Forbidden(_("Only an administrator can do that."))
 
 
+def require_not_archived(project: Project) -> None:
+    if project.archived_at:
+        message = _("The project “%(slug)s” is archived; restore it to change it.")
+        raise Conflict(message % {"slug": project.slug})
+
+
 def audit(actor: Actor, project: Project | None, action: str, **details: object) -> None:
-    """Add to the audit trail. Call it inside the action's transaction, with ids and counts only."""
+    """Add to the audit trail. Call it inside the action's transaction, with ids and counts only.
+
+    Every change comes through here, so this is also what keeps an archived project as it is.
+    """
+    if project and not action.startswith(_ALLOWED_WHEN_ARCHIVED):
+        require_not_archived(project)
     AuditEvent.objects.create(
         project=project, user=actor.user, door=actor.entry_point, action=action, details=details
     )

@@ -8,11 +8,16 @@ class BenchwrightConfig(AppConfig):
 
     def ready(self) -> None:
         from benchwright.backups.actions import back_up_before_migrating
-        from benchwright.ui.navigation import Count, Section, SidebarEntry, register
+        from benchwright.ui.navigation import Count, Section, Tab, register
 
         pre_migrate.connect(back_up_before_migrating, sender=self)
-        active = Count(_("Jobs under way"), lambda project, _actor: project.jobs.active().count())
+        active = Count(
+            _("Jobs under way"),
+            lambda project, _actor: project.jobs.active().count(),
+            is_waiting=True,
+        )
         register(
-            SidebarEntry(10, Section.PROJECT, _("Jobs"), "jobs", active),
-            SidebarEntry(30, Section.PROJECT, _("Audit trail"), "audit"),
+            Tab(10, Section.ACTIVITY, _("Jobs"), "jobs", active),
+            Tab(20, Section.ACTIVITY, _("Audit trail"), "audit"),
+            Tab(10, Section.SETTINGS, _("Project"), "project_settings"),
         )

@@ -12,7 +12,7 @@ from benchwright import __version__, home
 
 # Product commands, in the order in which a newcomer needs them. Django's own also work.
 _OVERVIEW = {
-    "Start": ["demo", "serve", "worker", "init", "user", "model"],
+    "Start": ["demo", "serve", "worker", "init", "project", "user", "model"],
     "From a log to tasks": [
         *("run", "ingest", "dedup", "classify", "screen", "draft", "record", "difficulty", "route")
     ],

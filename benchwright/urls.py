@@ -41,6 +41,7 @@ urlpatterns = [
     path("models/<path:name>/test/", model_settings.test, name="test_model"),
     path("models/<path:name>/", model_settings.edit, name="model"),
     path("p/<str:slug>/counts/", ui.counts, name="counts"),
+    path("p/<str:slug>/settings/", projects.project_settings, name="project_settings"),
     path("p/<str:slug>/audit/", projects.audit_trail, name="audit"),
     path("p/<str:slug>/jobs/", jobs.jobs, name="jobs"),
     path("p/<str:slug>/jobs/<int:id>/progress/", jobs.progress, name="job_progress"),

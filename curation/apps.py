@@ -14,7 +14,7 @@ class CurationConfig(AppConfig):
         from curation.draft import DraftStage
         from curation.erasure import erasers
         from curation.ingest.stage import IngestStage
-        from curation.navigation import ENTRIES
+        from curation.navigation import TABS
         from curation.record.stage import RecordStage
         from curation.screen import ScreenStage
         from curation.sources import undoing
@@ -33,4 +33,4 @@ class CurationConfig(AppConfig):
         )
         registry.register(undoing.KIND)
         erasers.register(erasers.CurationEraser())
-        navigation.register(*ENTRIES)
+        navigation.register(*TABS)

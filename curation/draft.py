@@ -18,7 +18,7 @@ from benchwright.model_settings.actions import find_model
 from benchwright.models import Project
 from benchwright.stages.base import Page
 from benchwright.stages.options import Switch
-from benchwright.ui.navigation import Section, SidebarEntry
+from benchwright.ui.navigation import Section, Tab
 from benchwright.ui.pages import paginate
 from curation.inference.one_model import OneModelJob
 from curation.inference.prompts import render_question
@@ -74,7 +74,7 @@ KIND = JobKind(
 class DraftOptions(OneModelOptions):
     replace: Annotated[
         bool,
-        Switch(_("Replace earlier drafts"), help="also earlier drafts"),
+        Switch(_("Replace earlier drafts"), help="also earlier drafts", rare=True),
     ] = False
 
 
@@ -84,7 +84,7 @@ class DraftStage(InferenceStage[DraftOptions]):
     options_class = DraftOptions
     api_path = "draft/"
     page = Page("draft/", "draft", "curation/draft.html")
-    sidebar_entry = SidebarEntry(38, Section.CURATE, _("Draft"), "draft")
+    tab = Tab(20, Section.HARD_QUESTIONS, _("Draft"), "draft")
     field_order = ["model", "sample", "budget", "retry"]
 
     def check(self, project: Project, options: DraftOptions) -> None:

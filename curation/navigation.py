@@ -1,20 +1,14 @@
 from django.utils.translation import gettext_lazy as _
 
-from benchwright.ui.navigation import Count, Section, SidebarEntry
+from benchwright.ui.navigation import Count, Section, Tab
 from curation.models import Finding, SourceKind
 
-ENTRIES = [
-    SidebarEntry(
-        20,
-        Section.TOP,
-        _("Queries"),
-        "queries",
-        Count(_("Rows added"), lambda project, _actor: project.tallies.total()),
-    ),
-    SidebarEntry(
+TABS = [
+    Tab(10, Section.QUERIES, _("Queries"), "queries"),
+    Tab(
         10,
-        Section.CURATE,
-        _("Ingest"),
+        Section.IMPORT,
+        _("Logs"),
         "ingest",
         Count(
             _("Files read"),
@@ -23,9 +17,9 @@ ENTRIES = [
             ).count(),
         ),
     ),
-    SidebarEntry(
-        15,
-        Section.CURATE,
+    Tab(
+        10,
+        Section.CLEAN_UP,
         _("Privacy"),
         "privacy",
         Count(
@@ -35,6 +29,7 @@ ENTRIES = [
             ),
         ),
     ),
-    SidebarEntry(4, Section.PROJECT, _("Replies"), "replies"),
-    SidebarEntry(5, Section.PROJECT, _("Prompts"), "prompts"),
+    Tab(40, Section.HARD_QUESTIONS, _("Replies"), "replies"),
+    Tab(50, Section.HARD_QUESTIONS, _("Prompts"), "prompts"),
+    Tab(30, Section.IMPORT, _("Rules"), "rules"),
 ]

@@ -19,7 +19,7 @@ from benchwright.model_settings.actions import find_model
 from benchwright.models import Project
 from benchwright.stages.base import Page
 from benchwright.stages.options import Choices
-from benchwright.ui.navigation import Section, SidebarEntry
+from benchwright.ui.navigation import Section, Tab
 from benchwright.ui.pages import paginate
 from curation.inference.one_model import OneModelJob
 from curation.inference.prompts import language_of, render_question
@@ -84,6 +84,7 @@ class ScreenOptions(OneModelOptions):
             help="criteria to note, but drop nothing for",
             choices=list(FAULTS.items()),
             remembered=True,
+            rare=True,
         ),
     ] = ()
 
@@ -94,7 +95,7 @@ class ScreenStage(InferenceStage[ScreenOptions]):
     options_class = ScreenOptions
     api_path = "screen/"
     page = Page("screen/", "screen", "curation/screen.html")
-    sidebar_entry = SidebarEntry(37, Section.CURATE, _("Screen"), "screen")
+    tab = Tab(50, Section.CLEAN_UP, _("Screen"), "screen")
 
     def check(self, project: Project, options: ScreenOptions) -> None:
         require_budget(options.budget, [find_model(options.model)])
@@ -107,6 +108,8 @@ class ScreenStage(InferenceStage[ScreenOptions]):
 
     def page_context(self, request: HttpRequest, actor: Actor, project: Project) -> dict[str, Any]:
         screened = Screening.objects.filter(query__project=project).current()
+        unscreened = project.queries.kept().filter(touched=False)
+        unscreened = unscreened.exclude(pk__in=screened.values("query"))
         faulty = screened.exclude(faults=[])
         counts = Counter(
             name for faults in faulty.values_list("faults", flat=True) for name in faults
@@ -116,6 +119,7 @@ class ScreenStage(InferenceStage[ScreenOptions]):
             faulty = faulty.filter(faults__icontains=f'"{chosen}"')
         return {
             "screened": screened.count(),
+            "unscreened": unscreened.exists(),
             "faults": [(name, label, counts[name]) for name, label in FAULTS.items()],
             "page": paginate(request, faulty.select_related("query", "revision")),
         }

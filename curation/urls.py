@@ -42,6 +42,7 @@ _PROJECT = [
     path("classify/taxonomy/<int:id>/add/", taxonomy.add, name="add_subcategory"),
     path("topics/<int:id>/", topics.topic_page, name="topic"),
     path("difficulty/share/", share_page, name="share"),
+    path("jobs/<int:id>/remedy/", inference.remedy, name="remedy"),
     path("replies/", inference.replies_page, name="replies"),
     path("prompts/", inference.prompts_page, name="prompts"),
     path("prompts/<str:prompt>/", inference.prompt_page, name="prompt"),

@@ -11,11 +11,11 @@ class EvaluationConfig(AppConfig):
         from curation.erasure import erasers
         from evaluation.erasure import RunEraser
         from evaluation.judges.stage import FitStage, ScoreRatedStage
-        from evaluation.navigation import ENTRIES
+        from evaluation.navigation import TABS
         from evaluation.runs.stage import EvaluateStage
         from evaluation.submissions import actions as submissions
 
         stages.register(EvaluateStage(), ScoreRatedStage(), FitStage())
         registry.register(submissions.KIND)
         erasers.register(RunEraser())
-        navigation.register(*ENTRIES)
+        navigation.register(*TABS)

@@ -10,11 +10,11 @@ class ExportsConfig(AppConfig):
         from curation.erasure import erasers
         from curation.record import ids
         from exports.adopt.stage import AdoptStage
-        from exports.navigation import ENTRIES
+        from exports.navigation import TABS
         from exports.releases.erasure import ReleaseEraser
         from exports.releases.lineage import queries_in
 
         stages.register(AdoptStage())
         erasers.register(ReleaseEraser())
         ids.register(queries_in)
-        navigation.register(*ENTRIES)
+        navigation.register(*TABS)

@@ -1,25 +1,27 @@
 from django.utils.translation import gettext_lazy as _
 
-from benchwright.ui.navigation import Count, Section, SidebarEntry
+from benchwright.ui.navigation import Count, Section, Tab
 
-ENTRIES = [
-    SidebarEntry(
+TABS = [
+    Tab(
         10,
-        Section.RELEASE,
+        Section.SETS,
         _("Sets"),
         "sets",
         Count(
             _("Sets not released yet"),
             lambda project, _actor: project.sets.filter(releases=None).count(),
+            is_waiting=True,
         ),
     ),
-    SidebarEntry(
-        20,
-        Section.RELEASE,
+    Tab(
+        10,
+        Section.RELEASES,
         _("Releases"),
         "releases",
         Count(_("Releases"), lambda project, _actor: project.releases.count()),
     ),
-    SidebarEntry(30, Section.RELEASE, _("Errata"), "errata"),
-    SidebarEntry(27, Section.PROJECT, _("Publishing"), "publishing"),
+    Tab(20, Section.RELEASES, _("Errata"), "errata"),
+    Tab(30, Section.SETTINGS, _("Publishing"), "publishing"),
+    Tab(30, Section.RELEASES, _("Adopt a benchmark"), "adopt"),
 ]

@@ -6,10 +6,12 @@ class WorkspaceConfig(AppConfig):
     name = "workspace"
 
     def ready(self) -> None:
+        from benchwright.jobs import registry
         from benchwright.models import Role
         from benchwright.stages import base as stages
-        from benchwright.ui.navigation import Section, SidebarEntry, register
-        from workspace.run import RunStage
+        from benchwright.ui.navigation import Section, Tab, register
+        from workspace.run import SAMPLE, RunStage
 
         stages.register(RunStage())
-        register(SidebarEntry(10, Section.TOP, _("Overview"), "overview", role=Role.ANNOTATOR))
+        registry.register(SAMPLE)
+        register(Tab(10, Section.OVERVIEW, _("Overview"), "overview", role=Role.ANNOTATOR))

@@ -6,12 +6,13 @@ from typing import Any
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
+from benchwright.access import Actor, require
 from benchwright.errors import Refused
 from benchwright.jobs.actions import resume_job, start_job
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.jobs.runner import run_to_end, serves
-from benchwright.models import Job, JobState, LanguageModel, Project
+from benchwright.models import Job, JobState, LanguageModel, Project, Role
 from benchwright.stages.base import BaseStage, Page
 from curation.difficulty.stage import DifficultyOptions, DifficultyStage
 from curation.inference.runner import check_models
@@ -37,7 +38,7 @@ def work(lease: Lease) -> dict[str, Any]:
         if serves(Queue.EMBEDDING):
             load_encoder(lease)
     result: dict[str, Any] = {"routed": 0}
-    for stage in STEPS:
+    for stage in lease.options.get("steps", STEPS):
         lease.begin("step", subject=stage)
         step = run_to_end(_step(lease, stage))
         result[stage] = step.result
@@ -45,7 +46,9 @@ def work(lease: Lease) -> dict[str, Any]:
             lease.warn(warning)
         if step.state != JobState.DONE:
             raise Refused(step.error or f"The {stage} step was cancelled.", result=result)
-    return {**result, "routed": result["route"]["routed"]}
+    if "route" in result:
+        result["routed"] = result["route"]["routed"]
+    return result
 
 
 def _step(lease: Lease, stage: str) -> Job:
@@ -59,6 +62,21 @@ def _step(lease: Lease, stage: str) -> Job:
         return resume_job(lease.actor, step) if step.is_resumable else step
 
 
+def continue_from_queries(actor: Actor, project: Project, options: DifficultyOptions) -> Job:
+    """The steps after ingest. With a sample, it stops before any task is made."""
+    require(actor, project, Role.CURATOR)
+    DifficultyStage().check(project, options)
+    steps = ["dedup", "classify", "difficulty"]
+    if not options.sample:
+        steps.append("route")
+    job_options = {"steps": steps, "difficulty": DifficultyStage().job_options(project, options)}
+    return start_job(actor, project, SAMPLE.name if options.sample else "run", job_options)
+
+
+_PHASES = {"loading": _("Loading %(subject)s"), "step": _("Waiting for the next step")}
+SAMPLE = JobKind("sample", _("Sample"), work, summary=_("The sample is scored."), phases=_PHASES)
+
+
 class RunStage(BaseStage[RunOptions]):
     job = JobKind(
         "run",
@@ -66,7 +84,7 @@ class RunStage(BaseStage[RunOptions]):
         work,
         summary=_("Every stage is done. Tasks made: %(routed)d."),
         after=release_uploads,
-        phases={"loading": _("Loading %(subject)s"), "step": _("Waiting for %(subject)s")},
+        phases=_PHASES,
     )
     help = "Ingest, dedup, classify, difficulty and route, as one job."
     options_class = RunOptions

@@ -1,5 +1,7 @@
 """The pages that span the stages: the list of projects, a project's overview, and one query."""
 
+from typing import Any
+
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -11,27 +13,25 @@ from annotation.models import TaskState
 from annotation.tasks.comments import is_verifying, thread_of
 from benchwright.access import Actor, require_admin, role_in, visible_projects
 from benchwright.models import Project, Role
+from benchwright.stages.options import options_from
 from benchwright.ui.pages import PAGE_SIZE, actor_of, posted, project_page, refusals_on
 from curation.classify.actions import init_project
-from curation.classify.taxonomy import BUILT_IN, parse_taxonomy
 from curation.difficulty.replies import replies_to
+from curation.difficulty.stage import DifficultyOptions, DifficultyStage
 from curation.funnel import funnel_of
 from curation.models import Finding, Original, Screening
 from curation.queries.actions import find_query
+from curation.sources.options import UploadForm
 from workspace.advice import next_step
 from workspace.events import events_of
+from workspace.guide import Guide, TaxonomyForm, choose_taxonomy, is_guided
+from workspace.run import continue_from_queries
 from workspace.steps import steps_of
 
 
 class ProjectForm(forms.Form):
     slug = forms.CharField(label=_("Short name"), help_text=_("Used in links and commands."))
     name = forms.CharField(label=_("Title"), required=False)
-    taxonomy = forms.ChoiceField(
-        label=_("Taxonomy"),
-        choices=[("", _("None: use the log's own labels")), *((name, name) for name in BUILT_IN)],
-        required=False,
-    )
-    file = forms.FileField(label=_("Or a taxonomy file, in JSON"), required=False)
 
 
 def projects(request: HttpRequest) -> HttpResponse:
@@ -42,29 +42,65 @@ def projects(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         fields = form.cleaned_data
         with refusals_on(form):
-            file = fields["file"]
-            taxonomy = fields["taxonomy"] or None
-            if file:
-                taxonomy = parse_taxonomy(file.read(), file.name)
-            project = init_project(actor, fields["slug"], name=fields["name"], taxonomy=taxonomy)
+            project = init_project(actor, fields["slug"], name=fields["name"])
             return redirect("overview", project.slug)
-    rows = [(project, funnel_of(project)) for project in visible_projects(actor)]
-    return render(request, "workspace/projects.html", {"form": form, "rows": rows})
+    visible = visible_projects(actor)
+    context = {
+        "form": form,
+        "rows": [(project, funnel_of(project)) for project in visible.filter(archived_at=None)],
+        "archived": visible.exclude(archived_at=None),
+    }
+    return render(request, "workspace/projects.html", context)
 
 
 @project_page(Role.ANNOTATOR)
 def overview(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
     funnel = funnel_of(project)
-    context = {
+    is_curator = role_in(actor, project) == Role.CURATOR
+    context: dict[str, Any] = {
         "funnel": funnel,
         "steps": steps_of(project, funnel),
-        "advice": next_step(actor, project, funnel),
-        "curator": role_in(actor, project) == Role.CURATOR,
+        "curator": is_curator,
         "jobs": project.jobs.active().filter(parent=None),
         "last_job": project.jobs.filter(parent=None).first(),
         "release": project.releases.first(),
     }
+    if is_curator and is_guided(project):
+        guide = Guide(project, funnel, again="sample" in request.GET)
+        context["guide"] = guide
+        if _take_step(request, actor, guide, context):
+            return redirect("overview", project.slug)
+    elif not project.archived_at:
+        context["advice"] = next_step(actor, project, funnel)
     return TemplateResponse(request, "workspace/overview.html", context)
+
+
+def _take_step(request: HttpRequest, actor: Actor, guide: Guide, context: dict[str, Any]) -> bool:
+    """Put the open step's form into the context, and say whether posting it has done the step."""
+    project = guide.project
+    # The project may have moved on since the page was opened. A sample's form must not start the
+    # whole run.
+    data = posted(request) if request.POST.get("step") == guide.current else {}
+    if guide.current == "log":
+        context["form"] = UploadForm()
+    elif guide.current == "taxonomy":
+        form: forms.Form = TaxonomyForm(**data)
+        context["form"] = form
+        if form.is_valid():
+            choose_taxonomy(actor, project, form.cleaned_data["taxonomy"])
+            return True
+    elif guide.current in ("sample", "run"):
+        stage = DifficultyStage()
+        form = guide.panel_form(stage.initial(request, project), **data)
+        context["form"] = form
+        if form.is_valid():
+            options = options_from(DifficultyOptions, form.cleaned_data)
+            with refusals_on(form):
+                if "dry_run" not in request.POST:
+                    continue_from_queries(actor, project, options)
+                    return True
+                context.update(stage.preview_context(stage.dry_run(actor, project, options)))
+    return False
 
 
 @project_page()

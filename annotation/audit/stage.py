@@ -17,7 +17,7 @@ from benchwright.model_settings.actions import find_model
 from benchwright.models import Project
 from benchwright.stages.base import Page
 from benchwright.stages.options import Name, Switch
-from benchwright.ui.navigation import Count, Section, SidebarEntry
+from benchwright.ui.navigation import Count, Section, Tab
 from benchwright.ui.pages import paginate
 from curation.inference.spending import Estimate, bill
 from curation.inference.stage import InferenceOptions, InferenceStage, added_models, require_budget
@@ -35,6 +35,7 @@ class AuditOptions(InferenceOptions):
             offered=added_models,
             blank=_("None"),
             remembered=True,
+            rare=True,
         ),
     ] = None
     fetch: Annotated[
@@ -42,6 +43,7 @@ class AuditOptions(InferenceOptions):
         Switch(
             _("Fetch the evidence's pages"),
             help="the evidence's pages are fetched if the policy allows it, unless this is off",
+            rare=True,
         ),
     ] = True
 
@@ -56,9 +58,9 @@ class AuditStage(InferenceStage[AuditOptions]):
     options_class = AuditOptions
     api_path = "audit/"
     page = Page("checks/", "checks", "annotation/checks.html")
-    sidebar_entry = SidebarEntry(
-        50,
-        Section.ANNOTATE,
+    tab = Tab(
+        20,
+        Section.REVIEW,
         _("Checks"),
         "checks",
         Count(_("References to look at"), lambda project, _actor: flagged_queries(project)),

@@ -30,10 +30,14 @@ class RouteOptions:
             _("At most"),
             hint=_("The hardest, taking the categories in turn. All if left empty."),
             help="the hardest this many, taking the categories in turn",
+            rare=True,
         ),
     ] = None
     unscored: Annotated[
-        bool, Switch(_("Also route queries that have no score"), help="also those with no score")
+        bool,
+        Switch(
+            _("Also route queries that have no score"), help="also those with no score", rare=True
+        ),
     ] = False
 
 
@@ -103,9 +107,9 @@ class RouteStage(BaseStage[RouteOptions]):
     options_class = RouteOptions
     api_path = "route/"
     page = Page("route/", "route", "annotation/route.html")
-    sidebar_entry = navigation.SidebarEntry(
-        50,
-        navigation.Section.CURATE,
+    tab = navigation.Tab(
+        30,
+        navigation.Section.HARD_QUESTIONS,
         _("Route"),
         "route",
         navigation.Count(_("Ready to route"), lambda project, _actor: count_routable(project)),

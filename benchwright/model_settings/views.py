@@ -1,8 +1,9 @@
 import os
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -11,7 +12,7 @@ from benchwright.model_settings import actions
 from benchwright.model_settings.forms import LanguageModelForm
 from benchwright.models import LanguageModel
 from benchwright.text import opening
-from benchwright.ui.pages import actor_of, go_back, posted, refusals_on
+from benchwright.ui.pages import actor_of, go_back, next_page, posted, refusals_on
 
 
 def models(request: HttpRequest) -> HttpResponse:
@@ -22,10 +23,11 @@ def models(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             actions.add_model(actor, **form.cleaned_data)
-            return redirect("models")
+            return redirect(request.get_full_path())
     form.forget_secrets()
     rows = [(model, bool(os.environ.get(model.key_env))) for model in LanguageModel.objects.all()]
-    return render(request, "benchwright/models.html", {"form": form, "local": local, "rows": rows})
+    context = {"form": form, "local": local, "rows": rows, "next_page": next_page(request)}
+    return render(request, "benchwright/models.html", context)
 
 
 def edit(request: HttpRequest, name: str) -> HttpResponse:
@@ -37,7 +39,7 @@ def edit(request: HttpRequest, name: str) -> HttpResponse:
         with refusals_on(form):
             actions.edit_model(actor, name, **form.cleaned_data)
             messages.success(request, _("Saved."))
-            return redirect("models")
+            return HttpResponseRedirect(next_page(request) or reverse("models"))
     form.forget_secrets()
     return render(request, "benchwright/model.html", {"form": form, "model": model})
 

@@ -80,6 +80,14 @@ class Job(models.Model):
         """The job whose progress to show: this one, or the step that it is waiting for."""
         return self.steps.active().first() or self
 
+    def stopped_step(self) -> "Job":
+        """The step at which it stopped, or else the job itself."""
+        return self.steps.filter(state__in=[JobState.FAILED, JobState.CANCELLED]).first() or self
+
+    @property
+    def calls_models(self) -> bool:
+        return "budget" in self.options
+
     @property
     def is_active(self) -> bool:
         return self.state in ACTIVE

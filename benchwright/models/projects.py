@@ -10,6 +10,10 @@ class Project(models.Model):
     taxonomy_edits = models.PositiveIntegerField(
         default=0, help_text="So that taking an edit back does not revive an approval."
     )
+    keeps_own_labels = models.BooleanField(
+        default=False, help_text="Its curator has chosen to do without a taxonomy."
+    )
+    archived_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -1,1 +1,1 @@
-"""Making projects, giving roles, and reading the audit trail."""
+"""Making, renaming and archiving projects, giving roles, and reading the audit trail."""

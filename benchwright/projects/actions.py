@@ -1,10 +1,12 @@
 import re
 
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require, require_admin
 from benchwright.errors import Conflict, Refused
+from benchwright.jobs.actions import require_idle
 from benchwright.models import Membership, Project, Role, User
 
 
@@ -13,13 +15,36 @@ def create_project(actor: Actor, slug: str, name: str = "") -> Project:
     require_admin(actor)
     if not re.fullmatch(r"\w[\w-]{0,63}", slug):
         raise Refused(_("A project's short name has 1 to 64 letters, digits, - or _."))
-    if len(name) > 200:
-        raise Refused(_("A project's title has at most 200 characters."))
+    _require_title(name)
     project, created = Project.objects.get_or_create(slug=slug, defaults={"name": name or slug})
     if not created:
         raise Conflict(_("The project “%(slug)s” already exists.") % {"slug": slug})
     audit(actor, project, "project.create")
     return project
+
+
+@transaction.atomic
+def edit_project(
+    actor: Actor, project: Project, *, name: str | None = None, archived: bool | None = None
+) -> Project:
+    """Rename, archive or restore it. Its short name stays, as links and scripts have it."""
+    require(actor, project, Role.CURATOR)
+    if name is not None:
+        _require_title(name)
+        project.name = name.strip() or project.slug
+        audit(actor, project, "project.rename")
+    if archived is not None and archived != bool(project.archived_at):
+        if archived:
+            require_idle(project)
+        project.archived_at = timezone.now() if archived else None
+        audit(actor, project, "project.archive" if archived else "project.restore")
+    project.save(update_fields=["name", "archived_at"])
+    return project
+
+
+def _require_title(name: str) -> None:
+    if len(name) > 200:
+        raise Refused(_("A project's title has at most 200 characters."))
 
 
 @transaction.atomic

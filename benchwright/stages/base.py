@@ -43,7 +43,7 @@ class BaseStage(Generic[OptionsT]):
     api_path: ClassVar[str] = ""
     # None if the app's urls.py routes a view of its own.
     page: ClassVar[Page | None] = None
-    sidebar_entry: ClassVar[navigation.SidebarEntry | None] = None
+    tab: ClassVar[navigation.Tab | None] = None
     # The options that the form shows first.
     field_order: ClassVar[Sequence[str]] = ()
     # What a dry run does. A stage that has this implements `preview`.
@@ -109,5 +109,5 @@ def register(*stages: BaseStage[Any]) -> None:
     for stage in stages:
         STAGES.append(stage)
         registry.register(stage.job)
-        if stage.sidebar_entry:
-            navigation.register(stage.sidebar_entry)
+        if stage.tab:
+            navigation.register(stage.tab)

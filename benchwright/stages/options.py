@@ -52,6 +52,8 @@ class Option:
     public_name: str = ""
     # Whether the form starts out with the value of the last job.
     remembered: bool = False
+    # Whether few people need it, so that the form folds it away.
+    rare: bool = False
 
     is_file: ClassVar[bool] = False
 
@@ -300,14 +302,16 @@ def options_from(options_class: type[T], values: Mapping[str, Any]) -> T:
     return options_class(**{name: values[name] for name in names if values.get(name) is not None})
 
 
-def options_form(options_class: type, project: Project, **kwargs: Any) -> forms.Form:
+def options_form(options_class: type, project: Project, **kwargs: Any) -> ui_forms.FoldingForm:
     """`kwargs` are the form's, such as `data` and `initial`."""
-    form = forms.Form(**kwargs)
+    form = ui_forms.FoldingForm(**kwargs)
     for each in declared_in(options_class):
         option = each.option
         form.fields[each.name] = option.form_field(
             project, each.default, label=option.label, help_text=option.hint
         )
+        if option.rare:
+            form.folded[each.name] = each.default
     return form
 
 

@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from benchwright.access import Actor
 from benchwright.api.schema import schema_of
 from benchwright.jobs.api import JobSerializer, JobView
-from benchwright.models import Project
+from benchwright.models import JobState, Project
 from benchwright.stages.base import BaseStage
 from benchwright.stages.options import api_fields, as_sentence, declared_in, options_from
 from benchwright.ui.pages import project_page, refusals_on
@@ -37,7 +37,7 @@ def stage_urls(stages: list[BaseStage[Any]]) -> list[URLPattern]:
 def stage_page(
     request: HttpRequest, actor: Actor, project: Project, stage: BaseStage[Any]
 ) -> HttpResponse:
-    """A form that starts the stage or previews it, above what the stage has found."""
+    """What the stage has found, and a form that starts it or previews it."""
     assert stage.page
     form = stage.form(request, project)
     context: dict[str, Any] = {"form": form}
@@ -49,6 +49,9 @@ def stage_page(
             else:
                 stage.start(actor, project, options)
                 return redirect(stage.page.then or stage.page.url_name, project.slug)
+    # Once there is a result, that comes first, unless the visitor has come to use the form.
+    has_result = project.jobs.filter(stage=stage.job.name, state=JobState.DONE).exists()
+    context["form_leads"] = not has_result or form.is_bound or "retry" in request.GET
     context.update(stage.page_context(request, actor, project))
     return TemplateResponse(request, stage.page.template, context)
 

@@ -16,6 +16,32 @@ class Renderer(TemplatesSetting):
     field_template_name = "components/field.html"
 
 
+class FoldingForm(forms.Form):
+    """Shows its rarer fields under “More options”."""
+
+    template_name = "components/folding_form.html"
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        # The names of the rarer fields, with their defaults.
+        self.folded: dict[str, Any] = {}
+
+    def main_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in self.folded]
+
+    def folded_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name in self.folded]
+
+    def is_unfolded(self) -> bool:
+        """An error, or a value that is not the default, must not be out of sight."""
+        for field in self.folded_fields():
+            value = field.value()
+            is_set = value not in (None, "", False, [])
+            if field.errors or (is_set and str(value) != str(self.folded[field.name])):
+                return True
+        return False
+
+
 class TextArea(forms.CharField):
     """Text as it was typed: browsers send line breaks as CRLF."""
 

@@ -100,3 +100,9 @@ def go_back(request: HttpRequest) -> HttpResponse:
     referrer = request.headers.get("Referer", "")
     safe = url_has_allowed_host_and_scheme(referrer, {request.get_host()})
     return redirect(referrer if safe else "projects")
+
+
+def next_page(request: HttpRequest) -> str:
+    """Where the visitor came from to do one thing here, if `?next=` names a page of this site."""
+    url = request.GET.get("next", "")
+    return url if url_has_allowed_host_and_scheme(url, allowed_hosts=None) else ""

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from benchwright.access import Actor
 from benchwright.models import JobState, Project
 from benchwright.stages.base import BaseStage, Page
-from benchwright.ui.navigation import Count, Section, SidebarEntry
+from benchwright.ui.navigation import Count, Section, Tab
 from curation.classify.job import KIND, MIN_TESTED
 from curation.queries.categories import count_categories
 
@@ -24,9 +24,9 @@ class ClassifyStage(BaseStage[ClassifyOptions]):
     options_class = ClassifyOptions
     api_path = "classify/"
     page = Page("classify/", "classify", "curation/classify.html")
-    sidebar_entry = SidebarEntry(
+    tab = Tab(
         30,
-        Section.CURATE,
+        Section.CLEAN_UP,
         _("Classify"),
         "classify",
         Count(

@@ -16,7 +16,7 @@ from benchwright.jobs.actions import StageBusy, start_job
 from benchwright.models import Job, Project, Role
 from benchwright.stages.base import BaseStage, Page
 from benchwright.stages.options import Switch, Text, declared_in
-from benchwright.ui.navigation import Count, Section, SidebarEntry
+from benchwright.ui.navigation import Count, Section, Tab
 from benchwright.ui.pages import paginate
 from curation.dedup import review
 from curation.dedup.job import KIND
@@ -43,7 +43,7 @@ class OverlapOptions:
             public_name="against",
         ),
     ] = ()
-    encoding: Annotated[str, Encoding()] = ""
+    encoding: Annotated[str, Encoding(rare=True)] = ""
     column: Annotated[
         str,
         Text(
@@ -51,13 +51,15 @@ class OverlapOptions:
             hint=_("Detected if left empty."),
             help="that file's question column",
             metavar="C",
+            rare=True,
         ),
     ] = ""
     plain: Annotated[
-        bool, Switch(_("Each line is a question"), help="each of its lines is a question")
+        bool,
+        Switch(_("Each line is a question"), help="each of its lines is a question", rare=True),
     ] = False
     no_header: Annotated[
-        bool, Switch(_("The table has no header"), help="its columns go by number")
+        bool, Switch(_("The table has no header"), help="its columns go by number", rare=True)
     ] = False
 
 
@@ -66,7 +68,7 @@ class DedupOptions(OverlapOptions):
     fast: Annotated[
         bool,
         Switch(
-            _("Fast: skip the transformer, and merge less"),
+            _("Be quick, and merge less"),
             help="skip the transformer, and merge less",
         ),
     ] = False
@@ -85,9 +87,9 @@ class DedupStage(BaseStage[DedupOptions]):
     options_class = DedupOptions
     api_path = "dedup/"
     page = Page("dedup/", "dedup", "curation/dedup.html")
-    sidebar_entry = SidebarEntry(
+    tab = Tab(
         20,
-        Section.CURATE,
+        Section.CLEAN_UP,
         _("Dedup"),
         "dedup",
         Count(

@@ -45,7 +45,8 @@ class DifficultyOptions(InferenceOptions):
     models: Annotated[
         Sequence[str],
         Names(
-            _("Panel"),
+            _("Models that answer"),
+            hint=_("A question is hard if they do badly on it. Two or three are enough."),
             help="added or recorded models",
             metavar="A,B,C",
             offered=available_models,
@@ -56,15 +57,16 @@ class DifficultyOptions(InferenceOptions):
         str,
         Name(
             _("Judge"),
+            hint=_("It scores their answers. A strong model is the best judge."),
             help="the builtin scorer, an added model or a recorded rater",
             metavar="J",
             offered=available_judges,
             remembered=True,
         ),
     ] = builtin.NAME
-    by: Annotated[str, Choice(_("Questions to keep"), choices=Rule.choices, remembered=True)] = (
-        Rule.HARDEST.value
-    )
+    by: Annotated[
+        str, Choice(_("Questions to keep"), choices=Rule.choices, remembered=True, rare=True)
+    ] = Rule.HARDEST.value
     keep: Annotated[
         float,
         Number(
@@ -76,15 +78,17 @@ class DifficultyOptions(InferenceOptions):
             maximum=1,
             parse=share,
             remembered=True,
+            rare=True,
         ),
     ] = 0.5
     quorum: Annotated[
         int | None,
         Count(
-            _("Quorum"),
-            hint=_("How many members must have a score. All if left empty."),
+            _("Models that must have a score"),
+            hint=_("All of the panel if left empty."),
             help="how many members' scores a query needs; all by default",
             remembered=True,
+            rare=True,
         ),
     ] = None
 
@@ -95,9 +99,9 @@ class DifficultyStage(InferenceStage[DifficultyOptions]):
     options_class = DifficultyOptions
     api_path = "difficulty/"
     page = Page("difficulty/", "difficulty", "curation/difficulty.html")
-    sidebar_entry = navigation.SidebarEntry(
-        40,
-        navigation.Section.CURATE,
+    tab = navigation.Tab(
+        10,
+        navigation.Section.HARD_QUESTIONS,
         _("Difficulty"),
         "difficulty",
         navigation.Count(

@@ -93,7 +93,8 @@ class RequestDispatcher:
                 self._in_flight[future] = queue.ready.popleft()
                 queue.free_slots -= 1
         if unaffordable and not self._in_flight:
-            raise OverBudget(str(self._budget.refusal(unaffordable)))
+            refusal = self._budget.refusal(unaffordable)
+            raise OverBudget(str(refusal), result={"over_budget": True})
         return bool(self._in_flight)
 
     def _collect(self) -> int:

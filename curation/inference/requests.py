@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import NamedTuple
 
 from benchwright.chunks import chunked
@@ -11,7 +12,7 @@ from benchwright.errors import Refused
 from benchwright.items.messages import Messages
 from benchwright.judging.verdicts import Unreadable
 from benchwright.llm.replies import UNSPELLABLE, ChatRequest, Reply, Status, estimate_tokens
-from benchwright.models import LanguageModel, Project
+from benchwright.models import Job, LanguageModel, Project
 from benchwright.text import digest
 from curation.models import Answer, Purpose, Query
 
@@ -140,7 +141,7 @@ class Attempts:
     def count(self, status: Status) -> int:
         return sum(reply.status == status for reply in self.replies)
 
-    def is_due(self, *, retry: bool, job_id: int | None) -> bool:
+    def is_due(self, *, retry: bool, job: Job | None) -> bool:
         """Whether the model should be called (again)."""
         if not self.replies:
             return True
@@ -162,10 +163,17 @@ class Attempts:
         # The reminder has not been tried yet.
         if last.status == Status.UNREADABLE and self.count(Status.UNREADABLE) == 1:
             return True
-        if last.job_id == job_id:
+        if job and _is_of_this_try(last, job):
             return False
         # A local model would only say the same again.
         return retry or (remote and len(paid) < MAX_PAID_ATTEMPTS)
+
+
+def _is_of_this_try(reply: Answer, job: Job) -> bool:
+    """A job pays once for a request. Resuming it with `retry` lets it pay once more."""
+    retried_at = job.options.get("retry_before")
+    is_recent = not retried_at or reply.created_at > datetime.fromisoformat(retried_at)
+    return reply.job_id == job.pk and is_recent
 
 
 def is_usable(reply: Answer, model: LanguageModel | None) -> bool:
@@ -201,14 +209,14 @@ def calls_due(
     requests: Iterable[ModelRequest],
     *,
     retry: bool,
-    job_id: int | None = None,
+    job: Job | None = None,
 ) -> Iterator[Call]:
     """The calls still to make. Lazy, as a large project's prompts would not fit in memory."""
     seen: set[AnswerKey] = set()
     for chunk in chunked(requests):
         for request, attempts in zip(chunk, attempts_of(project, model, chunk), strict=True):
             key = request.key(model)
-            if key not in seen and attempts.is_due(retry=retry, job_id=job_id):
+            if key not in seen and attempts.is_due(retry=retry, job=job):
                 seen.add(key)
                 reminded = bool(attempts.count(Status.UNREADABLE))
                 yield Call(model, request, reminded, attempts.generation)

@@ -54,7 +54,7 @@ class RequestRunner:
 
     def _due(self, model: LanguageModel, plan: Plan) -> Iterator[Call]:
         job = self._lease.job
-        return calls_due(job.project, model, plan(), retry=job.options["retry"], job_id=job.pk)
+        return calls_due(job.project, model, plan(), retry=job.options["retry"], job=job)
 
     def _run_locally(self, model: LanguageModel, calls: Iterator[Call], count: int) -> None:
         lease = self._lease

@@ -40,6 +40,7 @@ class InferenceOptions:
             help="stop before spending more than this",
             metavar="AMOUNT",
             minimum=0,
+            rare=True,
         ),
     ] = None
     retry: Annotated[
@@ -47,6 +48,7 @@ class InferenceOptions:
         Switch(
             _("Retry failed calls (billed again)"),
             help="retry failed calls (billed again)",
+            rare=True,
         ),
     ] = False
 

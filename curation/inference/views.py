@@ -6,17 +6,20 @@ from django import forms
 from django.contrib import messages
 from django.db.models import Count, Max
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
 
 from benchwright.access import Actor
+from benchwright.jobs.actions import resume_job
 from benchwright.models import Project
 from benchwright.text import storable
 from benchwright.ui.forms import TextArea
-from benchwright.ui.pages import paginate, posted, project_page, refusals_on
+from benchwright.ui.pages import cleaned, go_back, paginate, posted, project_page, refusals_on
 from curation.inference import prompts
 from curation.inference.prompts import set_prompt
+from curation.inference.remedies import raise_limit, retry_calls
 from curation.inference.spending import spent_on
 from curation.models import Answer
 
@@ -91,3 +94,27 @@ def prompt_page(request: HttpRequest, actor: Actor, project: Project, prompt: st
         "versions": project.prompts.filter(name=prompt).select_related("author").reverse(),
     }
     return TemplateResponse(request, "curation/prompt.html", context)
+
+
+class RemedyForm(forms.Form):
+    budget = forms.FloatField(required=False, min_value=0)
+    model = forms.CharField(required=False)
+    setting = forms.CharField(required=False)
+
+
+@require_POST
+@project_page()
+def remedy(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    """One of the buttons under a job whose calls failed. With no field, it retries them."""
+    job = get_object_or_404(project.jobs, pk=id)
+    # A step of `run` goes on with the steps after it.
+    if job.parent and job.parent.is_resumable:
+        job = job.parent
+    fields = cleaned(RemedyForm(request.POST))
+    if fields["budget"] is not None:
+        resume_job(actor, job, budget=fields["budget"])
+    elif fields["setting"]:
+        raise_limit(actor, job, fields["model"], fields["setting"])
+    else:
+        retry_calls(actor, job)
+    return go_back(request)

@@ -40,10 +40,12 @@ class ColumnOptions(FileOptions):
             hint=_("Detected if left empty."),
             help="the one that holds the question",
             metavar="C",
+            rare=True,
         ),
     ] = ""
     kind: Annotated[
-        str, _ItemKind(_("Kind of item"), help="of the items; by their columns if left out")
+        str,
+        _ItemKind(_("Kind of item"), help="of the items; by their columns if left out", rare=True),
     ] = ""
     map: Annotated[
         Sequence[str],
@@ -56,10 +58,11 @@ class ColumnOptions(FileOptions):
             help=f"each is FIELD=COLUMN, for {', '.join(FIELDS)}; several columns as in "
             "options=A,B,C; no column leaves the field out",
             metavar="FIELD=COLUMN",
+            rare=True,
         ),
     ] = ()
     no_header: Annotated[
-        bool, Switch(_("The table has no header"), help="columns go by number, from 1")
+        bool, Switch(_("The table has no header"), help="columns go by number, from 1", rare=True)
     ] = False
 
     def for_reader(self) -> dict[str, Any]:
@@ -100,6 +103,7 @@ class IngestOptions(ColumnOptions):
             _("Read only the first rows"),
             hint=_("All if left empty."),
             help="read only this many rows",
+            rare=True,
         ),
     ] = None
     all_turns: Annotated[
@@ -107,11 +111,12 @@ class IngestOptions(ColumnOptions):
         Switch(
             _("Take each user turn of a chat, not just the first"),
             help="take each user turn of a chat, not just the first",
+            rare=True,
         ),
     ] = False
     plain: Annotated[
         bool,
-        Switch(_("Each line is a question"), help="each line is a question"),
+        Switch(_("Each line is a question"), help="each line is a question", rare=True),
     ] = False
 
     def for_reader(self) -> dict[str, Any]:

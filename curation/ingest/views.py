@@ -14,6 +14,7 @@ from benchwright.access import Actor
 from benchwright.errors import Refused
 from benchwright.models import Project
 from benchwright.stages.options import options_form, options_from
+from benchwright.ui.forms import FoldingForm
 from benchwright.ui.pages import paginate, posted, project_page, refusals_on
 from curation.ingest.options import IngestOptions
 from curation.ingest.stage import IngestStage, preview_file
@@ -34,12 +35,14 @@ _LABELS = {
 }
 
 
-class MappingForm(forms.Form):
+class MappingForm(FoldingForm):
     """The options of `ingest` for files that are already held, with a menu for each main field."""
 
     def __init__(self, project: Project, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.fields.update(options_form(IngestOptions, project).fields)
+        options = options_form(IngestOptions, project)
+        self.fields.update(options.fields)
+        self.folded = options.folded
         del self.fields["uploads"], self.fields["column"]
         for field, label in _LABELS.items():
             self.fields[field] = forms.CharField(
@@ -97,8 +100,10 @@ def preview(request: HttpRequest, actor: Actor, project: Project, token: str) ->
     with from_storage(files) as uploads:
         if form.is_valid() and "import" in request.POST:
             with refusals_on(form):
+                is_first_log = not project.queries.exists()
                 IngestStage().start(actor, project, form.options(uploads))
-                return redirect("ingest", project.slug)
+                # The front page guides a new project through the next steps.
+                return redirect("overview" if is_first_log else "ingest", project.slug)
         previews = [_file_preview(project, upload, form.options(uploads)) for upload in uploads]
     names = {name: None for each in previews for name in each["available_columns"]}
     form.offer(list(names), previews[0].get("columns", {}))

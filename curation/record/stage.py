@@ -11,6 +11,7 @@ from benchwright.errors import Refused
 from benchwright.models import Project
 from benchwright.stages.base import BaseStage, Page
 from benchwright.stages.options import Name, Text
+from benchwright.ui.navigation import Section, Tab
 from benchwright.ui.pages import paginate
 from curation.models import SourceKind
 from curation.record.ids import queries_named
@@ -35,6 +36,7 @@ class RecordOptions(FileOptions):
             metavar="NAME",
             offered=_ingested_logs,
             blank=_("Any"),
+            rare=True,
         ),
     ] = ""
     release: Annotated[
@@ -43,16 +45,25 @@ class RecordOptions(FileOptions):
             _("Or the version that they are from"),
             help="the release that the ids are from",
             metavar="VERSION",
+            rare=True,
         ),
     ] = ""
     model: Annotated[
         str,
-        Text(_("The model, if the file names none"), help="of rows that name none", metavar="NAME"),
+        Text(
+            _("The model, if the file names none"),
+            help="of rows that name none",
+            metavar="NAME",
+            rare=True,
+        ),
     ] = ""
     rater: Annotated[
         str,
         Text(
-            _("The rater, if the file names none"), help="of scores that name none", metavar="NAME"
+            _("The rater, if the file names none"),
+            help="of scores that name none",
+            metavar="NAME",
+            rare=True,
         ),
     ] = ""
 
@@ -63,6 +74,7 @@ class RecordStage(BaseStage[RecordOptions]):
     options_class = RecordOptions
     api_path = "record/"
     page = Page("difficulty/record/", "record", "curation/record.html")
+    tab = Tab(20, Section.IMPORT, _("Answers and ratings"), "record")
     field_order = ["uploads", "encoding"]
 
     def check(self, project: Project, options: RecordOptions) -> None:

@@ -97,7 +97,7 @@ class FileOptions:
             positional=True,
         ),
     ]
-    encoding: Annotated[str, Encoding()] = ""
+    encoding: Annotated[str, Encoding(rare=True)] = ""
 
 
 # The same options, for the forms and serializers of actions that are not stages.

@@ -12,7 +12,7 @@ from benchwright.errors import Refused
 from benchwright.models import Project
 from benchwright.stages.base import BaseStage, Page
 from benchwright.stages.options import Count
-from benchwright.ui.navigation import Section, SidebarEntry
+from benchwright.ui.navigation import Section, Tab
 from curation.topics import layout
 from curation.topics.actions import Summary, summarise
 from curation.topics.job import KIND
@@ -25,7 +25,8 @@ _CELL_WIDTH = 6.6
 @dataclass(frozen=True, kw_only=True)
 class FindTopicsOptions:
     count: Annotated[
-        int | None, Count(_("How many?"), help="by default, it grows with the number of queries")
+        int | None,
+        Count(_("Number of topics"), help="by default, it grows with the number of queries"),
     ] = None
 
 
@@ -34,7 +35,7 @@ class TopicsStage(BaseStage[FindTopicsOptions]):
     help = "Cluster the kept queries afresh."
     options_class = FindTopicsOptions
     page = Page("topics/", "topics", "curation/topics.html")
-    sidebar_entry = SidebarEntry(35, Section.CURATE, _("Topics"), "topics")
+    tab = Tab(40, Section.CLEAN_UP, _("Topics"), "topics")
 
     def check(self, project: Project, options: FindTopicsOptions) -> None:
         if options.count is not None and not 1 <= options.count <= layout.MAX_TOPICS:
@@ -42,17 +43,8 @@ class TopicsStage(BaseStage[FindTopicsOptions]):
             raise Refused(message % {"most": layout.MAX_TOPICS})
 
     def form(self, request: HttpRequest, project: Project) -> forms.Form:
-        """It is one line in the page's header, with no room for a label."""
         form = super().form(request, project)
-        count = form.fields["count"]
-        count.widget.attrs.update(
-            {
-                "class": "short",
-                "max": layout.MAX_TOPICS,
-                "placeholder": count.label,
-                "aria-label": count.label,
-            }
-        )
+        form.fields["count"].widget.attrs["max"] = layout.MAX_TOPICS
         return form
 
     def page_context(self, request: HttpRequest, actor: Actor, project: Project) -> dict[str, Any]:

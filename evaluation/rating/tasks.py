@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from annotation.tasks.areas import matches_areas
 from annotation.tasks.eligibility import membership_of
-from benchwright.access import Actor, audit, require
+from benchwright.access import Actor, audit, require, require_not_archived
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.judging.raters import person
 from benchwright.judging.verdicts import HIGHEST
@@ -65,6 +65,7 @@ def count_open(actor: Actor, project: Project) -> int:
 @transaction.atomic
 def next_task(actor: Actor, project: Project) -> RatingTask | None:
     """The one that the caller holds, or else the first that is free."""
+    require_not_archived(project)
     tasks = open_to(actor, project)
     task = tasks.filter(holder=actor.user).first() or tasks.first()
     if task:

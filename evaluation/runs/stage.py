@@ -12,7 +12,7 @@ from benchwright.judging import builtin
 from benchwright.models import LanguageModel, Project
 from benchwright.stages.base import Page
 from benchwright.stages.options import Choice, Integer, Name, Names, Number, Switch
-from benchwright.ui.navigation import Section, SidebarEntry
+from benchwright.ui.navigation import Section, Tab
 from benchwright.ui.pages import paginate
 from curation.inference.judges.checker import runs_code
 from curation.inference.judges.choosing import available_judges, require_judge, working_judges
@@ -58,7 +58,8 @@ class EvaluateOptions(InferenceOptions):
         str, Name(_("Judge"), metavar="J", offered=available_judges, remembered=True)
     ] = builtin.NAME
     split: Annotated[
-        str, Choice(_("Split"), choices=[(name, name) for name in SPLITS], remembered=True)
+        str,
+        Choice(_("Split"), choices=[(name, name) for name in SPLITS], remembered=True, rare=True),
     ] = TEST
     temperature: Annotated[
         float | None,
@@ -70,6 +71,7 @@ class EvaluateOptions(InferenceOptions):
             minimum=0,
             maximum=2,
             remembered=True,
+            rare=True,
         ),
     ] = None
     samples: Annotated[
@@ -79,6 +81,7 @@ class EvaluateOptions(InferenceOptions):
             hint=_("For pass@k. If left empty, one."),
             help="of each item of code, for pass@k",
             minimum=1,
+            rare=True,
         ),
     ] = 1
     shots: Annotated[
@@ -88,6 +91,7 @@ class EvaluateOptions(InferenceOptions):
             hint=_("They come from the dev split. If left empty, none."),
             help="examples from the dev split, before a multiple-choice question",
             minimum=0,
+            rare=True,
         ),
     ] = 0
     fresh: Annotated[
@@ -96,6 +100,7 @@ class EvaluateOptions(InferenceOptions):
             _("Ask for fresh answers (billed again)"),
             hint=_("For a model that has changed behind its name. Earlier runs are kept."),
             help="ask the models again, and reuse no earlier answer",
+            rare=True,
         ),
     ] = False
 
@@ -106,7 +111,7 @@ class EvaluateStage(InferenceStage[EvaluateOptions]):
     options_class = EvaluateOptions
     api_path = "evaluate/"
     page = Page("runs/", "evaluate", "evaluation/evaluate.html")
-    sidebar_entry = SidebarEntry(10, Section.EVALUATE, _("Runs"), "evaluate")
+    tab = Tab(20, Section.EVALUATE, _("Runs"), "evaluate")
     field_order = [
         "models",
         "version",

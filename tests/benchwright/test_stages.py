@@ -45,7 +45,7 @@ class GreetStage(BaseStage[GreetOptions]):
     options_class = GreetOptions
     api_path = "greet/"
     page = Page("greet/", "greet", "workspace/run.html")
-    sidebar_entry = navigation.SidebarEntry(99, navigation.Section.CURATE, "Greetings", "greet")
+    tab = navigation.Tab(99, navigation.Section.CLEAN_UP, "Greetings", "greet")
     dry_run_help = "count them only"
 
     def check(self, project, options):
@@ -64,7 +64,7 @@ class GreetCommand(StageCommand):
 def greet_urls(monkeypatch, settings):
     """Register the stage for one test."""
     monkeypatch.setattr(base, "STAGES", [])
-    monkeypatch.setattr(navigation, "_ENTRIES", dict(navigation._ENTRIES))
+    monkeypatch.setattr(navigation, "_TABS", dict(navigation._TABS))
     base.register(GreetStage())
     module = ModuleType("greet_urls")
     module.urlpatterns = [*stage_urls(base.STAGES), *urls.urlpatterns]
@@ -94,7 +94,7 @@ def test_its_defaults_are_the_same_at_each_entry_point(greet_urls, project, cora
     assert [job.options for job in project.jobs.all()] == [stored] * 3
     form = cora.pages.get("/p/p/greet/").context_data["form"]
     assert [field.value() for field in form] == [["ann"], None, None, True]
-    assert "Greetings" in cora.page("/p/p/")
+    assert "Greetings" in cora.page("/p/p/privacy/")
 
 
 def test_it_refuses_and_previews_at_each_entry_point(greet_urls, project, cora, ann, capsys):

@@ -1,7 +1,8 @@
-import re
-
+from benchwright.access import Actor
+from benchwright.models import EntryPoint
 from curation.funnel import funnel_of
 from tests.support import finish_jobs, item
+from workspace.advice import next_step
 from workspace.steps import steps_of
 
 
@@ -28,9 +29,9 @@ def test_the_funnel_adds_up_and_each_count_links_to_its_rows(load, cli, file, pr
         assert f'id="found">{link.count}<' in cora.page(link.url), link
 
 
-def test_the_front_page_leads_a_curator_down_the_road(cora, ann, ben, load, cli, file):
+def test_the_front_page_leads_a_curator_down_the_road(project, cora, ann, ben, load, cli, file):
     def advice():
-        return re.search(r'class="button primary"[^>]*>([^<]+)', cora.page("/p/p/"))[1]
+        return next_step(Actor(cora.user, EntryPoint.PAGE), project, funnel_of(project)).button
 
     assert advice() == "Upload a log"
     load(item(2, category="x"), item(3, category="y"), item(4))
@@ -49,6 +50,7 @@ def test_the_front_page_leads_a_curator_down_the_road(cora, ann, ben, load, cli,
     cora.post("projects/p/route/", 202)
     finish_jobs()
     assert advice() == "Verify"
+    assert "References are waiting to be verified." in cora.page("/p/p/")
     while task := ann.next():
         ann.submit(task, verdict="accept")
     assert advice() == "Make a set"

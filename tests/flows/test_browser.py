@@ -29,16 +29,14 @@ def test_three_people_go_from_an_upload_to_a_downloaded_release(product, join):
     cora, ann, ben = join("cora", "curator"), join("ann", "annotator"), join("ben", "annotator")
     done = expect(cora.locator(".job.done")).to_contain_text
 
-    cora.get_by_role("link", name="Upload a log").click()
     upload(cora, "log.csv", LOG)
     expect(cora.get_by_role("cell", name="What is two plus two?")).to_be_visible()
     press(cora, "Import")
-    done("Added 3")
+    expect(cora.get_by_role("link", name="Queries: 3")).to_be_visible()
     go(cora, "Dedup")
     press(cora, "Find duplicates")
     done("Merged: 1")
-    go(cora, "Difficulty")
-    cora.get_by_role("link", name="Record answers").click()
+    go(cora, "Answers and ratings")
     upload(cora, "answers.csv", ANSWERS)
     done("New answers 4")
     go(cora, "Difficulty")
@@ -52,7 +50,7 @@ def test_three_people_go_from_an_upload_to_a_downloaded_release(product, join):
     done("Routed: 1")
 
     # Her page has been open all along.
-    expect(ann.locator("#count-write")).to_have_text("1")
+    expect(ann.locator("#waiting-annotate")).to_have_text("1")
     go(ann, "Write")
     press(ann, "Start")
     expect(ann.locator(".question")).to_have_text("Why is the sky blue?")

@@ -70,8 +70,9 @@ def test_the_demo_has_work_waiting_at_each_human_step(installed, product, browse
         if name == "demo-curator":
             steps += ["dedup", "route", "adjudicate", "sets"]
         for slug in ("demo-en", "demo-zh"):
-            page.goto(f"/p/{slug}/")
-            assert [step for step in steps if not page.inner_text(f"#count-{step}")] == [], slug
+            for step in steps:
+                page.goto(f"/p/{slug}/{step}/")
+                assert page.locator(f"#count-{step}, #waiting-{step}").inner_text(), (slug, step)
 
     for kind in ("open", "short", "choice", "code"):
         assert page.goto(f"/p/demo-{kind}/leaderboard/").ok, kind

@@ -3,13 +3,20 @@
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from benchwright.ui import navigation
+
 expect.set_options(timeout=120_000)
 
 PASSWORD = "plum-orchard-91"
 
 
-def go(page, stage):
-    page.get_by_role("navigation", name="Stages").get_by_role("link", name=stage).click()
+def go(page, tab):
+    """By the side bar and the tabs, from the English name of a page."""
+    (found,) = (each for each in navigation._TABS.values() if each.label == tab)
+    section = str(found.section.label)
+    page.get_by_role("navigation", name="Stages").get_by_role("link", name=section).click()
+    if any(each.section == found.section for each in navigation._TABS.values() if each != found):
+        page.locator(".tabs.section").get_by_role("link", name=tab).click()
 
 
 def press(page, name):

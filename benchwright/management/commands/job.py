@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from benchwright.command import Result, positive
+from benchwright.command import Result, pick, positive
 from benchwright.errors import NotFound
 from benchwright.jobs import actions
 from benchwright.jobs.api import JobSerializer
@@ -23,6 +23,12 @@ class Command(JobCommand):
         listing.add_argument("project", metavar="PROJECT")
         for verb in (cancel, resume):
             verb.add_argument("id", type=positive, metavar="ID")
+        resume.add_argument(
+            "--retry", action="store_true", help="retry failed calls (billed again)"
+        )
+        resume.add_argument(
+            "--budget", type=float, metavar="AMOUNT", help="a new one, which includes what is spent"
+        )
 
     def run(self, **options: Any) -> Result:
         if options["verb"] == "list":
@@ -34,9 +40,10 @@ class Command(JobCommand):
         if job is None:
             raise NotFound(f"There is no job {options['id']}.")
         if options["verb"] == "resume":
-            return self.run_job(
-                lambda: job if job.is_active else actions.resume_job(self.actor, job)
-            )
+            changes = pick(options, "retry", "budget")
+            if job.is_active and changes == {"retry": False, "budget": None}:
+                return self.run_job(lambda: job)
+            return self.run_job(lambda: actions.resume_job(self.actor, job, **changes))
         actions.cancel_job(self.actor, job)
         self.say(f"Cancelled job {job.pk}.")
         return JobSerializer(job).data

@@ -11,8 +11,9 @@ document.addEventListener("keydown", (event) => {
 });
 
 // On a phone the side bar is a strip, and the current stage may be off its end.
-const here = document.querySelector(".side [aria-current]");
-if (here) here.parentElement.scrollLeft = here.offsetLeft - innerWidth / 3;
+for (const here of document.querySelectorAll(":is(.side, .tabs.section) [aria-current]")) {
+  here.parentElement.scrollLeft = here.offsetLeft - innerWidth / 3;
+}
 
 const localTime = new Intl.DateTimeFormat(document.documentElement.lang, {
   dateStyle: "medium",

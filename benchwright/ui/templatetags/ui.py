@@ -17,12 +17,13 @@ register.filter("money", money)
 
 
 @register.simple_tag
-def side_bar(request: HttpRequest, project: Project) -> dict[str, Any]:
-    links = navigation.links(actor_of(request), project)
-    # The front page's URL opens every other, so the longest match is the current page.
-    path = request.get_full_path()
-    current = max((link.url for link in links if path.startswith(link.url)), key=len, default="")
-    return {"links": links, "current": current}
+def navigation_of(request: HttpRequest, project: Project, path: str = "") -> dict[str, Any]:
+    """For the page that was asked for, unless another's address is given."""
+    path = path or request.get_full_path()
+    sections = navigation.sections_for(actor_of(request), project, path)
+    current = next((section for section in sections if section.is_current), None)
+    tab = current and next(link for link in current.tabs if link.is_current)
+    return {"sections": sections, "current": current, "tab": tab}
 
 
 @register.filter

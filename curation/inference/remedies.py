@@ -1,0 +1,118 @@
+"""What a curator can do about a job whose calls to models failed, or were stopped."""
+
+from dataclasses import dataclass, field
+
+from django.db import transaction
+from django.db.models import Max, Q, QuerySet
+from django.utils.translation import gettext as _
+
+from benchwright.access import Actor
+from benchwright.errors import Refused
+from benchwright.jobs.actions import resume_job, start_job
+from benchwright.llm.replies import Status
+from benchwright.model_settings.actions import edit_model
+from benchwright.models import Job, JobState, LanguageModel
+from curation.models import Answer, Purpose
+
+# By stage, what its calls are for.
+_PURPOSES = {
+    "screen": [Purpose.SCREEN],
+    "draft": [Purpose.DRAFT],
+    "audit": [Purpose.CLAIMS],
+    "judge": [Purpose.JUDGE],
+}
+_SCORING = [Purpose.ANSWER, Purpose.JUDGE]
+_TIMED_OUT = Q(status=Status.FAILED, reason__regex=r"^No reply.* within [0-9.]+ s")
+# The most that a model's settings allow.
+_LIMITS = {"max_tokens": 1_000_000, "deadline": 3600}
+
+
+@dataclass(frozen=True)
+class HigherLimit:
+    """A model's setting that its failed calls ran into, and a value to try."""
+
+    model: str
+    setting: str
+    value: int
+
+
+@dataclass(frozen=True)
+class Remedies:
+    # If the budget stopped the job, one to suggest.
+    budget: float | None = None
+    limits: list[HigherLimit] = field(default_factory=list)
+    # The models that gave no usable reply to some of the job's requests.
+    failing_models: list[str] = field(default_factory=list)
+    # Whether going on with no change could get any further.
+    can_resume: bool = False
+
+
+def remedies_for(job: Job) -> Remedies:
+    step = job.stopped_step()
+    # A later job of the stage has taken over from this one.
+    is_latest = not step.same_lane().filter(pk__gt=step.pk).exists()
+    if not step.calls_models or not is_latest or job.is_active:
+        return Remedies(can_resume=job.is_resumable)
+    if step.result.get("over_budget"):
+        spent = step.result["cost"] or 0
+        return Remedies(budget=round(2 * max(step.options["budget"], spent, 0.5), 2))
+    lacks_replies = any(step.result.get(name) for name in ("unscored", "failed"))
+    # A lane is one submission's, which its sender sends again.
+    if not lacks_replies or (job.state == JobState.DONE and job.lane):
+        return Remedies(can_resume=job.is_resumable)
+    failures = _failures_of(step)
+    names = set(failures.values_list("model", flat=True).distinct())
+    models = list(LanguageModel.objects.filter(name__in=names))
+    return Remedies(
+        limits=[limit for model in models for limit in _limits_met(model, failures)],
+        failing_models=[model.name for model in models],
+        can_resume=job.is_resumable and not models,
+    )
+
+
+def _failures_of(job: Job) -> QuerySet[Answer]:
+    """Also those of earlier jobs, which this one found stored and did not pay for again."""
+    options = job.options
+    named = [*options.get("models", []), options.get("judge"), options.get("model")]
+    purposes = _PURPOSES.get(job.stage, _SCORING)
+    failures = job.project.answers.incomplete().filter(purpose__in=purposes).order_by()
+    # An answer that was cut off counts as it is, where its model is set so.
+    lenient = LanguageModel.objects.filter(score_cut_off=True).values("name")
+    counted = Q(status=Status.CUT_OFF, purpose=Purpose.ANSWER, model__in=lenient)
+    return failures.filter(Q(job=job) | Q(model__in=named)).exclude(counted)
+
+
+def _limits_met(model: LanguageModel, failures: QuerySet[Answer]) -> list[HigherLimit]:
+    own = failures.filter(model=model.name)
+    highest_cap = own.filter(status=Status.CUT_OFF).aggregate(cap=Max("max_tokens"))["cap"]
+    met = {
+        "max_tokens": highest_cap is not None and highest_cap >= model.max_tokens,
+        "deadline": own.filter(_TIMED_OUT).exists(),
+    }
+    return [
+        HigherLimit(model.name, setting, min(most, max(10, round(2 * getattr(model, setting)))))
+        for setting, most in _LIMITS.items()
+        if met[setting] and getattr(model, setting) < most
+    ]
+
+
+@transaction.atomic
+def retry_calls(actor: Actor, job: Job) -> Job:
+    """Make the job's failed calls again. A job that is done is followed by a new one."""
+    if job.state != JobState.DONE:
+        return resume_job(actor, job, retry=True)
+    if not remedies_for(job).failing_models:
+        raise Refused(_("This job has no failed calls to retry."))
+    # `fresh` would pay for the good answers again too.
+    options = {name: value for name, value in job.options.items() if name != "fresh"}
+    return start_job(actor, job.project, job.stage, options | {"retry": True})
+
+
+@transaction.atomic
+def raise_limit(actor: Actor, job: Job, model: str, setting: str) -> Job:
+    """Change the setting as `remedies_for` suggests, and go on. For administrators."""
+    for limit in remedies_for(job).limits:
+        if (limit.model, limit.setting) == (model, setting):
+            edit_model(actor, model, **{setting: limit.value})
+            return retry_calls(actor, job)
+    raise Refused(_("This job has no failed calls to retry."))

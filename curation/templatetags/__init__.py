@@ -1,0 +1,1 @@
+"""What templates of any app need to know of curation."""
