@@ -1,6 +1,9 @@
 from django.apps import AppConfig
 from django.db.models.signals import pre_migrate
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
+
+from benchwright.notices import Notice
 
 
 class BenchwrightConfig(AppConfig):
@@ -10,6 +13,7 @@ class BenchwrightConfig(AppConfig):
         from benchwright.backups.actions import back_up_before_migrating
         from benchwright.ui.navigation import Count, Section, Tab, register
 
+        Notice.reader_language = staticmethod(get_language)
         pre_migrate.connect(back_up_before_migrating, sender=self)
         active = Count(
             _("Jobs under way"),

@@ -17,6 +17,7 @@ from annotation.revisions.actions import text_of
 from benchwright.access import Actor, audit
 from benchwright.errors import Refused
 from benchwright.models import Project
+from benchwright.notices import labelled, worded
 from curation.models import Finder, Finding, IntakeRules, Query, Revision, Stage
 from curation.models.queries import QueryQuerySet
 from curation.privacy.rules import redactor_of
@@ -103,7 +104,7 @@ class CheckRunner:
         for alert in alerts:
             if alert.required:
                 note = alert.findings[0].note
-                raise Refused(f"{alert.label}: {note}", result={"checks": [alert.name]})
+                raise Refused(labelled(alert.label, worded(note)), result={"checks": [alert.name]})
         blockers = [
             alert
             for alert in alerts
@@ -194,4 +195,4 @@ def _store(query: Query, findings: Sequence[Finding], earlier: Sequence[Finding]
         finding.revision = query.current
         # A stored row was read before the transaction. Writing all of its fields could undo a
         # dismissal made since.
-        finding.save(update_fields=["revision", "marks", "note"] if finding.pk else None)
+        finding.save(update_fields=["revision", "marks", "note", "notices"] if finding.pk else None)

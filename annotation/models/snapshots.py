@@ -1,10 +1,13 @@
 from django.db import models
 
+from benchwright.models.notices import HasNotices
 from curation.models import Query
 
 
-class Snapshot(models.Model):
+class Snapshot(HasNotices):
     """The text of a page that a query's evidence names, as it was when it was fetched."""
+
+    NOTICE_FIELDS = ("error",)
 
     query = models.ForeignKey(Query, models.CASCADE, related_name="snapshots")
     url = models.TextField()

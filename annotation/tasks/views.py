@@ -20,6 +20,7 @@ from annotation.tasks.submitting import report_task
 from benchwright.access import Actor, require
 from benchwright.errors import Refused
 from benchwright.models import Project, Role
+from benchwright.notices import worded
 from benchwright.ui.forms import TextArea
 from benchwright.ui.pages import PAGE_SIZE, cleaned, go_back, paginate, project_page
 from curation.queries.actions import find_query
@@ -98,7 +99,7 @@ def comment_on_task(request: HttpRequest, actor: Actor, project: Project, id: in
         add_comment(actor, task.query, task=task, **cleaned(CommentForm(request.POST)))
     except Refused as refusal:
         if in_place:
-            return HttpResponse(str(refusal), "text/plain; charset=utf-8", refusal.status)
+            return HttpResponse(worded(str(refusal)), "text/plain; charset=utf-8", refusal.status)
         raise
     if not in_place:
         return go_back(request)

@@ -3,9 +3,9 @@
 import time
 
 from django.db import Error, InterfaceError, OperationalError, connection
-from django.utils.translation import gettext as _
 
 from benchwright.database.space import full_disk
+from benchwright.notices import Notice, quoted
 
 DATABASE_ERRORS = (OperationalError, InterfaceError)
 # Long enough for a restart.
@@ -19,7 +19,7 @@ def explain(error: Exception) -> str:
         return disk.message()
     # Its first line only: the others can quote a row.
     cause = getattr(error, "strerror", None) or str(error).strip().partition("\n")[0]
-    return _("Reading or writing data failed: %(cause)s.") % {"cause": cause.rstrip(".")}
+    return Notice("Reading or writing data failed: %(cause)s.", cause=quoted(cause.rstrip(".")))
 
 
 def connection_was_lost(error: Exception) -> bool:

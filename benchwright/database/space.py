@@ -8,9 +8,9 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import connection
-from django.utils.translation import gettext as _
 
 from benchwright.errors import Refused, lacks_space
+from benchwright.notices import Notice, sentences
 
 # Less free space than this counts as full. A failed write is undone, which frees a little.
 _NEARLY_NO_BYTES = 2**20
@@ -48,15 +48,16 @@ class Disk(Enum):
 
     def message(self, *, with_path: bool = True) -> str:
         places = {
-            Disk.HOME: _("Benchwright's home folder"),
-            Disk.TEMPORARY: _("the folder for temporary files"),
-            Disk.DATABASE_SERVER: _("the PostgreSQL server"),
+            Disk.HOME: Notice("Benchwright's home folder"),
+            Disk.TEMPORARY: Notice("the folder for temporary files"),
+            Disk.DATABASE_SERVER: Notice("the PostgreSQL server"),
         }
         place = places[self]
         if with_path and self.folder:
-            place = f"{place} ({self.folder})"
-        message = _("The disk is full: %(place)s has no space left. Free some, and try again.")
-        return message % {"place": place}
+            place = Notice("%(place)s (%(folder)s)", place=place, folder=self.folder)
+        return Notice(
+            "The disk is full: %(place)s has no space left. Free some, and try again.", place=place
+        )
 
 
 def full_disk(error: BaseException) -> Disk | None:
@@ -85,7 +86,7 @@ def full_disk(error: BaseException) -> Disk | None:
 def with_full_disk(refusal: Refused) -> str:
     """The refusal's message, with a note if its real cause is a full temporary folder."""
     if lacks_space(refusal) and Disk.TEMPORARY.is_full():
-        return f"{refusal} {Disk.TEMPORARY.message()}"
+        return sentences(str(refusal), Disk.TEMPORARY.message())
     return str(refusal)
 
 

@@ -15,6 +15,7 @@ from django.utils import timezone
 from benchwright.access import Actor
 from benchwright.database import backend
 from benchwright.models import EntryPoint, Job, JobState
+from benchwright.models.notices import notices_in
 
 LEASE = timedelta(seconds=15)
 HEARTBEAT_SECONDS = 3
@@ -111,7 +112,11 @@ class Lease:
             # Only attempts that get nowhere count against the job, so restarts do not fail it.
             fresh = {"attempts": 1} if advance else {}
             self.advance(
-                advance, checkpoint=self.job.checkpoint, warnings=self.job.warnings, **fresh
+                advance,
+                checkpoint=self.job.checkpoint,
+                warnings=self.job.warnings,
+                notices=notices_in(self.job.warnings),
+                **fresh,
             )
         if time.monotonic() - self._statistics_refreshed_at > _STATISTICS_SECONDS:
             backend.refresh_statistics()
@@ -151,6 +156,7 @@ class Lease:
             result=result,
             error=error,
             warnings=self.job.warnings,
+            notices=notices_in(self.job.warnings, error),
             lease="",
             finished_at=timezone.now(),
         )

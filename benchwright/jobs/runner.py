@@ -7,7 +7,6 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.utils.translation import gettext as _
 
 from benchwright.access import audit
 from benchwright.database import backend, confine_to
@@ -17,6 +16,7 @@ from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease, LeaseLost
 from benchwright.jobs.registry import JOB_KINDS, Queue
 from benchwright.models import Job, JobState
+from benchwright.notices import Notice
 
 MAX_ATTEMPTS = 5
 POLL_SECONDS = 0.3
@@ -69,8 +69,13 @@ def run_job(job_id: int) -> None:
 
 def _attempt(lease: Lease) -> _JobOutcome:
     if lease.job.attempts > MAX_ATTEMPTS:
-        message = _("Its process died %(count)d times; it may be running out of memory.")
-        return _JobOutcome({}, message % {"count": MAX_ATTEMPTS})
+        return _JobOutcome(
+            {},
+            Notice(
+                "Its process died %(count)d times; it may be running out of memory.",
+                count=MAX_ATTEMPTS,
+            ),
+        )
     try:
         return _JobOutcome(dict(JOB_KINDS[lease.job.stage].work(lease)))
     except (LeaseLost, KeyboardInterrupt):
@@ -85,8 +90,13 @@ def _attempt(lease: Lease) -> _JobOutcome:
         return _JobOutcome({}, explain(error))
     except Exception as error:
         logger.exception("job.crashed", extra={"facts": {"job": lease.job.pk}})
-        message = _("An unexpected %(kind)s stopped the job; the log has the details.")
-        return _JobOutcome({}, message % {"kind": type(error).__name__})
+        return _JobOutcome(
+            {},
+            Notice(
+                "An unexpected %(kind)s stopped the job; the log has the details.",
+                kind=type(error).__name__,
+            ),
+        )
 
 
 def run_to_end(job: Job) -> Job:

@@ -5,6 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.models.accounts import User
+from benchwright.models.notices import HasNotices
 from benchwright.models.projects import Project
 
 
@@ -28,8 +29,10 @@ class JobQuerySet(models.QuerySet["Job"]):
         return self.active().filter(run_after__lte=timezone.now())
 
 
-class Job(models.Model):
+class Job(HasNotices):
     """One run of a stage. This row holds all of its state; Celery only delivers its id."""
+
+    NOTICE_FIELDS = ("warnings", "error")
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     stage = models.CharField(max_length=32)

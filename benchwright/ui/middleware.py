@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from benchwright.errors import Forbidden, NotFound, Refused
+from benchwright.notices import worded
 from benchwright.ui.pages import go_back
 
 
@@ -21,6 +22,6 @@ class PageMiddleware:
         if not isinstance(error, Refused):
             return None
         if request.method == "POST" and not isinstance(error, Forbidden | NotFound):
-            messages.error(request, str(error))
+            messages.error(request, worded(str(error)))
             return go_back(request)
         return render(request, "error.html", {"message": str(error)}, status=error.status)

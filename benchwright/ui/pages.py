@@ -20,6 +20,7 @@ from benchwright.chunks import pages_of
 from benchwright.database import confine_to
 from benchwright.errors import Forbidden, Refused
 from benchwright.models import EntryPoint, Role, User
+from benchwright.notices import worded
 
 T = TypeVar("T")
 View = Callable[..., HttpResponseBase]
@@ -69,7 +70,7 @@ def refusals_on(form: forms.BaseForm) -> Iterator[None]:
     try:
         yield
     except Refused as refusal:
-        form.add_error(None, str(refusal))
+        form.add_error(None, worded(str(refusal)))
 
 
 def cleaned(form: forms.BaseForm) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from django.db.models import JSONField, Model, Q, QuerySet
 from benchwright.chunks import chunked_values
 from benchwright.database.bulk import among
 from benchwright.models import Project
+from benchwright.models.notices import HasNotices
 from benchwright.text import map_strings, strings_in
 from curation.erasure.own_words import MOST_HOLDERS, OwnWords
 from curation.erasure.phrases import Matcher, Phrase, Remover
@@ -68,6 +69,10 @@ class Quote:
 
     def remove(self) -> None:
         """The row is read again, as it may have changed since the search."""
+        if issubclass(self.place.model, HasNotices):
+            for row in self.place.model._default_manager.filter(pk=self.id):
+                row.rewrite(self.remover.remove, self.place.fields)
+            return
         rows = self.place.model._default_manager.filter(pk=self.id)
         for values in rows.values(*self.place.fields):
             rows.update(**map_strings(self.remover.remove, values))

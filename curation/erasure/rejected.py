@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
+from operator import methodcaller
 from typing import Any
 
 from benchwright.chunks import chunked, chunked_values
@@ -32,15 +33,16 @@ def rejected_rows_of(project: Project, ids: list[int], questions: Collection[str
 def blank_rejected_rows(ids: list[int]) -> None:
     """A reason may quote one of the row's cells, and its job repeats the first few reasons."""
     rows = Rejection.objects.filter(pk__in=among(ids))
-    quoting = list(rows.filter(reason__contains="“").values_list("pk", "reason", "source__job"))
-    for id, old, job_id in quoting:
-        new = re.sub("“.*”", f"“{ERASED}”", old, flags=re.DOTALL)
-        Rejection.objects.filter(pk=id).update(reason=new)
-        job = Job.objects.get(pk=job_id)
-        job.warnings = [warning.replace(old, new) for warning in job.warnings]
-        job.error = job.error.replace(old, new)
-        job.save(update_fields=["warnings", "error"])
+    for row in rows.filter(reason__contains="“").select_related("source"):
+        old = row.reason
+        row.rewrite(_without_quoted_cell, ["reason"])
+        job = Job.objects.get(pk=row.source.job_id)
+        job.rewrite(methodcaller("replace", old, row.reason), ["warnings", "error"])
     rows.update(excerpt="")
+
+
+def _without_quoted_cell(reason: str) -> str:
+    return re.sub("“.*”", f"“{ERASED}”", reason, flags=re.DOTALL)
 
 
 def _questions(source: Source, questions: Collection[str]) -> list[int]:

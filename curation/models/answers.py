@@ -4,6 +4,7 @@ from django.utils.translation import gettext_lazy as _
 from benchwright.items.content import NEWER_FIELDS, QUESTION_FIELDS
 from benchwright.llm.replies import Status
 from benchwright.models import Job, Project, User
+from benchwright.models.notices import HasNotices
 from curation.models.queries import PASSED_OVER, Query, Revision
 
 # The settings key of answers that were made elsewhere.
@@ -51,8 +52,10 @@ class AnswerQuerySet(models.QuerySet["Answer"]):
         return self.exclude(status=Status.OK).exclude(models.Exists(later))
 
 
-class Answer(models.Model):
+class Answer(HasNotices):
     """A model's reply to a prompt. Append-only. Queries with the same text share it."""
+
+    NOTICE_FIELDS = ("reason",)
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="answers", db_index=False)
     purpose = models.CharField(max_length=8, choices=Purpose, default=Purpose.ANSWER)

@@ -2,12 +2,15 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.models import Job, Project
+from benchwright.models.notices import HasNotices
 from curation.models.answers import Answer
 from curation.models.queries import Basis, Query, Revision
 
 
-class Rating(models.Model):
+class Rating(HasNotices):
     """A rater's score for a model on a query. Append-only: the newest for a key counts."""
+
+    NOTICE_FIELDS = ("reasons",)
 
     query = models.ForeignKey(Query, models.CASCADE, related_name="ratings")
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="ratings")

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from benchwright.items.content import TEXT_FIELDS, WORDING_FIELDS, empty, is_string
 from benchwright.models import Project, User
+from benchwright.models.notices import HasNotices
 from curation.models.queries import Query, Revision
 
 if TYPE_CHECKING:
@@ -77,8 +78,10 @@ class FindingQuerySet(models.QuerySet["Finding"]):
         return self.filter(~Q(finder="") | Q(name=SUSPECT_REFERENCE))
 
 
-class Finding(models.Model):
+class Finding(HasNotices):
     """Words in a query that a check wants a person to look at."""
+
+    NOTICE_FIELDS = ("note",)
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="findings")
     query = models.ForeignKey(Query, models.CASCADE, related_name="findings")

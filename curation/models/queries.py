@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from benchwright.items.content import FIELDS, LABEL_FIELDS, ItemContent
 from benchwright.items.kinds import ITEM_KINDS
 from benchwright.models import Project, User
+from benchwright.models.notices import HasNotices
 from benchwright.text import copy_key
 from curation.models.sources import Source
 
@@ -292,8 +293,10 @@ class Revision(models.Model):
         return str(_STARTS[kind]) % {"name": name} if kind else ""
 
 
-class Drop(models.Model):
+class Drop(HasNotices):
     """Why a query was dropped, with the evidence. An undo keeps the row."""
+
+    NOTICE_FIELDS = ("note",)
 
     query = models.ForeignKey(Query, models.CASCADE, related_name="drops")
     reason = models.CharField(max_length=16, choices=Reason)

@@ -1,6 +1,7 @@
 from django.db import models
 
 from benchwright.models import Job, Project
+from benchwright.models.notices import HasNotices
 
 COUNTS = ("read", "added", "known", "rejected")
 
@@ -55,7 +56,9 @@ class Source(models.Model):
         ]
 
 
-class Rejection(models.Model):
+class Rejection(HasNotices):
+    NOTICE_FIELDS = ("reason",)
+
     source = models.ForeignKey(Source, models.CASCADE, related_name="rejections")
     line = models.PositiveBigIntegerField()
     reason = models.TextField()

@@ -10,6 +10,7 @@ from benchwright.database.bulk import insert
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.models import Project
+from benchwright.models.notices import notices_as_text
 from benchwright.text import storable
 from curation.models import Rejection, Source, SourceKind
 from curation.models.sources import COUNTS
@@ -149,7 +150,8 @@ def _import_file(
 
 def _save_chunk(source: Source, saved: Saved, parsed: int, bad: list[BadRow]) -> None:
     rejected = sorted((row.line, row.reason, row.text) for row in [*bad, *saved.rejected])
-    insert(Rejection, ["line", "reason", "excerpt"], rejected, source_id=source.pk)
+    rows = [(line, reason, notices_as_text(reason), text) for line, reason, text in rejected]
+    insert(Rejection, ["line", "reason", "notices", "excerpt"], rows, source_id=source.pk)
     source.read += parsed + len(bad)
     source.added += saved.added
     source.rejected += len(rejected)

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from benchwright.database.bulk import among
 from benchwright.errors import NotFound
+from benchwright.notices import paragraphs
 from curation.models import Answer, Rating
 from evaluation.leaderboard.tables import Table
 from evaluation.runs.prior_results import ItemScore
@@ -63,7 +64,7 @@ class Reply:
             "failure": self.item_score.failure or None,
             "obstacle": self.item_score.obstacle,
             "dimensions": self.ratings[0].dimensions if self.ratings else {},
-            "reasons": "\n\n".join(rating.reasons for rating in self.ratings if rating.reasons),
+            "reasons": paragraphs(rating.reasons for rating in self.ratings),
         }
 
 

@@ -4,11 +4,12 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, TypedDict
 
 import numpy as np
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, TextField
+from django.db.models.functions import Cast
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, require, role_in
@@ -18,6 +19,7 @@ from benchwright.judging.raters import HUMAN, is_people
 from benchwright.judging.verdicts import LOWEST
 from benchwright.llm.replies import Status
 from benchwright.models import Project, Role
+from benchwright.models.notices import restored
 from curation.inference.judges.choosing import recorded_ratings
 from curation.models import Query, Rating
 from evaluation.leaderboard.statistics import Array, Layout
@@ -235,10 +237,15 @@ class Table:
 def _scores_of(run: Run) -> dict[int, ItemScore]:
     """By item. Most items have one sample, so only the others are gathered and sorted."""
     fields = "item", "sample", "score", "answer", "rating", "obstacle", "outcome", "failure"
-    rows = Result.objects.filter(run=run).order_by().values_list(*fields)
+    # As text, because Django would try to decode the JSON of every row, and most have none.
+    notices = Cast("notices", TextField())
+    rows = Result.objects.filter(run=run).order_by().values_list(*fields, notices)
+    restore = cache(lambda text, stored: restored(text, json.loads(stored)))
     item_scores = {}
     later_samples = defaultdict(list)
-    for item, sample, score, answer, rating, obstacle, outcome, failure in rows:
+    for item, sample, score, answer, rating, obstacle, outcome, failure, stored in rows:
+        if stored:
+            obstacle = restore(obstacle, stored)
         ratings = (rating,) if rating else ()
         item_score = ItemScore(score, answer, ratings, obstacle, outcome, failure)
         if sample == 0:

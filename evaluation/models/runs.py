@@ -1,6 +1,7 @@
 from django.db import models
 
 from benchwright.models import Job
+from benchwright.models.notices import HasNotices
 from curation.models import Answer, Rating
 from exports.models import Release, ReleaseItem
 
@@ -57,8 +58,10 @@ class Run(models.Model):
         ordering = ["-id"]
 
 
-class Result(models.Model):
+class Result(HasNotices):
     """A run's score for one item, or for one sample of an item of code."""
+
+    NOTICE_FIELDS = ("obstacle",)
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="results")
     item = models.ForeignKey(ReleaseItem, models.PROTECT, related_name="+")

@@ -8,6 +8,7 @@ from typing import Any
 from benchwright.database.bulk import insert
 from benchwright.llm.replies import Status
 from benchwright.models import Job
+from benchwright.models.notices import notices_as_text
 from benchwright.text import digest
 from curation.inference.requests import obstacle
 from curation.models.answers import RECORDED
@@ -130,13 +131,13 @@ class Scorecard:
             newest_answer_at=max(self._answer_times, default=None),
             **self.counts,
         )
-        fields = ["item", "sample", "answer", "rating", "score", "obstacle", "outcome", "failure"]
+        fields = ["item", "sample", "answer", "rating", "score", "outcome", "failure"]
+        fields += ["obstacle", "notices"]
         rows = []
         for key, each in self.item_scores.items():
             rating = next(iter(each.ratings), None)
-            rows.append(
-                (*key, each.answer, rating, each.score, each.obstacle, each.outcome, each.failure)
-            )
+            why = (each.obstacle, notices_as_text(each.obstacle))
+            rows.append((*key, each.answer, rating, each.score, each.outcome, each.failure, *why))
         insert(Result, fields, rows, run=run)
         return run
 

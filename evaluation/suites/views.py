@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from benchwright.access import Actor, visible_projects
+from benchwright.notices import worded
 from benchwright.text import split_names
 from benchwright.ui.forms import offer
 from benchwright.ui.pages import actor_of, posted, refusals_on
@@ -142,7 +143,7 @@ def _apply(
     elif verb == "import":
         _part, warnings = actions.import_results(actor, suite, **given)
         for warning in warnings:
-            messages.warning(request, warning)
+            messages.warning(request, worded(warning))
     else:
         actions.set_ways(actor, suite, given["model"], split_names(given["names"]))
     return redirect("edit_suite", suite.slug)

@@ -123,7 +123,8 @@ def test_light_commands_do_not_load_torch(product, started):
 def test_the_help_lists_every_command(product):
     apps = ("benchwright", "curation", "annotation", "exports", "evaluation", "workspace")
     listed = set(re.findall(r"^  (\w+)", product.run("--help").out, re.MULTILINE))
-    assert listed == {name for name, app in get_commands().items() if app in apps}
+    own = {name for name, app in get_commands().items() if app in apps}
+    assert listed == own - {"makemessages"}
 
 
 def test_a_log_can_come_from_standard_input(product, started):

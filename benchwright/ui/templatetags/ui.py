@@ -7,11 +7,14 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from benchwright.models import Project
+from benchwright.notices import worded
 from benchwright.text import is_chinese, is_web_url, money
 from benchwright.ui import navigation
 from benchwright.ui.pages import actor_of
 
 register = template.Library()
+# A notice words itself. This is for use before a filter that would make plain text of it.
+register.filter("worded", worded)
 register.filter("is_web_url", is_web_url)
 register.filter("money", money)
 

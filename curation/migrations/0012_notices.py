@@ -1,0 +1,37 @@
+from django.db import migrations
+
+import benchwright.models.notices
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("curation", "0011_tally_triggers"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="answer",
+            name="notices",
+            field=benchwright.models.notices.NoticesField(editable=False, null=True),
+        ),
+        migrations.AddField(
+            model_name="drop",
+            name="notices",
+            field=benchwright.models.notices.NoticesField(editable=False, null=True),
+        ),
+        migrations.AddField(
+            model_name="finding",
+            name="notices",
+            field=benchwright.models.notices.NoticesField(editable=False, null=True),
+        ),
+        migrations.AddField(
+            model_name="rating",
+            name="notices",
+            field=benchwright.models.notices.NoticesField(editable=False, null=True),
+        ),
+        migrations.AddField(
+            model_name="rejection",
+            name="notices",
+            field=benchwright.models.notices.NoticesField(editable=False, null=True),
+        ),
+    ]
