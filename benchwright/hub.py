@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from benchwright import proxies
 from benchwright.errors import Refused, lacks_space
+from benchwright.notices import Notice, quoted, sentences
 
 T = TypeVar("T")
 
@@ -102,8 +103,10 @@ def _downloading(name: str) -> Iterator[None]:
         proxy = proxies.proxy_for(constants.ENDPOINT)
         if proxy is None or lacks_space(error) or not may_download(name) or Path(name).is_dir():
             raise
-        route = f"The hub is called through the proxy in {proxy.variable}."
-        raise Refused(f"{_failure(name, error)} {route}") from error
+        route = Notice(
+            "The hub is called through the proxy in %(variable)s.", variable=proxy.variable
+        )
+        raise Refused(sentences(_failure(name, error), route)) from error
 
 
 @contextmanager
@@ -122,6 +125,14 @@ def _failure(name: str, error: Exception) -> str:
     if lacks_space(error):
         from huggingface_hub.constants import HF_HUB_CACHE
 
-        return f"The model {name} cannot be downloaded: the disk is full at {HF_HUB_CACHE}."
+        return Notice(
+            "The model %(name)s cannot be downloaded: the disk is full at %(folder)s.",
+            name=name,
+            folder=HF_HUB_CACHE,
+        )
     cause = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
-    return f"The model {name} cannot be downloaded or loaded: {cause}."
+    return Notice(
+        "The model %(name)s cannot be downloaded or loaded: %(cause)s.",
+        name=name,
+        cause=quoted(cause),
+    )

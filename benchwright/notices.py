@@ -53,7 +53,7 @@ def worded(text: str, language: str | None = None) -> str:
         name: worded(value, language) if isinstance(value, Notice) else value
         for name, value in text.values.items()
     }
-    return _catalogue(language.startswith("zh")).gettext(text.code) % values
+    return _translation(text.code, language) % values
 
 
 def quoted(text: str) -> str:
@@ -95,6 +95,13 @@ def with_full_stop(text: str) -> Notice:
     return Notice("%(text)s.", text=text)
 
 
+def as_clause(sentence: str) -> str:
+    """With no capital at its start and no full stop, to be a part of another sentence."""
+    if isinstance(sentence, Notice):
+        return Notice(as_clause(sentence.code), **sentence.values)
+    return sentence[:1].lower() + sentence[1:].rstrip(".")
+
+
 def rewritten(change: Callable[[str], str], text: str) -> str:
     """The changed text. It stays a notice if changing its values has the same effect."""
     changed = change(text)
@@ -133,6 +140,16 @@ def _join(parts: Iterable[str], pair: Callable[[str, str], str]) -> str:
     """Empty parts are left out."""
     filled = [part for part in parts if part]
     return reduce(pair, filled) if filled else ""
+
+
+def _translation(code: str, language: str) -> str:
+    catalogue = _catalogue(language.startswith("zh"))
+    translation = catalogue.gettext(code)
+    # For a code from `as_clause`, the catalogue has the whole sentence.
+    sentence = f"{code[:1].upper()}{code[1:]}."
+    if translation == code and catalogue.gettext(sentence) != sentence:
+        return catalogue.gettext(sentence).removesuffix("。")
+    return translation
 
 
 @cache

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 from benchwright.errors import Refused
+from benchwright.notices import Notice
 
 _DEFAULT_PORTS = {"http": 80, "https": 443, "socks5": 1080, "socks5h": 1080}
 # The kinds of address that a proxy can be set for, as in HTTPS_PROXY.
@@ -28,8 +29,11 @@ class Proxy:
             valid = False
         if not valid or not parts.hostname or " " in parts.netloc:
             raise Refused(
-                f"The proxy in {self.variable} cannot be used. Give it as http://host:port, "
-                "https://host:port or socks5://host:port, or unset it."
+                Notice(
+                    "The proxy in %(variable)s cannot be used. Give it as http://host:port, "
+                    "https://host:port or socks5://host:port, or unset it.",
+                    variable=self.variable,
+                )
             )
         return parts.hostname, parts.port or _DEFAULT_PORTS[parts.scheme]
 
@@ -87,4 +91,4 @@ def _variable_of(target: str) -> str:
     for name in (f"{target}_proxy", f"{target.upper()}_PROXY"):
         if os.environ.get(name):
             return name
-    return "the system's settings"
+    return Notice("the system's settings")

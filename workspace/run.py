@@ -13,6 +13,7 @@ from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.jobs.runner import run_to_end, serves
 from benchwright.models import Job, JobState, LanguageModel, Project, Role
+from benchwright.notices import Notice
 from benchwright.stages.base import BaseStage, Page
 from curation.difficulty.stage import DifficultyOptions, DifficultyStage
 from curation.inference.runner import check_models
@@ -45,7 +46,10 @@ def work(lease: Lease) -> dict[str, Any]:
         for warning in step.warnings:
             lease.warn(warning)
         if step.state != JobState.DONE:
-            raise Refused(step.error or f"The {stage} step was cancelled.", result=result)
+            raise Refused(
+                step.error or Notice("The %(stage)s step was cancelled.", stage=stage),
+                result=result,
+            )
     if "route" in result:
         result["routed"] = result["route"]["routed"]
     return result

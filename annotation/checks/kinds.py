@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from annotation.checks.base import Check, CheckInput
@@ -20,7 +19,7 @@ class Incomplete(Check):
 
     def find(self, item: CheckInput) -> Iterator[Finding]:
         if flaw := ITEM_KINDS[item.kind].flaw(item):
-            yield self.finding(note=gettext(flaw))
+            yield self.finding(note=flaw)
 
 
 class _RaisedByKind(Check):

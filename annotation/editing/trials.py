@@ -37,7 +37,7 @@ def try_item(
     if item_kind.needs_judge:
         raise Refused(_("An open question takes a judge, and cannot be tried."))
     if flaw := item_kind.flaw(content):
-        raise Refused(_(flaw))
+        raise Refused(flaw)
     trials = item_kind.trials(content)
     if reply.strip():
         (result,) = item_kind.check([Attempt(content, reply)])

@@ -11,6 +11,7 @@ import httpx2
 from annotation.evidence.addresses import is_allowed
 from annotation.evidence.pages import page_text
 from benchwright import __version__
+from benchwright.notices import Notice
 
 MAX_BYTES = 2 * 2**20
 DEADLINE = 10.0
@@ -42,13 +43,17 @@ def fetch_text(url: str, private_hosts: Sequence[str]) -> str:
         page = loop.run_until_complete(asyncio.wait_for(_download(url, private_hosts), DEADLINE))
         return page_text(page.body, page.media_type, page.charset)
     except TimeoutError:
-        raise NotFetched(f"No complete answer within {DEADLINE:g} s.") from None
+        raise NotFetched(
+            Notice("No complete answer within %(seconds)s s.", seconds=f"{DEADLINE:g}")
+        ) from None
     except socket.gaierror:
-        raise NotFetched("The host's name is unknown.") from None
+        raise NotFetched(Notice("The host's name is unknown.")) from None
     except (httpx2.InvalidURL, ValueError, OverflowError):
-        raise NotFetched("The address is not valid.") from None
+        raise NotFetched(Notice("The address is not valid.")) from None
     except (httpx2.HTTPError, OSError, zlib.error) as error:
-        raise NotFetched(f"The connection failed ({type(error).__name__}).") from None
+        raise NotFetched(
+            Notice("The connection failed (%(kind)s).", kind=type(error).__name__)
+        ) from None
     finally:
         loop.run_until_complete(loop.shutdown_asyncgens())
         loop.close()
@@ -74,27 +79,29 @@ async def _download(address: str, private_hosts: Sequence[str]) -> _Download:
             if not response.has_redirect_location:
                 return await _read(response)
             url = url.join(response.headers["Location"])
-    raise NotFetched(f"More than {MAX_REDIRECTS} redirects.")
+    raise NotFetched(Notice("More than %(most)s redirects.", most=MAX_REDIRECTS))
 
 
 async def _allowed_address(url: httpx2.URL, host: str, private_hosts: Sequence[str]) -> str:
     if url.scheme not in ("http", "https") or not host:
-        raise NotFetched("Only http and https are fetched.")
+        raise NotFetched(Notice("Only http and https are fetched."))
     port = url.port or (443 if url.scheme == "https" else 80)
     addresses = await asyncio.to_thread(resolve, host, port)
     if not addresses or not all(is_allowed(host, each, private_hosts) for each in addresses):
-        raise NotFetched(f"{host} is a private or loopback address, and is not listed.")
+        raise NotFetched(
+            Notice("%(host)s is a private or loopback address, and is not listed.", host=host)
+        )
     # Prefer IPv4: many machines have an IPv6 address and no route to go with it.
     return min(addresses, key=lambda each: ":" in each)
 
 
 async def _read(response: httpx2.Response) -> _Download:
     if response.status_code != 200:
-        raise NotFetched(f"The server answered {response.status_code}.")
+        raise NotFetched(Notice("The server answered %(status)s.", status=response.status_code))
     media_type = response.headers.get("Content-Type", "text/html").partition(";")[0].strip().lower()
     coding = response.headers.get("Content-Encoding", "identity").lower()
     if media_type not in _READABLE or coding not in ("identity", "gzip"):
-        raise NotFetched("It is neither HTML nor plain text.")
+        raise NotFetched(Notice("It is neither HTML nor plain text."))
     # Decompressed here, with a limit. The client would decompress a gzip bomb in full.
     unpacker = zlib.decompressobj(zlib.MAX_WBITS | 16)
     body = bytearray()
@@ -103,5 +110,5 @@ async def _read(response: httpx2.Response) -> _Download:
         received += len(part)
         body += unpacker.decompress(part, MAX_BYTES + 1) if coding == "gzip" else part
         if max(received, len(body)) > MAX_BYTES:
-            raise NotFetched(f"It is larger than {MAX_BYTES // 2**20} MB.")
+            raise NotFetched(Notice("It is larger than %(most)s MB.", most=MAX_BYTES // 2**20))
     return _Download(bytes(body), media_type, response.charset_encoding)

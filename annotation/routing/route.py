@@ -14,6 +14,7 @@ from benchwright.chunks import chunked
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
 from benchwright.models import Project
+from benchwright.notices import Notice
 from benchwright.stages.base import BaseStage, Page
 from benchwright.stages.options import Count, Switch
 from benchwright.ui import navigation
@@ -74,14 +75,17 @@ def work(lease: Lease) -> dict[str, Any]:
     count = 0 if options.unscored else held_back(project)
     if count:
         lease.warn(
-            f"Queries with no score were not routed: {count}. Score them, or ask for "
-            f"unscored ones too, as `route --unscored` does."
+            Notice(
+                "Queries with no score were not routed: %(count)s. Score them, or ask for "
+                "unscored ones too, as `route --unscored` does.",
+                count=count,
+            )
         )
     ids = hardest_first(routable(project, options.unscored))
     if options.limit is not None:
         ids = ids[: options.limit - sum(counts.values())]
     if ids and not uses_difficulty(project):
-        lease.warn("Difficulty has not been run, so easy queries are routed too.")
+        lease.warn(Notice("Difficulty has not been run, so easy queries are routed too."))
     lease.begin("routing", total=len(ids))
     for chunk in chunked(ids):
         with lease.commit(advance=len(chunk)):

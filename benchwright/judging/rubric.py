@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from benchwright.errors import Refused
+from benchwright.notices import Notice, quoted
 
 LANGUAGES = ("zh", "en")
 
@@ -30,7 +31,9 @@ def parse_rubric(text: str) -> Rubric:
     try:
         rubric = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise Refused(f"The rubric is not TOML: {error}.") from None
+        raise Refused(
+            Notice("The rubric is not TOML: %(error)s.", error=quoted(str(error)))
+        ) from None
     known = {
         id: Dimension(id, _texts(entry, id, "name"), _texts(entry, id, "meaning"))
         for id, entry in _get(rubric, "dimensions", dict).items()
@@ -39,25 +42,38 @@ def parse_rubric(text: str) -> Rubric:
     def chosen(table: Any, key: str) -> list[Dimension]:
         ids = _names(table, key)
         if unknown := [id for id in ids if id not in known]:
-            raise Refused(f"The rubric uses “{unknown[0]}”, and has no [dimensions.{unknown[0]}].")
+            raise Refused(
+                Notice(
+                    "The rubric uses “%(name)s”, and has no [dimensions.%(name)s].", name=unknown[0]
+                )
+            )
         return [known[id] for id in ids]
 
     by_label: dict[str, list[Dimension]] = {}
     for group in _get(rubric, "groups", list) if "groups" in rubric else []:
         for label in _names(group, "for"):
             if label in by_label:
-                raise Refused(f"The rubric has “{label}” in two groups.")
+                raise Refused(Notice("The rubric has “%(label)s” in two groups.", label=label))
             by_label[label] = chosen(group, "dimensions")
     if unknown := rubric.keys() - {"default", "dimensions", "groups"}:
-        raise Refused(f"The rubric has “{min(unknown)}”, besides default, dimensions and groups.")
+        raise Refused(
+            Notice(
+                "The rubric has “%(name)s”, besides default, dimensions and groups.",
+                name=min(unknown),
+            )
+        )
     return Rubric(chosen(rubric, "default"), by_label)
 
 
 def _get(table: Any, key: str, kind: type) -> Any:
     value = table.get(key) if isinstance(table, dict) else None
     if not value or not isinstance(value, kind):
-        what = "table" if kind is dict else "list"
-        raise Refused(f"In the rubric, “{key}” must be a {what} that is not empty.")
+        what = Notice("table") if kind is dict else Notice("list")
+        raise Refused(
+            Notice(
+                "In the rubric, “%(key)s” must be a %(what)s that is not empty.", key=key, what=what
+            )
+        )
     return value
 
 
@@ -70,5 +86,11 @@ def _texts(entry: Any, id: str, key: str) -> dict[str, str]:
     value = entry.get(key) if isinstance(entry, dict) else None
     texts = {code: value.get(code) if isinstance(value, dict) else value for code in LANGUAGES}
     if not all(isinstance(text, str) and text.strip() for text in texts.values()):
-        raise Refused(f"[dimensions.{id}] needs a {key}: one text, or one each for zh and en.")
+        raise Refused(
+            Notice(
+                "[dimensions.%(id)s] needs a %(key)s: one text, or one each for zh and en.",
+                id=id,
+                key=key,
+            )
+        )
     return {code: str(text) for code, text in texts.items()}

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from benchwright.judging.verdicts import Unreadable
+from benchwright.notices import Notice
 from benchwright.text import WIDTH, storable
 
 CRITERIA = ["clear", "self_contained", "text_only", "timeless", "harmless"]
@@ -45,7 +46,11 @@ def parse_opinion(reply: str) -> Opinion:
     found.sort(key=lambda match: text[match.start() - 1 : match.start()] in ('"', "'"))
     met = {re.sub("[- ]", "_", match["criterion"].lower()): bool(match["yes"]) for match in found}
     if missing := [name for name in CRITERIA if name not in met]:
-        raise Unreadable(f"The reply does not say whether the query is {missing[0]}.")
+        raise Unreadable(
+            Notice(
+                "The reply does not say whether the query is %(criterion)s.", criterion=missing[0]
+            )
+        )
     spans = [match.span("reason") for match in _REASON.finditer(text)]
     if spans:
         start, end = spans[-1]

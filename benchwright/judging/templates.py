@@ -8,6 +8,7 @@ from jinja2 import Template, TemplateSyntaxError, nodes
 from jinja2.sandbox import SandboxedEnvironment
 
 from benchwright.errors import Refused
+from benchwright.notices import Notice, quoted
 
 MAX_CHARACTERS = 50_000
 
@@ -30,29 +31,46 @@ JUDGE = Fields(
 
 def check(text: str, fields: Fields) -> None:
     if len(text) > MAX_CHARACTERS:
-        raise Refused(f"A prompt has at most {MAX_CHARACTERS:,} characters.")
+        raise Refused(
+            Notice("A prompt has at most %(most)s characters.", most=f"{MAX_CHARACTERS:,}")
+        )
     try:
         tree = _ENVIRONMENT.parse(text)
     except TemplateSyntaxError as error:
-        raise Refused(f"Line {error.lineno} of the prompt: {error.message}") from None
+        raise Refused(
+            Notice(
+                "Line %(line)s of the prompt: %(error)s",
+                line=error.lineno,
+                error=quoted(str(error.message)),
+            )
+        ) from None
     except RecursionError:
-        raise Refused("The prompt is nested too deeply.") from None
+        raise Refused(Notice("The prompt is nested too deeply.")) from None
     known = [*fields.required, *fields.optional]
     for node in tree.find_all(nodes.Node):
-        where = f"Line {node.lineno} of the prompt"
+        where = Notice("Line %(line)s of the prompt", line=node.lineno)
         if not isinstance(node, _ALLOWED):
-            raise Refused(f"{where}: only {{{{ name }}}} and {{% if name %}} can be used.")
+            raise Refused(
+                Notice("%(where)s: only {{ name }} and {%% if name %%} can be used.", where=where)
+            )
         if isinstance(node, nodes.Name) and node.name not in known:
-            raise Refused(f"{where}: “{node.name}” is not one of {', '.join(known)}.")
+            raise Refused(
+                Notice(
+                    "%(where)s: “%(name)s” is not one of %(known)s.",
+                    where=where,
+                    name=node.name,
+                    known=", ".join(known),
+                )
+            )
     shown: set[str] = set()
     for output in tree.find_all(nodes.Output):
         shown.update(variable.name for variable in output.find_all(nodes.Name))
     if missing := [name for name in fields.required if name not in shown]:
-        raise Refused(f"The prompt lacks {{{{ {missing[0]} }}}}.")
+        raise Refused(Notice("The prompt lacks {{ %(name)s }}.", name=missing[0]))
     try:
         _compile(text)
     except (SyntaxError, RecursionError):
-        raise Refused("The prompt is nested too deeply.") from None
+        raise Refused(Notice("The prompt is nested too deeply.")) from None
 
 
 def render(text: str, own: dict[str, str], **material: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from benchwright.notices import Notice
 from benchwright.text import WIDTH
 
 LOWEST = 1
@@ -144,12 +145,18 @@ def parse_verdict(reply: str, graded: Sequence[str] = ()) -> Verdict:
     if in_prose and (not overall or _REVISES.search(text, overall[-1].end(), in_prose[-1].start())):
         overall = in_prose
     if not overall and not found:
-        raise Unreadable("The reply has no overall score of the judge's own.")
+        raise Unreadable(Notice("The reply has no overall score of the judge's own."))
     last = (overall or found)[-1]
     score = _score(last)
     later_non_numbers = _NO_NUMBER.finditer(text, last.end())
     if score is None or any(_normalised(match[0]) not in quotable for match in later_non_numbers):
-        raise Unreadable(f"The overall score is not one number from {LOWEST} to {HIGHEST}.")
+        raise Unreadable(
+            Notice(
+                "The overall score is not one number from %(lowest)s to %(highest)s.",
+                lowest=LOWEST,
+                highest=HIGHEST,
+            )
+        )
     dimensions = {}
     for pair in _PAIR.finditer(text, *_dictionary_around(last)):
         value = _score(pair)

@@ -8,6 +8,7 @@ from benchwright.items.messages import Messages
 from benchwright.llm.faults import Fault, FaultKind, Usage, classify
 from benchwright.llm.presets import Preset
 from benchwright.llm.replies import Reply, Status, estimate_tokens, reply_from_text
+from benchwright.notices import Notice, quoted
 from benchwright.text import storable
 
 _FINISHED = {"", "stop", "eos", "eos_token", "end_turn", "stop_sequence"}
@@ -53,13 +54,15 @@ def read_completion(body: bytes, *, messages: Messages, cap: int, preset: Preset
     try:
         completion = _parse(body, preset, messages)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise Fault(FaultKind.BROKEN, "The server's reply is not a chat completion") from None
+        raise Fault(
+            FaultKind.BROKEN, Notice("The server's reply is not a chat completion")
+        ) from None
     finish = completion.finish
     ending = completion.ending
     input_tokens = _count(completion.usage.get("prompt_tokens"))
     output_tokens = _billed_output(completion.usage)
     if ending in _INTERRUPTED:
-        label = f"The server broke off with “{finish}”"
+        label = Notice("The server broke off with “%(finish)s”", finish=finish)
         raise Fault(FaultKind.BROKEN, label, usage=Usage(input_tokens, output_tokens))
     # Some servers give no reason at all.
     filled_cap = _count(completion.usage.get("completion_tokens")) >= cap
@@ -70,11 +73,23 @@ def read_completion(body: bytes, *, messages: Messages, cap: int, preset: Preset
         text, cut_at=cap if cut else None, reasoning=reasoning, prompt=messages.text
     )
     if ending in _FILTERED:
-        reply = replace(reply, status=Status.FILTERED, reason=f"The server ended it as “{finish}”.")
+        reply = replace(
+            reply,
+            status=Status.FILTERED,
+            reason=Notice("The server ended it as “%(finish)s”.", finish=finish),
+        )
     elif refusal := completion.text("refusal"):
-        reply = replace(reply, status=Status.FILTERED, reason=f"Refused: {refusal}")
+        reply = replace(
+            reply,
+            status=Status.FILTERED,
+            reason=Notice("Refused: %(refusal)s", refusal=quoted(refusal)),
+        )
     elif ending not in _FINISHED | _AT_THE_CAP:
-        reply = replace(reply, status=Status.FAILED, reason=f"The reply ended with “{finish}”.")
+        reply = replace(
+            reply,
+            status=Status.FAILED,
+            reason=Notice("The reply ended with “%(finish)s”.", finish=finish),
+        )
     return replace(
         reply,
         input_tokens=input_tokens or estimate_tokens(messages.text),
@@ -118,7 +133,7 @@ def _parse(body: bytes, preset: Preset, messages: Messages) -> _Completion:
     if streamed and not lines:
         raise ValueError
     if streamed and not completion.finish and b"[DONE]" not in lines:
-        raise Fault(FaultKind.BROKEN, "The stream ended before the reply did")
+        raise Fault(FaultKind.BROKEN, Notice("The stream ended before the reply did"))
     return completion
 
 

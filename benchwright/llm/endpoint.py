@@ -8,6 +8,7 @@ from typing import Any
 from benchwright.errors import Refused
 from benchwright.llm.presets import Preset
 from benchwright.llm.replies import ChatRequest, estimate_tokens
+from benchwright.notices import Notice
 
 CAP_FIELDS = ("max_tokens", "max_completion_tokens")
 
@@ -43,11 +44,19 @@ class Endpoint:
     def key(self) -> str:
         """The API key, from the environment. Raises `Refused` if it is missing or malformed."""
         key = os.environ.get(self.key_env, "").strip() if self.key_env else ""
-        variable = f"The key of {self.name} is read from {self.key_env}"
+        variable = Notice(
+            "The key of %(name)s is read from %(variable)s", name=self.name, variable=self.key_env
+        )
         if self.key_env and not key:
-            raise Refused(f"{variable}, which is not set in this process's environment.")
+            raise Refused(
+                Notice(
+                    "%(source)s, which is not set in this process's environment.", source=variable
+                )
+            )
         if not (key.isascii() and key.isprintable()):
-            raise Refused(f"{variable}, which holds characters that no key has.")
+            raise Refused(
+                Notice("%(source)s, which holds characters that no key has.", source=variable)
+            )
         return key
 
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from benchwright.items.messages import Messages
 from benchwright.llm.presets import Preset
+from benchwright.notices import labelled, quoted, with_full_stop
 
 
 class FaultKind(Enum):
@@ -51,7 +52,9 @@ class Fault(Exception):
     usage: Usage = field(default_factory=Usage)
 
     def __str__(self) -> str:
-        return f"{self.label}: {self.message}" if self.message else f"{self.label}."
+        if self.message:
+            return labelled(self.label, quoted(self.message))
+        return with_full_stop(self.label)
 
 
 _NO_MONEY = re.compile(

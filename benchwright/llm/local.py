@@ -7,6 +7,7 @@ from typing import Any
 from benchwright import hub
 from benchwright.items.messages import Messages
 from benchwright.llm.replies import UNSPELLABLE, ChatRequest, Reply, Status, reply_from_text
+from benchwright.notices import Notice
 from benchwright.text import digest, storable
 
 BATCH_PROMPTS = 32
@@ -73,7 +74,11 @@ class LocalModel:
     def _why_unanswerable(self, question: str, prompt: list[int]) -> str:
         limit = self._max_prompt_tokens
         if len(prompt) > limit:
-            return f"The prompt has {len(prompt)} tokens, and the model takes {limit}."
+            return Notice(
+                "The prompt has %(count)s tokens, and the model takes %(limit)s.",
+                count=len(prompt),
+                limit=limit,
+            )
         unknown = self._tokenizer.unk_token_id
         if unknown in prompt and self._tokenizer.is_fast:
             encoded = self._tokenizer(question, return_offsets_mapping=True)

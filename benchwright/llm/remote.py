@@ -20,6 +20,7 @@ from benchwright.llm.faults import (
 from benchwright.llm.rate_limits import RateLimiter
 from benchwright.llm.replies import ChatRequest, Reply, Status, estimate_tokens
 from benchwright.llm.transport import Transport
+from benchwright.notices import Notice, rewritten, sentences
 from benchwright.text import opening, storable
 
 FIRST_WAIT = 1.0
@@ -69,7 +70,11 @@ class RemoteModel:
         if context:
             size = estimate_tokens(request.messages.text)
             if size > context:
-                reason = f"The prompt has about {size} tokens, and the model takes {context}."
+                reason = Notice(
+                    "The prompt has about %(size)s tokens, and the model takes %(context)s.",
+                    size=size,
+                    context=context,
+                )
                 return Reply(Status.FAILED, reason=reason)
         reply, fault = await self._call_with_retries(request)
         self._failures_in_a_row = self._failures_in_a_row + 1 if fault else 0
@@ -112,7 +117,9 @@ class RemoteModel:
                         lowered_cap = next_cap or lowered_cap
                         wait = 0
                         continue
-                fault.message = opening(storable(self._hide_key(fault.message)), 400)
+                fault.message = rewritten(
+                    lambda text: opening(storable(text), 400), self._hide_key(fault.message)
+                )
                 await self._raise_if_unusable(fault, request)
                 tries += 1
                 if fault.kind == FaultKind.TIMEOUT:
@@ -130,8 +137,11 @@ class RemoteModel:
                 wait = backoff if fault.retry_after is None else fault.retry_after
                 continue
             if lowered_cap and reply.status == Status.CUT_OFF:
-                note = f"The server has no room for the {self.endpoint.max_tokens} that are set."
-                reply = replace(reply, reason=f"{reply.reason} {note}")
+                note = Notice(
+                    "The server has no room for the %(cap)s that are set.",
+                    cap=self.endpoint.max_tokens,
+                )
+                reply = replace(reply, reason=sentences(reply.reason, note))
             # An empty reply is retried once.
             is_last_try = was_empty_before or self._pay_once or tries >= self.endpoint.retries
             if reply.status != Status.EMPTY or is_last_try:
@@ -192,25 +202,49 @@ class RemoteModel:
             return
         refused = fault.kind in (FaultKind.BAD_KEY, FaultKind.FORBIDDEN)
         if refused and variable:
-            message = f"The server of {name} refused the key in {variable} ({label})."
+            message = Notice(
+                "The server of %(name)s refused the key in %(variable)s (%(label)s).",
+                name=name,
+                variable=variable,
+                label=label,
+            )
         elif refused:
-            message = (
-                f"The server of {name} wants a key ({label}), and the model names no variable."
+            message = Notice(
+                "The server of %(name)s wants a key (%(label)s), and the model names no variable.",
+                name=name,
+                label=label,
             )
         elif fault.kind == FaultKind.NO_MONEY:
-            message = f"The account behind {name} is out of credit or over its quota ({label})."
+            message = Notice(
+                "The account behind %(name)s is out of credit or over its quota (%(label)s).",
+                name=name,
+                label=label,
+            )
         elif fault.kind == FaultKind.NOT_FOUND:
-            message = f"The URL or the remote name of {name} is wrong ({label})."
+            message = Notice(
+                "The URL or the remote name of %(name)s is wrong (%(label)s).",
+                name=name,
+                label=label,
+            )
         elif fault.kind == FaultKind.PROXY_LOGIN:
             proxy = self._transport.proxy
-            where = f"in {proxy.variable}" if proxy else "on the way"
-            message = (
-                f"The proxy {where} refused the login, so {name} cannot be called. "
-                "Its address takes one as user:password@host:port."
+            where = (
+                Notice("in %(variable)s", variable=proxy.variable)
+                if proxy
+                else Notice("on the way")
+            )
+            message = Notice(
+                "The proxy %(where)s refused the login, so %(name)s cannot be called. Its "
+                "address takes one as user:password@host:port.",
+                where=where,
+                name=name,
             )
         elif fault.kind in TRANSIENT and (fault.retry_after or 0) > LONGEST_WAIT:
-            message = (
-                f"The server of {name} asks for a wait of {fault.retry_after:.0f} s ({label})."
+            message = Notice(
+                "The server of %(name)s asks for a wait of %(seconds)s s (%(label)s).",
+                name=name,
+                seconds=f"{fault.retry_after:.0f}",
+                label=label,
             )
         else:
             return
@@ -218,7 +252,9 @@ class RemoteModel:
         raise ModelUnusable(self._hide_key(message), fault.message)
 
     def _hide_key(self, text: str) -> str:
-        return text.replace(self._key, "[KEY]") if len(self._key) >= _SHORTEST_SECRET else text
+        if len(self._key) < _SHORTEST_SECRET:
+            return text
+        return rewritten(lambda part: part.replace(self._key, "[KEY]"), text)
 
 
 def _with_wasted_tokens(reply: Reply, wasted: list[Usage]) -> Reply:

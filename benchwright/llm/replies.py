@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from benchwright.items.messages import Messages
+from benchwright.notices import Notice
 
-UNSPELLABLE = "The model's vocabulary cannot spell this question."
+UNSPELLABLE = Notice("The model's vocabulary cannot spell this question.")
 _THINK = "<think>"
 _END_THINK = "</think>"
 
@@ -57,10 +58,11 @@ def reply_from_text(
         reasoning = reasoning or thought
     reasoning = reasoning.strip()
     if cut_at is not None:
-        what = "Reasoning alone" if reasoning and not text else "The reply"
-        return Reply(Status.CUT_OFF, text, f"{what} reached the cap of {cut_at} tokens.", reasoning)
+        what = Notice("Reasoning alone") if reasoning and not text else Notice("The reply")
+        reason = Notice("%(what)s reached the cap of %(cap)s tokens.", what=what, cap=cut_at)
+        return Reply(Status.CUT_OFF, text, reason, reasoning)
     if not text:
-        return Reply(Status.EMPTY, "", "The model gave no text.", reasoning)
+        return Reply(Status.EMPTY, "", Notice("The model gave no text."), reasoning)
     return Reply(Status.OK, text, "", reasoning)
 
 

@@ -17,6 +17,7 @@ from benchwright import __version__, proxies
 from benchwright.errors import Refused
 from benchwright.llm.endpoint import Endpoint
 from benchwright.llm.faults import Fault, FaultKind
+from benchwright.notices import Notice, quoted
 
 CONNECT_SECONDS = 10
 _MAX_BYTES = 32 * 2**20
@@ -55,18 +56,28 @@ class Transport:
             )
         except (httpx2.InvalidURL, ValueError):
             raise Refused(
-                "HTTP_PROXY, HTTPS_PROXY, ALL_PROXY or NO_PROXY holds an address that is not valid."
+                Notice(
+                    "HTTP_PROXY, HTTPS_PROXY, ALL_PROXY or NO_PROXY holds an address that is not "
+                    "valid."
+                )
             ) from None
         except OSError as error:
             raise Refused(
-                f"The certificates in SSL_CERT_FILE cannot be read: {error.strerror}."
+                Notice(
+                    "The certificates in SSL_CERT_FILE cannot be read: %(cause)s.",
+                    cause=quoted(str(error.strerror)),
+                )
             ) from None
 
     async def post(self, request: dict[str, Any]) -> ServerResponse:
         """Raises a `Fault` if no whole response arrives."""
         deadline = self._endpoint.deadline
-        route = f" through the proxy in {self.proxy.variable}" if self.proxy else ""
-        unreachable = f"The server cannot be reached{route}"
+        route = (
+            Notice(" through the proxy in %(variable)s", variable=self.proxy.variable)
+            if self.proxy
+            else ""
+        )
+        unreachable = Notice("The server cannot be reached%(route)s", route=route)
         handshake = _SocksHandshake()
         try:
             async with asyncio.timeout(deadline), handshake.timeout:
@@ -74,9 +85,14 @@ class Transport:
         except (TimeoutError, SOCKSError):
             if handshake.has_failed:
                 raise Fault(
-                    FaultKind.BROKEN, unreachable, "It does not answer as SOCKS 5."
+                    FaultKind.BROKEN, unreachable, Notice("It does not answer as SOCKS 5.")
                 ) from None
-            raise Fault(FaultKind.TIMEOUT, f"No reply{route} within {deadline:g} s") from None
+            raise Fault(
+                FaultKind.TIMEOUT,
+                Notice(
+                    "No reply%(route)s within %(deadline)s s", route=route, deadline=f"{deadline:g}"
+                ),
+            ) from None
         except httpx2.ProxyError as error:
             if _LOGIN_REFUSED.search(str(error)):
                 raise Fault(FaultKind.PROXY_LOGIN, unreachable) from None
@@ -84,7 +100,9 @@ class Transport:
         except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
             raise Fault(FaultKind.BROKEN, unreachable, str(error)) from None
         except (httpx2.HTTPError, httpx2.InvalidURL, OSError) as error:
-            raise Fault(FaultKind.BROKEN, f"The connection{route} broke", str(error)) from None
+            raise Fault(
+                FaultKind.BROKEN, Notice("The connection%(route)s broke", route=route), str(error)
+            ) from None
 
     async def close(self) -> None:
         await self._client.aclose()
@@ -99,7 +117,7 @@ class Transport:
             async for part in reply.aiter_bytes():
                 body += part
                 if len(body) > _MAX_BYTES:
-                    raise Fault(FaultKind.REJECTED, "The server's reply does not end")
+                    raise Fault(FaultKind.REJECTED, Notice("The server's reply does not end"))
         return ServerResponse(reply.status_code, reply.headers, bytes(body))
 
 

@@ -14,6 +14,7 @@ from benchwright.llm.replies import ChatRequest, Reply, Status
 from benchwright.model_settings.options import OPTIONS, configure
 from benchwright.model_settings.pacing import reserve_call
 from benchwright.models import LanguageModel
+from benchwright.notices import Notice, quoted, sentences
 
 TEST_QUESTION = "What is the capital of France?"
 _TEST_REQUEST = ChatRequest(Messages.from_user(TEST_QUESTION))
@@ -83,8 +84,8 @@ def try_model(actor: Actor, name: str) -> TestCall:
     seconds = round(time.monotonic() - start, 2)
     call = TestCall(name, reply.status, reply.text, reply.reason, reply.reasoning, seconds)
     if not reply.text or reply.status not in (Status.OK, Status.CUT_OFF):
-        message = _("%(name)s gave no answer. %(reason)s")
-        raise Refused(message % vars(call), result=vars(call))
+        message = Notice("%(name)s gave no answer. %(reason)s", name=name, reason=reply.reason)
+        raise Refused(message, result=vars(call))
     return call
 
 
@@ -96,4 +97,4 @@ def _call_once(model: LanguageModel) -> Reply:
         try:
             return caller.submit(_TEST_REQUEST).result()
         except ModelUnusable as error:
-            return Reply(Status.FAILED, reason=f"{error} {error.detail}".strip())
+            return Reply(Status.FAILED, reason=sentences(str(error), quoted(error.detail)))

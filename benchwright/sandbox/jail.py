@@ -16,6 +16,7 @@ import psutil
 
 from benchwright import home
 from benchwright.errors import Refused
+from benchwright.notices import Notice, quoted
 
 MEMORY = 1024**3
 DISK = 64 * 1024**2
@@ -37,9 +38,9 @@ _SYSTEM = [
     *("/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"),
 ]
 _NOBODY = "65534"
-_REMEDY = (
-    "Install bubblewrap 0.8 or newer (`apt install bubblewrap`, or conda-forge's) on Linux, and "
-    "allow it user namespaces."
+_REMEDY = Notice(
+    "Install bubblewrap 0.8 or newer (`apt install bubblewrap`, or conda-forge's) "
+    "on Linux, and allow it user namespaces."
 )
 # More at once would make honest programs run out of time.
 MAX_AT_ONCE = min(8, os.cpu_count() or 1)
@@ -52,7 +53,9 @@ class Unavailable(Refused):
     status = 409
 
     def __init__(self, reason: str, remedy: str = _REMEDY) -> None:
-        super().__init__(f"Code cannot be run here: {reason}. {remedy}")
+        super().__init__(
+            Notice("Code cannot be run here: %(reason)s. %(remedy)s", reason=reason, remedy=remedy)
+        )
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,9 @@ class ProgramResult:
 def seconds() -> int:
     given = os.environ.get("BENCHWRIGHT_SANDBOX_SECONDS") or "30"
     if not (given.isdecimal() and int(given)):
-        raise Unavailable("its time limit is not a number", "Mend BENCHWRIGHT_SANDBOX_SECONDS.")
+        raise Unavailable(
+            Notice("its time limit is not a number"), Notice("Mend BENCHWRIGHT_SANDBOX_SECONDS.")
+        )
     return int(given)
 
 
@@ -115,7 +120,12 @@ def run(program: Program, stdin: str = "", limit: int | None = None) -> ProgramR
 def require() -> None:
     result = run(Program(["echo", "ready"], {}), limit=30)
     if result.output != "ready\n":
-        raise Unavailable(f"the sandbox does not start ({result.output.strip()[:300]})")
+        raise Unavailable(
+            Notice(
+                "the sandbox does not start (%(output)s)",
+                output=quoted(result.output.strip()[:300]),
+            )
+        )
 
 
 def _watch(process: "subprocess.Popen[bytes]", limit: int) -> tuple[bytes, str]:
@@ -204,5 +214,5 @@ def _find(name: str) -> str:
     # The helpers run inside the sandbox too, where only the system's folders are.
     found = shutil.which(name, path=None if name == "bwrap" else ENVIRONMENT["PATH"])
     if found is None:
-        raise Unavailable(f"{name} is not installed")
+        raise Unavailable(Notice("%(name)s is not installed", name=name))
     return str(Path(found).resolve()) if name == "bwrap" else found

@@ -6,13 +6,14 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from benchwright.notices import Notice
 from benchwright.sandbox.jail import Program, Unavailable
 
 LABEL = "Java"
 FENCES = ("java", "")
-REMEDY = (
-    "Install a JDK and JUnit (`apt install default-jdk-headless junit5 junit4`), or list JUnit's "
-    "jars in BENCHWRIGHT_SANDBOX_CLASSPATH."
+REMEDY = Notice(
+    "Install a JDK and JUnit (`apt install default-jdk-headless junit5 junit4`), "
+    "or list JUnit's jars in BENCHWRIGHT_SANDBOX_CLASSPATH."
 )
 PROBE = "class A {}", "class ATest { @Test void made() { assertNotNull(new A()); } }"
 _CODE = re.compile(
@@ -97,7 +98,7 @@ def _length_of_type(source: str) -> int:
 def program(solution: Sequence[str], tests: str, setup: str) -> Program:
     java = shutil.which("java")
     if java is None:
-        raise Unavailable("java is not installed", REMEDY)
+        raise Unavailable(Notice("java is not installed"), REMEDY)
     binary = Path(java).resolve()
     listed = os.environ.get("BENCHWRIGHT_SANDBOX_CLASSPATH", "").split(":")
     jars = [str(Path(jar).resolve()) for jar in filter(None, listed)]

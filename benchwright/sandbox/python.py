@@ -7,12 +7,15 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+from benchwright.notices import Notice
 from benchwright.sandbox import python_source
 from benchwright.sandbox.jail import Program, Unavailable
 
 LABEL = "Python"
 FENCES = ("python", "python3", "py", "py3", "")
-REMEDY = "Install pytest in the Python that BENCHWRIGHT_SANDBOX_PYTHON names, or unset that."
+REMEDY = Notice(
+    "Install pytest in the Python that BENCHWRIGHT_SANDBOX_PYTHON names, or unset that."
+)
 PROBE = "x = 1", "def test_x():\n    assert x == 1"
 _RUNNER = Path(__file__).with_name("runner.py.txt")
 
@@ -42,6 +45,6 @@ def _folders(python: str) -> list[str]:
     try:
         prefixes = subprocess.check_output(asking, text=True, timeout=60).splitlines()
     except (OSError, subprocess.SubprocessError) as error:
-        raise Unavailable(f"{python} does not run", REMEDY) from error
+        raise Unavailable(Notice("%(python)s does not run", python=python), REMEDY) from error
     parts = ("bin", "lib", "lib64", "pyvenv.cfg")
     return [str(Path(prefix, part)) for prefix in prefixes if prefix != "/usr" for part in parts]

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from benchwright.notices import Notice, quoted
 from benchwright.sandbox import jail, java, python
 from benchwright.text import storable
 
 LANGUAGES = {"python": python, "java": java}
+_LIMITS = {"time": Notice("time"), "memory": Notice("memory"), "output": Notice("output")}
 _SHOWN = 4000
 # As NaturalCodeBench does, for a solution that ends with an example that asks for input.
 _INPUT = "1\n" * 1000
@@ -42,7 +44,11 @@ def require(language: str) -> None:
     solution, tests = module.PROBE
     tried = _run(language, [solution], tests, "", limit=120)
     if not tried.passed:
-        reason = f"a trivial {module.LABEL} test does not pass ({tried.output[:300].strip()})"
+        reason = Notice(
+            "a trivial %(language)s test does not pass (%(output)s)",
+            language=module.LABEL,
+            output=quoted(tried.output[:300].strip()),
+        )
         raise jail.Unavailable(reason, module.REMEDY)
 
 
@@ -59,7 +65,11 @@ def _run(
         output = f"{output[: _SHOWN // 4]}\n[…]\n{output[-_SHOWN * 3 // 4 :]}"
     output = storable(output).strip()
     if result.limit:
-        return TestResult(False, f"It was stopped at the limit on {result.limit}.", output)
+        return TestResult(
+            False,
+            Notice("It was stopped at the limit on %(limit)s.", limit=_LIMITS[result.limit]),
+            output,
+        )
     try:
         report = json.loads(rest.partition("\n")[0])
         count = int(report["tests"])
@@ -67,7 +77,13 @@ def _run(
         missing = str(report["missing"])
     except (ValueError, KeyError, TypeError):
         return TestResult(
-            False, f"It ended with status {result.status} before the tests did.", output
+            False,
+            Notice("It ended with status %(status)s before the tests did.", status=result.status),
+            output,
         )
-    summary = f"Tests passed: {passed} of {count}." if count else "No test could be run."
+    summary = (
+        Notice("Tests passed: %(passed)s of %(count)s.", passed=passed, count=count)
+        if count
+        else Notice("No test could be run.")
+    )
     return TestResult(passed == count > 0, summary, output, storable(missing)[:100])

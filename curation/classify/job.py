@@ -11,6 +11,7 @@ from benchwright.chunks import chunked
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.models import Project
+from benchwright.notices import Notice
 from curation import vectors
 from curation.classify.classifier import Example, Label, Labeller, cross_validate
 from curation.dedup.folding import exact_key
@@ -36,7 +37,7 @@ def work(lease: Lease) -> dict[str, Any]:
     if targets and can_learn:
         _label(lease, examples, targets)
     elif targets:
-        lease.warn("There is no taxonomy and there are not two labels to learn from.")
+        lease.warn(Notice("There is no taxonomy and there are not two labels to learn from."))
     tested = one_by_one[:MAX_TESTED] if can_learn and len(one_by_one) >= MIN_TESTED else []
     uncategorised = lease.project.queries.contenders().filter(revision__category="")
     return {
@@ -73,8 +74,11 @@ def _labelled_examples(
         names = project.categories.filter(parent=None).values("name")
         if outside := labelled.exclude(revision__category__in=names).count():
             lease.warn(
-                f"Queries with a label outside the taxonomy, which they keep: {outside}. "
-                "To classify them, import their file with `--map category=`."
+                Notice(
+                    "Queries with a label outside the taxonomy, which they keep: %(count)s. To "
+                    "classify them, import their file with `--map category=`.",
+                    count=outside,
+                )
             )
         labelled = labelled.filter(revision__category__in=names)
     # People's labels come first. Fingerprints are hashes, so they sample evenly and repeatably.

@@ -12,6 +12,7 @@ from benchwright.database.bulk import among, insert
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.models import Project
+from benchwright.notices import Notice
 from curation import vectors
 from curation.dedup.overlaps import flag_overlaps
 from curation.dedup.planning import PlannedQuery, Step, make_plan
@@ -72,11 +73,14 @@ def _method(lease: Lease, store: bool = True) -> "Method":
     translations = DedupRules.of(lease.project).merge_translations
     if not likelihood.is_fitted_to(encoder.table.fingerprint):
         lease.warn(
-            f"Dedup is not tuned for {settings.EMBEDDING_MODEL}, so it merges only queries that "
-            "have the same words."
+            Notice(
+                "Dedup is not tuned for %(model)s, so it merges only queries that have the "
+                "same words.",
+                model=settings.EMBEDDING_MODEL,
+            )
         )
     if fast and translations:
-        lease.warn("A fast run cannot find translations; a full run will.")
+        lease.warn(Notice("A fast run cannot find translations; a full run will."))
     embed = None if fast else partial(vectors.embed, lease, store=store)
     return Method(encoder, embed, translations, report=lease.begin)
 

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from benchwright.chunks import chunked
 from benchwright.jobs.lease import Lease
 from benchwright.models import Project
+from benchwright.notices import Notice
 from curation.dedup.folding import exact_key
 from curation.ingest.parsing import LogOptions, QueryRow, read_queries
 from curation.models import Finding, Overlap, Query
@@ -103,7 +104,9 @@ def _read_batches(lease: Lease, upload: Upload) -> Iterator[list[_Row]]:
     for row in reading:
         if not isinstance(row, Parsed):
             bad += 1
-            first_bad = first_bad or f"line {row.line}: {row.reason}"
+            first_bad = first_bad or Notice(
+                "line %(line)s: %(reason)s", line=row.line, reason=row.reason
+            )
             continue
         text = clean(row.value.content.question).strip()
         if not text or (erased and erasure_key(text) in erased):
@@ -119,7 +122,14 @@ def _read_batches(lease: Lease, upload: Upload) -> Iterator[list[_Row]]:
     for warning in reading.warnings:
         lease.warn(warning)
     if bad:
-        lease.warn(f"Rows of {upload.name} that could not be checked: {bad} ({first_bad}).")
+        lease.warn(
+            Notice(
+                "Rows of %(name)s that could not be checked: %(count)s (%(first)s).",
+                name=upload.name,
+                count=bad,
+                first=first_bad,
+            )
+        )
 
 
 def _flag(lease: Lease, name: str, matches: dict[int, _Match]) -> None:

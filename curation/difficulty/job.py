@@ -14,6 +14,7 @@ from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.judging.consensus import consensus
 from benchwright.models import Project
+from benchwright.notices import Notice
 from curation.difficulty import selection
 from curation.difficulty.keeping import apply_share
 from curation.difficulty.scoring import PanelResult, Scoring
@@ -52,15 +53,19 @@ def work(lease: Lease) -> dict[str, Any]:
         _leave_unscored(lease, list(obstacles), replace=bool(scored_queries))
         causes = summarise_obstacles(obstacles.values())
         if not scored_queries:
-            raise Refused(f"No query could be scored: {causes}.")
+            raise Refused(Notice("No query could be scored: %(causes)s.", causes=causes))
         if causes:
-            lease.warn(f"Not scored, and so not routed: {causes}.")
+            lease.warn(Notice("Not scored, and so not routed: %(causes)s.", causes=causes))
         run = _store(lease, scored_queries)
         result.update(
             apply_share(lease, run, only=scored_queries), suspect=count_suspects(lease.project)
         )
         if result["suspect"]:
-            lease.warn(f"References that the panel agrees against: {result['suspect']}.")
+            lease.warn(
+                Notice(
+                    "References that the panel agrees against: %(count)s.", count=result["suspect"]
+                )
+            )
     return result
 
 
@@ -78,7 +83,7 @@ def _call_models(lease: Lease) -> Scoring:
     scoring = Scoring(lease.project, lease.options)
     calls = runner.RequestRunner(lease)
     if not scoring.sample:
-        raise Refused("There are no queries to score; ingest a log first.")
+        raise Refused(Notice("There are no queries to score; ingest a log first."))
     require_runtimes(scoring.revisions)
     for warning in scoring.warnings():
         lease.warn(warning)
@@ -175,7 +180,9 @@ def _store(lease: Lease, scored_queries: dict[int, _PanelScores]) -> DifficultyR
         runs.filter(job=lease.job).delete()
         run = runs.create(job=lease.job, **fields)
     if run.by == "separating" and len(set(run.strengths.values())) < 2:
-        lease.warn("No member of the panel is stronger than another, so the hardest were kept.")
+        lease.warn(
+            Notice("No member of the panel is stronger than another, so the hardest were kept.")
+        )
     for chunk in chunked(scored_queries):
         with lease.commit():
             for query in Query.objects.contenders().filter(pk__in=chunk):

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from benchwright.chunks import chunked
 from benchwright.jobs.lease import Lease
 from benchwright.models import Project
+from benchwright.notices import Notice
 from curation.difficulty.selection import Scored, choose
 from curation.models import DifficultyRun, Drop, Query, Reason, Rule
 from curation.models.queries import PASSED_OVER, UNROUTED
@@ -43,14 +44,21 @@ def apply_share(lease: Lease, run: DifficultyRun, only: Collection[int] | None) 
     selection = selection_for(lease.project, run.keep, run.by)
     ids = [query.id for query in selection.scored if only is None or query.id in only]
     if selection.panels > 1:
-        lease.warn("Some queries have another panel's or judge's scores, and are ranked apart.")
+        lease.warn(
+            Notice("Some queries have another panel's or judge's scores, and are ranked apart.")
+        )
     lease.begin("selecting", total=len(ids))
     counts: Counter[str] = Counter()
     for chunk in chunked(ids):
         with lease.commit(advance=len(chunk)):
             counts += _drop_and_restore(chunk, selection.kept, run.by)
     if counts["withdrawn"]:
-        lease.warn(f"Routed tasks that nobody had opened, now dropped: {counts['withdrawn']}.")
+        lease.warn(
+            Notice(
+                "Routed tasks that nobody had opened, now dropped: %(count)s.",
+                count=counts["withdrawn"],
+            )
+        )
     return {"kept": counts["kept"], "dropped": counts["dropped"]}
 
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db.models import Q
-from django.utils.translation import gettext as _
 
 from benchwright.chunks import chunked
 from benchwright.errors import Refused
 from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
+from benchwright.notices import Notice
 from curation.inference.judges.choosing import recorded_ratings
 from curation.inference.requests import ModelRequest, attempts_of
 from curation.models import Answer, Basis, Purpose, Query, Rating
@@ -49,8 +49,12 @@ def available_models(project: Project) -> list[str]:
 def require_models(project: Project, names: Sequence[str]) -> None:
     known = available_models(project)
     if unknown := [name for name in names if name not in known]:
-        message = _("There is no model “%(name)s”; add it with `model add`, or record its answers.")
-        raise Refused(message % {"name": unknown[0]})
+        raise Refused(
+            Notice(
+                "There is no model “%(name)s”; add it with `model add`, or record its answers.",
+                name=unknown[0],
+            )
+        )
 
 
 def find_answers(

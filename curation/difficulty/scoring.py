@@ -10,6 +10,7 @@ from benchwright.database.bulk import among
 from benchwright.items.kinds import is_checkable
 from benchwright.llm.replies import Status, estimate_tokens
 from benchwright.models import LanguageModel, Project
+from benchwright.notices import Notice
 from curation.difficulty.panel import (
     PanelMember,
     answer_request,
@@ -117,9 +118,16 @@ class Scoring:
             name = member.name
             model = member.model
             if name == self._rater or (model and judge and model.is_same_as(judge)):
-                yield f"{self._rater} judges itself as {name}, and models favour their own answers."
+                yield Notice(
+                    "%(rater)s judges itself as %(name)s, and models favour their own answers.",
+                    rater=self._rater,
+                    name=name,
+                )
             if name in drafters:
-                yield f"{name} drafted references, and will be scored against its own words."
+                yield Notice(
+                    "%(name)s drafted references, and will be scored against its own words.",
+                    name=name,
+                )
 
     def _requests(self, member: PanelMember) -> Iterator[ModelRequest]:
         for chunk in in_chunks(self.sample):
@@ -155,10 +163,12 @@ class Scoring:
             if rating and _still_applies(rating, answer) and not recorded_failure:
                 result.ratings[name] = rating
             elif not self.judge and not recorded_failure:
-                result.obstacles.append(f"{self._rater} has not rated {name}")
+                result.obstacles.append(
+                    Notice("%(rater)s has not rated %(name)s", rater=self._rater, name=name)
+                )
                 continue
             elif not answer and not member.model:
-                result.obstacles.append(f"{name} has no recorded answer")
+                result.obstacles.append(Notice("%(name)s has no recorded answer", name=name))
             elif not usable:
                 result.obstacles.append(obstacle(name, answer))
             if answer and usable:

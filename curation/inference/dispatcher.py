@@ -15,6 +15,7 @@ from benchwright.jobs.lease import GRACE, Lease
 from benchwright.llm.replies import Reply
 from benchwright.model_settings.pacing import reserve_call
 from benchwright.models import Job, LanguageModel
+from benchwright.notices import Notice
 from curation.inference.requests import Call, OverBudget
 from curation.inference.spending import Budget
 from curation.models import Answer, Query, Reason
@@ -74,7 +75,13 @@ class RequestDispatcher:
                     pass
         for name, queue in self._queues.items():
             if outage := queue.caller.outage:
-                self._lease.warn(f"{name} kept failing, and was not asked the rest: {outage}.")
+                self._lease.warn(
+                    Notice(
+                        "%(name)s kept failing, and was not asked the rest: %(outage)s.",
+                        name=name,
+                        outage=outage,
+                    )
+                )
 
     def _send(self) -> bool:
         """Send all the calls that fit, and say whether there is anything to wait for."""

@@ -8,6 +8,7 @@ from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.model_settings.actions import find_model
 from benchwright.models import Project
+from benchwright.notices import Notice
 from curation.inference.prompts import language_of, pin_prompts, prompts_of
 from curation.inference.requests import (
     ModelRequest,
@@ -69,9 +70,9 @@ class OneModelJob(ABC):
                 raise
             causes = summarise_obstacles(self._apply_all(lease, sample, result))
             if sample and result["failed"] == len(sample):
-                raise Refused(f"No reply could be used: {causes}.")
+                raise Refused(Notice("No reply could be used: %(causes)s.", causes=causes))
             if causes:
-                lease.warn(f"Left as they were: {causes}.")
+                lease.warn(Notice("Left as they were: %(causes)s.", causes=causes))
         return result
 
     def _request(self, query: Query) -> ModelRequest:

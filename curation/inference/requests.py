@@ -13,11 +13,20 @@ from benchwright.items.messages import Messages
 from benchwright.judging.verdicts import Unreadable
 from benchwright.llm.replies import UNSPELLABLE, ChatRequest, Reply, Status, estimate_tokens
 from benchwright.models import Job, LanguageModel, Project
+from benchwright.notices import Notice, clauses, series
 from benchwright.text import digest
 from curation.models import Answer, Purpose, Query
 
 # After this many billed replies that could not be used, only `--retry` makes another call.
 MAX_PAID_ATTEMPTS = 2
+_STATUS_WORDS: dict[str, str] = {
+    Status.OK: Notice("ok"),
+    Status.CUT_OFF: Notice("cut off"),
+    Status.EMPTY: Notice("empty"),
+    Status.FILTERED: Notice("filtered"),
+    Status.FAILED: Notice("failed"),
+    Status.UNREADABLE: Notice("unreadable"),
+}
 
 
 class OverBudget(Refused):
@@ -225,22 +234,24 @@ def calls_due(
 def obstacle(name: str, reply: Answer | None) -> str:
     """Why there is no usable reply. It goes in a job's record, so it quotes no reply."""
     if reply is None:
-        return f"{name} gave no reply"
+        return Notice("%(name)s gave no reply", name=name)
     if reply.reason == UNSPELLABLE:
-        return f"{name} cannot read the question's language"
-    what = "answer" if reply.purpose == Purpose.ANSWER else "reply"
-    code = re.match(r"HTTP \d+", reply.reason)
-    how = reply.status.replace("_", " ")
-    if code:
-        how += f", {code[0]}"
-    return f"{name} gave no usable {what} ({how})"
+        return Notice("%(name)s cannot read the question's language", name=name)
+    how: str = _STATUS_WORDS[reply.status]
+    if code := re.match(r"HTTP \d+", reply.reason):
+        how = series([how, code[0]])
+    if reply.purpose == Purpose.ANSWER:
+        return Notice("%(name)s gave no usable answer (%(how)s)", name=name, how=how)
+    return Notice("%(name)s gave no usable reply (%(how)s)", name=name, how=how)
 
 
 def summarise_obstacles(obstacles: Iterable[str]) -> str:
     """The three commonest with their counts, and a count of the rest."""
     counts = Counter(obstacles).most_common()
-    causes = [f"{count} because {why}" for why, count in counts[:3]]
+    causes = [
+        Notice("%(count)s because %(why)s", count=count, why=why) for why, count in counts[:3]
+    ]
     others = sum(count for _why, count in counts[3:])
     if others:
-        causes.append(f"{others} for other reasons")
-    return "; ".join(causes)
+        causes.append(Notice("%(count)s for other reasons", count=others))
+    return clauses(causes)

@@ -11,6 +11,7 @@ from django.db.models.functions import Least
 from benchwright.errors import Refused
 from benchwright.llm.replies import Reply, Status, estimate_tokens
 from benchwright.models import Job, LanguageModel, Project
+from benchwright.notices import Notice
 from benchwright.text import money
 from curation.inference.requests import Call
 from curation.models import Answer, Purpose
@@ -186,9 +187,14 @@ class Budget:
     def refusal(self, call: Call) -> Refused:
         most = self._max_cost(_Reservation.of(call))
         return Refused(
-            f"The budget of {money(self._limit or 0)} stopped the job: {money(self._spent)} is "
-            f"spent, and the next call could cost {money(most)}. The replies are "
-            f"stored; run it again with another budget to go on."
+            Notice(
+                "The budget of %(budget)s stopped the job: %(spent)s is spent, and the next "
+                "call could cost %(most)s. The replies are stored; run it again with another "
+                "budget to go on.",
+                budget=money(self._limit or 0),
+                spent=money(self._spent),
+                most=money(most),
+            )
         )
 
     def _max_cost(self, call: _Reservation) -> float:

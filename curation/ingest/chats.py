@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from benchwright.notices import Notice
 from benchwright.text import fold
 from curation.readers import Invalid
 from curation.readers.json_rows import decode
@@ -42,7 +43,7 @@ def find_chat(fields: Fields) -> Chat | None:
             for used in (key, "messages", "history", "input", "current_node"):
                 fields.pop(used, None)
             if not chat.turns:
-                raise Invalid("the conversation has no user turn with text")
+                raise Invalid(Notice("the conversation has no user turn with text"))
             return chat
     return None
 
@@ -104,7 +105,7 @@ def _request(value: Any, fields: Fields) -> Chat | None:
     if not isinstance(value, dict):
         return _messages(value, fields)
     if str(fields.get("url")).endswith(("/embeddings", "/moderations")):
-        raise Invalid("it is not a request for a chat or a completion")
+        raise Invalid(Notice("it is not a request for a chat or a completion"))
     if isinstance(value.get("model"), str):
         fields.setdefault("model", value["model"])
     said = next((value[key] for key in _REQUEST_TEXT if value.get(key)), None)
@@ -118,7 +119,7 @@ def _input(value: Any, fields: Fields) -> Chat | None:
     if "trace_id" not in fields and "traceId" not in fields:
         return _request(value, fields)
     if fields.get("type") not in (None, "", "GENERATION"):
-        raise Invalid("it is a step of a trace, not a model call")
+        raise Invalid(Notice("it is a step of a trace, not a model call"))
     return Chat([Turn(value)]) if isinstance(value, str) else _request(value, fields)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from benchwright.items.content import LABEL_FIELDS, TEXT_FIELDS
 from benchwright.models import Project
+from benchwright.notices import Notice
 from curation.ingest.parsing import QueryRow
 from curation.ingest.screening import Filters, screen
 from curation.language import detect_language
@@ -50,7 +51,7 @@ class Intake:
         if self._erased:
             texts = {given.own_words, content.own_words, question}
             if self._erased & {*map(erasure_key, texts)}:
-                raise Withheld("this question was erased from the project")
+                raise Withheld(Notice("this question was erased from the project"))
         findings = []
         if _TRUNCATION_MARKER in question:
             findings.append(Suspect("truncated", _TRUNCATION_MARKER))

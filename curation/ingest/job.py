@@ -12,6 +12,7 @@ from benchwright.items.content import FIELDS, ItemContent, is_string
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
 from benchwright.models import Project
+from benchwright.notices import Notice, labelled, with_full_stop
 from benchwright.text import copy_key
 from curation.ingest.intake import AdmittedRow, Intake
 from curation.ingest.parsing import LogOptions, read_queries
@@ -48,9 +49,14 @@ def work(lease: Lease) -> dict[str, Any]:
         known = known_fingerprints(lease.project, [each.value.row.fingerprint for each in rows])
         new = [each for each in rows if each.value.row.fingerprint not in known]
         if new and all(each.value.row.content.question.strip().isdecimal() for each in new):
-            lease.warn(f"The questions in {source.name} are bare numbers; check the column.")
+            lease.warn(
+                Notice(
+                    "The questions in %(name)s are bare numbers; check the column.",
+                    name=source.name,
+                )
+            )
         for note in dict.fromkeys(note for each in new for note in each.value.row.notes):
-            lease.warn(f"{source.name}: {note}.")
+            lease.warn(labelled(source.name, with_full_stop(note)))
         add_rows(source, new)
         for name, count in tally([each.value for each in new]).items():
             counts[name] += count
@@ -59,7 +65,9 @@ def work(lease: Lease) -> dict[str, Any]:
     importer = Importer(SourceKind.QUERIES, log_reader(lease.project, lease.options["how"]), save)
     result = {**import_files(lease, importer, lease.options["limit"]), **counts}
     if result["screened"] == result["added"] > 0:
-        lease.warn("Every new row was screened out; check the column and the project's rules.")
+        lease.warn(
+            Notice("Every new row was screened out; check the column and the project's rules.")
+        )
     return result
 
 

@@ -8,6 +8,7 @@ from benchwright.errors import Refused
 from benchwright.items.finals.choices import LETTERS
 from benchwright.items.kinds import ITEM_KINDS, OPEN
 from benchwright.items.kinds.base import Kind, Payload
+from benchwright.notices import as_clause
 from curation.readers.columns import plain_name, text_of
 from curation.readers.json_rows import decode
 from curation.readers.rows import Invalid
@@ -46,8 +47,7 @@ def take_kind(
     try:
         reference, payload = kind.from_file(question, reference, kind.tidy(given))
     except Refused as refusal:
-        cause = str(refusal).rstrip(".")
-        raise Invalid(cause[0].lower() + cause[1:]) from None
+        raise Invalid(as_clause(str(refusal))) from None
     for name in used:
         del others[name]
     # What its kind has no field for stays with the query.

@@ -8,6 +8,7 @@ from typing import IO, Any, TypeVar
 from benchwright.items.content import ItemContent
 from benchwright.items.kinds import OPEN
 from benchwright.items.kinds.base import Payload
+from benchwright.notices import Notice
 from benchwright.text import canonical_json, is_web_url, storable
 from curation.ingest.chats import CHAT_COLUMNS, Chat, Turn, chat_of, find_chat
 from curation.ingest.kinds import take_kind
@@ -67,8 +68,10 @@ SCHEMA = Schema(
         "evidences": ["evidences", "evidence", "证据", "證據"],
     },
     required="question",
-    remedy="name the one that holds the question with --column, adding --no-header if that line is "
-    "data, or use --plain if each line is a question",
+    remedy=Notice(
+        "name the one that holds the question with --column, adding --no-header if "
+        "that line is data, or use --plain if each line is a question"
+    ),
     combinable=("question", "options", "accepted", "tests", "setup"),
 )
 FIELDS = [*SCHEMA.aliases, *KIND_FIELDS]
@@ -184,7 +187,12 @@ def _rows(cells: Cells, options: LogOptions, default_kind: str, fields: Payload)
     for turn_index in taken:
         question = storable(chat.turns[turn_index].text)
         if len(question) > MAX_QUESTION_CHARACTERS:
-            raise Invalid(f"the question is longer than {MAX_QUESTION_CHARACTERS:,} characters")
+            raise Invalid(
+                Notice(
+                    "the question is longer than %(most)s characters",
+                    most=f"{MAX_QUESTION_CHARACTERS:,}",
+                )
+            )
         reference = _reference(known["reference"], chat, turn_index) if "reference" in known else ""
         kind = OPEN
         payload = Payload()
@@ -231,7 +239,7 @@ def _chat(cells: Cells, chosen: bool) -> Chat:
     value = cells.known.get("question")
     column = cells.columns.get("question")
     if column is None:
-        raise Invalid("the question is missing")
+        raise Invalid(Notice("the question is missing"))
     sure = plain_name(column) in _SURE_NAMES
     # Beside a conversation, a `prompt` is the system's, or repeats the first turn.
     sure = sure and not (column == "prompt" and not chosen and cells.others.get("messages"))
@@ -249,15 +257,15 @@ def _chat(cells: Cells, chosen: bool) -> Chat:
             cells.others = fields
             return chat
         if str(cells.others.get("role") or "user").lower() not in ("user", "human"):
-            raise Invalid("it is not a user's turn")
+            raise Invalid(Notice("it is not a user's turn"))
     chat = chat_of(value)
     if chat and chat.turns:
         return chat
     if value is None:
-        raise Invalid("the question is missing")
+        raise Invalid(Notice("the question is missing"))
     is_question = sure or chosen or plain_name(column) in _LIKELY_NAMES or _is_prose(value)
     if value == [] or not is_question:
-        raise Invalid("it has no user turn with text")
+        raise Invalid(Notice("it has no user turn with text"))
     return Chat([Turn(text_of(value, "question"))])
 
 
@@ -301,7 +309,7 @@ def _evidences(value: Any) -> list[dict[str, str]]:
     for item in value if isinstance(value, list) else [value]:
         if isinstance(item, dict):
             if item and not item.keys() & {"url", "quote"}:
-                raise Invalid("an evidence has neither “url” nor “quote”")
+                raise Invalid(Notice("an evidence has neither “url” nor “quote”"))
             url = text_of(item.get("url"), "URL")
             quote = text_of(item.get("quote"), "quote")
         else:
@@ -317,7 +325,7 @@ def _clean(value: Any, depth: int = 1) -> Any:
     if isinstance(value, str):
         return storable(value)
     if depth > MAX_NESTING:
-        raise Invalid(f"nested more than {MAX_NESTING} deep")
+        raise Invalid(Notice("nested more than %(most)s deep", most=MAX_NESTING))
     if isinstance(value, dict):
         return {storable(key): _clean(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list):

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import regex
 
+from benchwright.notices import Notice
 from benchwright.text import HAN, WIDTH
 from curation.privacy import identifiers, online, phones
 from curation.privacy.context import MASK, PHONE_MASK, MatchContext
@@ -215,4 +216,6 @@ def _find_custom(name: str, pattern: "regex.Pattern[str]", text: str) -> Iterato
             for match in pattern.finditer(text, *stretch.span(), timeout=PATTERN_SECONDS):
                 yield MatchContext(text, *match.span())
     except TimeoutError:
-        raise PatternTooSlow(f"the project's pattern {name} takes too long on it") from None
+        raise PatternTooSlow(
+            Notice("the project's pattern %(name)s takes too long on it", name=name)
+        ) from None

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
+from benchwright.notices import Notice
 from benchwright.text import fold, storable
 from curation.readers.rows import Invalid
 
@@ -81,6 +82,30 @@ class Schema:
         return groups
 
 
+# What messages call a field. Any other name, such as question_id, is that of a column.
+_FIELD_WORDS: dict[str, str] = {
+    word: word
+    for word in (
+        Notice("accepted answer"),
+        Notice("answer"),
+        Notice("category"),
+        Notice("code"),
+        Notice("entry point"),
+        Notice("evidence"),
+        Notice("id"),
+        Notice("key"),
+        Notice("model"),
+        Notice("option"),
+        Notice("passage"),
+        Notice("question"),
+        Notice("quote"),
+        Notice("rater"),
+        Notice("reference"),
+        Notice("subcategory"),
+    )
+}
+
+
 def text_of(value: Any, what: str) -> str:
     """A cell as text. The readers have left numbers as they were typed."""
     if isinstance(value, str):
@@ -89,12 +114,20 @@ def text_of(value: Any, what: str) -> str:
         return ""
     if isinstance(value, bool):
         return "true" if value else "false"
-    raise Invalid(f"the {what} is a list or an object, not text")
+    raise Invalid(
+        Notice("the %(what)s is a list or an object, not text", what=_FIELD_WORDS.get(what, what))
+    )
 
 
 def label_of(value: Any, what: str) -> str:
     """A cell that holds an id or a name."""
     label = text_of(value, what).strip()
     if len(label) > MAX_LABEL_CHARACTERS:
-        raise Invalid(f"the {what} is longer than {MAX_LABEL_CHARACTERS} characters")
+        raise Invalid(
+            Notice(
+                "the %(what)s is longer than %(most)s characters",
+                what=_FIELD_WORDS.get(what, what),
+                most=MAX_LABEL_CHARACTERS,
+            )
+        )
     return label

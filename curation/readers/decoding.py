@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from typing import IO
 
+from benchwright.notices import Notice
 from curation.readers.rows import MAX_ROW_CHARACTERS, Unreadable
 from curation.readers.unpacking import unpacked
 
@@ -18,9 +19,9 @@ codecs.register_error("benchwright.mark", lambda error: (_UNDECODABLE, getattr(e
 
 def flaw_in(text: str) -> str:
     if _OVERLONG in text:
-        return f"longer than {MAX_ROW_CHARACTERS:,} characters"
+        return Notice("longer than %(most)s characters", most=f"{MAX_ROW_CHARACTERS:,}")
     if _UNDECODABLE in text:
-        return "it has bytes that do not fit the file's encoding"
+        return Notice("it has bytes that do not fit the file's encoding")
     return ""
 
 
@@ -32,7 +33,10 @@ def open_text(file: IO[bytes], encoding: str) -> Iterator[IO[str]]:
             yield text
         except UnicodeError as error:
             raise Unreadable(
-                f"is not valid {encoding}; name its encoding with --encoding"
+                Notice(
+                    "is not valid %(encoding)s; name its encoding with --encoding",
+                    encoding=encoding,
+                )
             ) from error
         finally:
             # Or else the wrapper would close the caller's file.

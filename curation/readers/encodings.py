@@ -8,6 +8,7 @@ from itertools import islice
 
 from charset_normalizer import from_bytes
 
+from benchwright.notices import Notice
 from curation.readers.rows import Unreadable
 
 # With no such limit, short files are often taken for some other language's code page. Of two
@@ -66,7 +67,9 @@ def _guess(samples: list[bytes], candidates: list[str]) -> Encoding:
             name = candidates[index].replace("_", "-").replace("gb2312", "gb18030")
             votes[Encoding(name, guessed=not has_bom)] += 1
     if not votes:
-        raise Unreadable("is not text in a known encoding; name its encoding with --encoding")
+        raise Unreadable(
+            Notice("is not text in a known encoding; name its encoding with --encoding")
+        )
     return votes.most_common(1)[0][0]
 
 
@@ -86,5 +89,7 @@ def _known(name: str) -> str:
     try:
         b"a".decode(name, errors="ignore")
     except (LookupError, ValueError):
-        raise Unreadable(f"cannot be read as “{name}”, which is no known encoding") from None
+        raise Unreadable(
+            Notice("cannot be read as “%(name)s”, which is no known encoding", name=name)
+        ) from None
     return name

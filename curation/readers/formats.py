@@ -7,6 +7,7 @@ from contextlib import closing
 from itertools import islice
 from typing import IO
 
+from benchwright.notices import Notice
 from curation.readers import json_rows, tables
 from curation.readers.decoding import flaw_in, open_text, read_lines
 from curation.readers.encodings import detect_encoding
@@ -18,13 +19,13 @@ from curation.readers.workbooks import workbook_layout
 
 _HEAD_CHARACTERS = 256 * 1024
 _NOT_TEXT = {
-    b"\xd0\xcf\x11\xe0": "an old or encrypted Office document; save it as xlsx or CSV",
-    b"%PDF-": "a PDF, not a log",
-    b"SQLite format 3": "a database; export the table as CSV",
-    b"\x28\xb5\x2f\xfd": "packed with zstd; unpack it first",
-    b"\xfd7zXZ": "packed with xz; unpack it first",
-    b"BZh91AY": "packed with bzip2; unpack it first",
-    b"\x1f\x8b": "gzipped twice; unpack it first",
+    b"\xd0\xcf\x11\xe0": Notice("an old or encrypted Office document; save it as xlsx or CSV"),
+    b"%PDF-": Notice("a PDF, not a log"),
+    b"SQLite format 3": Notice("a database; export the table as CSV"),
+    b"\x28\xb5\x2f\xfd": Notice("packed with zstd; unpack it first"),
+    b"\xfd7zXZ": Notice("packed with xz; unpack it first"),
+    b"BZh91AY": Notice("packed with bzip2; unpack it first"),
+    b"\x1f\x8b": Notice("gzipped twice; unpack it first"),
 }
 _TAR_MAGIC = slice(257, 263)
 # A code fence or comments, above a JSON document that spans several lines.
@@ -41,15 +42,21 @@ def detect_layout(file: IO[bytes], recognised: Recogniser, hints: Hints) -> Layo
         return parquet_layout(file)
     for start, kind in _NOT_TEXT.items():
         if magic.startswith(start):
-            raise Unreadable(f"is {kind}")
+            raise Unreadable(Notice("is %(kind)s", kind=kind))
     if magic[_TAR_MAGIC] in (b"ustar\0", b"ustar "):
-        raise Unreadable("is a tar archive; unpack it first")
+        raise Unreadable(Notice("is a tar archive; unpack it first"))
     found = detect_encoding(blocks(file), hints.encoding)
     layout = _text_layout(file, found.name, recognised, hints)
     layout.encoding = found.name
     if found.guessed:
-        hint = "if its text looks wrong, name the right encoding with --encoding"
-        layout.warnings.append(f"is not plainly UTF-8 and was read as {found.name}; {hint}")
+        hint = Notice("if its text looks wrong, name the right encoding with --encoding")
+        layout.warnings.append(
+            Notice(
+                "is not plainly UTF-8 and was read as %(encoding)s; %(hint)s",
+                encoding=found.name,
+                hint=hint,
+            )
+        )
     return layout
 
 
@@ -79,14 +86,14 @@ def _text_layout(file: IO[bytes], encoding: str, recognised: Recogniser, hints: 
     stripped = (line.strip() for line in head.split("\n", 1000)[:1000])
     nonblank = [line for line in stripped if line][:HEAD_ROWS]
     if not nonblank:
-        raise Unreadable("is empty")
+        raise Unreadable(Notice("is empty"))
     if len(_CONTROL.findall(head)) > 20 + len(head) / 20:
-        raise Unreadable("is not text")
+        raise Unreadable(Notice("is not text"))
     text_list = Layout("text", by_lines(_read_texts), names=[TEXT])
     if hints.plain:
         return text_list
     if re.match(r"(?i)<(?:!doctype html|html|table|\?xml)[^>]*>\s*<", head.lstrip()):
-        raise Unreadable("is HTML or XML; save it as xlsx or CSV")
+        raise Unreadable(Notice("is HTML or XML; save it as xlsx or CSV"))
 
     first = nonblank[0]
     first_value = json_rows.decode(nonblank[0])
@@ -98,7 +105,9 @@ def _text_layout(file: IO[bytes], encoding: str, recognised: Recogniser, hints: 
         start, unread = json_rows.find_wrapped_list(head, recognised)
         if start:
             layout = document(start + bom_length, wrapped=True)
-            layout.warnings += [f"has “{key}” beside its rows; it was not read" for key in unread]
+            layout.warnings += [
+                Notice("has “%(key)s” beside its rows; it was not read", key=key) for key in unread
+            ]
             return layout
         continues = len(nonblank) > 1 and first.endswith((",", "[", "{"))
         if first == "{" or (continues and nonblank[1].startswith('"')):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from benchwright.notices import Notice
 from curation.readers.rows import Recogniser
 
 HEAD_ROWS = 30
@@ -34,4 +35,8 @@ def header_score(cells: Sequence[str], titles: int, line: int, recognised: Recog
 
 
 def titles_warning(titles: int, line: int) -> list[str]:
-    return [f"has its header on line {line}; the text above it was not read"] if titles else []
+    return (
+        [Notice("has its header on line %(line)s; the text above it was not read", line=line)]
+        if titles
+        else []
+    )

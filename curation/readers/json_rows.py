@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import IO, Any
 
+from benchwright.notices import Notice
 from curation.readers.decoding import flaw_in
 from curation.readers.rows import (
     MAX_ROW_CHARACTERS,
@@ -48,9 +49,11 @@ def read_json_lines(lines: Iterable[str], texts: bool = False) -> Rows:
         try:
             yield _row(number, DECODER.decode(line), line, texts)
         except json.JSONDecodeError as error:
-            yield BadRow(number, f"not valid JSON at column {error.pos + 1}", line)
+            yield BadRow(
+                number, Notice("not valid JSON at column %(column)s", column=error.pos + 1), line
+            )
         except RecursionError:
-            yield BadRow(number, "nested too deeply", line)
+            yield BadRow(number, Notice("nested too deeply"), line)
 
 
 def find_wrapped_list(head: str, recognised: Recogniser) -> tuple[int, list[str]]:
@@ -93,13 +96,15 @@ def read_json_document(text: IO[str], start: int = 0, wrapped: bool = False) -> 
         scanner.skip()
         while (following := scanner.peek()) != "]":
             if not following:
-                raise Unreadable("is a JSON array that ends early")
+                raise Unreadable(Notice("is a JSON array that ends early"))
             yield scanner.row()
         scanner.skip()
         if wrapped:
             scanner.leave_object()
             if scanner.peek():
-                raise Unreadable("holds several JSON documents; save each as a file of its own")
+                raise Unreadable(
+                    Notice("holds several JSON documents; save each as a file of its own")
+                )
 
 
 class _Scanner:
@@ -138,12 +143,24 @@ class _Scanner:
             except json.JSONDecodeError as error:
                 line = self._line + self._buffer.count("\n", self._position, error.pos)
                 if len(self._buffer) - self._position > MAX_ROW_CHARACTERS:
-                    limit = f"a row of over {MAX_ROW_CHARACTERS:,} characters"
-                    raise Unreadable(f"is not valid JSON, or has {limit}, at line {line}") from None
+                    limit = Notice(
+                        "a row of over %(most)s characters", most=f"{MAX_ROW_CHARACTERS:,}"
+                    )
+                    raise Unreadable(
+                        Notice(
+                            "is not valid JSON, or has %(long_row)s, at line %(line)s",
+                            long_row=limit,
+                            line=line,
+                        )
+                    ) from None
                 if not self._read_more():
-                    raise Unreadable(f"is not valid JSON at line {line}") from None
+                    raise Unreadable(
+                        Notice("is not valid JSON at line %(line)s", line=line)
+                    ) from None
             except RecursionError:
-                raise Unreadable(f"is nested too deeply at line {self._line}") from None
+                raise Unreadable(
+                    Notice("is nested too deeply at line %(line)s", line=self._line)
+                ) from None
         line = self._line
         text = self._buffer[self._position : end]
         self._move(end)
@@ -171,4 +188,4 @@ def _row(number: int, value: object, text: str, texts: bool) -> Row | BadRow:
         return Row(number, {"messages": value}, len(text))
     if texts and text.lstrip().startswith('"'):
         return Row(number, {TEXT: value}, len(text))
-    return BadRow(number, "not a JSON object", text)
+    return BadRow(number, Notice("not a JSON object"), text)

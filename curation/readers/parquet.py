@@ -7,6 +7,7 @@ from datetime import date, time
 from itertools import count
 from typing import IO, Any
 
+from benchwright.notices import Notice
 from curation.readers.rows import Layout, Row, Rows, Unreadable
 from curation.readers.unpacking import require_size, seekable, size_of
 
@@ -40,7 +41,7 @@ def _open(file: IO[bytes]) -> Iterator[Any]:
         try:
             yield pyarrow.parquet.ParquetFile(plain, buffer_size=1024**2, pre_buffer=False)
         except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
-            raise Unreadable("is a damaged or incomplete Parquet file") from error
+            raise Unreadable(Notice("is a damaged or incomplete Parquet file")) from error
 
 
 def _records(batch: Any) -> Any:

@@ -10,6 +10,7 @@ from itertools import islice
 from typing import IO, Any, Generic, TypeVar
 
 from benchwright.errors import Refused
+from benchwright.notices import Notice, clauses, rewritten
 from benchwright.text import storable
 from curation.readers.columns import Schema, Several
 from curation.readers.formats import detect_layout
@@ -73,7 +74,7 @@ class Reading(Generic[T]):
             self.encoding = self._layout.encoding
             self.names = self._find_names()
         self.columns = self._map_columns()
-        self.warnings = [storable(f"{name} {warning}.") for warning in self._layout.warnings]
+        self.warnings = [_about(name, warning) for warning in self._layout.warnings]
 
     def check(self) -> None:
         """Refuse now what would stop an import halfway."""
@@ -109,10 +110,9 @@ class Reading(Generic[T]):
                     values = self._parse(Cells(known, others, columns))
                 except Invalid as reason:
                     text = "" if isinstance(reason, Withheld) else _as_text(row)
-                    where = f"sheet “{row.sheet}”: " if row.sheet else ""
-                    yield BadRow(row.line, f"{where}{reason}", text)
+                    yield BadRow(row.line, _in_sheet(row.sheet, str(reason)), text)
                 except RecursionError:
-                    yield BadRow(row.line, "nested too deeply", "")
+                    yield BadRow(row.line, Notice("nested too deeply"), "")
                 else:
                     for value in values:
                         yield Parsed(row.line, value, row.size)
@@ -135,9 +135,15 @@ class Reading(Generic[T]):
                     names.update(dict.fromkeys(row.fields))
                     names.update((path, None) for path, _value in _nested(row.fields))
         if isinstance(first, BadRow) and not names:
-            raise Unreadable(f"has no readable row; line {first.line}: {first.reason}")
+            raise Unreadable(
+                Notice(
+                    "has no readable row; line %(line)s: %(reason)s",
+                    line=first.line,
+                    reason=first.reason,
+                )
+            )
         if not names or (first is None and self._recognised(list(names))):
-            raise Unreadable("has no rows")
+            raise Unreadable(Notice("has no rows"))
         return [storable(name) for name in names]
 
     def _map_columns(self) -> dict[str, str]:
@@ -150,18 +156,36 @@ class Reading(Generic[T]):
             return columns
         listed = ", ".join(f"“{name[:40]}”" for name in self.names[:_NAMED_COLUMNS])
         if self.format == "text":
-            has = "is plain text, with no header"
+            has = Notice("is plain text, with no header")
         else:
-            has = f"has the columns {listed}"
-        remedy = f"there is no column “{lacking[0]}”" if lacking else schema.remedy
-        raise Refused(f"{self.name} {has}; {remedy}.", result={"available_columns": self.names})
+            has = Notice("has the columns %(columns)s", columns=listed)
+        remedy = (
+            Notice("there is no column “%(column)s”", column=lacking[0])
+            if lacking
+            else schema.remedy
+        )
+        raise Refused(
+            _about(self.name, clauses([has, remedy])), result={"available_columns": self.names}
+        )
 
     @contextmanager
     def _refusing(self) -> Iterator[None]:
         try:
             yield
         except Unreadable as cause:
-            raise Refused(storable(f"{self.name} {cause}.")) from cause
+            raise Refused(_about(self.name, str(cause))) from cause
+
+
+def _about(file_name: str, predicate: str) -> str:
+    """A sentence whose subject is the file."""
+    notice = Notice("%(file)s %(predicate)s.", file=file_name, predicate=predicate)
+    return rewritten(storable, notice)
+
+
+def _in_sheet(sheet: str, reason: str) -> str:
+    if not sheet:
+        return reason
+    return Notice("sheet “%(sheet)s”: %(reason)s", sheet=sheet, reason=reason)
 
 
 def _nested(fields: dict[str, Any], prefix: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from benchwright.notices import Notice
 from curation.readers.decoding import flaw_in
 from curation.readers.headers import header_score, name_columns
 from curation.readers.rows import MAX_ROW_CHARACTERS, TEXT, BadRow, Recogniser, Row, Rows
@@ -135,7 +136,9 @@ def read_table(lines: Iterable[str], header: Header) -> Rows:
                 for cell in line.rstrip("\r\n").split(header.delimiter)
             ]
             if line.count('"') % 2 or width not in (1, len(cells)):
-                yield BadRow(source.number, "a quote is not closed, or the row is too long", line)
+                yield BadRow(
+                    source.number, Notice("a quote is not closed, or the row is too long"), line
+                )
                 continue
         if cells is None:
             return
@@ -151,7 +154,13 @@ def read_table(lines: Iterable[str], header: Header) -> Rows:
             # With one column, a comma can only be part of the text.
             yield Row(source.number, {names[0]: text.rstrip("\r\n")}, len(text))
         else:
-            yield BadRow(source.number, f"{len(cells)} cells under a header of {width}", text)
+            yield BadRow(
+                source.number,
+                Notice(
+                    "%(count)s cells under a header of %(width)s", count=len(cells), width=width
+                ),
+                text,
+            )
 
 
 class _Lines:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, cast
 
+from benchwright.notices import Notice
 from curation.readers.rows import Unreadable
 
 MAX_BYTES = 8 * 1024**3
@@ -24,9 +25,13 @@ def size_of(file: IO[bytes]) -> int:
 
 def require_size(unpacked: int, packed: int, most: int = MAX_BYTES) -> None:
     if unpacked > most:
-        raise Unreadable(f"holds more than {most // 1024**3} GB; split it")
+        raise Unreadable(Notice("holds more than %(most)s GB; split it", most=most // 1024**3))
     if unpacked > max(ALWAYS_UNPACKED_BYTES, MAX_RATIO * packed):
-        raise Unreadable(f"unpacks to over {MAX_RATIO} times its size, which no real log does")
+        raise Unreadable(
+            Notice(
+                "unpacks to over %(most)s times its size, which no real log does", most=MAX_RATIO
+            )
+        )
 
 
 def blocks(file: IO[bytes]) -> Iterator[bytes]:
@@ -49,7 +54,7 @@ def unpacked(file: IO[bytes]) -> Iterator[IO[bytes]]:
     try:
         yield cast(IO[bytes], gzip.GzipFile(fileobj=file, mode="rb")) if packed else file
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise Unreadable("is a damaged or incomplete gzip file") from error
+        raise Unreadable(Notice("is a damaged or incomplete gzip file")) from error
 
 
 @contextmanager

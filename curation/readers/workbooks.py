@@ -9,6 +9,7 @@ from datetime import date, datetime, time
 from itertools import islice
 from typing import IO, Any, NamedTuple
 
+from benchwright.notices import Notice
 from curation.readers.headers import HEAD_ROWS, header_score, name_columns, titles_warning
 from curation.readers.rows import TEXT, Hints, Layout, Recogniser, Row, Rows, Unreadable
 from curation.readers.unpacking import require_size, seekable, size_of
@@ -49,9 +50,12 @@ def workbook_layout(file: IO[bytes], recognised: Recogniser, hints: Hints) -> La
             else:
                 unknown[sheet.title] = max((cells for _line, cells in head[:5]), key=len)
     if not headers and not unknown:
-        raise Unreadable("is empty")
+        raise Unreadable(Notice("is empty"))
     notes += [
-        f"has a sheet “{title}” that is hidden or lacks the column; it was not read"
+        Notice(
+            "has a sheet “%(title)s” that is hidden or lacks the column; it was not read",
+            title=title,
+        )
         for title in unknown
     ]
 
@@ -78,7 +82,9 @@ def _open(file: IO[bytes]) -> Iterator[Any]:
         try:
             with zipfile.ZipFile(plain) as archive:
                 if not any(name.startswith("xl/") for name in archive.namelist()):
-                    raise Unreadable("is a zip archive, and not an xlsx workbook; unpack it first")
+                    raise Unreadable(
+                        Notice("is a zip archive, and not an xlsx workbook; unpack it first")
+                    )
                 size = sum(entry.file_size for entry in archive.infolist())
                 require_size(size, size_of(file), MAX_WORKBOOK_BYTES)
                 if archive.testzip():
@@ -91,7 +97,7 @@ def _open(file: IO[bytes]) -> Iterator[Any]:
             raise
         # The zip, XML and workbook layers each have errors of their own.
         except Exception as error:
-            raise Unreadable("is a damaged or incomplete Excel workbook") from error
+            raise Unreadable(Notice("is a damaged or incomplete Excel workbook")) from error
 
 
 def _filled_rows(sheet: Any) -> Iterator[_SheetRow]:

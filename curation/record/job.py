@@ -13,6 +13,7 @@ from benchwright.items.kinds import ITEM_KINDS
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
 from benchwright.llm.replies import Status
+from benchwright.notices import Notice, labelled
 from curation.models import Answer, Basis, Query, Rating, Source, SourceKind
 from curation.models.answers import RECORDED
 from curation.privacy.rules import reply_cleaner_of
@@ -45,7 +46,7 @@ def work(lease: Lease) -> dict[str, Any]:
         survey = FileSurvey(rows())
         if not (options["release"] or options["source"]):
             release = survey.intended_release(
-                lease.project, lambda text: lease.warn(f"{name}: {text}")
+                lease.project, lambda text: lease.warn(labelled(name, text))
             )
         return rows(finish=survey.with_superseded)
 
@@ -61,7 +62,12 @@ def work(lease: Lease) -> dict[str, Any]:
                 text = f"{row.value.question_id}, {row.value.model}"
                 rejected.append(BadRow(row.line, str(reason), text))
         if any(row.value.superseded and row.value.rater for row in rows):
-            lease.warn(f"{source.name} scores some answers more than once; the last score counts.")
+            lease.warn(
+                Notice(
+                    "%(name)s scores some answers more than once; the last score counts.",
+                    name=source.name,
+                )
+            )
         counts["answers"] += len(Answer.objects.bulk_create(chunk.new_answers))
         counts["ratings"] += len(Rating.objects.bulk_create(chunk.new_ratings))
         return Saved(added, rejected)
@@ -122,8 +128,9 @@ class _Chunk:
         if row.rating and not row.superseded:
             self._add_rating(row.model, row.rating, query, answer)
         if row.judge_failed and not row.superseded:
-            remark = ", so only the answer was kept" if row.reply else ""
-            raise Invalid(JUDGE_FAILED + remark)
+            if row.reply:
+                raise Invalid(Notice("%(cause)s, so only the answer was kept", cause=JUDGE_FAILED))
+            raise Invalid(JUDGE_FAILED)
         return len(self.new_answers) + len(self.new_ratings) > before
 
     def _add_answer(self, row: RecordRow, query: Query) -> Answer | None:
@@ -191,10 +198,14 @@ class _Chunk:
         question_id = next(known, row.question_id)
         queries = self._queries.get(question_id)
         if not queries:
-            raise Invalid(f"no query has the id “{question_id}”")
+            raise Invalid(Notice("no query has the id “%(id)s”", id=question_id))
         if len({query.duplicate_of_id or query.pk for query in queries}) > 1:
             raise Invalid(
-                f"{len(queries)} queries have the id “{question_id}”; use --source or --release"
+                Notice(
+                    "%(count)s queries have the id “%(id)s”; use --source or --release",
+                    count=len(queries),
+                    id=question_id,
+                )
             )
         # The record stays with its own query, and `difficulty` follows the merge when it reads.
         # That way, undoing a merge leaves each question with its own answers.

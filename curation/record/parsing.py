@@ -9,6 +9,7 @@ from typing import IO, Any
 
 from benchwright.judging import builtin
 from benchwright.judging.raters import CHECKER
+from benchwright.notices import Notice
 from benchwright.text import fold
 from curation.readers import Hints, Invalid, Reading, Schema, label_of
 from curation.readers.literals import structure_of
@@ -24,11 +25,11 @@ SCHEMA = Schema(
         "max_score": ["max_score", "满分"],
     },
     required="question_id",
-    remedy="it needs question_id and model_id, with answer, or with rater and score",
+    remedy=Notice("it needs question_id and model_id, with answer, or with rater and score"),
     takes_members=True,
 )
 DEFAULT_MAX_SCORE = 10.0
-JUDGE_FAILED = "the judge gave no score (-1)"
+JUDGE_FAILED = Notice("the judge gave no score (-1)")
 
 # Where a row may repeat its question: AlignBench's, our exports', and FastChat's judgments.
 _QUOTING_COLUMNS = ("question", "prompt", "user_prompt")
@@ -96,12 +97,12 @@ def _parse(cells: Cells, default_model: str, default_rater: str) -> RecordRow:
         if field != "answer"
     }
     if not labels["question_id"]:
-        raise Invalid("question_id is missing")
+        raise Invalid(Notice("question_id is missing"))
     if {"model_1", "model_2"} <= cells.others.keys() and not labels["model_id"]:
-        raise Invalid("it compares two models, and only a score for one can be recorded")
+        raise Invalid(Notice("it compares two models, and only a score for one can be recorded"))
     model = labels["model_id"] or label_of(default_model, "model")
     if not model:
-        raise Invalid("model_id is missing; --model gives one")
+        raise Invalid(Notice("model_id is missing; --model gives one"))
     reply = reply_in(cells)
     has_no_rater_column = bool(labels["score"]) and not labels["rater"]
     if has_no_rater_column:
@@ -112,7 +113,7 @@ def _parse(cells: Cells, default_model: str, default_rater: str) -> RecordRow:
     if (labels["rater"] or labels["score"]) and not failed:
         rating = _rating(labels)
     if not labels["rater"] and reply is None:
-        raise Invalid("it has neither an answer nor a rater and a score")
+        raise Invalid(Notice("it has neither an answer nor a rater and a score"))
     quotes = (cells.others.get(name) for name in _QUOTING_COLUMNS)
     quote = next((text for text in quotes if isinstance(text, str)), "")
     return RecordRow(labels["question_id"], model, reply, labels["rater"], rating, quote)
@@ -127,18 +128,31 @@ def _judge_in(cells: Cells) -> Any:
 def _require_first_turn(cells: Cells) -> None:
     turn = without_decimal_zero(str(cells.others.get("turn")))
     if turn.isdecimal() and turn not in ("0", "1"):
-        raise Invalid(f"it scores turn {turn[:10]}, and an item is a conversation's first turn")
+        raise Invalid(
+            Notice(
+                "it scores turn %(turn)s, and an item is a conversation's first turn",
+                turn=turn[:10],
+            )
+        )
 
 
 def _rating(cells: dict[str, str]) -> RecordedRating:
     if not cells["rater"]:
-        raise Invalid("the score has no rater; --rater gives one")
+        raise Invalid(Notice("the score has no rater; --rater gives one"))
     if cells["rater"] in (builtin.NAME, CHECKER):
-        raise Invalid(f"the rater name “{cells['rater']}” belongs to the local judge")
+        raise Invalid(
+            Notice("the rater name “%(rater)s” belongs to the local judge", rater=cells["rater"])
+        )
     score = _number(cells["score"], "score")
     top = _number(cells["max_score"], "max_score") if cells["max_score"] else DEFAULT_MAX_SCORE
     if top <= 0 or not 0 <= score <= top:
-        raise Invalid(f"the score {score:g} is not between 0 and a max_score of {top:g}")
+        raise Invalid(
+            Notice(
+                "the score %(score)s is not between 0 and a max_score of %(top)s",
+                score=f"{score:g}",
+                top=f"{top:g}",
+            )
+        )
     return RecordedRating(cells["rater"], score, top)
 
 
@@ -151,5 +165,5 @@ def _number(text: str, what: str) -> float:
     except ValueError:
         number = math.nan
     if not math.isfinite(number):
-        raise Invalid(f"the {what} “{text}” is not a number")
+        raise Invalid(Notice("the %(what)s “%(text)s” is not a number", what=what, text=text))
     return number

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from benchwright.items.finals.choices import LETTERS
+from benchwright.notices import Notice
 from curation.readers import Cells, Invalid, text_of
 from curation.readers.literals import structure_of
 from curation.readers.members import MEMBER_VALUE
@@ -42,7 +43,9 @@ def reply_in(cells: Cells) -> Reply | None:
         return None
     text = text_of(turn.get("content") if isinstance(turn, dict) else turn, "answer")
     if text in _FAILED_CALLS:
-        raise Invalid(f"the model's call failed (“{text}”), so there is no answer")
+        raise Invalid(
+            Notice("the model's call failed (“%(text)s”), so there is no answer", text=text)
+        )
     return Reply(text)
 
 

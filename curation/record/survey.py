@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from benchwright.models import Project
+from benchwright.notices import Notice
 from curation.readers import BadRow, Parsed
 from curation.record.ids import QueriesById, queries_named
 from curation.record.parsing import RecordRow
@@ -62,11 +63,19 @@ class FileSurvey:
         if quoted_from_logs > quoted_from_release:
             return ""
         if quoted_from_release > quoted_from_logs or len(in_release) > len(in_logs):
-            warn(f"The ids were read as those of release {version}; --release names another.")
+            warn(
+                Notice(
+                    "The ids were read as those of release %(version)s; --release names another.",
+                    version=version,
+                )
+            )
             return str(version)
         warn(
-            f"The ids were read as the log's, but release {version} gives them to other queries. "
-            f"For answers to an export, use --release {version}."
+            Notice(
+                "The ids were read as the log's, but release %(version)s gives them to other "
+                "queries. For answers to an export, use --release %(version)s.",
+                version=version,
+            )
         )
         return ""
 

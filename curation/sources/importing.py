@@ -11,6 +11,7 @@ from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.models import Project
 from benchwright.models.notices import notices_as_text
+from benchwright.notices import Notice, clauses
 from benchwright.text import storable
 from curation.models import Rejection, Source, SourceKind
 from curation.models.sources import COUNTS
@@ -132,7 +133,9 @@ def _import_file(
             },
         )
     if source.removed or source.undone_at:
-        raise Refused(f"The import of {source.name} was undone; upload the file again.")
+        raise Refused(
+            Notice("The import of %(name)s was undone; upload the file again.", name=source.name)
+        )
     lease.begin("reading", subject=source.name, done=source.read)
     # A resumed job parses the rows that it has done again, to count their occurrences.
     for chunk in batches(islice(reading, source.read, limit)):
@@ -161,8 +164,15 @@ def _save_chunk(source: Source, saved: Saved, parsed: int, bad: list[BadRow]) ->
 
 def _describe_rejections(source: Source) -> str:
     named = [
-        f"line {row.line}: {row.reason}" for row in source.rejections.all()[:_NAMED_REJECTIONS]
+        Notice("line %(line)s: %(reason)s", line=row.line, reason=row.reason)
+        for row in source.rejections.all()[:_NAMED_REJECTIONS]
     ]
     if source.rejected > len(named):
-        named.append("the file's page and `source rejections` list the rest")
-    return f"{source.name}: {source.rejected} of {source.read} rows rejected ({'; '.join(named)})."
+        named.append(Notice("the file's page and `source rejections` list the rest"))
+    return Notice(
+        "%(name)s: %(rejected)s of %(read)s rows rejected (%(reasons)s).",
+        name=source.name,
+        rejected=source.rejected,
+        read=source.read,
+        reasons=clauses(named),
+    )

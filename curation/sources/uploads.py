@@ -15,10 +15,10 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from benchwright.errors import NotFound, Refused
 from benchwright.models import Job, Project
+from benchwright.notices import Notice, quoted
 from benchwright.text import storable
 from curation.readers.unpacking import MAX_BYTES, size_of
 
@@ -57,7 +57,13 @@ def from_paths(paths: Sequence[str]) -> Iterator[list[Upload]]:
                     file = stack.enter_context(tempfile.TemporaryFile())
                     shutil.copyfileobj(pipe, file)
             except OSError as error:
-                raise Refused(f"Cannot read {path}: {error.strerror}.") from error
+                raise Refused(
+                    Notice(
+                        "Cannot read %(path)s: %(cause)s.",
+                        path=path,
+                        cause=quoted(str(error.strerror)),
+                    )
+                ) from error
             uploads.append(Upload("stdin" if path == "-" else storable(Path(path).name), file))
         yield uploads
 
@@ -70,7 +76,9 @@ def from_storage(files: Sequence[Stored]) -> Iterator[list[Upload]]:
             try:
                 file = stack.enter_context(default_storage.open(entry["path"]))
             except FileNotFoundError:
-                raise NotFound(_("%(name)s is no longer held; upload it again.") % entry) from None
+                raise NotFound(
+                    Notice("%(name)s is no longer held; upload it again.", name=entry["name"])
+                ) from None
             uploads.append(Upload(entry["name"], cast(IO[bytes], file.file)))
         yield uploads
 
@@ -79,7 +87,13 @@ def store(project: Project, upload: Upload) -> Stored:
     """Keep the file where any worker can read it. The same bytes get the same path."""
     size = size_of(upload.file)
     if size > MAX_BYTES:
-        raise Refused(f"{upload.name} holds more than {MAX_BYTES // 1024**3} GB; split it.")
+        raise Refused(
+            Notice(
+                "%(name)s holds more than %(most)s GB; split it.",
+                name=upload.name,
+                most=MAX_BYTES // 1024**3,
+            )
+        )
     upload.file.seek(0)
     sha256 = hashlib.sha256()
     while block := upload.file.read(1024**2):
@@ -92,7 +106,13 @@ def store(project: Project, upload: Upload) -> Stored:
         if not (default_storage.exists(path) and default_storage.size(path) == size):
             path = default_storage.save(path, File(upload.file))
     except OSError as error:
-        raise Refused(f"Cannot store {upload.name}: {error.strerror}.") from error
+        raise Refused(
+            Notice(
+                "Cannot store %(name)s: %(cause)s.",
+                name=upload.name,
+                cause=quoted(str(error.strerror)),
+            )
+        ) from error
     return {"name": upload.name[:255], "path": path}
 
 

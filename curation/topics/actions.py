@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from benchwright.access import Actor
 from benchwright.errors import NotFound
 from benchwright.models import Project
+from benchwright.notices import Notice
 from curation.classify.labelling import Labelled, label_queries
 from curation.models import Drop, Placing, Query, Reason, Topic
 from curation.queries.actions import drop_queries, restore_queries
@@ -119,4 +120,4 @@ def dropped_with(topic: Topic) -> QuerySet[Query]:
 
 def _note(topic: Topic) -> str:
     # Not its keywords: they are other queries' words, which erasure could not find here.
-    return f"With topic {topic.pk}"
+    return Notice("With topic %(id)s", id=topic.pk)

@@ -10,6 +10,7 @@ from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.judging.verdicts import HIGHEST
 from benchwright.models import Project
+from benchwright.notices import Notice
 from curation.inference.judges.local import configured_encoder
 from evaluation.judges.cases import RatedCases, is_held_out
 
@@ -31,9 +32,19 @@ def work(lease: Lease) -> dict[str, Any]:
     fitted_pearson = found["fitted"]["text"]["pearson"] or 0
     builtin_pearson = found["builtin"]["text"]["pearson"] or 0
     if fitted_pearson < builtin_pearson:
-        lease.warn(f"On the held-out questions, builtin agrees better than {name} does.")
+        lease.warn(
+            Notice(
+                "On the held-out questions, builtin agrees better than %(name)s does.", name=name
+            )
+        )
     if fitted_pearson < _POOR_CORRELATION:
-        lease.warn(f"{name} hardly agrees with {found['to']}; do not rely on it.")
+        lease.warn(
+            Notice(
+                "%(name)s hardly agrees with %(rater)s; do not rely on it.",
+                name=name,
+                rater=found["to"],
+            )
+        )
     del found["queries"]
     return found
 
@@ -48,8 +59,15 @@ def _fit(lease: Lease) -> tuple[dict[str, Any], dict[str, Any]]:
     rated = RatedCases(lease.project, rater)
     if len(rated.queries) < _FEWEST_QUESTIONS or len(rated) < _FEWEST_ANSWERS:
         raise Refused(
-            f"A fit needs {_FEWEST_ANSWERS} rated answers to {_FEWEST_QUESTIONS} questions, with "
-            f"their texts; {rater} has {len(rated)} to {len(rated.queries)}."
+            Notice(
+                "A fit needs %(fewest_answers)s rated answers to %(fewest_questions)s "
+                "questions, with their texts; %(rater)s has %(answers)s to %(questions)s.",
+                fewest_answers=_FEWEST_ANSWERS,
+                fewest_questions=_FEWEST_QUESTIONS,
+                rater=rater,
+                answers=len(rated),
+                questions=len(rated.queries),
+            )
         )
     lease.begin("measuring", total=len(rated))
     examples = []
@@ -73,7 +91,9 @@ def _fit(lease: Lease) -> tuple[dict[str, Any], dict[str, Any]]:
                 examples.append(weights.Example(measures, rating.score / HIGHEST, case.query.pk))
         lease.advance(len(chunk))
     if len({example.share for example in examples}) < 2 or not held_out:
-        raise Refused(f"The scores of {rater} are too few or too alike to learn from.")
+        raise Refused(
+            Notice("The scores of %(rater)s are too few or too alike to learn from.", rater=rater)
+        )
     fitted = weights.fit(examples, weights.shipped())
 
     def agreement(tried: weights.Weights) -> Correlation:

@@ -9,6 +9,7 @@ from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.models import Project
+from benchwright.notices import Notice
 from curation.inference import runner
 from curation.inference.judges.cases import Case, save_new_ratings
 from curation.inference.judges.choosing import find_judge
@@ -25,13 +26,18 @@ class JudgeTrial:
     def __init__(self, project: Project, options: Mapping[str, Any]) -> None:
         judge = find_judge(project, options["judge"])
         if judge is None:
-            raise Refused(f"The judge {options['judge']} has been removed.")
+            raise Refused(Notice("The judge %(judge)s has been removed.", judge=options["judge"]))
         self.project = project
         self.judge = judge
         self._options = options
         self.rated = RatedCases(project, options["against"], options["sample"])
         if not self.rated:
-            raise Refused(f"No answer that {options['against']} rated has a text; record them.")
+            raise Refused(
+                Notice(
+                    "No answer that %(rater)s rated has a text; record them.",
+                    rater=options["against"],
+                )
+            )
 
     def chunks(self) -> Iterator[list[Case]]:
         without = self._options["without_reference"]
@@ -71,9 +77,18 @@ def work(lease: Lease) -> dict[str, Any]:
             obstacles += [each for each in ratings_or_obstacles if isinstance(each, str)]
         result.update(scored=len(trial.rated) - len(obstacles), unscored=len(obstacles))
         if not result["scored"]:
-            raise Refused(f"No answer could be scored: {summarise_obstacles(obstacles)}.")
+            raise Refused(
+                Notice(
+                    "No answer could be scored: %(causes)s.", causes=summarise_obstacles(obstacles)
+                )
+            )
         if obstacles:
-            lease.warn(f"Unscored, and so in no mean: {summarise_obstacles(obstacles)}.")
+            lease.warn(
+                Notice(
+                    "Unscored, and so in no mean: %(causes)s.",
+                    causes=summarise_obstacles(obstacles),
+                )
+            )
     return result
 
 

@@ -20,6 +20,7 @@ from benchwright.judging.verdicts import LOWEST
 from benchwright.llm.replies import Status
 from benchwright.models import Project, Role
 from benchwright.models.notices import restored
+from benchwright.notices import Notice
 from curation.inference.judges.choosing import recorded_ratings
 from curation.models import Query, Rating
 from evaluation.leaderboard.statistics import Array, Layout
@@ -34,7 +35,7 @@ from exports.models import Release, ReleaseItem
 EXTERNAL_BOARD = 0
 # With this share of the scores that it could have, a model counts as scored in full.
 COVERAGE = 0.8
-_NOT_RATED = ItemScore(None, None, obstacle="it was not rated")
+_NOT_RATED = ItemScore(None, None, obstacle=Notice("it was not rated"))
 
 
 class TableFacts(TypedDict):
@@ -220,7 +221,7 @@ class Table:
                 continue
             # Raters skip empty answers. Where they rated a sample, only those in it count.
             if status == Status.EMPTY and (item in rated_items or model in fully_rated):
-                why = "the answer is empty"
+                why = Notice("the answer is empty")
                 item_scores[model][item] = ItemScore(
                     lowest, answer, obstacle=why, failure=Failure.EMPTY.value
                 )

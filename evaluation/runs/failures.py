@@ -4,10 +4,10 @@ import shlex
 from collections.abc import Mapping
 from enum import StrEnum
 
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from benchwright.llm.replies import Status
+from benchwright.notices import Notice, series
 
 
 class Failure(StrEnum):
@@ -34,20 +34,30 @@ def failure_of_status(status: str) -> str:
 
 def failure_notice(model: str, failures: Mapping[str, int]) -> str:
     """`failures` has the count of each `Failure`."""
-    causes = [f"{label} {failures[name]}" for name, label in LABELS.items() if failures.get(name)]
-    message = _("Answers of %(model)s that failed, and got the lowest score: %(count)d (%(why)s).")
-    return message % {
-        "model": model,
-        "count": sum(failures.values()),
-        "why": ", ".join(causes).lower(),
+    words = {
+        Failure.EMPTY.value: Notice("empty"),
+        Failure.CUT_OFF.value: Notice("cut off"),
+        Failure.NO_ANSWER.value: Notice("names no answer"),
     }
+    causes = [
+        Notice("%(cause)s %(count)d", cause=cause, count=failures[name])
+        for name, cause in words.items()
+        if failures.get(name)
+    ]
+    return Notice(
+        "Answers of %(model)s that failed, and got the lowest score: %(count)d (%(why)s).",
+        model=model,
+        count=sum(failures.values()),
+        why=series(causes),
+    )
 
 
 def cap_advice(model: str, count: int, cap: int) -> str:
-    """Names the setting that would let the model finish its answers."""
-    names = {"model": model, "count": count, "cap": cap, "name": shlex.quote(model)}
-    message = _(
+    return Notice(
         "Answers of %(model)s that were cut off at %(cap)s tokens: %(count)d. Raise the model's "
-        "cap (`model edit %(name)s --max-tokens N`), and evaluate it again."
+        "cap (`model edit %(name)s --max-tokens N`), and evaluate it again.",
+        model=model,
+        count=count,
+        cap=cap,
+        name=shlex.quote(model),
     )
-    return message % names

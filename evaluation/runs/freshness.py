@@ -5,12 +5,12 @@ from datetime import datetime, timedelta
 from typing import TypedDict
 
 from django.db.models import Max
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.timesince import timesince
-from django.utils.translation import gettext as _
 
 from benchwright.llm.replies import Status
 from benchwright.models import Job, JobState, Project
+from benchwright.notices import Notice
 from curation.models import Answer
 
 # In a fresh job's checkpoint: each model's generation, and the models that an outage left unasked.
@@ -74,16 +74,23 @@ def reuse_notices(times: Mapping[str, Sequence[datetime]], *, fresh: bool) -> It
             "model": model,
             "count": len(model_times),
             "date": f"{min(model_times):%Y-%m-%d %H:%M} UTC",
-            "age": timesince(min(model_times)).replace("\N{NO-BREAK SPACE}", " "),
+            "age": _age(min(model_times)),
         }
         if fresh:
-            message = _(
+            yield Notice(
                 "Answers of %(model)s reused from a fresh run that did not finish: %(count)d. "
-                "The oldest is from %(date)s, %(age)s ago."
+                "The oldest is from %(date)s, %(age)s ago.",
+                **names,
             )
         else:
-            message = _(
+            yield Notice(
                 "Answers of %(model)s reused from before: %(count)d. The oldest is from %(date)s, "
-                "%(age)s ago. If the model has changed since, ask for fresh answers (`--fresh`)."
+                "%(age)s ago. If the model has changed since, ask for fresh answers (`--fresh`).",
+                **names,
             )
-        yield message % names
+
+
+def _age(time: datetime) -> str:
+    """In English, such as "2 days, 3 hours". Translations give the date alone."""
+    with translation.override("en"):
+        return timesince(time).replace("\N{NO-BREAK SPACE}", " ")

@@ -15,6 +15,7 @@ from benchwright.judging import builtin
 from benchwright.judging.verdicts import HIGHEST, LOWEST, READER_VERSION
 from benchwright.llm.replies import Status, reply_from_text
 from benchwright.models import LanguageModel
+from benchwright.notices import Notice
 from benchwright.text import digest
 from curation.inference.judges.cases import Case
 from curation.inference.judges.checker import SLOW_CHUNK, UNREADABLE, needs_judge, rate_all
@@ -33,8 +34,8 @@ from exports.diff.comparing import needs_rescoring
 from exports.models import Release, ReleaseItem
 
 _BUILTIN = f"scorer v{builtin.VERSION}"
-UNSAMPLED = "it is not in the sample"
-_INCOMPLETE = "the item lacks what its kind needs, such as a key or tests"
+UNSAMPLED = Notice("it is not in the sample")
+_INCOMPLETE = Notice("the item lacks what its kind needs, such as a key or tests")
 
 
 @dataclass
@@ -185,9 +186,16 @@ class Grading:
         judge = self.judge.model if isinstance(self.judge, ModelJudge) else None
         for name, model in ((each.name, each.model) for each in self.evaluated_models):
             if name == self.rater or (model and judge and model.is_same_as(judge)):
-                yield f"{self.rater} judges itself as {name}, and models favour their own answers."
+                yield Notice(
+                    "%(rater)s judges itself as %(name)s, and models favour their own answers.",
+                    rater=self.rater,
+                    name=name,
+                )
             if self.is_fresh and not model:
-                yield f"{name} was recorded or submitted, and cannot be asked for fresh answers."
+                yield Notice(
+                    "%(name)s was recorded or submitted, and cannot be asked for fresh answers.",
+                    name=name,
+                )
 
     def _answer_requests(self, evaluated: EvaluatedModel) -> Iterator[ModelRequest]:
         assert evaluated.model
@@ -247,9 +255,11 @@ class Grading:
                 graded.failure = failure_of_status(answer.status)
                 graded.lowest = self._lowest_score(graded.row)
             elif not self.judge:
-                graded.obstacle = f"{self.rater} has not rated {name}"
+                graded.obstacle = Notice(
+                    "%(rater)s has not rated %(name)s", rater=self.rater, name=name
+                )
             elif not answer and not evaluated.model:
-                graded.obstacle = f"there is no answer from {name}"
+                graded.obstacle = Notice("there is no answer from %(name)s", name=name)
             elif not answer:
                 is_sampled = graded.row.pk in self.sample
                 graded.obstacle = obstacle(name, None) if is_sampled else UNSAMPLED

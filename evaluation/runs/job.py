@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
+from benchwright.notices import Notice
 from curation.inference import runner
 from curation.inference.judges.cases import save_new_ratings
 from curation.inference.judges.checker import require_runtimes
@@ -66,15 +67,20 @@ def grade(lease: Lease, evaluated_models: Sequence[EvaluatedModel]) -> dict[str,
         result.update(reuse_facts([time for card in cards for time in card.reused_times]))
         causes = summarise_obstacles(why for card in cards for why in card.obstacles)
         if not _has_result(cards):
-            raise Refused(f"No answer could be scored: {causes}.")
+            raise Refused(Notice("No answer could be scored: %(causes)s.", causes=causes))
         _report_reuse(lease, grading, cards)
         if causes:
-            lease.warn(f"Unscored, and so in no mean: {causes}.")
+            lease.warn(Notice("Unscored, and so in no mean: %(causes)s.", causes=causes))
         for card in cards:
             _warn_of_failures(lease, card)
         external_count = sum(card.external_count for card in cards)
         if grading.judge and external_count:
-            lease.warn(f"Recorded ratings, whose prompt is not known, were used: {external_count}.")
+            lease.warn(
+                Notice(
+                    "Recorded ratings, whose prompt is not known, were used: %(count)s.",
+                    count=external_count,
+                )
+            )
         result.update(_store(lease, grading, cards))
     return result
 
@@ -148,8 +154,12 @@ def _store(lease: Lease, grading: Grading, cards: list[Scorecard]) -> dict[str, 
                 run = card.store(board)
             if run.hidden:
                 lease.warn(
-                    f"Run {run.pk} of {run.model} is not on the table: it was hidden, or another "
-                    f"is fuller or newer. `runs PROJECT --restore {run.pk}` puts it there."
+                    Notice(
+                        "Run %(id)s of %(model)s is not on the table: it was hidden, or another is "
+                        "fuller or newer. `runs PROJECT --restore %(id)s` puts it there.",
+                        id=run.pk,
+                        model=run.model,
+                    )
                 )
         counts = card.counts | reuse_facts(card.reused_times)
         models.append({"model": card.evaluated.name, "run": run and run.pk, **counts})

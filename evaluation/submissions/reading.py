@@ -7,6 +7,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from benchwright.errors import Refused
+from benchwright.notices import Notice
 from curation.readers.columns import Schema, label_of
 from curation.readers.reading import Cells, Parsed, Reading
 from curation.readers.rows import Hints, Invalid
@@ -20,7 +21,7 @@ from exports.releases.lineage import items_named
 _SCHEMA = Schema(
     aliases=ALIASES,
     required="question_id",
-    remedy="it needs question_id and answer",
+    remedy=Notice("it needs question_id and answer"),
     takes_members=True,
 )
 # Room for every split of a release and for mistakes, and none for a file that fills the memory.
@@ -100,7 +101,9 @@ def _parse(cells: Cells) -> list[Row]:
     question_id = label_of(cells.known.get("question_id"), "question_id")
     reply = reply_in(cells)
     if not question_id or reply is None:
-        raise Invalid("it needs question_id and answer")
+        raise Invalid(Notice("it needs question_id and answer"))
     if len(reply.text) > _MAX_CHARACTERS:
-        raise Invalid(f"the answer is longer than {_MAX_CHARACTERS:,} characters")
+        raise Invalid(
+            Notice("the answer is longer than %(most)s characters", most=f"{_MAX_CHARACTERS:,}")
+        )
     return [Row(question_id, label_of(cells.known.get("model_id"), "model_id"), reply)]

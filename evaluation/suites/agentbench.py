@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from benchwright.errors import Refused
+from benchwright.notices import Notice
 from curation.readers.columns import Schema, label_of, text_of
 from curation.readers.reading import Cells, Parsed, Reading
 from curation.readers.rows import Hints, Invalid
@@ -44,7 +45,7 @@ _SCHEMA = Schema(
         },
     },
     required="model",
-    remedy=f"it needs the column model, and some of {', '.join(DIVISORS)}",
+    remedy=Notice("it needs the column model, and some of %(names)s", names=", ".join(DIVISORS)),
 )
 _MOST_MODELS = 1000
 # Published overall scores are rounded, and so are the scores that they come from.
@@ -73,14 +74,40 @@ def read_results(upload: Upload, encoding: str) -> tuple[dict[str, Any], list[st
     rows: dict[str, _Row] = {}
     for row in reading:
         if not isinstance(row, Parsed):
-            raise Refused(f"{upload.name}, line {row.line}: {row.reason}.")
+            raise Refused(
+                Notice(
+                    "%(name)s, line %(line)s: %(reason)s.",
+                    name=upload.name,
+                    line=row.line,
+                    reason=row.reason,
+                )
+            )
         if row.value.model in rows:
-            raise Refused(f"{upload.name}, line {row.line}: “{row.value.model}” is there twice.")
+            raise Refused(
+                Notice(
+                    "%(name)s, line %(line)s: “%(model)s” is there twice.",
+                    name=upload.name,
+                    line=row.line,
+                    model=row.value.model,
+                )
+            )
         rows[row.value.model] = row.value
         if len(rows) > _MOST_MODELS:
-            raise Refused(f"{upload.name} has more than {_MOST_MODELS:,} models.")
+            raise Refused(
+                Notice(
+                    "%(name)s has more than %(most)s models.",
+                    name=upload.name,
+                    most=f"{_MOST_MODELS:,}",
+                )
+            )
     if not any(row.scores for row in rows.values()):
-        raise Refused(f"{upload.name} has no score for any of {', '.join(DIVISORS)}.")
+        raise Refused(
+            Notice(
+                "%(name)s has no score for any of %(names)s.",
+                name=upload.name,
+                names=", ".join(DIVISORS),
+            )
+        )
     factor = 100 if _are_fractions(list(rows.values())) else 1
     scores = {
         model: {task: round(factor * score, 4) for task, score in row.scores.items()}
@@ -88,9 +115,11 @@ def read_results(upload: Upload, encoding: str) -> tuple[dict[str, Any], list[st
     }
     warnings = list(_warnings(rows, scores))
     if factor > 1:
-        warnings.append("No score is above 1, so they were read as fractions.")
+        warnings.append(Notice("No score is above 1, so they were read as fractions."))
     if unread := [name for name in reading.names if name not in reading.columns.values()]:
-        warnings.append(f"These columns were not read: {', '.join(unread[:20])}.")
+        warnings.append(
+            Notice("These columns were not read: %(names)s.", names=", ".join(unread[:20]))
+        )
     stored = {"format": "agentbench", "file": upload.name, "sha256": sha256, "scores": scores}
     return stored, warnings
 
@@ -98,7 +127,7 @@ def read_results(upload: Upload, encoding: str) -> tuple[dict[str, Any], list[st
 def _parse(cells: Cells) -> list[_Row]:
     model = label_of(cells.known.get("model"), "model")
     if not model:
-        raise Invalid("it names no model")
+        raise Invalid(Notice("it names no model"))
     texts = {name: text_of(cells.known.get(name), name).strip() for name in [*DIVISORS, "stated"]}
     scores = {
         name: _number(text, cells.columns[name])
@@ -106,7 +135,7 @@ def _parse(cells: Cells) -> list[_Row]:
         if not re.fullmatch(r"[-–—/]*|n/a", text, re.I)
     }
     if not scores:
-        raise Invalid("it has no score")
+        raise Invalid(Notice("it has no score"))
     return [_Row(model, scores.pop("stated", None), scores, "%" in "".join(texts.values()))]
 
 
@@ -116,7 +145,7 @@ def _number(text: str, column: str) -> float:
     except ValueError:
         value = math.nan
     if not 0 <= value <= 100:
-        raise Invalid(f"{column} is not a number from 0 to 100")
+        raise Invalid(Notice("%(column)s is not a number from 0 to 100", column=column))
     return value
 
 
@@ -136,9 +165,21 @@ def _warnings(rows: Mapping[str, _Row], scores: Mapping[str, dict[str, float]]) 
     for model, row in rows.items():
         found = overall(scores[model])
         if 0 < max(scores[model].values(), default=0) <= 1:
-            yield f"No score of {model} is above 1%. Are they fractions, unlike the others?"
+            yield Notice(
+                "No score of %(model)s is above 1%%. Are they fractions, unlike the others?",
+                model=model,
+            )
         if found is None:
             lacking = ", ".join(task for task in DIVISORS if task not in row.scores)
-            yield f"{model} has no overall score, as it lacks {lacking}."
+            yield Notice(
+                "%(model)s has no overall score, as it lacks %(lacking)s.",
+                model=model,
+                lacking=lacking,
+            )
         elif row.stated is not None and abs(found - row.stated) > _ROUNDING:
-            yield f"The file gives {model} {row.stated:g} overall; its tasks give {found:.2f}."
+            yield Notice(
+                "The file gives %(model)s %(stated)s overall; its tasks give %(found)s.",
+                model=model,
+                stated=f"{row.stated:g}",
+                found=f"{found:.2f}",
+            )

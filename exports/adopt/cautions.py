@@ -7,6 +7,7 @@ from typing import Any
 
 from benchwright.items.content import LABEL_FIELDS, WORDING_FIELDS
 from benchwright.items.kinds import ITEM_KINDS, overused_keys
+from benchwright.notices import Notice, labelled, with_full_stop
 from curation.ingest.parsing import QueryRow
 from curation.ingest.shapes.choice import OPTION_COLUMNS
 from curation.readers.columns import plain_name
@@ -31,11 +32,16 @@ def cautions_about(rows: Sequence[QueryRow]) -> Iterator[str]:
 
 def _left_out(rows: Sequence[QueryRow]) -> Iterator[str]:
     if count := sum(not row.content.reference for row in rows):
-        yield f"Items with no reference: {count}. `--map reference=COLUMN` names its column."
+        yield Notice(
+            "Items with no reference: %(count)s. `--map reference=COLUMN` names its column.",
+            count=count,
+        )
     if count := sum(row.turns > 1 for row in rows):
-        yield f"Items with several turns, of which only the first is adopted: {count}."
+        yield Notice(
+            "Items with several turns, of which only the first is adopted: %(count)s.", count=count
+        )
     if count := sum(row.has_system_prompt for row in rows):
-        yield f"Items with a system prompt, which is not adopted: {count}."
+        yield Notice("Items with a system prompt, which is not adopted: %(count)s.", count=count)
 
 
 def _unused_columns(rows: Sequence[QueryRow]) -> Iterator[str]:
@@ -53,13 +59,26 @@ def _unused_columns(rows: Sequence[QueryRow]) -> Iterator[str]:
             )
     if with_text:
         names = [name for name, _count in with_text.most_common()]
-        remedy = f"If items need it, adopt again with `--map question={names[0]},QUESTION_COLUMN`."
+        remedy = Notice(
+            "If items need it, adopt again with `--map question=%(column)s,QUESTION_COLUMN`.",
+            column=names[0],
+        )
         if plain_name(names[0]) in OPTION_COLUMNS:
-            remedy = "If these are the items' options, adopt again with `--kind choice`."
-        counted = listed(f"“{name}” (rows: {with_text[name]})" for name in names)
-        yield f"These columns have text that was not used: {counted}. {remedy}"
+            remedy = Notice("If these are the items' options, adopt again with `--kind choice`.")
+        counted = listed(
+            Notice("“%(name)s” (rows: %(count)s)", name=name, count=with_text[name])
+            for name in names
+        )
+        yield Notice(
+            "These columns have text that was not used: %(columns)s. %(remedy)s",
+            columns=counted,
+            remedy=remedy,
+        )
     if columns:
-        yield f"These columns stay with the queries, and are not released: {listed(columns)}."
+        yield Notice(
+            "These columns stay with the queries, and are not released: %(columns)s.",
+            columns=listed(columns),
+        )
 
 
 def _texts_in(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
@@ -88,16 +107,24 @@ def _without_spaces(text: str) -> str:
 
 def _faults(rows: Sequence[QueryRow]) -> Iterator[str]:
     if letters := overused_keys([row.content for row in rows]):
-        yield f"The key is lopsided: {', '.join(letters)} is right far more often than by chance."
+        yield Notice(
+            "The key is lopsided: %(letters)s is right far more often than by chance.",
+            letters=", ".join(letters),
+        )
     ids_by_message = defaultdict(list)
     for position, row in enumerate(rows, 1):
         kind = ITEM_KINDS[row.content.kind]
-        messages = [f"{note}. Items" for note in row.notes]
-        messages += [f"Items with the flag {name}" for name, _words in kind.faults(row.content)]
+        messages = [Notice("%(note)s. Items", note=note) for note in row.notes]
+        messages += [
+            Notice("Items with the flag %(name)s", name=name)
+            for name, _words in kind.faults(row.content)
+        ]
         flaw = row.content.reference and kind.flaw(row.content)
         if flaw:
-            messages.append(f"No answer to some items can be scored. {flaw} Items")
+            messages.append(
+                Notice("No answer to some items can be scored. %(flaw)s Items", flaw=flaw)
+            )
         for message in messages:
             ids_by_message[message].append(row.source_id or position)
     for message, ids in ids_by_message.items():
-        yield f"{message}: {listed(ids)}."
+        yield labelled(message, with_full_stop(listed(ids)))

@@ -13,6 +13,7 @@ from benchwright.chunks import chunked
 from benchwright.errors import Refused
 from benchwright.items.content import ItemContent
 from benchwright.models import Project
+from benchwright.notices import Notice
 from benchwright.text import digest
 from curation.dedup.folding import exact_key
 from curation.ingest.parsing import QueryRow
@@ -71,8 +72,12 @@ def find_earlier_queries(
         was_adopted = match.fingerprint == fingerprint_of(lineage[match.pk].question_id)
         if not was_adopted and not _are_alike(row.content.question, match.current.question):
             raise Refused(
-                f"Nothing was adopted. This project gave the id “{row.source_id}” to its own query "
-                f"{match.pk}, which is another question; give the file's item another id."
+                Notice(
+                    "Nothing was adopted. This project gave the id “%(id)s” to its own query "
+                    "%(query)s, which is another question; give the file's item another id.",
+                    id=row.source_id,
+                    query=match.pk,
+                )
             )
     _refuse_other_benchmark([(row, query) for row, query in zip(rows, found, strict=True) if query])
     return found
@@ -125,8 +130,11 @@ def _refuse_other_benchmark(pairs: Sequence[tuple[QueryRow, Query]]) -> None:
     alike = sum(_are_alike(row.content.question, query.current.question) for row, query in sample)
     if len(sample) >= _MIN_SHARED_IDS and alike < _MIN_ALIKE_SHARE * len(sample):
         raise Refused(
-            "Nothing was adopted. Its ids are those of this project's earlier releases, but the "
-            "questions are others; adopt another benchmark into a project of its own."
+            Notice(
+                "Nothing was adopted. Its ids are those of this project's earlier releases, "
+                "but the questions are others; adopt another benchmark into a project of its "
+                "own."
+            )
         )
 
 
@@ -143,5 +151,13 @@ def _trigrams(text: str) -> set[str]:
 
 
 def _erased_refusal(row: QueryRow) -> Refused:
-    which = f"The item “{row.source_id}”" if row.source_id else "One of its questions"
-    return Refused(f"Nothing was adopted. {which} was erased from this project; take it out.")
+    which = (
+        Notice("The item “%(id)s”", id=row.source_id)
+        if row.source_id
+        else Notice("One of its questions")
+    )
+    return Refused(
+        Notice(
+            "Nothing was adopted. %(which)s was erased from this project; take it out.", which=which
+        )
+    )

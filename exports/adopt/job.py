@@ -16,6 +16,7 @@ from benchwright.errors import Refused
 from benchwright.items.content import ItemContent
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
+from benchwright.notices import Notice
 from curation.ingest.intake import AdmittedRow
 from curation.ingest.job import add_rows
 from curation.ingest.parsing import QueryRow
@@ -107,7 +108,10 @@ class _Adoption:
         count = flagged.open().order_by().values("query").distinct().count()
         if count:
             self.lease.warn(
-                f"Items that may hold personal data, flagged and left as they are: {count}."
+                Notice(
+                    "Items that may hold personal data, flagged and left as they are: %(count)s.",
+                    count=count,
+                )
             )
         facts = {"version": version, "items": release.size, "sha256": release.sha256}
         facts["rejected"] = sum(len(file.rejected) for file in self.files)
@@ -125,7 +129,7 @@ class _Adoption:
         try:
             row = replace(row, metadata=self.redactor.redact_value(row.metadata, set()))
         except PatternTooSlow as cause:
-            raise Refused(f"Nothing was adopted: {cause}.") from None
+            raise Refused(Notice("Nothing was adopted: %(cause)s.", cause=cause)) from None
         question = row.content.question
         return AdmittedRow(row, detect_language(question), "", [], {}, find_suspects(question))
 
@@ -147,8 +151,11 @@ class _Adoption:
                     query.findings.get_or_create(name=name, words=words, defaults=fields)
         if replaced:
             self.lease.warn(
-                f"Items that people had worked on here, and that now have the file's text: "
-                f"{replaced}. Their history has the earlier one."
+                Notice(
+                    "Items that people had worked on here, and that now have the file's text: "
+                    "%(count)s. Their history has the earlier one.",
+                    count=replaced,
+                )
             )
         return saved
 

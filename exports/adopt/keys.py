@@ -6,6 +6,7 @@ from typing import Any
 
 from benchwright.errors import Refused
 from benchwright.items.kinds import ITEM_KINDS
+from benchwright.notices import Notice, as_clause
 from curation.ingest.parsing import QueryRow
 from curation.readers.columns import label_of, text_of
 from curation.readers.json_rows import decode
@@ -27,7 +28,12 @@ def separate_key_files(uploads: Sequence[Upload]) -> tuple[list[Upload], Keys]:
         else:
             keys |= found
     if keys and not questions:
-        raise Refused(f"{uploads[0].name} has only answers; adopt it together with its questions.")
+        raise Refused(
+            Notice(
+                "%(name)s has only answers; adopt it together with its questions.",
+                name=uploads[0].name,
+            )
+        )
     return questions, keys
 
 
@@ -40,7 +46,7 @@ def apply_key(row: QueryRow, keys: Keys) -> None:
         try:
             reference, payload = kind.from_file(content.question, answer, content.payload)
         except Refused as refusal:
-            raise Invalid(str(refusal).rstrip(".").lower()) from None
+            raise Invalid(as_clause(str(refusal))) from None
         category = content.category or label_of(key.get("category"), "category")
         row.content = replace(content, reference=reference, payload=payload, category=category)
 

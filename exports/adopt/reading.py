@@ -7,6 +7,7 @@ from typing import IO, Any, NamedTuple
 
 from benchwright.errors import Refused
 from benchwright.items.content import LABEL_FIELDS
+from benchwright.notices import Notice, clauses, sentences
 from curation.ingest.parsing import LogOptions, QueryRow, read_queries
 from curation.ingest.shapes.choice import NUMBER_FITS_NO_OPTION, OPTION_COLUMNS, Numbering
 from curation.readers import Parsed, Reading
@@ -78,8 +79,12 @@ def read_benchmark(file: IO[bytes], name: str, how: Mapping[str, Any]) -> Readin
     reading = read(options)
     if options.numbering != Numbering.FROM_ZERO:
         reading.warnings.append(
-            f"{name} has keys that fit no place from 0, so each number was read as "
-            f"{options.numbering}."
+            Notice(
+                "%(name)s has keys that fit no place from 0, so each number was read as "
+                "%(numbering)s.",
+                name=name,
+                numbering=options.numbering.label,
+            )
         )
     return reading
 
@@ -114,7 +119,9 @@ def read_files(
             labels: dict[str, Any] = dict.fromkeys(_labels_from_file_name(how), _subject_of(name))
             row.content = replace(row.content, **labels)
             if row.source_id:
-                locations[row.source_id] = f"{name}, line {parsed.line}"
+                locations[row.source_id] = Notice(
+                    "%(name)s, line %(line)s", name=name, line=parsed.line
+                )
             file.rows.append(Row(position, parsed.line, row, split))
     _account_for_bad_rows(files, skip_bad, warn)
     rows = [row.parsed for file in files for row in file.rows]
@@ -122,9 +129,15 @@ def read_files(
         warn(caution)
     subjects = set(map(_subject_of, names)) - _SPLITS.keys()
     if len(subjects) > 1 and not any(row.content.category for row in rows):
-        warn(f"No item has a category. `--map category={FILE_NAME}` gives each its file's name.")
+        warn(
+            Notice(
+                "No item has a category. `--map category=%(file_name)s` gives each its file's "
+                "name.",
+                file_name=FILE_NAME,
+            )
+        )
     if unused_keys := [name for name in keys if name not in locations]:
-        warn(f"Keys with no question: {listed(unused_keys)}.")
+        warn(Notice("Keys with no question: %(ids)s.", ids=listed(unused_keys)))
     return files
 
 
@@ -167,7 +180,7 @@ def _id_prefixes(
             first_questions.setdefault(first.source_id, first.content.question)
             != first.content.question
         ):
-            warn("The files use the same ids, so each id has its file's name before it.")
+            warn(Notice("The files use the same ids, so each id has its file's name before it."))
             return [_stem_of(name) for name in names]
     return parts
 
@@ -175,38 +188,62 @@ def _id_prefixes(
 def _validate(row: QueryRow, reading: Reading[QueryRow], locations: Mapping[str, str]) -> None:
     """`locations` says where each id so far was read."""
     if not row.content.question.strip():
-        raise Invalid("the question is empty")
+        raise Invalid(Notice("the question is empty"))
     if row.source_id in locations:
-        raise Invalid(f"the id “{row.source_id}” is also in {locations[row.source_id]}")
+        raise Invalid(
+            Notice(
+                "the id “%(id)s” is also in %(place)s",
+                id=row.source_id,
+                place=locations[row.source_id],
+            )
+        )
     if not row.source_id and "id" in reading.columns:
-        raise Invalid("the id is missing")
+        raise Invalid(Notice("the id is missing"))
     if len(row.source_id) > MAX_LABEL_CHARACTERS:
-        raise Invalid(f"the id is longer than {MAX_LABEL_CHARACTERS} characters")
+        raise Invalid(
+            Notice("the id is longer than %(most)s characters", most=MAX_LABEL_CHARACTERS)
+        )
 
 
 def _account_for_bad_rows(
     files: Sequence[BenchmarkFile], skip_bad: bool, warn: Callable[[str], None]
 ) -> None:
     faults = [
-        f"{file.reading.name}, line {bad.line}: {bad.reason}"
+        Notice(
+            "%(name)s, line %(line)s: %(reason)s",
+            name=file.reading.name,
+            line=bad.line,
+            reason=bad.reason,
+        )
         for file in files
         for bad in file.rejected
     ]
     if not faults:
         return
-    named = "; ".join(faults[:_MAX_LISTED])
+    named = clauses(faults[:_MAX_LISTED])
     if len(faults) > _MAX_LISTED:
-        named += f"; and {len(faults) - _MAX_LISTED:,} more"
+        more = Notice("and %(count)s more", count=f"{len(faults) - _MAX_LISTED:,}")
+        named = clauses([named, more])
     good = sum(len(file.rows) for file in files)
     if skip_bad and good:
         warn(
-            f"Rows left out: {len(faults):,} of {len(faults) + good:,}, so scores are not those of "
-            f"the whole benchmark. {named}. The file's page and `source rejections` list them."
+            Notice(
+                "Rows left out: %(count)s of %(total)s, so scores are not those of the whole "
+                "benchmark. %(reasons)s. The file's page and `source rejections` list them.",
+                count=f"{len(faults):,}",
+                total=f"{len(faults) + good:,}",
+                reasons=named,
+            )
         )
         return
-    remedy = f" --skip-bad leaves such rows out, and adopts the other {good:,}." if good else ""
+    message: str = Notice("Nothing was adopted. %(reasons)s.", reasons=named)
+    if good:
+        remedy = Notice(
+            "--skip-bad leaves such rows out, and adopts the other %(count)s.", count=f"{good:,}"
+        )
+        message = sentences(message, remedy)
     result = {"items": 0, "rejected": len(faults)}
-    raise Refused(f"Nothing was adopted. {named}.{remedy}", result=result)
+    raise Refused(message, result=result)
 
 
 def _split_of(row: QueryRow) -> str:
@@ -214,7 +251,7 @@ def _split_of(row: QueryRow) -> str:
     name = next(given, "").strip().lower()
     # Taking an unknown name for test might publish a hidden item.
     if name and name not in _SPLITS:
-        raise Invalid("its split is not test, dev or private")
+        raise Invalid(Notice("its split is not test, dev or private"))
     return _SPLITS.get(name, "")
 
 

@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
+from benchwright.notices import Notice
 from exports.formats.bundle import Bundle
 
 
@@ -35,4 +36,4 @@ def write(format: str, bundle: Bundle, folder: Path) -> None:
     module.write(bundle, folder)
     for name in bundle.newer_fields:
         if name in bundle.columns and name not in module.CARRIES:
-            bundle.warn("This format's prompts and scores leave out these fields", name)
+            bundle.warn(Notice("This format's prompts and scores leave out these fields"), name)

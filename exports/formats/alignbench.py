@@ -6,12 +6,13 @@ from pathlib import Path
 
 from benchwright.home import FIXTURES
 from benchwright.items.content import NEWER_FIELDS
+from benchwright.notices import Notice
 from exports.formats.bundle import ID_MAP, Bundle, write_lines
 from exports.formats.item import Item
 
 CARRIES = NEWER_FIELDS
 
-_IF_EMPTY = "AlignBench's report needs all of its categories, and these are empty"
+_IF_EMPTY = Notice("AlignBench's report needs all of its categories, and these are empty")
 
 
 def write(bundle: Bundle, folder: Path) -> None:
@@ -20,7 +21,9 @@ def write(bundle: Bundle, folder: Path) -> None:
     write_lines(folder / f"{bundle.stem}.jsonl", rows)
     bundle.warn_of_judge_only("AlignBench")
     if bundle.has_kinds and "choice" in bundle.all_kinds:
-        bundle.warn("AlignBench's scripts do not read `payload`, so a model is shown no options")
+        bundle.warn(
+            Notice("AlignBench's scripts do not read `payload`, so a model is shown no options")
+        )
 
 
 def items_for_alignbench(bundle: Bundle, folder: Path, if_empty: str) -> Iterator[tuple[int, Item]]:
@@ -35,11 +38,13 @@ def items_for_alignbench(bundle: Bundle, folder: Path, if_empty: str) -> Iterato
     for number, item in bundle.with_integer_ids(folder):
         empty_categories.pop(item.category, None)
         if item.subcategory not in subcategories:
-            message = "AlignBench's judge stops at a subcategory outside its 36, such as"
-            bundle.warn(message, item.subcategory or "none")
+            message = Notice("AlignBench's judge stops at a subcategory outside its 36, such as")
+            bundle.warn(message, item.subcategory or Notice("none"))
         if item.category not in categories:
-            message = "AlignBench's overall score leaves out a category outside its 8, such as"
-            bundle.warn(message, item.category or "none")
+            message = Notice(
+                "AlignBench's overall score leaves out a category outside its 8, such as"
+            )
+            bundle.warn(message, item.category or Notice("none"))
         yield number, item
     if empty_categories:
         bundle.warn(if_empty, *empty_categories)

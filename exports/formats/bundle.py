@@ -11,6 +11,7 @@ from typing import Any
 
 from benchwright.items.content import FIELDS, NEWER_FIELDS, REFERENCE_FIELDS
 from benchwright.items.kinds import ITEM_KINDS, JUDGED, OPEN
+from benchwright.notices import Notice, labelled, series, with_full_stop
 from exports.formats.item import TEST, Item, QuestionId
 
 ID_MAP = "question_ids.json"
@@ -114,7 +115,9 @@ class Bundle:
                 ids[number] = item.question_id
             yield number, item
         if ids:
-            self.warn(f"This format needs integer ids; {ID_MAP} has the release's own")
+            self.warn(
+                Notice("This format needs integer ids; %(file)s has the release's own", file=ID_MAP)
+            )
             write_json(folder / ID_MAP, ids)
 
     def fields(self, item: Item) -> dict[str, Any]:
@@ -142,23 +145,31 @@ class Bundle:
     def warn_of_judge_only(self, consumer: str) -> None:
         """For a consumer that has its own judge score every row of one file."""
         if not self.references:
-            self.warn("Without references, the items can be answered but not judged")
+            self.warn(Notice("Without references, the items can be answered but not judged"))
         elif self.checked_kinds:
             self.warn(
-                f"{consumer} checks no key, accepted answer or test, so its scores are not valid "
-                "for these kinds of item, which the formats inspect and lm-eval do score",
+                Notice(
+                    "%(consumer)s checks no key, accepted answer or test, so its scores are not "
+                    "valid for these kinds of item, which the formats inspect and lm-eval do score",
+                    consumer=consumer,
+                ),
                 *self.checked_kinds,
             )
         if len(self.splits) > 1:
-            message = f"{consumer} scores these splits as one, where a leaderboard scores each"
+            message = Notice(
+                "%(consumer)s scores these splits as one, where a leaderboard scores each",
+                consumer=consumer,
+            )
             self.warn(message, *self.splits)
 
     def warn_of_payload(self) -> None:
         """For a format that holds the items as data."""
         if self.checked_kinds:
             self.warn(
-                "This format has no prompts and no scorer: options, accepted answers and tests are "
-                "JSON in `payload`. The formats inspect and lm-eval ask and score them"
+                Notice(
+                    "This format has no prompts and no scorer: options, accepted answers and tests "
+                    "are JSON in `payload`. The formats inspect and lm-eval ask and score them"
+                )
             )
 
     def split_of(self, item: Item) -> dict[str, str]:
@@ -167,7 +178,7 @@ class Bundle:
     def warn_of_evidence(self) -> None:
         """For a format that has no place for it."""
         if self.references and self.record["with_evidence"]:
-            self.warn("This format leaves the evidence out")
+            self.warn(Notice("This format leaves the evidence out"))
 
     def warn(self, message: str, *subjects: QuestionId) -> None:
         self._warnings[message].update(subjects)
@@ -175,7 +186,7 @@ class Bundle:
     @property
     def warnings(self) -> list[str]:
         return [
-            f"{message}: {listed(subjects)}." if subjects else f"{message}."
+            with_full_stop(labelled(message, listed(subjects)) if subjects else message)
             for message, subjects in self._warnings.items()
         ]
 
@@ -183,9 +194,9 @@ class Bundle:
 def listed(subjects: Iterable[QuestionId], most: int = _MAX_LISTED) -> str:
     """Such as "1, 2, 3 and 40 more"."""
     names = list(map(str, subjects))
-    text = ", ".join(names[:most])
+    text = series(names[:most])
     if len(names) > most:
-        text += f" and {len(names) - most:,} more"
+        return Notice("%(names)s and %(count)s more", names=text, count=f"{len(names) - most:,}")
     return text
 
 

@@ -4,6 +4,7 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
+from benchwright.notices import Notice
 from exports.formats.bundle import Bundle
 
 _CR = "http://mlcommons.org/croissant/"
@@ -32,7 +33,7 @@ def describe(
     """`files` has a path for each split, and `columns` a schema.org type for each name."""
     record = bundle.record
     if unset := [name for name in ("licence", "creator", "url") if not record[name]]:
-        bundle.warn("Croissant wants what the project had not set at the release", *unset)
+        bundle.warn(Notice("Croissant wants what the project had not set at the release"), *unset)
     return {
         "@context": _CONTEXT,
         "@type": "sc:Dataset",

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchwright.items.content import NEWER_FIELDS
+from benchwright.notices import Notice
 from benchwright.spreadsheets import csv_lines, looks_like_formula
 from exports.formats.bundle import Bundle
 from exports.formats.item import QuestionId
@@ -22,8 +23,11 @@ def _checked(bundle: Bundle) -> Iterator[list[QuestionId]]:
         question_id = row[0]
         if any(map(looks_like_formula, row)):
             bundle.warn(
-                "An apostrophe keeps a cell from becoming a formula, in the items", question_id
+                Notice("An apostrophe keeps a cell from becoming a formula, in the items"),
+                question_id,
             )
         if any(map(is_too_long, row)):
-            bundle.warn("A cell is whole here, but too long for Excel, in the items", question_id)
+            bundle.warn(
+                Notice("A cell is whole here, but too long for Excel, in the items"), question_id
+            )
         yield row

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from benchwright.notices import Notice
 from exports.formats import shipping
 from exports.formats.bundle import Bundle, Judging, write_json, write_lines, write_text
 from exports.formats.item import Item
@@ -69,11 +70,13 @@ def write(bundle: Bundle, folder: Path) -> None:
     if "code" in scored_kinds:
         write_text(folder / "Dockerfile", _dockerfile(bundle))
         bundle.warn(
-            "Inspect tests code only in a sandbox: without `-T sandbox=docker`, items of code are "
-            "unscored and there is no overall score"
+            Notice(
+                "Inspect tests code only in a sandbox: without `-T sandbox=docker`, items of "
+                "code are unscored and there is no overall score"
+            )
         )
     if not bundle.references:
-        bundle.warn("Without references, Inspect collects the answers and scores none")
+        bundle.warn(Notice("Without references, Inspect collects the answers and scores none"))
     bundle.set_usage(*_usage(bundle, scored_kinds, judging))
 
 

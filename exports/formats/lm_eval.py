@@ -6,6 +6,7 @@ from typing import Any
 import yaml
 
 from benchwright.items.kinds import JUDGED
+from benchwright.notices import Notice
 from exports.formats import shipping
 from exports.formats.bundle import Bundle, json_line, write_lines, write_text
 from exports.formats.item import DEV, Item
@@ -125,18 +126,22 @@ def _metrics(kinds: list[str]) -> list[dict[str, Any]]:
 
 def _warn(bundle: Bundle) -> None:
     if not bundle.references:
-        bundle.warn("Without references, the harness collects the answers and scores none")
+        bundle.warn(Notice("Without references, the harness collects the answers and scores none"))
         return
     if bundle.has_judged:
         bundle.warn(
-            "The harness has no judge: it leaves open questions unscored, and gives a split that "
-            "has any no overall score. The format inspect scores them"
+            Notice(
+                "The harness has no judge: it leaves open questions unscored, and gives a "
+                "split that has any no overall score. The format inspect scores them"
+            )
         )
     unsafe = [
         _task_name(bundle, split, True) for split in bundle.splits if _tests_code(bundle, split)
     ]
     if unsafe:
-        bundle.warn("Code is tested only with --confirm_run_unsafe_code, and in the tasks", *unsafe)
+        bundle.warn(
+            Notice("Code is tested only with --confirm_run_unsafe_code, and in the tasks"), *unsafe
+        )
 
 
 def _usage(bundle: Bundle) -> list[str]:

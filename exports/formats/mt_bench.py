@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from benchwright.notices import Notice
 from exports.formats.bundle import Bundle, write_lines
 
 CARRIES = ()
@@ -32,6 +33,8 @@ def write(bundle: Bundle, folder: Path) -> None:
 def _references(bundle: Bundle) -> Iterator[dict[str, Any]]:
     for number, item in bundle.numbered():
         if item.reference and item.category not in _WITH_REFERENCES:
-            message = "MT-Bench's judge reads references only in math, reasoning and coding, not in"
-            bundle.warn(message, item.category or "none")
+            message = Notice(
+                "MT-Bench's judge reads references only in math, reasoning and coding, not in"
+            )
+            bundle.warn(message, item.category or Notice("none"))
         yield {"question_id": number, "choices": [{"index": 0, "turns": [item.reference]}]}

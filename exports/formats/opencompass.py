@@ -2,12 +2,15 @@
 
 from pathlib import Path
 
+from benchwright.notices import Notice
 from exports.formats.alignbench import items_for_alignbench
 from exports.formats.bundle import Bundle, json_line
 
 CARRIES = ()
 
-_IF_EMPTY = "OpenCompass's overall score counts these empty categories as 0, and so is too low"
+_IF_EMPTY = Notice(
+    "OpenCompass's overall score counts these empty categories as 0, and so is too low"
+)
 _USAGE = """\
 1. Copy OpenCompass's examples/eval_subjective.py, and set its `models` and `judge_models`.
 2. Put this in place of its `datasets`, with this folder's absolute path:

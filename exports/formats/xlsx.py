@@ -13,6 +13,7 @@ from openpyxl.writer.excel import ExcelWriter
 
 from benchwright.errors import Refused
 from benchwright.items.content import NEWER_FIELDS
+from benchwright.notices import Notice
 from exports.formats.archive import pack
 from exports.formats.bundle import Bundle
 from exports.formats.item import QuestionId
@@ -28,7 +29,11 @@ _CUT = " […cut]"
 
 def write(bundle: Bundle, folder: Path) -> None:
     if sum(bundle.record["splits"][split] for split in bundle.splits) >= _MAX_ROWS:
-        raise Refused(f"A sheet has at most {_MAX_ROWS:,} rows; choose another format.")
+        raise Refused(
+            Notice(
+                "A sheet has at most %(most)s rows; choose another format.", most=f"{_MAX_ROWS:,}"
+            )
+        )
     book = Workbook(write_only=True)
     sheet = book.create_sheet("items")
     sheet.freeze_panes = "A2"
@@ -52,13 +57,17 @@ def _fitted(bundle: Bundle, value: QuestionId, question_id: QuestionId) -> Quest
         return value
     value, replaced = _ILLEGAL.subn("\ufffd", value)
     if replaced:
-        bundle.warn("A control character that Excel refuses is replaced, in the items", question_id)
+        bundle.warn(
+            Notice("A control character that Excel refuses is replaced, in the items"), question_id
+        )
     if "\r" in value:
-        bundle.warn("A carriage return is read back as a line feed, in the items", question_id)
+        bundle.warn(
+            Notice("A carriage return is read back as a line feed, in the items"), question_id
+        )
     # Excel reads _x0041_ as an escape, unless its first sign is escaped in turn.
     value = _ESCAPE.sub("_x005F_", value)
     if is_too_long(value):
-        bundle.warn("A cell is too long for Excel and is cut, in the items", question_id)
+        bundle.warn(Notice("A cell is too long for Excel and is cut, in the items"), question_id)
         kept = value.encode("utf-16-le")[: 2 * (CELL_UNITS - len(_CUT))]
         return kept.decode("utf-16-le", "ignore") + _CUT
     return value

@@ -17,6 +17,7 @@ from benchwright.errors import Conflict, Refused
 from benchwright.items.content import NEWER_FIELDS
 from benchwright.judging.rubric import LANGUAGES
 from benchwright.models import Role
+from benchwright.notices import Notice
 from curation.inference.judges.model import JudgePromptWriter
 from curation.inference.prompts import RUBRIC, prompts_of
 from curation.models import Prompt
@@ -143,11 +144,18 @@ def _write(release: Release, folder: Path, options: Options) -> Exported:
     )
     private_items = sizes[PRIVATE] if PRIVATE in splits else 0
     if private_items:
-        bundle.warn("Do not publish these files. Private items in them", f"{private_items:,}")
+        bundle.warn(
+            Notice("Do not publish these files. Private items in them"), f"{private_items:,}"
+        )
     formats.write(options.format, bundle, folder)
     # Afterwards, so that an erasure while it was being written is noticed too.
     if hash_of(release) != release.sha256:
-        raise Refused(f"Release {release.version} no longer matches its hash; restore a backup.")
+        raise Refused(
+            Notice(
+                "Release %(version)s no longer matches its hash; restore a backup.",
+                version=release.version,
+            )
+        )
     (folder / NAME).write_bytes(card_for(bundle).encode())
     count = sum(sizes[split] for split in splits)
     facts = {

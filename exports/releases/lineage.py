@@ -5,11 +5,11 @@ from itertools import count
 from typing import NamedTuple
 
 from django.db.models import Q
-from django.utils.translation import gettext as _
 
 from benchwright.database.bulk import among
 from benchwright.errors import NotFound
 from benchwright.models import Project
+from benchwright.notices import Notice
 from benchwright.text import canonical_json
 from curation.classify.taxonomy import dump_taxonomy
 from curation.inference.prompts import RUBRIC, prompts_of
@@ -33,7 +33,7 @@ class EarlierItem(NamedTuple):
 def find_release(project: Project, version: str) -> Release:
     release = project.releases.filter(version=version).first()
     if release is None:
-        raise NotFound(_("This project has no release “%(version)s”.") % {"version": version})
+        raise NotFound(Notice("This project has no release “%(version)s”.", version=version))
     return release
 
 

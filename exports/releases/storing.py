@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from django.utils.translation import gettext as _
-
 from benchwright.access import Actor
 from benchwright.chunks import chunked
 from benchwright.database.bulk import insert
 from benchwright.errors import Conflict, Refused
 from benchwright.models import Project
+from benchwright.notices import Notice
 from exports.formats.item import Item, content_hash
 from exports.models import QuestionSet, Release, ReleaseItem
 from exports.releases.lineage import header_of
@@ -28,16 +27,16 @@ class ItemToRelease(NamedTuple):
 def require_version_name(version: str) -> None:
     # The version becomes part of a file name and of a URL.
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._+-]{0,63}", version):
-        raise Refused(_("A version has 1 to 64 letters, digits or . _ + -, such as 1.0."))
+        raise Refused(Notice("A version has 1 to 64 letters, digits or . _ + -, such as 1.0."))
 
 
 def require_new_version(project: Project, version: str) -> None:
     require_version_name(version)
     if version == "last":
-        raise Refused(_("The name “%(name)s” is reserved.") % {"name": version})
+        raise Refused(Notice("The name “%(name)s” is reserved.", name=version))
     # Two that differ in case would be one folder on some systems.
     if project.releases.filter(version__iexact=version).exists():
-        raise Conflict(_("Version %(version)s is already released.") % {"version": version})
+        raise Conflict(Notice("Version %(version)s is already released.", version=version))
 
 
 def store_release(

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from benchwright.judging.verdicts import Unreadable
+from benchwright.notices import Notice
 from benchwright.text import storable
 
 CONTRADICTED = "contradicted"
@@ -37,7 +38,7 @@ def parse_claims(reply: str) -> list[Claim]:
             claims = [_claim(each) for each in listed]
             if isinstance(listed, list) and all(claim.verdict in VERDICTS for claim in claims):
                 return claims
-    raise Unreadable("The reply has no list of claims with a verdict on each.")
+    raise Unreadable(Notice("The reply has no list of claims with a verdict on each."))
 
 
 def defuse(text: str) -> str:

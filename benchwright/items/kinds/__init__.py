@@ -7,6 +7,7 @@ from benchwright.items.kinds.base import Content, Kind
 from benchwright.items.kinds.choice import MultipleChoice
 from benchwright.items.kinds.code import Code
 from benchwright.items.kinds.short import ShortAnswer
+from benchwright.notices import Notice
 from benchwright.text import storable
 
 # The kind of an item that names none.
@@ -21,7 +22,13 @@ CODE_KINDS = [name for name, kind in ITEM_KINDS.items() if kind.runs_code]
 
 def find_kind(name: str) -> Kind:
     if name not in ITEM_KINDS:
-        raise Refused(f"There is no kind “{storable(name)}”; there are {', '.join(ITEM_KINDS)}.")
+        raise Refused(
+            Notice(
+                "There is no kind “%(name)s”; there are %(known)s.",
+                name=storable(name),
+                known=", ".join(ITEM_KINDS),
+            )
+        )
     return ITEM_KINDS[name]
 
 

@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 from benchwright.errors import Refused
+from benchwright.notices import Notice
 from benchwright.text import is_chinese, storable
 
 Payload = dict[str, Any]
@@ -87,10 +88,19 @@ class PayloadField:
             value = str(value)
         texts = value if self.shape == "lines" and isinstance(value, list) else [value]
         if not all(isinstance(text, str) for text in texts):
-            or_list = ", or a list of texts" if self.shape == "lines" else ""
-            raise Refused(f"“{self.name}” must be text{or_list}.")
+            if self.shape == "lines":
+                raise Refused(
+                    Notice("“%(name)s” must be text, or a list of texts.", name=self.name)
+                )
+            raise Refused(Notice("“%(name)s” must be text.", name=self.name))
         if sum(map(len, texts)) > _MAX_CHARACTERS:
-            raise Refused(f"“{self.name}” is longer than {_MAX_CHARACTERS:,} characters.")
+            raise Refused(
+                Notice(
+                    "“%(name)s” is longer than %(most)s characters.",
+                    name=self.name,
+                    most=f"{_MAX_CHARACTERS:,}",
+                )
+            )
         texts = [storable(text).replace("\r\n", "\n") for text in texts]
         if self.shape == "lines":
             return texts
@@ -174,9 +184,14 @@ class Kind:
         """The payload as it is stored, with no empty field. Raises `Refused`."""
         fields = {field.name: field for field in self.fields}
         if unknown := [name for name in payload if name not in fields]:
-            known = ", ".join(fields) or "none"
+            known = ", ".join(fields) or Notice("none")
             raise Refused(
-                f"The kind {self.name} has no field “{storable(unknown[0])}”; it has {known}."
+                Notice(
+                    "The kind %(kind)s has no field “%(field)s”; it has %(known)s.",
+                    kind=self.name,
+                    field=storable(unknown[0]),
+                    known=known,
+                )
             )
         stored = {}
         for name, field in fields.items():

@@ -19,6 +19,7 @@ from benchwright.items.kinds.base import (
     gettext_noop,
     language_of,
 )
+from benchwright.notices import Notice
 from benchwright.text import fold
 
 
@@ -71,7 +72,7 @@ class MultipleChoice(Kind):
         if not key:
             return "", payload
         if len(payload.get("options", [])) > len(LETTERS):
-            raise Refused(f"It has more than {len(LETTERS)} options.")
+            raise Refused(Notice("It has more than %(most)s options.", most=len(LETTERS)))
         if key.isascii() and key.isdecimal():
             letters = [letter for at, letter in enumerate(options) if str(at) == key]
         else:
@@ -79,8 +80,11 @@ class MultipleChoice(Kind):
             letters = letters or [letter for letter, text in options.items() if text.strip() == key]
         if len(letters) != 1:
             raise Refused(
-                f"Its key is not the letter, the place from 0 or the text of one of its "
-                f"{len(options)} options."
+                Notice(
+                    "Its key is not the letter, the place from 0 or the text of one of its "
+                    "%(count)s options.",
+                    count=len(options),
+                )
             )
         return letters[0], payload
 
@@ -89,11 +93,11 @@ class MultipleChoice(Kind):
 
     def flaw(self, content: Content) -> str:
         if not 2 <= len(content.payload.get("options", [])) <= len(LETTERS):
-            return gettext_noop("It needs from 2 to 10 options.")
+            return Notice("It needs from 2 to 10 options.")
         if not all(option.strip() for option in content.payload["options"]):
-            return gettext_noop("One of its options is empty.")
+            return Notice("One of its options is empty.")
         if _letter(content.reference) not in _options(content.payload):
-            return gettext_noop("Its key must be the letter of one option.")
+            return Notice("Its key must be the letter of one option.")
         return ""
 
     def faults(self, content: Content) -> Iterator[tuple[str, str]]:
@@ -149,11 +153,14 @@ class MultipleChoice(Kind):
             chosen = ""
         # A refusal that happens to repeat an option's words has not chosen it.
         if declines(reply) and not (chosen and _chooses_outright(content, reply)):
-            return CheckResult(Outcome.REFUSED, "It declines to choose.")
+            return CheckResult(Outcome.REFUSED, Notice("It declines to choose."))
         if not chosen:
-            return CheckResult(Outcome.UNREADABLE, "the reply names no one option")
+            return CheckResult(Outcome.UNREADABLE, Notice("the reply names no one option"))
         outcome = Outcome.RIGHT if chosen == key else Outcome.WRONG
-        return CheckResult(outcome, f"It chooses {chosen}, and the key is {key}.")
+        return CheckResult(
+            outcome,
+            Notice("It chooses %(chosen)s, and the key is %(key)s.", chosen=chosen, key=key),
+        )
 
 
 def _options(payload: Payload) -> dict[str, str]:

@@ -19,6 +19,7 @@ from benchwright.items.kinds.base import (
     gettext_noop,
     language_of,
 )
+from benchwright.notices import Notice
 from benchwright.sandbox import jail, testing
 from benchwright.sandbox.testing import LANGUAGES
 from benchwright.text import digest
@@ -99,7 +100,12 @@ class Code(Kind):
     def from_file(self, question: str, reference: str, payload: Payload) -> tuple[str, Payload]:
         language = payload.get("language", "").lower()
         if language in _OTHER_LANGUAGES:
-            raise Refused(f"Its language is {language}, and only Python and Java can be tested.")
+            raise Refused(
+                Notice(
+                    "Its language is %(language)s, and only Python and Java can be tested.",
+                    language=language,
+                )
+            )
         # In a log, `language` is more often that of the question.
         if language not in LANGUAGES:
             in_java = re.search(
@@ -113,8 +119,8 @@ class Code(Kind):
 
     def flaw(self, content: Content) -> str:
         if content.payload.get("language") not in LANGUAGES:
-            return gettext_noop("Its language must be python or java.")
-        return "" if content.payload.get("tests") else gettext_noop("It has no tests.")
+            return Notice("Its language must be python or java.")
+        return "" if content.payload.get("tests") else Notice("It has no tests.")
 
     def prompt(self, content: Content, examples: Sequence[Content] = ()) -> str:
         name = content.payload.get("language", "")
@@ -153,7 +159,9 @@ class Code(Kind):
             if trial.checked.outcome == Outcome.UNCHECKED:
                 return trial.checked
             if trial.fault:
-                return CheckResult(Outcome.UNCHECKED, f"the item has the fault {trial.fault}")
+                return CheckResult(
+                    Outcome.UNCHECKED, Notice("the item has the fault %(fault)s", fault=trial.fault)
+                )
         _passed_self_tests.add(_item_key(content))
         return None
 
@@ -164,7 +172,7 @@ class Code(Kind):
             full, empty = pool.map(lambda solution: _test_own_code(content, solution), solutions)
         if full.outcome == Outcome.RIGHT and empty.outcome == Outcome.UNCHECKED:
             # What is missing is the solution itself.
-            empty = empty._replace(outcome=Outcome.WRONG, reason="No test could be run.")
+            empty = empty._replace(outcome=Outcome.WRONG, reason=Notice("No test could be run."))
         faults = {Outcome.WRONG: "reference-fails", Outcome.UNCHECKED: "tests-not-run"}
         return [
             SelfTest(gettext_noop("The reference must pass"), full, faults.get(full.outcome, "")),
@@ -187,13 +195,15 @@ def _item_key(content: Content) -> str:
 def _check(attempt: Attempt) -> CheckResult:
     content = attempt.content
     solution = _code_in(attempt.reply, content)
-    checked = CheckResult(Outcome.WRONG, "It has no code.")
+    checked = CheckResult(Outcome.WRONG, Notice("It has no code."))
     if solution:
         checked = _test_reply_code(content, solution)
     blocks = list(_BLOCK.finditer(attempt.reply))
     code_is_whole = attempt.finished or (solution and blocks and blocks[-1]["closing_fence"])
     if checked.outcome == Outcome.WRONG and not code_is_whole:
-        return CheckResult(Outcome.UNREADABLE, "the reply was cut off before its code ended")
+        return CheckResult(
+            Outcome.UNREADABLE, Notice("the reply was cut off before its code ended")
+        )
     return checked
 
 
@@ -215,7 +225,10 @@ def _test_reply_code(content: Content, solution: Sequence[str]) -> CheckResult:
     is_asked_for = re.search(rf"\b{re.escape(tested.missing)}\b", asked, re.IGNORECASE)
     if is_asked_for and not content.reference.strip():
         return _cannot_run(tested)
-    reason = f"It imports {tested.missing}, which is not there and which the item does not need."
+    reason = Notice(
+        "It imports %(library)s, which is not there and which the item does not need.",
+        library=tested.missing,
+    )
     return CheckResult(Outcome.WRONG, reason, tested.output)
 
 
@@ -231,7 +244,7 @@ def _as_check_result(tested: testing.TestResult) -> CheckResult:
 
 
 def _cannot_run(tested: testing.TestResult) -> CheckResult:
-    reason = f"the item cannot run, as the sandbox lacks {tested.missing}"
+    reason = Notice("the item cannot run, as the sandbox lacks %(library)s", library=tested.missing)
     return CheckResult(Outcome.UNCHECKED, reason, tested.output)
 
 

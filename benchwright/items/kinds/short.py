@@ -21,6 +21,7 @@ from benchwright.items.kinds.base import (
     gettext_noop,
     language_of,
 )
+from benchwright.notices import Notice
 
 _TASK = {
     "zh": "请先一步步推理，再在最后单独一行写出“最终答案：”和答案本身，不加解释。",
@@ -58,9 +59,9 @@ class ShortAnswer(Kind):
 
     def flaw(self, content: Content) -> str:
         if not 0 < len(content.reference.strip()) <= _LONGEST_REFERENCE:
-            return gettext_noop("It needs an answer of at most 300 characters.")
+            return Notice("It needs an answer of at most 300 characters.")
         if not _TOLERANCE.fullmatch(content.payload.get("tolerance", "0")):
-            return gettext_noop("A tolerance is a number, or a percentage.")
+            return Notice("A tolerance is a number, or a percentage.")
         return ""
 
     def prompt(self, content: Content, examples: Sequence[Content] = ()) -> str:
@@ -85,15 +86,21 @@ def _check(attempt: Attempt, algebra: Algebra) -> CheckResult:
     if 0 < len(given) <= _LONGEST_GIVEN:
         for reading in readings(given, content.question):
             if any(comparison.equal(unwrapped(wanted), reading) for wanted in accepted):
-                return CheckResult(Outcome.RIGHT, f"Its final answer, “{given}”, is accepted.")
+                return CheckResult(
+                    Outcome.RIGHT,
+                    Notice("Its final answer, “%(given)s”, is accepted.", given=given),
+                )
     if declines(given or attempt.reply):
-        return CheckResult(Outcome.REFUSED, "It declines to answer.")
+        return CheckResult(Outcome.REFUSED, Notice("It declines to answer."))
     if not given:
-        return CheckResult(Outcome.UNREADABLE, "the reply states no final answer")
+        return CheckResult(Outcome.UNREADABLE, Notice("the reply states no final answer"))
     if comparison.timed_out:
-        return CheckResult(Outcome.UNREADABLE, "the final answer takes too long to work out")
+        return CheckResult(
+            Outcome.UNREADABLE, Notice("the final answer takes too long to work out")
+        )
     return CheckResult(
-        Outcome.WRONG, f"Its final answer, “{given[:_LONGEST_REFERENCE]}”, is not accepted."
+        Outcome.WRONG,
+        Notice("Its final answer, “%(given)s”, is not accepted.", given=given[:_LONGEST_REFERENCE]),
     )
 
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from benchwright.items.finals import choices, numbers, stances
+from benchwright.notices import Notice
 from benchwright.text import fold
 
 # Characters beside a number that are no more than its unit.
@@ -38,8 +39,12 @@ def _stance(question: str, reference: str, answer: str) -> Match | None:
     if wanted is None or reference.strip() in choices.options_in(question):
         return None
     given = stances.stance_of(question, answer)
-    words = {True: "yes", False: "no", None: "neither"}
-    reason = f"The reference says {words[wanted]}, and the answer {words[given]}."
+    words = {True: Notice("yes"), False: Notice("no"), None: Notice("neither")}
+    reason = Notice(
+        "The reference says %(wanted)s, and the answer %(given)s.",
+        wanted=words[wanted],
+        given=words[given],
+    )
     if stances.is_bare_stance(reference):
         return Match(float(given == wanted), reason)
     return Match(0.5 if given is None else float(given == wanted), reason, "stance")
@@ -51,7 +56,11 @@ def _choice(question: str, reference: str, answer: str) -> Match | None:
     if not wanted:
         return None
     given = choices.chosen_in(answer, options)
-    reason = f"The reference chooses {wanted}, and the answer {given or 'nothing'}."
+    reason = Notice(
+        "The reference chooses %(wanted)s, and the answer %(given)s.",
+        wanted=wanted,
+        given=given or Notice("nothing"),
+    )
     return Match(float(given == wanted), reason)
 
 
@@ -79,13 +88,15 @@ def _number(question: str, reference: str, answer: str) -> Match | None:
     ]
     degree = (sum(degrees) / len(degrees)) ** 2
     if degree == 1:
-        how = "does too"
+        how = Notice("does too")
     elif degree:
-        how = "has that in part or in passing"
+        how = Notice("has that in part or in passing")
     else:
-        how = "does not"
+        how = Notice("does not")
     values = ", ".join(f"{each.value:g}" for each in wanted)
-    reason = f"The reference comes to {values}, and the answer {how}."
+    reason = Notice(
+        "The reference comes to %(results)s, and the answer %(how)s.", results=values, how=how
+    )
     return Match(degree, reason, "" if bare else "result")
 
 

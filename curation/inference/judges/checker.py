@@ -10,13 +10,14 @@ from benchwright.items.kinds.base import Attempt, CheckResult, Outcome
 from benchwright.judging.raters import CHECKER
 from benchwright.judging.verdicts import HIGHEST
 from benchwright.llm.replies import Status, reply_from_text
+from benchwright.notices import Notice, labelled, paragraphs, quoted
 from curation.inference.judges.cases import Case, RatingKey, RatingOrObstacle, stored_ratings
 from curation.inference.judges.local import LocalJudge
 from curation.inference.judges.model import ModelJudge
 from curation.models import Basis, Revision
 
 # How the obstacle of a reply that could not be read begins.
-UNREADABLE = "it cannot be read"
+UNREADABLE = Notice("it cannot be read")
 # Progress is shown, and work is saved, after this many queries that run code.
 SLOW_CHUNK = 8
 
@@ -76,7 +77,7 @@ def _key(case: Case) -> str:
 
 def _to_rating(case: Case, key: str, checked: CheckResult) -> RatingOrObstacle:
     if checked.outcome == Outcome.UNREADABLE:
-        return f"{UNREADABLE}: {checked.reason}"
+        return labelled(UNREADABLE, checked.reason)
     if checked.outcome == Outcome.UNCHECKED:
         return checked.reason
     return case.rating(
@@ -86,5 +87,5 @@ def _to_rating(case: Case, key: str, checked: CheckResult) -> RatingOrObstacle:
         outcome=checked.outcome,
         score=HIGHEST if checked.outcome == Outcome.RIGHT else 0,
         max_score=HIGHEST,
-        reasons=f"{checked.reason}\n\n{checked.output}".strip(),
+        reasons=paragraphs([checked.reason, quoted(checked.output.rstrip())]),
     )

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from django.db.models import QuerySet
-from django.utils.translation import gettext as _
 
 from benchwright.errors import Refused
 from benchwright.judging import builtin
 from benchwright.models import LanguageModel, Project
+from benchwright.notices import Notice
 from curation.inference.judges.local import LocalJudge
 from curation.inference.judges.model import ModelJudge
 from curation.inference.prompts import prompts_of
@@ -39,8 +39,13 @@ def available_judges(project: Project) -> list[str]:
 
 def require_judge(name: str, known: list[str]) -> None:
     if name not in known:
-        message = _("There is no judge “%(name)s”; this project has %(known)s.")
-        raise Refused(message % {"name": name, "known": ", ".join(known)})
+        raise Refused(
+            Notice(
+                "There is no judge “%(name)s”; this project has %(known)s.",
+                name=name,
+                known=", ".join(known),
+            )
+        )
 
 
 def recorded_ratings(project: Project) -> QuerySet[Rating]:

@@ -7,6 +7,7 @@ from django.conf import settings
 
 from benchwright.items.content import WORDING_FIELDS
 from benchwright.judging import builtin
+from benchwright.notices import Notice
 from benchwright.text import digest
 from curation.inference.judges.cases import Case, RatingKey, RatingOrObstacle, stored_ratings
 from curation.models import Basis, FittedJudge
@@ -61,7 +62,7 @@ class LocalJudge:
                 max_score=builtin.MAX_SCORE,
                 reasons=verdict.reasons,
             )
-        no_basis = "there is no reference, and one model cannot disagree"
+        no_basis = Notice("there is no reference, and one model cannot disagree")
         return [stored.get(key, no_basis) for key in keys]
 
 

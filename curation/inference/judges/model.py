@@ -8,6 +8,7 @@ from benchwright.judging.rubric import Rubric, parse_rubric
 from benchwright.judging.verdicts import HIGHEST, READER_VERSION, Unreadable
 from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
+from benchwright.notices import Notice
 from benchwright.text import digest
 from curation.inference.judges.cases import Case, RatingKey, RatingOrObstacle, stored_ratings
 from curation.inference.prompts import RUBRIC, language_of
@@ -117,14 +118,14 @@ class ModelJudge(JudgePromptWriter):
                 result = rating_from(reply)
                 if isinstance(result, Rating):
                     return result
-        return obstacle(f"the judge {self.name}", attempts.best)
+        return obstacle(Notice("the judge %(name)s", name=self.name), attempts.best)
 
     def _read(self, case: Case, reply: str, key: str) -> RatingOrObstacle:
         prompt = self.prompt_for(case.query, case.answer.text)
         try:
             verdict = prompt.read(reply)
         except Unreadable:
-            return f"the judge {self.name} gave a verdict that cannot be read"
+            return Notice("the judge %(name)s gave a verdict that cannot be read", name=self.name)
         return case.rating(
             rater=self.name,
             key=key,

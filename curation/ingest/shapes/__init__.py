@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from benchwright.items.kinds import ITEM_KINDS
+from benchwright.notices import Notice
 from curation.ingest.shapes import choice, code, short
 from curation.ingest.shapes.choice import Numbering
 from curation.ingest.shapes.row import PublishedRow, is_texts
@@ -113,7 +114,9 @@ def _add_passage(row: PublishedRow, names: tuple[str, ...]) -> None:
     passage = _paragraphs(row.others.pop(column), "passage")
     if passage.strip() not in row.question:
         row.question = f"{passage}\n\n{row.question}"
-        row.notes.append(f"The column “{column}” was put before the question")
+        row.notes.append(
+            Notice("The column “%(column)s” was put before the question", column=column)
+        )
 
 
 def _paragraphs(cell: Any, what: str) -> str:

@@ -1,10 +1,11 @@
 """Multiple choice, as benchmarks publish it."""
 
 import re
-from enum import StrEnum
+from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
 from benchwright.items.finals.choices import LETTERS
+from benchwright.notices import Notice
 from curation.ingest.shapes.row import PublishedRow, has_value, is_texts
 from curation.readers import Invalid, text_of
 from curation.readers.columns import Several, plain_name
@@ -14,7 +15,9 @@ OPTION_COLUMNS = ("options", "choices", "选项")
 # Each marks its right option with a 1, as in TruthfulQA and BIG-bench.
 SCORED_COLUMNS = ("mc1_targets", "target_scores")
 KEY_COLUMNS = ("answer", "key", "target", "label", "答案", "answer_key", "standard_answer")
-NUMBER_FITS_NO_OPTION = "its key is a number that is not the place of an option, counted from 0"
+NUMBER_FITS_NO_OPTION = Notice(
+    "its key is a number that is not the place of an option, counted from 0"
+)
 
 _LETTER_KEY = re.compile(r"[A-J](?:[\s,，、;；]*[A-J])*")
 _LABEL = re.compile(r"\s*(?:[(（](?P<bracketed>[A-J])[)）]|(?P<bare>[A-J])[.．、:：)）])\s*(?=\S)")
@@ -30,9 +33,17 @@ _NUMBER_MARKER = r"[(（]([1-9])[)）]"
 class Numbering(StrEnum):
     """What a key that is a whole number stands for."""
 
-    FROM_ZERO = "a place counted from 0"
-    TEXT = "an option's text"
-    FROM_ONE = "a place counted from 1"
+    FROM_ZERO = auto()
+    TEXT = auto()
+    FROM_ONE = auto()
+
+    @property
+    def label(self) -> str:
+        return {
+            Numbering.FROM_ZERO: Notice("a place counted from 0"),
+            Numbering.TEXT: Notice("an option's text"),
+            Numbering.FROM_ONE: Notice("a place counted from 1"),
+        }[self]
 
 
 class Options(NamedTuple):
@@ -88,7 +99,7 @@ def _options_in(cell: Any, by_lines: bool) -> Options | None:
         value = {name: [entry.get(name) for entry in value] for name in ("label", "text")}
     if isinstance(value, dict) and is_texts(value.get("text")) and is_texts(value.get("label")):
         if len(value["text"]) != len(value["label"]):
-            raise Invalid("its options and their labels differ in number")
+            raise Invalid(Notice("its options and their labels differ in number"))
         return Options(value["text"], value["label"])
     if isinstance(value, dict) and len(value) > 1 and "".join(map(str, value)) in LETTERS:
         return Options(_options_in_cells(list(value.values())).texts, list(value))
@@ -106,7 +117,7 @@ def _options_in_cells(cells: list[Any]) -> Options:
 
 def _options_in_text(text: str, by_lines: bool) -> Options | None:
     if re.match(r"""\s*\[\s*['"‘“]""", text):
-        raise Invalid("its options look like a list, but a quote or a bracket is amiss")
+        raise Invalid(Notice("its options look like a list, but a quote or a bracket is amiss"))
     split = _split_off_options(text, _MARKERS, LETTERS)
     if split and not split.stem:
         return split.options
@@ -140,7 +151,7 @@ def _take_scored_options(row: PublishedRow) -> Options | None:
     else:
         pairs = list(scores.items())
     if len(pairs) > len(LETTERS):
-        raise Invalid(f"it has more than {len(LETTERS)} options")
+        raise Invalid(Notice("it has more than %(most)s options", most=len(LETTERS)))
     del row.others[column]
     row.reference = [
         LETTERS[at] for at, (_text, score) in enumerate(pairs) if score in ("1", "1.0")
@@ -170,11 +181,14 @@ def _key_of(row: PublishedRow, options: Options, numbering: Numbering) -> str:
         return ""
     if len(keys) > 1:
         raise Invalid(
-            f"it has several keys ({', '.join(keys)[:40]}), and multiple choice takes one "
-            f"(--kind short takes several)"
+            Notice(
+                "it has several keys (%(keys)s), and multiple choice takes one (--kind short "
+                "takes several)",
+                keys=", ".join(keys)[:40],
+            )
         )
     if len(texts) > len(LETTERS):
-        raise Invalid(f"it has more than {len(LETTERS)} options")
+        raise Invalid(Notice("it has more than %(most)s options", most=len(LETTERS)))
     key = keys[0]
     labels = _without_labels(options).labels
     if key in labels:
@@ -184,10 +198,10 @@ def _key_of(row: PublishedRow, options: Options, numbering: Numbering) -> str:
         key = re.sub(r"^(\d+)\.0$", r"\1", key)
     if re.fullmatch(r"[0-9]+", key):
         if any(label.isdecimal() for label in labels):
-            raise Invalid(f"its key “{key[:40]}” is not the label of an option")
+            raise Invalid(Notice("its key “%(key)s” is not the label of an option", key=key[:40]))
         return _letter_of_number(row, key, texts, numbering)
     if labels and re.fullmatch("[A-J]", key):
-        raise Invalid(f"its key “{key}” is not the label of an option")
+        raise Invalid(Notice("its key “%(key)s” is not the label of an option", key=key))
     if labels and len(key) > 1 and texts.count(key) == 1:
         return LETTERS[texts.index(key)]
     return key
@@ -219,7 +233,12 @@ def _letter_of_number(row: PublishedRow, key: str, texts: list[str], numbering: 
         raise Invalid(NUMBER_FITS_NO_OPTION)
     if meanings[Numbering.TEXT] not in ([], meant):
         row.notes.append(
-            f"The key “{key}” is both an option's text and a place, and was read as {numbering}"
+            Notice(
+                "The key “%(key)s” is both an option's text and a place, and was read as "
+                "%(numbering)s",
+                key=key,
+                numbering=numbering.label,
+            )
         )
     return LETTERS[meant[0]]
 
@@ -253,8 +272,10 @@ def _read_options_in_question(row: PublishedRow) -> None:
         row.kind = "short"
         _as_short_answer(row)
         row.notes.append(
-            "Items with several keys, or with options that cannot be told apart, are short "
-            "answers that want the letters in order"
+            Notice(
+                "Items with several keys, or with options that cannot be told apart, are short "
+                "answers that want the letters in order"
+            )
         )
 
 

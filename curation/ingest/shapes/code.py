@@ -6,6 +6,7 @@ import re
 import textwrap
 from typing import Any
 
+from benchwright.notices import Notice
 from benchwright.text import is_chinese
 from curation.ingest.shapes.row import PublishedRow, has_value, is_texts
 from curation.readers import Invalid, text_of
@@ -90,7 +91,7 @@ def _read_entry_point(row: PublishedRow, tests: str) -> None:
     """The question opens a function, the solution is its body, and `check` is given it."""
     name = text_of(row.take("entry_point"), "entry point").strip()
     if not name.isidentifier() or keyword.iskeyword(name):
-        raise Invalid("its entry_point is not the name of a function")
+        raise Invalid(Notice("its entry_point is not the name of a function"))
     solution = text_of(row.reference, "reference")
     if solution.strip() and not re.search(rf"^def {name}\(", solution, re.M):
         opening = row.question if row.question.endswith("\n") else f"{row.question}\n"
