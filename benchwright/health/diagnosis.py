@@ -18,6 +18,8 @@ from benchwright.jobs.broker import broker_error
 from benchwright.jobs.machine import OK, PROBLEM, WARNING, HealthCheck
 from benchwright.jobs.registry import Queue
 from benchwright.models import Job, Worker
+from benchwright.models.notices import restored
+from benchwright.notices import labelled
 
 
 class CheckReport(TypedDict):
@@ -85,9 +87,11 @@ def _checks_from_workers(
 ) -> Iterator[HealthCheck]:
     """What the workers report about their machines, unless it is `known` already."""
     for worker in workers:
-        for check in (HealthCheck(*each) for each in worker.signs):
-            if check not in known:
-                yield check._replace(message=f"{worker.name}: {check.message}")
+        for name, state, text, *rest in worker.signs:
+            # A worker of an earlier version stores no notices.
+            message = restored(text, rest[0] if rest else None)
+            if HealthCheck(name, state, message) not in known:
+                yield HealthCheck(name, state, labelled(worker.name, message))
 
 
 def _worker_checks(workers: list[Worker], unserved: list[Queue]) -> Iterator[HealthCheck]:

@@ -10,12 +10,12 @@ from typing import NamedTuple
 from django.conf import settings
 from django.db import connection
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from benchwright import hub, proxies
 from benchwright.errors import Refused
 from benchwright.jobs.registry import Queue
 from benchwright.models import LanguageModel
+from benchwright.notices import Notice
 from benchwright.sandbox import jail
 
 OK = "ok"
@@ -54,10 +54,11 @@ def clock_checks() -> Iterator[HealthCheck]:
             cursor.execute("SELECT clock_timestamp()")
             skew = abs((cursor.fetchone()[0] - timezone.now()).total_seconds())
         if skew > _SKEW_SECONDS:
-            message = _(
-                "This machine's clock is %(seconds)d s from the database's. Set them right."
+            message = Notice(
+                "This machine's clock is %(seconds)d s from the database's. Set them right.",
+                seconds=skew,
             )
-            yield HealthCheck("clock", PROBLEM, message % {"seconds": skew})
+            yield HealthCheck("clock", PROBLEM, message)
 
 
 def disk_checks() -> Iterator[HealthCheck]:
@@ -69,10 +70,10 @@ def disk_checks() -> Iterator[HealthCheck]:
         free = shutil.disk_usage(path).free
         values = {"path": path, "size": free / 1e9}
         if free < _LOW_BYTES:
-            message = _("The disk of %(path)s is low: %(size).1f GB are free.")
-            yield HealthCheck("disk", PROBLEM, message % values)
+            message = Notice("The disk of %(path)s is low: %(size).1f GB are free.", **values)
+            yield HealthCheck("disk", PROBLEM, message)
         else:
-            yield HealthCheck("disk", OK, _("%(path)s has %(size).1f GB free.") % values)
+            yield HealthCheck("disk", OK, Notice("%(path)s has %(size).1f GB free.", **values))
 
 
 def _proxy_checks() -> Iterator[HealthCheck]:
@@ -83,8 +84,11 @@ def _proxy_checks() -> Iterator[HealthCheck]:
         except Refused as refusal:
             yield HealthCheck("proxy", PROBLEM, str(refusal))
         except (OSError, UnicodeError):
-            message = _("The proxy in %(variable)s takes no connection, so calls through it fail.")
-            yield HealthCheck("proxy", WARNING, message % {"variable": proxy.variable})
+            message = Notice(
+                "The proxy in %(variable)s takes no connection, so calls through it fail.",
+                variable=proxy.variable,
+            )
+            yield HealthCheck("proxy", WARNING, message)
         else:
             yield HealthCheck("proxy", OK, proxy.variable)
 
@@ -104,10 +108,12 @@ def _model_files(name: str) -> HealthCheck:
     if hub.is_available_locally(name):
         return HealthCheck("models", OK, name)
     if hub.may_download(name):
-        message = _("The model %(name)s is missing here; its first use downloads it.")
-        return HealthCheck("models", WARNING, message % {"name": name})
-    message = _("The model %(name)s is missing, and cannot be downloaded.")
-    return HealthCheck("models", PROBLEM, message % {"name": name})
+        message = Notice(
+            "The model %(name)s is missing here; its first use downloads it.", name=name
+        )
+        return HealthCheck("models", WARNING, message)
+    message = Notice("The model %(name)s is missing, and cannot be downloaded.", name=name)
+    return HealthCheck("models", PROBLEM, message)
 
 
 def sandbox_check() -> HealthCheck:

@@ -69,13 +69,11 @@ def run_job(job_id: int) -> None:
 
 def _attempt(lease: Lease) -> _JobOutcome:
     if lease.job.attempts > MAX_ATTEMPTS:
-        return _JobOutcome(
-            {},
-            Notice(
-                "Its process died %(count)d times; it may be running out of memory.",
-                count=MAX_ATTEMPTS,
-            ),
+        message = Notice(
+            "Its process died %(count)d times; it may be running out of memory.",
+            count=MAX_ATTEMPTS,
         )
+        return _JobOutcome({}, message)
     try:
         return _JobOutcome(dict(JOB_KINDS[lease.job.stage].work(lease)))
     except (LeaseLost, KeyboardInterrupt):
@@ -90,13 +88,11 @@ def _attempt(lease: Lease) -> _JobOutcome:
         return _JobOutcome({}, explain(error))
     except Exception as error:
         logger.exception("job.crashed", extra={"facts": {"job": lease.job.pk}})
-        return _JobOutcome(
-            {},
-            Notice(
-                "An unexpected %(kind)s stopped the job; the log has the details.",
-                kind=type(error).__name__,
-            ),
+        message = Notice(
+            "An unexpected %(kind)s stopped the job; the log has the details.",
+            kind=type(error).__name__,
         )
+        return _JobOutcome({}, message)
 
 
 def run_to_end(job: Job) -> Job:

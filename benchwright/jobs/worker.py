@@ -21,6 +21,7 @@ from benchwright.jobs.broker import broker_error, default_tls, require_known_opt
 from benchwright.jobs.machine import OK, worker_checks
 from benchwright.jobs.registry import JOB_KINDS, Queue
 from benchwright.models import Job, Worker
+from benchwright.models.notices import notices_in
 
 # For each queue, so that hours of model calls keep no import waiting.
 THREADS = 4
@@ -160,7 +161,7 @@ class _Poller:
         }
         if time.monotonic() - self._checked_at > _HEALTH_CHECK_SECONDS:
             self._check_health()
-        facts["signs"] = self._failed_checks
+        facts["signs"] = [(*check, notices_in(check.message)) for check in self._failed_checks]
         if not Worker.objects.filter(name=_NAME).update(seen_at=now, **facts):
             Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
             Worker.objects.create(name=_NAME, seen_at=now, **facts)

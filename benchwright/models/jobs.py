@@ -125,7 +125,7 @@ class Worker(models.Model):
 
     name = models.CharField(max_length=200, unique=True, help_text="Its host and process.")
     queues = models.JSONField()
-    # Its failed `HealthCheck`s.
+    # Its failed `HealthCheck`s, each followed by the notices of its message.
     signs = models.JSONField(default=list, help_text="What is wrong with its machine.")
     reaches_broker = models.BooleanField()
     seen_at = models.DateTimeField()

@@ -49,7 +49,7 @@ def accept_files(
 ) -> list[dict[str, str]]:
     """Check all the files, and only then store them. Returns a job's `files` option."""
     if not uploads:
-        raise Refused("No file was given.")
+        raise Refused(Notice("No file was given."))
     for upload in uploads:
         require_usable(read(upload.file, upload.name))
     return [store(project, upload) for upload in uploads]
@@ -66,7 +66,12 @@ def require_usable(reading: Reading[T]) -> None:
         count += 1
     assert first is not None
     raise Refused(
-        f"No row of {reading.name} can be used; line {first.line}: {first.reason}.",
+        Notice(
+            "No row of %(name)s can be used; line %(line)s: %(reason)s.",
+            name=reading.name,
+            line=first.line,
+            reason=first.reason,
+        ),
         result={"read": count, "added": 0, "known": 0, "rejected": count},
     )
 
@@ -108,7 +113,14 @@ def import_files(lease: Lease, importer: Importer[T], limit: int | None = None) 
     result = {**lease.job.sources.totals(), "sources": [source.pk for source in sources]}
     if result["rejected"] == result["read"]:
         first = Rejection.objects.filter(source__job=lease.job)[0]
-        raise Refused(f"Every row was rejected; line {first.line}: {first.reason}.", result=result)
+        raise Refused(
+            Notice(
+                "Every row was rejected; line %(line)s: %(reason)s.",
+                line=first.line,
+                reason=first.reason,
+            ),
+            result=result,
+        )
     return result
 
 

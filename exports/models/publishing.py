@@ -4,6 +4,8 @@ from django.db import models
 
 from benchwright.models import Project
 
+CARD_LANGUAGES = {"en": "English", "zh": "简体中文"}
+
 
 def _required() -> list[str]:
     return ["unverified", "personal-data", "made-public"]
@@ -22,6 +24,7 @@ class Publishing(models.Model):
     creator = models.CharField(max_length=200, blank=True)
     url = models.CharField(max_length=500, blank=True)
     name_people = models.BooleanField(default=False, help_text="Cards name those who worked on it.")
+    card_language = models.CharField(max_length=8, choices=CARD_LANGUAGES, default="en")
     canary = models.UUIDField(default=uuid.uuid4)
 
     @classmethod

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypedDict, cast
+from typing import Any, NamedTuple, NotRequired, TypedDict, cast
 
 import yaml
 
+from benchwright.notices import Notice, worded
 from exports.formats.bundle import Bundle
 from exports.formats.item import SPLITS, QuestionId
 
@@ -14,28 +15,57 @@ NAME = "README.md"
 
 _MARKDOWN_SIGN = re.compile(r"([\\`*_\[\]<>|$&~#])")
 _QUESTIONS = {
-    "real": "From real users' queries",
-    "written": "Written for this benchmark",
-    "adopted": "Adopted from a published benchmark",
+    "real": Notice("From real users' queries"),
+    "written": Notice("Written for this benchmark"),
+    "adopted": Notice("Adopted from a published benchmark"),
 }
 _REFERENCES = {
-    "people": "Written by people",
-    "people_from_model": "Drafted by a model, and edited by people",
-    "model": "Drafted by a model, and unchanged",
-    "file": "Came with a source file",
-    "none": "None",
-    "verified": "Of all these, verified by a person who wrote none of the text",
+    "people": Notice("Written by people"),
+    "people_from_model": Notice("Drafted by a model, and edited by people"),
+    "model": Notice("Drafted by a model, and unchanged"),
+    "file": Notice("Came with a source file"),
+    "none": Notice("None"),
+    "verified": Notice("Of all these, verified by a person who wrote none of the text"),
 }
 _CHANGES = {
-    "added": "Added",
-    "removed": "Removed",
-    "wording": "Wording",
-    "formatting": "Formatting only",
-    "evidence": "Evidence",
-    "category": "Category",
-    "split": "Split",
-    "errata": "Errata mended",
-    "rescore": "To be scored again",
+    "added": Notice("Added"),
+    "removed": Notice("Removed"),
+    "wording": Notice("Wording"),
+    "formatting": Notice("Formatting only"),
+    "evidence": Notice("Evidence"),
+    "category": Notice("Category"),
+    "split": Notice("Split"),
+    "errata": Notice("Errata mended"),
+    "rescore": Notice("To be scored again"),
+}
+
+# The reasons for a drop, and the checklist's entries. In English a card has their names.
+_NAMES: dict[str, str] = {
+    name: name
+    for name in (
+        Notice("duplicate"),
+        Notice("paraphrase"),
+        Notice("easy"),
+        Notice("unseparating"),
+        Notice("unsuitable"),
+        Notice("manual"),
+        Notice("empty"),
+        Notice("greeting"),
+        Notice("noise"),
+        Notice("too short"),
+        Notice("too long"),
+        Notice("language"),
+        Notice("erased"),
+        Notice("unverified"),
+        Notice("checks"),
+        Notice("duplicates"),
+        Notice("personal-data"),
+        Notice("empty-categories"),
+        Notice("left-out"),
+        Notice("lopsided-key"),
+        Notice("made-public"),
+        Notice("once-public"),
+    )
 }
 
 
@@ -114,6 +144,21 @@ class CardRecord(ItemStatistics):
     checklist: list[ChecklistFacts]
     people: list[str]
     changes: Changes | None
+    # Left out if it is English.
+    card_language: NotRequired[str]
+
+
+class _Table(NamedTuple):
+    # One notice, with " | " between the columns, so that they are translated together.
+    headings: str
+    rows: Iterable[Iterable[object]]
+
+
+_Block = str | _Table
+
+
+def card_language(record: CardRecord) -> str:
+    return record.get("card_language", "en")
 
 
 def card_of(record: CardRecord) -> str:
@@ -122,121 +167,154 @@ def card_of(record: CardRecord) -> str:
 
 def body_of(record: CardRecord) -> str:
     parts = (_opening, _origins, _funnel, _statistics, _approval, _history, _canary)
-    return "\n\n".join(block for part in parts for block in part(record)) + "\n"
+    return _document((block for part in parts for block in part(record)), card_language(record))
 
 
 def card_for(bundle: Bundle) -> str:
     """The card of one export: the release's, and a section about the exported files."""
-    having = "with" if bundle.references else "without"
-    blocks = ["## These files", f"Splits: {', '.join(bundle.splits)}, {having} references."]
+    record = cast(CardRecord, bundle.record)
+    language = card_language(record)
+    splits = ", ".join(bundle.splits)
+    blocks: list[_Block] = [Notice("## These files")]
+    if bundle.references:
+        blocks.append(Notice("Splits: %(splits)s, with references.", splits=splits))
+    else:
+        blocks.append(Notice("Splits: %(splits)s, without references.", splits=splits))
     if bundle.usage:
         blocks.append(f"    {bundle.usage}")
     if bundle.warnings:
-        blocks.append("\n".join(f"- {escaped(warning)}" for warning in bundle.warnings))
-    blocks.append("`benchwright verify FOLDER` checks them against `manifest.json`.")
+        blocks.append("\n".join(f"- {_cell(warning, language)}" for warning in bundle.warnings))
+    blocks.append(Notice("`benchwright verify FOLDER` checks them against `manifest.json`."))
     front = yaml.safe_dump(bundle.front_matter, allow_unicode=True, sort_keys=False)
     opening = f"---\n{front}---\n\n" if bundle.front_matter else ""
-    card = card_of(cast(CardRecord, bundle.record))
-    return f"{opening}{card}\n" + "\n\n".join(blocks) + "\n"
+    return f"{opening}{card_of(record)}\n{_document(blocks, language)}"
 
 
 def release_notes(old: str, new: str, ids: Mapping[str, list[Any]], header: list[str]) -> str:
     kinds = {kind: ChangedItems(count=len(changed), ids=changed) for kind, changed in ids.items()}
     blocks = [f"# Changes from {escaped(old)} to {escaped(new)}", _changes(kinds)]
-    return "\n\n".join(blocks + [f"The {name} has changed." for name in header]) + "\n"
+    return _document(blocks + [f"The {name} has changed." for name in header], "en")
 
 
-def _opening(record: CardRecord) -> Iterator[str]:
+def _document(blocks: Iterable[_Block], language: str) -> str:
+    texts = []
+    for block in blocks:
+        if isinstance(block, _Table):
+            headings = worded(block.headings, language).split(" | ")
+            texts.append(markdown_table(headings, block.rows, language))
+        else:
+            texts.append(worded(block, language))
+    return "\n\n".join(texts) + "\n"
+
+
+def _opening(record: CardRecord) -> Iterator[_Block]:
     if record["description"]:
         yield record["description"]
     facts = {
-        "Items": record["items"],
-        "Released": record["date"],
-        "Licence": record["licence"] or "Not stated",
-        "Made by": record["creator"],
-        "Home": record["url"],
-        "SHA-256": record["sha256"],
+        Notice("**Items:**"): record["items"],
+        Notice("**Released:**"): record["date"],
+        Notice("**Licence:**"): record["licence"] or Notice("Not stated"),
+        Notice("**Made by:**"): record["creator"],
+        Notice("**Home:**"): record["url"],
+        Notice("**SHA-256:**"): record["sha256"],
     }
-    yield "\n".join(f"- **{name}:** {_cell(value)}" for name, value in facts.items() if value)
+    language = card_language(record)
+    yield "\n".join(
+        f"- {worded(name, language)} {_cell(value, language)}"
+        for name, value in facts.items()
+        if value
+    )
 
 
-def _origins(record: CardRecord) -> Iterator[str]:
-    yield "## Sources"
+def _origins(record: CardRecord) -> Iterator[_Block]:
+    yield Notice("## Sources")
     if sources := record["sources"]:
-        yield markdown_table(["File", "Items"], ((each["name"], each["items"]) for each in sources))
-    for title, labels, counts in (
-        ("Questions", _QUESTIONS, record["questions"]),
-        ("References", _REFERENCES, record["references"]),
+        yield _Table(Notice("File | Items"), ((each["name"], each["items"]) for each in sources))
+    for headings, labels, counts in (
+        (Notice("Questions | Items"), _QUESTIONS, record["questions"]),
+        (Notice("References | Items"), _REFERENCES, record["references"]),
     ):
-        yield markdown_table(
-            [title, "Items"], ((label, counts[key]) for key, label in labels.items())
-        )
+        yield _Table(headings, ((label, counts[key]) for key, label in labels.items()))
     if people := record["people"]:
-        yield f"Written, verified and approved by {escaped(', '.join(people))}."
+        yield Notice(
+            "Written, verified and approved by %(people)s.", people=escaped(", ".join(people))
+        )
 
 
-def _funnel(record: CardRecord) -> Iterator[str]:
+def _funnel(record: CardRecord) -> Iterator[_Block]:
     funnel = record["funnel"]
-    yield "## Selection"
-    rows = [("Read", funnel["read"]), ("Known already", funnel["known"])]
-    rows += [("Rejected", funnel["rejected"]), ("Added", funnel["added"])]
+    yield Notice("## Selection")
+    rows = [(Notice("Read"), funnel["read"]), (Notice("Known already"), funnel["known"])]
+    rows += [(Notice("Rejected"), funnel["rejected"]), (Notice("Added"), funnel["added"])]
     # PostgreSQL keeps no order of keys.
-    rows += [
-        (f"Dropped: {why.replace('_', ' ')}", n) for why, n in sorted(funnel["dropped"].items())
-    ]
-    rows += [("Kept", funnel["kept"]), ("Verified", funnel["verified"])]
-    yield markdown_table(
-        ["The project's funnel", "Rows"], [*rows, ("In this release", record["items"])]
+    for reason, count in sorted(funnel["dropped"].items()):
+        name = reason.replace("_", " ")
+        rows.append((Notice("Dropped: %(reason)s", reason=_NAMES.get(name, name)), count))
+    rows += [(Notice("Kept"), funnel["kept"]), (Notice("Verified"), funnel["verified"])]
+    yield _Table(
+        Notice("The project's funnel | Rows"), [*rows, (Notice("In this release"), record["items"])]
     )
     if panels := record["panels"]:
-        yield markdown_table(
-            ["Panel", "Judge", "Items", "Mean difficulty, 0 to 1"],
+        yield _Table(
+            Notice("Panel | Judge | Items | Mean difficulty, 0 to 1"),
             ((", ".join(p["panel"]), p["judge"], p["items"], p["difficulty"]) for p in panels),
         )
     else:
-        yield "No panel of models measured the difficulty of these items here."
+        yield Notice("No panel of models measured the difficulty of these items here.")
 
 
-def _statistics(record: CardRecord) -> Iterator[str]:
-    yield "## Statistics"
+def _statistics(record: CardRecord) -> Iterator[_Block]:
+    yield Notice("## Statistics")
     tables = {
-        "Category": record["categories"],
-        "Language": record["languages"],
-        "Kind": record["kinds"],
+        Notice("Category | Items"): record["categories"],
+        Notice("Language | Items"): record["languages"],
+        Notice("Kind | Items"): record["kinds"],
     }
-    for title, by_name in tables.items():
+    for headings, by_name in tables.items():
         counts = sorted(by_name.items(), key=lambda pair: (-pair[1], pair[0]))
-        yield markdown_table([title, "Items"], ((name or "None", count) for name, count in counts))
-    yield markdown_table(
-        ["Split", "Items"], ((s, record["splits"][s]) for s in SPLITS if record["splits"][s])
+        yield _Table(headings, ((name or Notice("None"), count) for name, count in counts))
+    yield _Table(
+        Notice("Split | Items"), ((s, record["splits"][s]) for s in SPLITS if record["splits"][s])
     )
     question, reference = record["median_characters"]
     yield (
-        f"The median question has {question:,} characters, and the median reference {reference:,}. "
-        f"Items with evidence: {record['with_evidence']:,}."
+        Notice(
+            "The median question has %(question)s characters, and the median reference "
+            "%(reference)s. Items with evidence: %(with_evidence)s.",
+            question=f"{question:,}",
+            reference=f"{reference:,}",
+            with_evidence=f"{record['with_evidence']:,}",
+        )
     )
 
 
-def _approval(record: CardRecord) -> Iterator[str]:
-    yield "## Approval"
+def _approval(record: CardRecord) -> Iterator[_Block]:
+    yield Notice("## Approval")
     if record["adopted"]:
-        yield "It was adopted as it was published, with no review here."
+        yield Notice("It was adopted as it was published, with no review here.")
     else:
-        yield f"Curators who approved it: {record['approvals']}."
+        yield Notice("Curators who approved it: %(approvals)s.", approvals=record["approvals"])
     if entries := record["checklist"]:
-        yield markdown_table(
-            ["Open on the checklist", "Count", "Waived because"],
-            ((each["name"], each["count"], each["reason"] or "Not waived") for each in entries),
+        yield _Table(
+            Notice("Open on the checklist | Count | Waived because"),
+            (
+                (
+                    _NAMES.get(each["name"], each["name"]),
+                    each["count"],
+                    each["reason"] or Notice("Not waived"),
+                )
+                for each in entries
+            ),
         )
 
 
-def _history(record: CardRecord) -> Iterator[str]:
+def _history(record: CardRecord) -> Iterator[_Block]:
     if changes := record["changes"]:
-        yield f"## Changes since {escaped(changes['since'])}"
+        yield Notice("## Changes since %(version)s", version=escaped(changes["since"]))
         yield _changes(changes["kinds"])
 
 
-def _changes(kinds: Mapping[str, ChangedItems]) -> str:
+def _changes(kinds: Mapping[str, ChangedItems]) -> _Block:
     rows = []
     for kind, label in _CHANGES.items():
         changed = kinds.get(kind)
@@ -246,21 +324,27 @@ def _changes(kinds: Mapping[str, ChangedItems]) -> str:
         if changed["count"] > len(changed["ids"]):
             ids += ", …"
         rows.append((label, changed["count"], ids))
-    return markdown_table(["Change", "Items", "Ids"], rows) if rows else "No item has changed."
+    return _Table(Notice("Change | Items | Ids"), rows) if rows else Notice("No item has changed.")
 
 
-def _canary(record: CardRecord) -> Iterator[str]:
-    yield "## Canary"
-    yield f"Keep this benchmark out of training data. Canary GUID: `{record['canary']}`"
+def _canary(record: CardRecord) -> Iterator[_Block]:
+    yield Notice("## Canary")
+    yield Notice(
+        "Keep this benchmark out of training data. Canary GUID: `%(canary)s`",
+        canary=record["canary"],
+    )
 
 
-def markdown_table(headings: list[str], rows: Iterable[Iterable[object]]) -> str:
-    lines = [headings, ["---"] * len(headings), *(list(map(_cell, row)) for row in rows)]
+def markdown_table(
+    headings: list[str], rows: Iterable[Iterable[object]], language: str = "en"
+) -> str:
+    lines = [headings, ["---"] * len(headings)]
+    lines += [[_cell(value, language) for value in row] for row in rows]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def _cell(value: object) -> str:
-    return f"{value:,}" if isinstance(value, int) else escaped(str(value))
+def _cell(value: object, language: str) -> str:
+    return f"{value:,}" if isinstance(value, int) else escaped(worded(str(value), language))
 
 
 def escaped(text: str) -> str:

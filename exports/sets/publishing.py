@@ -14,7 +14,16 @@ from exports.models import Publishing
 from exports.sets.checklist import require_entries
 
 MAX_APPROVERS = 10
-SETTINGS = ("approvers", "required", "description", "licence", "creator", "url", "name_people")
+SETTINGS = (
+    "approvers",
+    "required",
+    "description",
+    "licence",
+    "creator",
+    "url",
+    "name_people",
+    "card_language",
+)
 
 
 @transaction.atomic

@@ -94,6 +94,8 @@ def save_card_record(
         "people": _people(items, status) if publishing.name_people else [],
         "changes": _changes(release),
     }
+    if publishing.card_language != "en":
+        record["card_language"] = publishing.card_language
     release.record = record
     release.save(update_fields=["record"])
 

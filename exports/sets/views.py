@@ -15,6 +15,7 @@ from benchwright.ui.forms import TextArea
 from benchwright.ui.pages import cleaned, go_back, paginate, posted, project_page, refusals_on
 from exports.diff.views import change_counts, diff_page
 from exports.models import Publishing
+from exports.models.publishing import CARD_LANGUAGES
 from exports.releases.lineage import last_release
 from exports.sets import actions
 from exports.sets.approval import ApprovalStatus
@@ -143,6 +144,12 @@ class PublishingForm(forms.Form):
     )
     creator = forms.CharField(label=_("Made by"), required=False)
     url = forms.CharField(label=_("URL"), required=False)
+    card_language = forms.TypedChoiceField(
+        label=_("Language of the data card"),
+        choices=list(CARD_LANGUAGES.items()),
+        required=False,
+        empty_value="en",
+    )
     name_people = forms.BooleanField(
         label=_("Name those who wrote, verified and approved it"), required=False
     )

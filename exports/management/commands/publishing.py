@@ -3,6 +3,7 @@ from typing import Any
 
 from benchwright.command import ProductCommand, Result, positive
 from benchwright.text import split_names
+from exports.models.publishing import CARD_LANGUAGES
 from exports.sets.api import PublishingSerializer
 from exports.sets.checklist import LABELS
 from exports.sets.publishing import SETTINGS, set_publishing
@@ -26,6 +27,7 @@ class Command(ProductCommand):
         add("--creator", metavar="NAME")
         add("--url", metavar="URL")
         add("--name-people", action=BooleanOptionalAction, help="name those who worked on it")
+        add("--card-language", choices=list(CARD_LANGUAGES), help="of later releases' data cards")
 
     def run(self, **options: Any) -> Result:
         given = {name: options[name] for name in SETTINGS if name in options}
