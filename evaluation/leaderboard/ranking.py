@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from benchwright.items.kinds.base import Outcome
 from benchwright.judging.verdicts import HIGHEST
+from benchwright.notices import Notice
 from evaluation.leaderboard import statistics
 from evaluation.leaderboard.checked import CheckedFigures, checked_figures
 from evaluation.leaderboard.display import category_label
@@ -206,49 +207,59 @@ def _notes(table: Table) -> Iterator[str]:
 
 def _warnings(table: Table, rows: list[LeaderboardRow], lacking: list[str]) -> Iterator[str]:
     if table.release.withdrawn_at:
-        yield _("This version is withdrawn.")
+        yield Notice("This version is withdrawn.")
     if not rows:
-        yield _("None of this rater's ratings is of the questions and references of this version.")
+        yield Notice(
+            "None of this rater's ratings is of the questions and references of this version."
+        )
         return
     grouped = [name for name, group in table.group_of.items() if group]
     absent = [*lacking, *(name for name in grouped if name not in table.layout.categories)]
     if absent:
-        message = _(
-            "The overall score leaves out these categories, which have no score: %(names)s."
+        yield Notice(
+            "The overall score leaves out these categories, which have no score: %(names)s.",
+            names=", ".join(map(category_label, absent)),
         )
-        yield message % {"names": ", ".join(map(category_label, absent))}
     unranked = [row["model"] for row in rows if row["rank"] is None]
     if unranked:
-        message = _("Not ranked, for lack of a category or of enough scores: %(names)s.")
-        yield message % {"names": ", ".join(unranked)}
+        yield Notice(
+            "Not ranked, for lack of a category or of enough scores: %(names)s.",
+            names=", ".join(unranked),
+        )
     failed = [f"{row['model']} ({row['failed']})" for row in rows if row["failed"]]
     if failed:
-        message = _(
-            "Answers that are empty, cut off or name no answer got the lowest score: %(names)s."
+        yield Notice(
+            "Answers that are empty, cut off or name no answer got the lowest score: %(names)s.",
+            names=", ".join(failed),
         )
-        yield message % {"names": ", ".join(failed)}
     yield from (row["advice"] for row in rows if row["advice"])
     recorded = [name for name, run in table.runs.items() if run.settings["recorded_ratings"]]
     if recorded:
-        message = _("These have recorded ratings, whose prompt is not known: %(names)s.")
-        yield message % {"names": ", ".join(recorded)}
+        yield Notice(
+            "These have recorded ratings, whose prompt is not known: %(names)s.",
+            names=", ".join(recorded),
+        )
     board = table.key.board
     runs = table.runs.items()
     not_called = [name for name, run in runs if run.settings["answers"].keys() - {"called"}]
     if board and not_called and re.search(r"\b[1-9]\d*-shot", board.checks):
-        message = _("These have recorded answers, and may have seen no examples: %(names)s.")
-        yield message % {"names": ", ".join(not_called)}
+        yield Notice(
+            "These have recorded answers, and may have seen no examples: %(names)s.",
+            names=", ".join(not_called),
+        )
     unreadable = [
         row["model"] for row in rows if _unreadable_share(table, row) > _MAX_UNREADABLE_SHARE
     ]
     if unreadable:
-        message = _("Many replies of these could not be read, and are in no mean: %(names)s.")
-        yield message % {"names": ", ".join(unreadable)}
+        yield Notice(
+            "Many replies of these could not be read, and are in no mean: %(names)s.",
+            names=", ".join(unreadable),
+        )
     without_reference = sum(row.item.needs_judge and not row.item.reference for row in table.items)
     if without_reference and table.key.board:
-        yield _("Items that were judged with no reference: %(count)d.") % {
-            "count": without_reference
-        }
+        yield Notice(
+            "Items that were judged with no reference: %(count)d.", count=without_reference
+        )
     called = (run.settings for run in table.runs.values() if "temperature" in run.settings)
     if len({(settings["temperature"], settings["samples"] > 1) for settings in called}) > 1:
-        yield _("The models did not all answer at the same temperatures.")
+        yield Notice("The models did not all answer at the same temperatures.")

@@ -131,8 +131,15 @@ def find_table(
             "known": ", ".join(sorted({key.judge for key in keys})),
         }
         if keys:
-            raise NotFound(_("Version %(version)s has no such table; it has: %(known)s.") % names)
-        raise NotFound(_("Nothing is scored on version %(version)s yet; evaluate it.") % names)
+            raise NotFound(
+                Notice("Version %(version)s has no such table; it has: %(known)s.", **names)
+            )
+        raise NotFound(
+            Notice(
+                "Nothing is scored on version %(version)s yet; evaluate it.",
+                version=release.version,
+            )
+        )
     return Table(default_table_key(matching))
 
 

@@ -1,4 +1,4 @@
-from django.db import migrations
+from django.db import migrations, models
 
 import benchwright.models.notices
 
@@ -9,6 +9,13 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AddField(
+            model_name="edition",
+            name="notices",
+            field=models.JSONField(
+                help_text="The codes and values of its warnings. Not hashed.", null=True
+            ),
+        ),
         migrations.AddField(
             model_name="result",
             name="notices",

@@ -5,6 +5,7 @@ from typing import Any
 from django.db import models
 
 from benchwright.models import User
+from benchwright.models.notices import restored
 from evaluation.models.runs import Board
 from exports.models import Release
 
@@ -53,6 +54,9 @@ class Edition(models.Model):
     version = models.CharField(max_length=64)
     content = models.TextField(help_text="JSON as text, as it was hashed.")
     sha256 = models.CharField(max_length=64)
+    notices = models.JSONField(
+        null=True, help_text="The codes and values of its warnings. Not hashed."
+    )
     releases = models.ManyToManyField(Release, related_name="+")
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -64,4 +68,4 @@ class Edition(models.Model):
     @cached_property
     def report(self) -> Any:
         """A `Report`, as evaluation/suites/combining.py describes it."""
-        return json.loads(self.content)
+        return restored(json.loads(self.content), self.notices)

@@ -10,6 +10,7 @@ from benchwright.access import Actor
 from benchwright.errors import Refused
 from benchwright.judging import builtin
 from benchwright.models import LanguageModel, Project
+from benchwright.notices import Notice
 from benchwright.stages.base import Page
 from benchwright.stages.options import Choice, Integer, Name, Names, Number, Switch
 from benchwright.ui.navigation import Section, Tab
@@ -59,7 +60,12 @@ class EvaluateOptions(InferenceOptions):
     ] = builtin.NAME
     split: Annotated[
         str,
-        Choice(_("Split"), choices=[(name, name) for name in SPLITS], remembered=True, rare=True),
+        Choice(
+            _("Split"),
+            choices=[(name, Notice(name)) for name in SPLITS],
+            remembered=True,
+            rare=True,
+        ),
     ] = TEST
     temperature: Annotated[
         float | None,

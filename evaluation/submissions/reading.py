@@ -41,7 +41,14 @@ def read_rows(uploads: Sequence[Upload], encoding: str, release: Release) -> lis
     for upload in uploads:
         for row in Reading(upload.file, upload.name, _SCHEMA, _parse, Hints(encoding)):
             if not isinstance(row, Parsed):
-                raise Refused(f"{upload.name}, line {row.line}: {row.reason}.")
+                raise Refused(
+                    Notice(
+                        "%(name)s, line %(line)s: %(reason)s.",
+                        name=upload.name,
+                        line=row.line,
+                        reason=row.reason,
+                    )
+                )
             rows.append(row.value)
             if len(rows) > release.size + _SPARE_ROWS:
                 raise Refused(_("The file has far more answers than there are questions."))

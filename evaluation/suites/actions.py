@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, find_project
 from benchwright.errors import Conflict, NotFound, Refused
+from benchwright.models.notices import notices_in
 from curation.sources.uploads import Upload
 from evaluation.leaderboard.tables import find_table
 from evaluation.models import Edition, Part, Suite
@@ -147,7 +148,11 @@ def freeze_edition(actor: Actor, suite: Suite, version: str) -> Edition:
             raise Conflict(_("The name “%(name)s” is taken.") % {"name": version})
         sha256 = hashlib.sha256(content.encode()).hexdigest()
         edition = suite.editions.create(
-            version=version, content=content, sha256=sha256, created_by=actor.user
+            version=version,
+            content=content,
+            sha256=sha256,
+            notices=notices_in(report),
+            created_by=actor.user,
         )
         edition.releases.set(releases)
         audit(actor, None, "suite.freeze", suite=suite.pk, edition=edition.pk)

@@ -7,6 +7,7 @@ from django.db import models
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from benchwright.notices import Notice
 from evaluation.models import Edition
 from evaluation.suites.combining import Ability, AbilityRow, PartRow, is_partial, item_count
 
@@ -53,8 +54,10 @@ def change_notes(ability: Ability) -> Iterator[str]:
 
 
 def partial_warning(rows: Sequence[PartRow]) -> str:
-    message = _("No tier for these, which have too few items scored or lack a category: %(names)s.")
-    return message % {"names": _with_counts(rows)}
+    return Notice(
+        "No tier for these, which have too few items scored or lack a category: %(names)s.",
+        names=_with_counts(rows),
+    )
 
 
 def edition_notes(edition: Edition) -> Iterator[str]:

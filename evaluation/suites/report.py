@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from django.utils import translation
-from django.utils.translation import gettext as _
 
 from benchwright.access import Actor
 from benchwright.errors import NotFound
 from benchwright.judging.verdicts import HIGHEST
+from benchwright.notices import Notice
 from evaluation.leaderboard.ranking import LeaderboardRow, build_leaderboard
 from evaluation.leaderboard.tables import Table, find_table
 from evaluation.models import Part, Suite
@@ -121,9 +121,11 @@ def _warnings(table: Table, rows: Sequence[PartRow]) -> Iterator[str]:
     if partial:
         yield partial_warning(partial)
     if table.key.only_submissions:
-        yield _("This table has submitted answers only; no curator has evaluated a model on it.")
+        yield Notice(
+            "This table has submitted answers only; no curator has evaluated a model on it."
+        )
     if table.key.board and not is_current(table.key.board):
-        yield _(
+        yield Notice(
             "This table was marked under earlier rules or prompts. For today's, evaluate its "
             "models again, and then remove the release from the suite and add it again."
         )

@@ -43,19 +43,19 @@ _CHANGES = {
 _NAMES: dict[str, str] = {
     name: name
     for name in (
-        Notice("duplicate"),
-        Notice("paraphrase"),
-        Notice("easy"),
-        Notice("unseparating"),
-        Notice("unsuitable"),
-        Notice("manual"),
-        Notice("empty"),
-        Notice("greeting"),
-        Notice("noise"),
-        Notice("too short"),
-        Notice("too long"),
-        Notice("language"),
-        Notice("erased"),
+        Notice("Dropped: duplicate"),
+        Notice("Dropped: paraphrase"),
+        Notice("Dropped: easy"),
+        Notice("Dropped: unseparating"),
+        Notice("Dropped: unsuitable"),
+        Notice("Dropped: manual"),
+        Notice("Dropped: empty"),
+        Notice("Dropped: greeting"),
+        Notice("Dropped: noise"),
+        Notice("Dropped: too short"),
+        Notice("Dropped: too long"),
+        Notice("Dropped: language"),
+        Notice("Dropped: erased"),
         Notice("unverified"),
         Notice("checks"),
         Notice("duplicates"),
@@ -244,12 +244,15 @@ def _origins(record: CardRecord) -> Iterator[_Block]:
 def _funnel(record: CardRecord) -> Iterator[_Block]:
     funnel = record["funnel"]
     yield Notice("## Selection")
-    rows = [(Notice("Read"), funnel["read"]), (Notice("Known already"), funnel["known"])]
+    rows: list[tuple[str, int]] = [
+        (Notice("Read"), funnel["read"]),
+        (Notice("Known already"), funnel["known"]),
+    ]
     rows += [(Notice("Rejected"), funnel["rejected"]), (Notice("Added"), funnel["added"])]
     # PostgreSQL keeps no order of keys.
     for reason, count in sorted(funnel["dropped"].items()):
-        name = reason.replace("_", " ")
-        rows.append((Notice("Dropped: %(reason)s", reason=_NAMES.get(name, name)), count))
+        name = f"Dropped: {reason.replace('_', ' ')}"
+        rows.append((_NAMES.get(name, name), count))
     rows += [(Notice("Kept"), funnel["kept"]), (Notice("Verified"), funnel["verified"])]
     yield _Table(
         Notice("The project's funnel | Rows"), [*rows, (Notice("In this release"), record["items"])]

@@ -102,7 +102,7 @@ def test_no_message_is_plain_text():
             continue
         for value in [*call.args, *(keyword.value for keyword in call.keywords)]:
             is_literal = isinstance(value, ast.Constant | ast.JoinedStr)
-            if is_literal and re.search(r"[A-Za-z}] [a-z]{2}", ast.unparse(value)):
+            if is_literal and re.search(r"[A-Za-z},] [a-z]{2}", ast.unparse(value)):
                 plain.append(f"{path}:{value.lineno}")
     assert plain == [], "Make each of these a Notice."
 
@@ -212,7 +212,7 @@ def test_erasure_reaches_the_values(load, project, cli, cora):
     job = project.jobs.create(**facts, warnings=[warning])
     resumed = project.jobs.create(**facts, error=warning)
     Job.objects.filter(pk=resumed.pk).update(error="")
-    cli("erase", "p", query.pk, "--yes")
+    cli("erase", "p", query.pk)
     assert "海象" not in str(list(Job.objects.values()))
     assert not on_disk("海象")
     job.refresh_from_db()

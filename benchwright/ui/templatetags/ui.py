@@ -7,7 +7,7 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from benchwright.models import Project
-from benchwright.notices import worded
+from benchwright.notices import Notice, worded
 from benchwright.text import is_chinese, is_web_url, money
 from benchwright.ui import navigation
 from benchwright.ui.pages import actor_of
@@ -17,6 +17,33 @@ register = template.Library()
 register.filter("worded", worded)
 register.filter("is_web_url", is_web_url)
 register.filter("money", money)
+
+# The splits, and the checks of the Status page.
+_NAMES: dict[str, str] = {
+    name: name
+    for name in (
+        Notice("test"),
+        Notice("dev"),
+        Notice("private"),
+        Notice("database"),
+        Notice("migrations"),
+        Notice("workers"),
+        Notice("jobs"),
+        Notice("broker"),
+        Notice("disk"),
+        Notice("clock"),
+        Notice("proxy"),
+        Notice("models"),
+        Notice("sandbox"),
+        Notice("backups"),
+    )
+}
+
+
+@register.filter
+def translated_name(name: str) -> str:
+    """For an identifier that serves as its own label in English."""
+    return _NAMES.get(name, name)
 
 
 @register.simple_tag
