@@ -33,7 +33,7 @@ def restored(texts: Any, stored: StoredNotices) -> Any:
     return map_strings(lambda text: by_text.get(text, text), texts)
 
 
-class NoticesField(models.JSONField):  # type: ignore[type-arg]
+class NoticesField(models.JSONField):
     def pre_save(self, model_instance: models.Model, add: bool) -> StoredNotices:
         # The models that a migration sees have no such names.
         names = getattr(model_instance, "NOTICE_FIELDS", ())
@@ -54,8 +54,10 @@ class HasNotices(models.Model):
         abstract = True
 
     @classmethod
-    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
-        row = super().from_db(db, field_names, values)
+    def from_db(
+        cls, db: str | None, field_names: Collection[str], values: Collection[Any], **options: Any
+    ) -> Self:
+        row = super().from_db(db, field_names, values, **options)
         # Deferred fields are not among these, and are not fetched for this.
         loaded = vars(row)
         if loaded.get("notices"):

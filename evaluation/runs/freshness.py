@@ -10,7 +10,7 @@ from django.utils.timesince import timesince
 
 from benchwright.llm.replies import Status
 from benchwright.models import Job, JobState, Project
-from benchwright.notices import Notice
+from benchwright.notices import Notice, series
 from curation.models import Answer
 
 # In a fresh job's checkpoint: each model's generation, and the models that an outage left unasked.
@@ -18,6 +18,17 @@ GENERATIONS = "generations"
 UNFINISHED = "unfinished"
 # A fresh run continues one that was interrupted within this time. After that, it starts over.
 _CONTINUES_FOR = timedelta(hours=24)
+_UNITS: dict[str, str] = {
+    unit: unit
+    for unit in (
+        *(Notice("year"), Notice("years")),
+        *(Notice("month"), Notice("months")),
+        *(Notice("week"), Notice("weeks")),
+        *(Notice("day"), Notice("days")),
+        *(Notice("hour"), Notice("hours")),
+        *(Notice("minute"), Notice("minutes")),
+    )
+}
 
 
 def choose_generations(
@@ -91,6 +102,9 @@ def reuse_notices(times: Mapping[str, Sequence[datetime]], *, fresh: bool) -> It
 
 
 def _age(time: datetime) -> str:
-    """In English, such as "2 days, 3 hours". Translations give the date alone."""
+    """Such as "2 days, 3 hours"."""
     with translation.override("en"):
-        return timesince(time).replace("\N{NO-BREAK SPACE}", " ")
+        parts = [part.split() for part in timesince(time).split(", ")]
+    return series(
+        Notice("%(count)s %(unit)s", count=count, unit=_UNITS[unit]) for count, unit in parts
+    )

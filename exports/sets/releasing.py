@@ -81,7 +81,7 @@ def save_card_record(
         "sha256": release.sha256,
         "items": release.size,
         "adopted": status is None,
-        **statistics,
+        **statistics,  # type: ignore[typeddict-item]
         "shares": shares,
         "sources": [SourceCount(name=clean(name), items=count) for name, count in sources],
         "funnel": _funnel(project),

@@ -52,7 +52,7 @@ def english_in(page, words=2):
     text = re.sub(r"<(script|style|code|pre|textarea)\b.*?</\1>", "\n", page, flags=re.DOTALL)
     text = html.unescape(re.sub(r"<[^>]*>", "\n", text))
     text = re.sub(r"`[^`\n]*`|“[^”]*”|--[a-z-]+( \S+)?", "\n", text)
-    return re.findall(rf"\b[A-Za-z][a-z]+(?:[,:;]? [a-z]{{2,}}\b){{{words - 1},}}", text)
+    return re.findall(rf"\b[A-Za-z][a-z]+(?: [a-z]{{2,}}\b){{{words - 1},}}", text)
 
 
 def in_chinese(person, path):
