@@ -90,6 +90,7 @@ def resume_job(actor: Actor, job: Job, *, retry: bool = False, budget: float | N
                 error="",
                 # The work raises again those that still hold.
                 warnings=[],
+                notices=None,
                 run_after=_earliest_start(job),
                 finished_at=None,
             )

@@ -166,9 +166,6 @@ class CurationEraser(Eraser):
         for model in (Screening, Placing, Original, Finding):
             model.objects.filter(query__in=among(ids)).delete()
         Drop.objects.filter(query__in=among(ids)).update(note="", notices=None)
-        for job in project.jobs.filter(notices__isnull=False):
-            # A resumed job may have notices whose text is gone, and so cannot be searched.
-            job.save(update_fields=["notices"])
         owned["revisions"].update(copy_key=None, **empty_values(TEXT_FIELDS))
         Query.objects.filter(pk__in=among(ids)).update(
             source_id="",

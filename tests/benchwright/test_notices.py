@@ -11,6 +11,8 @@ import polib
 import pytest
 from django.utils import translation
 
+from benchwright.access import COMMAND_LINE
+from benchwright.jobs.actions import cancel_job, resume_job
 from benchwright.models import Job
 from benchwright.notices import (
     Notice,
@@ -208,10 +210,9 @@ def test_erasure_reaches_the_values(load, project, cli, cora):
     private = "我去年春天因为海象的事被水族馆辞退了，还能申请贷款吗"
     (query,) = load(private)
     warning = Notice("no query has the id “%(id)s”", id=private)
-    facts = {"stage": "ingest", "state": "failed"}
-    job = project.jobs.create(**facts, warnings=[warning])
-    resumed = project.jobs.create(**facts, error=warning)
-    Job.objects.filter(pk=resumed.pk).update(error="")
+    job = project.jobs.create(stage="ingest", state="failed", warnings=[warning])
+    resumed = project.jobs.create(stage="dedup", state="failed", error=warning)
+    cancel_job(COMMAND_LINE, resume_job(COMMAND_LINE, resumed))
     cli("erase", "p", query.pk)
     assert "海象" not in str(list(Job.objects.values()))
     assert not on_disk("海象")

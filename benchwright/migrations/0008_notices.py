@@ -5,7 +5,7 @@ import benchwright.models.notices
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("benchwright", "0006_taxonomy_edits"),
+        ("benchwright", "0007_archiving"),
     ]
 
     operations = [
