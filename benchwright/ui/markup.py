@@ -22,6 +22,16 @@ _LOOKS_LIKE_MARKUP = re.compile(
 )
 _BRACKETS = re.compile(r"\\\((?P<inline>.{1,2000}?)\\\)|\\\[(?P<display>.{1,2000}?)\\\]", re.DOTALL)
 _LITERAL_SIGNS = re.compile(r"(?<=[A-Za-z0-9)])\*{1,2}(?=[A-Za-z0-9(])|_{1,99}")
+# The line under a table's head, such as |---|:-:|.
+_TABLE_RULE = re.compile(r"[ >]*+(?=.*\|)(?=.*-)[-:| \t]+")
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
+# As for the parser, a "$" with a space on its inner side or a digit on its outer side is money.
+_MATHS_OR_CODE = re.compile(
+    r"`[^`]{1,500}`|\$\$[^$]{1,500}\$\$|(?<![\d\\])\$(?!\s)[^$]{1,500}(?<!\s)\$(?!\d)"
+    r"|\\\(.{1,500}?\\\)|\\\[.{1,500}?\\\]"
+)
+# Stands for a "|" while the text is parsed. Unicode reserves it for such use.
+_HIDDEN_BAR = "\ufdd0"
 _MAX_CHARACTERS = 50_000
 # The parser's time grows with the square of the number of unclosed formulas.
 _MAX_FORMULAS = 400
@@ -36,7 +46,7 @@ def has_markup(text: str) -> bool:
 
 def to_html(text: str) -> str:
     return nh3.clean(
-        _markdown().render(text),
+        _markdown().render(_hide_bars_in_cells(text)).replace(_HIDDEN_BAR, "|"),
         tags=_TAGS,
         attributes={"a": {"href"}, "ol": {"start"}, **{t: {"class"} for t in ("p", "span", "div")}},
         # A wide block scrolls, and the keyboard must be able to reach it.
@@ -44,6 +54,32 @@ def to_html(text: str) -> str:
         url_schemes={"http", "https"},
         url_relative="deny",
     )
+
+
+def _hide_bars_in_cells(text: str) -> str:
+    """Markdown cuts a table's row at each "|" before it looks for formulas such as $|x|$."""
+    lines = text.replace("\r\n", "\n").split("\n")
+    columns = 0
+    for at, line in enumerate(lines):
+        if not line.strip():
+            columns = 0
+        elif not columns and at and "|" in lines[at - 1] and _TABLE_RULE.fullmatch(line):
+            columns = _count_cells(line)
+            lines[at - 1] = _hide_surplus_bars(lines[at - 1], columns)
+        elif columns:
+            lines[at] = _hide_surplus_bars(line, columns)
+    return "\n".join(lines)
+
+
+def _hide_surplus_bars(row: str, columns: int) -> str:
+    # A row that fits is left alone: |US$|HK$| is two cells.
+    if _count_cells(row) <= columns:
+        return row
+    return _MATHS_OR_CODE.sub(lambda found: _CELL_BORDER.sub(_HIDDEN_BAR, found[0]), row)
+
+
+def _count_cells(row: str) -> int:
+    return len(_CELL_BORDER.split(row.strip(" \t>").removeprefix("|").removesuffix("|")))
 
 
 @cache

@@ -21,6 +21,10 @@ from benchwright.ui.markup import has_markup, to_html
         ("From $5 to $10", "From $5 to $10"),
         ("```python\nimport a\n```", '<span class="kn">import</span>'),
         ("```nonesuch\n<b>\n```", "&lt;b&gt;"),
+        ("|a|b|\n|-|-|\n|$|x|$|2|", '<td><span class="math inline">|x|</span></td>\n<td>2</td>'),
+        ("\\(P(a|b)\\) | b\n--|--", '<th><span class="math inline">P(a|b)</span></th>'),
+        ("|a|b|\n|-|-|\n|`x || y`|2|", "<td><code>x || y</code></td>"),
+        ("|US$|HK$|\n|-|-|\n|$5|$39|", "<td>$5</td>\n<td>$39</td>"),
         ("# Title", '<p class="heading">Title</p>'),
     ],
 )

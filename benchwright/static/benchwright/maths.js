@@ -2,11 +2,18 @@
 const folder = new URL("../vendor/katex/", import.meta.url);
 let loading;
 
-function load() {
-  const style = Object.assign(document.createElement("link"), { rel: "stylesheet", href: `${folder}katex.min.css` });
-  const script = Object.assign(document.createElement("script"), { src: `${folder}katex.min.js` });
-  document.head.append(style, script);
+function loadScript(name) {
+  const script = Object.assign(document.createElement("script"), { src: folder + name });
+  document.head.append(script);
   return new Promise((loaded) => (script.onload = loaded));
+}
+
+async function load() {
+  const style = Object.assign(document.createElement("link"), { rel: "stylesheet", href: `${folder}katex.min.css` });
+  document.head.append(style);
+  await loadScript("katex.min.js");
+  // It adds \ce and \pu to KaTeX, so it must come second.
+  await loadScript("mhchem.min.js");
 }
 
 export async function setMaths(root) {
