@@ -8,7 +8,7 @@ from benchwright.model_settings import api as model_settings
 from benchwright.projects import api as projects
 
 urlpatterns = [
-    path("me/", accounts.Me.as_view(), name="me"),
+    path("me/", accounts.Me.as_view()),
     path("tokens/", accounts.Tokens.as_view()),
     path("tokens/<int:id>/", accounts.Token.as_view()),
     path("users/", accounts.Users.as_view()),
@@ -19,7 +19,7 @@ urlpatterns = [
     path("models/", model_settings.LanguageModels.as_view()),
     path("models/<path:name>/test/", model_settings.TestModel.as_view()),
     path("models/<path:name>/", model_settings.LanguageModelDetail.as_view()),
-    path("projects/<str:slug>/", projects.ProjectDetail.as_view()),
+    path("projects/<str:slug>/", projects.ProjectDetail.as_view(), name="api_project"),
     path("projects/<str:slug>/audit-trail/", projects.AuditTrail.as_view()),
     path("projects/<str:slug>/jobs/", jobs.Jobs.as_view()),
     path("jobs/<int:id>/", jobs.JobDetail.as_view()),

@@ -87,7 +87,11 @@ def discard(autosaves: QuerySet[Autosave]) -> None:
 def resume(autosave: Autosave, task: Task) -> ResumedForm:
     """Lay the autosave over the query's text, which may have been edited since it was saved."""
     if task.kind != TaskKind.WRITE:
-        return ResumedForm(autosave.content)
+        initial = dict(autosave.content)
+        if autosave.revision_id != task.content.pk:
+            # They chose before there was the newest revision.
+            initial.pop("version", None)
+        return ResumedForm(initial)
     now = _initial_values(task.content)
     if not autosave.content:
         return ResumedForm(now)

@@ -104,9 +104,23 @@ class TaskContext:
         named = self.task.kind == TaskKind.ADJUDICATE
         return [] if self.reference_hidden else thread_of(self.actor, self.task.query, named=named)
 
-    def alerts(self, typed: dict[str, Any] | None = None) -> list[Alert]:
-        """What the checks find in the stored text, or in what a writer has typed."""
-        content = self.content
+    @property
+    def has_acceptable_version(self) -> bool:
+        revisions = [version.revision for version in self.disputed]
+        return any(revision.reference and not revision.is_drafted for revision in revisions)
+
+    def chosen_revision(self, number: int | None) -> Revision:
+        """The disputed revision that an adjudicator has chosen, or else the current one."""
+        for version in self.disputed:
+            if version.revision.number == number:
+                return version.revision
+        return self.content
+
+    def alerts(
+        self, typed: dict[str, Any] | None = None, version: int | None = None
+    ) -> list[Alert]:
+        """What the checks find in the stored text, in a chosen version, or in what was typed."""
+        content = self.chosen_revision(version)
         if typed is not None:
             content = compose(self.task, strict=False, **typed).revision
         if self.reference_hidden or not content.reference.strip():

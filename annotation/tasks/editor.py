@@ -16,7 +16,7 @@ from annotation.models import Task, TaskKind, TaskState
 from annotation.revisions.actions import CORRECTABLE, form_values, with_unix_newlines
 from annotation.tasks.autosave import resume
 from annotation.tasks.context import TaskContext, task_context
-from annotation.tasks.forms import OwnAnswerForm, ReferenceForm, VerdictForm
+from annotation.tasks.forms import ChoiceForm, OwnAnswerForm, ReferenceForm, VerdictForm
 from annotation.tasks.own_answers import give_own_answer
 from annotation.tasks.queue import renew_lease
 from annotation.tasks.submitting import submit_reference, submit_verdict
@@ -46,8 +46,16 @@ def editor(
     shown = TaskContext(actor, task)
     resumed = resume(shown.autosave, task)
     # Whether this is the step in which a verifier gives their own answer.
-    answering = "answer" in request.POST if request.method == "POST" else shown.reference_hidden
-    form = _form_class(kind, answering)(initial=resumed.initial, **posted(request))
+    answering = shown.reference_hidden or "answer" in request.POST
+    if answering and request.method == "POST" and "answer" not in request.POST:
+        # The policy changed after their page was drawn. Their comment goes along to the next step.
+        messages.warning(request, _("This project now wants your own answer before your verdict."))
+        verdict = VerdictForm(request.POST)
+        form: forms.Form = OwnAnswerForm(
+            initial={name: verdict[name].value() for name in ("comment", "dismiss")}
+        )
+    else:
+        form = _form_class(kind, answering)(initial=resumed.initial, **posted(request))
     if form.is_valid():
         with refusals_on(form):
             return _submit(request, actor, task, form)
@@ -89,11 +97,15 @@ def editor(
 @require_POST
 @project_page(Role.ANNOTATOR)
 def live(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
-    """The preview and the checks, as one types."""
-    form = ReferenceForm(request.POST)
-    context = {"dismiss": cleaned(form)["dismiss"], "form": form}
-    context |= _checks_context(task_context(actor, get_object_or_404(project.tasks, pk=id)), form)
-    return TemplateResponse(request, "annotation/live.html", context)
+    """The preview and the checks, as a writer types or an adjudicator chooses a revision."""
+    task = get_object_or_404(project.tasks, pk=id)
+    shown = task_context(actor, task)
+    adjudicating = task.kind == TaskKind.ADJUDICATE
+    form = ChoiceForm(request.POST) if adjudicating else ReferenceForm(request.POST)
+    context = {"dismiss": cleaned(form)["dismiss"], "form": form, "task": task}
+    context |= _checks_context(shown, form)
+    page = "alerts" if adjudicating else "live"
+    return TemplateResponse(request, f"annotation/{page}.html", context)
 
 
 def _form_class(kind: TaskKind, answering: bool) -> type[forms.Form]:
@@ -118,10 +130,9 @@ def _starting_values(context: TaskContext) -> dict[str, dict[str, Any]]:
 
 
 def _form_context(context: TaskContext, form: forms.Form) -> dict[str, Any]:
-    """The template variables that only the writer's form, or only a verdict's, needs."""
+    """The template variables that only the writer's form needs."""
     if not isinstance(form, ReferenceForm):
-        chosen = getattr(form, "cleaned_data", {}).get("version")
-        return {"chosen": chosen or context.content.number}
+        return {}
     stored = _correctable(context.content)
     typed = {name: with_unix_newlines(form[name].value() or empty(name)) for name in stored}
     categories = context.task.project.categories.filter(parent=None)
@@ -129,9 +140,14 @@ def _form_context(context: TaskContext, form: forms.Form) -> dict[str, Any]:
 
 
 def _checks_context(context: TaskContext, form: forms.Form) -> dict[str, Any]:
-    if not isinstance(form, ReferenceForm):
-        return {"alerts": context.alerts(), "reference": context.content.reference}
     values = getattr(form, "cleaned_data", form.initial)
+    if not isinstance(form, ReferenceForm):
+        chosen = context.chosen_revision(values.get("version"))
+        return {
+            "alerts": context.alerts(version=chosen.number),
+            "reference": chosen.reference,
+            "chosen": chosen.number if len(context.disputed) > 1 else None,
+        }
     typed = {name: values[name] for name in _TYPED_FIELDS if name in values}
     typed.setdefault("reference", "")
     return {"alerts": context.alerts(typed), "reference": typed["reference"]}
@@ -139,7 +155,8 @@ def _checks_context(context: TaskContext, form: forms.Form) -> dict[str, Any]:
 
 def _submit(request: HttpRequest, actor: Actor, task: Task, form: forms.Form) -> HttpResponse:
     if isinstance(form, OwnAnswerForm):
-        give_own_answer(actor, task, **form.cleaned_data)
+        typed = dict(form.cleaned_data)
+        give_own_answer(actor, task, typed.pop("answer"), typed)
         return redirect(request.path)
     if isinstance(form, ReferenceForm):
         submit_reference(actor, task, **form.cleaned_data)

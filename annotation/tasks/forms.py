@@ -96,11 +96,16 @@ class ReferenceForm(CheckedForm):
         return {name: value for name, value in super().clean().items() if name not in unsent}
 
 
-class VerdictForm(forms.Form):
-    verdict = forms.TypedChoiceField(choices=VERDICTS, coerce=Verdict)
-    comment = TextArea(label=_("Comment"), required=False, help_text=_("Needed unless you accept."))
+class ChoiceForm(forms.Form):
+    """The revision that a verdict is to be on, and the checks that are dismissed for it."""
+
     dismiss = _RawField(required=False, widget=_Dismissals)
     version = CountField()
+
+
+class VerdictForm(ChoiceForm):
+    verdict = forms.TypedChoiceField(choices=VERDICTS, coerce=Verdict)
+    comment = TextArea(label=_("Comment"), required=False, help_text=_("Needed unless you accept."))
 
 
 class OwnAnswerForm(forms.Form):
@@ -110,6 +115,9 @@ class OwnAnswerForm(forms.Form):
         required=False,
         help_text=_("The gist is enough. Once you see the reference, you cannot change it."),
     )
+    # What they typed for their verdict, if the policy began to ask for an answer meanwhile.
+    comment = TextArea(required=False)
+    dismiss = _RawField(required=False, widget=_Dismissals)
 
 
 class ReasonForm(forms.Form):

@@ -1,5 +1,6 @@
 """A verifier's own answer, where a project wants one before the reference is shown."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.db import transaction
@@ -19,7 +20,10 @@ def autosave_of(actor: Actor, task: Task) -> Autosave:
 
 
 @transaction.atomic
-def give_own_answer(actor: Actor, task: Task, answer: str) -> None:
+def give_own_answer(
+    actor: Actor, task: Task, answer: str, typed: Mapping[str, Any] | None = None
+) -> None:
+    """What is saved for their verdict stays, and `typed` is laid over it."""
     require(actor, task.project, Role.ANNOTATOR)
     task.refresh_from_db()
     if not task.is_held_by(actor.user):
@@ -33,6 +37,7 @@ def give_own_answer(actor: Actor, task: Task, answer: str) -> None:
         raise Conflict(_("You have already answered, and have seen the reference since."))
     if not autosave.own_answer:
         autosave.own_answer = answer
-        autosave.content = {}
+        content = {**autosave.content, **(typed or {}), "answer": ""}
+        autosave.content = {name: value for name, value in content.items() if value}
         autosave.save()
         audit(actor, task.project, "task.answer", task=task.pk, query=task.query_id)

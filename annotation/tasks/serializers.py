@@ -15,6 +15,7 @@ from annotation.models.tasks import VERDICTS
 from annotation.tasks.comments import ShownComment
 from annotation.tasks.context import TaskContext
 from benchwright.api.fields import CountField, VerbatimField, refuse_unknown
+from benchwright.chunks import MAX_COUNT
 from curation.models import Finding, Revision
 from curation.models.queries import KIND_NAMES
 from curation.queries.serializers import EvidenceSerializer, ItemContentSerializer, ShowsContent
@@ -62,6 +63,12 @@ class ContentSerializer(ReferenceSerializer):
     reference = VerbatimField(required=False)
     comment = VerbatimField(required=False)
     answer = VerbatimField(required=False)
+    version = serializers.IntegerField(
+        required=False,
+        min_value=1,
+        max_value=MAX_COUNT,
+        help_text="The number of the revision that an adjudicator has chosen.",
+    )
 
     def to_internal_value(self, data: Any) -> Any:
         content = super().to_internal_value(data)

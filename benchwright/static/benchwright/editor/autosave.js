@@ -17,11 +17,20 @@ let saved = 0;
 let stored = true;
 // The task was submitted or its query erased, so the server takes no more.
 let ended = false;
+// What an earlier tab left in the browser's storage, if it was put in the form.
+let restored;
 let timer;
 let lastRequest = Promise.resolve();
 
 export function showStatus(name) {
   for (const message of document.querySelectorAll("[data-status]")) message.hidden = message.dataset.status !== name;
+}
+
+// The status for a request that failed. A redirect, to the login page, has the code 0.
+export function troubleWith(response) {
+  if (!response || response.status >= 500) return "offline";
+  if ([0, 401, 403].includes(response.status)) return "signed-out";
+  return response.status === 404 ? "gone" : "refused";
 }
 
 export function discardStored() {
@@ -42,7 +51,7 @@ export function save(always = false) {
 
 function store() {
   try {
-    localStorage[prefix + client] = JSON.stringify({ content: read(), version, client, url: state.url, at: Date.now() });
+    localStorage[prefix + client] = JSON.stringify({ content: read(), version, client, url: state.url, ended, at: Date.now() });
     stored = true;
   } catch {
     stored = false;
@@ -77,7 +86,7 @@ async function send() {
     failed("refused");
     return true;
   }
-  if (!response.ok) return failed(response.status < 500 ? "signed-out" : "offline");
+  if (!response.ok) return failed(troubleWith(response));
   if (!state.url) return true;
   version = reply.version;
   if (edits === sent) discardStored();
@@ -95,12 +104,18 @@ function failed(why) {
 }
 
 function conflicted(reply) {
-  showStatus("");
   ended = !("version" in reply);
+  // The tab before this one sent its text as it closed, after this page was drawn.
+  if (!ended && restored && isSame(reply.content, restored)) {
+    version = reply.version;
+    return send();
+  }
+  showStatus("");
   if (!ended) compare("stale", reply.content, () => (version = reply.version));
   else if (reply.submitted) compare("submitted", reply.content);
   else showStatus("lost");
   if (reply.erased || (ended && isSame(reply.content, read()))) discardStored();
+  else if (ended) store();
   return false;
 }
 
@@ -118,9 +133,10 @@ export function recover() {
     if (entry.at < Date.now() - MONTH) remove();
     else if (!entry.key.startsWith(prefix) || entry.client === client) continue;
     else if (isSame(entry.content, read())) remove();
-    else if (mayOverwrite && (entry.version === version || entry.client === state.client)) {
+    else if (mayOverwrite && !entry.ended && (entry.version === version || entry.client === state.client)) {
       mayOverwrite = false;
-      write(entry.content);
+      restored = entry.content;
+      write(restored);
       if (stored) remove();
     } else compare("recovered", entry.content, remove);
   }

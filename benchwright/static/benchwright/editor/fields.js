@@ -4,18 +4,22 @@ export const state = JSON.parse(document.getElementById("editor-state").textCont
 
 const TEXTS = ["question", "category", "subcategory", "reference", "comment", "answer", "started_from", "kind"];
 const rows = form.querySelector("[data-rows]");
+// The radio buttons with which an adjudicator chooses a revision.
+const versions = form.elements.version;
 const addButton = form.querySelector("[data-add-row]");
 const allRows = () => [...rows.querySelectorAll(".evidence-row")];
 const boxes = (row) => [row.querySelector("input"), row.querySelector("textarea")];
 const reasons = () => [...document.querySelectorAll("[data-dismiss]")];
 export const chosenKind = () => form.querySelector(`[data-kind="${form.elements.kind?.value}"]`);
 const payloadBoxes = () => [...(chosenKind()?.querySelectorAll("[data-field]") ?? [])];
+const versionLabel = (number) => [...(versions ?? [])].find((radio) => Number(radio.value) === number)?.labels[0].textContent.trim();
 // An autosave that came through the API may have a list here.
 const typed = (value) => (Array.isArray(value) ? value.map((entry) => `${entry}`.replaceAll("\n", "\n  ")).join("\n") : (value ?? ""));
 
 export function read() {
   const content = {};
   for (const name of TEXTS) if (form.elements[name]) content[name] = form.elements[name].value;
+  if (versions) content.version = Number(versions.value);
   if (rows) {
     const filled = allRows().map(boxes).filter(([url, quote]) => url.value || quote.value);
     content.evidences = filled.map(([url, quote]) => ({ url: url.value, quote: quote.value }));
@@ -28,6 +32,7 @@ export function read() {
 
 export function write(content) {
   for (const name of TEXTS) if (form.elements[name] && name in content) form.elements[name].value = content[name];
+  if (versions && content.version) versions.value = content.version;
   for (const box of content.payload ? payloadBoxes() : []) box.value = typed(content.payload[box.dataset.field]) || (box.options?.[0].value ?? "");
   if (rows && content.evidences) {
     while (allRows().length < content.evidences.length) addRow();
@@ -46,7 +51,8 @@ export function asText(content, against = content) {
   const labels = ["question", "category", "subcategory", "kind"].filter((name) => name in against && content[name] !== against[name]);
   const payload = Object.keys(content.payload ?? {}).sort().map((name) => typed(content.payload[name]));
   const cited = (content.evidences ?? []).map(({ url, quote }) => `“${quote}” ${url}`.trim());
-  return [...[...labels, "reference", "comment", "answer"].map((name) => content[name]), ...payload, ...cited].filter(Boolean).join("\n\n");
+  const chosen = against.version && content.version !== against.version && versionLabel(content.version);
+  return [chosen, ...[...labels, "reference", "comment", "answer"].map((name) => content[name]), ...payload, ...cited].filter(Boolean).join("\n\n");
 }
 
 export const isSame = (one, other) => asText(one, other) === asText(other, one);

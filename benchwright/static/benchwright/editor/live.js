@@ -1,6 +1,6 @@
 // The parts that the server draws again without a new page: the preview, the checks and the thread.
 import { setMaths } from "../maths.js";
-import { showStatus } from "./autosave.js";
+import { showStatus, troubleWith } from "./autosave.js";
 import { csrfToken, form, onEdit, state } from "./fields.js";
 
 const PAUSE = 500;
@@ -24,6 +24,21 @@ async function refresh() {
   if (!html || number !== asked || live.contains(document.activeElement)) return;
   live.innerHTML = html;
   setMaths(live);
+}
+
+// On a narrow screen the side column lies below the form, so the checks move in above its buttons.
+const checks = document.querySelector("aside > .live");
+const aside = checks?.parentElement;
+const narrow = matchMedia("(max-width: 1000px)");
+
+function placeChecks() {
+  if (narrow.matches) form.querySelector(".actions").before(checks);
+  else aside.prepend(checks);
+}
+
+if (checks) {
+  placeChecks();
+  narrow.addEventListener("change", placeChecks);
 }
 
 if (live) {
@@ -54,7 +69,7 @@ commenting?.addEventListener("submit", async (event) => {
     commenting.reset();
     localStorage.removeItem(storageKey);
     commenting.elements.text.focus();
-  } else if (!refused) showStatus(response && response.status < 500 ? "signed-out" : "offline");
+  } else if (!refused) showStatus(troubleWith(response));
 });
 
 export const unsentComment = () => (commenting?.elements.text.value.trim() ? commenting.elements.text : null);

@@ -16,6 +16,7 @@ if (state.other && !isSame(state.other, read())) {
   compare("changed", state.other, form.querySelector("[data-shortcut]") && seen);
 }
 form.querySelector("[data-first] textarea").focus({ preventScroll: true });
+form.querySelector(".notice.error")?.scrollIntoView({ block: "nearest" });
 
 // The second half of a double click must not land on the next task.
 const buttons = form.querySelectorAll(".actions button");
