@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation.evidence.sources import citations_in
 from annotation.models import TaskState
+from annotation.routing.filters import with_holder_names
 from annotation.tasks.comments import is_verifying, thread_of
 from benchwright.access import Actor, require_admin, role_in, visible_projects
 from benchwright.models import Project, Role
@@ -21,6 +22,7 @@ from curation.difficulty.stage import DifficultyOptions, DifficultyStage
 from curation.funnel import funnel_of
 from curation.models import Finding, Original, Screening
 from curation.queries.actions import find_query
+from curation.queries.filters import scored_against_draft
 from curation.sources.options import UploadForm
 from workspace.advice import next_step
 from workspace.events import events_of
@@ -109,12 +111,13 @@ def query_page(request: HttpRequest, actor: Actor, project: Project, id: int) ->
     context = {
         "query": query,
         "drop": query.drops.filter(undone_at=None).first(),
-        "task": query.tasks.filter(state=TaskState.OPEN).first(),
+        "task": with_holder_names(project, query.tasks.filter(state=TaskState.OPEN)).first(),
         "duplicates": query.duplicates.select_related("revision")[:PAGE_SIZE],
         "findings": Finding.objects.filter(query=query).open().select_related("revision"),
         "cited": citations_in(query.current),
         "thread": thread_of(actor, query, named=True),
         "has_original": Original.objects.filter(query=query).exists(),
+        "against_draft": bool(scored_against_draft([query])),
         "replies": replies_to(query),
         "screening": Screening.objects.filter(query=query).current().first(),
         "events": [] if is_verifying(actor, query) else events_of(query),

@@ -34,11 +34,12 @@ def write_question(
     require(actor, project, Role.ANNOTATOR)
     given = ItemContent(**fields)
     require_label(project, given.category, given.subcategory)
+    kind = find_kind(given.kind)
     content = replace(
         given,
         reference=given.reference if given.reference.strip() else "",
         evidences=clean_evidences(given.evidences),
-        payload=find_kind(given.kind).tidy(given.payload),
+        payload=kind.without_labels(kind.tidy(given.payload)),
     )
     fingerprint = _fingerprint(actor, content)
     admitted = _admit(project, QueryRow(fingerprint, "", content, metadata={}))

@@ -65,7 +65,10 @@ def kind_changes(
     new = find_kind(kind or old.kind)
     if new.name == old.kind and payload in (None, new.as_typed(old.payload)):
         return {}
-    fields = {"kind": new.name, "payload": new.tidy(payload or {})}
+    tidied = new.tidy(payload or {})
+    if tidied != old.payload:
+        tidied = new.without_labels(tidied)
+    fields = {"kind": new.name, "payload": tidied}
     return {name: value for name, value in fields.items() if value != getattr(old, name)}
 
 

@@ -26,7 +26,7 @@ class SkipSerializer(serializers.ModelSerializer[Skip]):
 class ListedTaskSerializer(serializers.ModelSerializer[Task]):
     question = serializers.CharField(source="query.revision.question")
     category = serializers.CharField(source="query.revision.category")
-    holder = serializers.CharField(source="holder.username", allow_null=True)
+    holder = serializers.CharField(source="holder_name", allow_null=True)
     skips = SkipSerializer(many=True, source="skipped")
 
     class Meta:
@@ -53,12 +53,8 @@ class _InProject(DjangoFilterBackend):
 def with_relations(tasks: QuerySet[Task]) -> QuerySet[Task]:
     skips = Prefetch("skips", Skip.objects.select_related("user"), to_attr="skipped")
     own = [field.name for field in Task._meta.concrete_fields]
-    others = ("query__revision__question", "query__revision__category", "holder__username")
-    return (
-        tasks.select_related("query__revision", "holder")
-        .only(*own, *others)
-        .prefetch_related(skips)
-    )
+    others = ("query__revision__question", "query__revision__category")
+    return tasks.select_related("query__revision").only(*own, *others).prefetch_related(skips)
 
 
 class Tasks(ListView):

@@ -3,11 +3,12 @@
 from typing import Any
 
 import django_filters as filters
-from django.db.models import Q, QuerySet
+from django.db.models import Case, F, Q, QuerySet, When
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from annotation.models import Skip, Task, TaskKind, TaskState
+from annotation.tasks.eligibility import holder_has_left
 from annotation.team.progress import stranded
 from benchwright.access import Actor
 from benchwright.models import Project
@@ -15,9 +16,10 @@ from curation.queries.filters import has_words
 
 
 def tasks_of(actor: Actor, project: Project) -> QuerySet[Task]:
-    """The project's tasks, as far as this curator may see them."""
+    """The project's tasks, as far as this curator may see them, each with its `holder_name`."""
+    tasks = with_holder_names(project, project.tasks.all())
     # A dropped query's task is out of the queue until the query is restored.
-    tasks = project.tasks.filter(~Q(state=TaskState.OPEN) | Q(query__dropped=""))
+    tasks = tasks.filter(~Q(state=TaskState.OPEN) | Q(query__dropped=""))
     if actor.user is None:
         return tasks
     # A query's finished tasks would tell a curator who wrote the text that they are verifying.
@@ -26,6 +28,14 @@ def tasks_of(actor: Actor, project: Project) -> QuerySet[Task]:
     if verifying:
         return tasks.exclude(state=TaskState.DONE, query__in=verifying)
     return tasks
+
+
+def with_holder_names(project: Project, tasks: QuerySet[Task]) -> QuerySet[Task]:
+    """`holder_name` is None for an open task whose holder has left, as anyone can take it."""
+    abandoned = Q(state=TaskState.OPEN) & holder_has_left(project.pk)
+    return tasks.annotate(
+        holder_name=Case(When(abandoned, then=None), default=F("holder__username"))
+    )
 
 
 def count_waiting(project: Project) -> int:
@@ -38,7 +48,7 @@ class TaskFilter(filters.FilterSet):
     kind = filters.ChoiceFilter(label=_("Kind"), choices=TaskKind.choices, empty_label=_("Any"))
     state = filters.ChoiceFilter(label=_("State"), choices=TaskState.choices, empty_label=None)
     category = filters.CharFilter("query__revision__category", label=_("Category"))
-    holder = filters.CharFilter("holder__username", label=_("Taken by"))
+    holder = filters.CharFilter("holder_name", "iexact", label=_("Taken by"))
     only = filters.ChoiceFilter(
         label=_("Only"),
         method="narrow",
@@ -63,4 +73,5 @@ class TaskFilter(filters.FilterSet):
             return tasks.filter(stranded(self.project))
         if which == "skipped":
             return tasks.filter(pk__in=Skip.objects.values("task"))
-        return tasks.filter(state=TaskState.OPEN, lease_ends_at__gt=timezone.now())
+        leased = tasks.filter(state=TaskState.OPEN, lease_ends_at__gt=timezone.now())
+        return leased.exclude(holder_has_left(self.project.pk))

@@ -52,8 +52,12 @@ def in_areas(member: Membership) -> Q:
 
 def free_for(member: Membership) -> Q:
     """Tasks that nobody else holds."""
-    # Someone who has left the project holds nothing.
-    members = Membership.objects.filter(project=member.project_id).values("user")
-    present = User.objects.filter(Q(pk__in=members) | Q(is_superuser=True), is_active=True)
     unheld = Q(holder=None) | Q(lease_ends_at__lte=timezone.now())
-    return unheld | Q(holder=member.user_id) | ~Q(holder__in=present)
+    return unheld | Q(holder=member.user_id) | holder_has_left(member.project_id)
+
+
+def holder_has_left(project_id: int) -> Q:
+    """Someone who was removed from the project, or whose account is disabled, holds nothing."""
+    members = Membership.objects.filter(project=project_id).values("user")
+    present = User.objects.filter(Q(pk__in=members) | Q(is_superuser=True), is_active=True)
+    return ~Q(holder__in=present)

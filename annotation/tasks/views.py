@@ -5,6 +5,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -22,7 +23,7 @@ from benchwright.errors import Refused
 from benchwright.models import Project, Role
 from benchwright.notices import worded
 from benchwright.ui.forms import TextArea
-from benchwright.ui.pages import PAGE_SIZE, cleaned, go_back, paginate, project_page
+from benchwright.ui.pages import PAGE_SIZE, ask_to_confirm, cleaned, go_back, paginate, project_page
 from curation.queries.actions import find_query
 
 
@@ -48,11 +49,21 @@ def queue(request: HttpRequest, actor: Actor, project: Project, kind: TaskKind) 
     return TemplateResponse(request, "annotation/queue.html", context)
 
 
-@require_POST
 @project_page(Role.ANNOTATOR)
 def discard_autosave(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
-    discard(Autosave.objects.filter(pk=id, user=actor.person, query__project=project))
-    return go_back(request)
+    found = Autosave.objects.filter(pk=id, user=actor.person, query__project=project)
+    autosave = found.first()
+    back = reverse(autosave.kind if autosave else "write", args=[project.slug])
+    if autosave and request.method != "POST":
+        return ask_to_confirm(
+            request,
+            verb=_("Discard"),
+            subject=f"{_('Your unsubmitted text')} · #{autosave.query_id}",
+            consequence=_("What you typed for this task is deleted for good."),
+            back=back,
+        )
+    discard(found)
+    return redirect(back)
 
 
 def open_next(

@@ -53,6 +53,17 @@ def set_member(
 
 
 @transaction.atomic
+def add_member(actor: Actor, project: Project, user: User, role: Role) -> Membership:
+    """Unlike `set_member`, this never changes the role of someone who has one."""
+    require(actor, project, Role.CURATOR)
+    member = project.memberships.filter(user=user).first()
+    if member:
+        message = _("%(name)s is a member already (%(role)s). To change that, choose their name.")
+        raise Conflict(message % {"name": user.username, "role": member.get_role_display()})
+    return set_role(actor, project, user, role)
+
+
+@transaction.atomic
 def create_join_link(
     actor: Actor,
     project: Project,

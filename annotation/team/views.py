@@ -9,9 +9,9 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.response import TemplateResponse
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
 from annotation.checks.catalogue import CHECKS
 from annotation.checks.evidence import EvidenceMissing
@@ -33,7 +33,7 @@ from benchwright.accounts.actions import find_user, public_url
 from benchwright.models import LanguageModel, Project, Role, User
 from benchwright.projects.actions import remove_member
 from benchwright.ui.forms import TextArea, offer
-from benchwright.ui.pages import posted, project_page, refusals_on
+from benchwright.ui.pages import ask_to_confirm, posted, project_page, refusals_on
 
 
 @never_cache
@@ -51,7 +51,7 @@ def members(request: HttpRequest, actor: Actor, project: Project) -> HttpRespons
     if form.is_valid():
         with refusals_on(form):
             user = find_user(form.cleaned_data["name"])
-            actions.set_member(actor, project, user, form.cleaned_data["role"])
+            actions.add_member(actor, project, user, form.cleaned_data["role"])
             return redirect("members", project.slug)
     rows = project.memberships.select_related("user")
     context = {
@@ -78,16 +78,34 @@ def member(request: HttpRequest, actor: Actor, project: Project, id: int) -> Htt
     return TemplateResponse(request, "annotation/member.html", {"form": form, "member": row})
 
 
-@require_POST
 @project_page()
 def remove(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
-    remove_member(actor, project, get_object_or_404(project.memberships, pk=id).user)
+    user = get_object_or_404(project.memberships, pk=id).user
+    if request.method != "POST":
+        return ask_to_confirm(
+            request,
+            verb=_("Remove"),
+            subject=user.username,
+            consequence=_(
+                "They lose their role and areas in this project, and their tasks go to others. "
+                "Their account and their work stay."
+            ),
+            back=reverse("members", args=[project.slug]),
+        )
+    remove_member(actor, project, user)
     return redirect("members", project.slug) if role_in(actor, project) else redirect("projects")
 
 
-@require_POST
 @project_page()
 def revoke(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    if request.method != "POST":
+        return ask_to_confirm(
+            request,
+            verb=_("Revoke"),
+            subject=get_object_or_404(project.join_links, pk=id).note or _("Invited"),
+            consequence=_("Nobody can join with this link any more. You can make a new one."),
+            back=reverse("members", args=[project.slug]),
+        )
     actions.revoke_link(actor, project, id)
     messages.success(request, _("The link no longer works."))
     return redirect("members", project.slug)

@@ -51,7 +51,7 @@ def hash_secret(secret: str) -> str:
 
 
 def find_user(name: str, *, or_disabled: bool = False) -> User:
-    user = User.objects.filter(username=User.normalize_username(name)).first()
+    user = User.named(name)
     if user is None:
         raise NotFound(_("There is no account “%(name)s”.") % {"name": name})
     if not (user.is_active or or_disabled):
@@ -79,7 +79,7 @@ def new_account(name: str) -> User:
         MaxLengthValidator(150)(name)
     except ValidationError:
         raise Refused(_("A user name has 1 to 150 letters, digits or @ . + - _.")) from None
-    if existing := User.objects.filter(username__iexact=name).first():
+    if existing := User.named(name):
         raise Conflict(_("There is already an account “%(name)s”.") % {"name": existing.username})
     return User.objects.create_user(name)
 

@@ -48,6 +48,11 @@ def clear_attempts(name: str, address: str | None = None) -> None:
 class SignInForm(AuthenticationForm):
     seconds_to_wait = 0
 
+    def clean_username(self) -> str:
+        name: str = self.cleaned_data["username"]
+        user = User.named(name)
+        return user.username if user else name
+
     def clean(self) -> dict[str, Any]:
         name = self.cleaned_data.get("username")
         if name is None or not self.cleaned_data.get("password"):
@@ -66,4 +71,4 @@ class SignInForm(AuthenticationForm):
 
 def _hashed_name(name: str) -> str:
     """The name is not stored, as people sometimes type their password into that field."""
-    return salted_hmac("sign-in", User.normalize_username(name)).hexdigest()
+    return salted_hmac("sign-in", User.normalize_username(name).casefold()).hexdigest()

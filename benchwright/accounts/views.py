@@ -7,16 +7,16 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
 from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
 from benchwright.access import require_admin
 from benchwright.accounts import actions
 from benchwright.accounts.throttling import SignInForm, begin_attempt, clear_attempts
 from benchwright.models import Project, Role, User
-from benchwright.ui.pages import actor_of, paginate, posted, refusals_on
+from benchwright.ui.pages import actor_of, ask_to_confirm, paginate, posted, refusals_on
 
 
 class UserForm(forms.Form):
@@ -74,8 +74,15 @@ def account(request: HttpRequest) -> HttpResponse:
     return render(request, "benchwright/account.html", context)
 
 
-@require_POST
 def revoke_token(request: HttpRequest, id: int) -> HttpResponse:
+    if request.method != "POST":
+        return ask_to_confirm(
+            request,
+            verb=_("Revoke"),
+            subject=_("API token #%(id)d") % {"id": id},
+            consequence=_("Scripts that use this token stop working."),
+            back=reverse("account"),
+        )
     actions.revoke_token(actor_of(request), id)
     messages.success(request, _("The token no longer works."))
     return redirect("account")
@@ -103,20 +110,41 @@ def users(request: HttpRequest) -> HttpResponse:
     return render(request, "benchwright/users.html", context)
 
 
-@require_POST
-def disable(request: HttpRequest) -> HttpResponse:
+def disable(request: HttpRequest, account: int) -> HttpResponse:
     actor = actor_of(request)
     require_admin(actor)
-    actions.disable_user(actor, actions.find_user(request.POST.get("name", "")))
+    user = get_object_or_404(User, pk=account, is_active=True)
+    if request.method != "POST":
+        return ask_to_confirm(
+            request,
+            verb=_("Disable"),
+            subject=user.username,
+            consequence=_(
+                "They are signed out, and lose their password, their API tokens and any "
+                "administrator's rights. Their work stays."
+            ),
+            back=reverse("users"),
+        )
+    actions.disable_user(actor, user)
     messages.success(request, _("The account is disabled. Adding it again gives a new link."))
     return redirect("users")
 
 
-@require_POST
 @never_cache
-def reset(request: HttpRequest) -> HttpResponse:
+def reset(request: HttpRequest, account: int) -> HttpResponse:
     actor = actor_of(request)
     require_admin(actor)
-    user = actions.find_user(request.POST.get("name", ""))
+    user = get_object_or_404(User, pk=account, is_active=True)
+    if request.method != "POST":
+        return ask_to_confirm(
+            request,
+            verb=_("Reset the password"),
+            subject=user.username,
+            consequence=_(
+                "They are signed out, and lose their password and their API tokens. You get a "
+                "link with which they choose a new password."
+            ),
+            back=reverse("users"),
+        )
     url = actions.public_url(request, actions.reset_user(actor, user))
     return render(request, "benchwright/reset.html", {"name": user.username, "password_link": url})

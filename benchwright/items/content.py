@@ -79,6 +79,11 @@ class ItemContent:
         return f"{self.question}\n\n{setting}" if setting else self.question
 
     @property
+    def shown(self) -> str:
+        """As `posed`, for people to read: an option that has its own letter gets no second one."""
+        return replace(self, payload=ITEM_KINDS[self.kind].without_labels(self.payload)).posed
+
+    @property
     def own_words(self) -> str:
         """The text that identifies this item, by which erasure finds its copies."""
         return self.posed if ITEM_KINDS[self.kind].shares_stems else self.question

@@ -12,7 +12,7 @@ from benchwright.model_settings import actions
 from benchwright.model_settings.forms import LanguageModelForm
 from benchwright.models import LanguageModel
 from benchwright.text import opening
-from benchwright.ui.pages import actor_of, go_back, next_page, posted, refusals_on
+from benchwright.ui.pages import actor_of, ask_to_confirm, go_back, next_page, posted, refusals_on
 
 
 def models(request: HttpRequest) -> HttpResponse:
@@ -52,7 +52,19 @@ def test(request: HttpRequest, name: str) -> HttpResponse:
     return go_back(request)
 
 
-@require_POST
 def remove(request: HttpRequest, name: str) -> HttpResponse:
-    actions.remove_model(actor_of(request), name)
+    actor = actor_of(request)
+    require_admin(actor)
+    if request.method != "POST":
+        return ask_to_confirm(
+            request,
+            verb=_("Remove"),
+            subject=actions.find_model(name).name,
+            consequence=_(
+                "Its settings are deleted, and no project can call it. Its answers and ratings "
+                "stay."
+            ),
+            back=reverse("model", args=[name]),
+        )
+    actions.remove_model(actor, name)
     return redirect("models")

@@ -5,6 +5,11 @@ from django.db import models
 class User(AbstractUser):
     """An account. `is_superuser` marks an administrator."""
 
+    @classmethod
+    def named(cls, name: str) -> "User | None":
+        """The account of that name, in any case: no two accounts differ in case alone."""
+        return cls.objects.filter(username__iexact=cls.normalize_username(name)).first()
+
 
 class ApiToken(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")

@@ -2,11 +2,10 @@ from collections.abc import Callable
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
 
 from benchwright.errors import Forbidden, NotFound, Refused
 from benchwright.notices import worded
-from benchwright.ui.pages import go_back
+from benchwright.ui.pages import error_page, go_back
 
 
 class PageMiddleware:
@@ -24,4 +23,4 @@ class PageMiddleware:
         if request.method == "POST" and not isinstance(error, Forbidden | NotFound):
             messages.error(request, worded(str(error)))
             return go_back(request)
-        return render(request, "error.html", {"message": str(error)}, status=error.status)
+        return error_page(request, str(error), error.status)

@@ -5,17 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import wraps
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 from django import forms
 from django.core.paginator import Page
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.template.response import TemplateResponse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 
-from benchwright.access import Actor, find_project, require
+from benchwright.access import Actor, find_project, require, visible_projects
 from benchwright.chunks import pages_of
 from benchwright.database import confine_to
 from benchwright.errors import Forbidden, Refused
@@ -97,10 +98,35 @@ def ticked_ids(request: HttpRequest, name: str = "id", *, required: bool = True)
     return ids
 
 
+def ask_to_confirm(
+    request: HttpRequest, *, verb: object, subject: object, consequence: object, back: str
+) -> HttpResponse:
+    """The page before something that cannot be undone. Its button posts to the same address."""
+    context = {"verb": verb, "subject": subject, "consequence": consequence, "back": back}
+    return TemplateResponse(request, "components/confirm_action.html", context)
+
+
+def error_page(request: HttpRequest, message: str, status: int) -> HttpResponse:
+    """It leads on: back to where they came from, and into the project if it is theirs."""
+    project = None
+    slug = request.resolver_match and request.resolver_match.kwargs.get("slug")
+    if slug and request.user.is_authenticated:
+        project = visible_projects(actor_of(request)).filter(slug=slug).first()
+    back = _referrer(request)
+    if urlsplit(back).path == request.path:
+        back = ""
+    context = {"message": message, "project": project, "back": back}
+    return render(request, "error.html", context, status=status)
+
+
 def go_back(request: HttpRequest) -> HttpResponse:
+    return redirect(_referrer(request) or "projects")
+
+
+def _referrer(request: HttpRequest) -> str:
+    """The page that the request came from, if it is one of this site."""
     referrer = request.headers.get("Referer", "")
-    safe = url_has_allowed_host_and_scheme(referrer, {request.get_host()})
-    return redirect(referrer if safe else "projects")
+    return referrer if url_has_allowed_host_and_scheme(referrer, {request.get_host()}) else ""
 
 
 def next_page(request: HttpRequest) -> str:

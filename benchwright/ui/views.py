@@ -1,11 +1,10 @@
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor
 from benchwright.models import Project, Role
-from benchwright.ui.pages import project_page
+from benchwright.ui.pages import error_page, project_page
 
 
 @project_page(Role.ANNOTATOR)
@@ -17,4 +16,4 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     message = _("Not found.")
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": message}, status=404)
-    return render(request, "error.html", {"message": message}, status=404)
+    return error_page(request, message, 404)

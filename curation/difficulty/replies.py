@@ -24,7 +24,7 @@ def replies_to(query: Query) -> list[RatedAnswer]:
     family = Query.objects.filter(Q(pk=query.pk) | Q(duplicate_of=query))
     prompt_hashes = {each.current.question_key for each in family.select_related("revision")}
     newest: defaultdict[tuple[str, int | None], dict[str, Rating]] = defaultdict(dict)
-    for rating in Rating.objects.filter(query__in=family):
+    for rating in Rating.objects.filter(query__in=family).select_related("revision"):
         newest[rating.model, rating.answer_id][rating.rater] = rating
     stored = query.project.answers.filter(prompt_hash__in=prompt_hashes).order_by()
     unreplaced = set(stored.unreplaced().values_list("pk", flat=True))

@@ -38,6 +38,7 @@ from curation.inference.judges.choosing import available_judges, require_judge
 from curation.inference.spending import Estimate
 from curation.inference.stage import InferenceOptions, InferenceStage, require_budget
 from curation.models import Basis, DifficultyRun, Rule, Stage
+from curation.queries.filters import SCORED_AGAINST_DRAFT
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,8 +136,13 @@ class DifficultyStage(InferenceStage[DifficultyOptions]):
     def page_context(self, request: HttpRequest, actor: Actor, project: Project) -> dict[str, Any]:
         scored = project.queries.exclude(difficulty_basis="").order_by()
         counts = dict(scored.values_list("difficulty_basis").annotate(models.Count("pk")))
+        against_draft = 0
+        if Basis.REFERENCE in counts:
+            against_draft = scored.filter(SCORED_AGAINST_DRAFT).count()
+            counts[Basis.REFERENCE] -= against_draft
         return {
-            "bases": [(basis, counts[basis]) for basis in Basis if basis in counts],
+            "bases": [(basis, counts[basis]) for basis in Basis if counts.get(basis)],
+            "scored_against_draft": against_draft,
             "funnel": funnel_of(project),
             "suspects": count_suspects(project),
             **share_card(project),

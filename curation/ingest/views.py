@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.core import signing
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -20,7 +21,7 @@ from curation.ingest.options import IngestOptions
 from curation.ingest.stage import IngestStage, preview_file
 from curation.models import Reason, SourceKind
 from curation.sources.options import UploadForm
-from curation.sources.uploads import Upload, discard, from_storage, store
+from curation.sources.uploads import Upload, discard, from_storage, is_held, store
 
 # Column names are prefixed in the form, as any text can be one.
 _COLUMN = "="
@@ -95,6 +96,10 @@ def preview(request: HttpRequest, actor: Actor, project: Project, token: str) ->
         raise Http404 from None
     if "discard" in request.POST:
         discard(project, files)
+        return redirect("ingest", project.slug)
+    if not is_held(files):
+        # The Back button leads here after an import.
+        messages.info(request, _("That upload was imported or discarded, or has expired."))
         return redirect("ingest", project.slug)
     form = MappingForm(project, **posted(request))
     with from_storage(files) as uploads:

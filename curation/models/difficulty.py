@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 from benchwright.models import Job, Project
 from benchwright.models.notices import HasNotices
 from curation.models.answers import Answer
-from curation.models.queries import Basis, Query, Revision
+from curation.models.queries import AGAINST_DRAFT, Basis, Query, Revision
 
 
 class Rating(HasNotices):
@@ -29,6 +29,12 @@ class Rating(HasNotices):
 
     class Meta:
         ordering = ["id"]
+
+    @property
+    def basis_label(self) -> str:
+        if self.basis == Basis.REFERENCE and self.revision.is_drafted:
+            return str(AGAINST_DRAFT)
+        return self.get_basis_display()
 
 
 class FittedJudge(models.Model):

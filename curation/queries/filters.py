@@ -1,19 +1,40 @@
 """Filtering, searching and sorting the list of queries, on the page and in the API."""
 
+from collections.abc import Iterable
+
 import django_filters as filters
 from django import forms
-from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.chunks import MAX_COUNT
-from curation.models import Basis, Finding, Origin, Query, Reason, Stage
+from curation.models import Basis, Finding, Origin, Query, Reason, Revision, Stage
 from curation.models.findings import OVERLAP, SUSPECT_REFERENCE
-from curation.models.queries import LANGUAGE_NAMES, NOT_DISTINCT, PASSED_OVER, UNROUTED
+from curation.models.queries import (
+    AGAINST_DRAFT,
+    LANGUAGE_NAMES,
+    NOT_DISTINCT,
+    PASSED_OVER,
+    UNROUTED,
+)
 
 _MERGED = Query.objects.filter(duplicate_of=OuterRef("pk")).order_by().values("duplicate_of")
 # The query itself, and those that were merged into it.
 COPIES = Coalesce(Subquery(_MERGED.annotate(count=Count("pk")).values("count")), 0) + 1
+# A query's score outlasts its draft, so what counts is the revision that it had at the time.
+_LATER = Revision.objects.filter(
+    query=OuterRef("query"),
+    number__gt=OuterRef("number"),
+    created_at__lte=OuterRef(OuterRef("difficulty_run__created_at")),
+)
+_DRAFT_AT_SCORING = Revision.objects.filter(
+    ~Exists(_LATER),
+    query=OuterRef("pk"),
+    reference_origin=Origin.MODEL,
+    created_at__lte=OuterRef("difficulty_run__created_at"),
+)
+SCORED_AGAINST_DRAFT = Q(Exists(_DRAFT_AT_SCORING), difficulty_basis=Basis.REFERENCE)
 # Each is a label and a condition.
 _STATES = {
     "kept": (_("Kept"), Q(dropped="")),
@@ -58,6 +79,12 @@ def with_copies(queries: QuerySet[Query]) -> QuerySet[Query]:
     return queries.annotate(copies=COPIES)
 
 
+def scored_against_draft(queries: Iterable[Query]) -> set[int]:
+    """The ids of those whose difficulty was measured against a reference that a model wrote."""
+    ids = [query.pk for query in queries]
+    return set(Query.objects.filter(SCORED_AGAINST_DRAFT, pk__in=ids).values_list("pk", flat=True))
+
+
 def has_words(text: str, path: str = "") -> Q:
     """Each word anywhere in the question or the reference, or the whole as the file's id."""
     found = Q()
@@ -89,6 +116,7 @@ class QueryFilter(filters.FilterSet):
     basis = filters.ChoiceFilter(
         "difficulty_basis", label=_("Scored by"), choices=Basis.choices, empty_label=_("Any")
     )
+    against_draft = filters.BooleanFilter(label=AGAINST_DRAFT, method="scored_by_draft")
     source = _IdFilter("source_file", label=_("File"), min_value=1, max_value=MAX_COUNT)
     topic = _IdFilter("placings__topic", label=_("Topic"), min_value=1, max_value=MAX_COUNT)
     duplicate_of = _IdFilter(label=_("Merged into"), min_value=1, max_value=MAX_COUNT)
@@ -112,6 +140,9 @@ class QueryFilter(filters.FilterSet):
     def without_category(self, queries: QuerySet[Query], name: str, value: bool) -> QuerySet[Query]:
         blank = Q(revision__category="")
         return queries.filter(blank if value else ~blank)
+
+    def scored_by_draft(self, queries: QuerySet[Query], name: str, value: bool) -> QuerySet[Query]:
+        return queries.filter(SCORED_AGAINST_DRAFT if value else ~SCORED_AGAINST_DRAFT)
 
     def in_order(self, queries: QuerySet[Query], name: str, order: str) -> QuerySet[Query]:
         _label, key = _ORDERS[order]

@@ -12,7 +12,7 @@ from benchwright.ui.pages import cleaned, go_back, paginate, project_page, ticke
 from curation.models import SourceKind
 from curation.queries import actions
 from curation.queries.categories import category_names
-from curation.queries.filters import QueryFilter, with_copies
+from curation.queries.filters import QueryFilter, scored_against_draft, with_copies
 
 
 class DropForm(forms.Form):
@@ -23,9 +23,11 @@ class DropForm(forms.Form):
 def queries(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
     found = QueryFilter(request.GET, with_copies(project.queries.select_related("revision")))
     narrowed = any(value for name, value in request.GET.items() if name not in ("page", "order"))
+    page = paginate(request, found.qs, count=None if narrowed else project.tallies.total())
     context = {
         "form": found.form,
-        "page": paginate(request, found.qs, count=None if narrowed else project.tallies.total()),
+        "page": page,
+        "against_draft": scored_against_draft(page),
         "categories": category_names(project),
         "sources": project.sources.filter(kind=SourceKind.QUERIES, undone_at=None, added__gt=0),
     }

@@ -83,6 +83,10 @@ def from_storage(files: Sequence[Stored]) -> Iterator[list[Upload]]:
         yield uploads
 
 
+def is_held(files: Sequence[Stored]) -> bool:
+    return all(default_storage.exists(entry["path"]) for entry in files)
+
+
 def store(project: Project, upload: Upload) -> Stored:
     """Keep the file where any worker can read it. The same bytes get the same path."""
     size = size_of(upload.file)

@@ -96,6 +96,25 @@ def table_keys_of(release: Release, splits: tuple[str, ...]) -> list[TableKey]:
     return found
 
 
+def labelled(keys: Sequence[TableKey]) -> list[tuple[TableKey, str]]:
+    """Each table of a release with a label that no other has."""
+    plain = [_plain_label(key) for key in keys]
+    pairs = []
+    for key, label in zip(keys, plain, strict=True):
+        # They differ in the judge's settings, of which only a hash is stored.
+        if key.board and plain.count(label) > 1:
+            begun = {"number": key.board.pk, "date": key.board.created_at.date().isoformat()}
+            label += " · " + _("table %(number)d, since %(date)s") % begun
+        pairs.append((key, label))
+    return pairs
+
+
+def _plain_label(key: TableKey) -> str:
+    versions = key.board.versions if key.board else _("Rated by people, or elsewhere")
+    split = "" if key.split == TEST else key.split
+    return " · ".join(filter(None, [key.judge, versions, split]))
+
+
 def curators_runs(runs: QuerySet[Run]) -> QuerySet[Run]:
     return runs.exclude(job__stage="submission")
 

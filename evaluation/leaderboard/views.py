@@ -30,6 +30,7 @@ from evaluation.leaderboard.tables import (
     TableKey,
     curators_runs,
     find_table,
+    labelled,
     splits_for,
     table_keys_of,
 )
@@ -61,7 +62,7 @@ def table_page(name: str, role: Role = Role.CURATOR) -> Callable[[Callable[..., 
             context: dict[str, Any] = {
                 "release": release,
                 "versions": project.releases.values_list("version", flat=True),
-                "table_keys": [(key, _address(key)) for key in keys],
+                "table_keys": [(label, _address(key)) for key, label in labelled(keys)],
                 "curator": role_in(actor, project) == Role.CURATOR,
                 "tab": name,
             }

@@ -87,12 +87,12 @@ def find_task(actor: Actor, project: Project, id: int) -> RatingTask:
 
 def shown_in(actor: Actor, task: RatingTask) -> ShownTask:
     """All that a rater sees. It names no model, no judge and nobody else's score."""
-    content = _case(actor, task).query.current
+    content = _case(actor, task).query.current.content
     return {
         "id": task.pk,
         "category": content.category,
         "subcategory": content.subcategory,
-        "question": content.posed,
+        "question": content.shown,
         "reference": content.reference,
         "evidences": content.evidences,
         "answer": task.answer.text,

@@ -3,15 +3,16 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 
 from benchwright.access import Actor, role_in
 from benchwright.chunks import MAX_COUNT
+from benchwright.errors import Conflict, NotFound
 from benchwright.judging.verdicts import HIGHEST
 from benchwright.models import Project, Role
 from benchwright.ui.forms import TextArea, offer
-from benchwright.ui.pages import posted, project_page, refusals_on
+from benchwright.ui.pages import ask_to_confirm, posted, project_page, refusals_on
 from evaluation.rating import sampling, tasks
 from evaluation.runs.actions import active_versions
 from evaluation.runs.evaluated import evaluable_models
@@ -45,21 +46,36 @@ class ScoreForm(forms.Form):
 def queue(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
     if request.method == "POST":
         return _to_next_task(actor, project)
+    return _queue_page(request, actor, project)
+
+
+def _queue_page(
+    request: HttpRequest, actor: Actor, project: Project, unsaved_comment: str = ""
+) -> HttpResponse:
     rated = project.rating_tasks.filter(holder=actor.user, rating__isnull=False)
     context = {
         "count": tasks.count_open(actor, project),
         "recent": rated.select_related("rating", "item").order_by("-rating")[:10],
         "curator": role_in(actor, project) == Role.CURATOR,
+        "unsaved_comment": unsaved_comment,
     }
     return TemplateResponse(request, "evaluation/rating_queue.html", context)
 
 
 @project_page(Role.ANNOTATOR)
 def task_page(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    try:
+        task = tasks.find_task(actor, project, id)
+    except (NotFound, Conflict):
+        messages.warning(request, _("That rating task was taken back, or is someone else's now."))
+        comment = request.POST.get("comment", "")
+        if comment.strip():
+            return _queue_page(request, actor, project, comment)
+        return redirect("rate", project.slug)
     if "skip" in request.POST:
         tasks.skip(actor, project, id)
         return _to_next_task(actor, project)
-    shown = tasks.shown_in(actor, tasks.find_task(actor, project, id))
+    shown = tasks.shown_in(actor, task)
     form = ScoreForm(initial={"comment": shown["comment"]}, **posted(request))
     if form.is_valid():
         with refusals_on(form):
@@ -83,9 +99,19 @@ def sample(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse
     return TemplateResponse(request, "evaluation/rating_sample.html", context)
 
 
-@require_POST
 @project_page()
 def close(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
+    if request.method != "POST":
+        return ask_to_confirm(
+            request,
+            verb=_("Take back those that wait"),
+            subject=_("Rating tasks: %(open)d") % sampling.progress_of(project),
+            consequence=_(
+                "They are deleted, also those that someone has open now. Ratings that were given "
+                "stay."
+            ),
+            back=reverse("sample_answers", args=[project.slug]),
+        )
     sampling.close_tasks(actor, project)
     return redirect("sample_answers", project.slug)
 

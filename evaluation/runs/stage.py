@@ -154,6 +154,16 @@ class EvaluateStage(InferenceStage[EvaluateOptions]):
         grading = Grading(release, evaluated_models, prompts_of(project), job_options)
         return estimate_evaluation(grading, options.retry)
 
+    def initial(self, request: HttpRequest, project: Project) -> dict[str, Any]:
+        initial = super().initial(request, project)
+        last = self.last_job(request, project)
+        if "version" in request.GET:
+            initial["version"] = request.GET["version"]
+        elif last and not project.releases.filter(created_at__gt=last.created_at).exists():
+            # A release that was cut since is more likely to be meant, and is offered first.
+            initial["version"] = last.options["version"]
+        return initial
+
     def page_context(self, request: HttpRequest, actor: Actor, project: Project) -> dict[str, Any]:
         return {"page": paginate(request, runs_of(project))}
 

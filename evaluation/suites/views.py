@@ -1,10 +1,12 @@
+from collections.abc import Iterator
 from typing import Any
 
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
@@ -12,12 +14,14 @@ from benchwright.access import Actor, visible_projects
 from benchwright.notices import worded
 from benchwright.text import split_names
 from benchwright.ui.forms import offer
-from benchwright.ui.pages import actor_of, posted, refusals_on
+from benchwright.ui.pages import actor_of, ask_to_confirm, posted, refusals_on
 from curation.sources.options import EncodingForm, UploadForm
+from evaluation.leaderboard.tables import labelled, table_keys_of
 from evaluation.models import Suite
 from evaluation.suites import access, actions, documents
 from evaluation.suites.caveats import edition_notes
 from evaluation.suites.report import compile_report, parts_of
+from exports.formats.item import TEST
 from exports.models import Release
 
 
@@ -31,16 +35,17 @@ class AbilityForm(forms.Form):
 
 
 class ReleaseForm(AbilityForm):
-    release = forms.ChoiceField(label=_("Version"))
-    judge = forms.CharField(
-        label=_("Judge"), required=False, help_text=_("If left empty, the leaderboard's first.")
+    release = forms.ChoiceField(
+        label=_("Version and table"),
+        help_text=_("A version alone stands for the table that its leaderboard opens with."),
     )
-    board = forms.IntegerField(
-        label=_("Table"),
-        required=False,
-        min_value=0,
-        help_text=_("If left empty, the leaderboard's first."),
-    )
+
+    def clean_release(self) -> dict[str, Any]:
+        project, version, *table = self.cleaned_data["release"].split(" ", 3)
+        chosen = {"project": project, "version": version}
+        if table:
+            chosen.update(board=int(table[0]), judge=table[1])
+        return chosen
 
 
 class ImportForm(EncodingForm, UploadForm, AbilityForm):
@@ -99,9 +104,7 @@ def edit(request: HttpRequest, suite: str) -> HttpResponse:
         name: form(auto_id=f"{name}_%s", **posted(request) if name == verb else {})
         for name, form in _FORMS.items()
     }
-    releases = Release.objects.filter(project__in=visible_projects(actor), withdrawn_at=None)
-    titles = [" ".join(pair) for pair in releases.values_list("project__slug", "version")]
-    offer(shown["release"], "release", zip(titles, titles, strict=True))
+    offer(shown["release"], "release", _release_choices(actor))
     if verb in shown and shown[verb].is_valid():
         with refusals_on(shown[verb]):
             return _apply(request, actor, found, verb, shown[verb].cleaned_data)
@@ -109,10 +112,23 @@ def edit(request: HttpRequest, suite: str) -> HttpResponse:
     return TemplateResponse(request, "evaluation/suite_edit.html", context)
 
 
-@require_POST
 def remove_part(request: HttpRequest, suite: str, id: int) -> HttpResponse:
     actor = actor_of(request)
-    actions.remove_part(actor, access.find_suite(actor, suite), id)
+    found = access.find_suite(actor, suite)
+    access.require_may_change(actor, found)
+    if request.method != "POST":
+        part = get_object_or_404(access.visible_parts(actor, found), pk=id)
+        return ask_to_confirm(
+            request,
+            verb=_("Remove"),
+            subject=f"{part.ability}: {part.title}",
+            consequence=_(
+                "It leaves the suite, and results that were imported for it are deleted. "
+                "Editions keep what they have."
+            ),
+            back=reverse("edit_suite", args=[suite]),
+        )
+    actions.remove_part(actor, found, id)
     return redirect("edit_suite", suite)
 
 
@@ -124,11 +140,33 @@ def remove_ways(request: HttpRequest, suite: str) -> HttpResponse:
     return redirect("edit_suite", suite)
 
 
-@require_POST
 def delete(request: HttpRequest, suite: str) -> HttpResponse:
     actor = actor_of(request)
-    actions.delete_suite(actor, access.find_suite(actor, suite))
+    found = access.find_suite(actor, suite)
+    access.require_may_change(actor, found)
+    if request.method != "POST":
+        return ask_to_confirm(
+            request,
+            verb=_("Delete the suite"),
+            subject=found.name,
+            consequence=_(
+                "The suite and the results that were imported for it are deleted. Its releases "
+                "and their leaderboards stay."
+            ),
+            back=reverse("edit_suite", args=[suite]),
+        )
+    actions.delete_suite(actor, found)
     return redirect("suites")
+
+
+def _release_choices(actor: Actor) -> Iterator[tuple[str, str]]:
+    """Each release, and after it each of its tables."""
+    releases = Release.objects.filter(project__in=visible_projects(actor), withdrawn_at=None)
+    for release in releases.select_related("project"):
+        title = f"{release.project.slug} {release.version}"
+        yield title, title
+        for key, label in labelled(table_keys_of(release, (TEST,))):
+            yield f"{title} {key.facts['board']} {key.judge}", f"{title} · {label}"
 
 
 def _apply(
@@ -138,8 +176,7 @@ def _apply(
         edition = actions.freeze_edition(actor, suite, **given)
         return redirect("edition", suite.slug, edition.version)
     if verb == "release":
-        project, version = given.pop("release").split(" ")
-        actions.add_release(actor, suite, project=project, version=version, **given)
+        actions.add_release(actor, suite, ability=given["ability"], **given["release"])
     elif verb == "import":
         _part, warnings = actions.import_results(actor, suite, **given)
         for warning in warnings:

@@ -1,11 +1,14 @@
 from django import forms
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from annotation.tasks.forms import ReasonForm
 from benchwright.access import Actor
+from benchwright.errors import Refused
 from benchwright.models import Project
 from benchwright.text import canonical_json, storable
 from benchwright.ui.pages import cleaned, paginate, project_page
@@ -45,12 +48,18 @@ def release_page(
 ) -> HttpResponse:
     release = find_release(project, version)
     form = ExportForm(request.GET)
+    tried = None
+    if "try" in request.GET:
+        try:
+            tried = try_export(actor, release, form.options())
+        except Refused as refusal:
+            messages.error(request, str(refusal))
     context = {
         "release": release,
         "previous": last_release(project, before=release),
         "card": body_of(release.record),
         "form": form,
-        "tried": try_export(actor, release, form.options()) if "try" in request.GET else None,
+        "tried": tried,
     }
     return TemplateResponse(request, "exports/release.html", context)
 
@@ -85,6 +94,10 @@ def withdraw(request: HttpRequest, actor: Actor, project: Project, version: str)
 def download(
     request: HttpRequest, actor: Actor, project: Project, version: str
 ) -> HttpResponseBase:
-    return download_release(
-        actor, find_release(project, version), ExportForm(request.GET).options()
-    )
+    release = find_release(project, version)
+    try:
+        return download_release(actor, release, ExportForm(request.GET).options())
+    except Refused as refusal:
+        # Back to the form as it was filled in, where another choice may help.
+        messages.error(request, str(refusal))
+        return redirect(reverse("release", args=[project.slug, version], query=request.GET))

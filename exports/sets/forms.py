@@ -47,7 +47,14 @@ class SetForm(SplitsForm):
         label=_("At most"),
         help_text=_("The hardest, taking the categories in turn. All if left empty."),
     )
-    from_release = forms.ChoiceField(label=_("Start from"), required=False)
+    from_release = forms.ChoiceField(
+        label=_("Start from"),
+        required=False,
+        help_text=_(
+            "Its queries come first. All other verified queries are added too, unless a size, "
+            "a filter or a quota keeps them out."
+        ),
+    )
     categories = forms.MultipleChoiceField(
         label=_("Categories"), required=False, widget=forms.CheckboxSelectMultiple
     )

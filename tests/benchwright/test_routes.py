@@ -118,6 +118,7 @@ def paths(project, verified, load, cli, ann, cora, file, server):
         "<str:prompt>": "judge.en",
         "<int:query>": query.pk,
         "<int:number>": 1,
+        "<int:account>": ann.user.pk,
         "<str:suite>": "s",
         "<str:edition>": "1",
         "<path:name>": "m",

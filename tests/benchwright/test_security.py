@@ -52,7 +52,7 @@ def test_a_reset_ends_password_sessions_and_tokens_and_gives_one_link(ann, root,
     form = {"new_password1": PASSWORD, "new_password2": PASSWORD}
     assert [Client().post(link, form).status_code for _use in range(2)] == [302, 404]
     assert sign_in(PASSWORD).status_code == 302
-    assert "/invitations/" in root.page("/users/reset/", {"name": "ann"})
+    assert "/invitations/" in root.page(f"/users/{ann.user.pk}/reset/", {})
     assert "/invitations/" in cli("user", "reset", "ann", "--json").json["invite_url"]
 
 

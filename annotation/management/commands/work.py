@@ -80,7 +80,7 @@ class Command(ProductCommand):
 
     def _show(self, context: TaskContext) -> Result:
         shown = TaskContextSerializer(context).data
-        self.say(f"Task {shown['id']}, to {shown['kind']}:\n{context.content.posed}")
+        self.say(f"Task {shown['id']}, to {shown['kind']}:\n{context.visible_content.shown}")
         for name in ("reference", "comment"):
             if shown[name]:
                 self.say(f"{name.title()}: {shown[name]}")

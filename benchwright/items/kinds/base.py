@@ -145,6 +145,14 @@ class Kind:
         """The text that it adds to the question. Two items that differ in it are no duplicates."""
         return ""
 
+    def without_labels(self, payload: Payload) -> Payload:
+        """The payload without the labels that `setting` adds, if someone has typed them too.
+
+        It is for showing an item and for newly typed ones. A stored payload is asked as it is,
+        because its hash and the keys of its replies rest on it.
+        """
+        return payload
+
     def flaw(self, content: Content) -> str:
         """Why no reply can be checked against the item yet. Empty if it is complete."""
         return ""

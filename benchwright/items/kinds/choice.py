@@ -1,6 +1,7 @@
 """Multiple choice. The reference is the key's letter."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -35,6 +36,11 @@ _PROMPT_WORDS = {
         "Choose the one right option, and reply with its letter alone.", "Question: ", "Answer: "
     ),
 }
+# Such as "A. ", "(b) " or "C、". Not the start of "A.D. 79", "a.b" or "A、B".
+_LABEL = re.compile(
+    r"[(（]?(?P<letter>[A-Za-z])"
+    r"(?:[.:)]\s+|(?<=[A-Z])[.．、：)）]\s*+(?![A-Z](?![A-Za-z])))(?=\S)"
+)
 # A key is overused if its count is above what chance would give by both of these.
 _STANDARD_DEVIATIONS = 3
 _FACTOR = 1.25
@@ -90,6 +96,18 @@ class MultipleChoice(Kind):
 
     def setting(self, payload: Payload) -> str:
         return "\n".join(f"({letter}) {text}" for letter, text in _options(payload).items())
+
+    def without_labels(self, payload: Payload) -> Payload:
+        options = payload.get("options", [])
+        if not 2 <= len(options) <= len(LETTERS):
+            return payload
+        texts = []
+        for letter, option in zip(LETTERS, options, strict=False):
+            label = _LABEL.match(option)
+            if label is None or label["letter"].upper() != letter:
+                return payload
+            texts.append(option[label.end() :])
+        return {**payload, "options": texts}
 
     def flaw(self, content: Content) -> str:
         if not 2 <= len(content.payload.get("options", [])) <= len(LETTERS):

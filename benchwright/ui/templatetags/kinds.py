@@ -29,7 +29,8 @@ def needs_judge(content: Content) -> bool:
 
 @register.filter
 def setting_of(content: Content) -> str:
-    return ITEM_KINDS[content.kind].setting(content.payload).strip() if content.payload else ""
+    kind = ITEM_KINDS[content.kind]
+    return kind.setting(kind.without_labels(content.payload)).strip() if content.payload else ""
 
 
 @register.filter
