@@ -10,6 +10,7 @@ _PROJECT = [
     path("tasks/", routing.Tasks.as_view()),
     path("tasks/next/", tasks.NextTask.as_view()),
     path("tasks/queue/", tasks.QueueDetail.as_view()),
+    path("tasks/feedback/", tasks.OwnFeedback.as_view()),
     path("tasks/assign/", routing.AssignTasks.as_view()),
     path("tasks/first/", routing.PutFirst.as_view()),
     path("try/", editing.TryItem.as_view()),

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from annotation.models import Task, TaskKind
 from annotation.routing.route import count_routable, uses_difficulty
+from annotation.tasks.feedback import tasks_sent_back
 from annotation.tasks.queue import available_tasks
 from benchwright.access import Actor, role_in
 from benchwright.models import Project, Role
@@ -37,6 +38,9 @@ def next_step(actor: Actor, project: Project, funnel: Funnel) -> Advice:
             _("See why"),
             reverse("write", args=[project.slug]),
         )
+        if tasks_sent_back(actor, project).exists():
+            write = reverse("write", args=[project.slug])
+            return Advice(_("Revise what was sent back to you."), _("Write"), write)
         return next(_tasks(actor, project, TaskKind.VERIFY, TaskKind.WRITE), idle)
     return next(_for_curator(actor, project, funnel))
 

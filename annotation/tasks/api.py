@@ -15,6 +15,7 @@ from annotation.models import Task, TaskKind
 from annotation.tasks import autosave, queue, submitting
 from annotation.tasks.comments import add_comment
 from annotation.tasks.context import TaskContext, task_context
+from annotation.tasks.feedback import feedback_for
 from annotation.tasks.own_answers import autosave_of, give_own_answer
 from annotation.tasks.queue import find_task
 from annotation.tasks.serializers import (
@@ -22,6 +23,7 @@ from annotation.tasks.serializers import (
     AutosaveSerializer,
     CommentSerializer,
     ContentSerializer,
+    FeedbackSerializer,
     ReceiptSerializer,
     ReferenceSerializer,
     TaskContextSerializer,
@@ -86,6 +88,14 @@ class QueueDetail(TaskView):
         parameters.is_valid(raise_exception=True)
         found = queue.backlog_of(self.actor, project, **parameters.validated_data)
         return Response(BacklogSerializer(found).data)
+
+
+class OwnFeedback(TaskView):
+    serializer_class = FeedbackSerializer
+
+    def get(self, request: Request, slug: str) -> Response:
+        """Your references that were sent back or dropped, and why. At most 50 of each."""
+        return self.answer(feedback_for(self.actor, self.project))
 
 
 class TaskDetail(TaskView):

@@ -105,11 +105,17 @@ def backlog_of(actor: Actor, project: Project, kind: str = "") -> Backlog:
 
 
 def next_task(
-    actor: Actor, project: Project, kind: str = "", *, revisit: bool = False
+    actor: Actor,
+    project: Project,
+    kind: str = "",
+    *,
+    revisit: bool = False,
+    wanted: int | None = None,
 ) -> Task | None:
     """Lease one task to the caller. Asking again returns the same one.
 
-    With `revisit`, a task that they skipped is offered when there is no other.
+    With `revisit`, a task that they skipped is offered when there is no other. The task with
+    the id `wanted` comes before all others, if it is still reserved for them.
     """
     user = actor.person
     tasks = _available(eligibility.membership_of(actor, project)).select_related("query__revision")
@@ -129,7 +135,8 @@ def next_task(
         held = dict(own_revisions)
         # A task that was sent back or assigned has no revision until it is handed out.
         started = [pk for pk, revision in held.items() if revision]
-        own_first = [tasks.filter(pk__in=ids) for ids in (started, list(held)) if ids]
+        chosen = [pk for pk in held if pk == wanted]
+        own_first = [tasks.filter(pk__in=ids) for ids in (chosen, started, list(held)) if ids]
         while task := _first_of([*own_first, *others]):
             if _take(actor, project, task):
                 return task

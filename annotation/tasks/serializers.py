@@ -14,6 +14,7 @@ from annotation.models import Autosave, Review, Task, TaskKind, TaskState
 from annotation.models.tasks import VERDICTS
 from annotation.tasks.comments import ShownComment
 from annotation.tasks.context import TaskContext
+from annotation.tasks.feedback import DroppedReference, Feedback, SentBack
 from benchwright.api.fields import CountField, VerbatimField, refuse_unknown
 from benchwright.chunks import MAX_COUNT
 from curation.models import Finding, Revision
@@ -190,3 +191,26 @@ class TaskContextSerializer(TaskSerializer):
     @extend_schema_field(RevisionSerializer(many=True))
     def get_versions(self, task_context: TaskContext) -> Any:
         return [RevisionSerializer(version.revision).data for version in task_context.disputed]
+
+
+class SentBackSerializer(serializers.Serializer[SentBack]):
+    task = serializers.IntegerField()
+    query = serializers.IntegerField()
+    question = serializers.CharField()
+    comments = serializers.ListField(child=serializers.CharField())
+
+
+class DroppedReferenceSerializer(serializers.Serializer[DroppedReference]):
+    query = serializers.IntegerField()
+    question = serializers.CharField()
+    reason = serializers.CharField(help_text="As a query's `dropped`.")
+    note = serializers.CharField(help_text="The curator's.")
+    comments = serializers.ListField(child=serializers.CharField(), help_text="The verifiers'.")
+    dropped_at = serializers.DateTimeField()
+
+
+class FeedbackSerializer(serializers.Serializer[Feedback]):
+    """Names nobody: verification is blind."""
+
+    sent_back = SentBackSerializer(many=True)
+    dropped = DroppedReferenceSerializer(many=True)

@@ -15,6 +15,7 @@ from annotation.tasks.autosave import discard
 from annotation.tasks.comments import add_comment
 from annotation.tasks.context import TaskContext
 from annotation.tasks.eligibility import membership_of
+from annotation.tasks.feedback import dropped_references
 from annotation.tasks.forms import ReasonForm
 from annotation.tasks.queue import backlog_of, next_task, skip_task
 from annotation.tasks.submitting import report_task
@@ -22,9 +23,13 @@ from benchwright.access import Actor, require
 from benchwright.errors import Refused
 from benchwright.models import Project, Role
 from benchwright.notices import worded
-from benchwright.ui.forms import TextArea
+from benchwright.ui.forms import CountField, TextArea
 from benchwright.ui.pages import PAGE_SIZE, ask_to_confirm, cleaned, go_back, paginate, project_page
 from curation.queries.actions import find_query
+
+
+class StartForm(forms.Form):
+    task = CountField()
 
 
 @project_page(Role.ANNOTATOR)
@@ -32,7 +37,8 @@ def queue(request: HttpRequest, actor: Actor, project: Project, kind: TaskKind) 
     if kind == TaskKind.ADJUDICATE:
         require(actor, project, Role.CURATOR)
     if request.method == "POST":
-        return open_next(actor, project, kind, revisit=True)
+        wanted = cleaned(StartForm(request.POST))["task"]
+        return open_next(actor, project, kind, revisit=True, wanted=wanted)
     done = project.tasks.filter(kind=kind, holder=actor.person, state=TaskState.DONE)
     autosaves = Autosave.objects.filter(query__project=project, user=actor.person, kind=kind)
     member = membership_of(actor, project)
@@ -41,6 +47,7 @@ def queue(request: HttpRequest, actor: Actor, project: Project, kind: TaskKind) 
         "queue": backlog_of(actor, project, kind),
         "areas": [*member.areas, *(LANGUAGES[code] for code in member.languages)],
         "autosaves": autosaves.exclude(content={})[:PAGE_SIZE],
+        "dropped": dropped_references(actor, project) if kind == TaskKind.WRITE else [],
         "page": paginate(
             request,
             done.select_related("revision", "query", "review", "written").order_by("-finished_at"),
@@ -67,10 +74,10 @@ def discard_autosave(request: HttpRequest, actor: Actor, project: Project, id: i
 
 
 def open_next(
-    actor: Actor, project: Project, kind: TaskKind, revisit: bool = False
+    actor: Actor, project: Project, kind: TaskKind, revisit: bool = False, wanted: int | None = None
 ) -> HttpResponse:
     """Take the next task and redirect to it, or to the queue's page if there is none."""
-    task = next_task(actor, project, kind, revisit=revisit)
+    task = next_task(actor, project, kind, revisit=revisit, wanted=wanted)
     if task is None:
         return redirect(kind.value, project.slug)
     return redirect(f"{kind}_task", project.slug, task.pk)

@@ -100,7 +100,7 @@ class Basis(models.TextChoices):
     RECORDED = "recorded", _("Recorded ratings")
 
 
-# Shown in the place of `Basis.REFERENCE`, which is what is stored, where a model wrote the reference.
+# The label of `Basis.REFERENCE` where a model wrote the reference.
 AGAINST_DRAFT = _("Against a model's draft")
 KIND_NAMES = list(ITEM_KINDS)
 # The `started_from` of a revision that only puts a placeholder in the place of personal data.

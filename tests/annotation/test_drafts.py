@@ -74,3 +74,17 @@ def test_saving_a_draft_reads_nobody_elses_reference(query, ann, ben):
     ann.submit(task := ann.next(), reference="Scattering.")
     assert save(ben, task, "", 0)["changed"] is None
     ben.put(f"tasks/{task['id']}/draft/", 400, content={"dismiss": {"\ud800": "x"}}, version=1)
+
+
+def test_a_comment_outlasts_a_change_to_answering_first(query, cli, ann, ben):
+    ann.submit(ann.next(), reference="Oceans reflect.")
+    path = f"/p/p/verify/{ben.next()['id']}/"
+    cli("policy", "p", "--answer-first")
+    typed = {"comment": "Name the effect.", "dismiss-broken-tex": "It is money."}
+    page = ben.page(path, {"verdict": "revise", **typed})
+    assert "Oceans reflect." not in page
+    assert 'name="answer"' in page
+    assert all(f'value="{text}"' in page for text in typed.values())
+    page = ben.page(path, {"answer": "Scattering.", **typed})
+    assert "Oceans reflect." in page
+    assert "Name the effect.</textarea>" in page

@@ -188,3 +188,22 @@ def test_a_members_copy_gives_way_to_the_real_query_and_she_cannot_verify_it(
     ben.submit(ben.next(), verdict="revise", comment="More.")
     assert Person("cat", project).next() is None
     assert (written.written, ann.next()["reference"]) == (True, "Air.")
+
+
+def test_adding_a_member_again_changes_no_role(project, cora, root):
+    page = root.page("/p/p/members/", {"name": "CORA", "role": "annotator"})
+    assert "cora is a member already (Curator)" in page
+    assert project.memberships.get().role == "curator"
+
+
+def test_someone_who_has_left_is_not_listed_as_a_holder(query, cli, cora, ann):
+    ann.next()
+    pages = ["/p/p/tasks/", f"/p/p/queries/{query.pk}/"]
+    assert ">ann</td>" in cora.page(pages[0])
+    assert "<dd>ann</dd>" in cora.page(pages[1])
+    cli("member", "remove", "p", "ann")
+    assert ">ann</td>" not in cora.page(pages[0])
+    assert "<dd>ann</dd>" not in cora.page(pages[1])
+    assert cora.get("projects/p/tasks/")["results"][0]["holder"] is None
+    for narrowed in ("only=held", "holder=ann"):
+        assert cora.get(f"projects/p/tasks/?{narrowed}")["count"] == 0

@@ -114,3 +114,15 @@ def test_a_disabled_account_is_called_so_and_can_leave_a_project(ann, root, cli)
     assert "disabled" in cli("member", "list", "p").out
     assert cli("member", "remove", "p", "ann", "--json").json["members"] == []
     assert "No administrator" in cli("user", "disable", "root").err
+
+
+def test_a_name_signs_in_in_any_case_and_shares_one_limit(cora, client):
+    cora.user.set_password("plum-orchard-91")
+    cora.user.save()
+
+    def sign_in(name, password):
+        return client.post("/login/", {"username": name, "password": password}).status_code
+
+    assert sign_in("CORA", "plum-orchard-91") == 302
+    for names in (["cora", "Cora", "CORA"], ["nobody", "Nobody", "NOBODY"]):
+        assert [sign_in(name, "wrong") for name in names * 2] == [200] * 5 + [429]

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.model_server import fails, opinion, says
@@ -105,3 +107,25 @@ def test_a_copys_reference_replaces_a_draft(load, cli, server):
     load(item(2, id="copy"))
     cli("dedup", "p")
     assert {row["reference"] for row in cli("queries", "p").rows if not row["dropped"]} == {"4"}
+
+
+def test_a_score_against_a_draft_is_labelled_so(load, cli, server, cora):
+    drafted, given = load("Why is the sky blue?", {"question": "Why?", "reference": "Because."})
+    for name in ("a", "b"):
+        server.add(cli, name)
+    server.script = lambda call: says("Light scatters.")
+    cli("draft", "p", "--model", "a")
+    cli("difficulty", "p", "--models", "a,b", "--keep", 1)
+    # The score stays what it was when a person writes the reference.
+    cli("query", "edit", "p", drafted.pk, "--reference", "Rayleigh scattering.")
+    draft, reference = "Against a model's draft", "Against the reference"
+
+    def labels(path):
+        page = cora.page(f"/p/p/{path}").replace("&#x27;", "'")
+        shown = re.sub(r"<(select|label).*?</\1>", "", page, flags=re.DOTALL)
+        return [label for label in (draft, reference) if label in shown]
+
+    assert labels(f"queries/{drafted.pk}/") == labels("queries/?against_draft=true") == [draft]
+    assert labels(f"queries/{given.pk}/") == labels("queries/?against_draft=false") == [reference]
+    assert labels("difficulty/") == [draft, reference]
+    assert cora.get("projects/p/queries/?basis=reference")["count"] == 2

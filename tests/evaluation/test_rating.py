@@ -88,3 +88,13 @@ def test_a_corrected_item_is_rated_anew_and_not_paired_with_the_old(
     cli("evaluate", "p", "1.1", "--models", "good,bad", "--judge", "judge")
     assert cora.get("projects/p/agreement/?rater=judge")["text"]["pearson"] == 1
     assert cli("rate", "sample", "p", "1.1", "--json").json["tasks"] == 8
+
+
+def test_a_task_that_was_taken_back_returns_its_comment(answered, cora, ann):
+    cora.post("projects/p/rating-tasks/", 201, version="1.0", questions=1)
+    path = f"/p/p/rate/{ann.post(NEXT)['id']}/"
+    cora.page("/p/p/rate/close/", {})
+    assert "was taken back" in ann.page(path)
+    page = ann.page(path, {"score": 3, "comment": "It squares nothing."})
+    assert "was taken back" in page
+    assert "It squares nothing." in page

@@ -185,7 +185,9 @@ def test_a_released_set_is_fixed_and_a_new_one_follows_it(queries, verified, cli
     assert "Start the next version" in page
     assert not any(words in page for words in ("Take out", "Change the shares", "Request changes"))
     assert show(cli) == before
-    assert '"1.0" selected' in cora.page("/p/p/sets/?from_release=1.0")
+    form = cora.page("/p/p/sets/?from_release=1.0")
+    assert '"1.0" selected' in form
+    assert "All other verified queries are added too" in form
 
     # A query is no part of the set's record, so its edit opens the review again.
     cli("query", "edit", "p", queries[0].pk, "--reference", "Four")

@@ -164,6 +164,14 @@ def test_two_tabs_show_both_texts_and_overwrite_neither(product, ann, problems):
     box(ann).fill("Too late.")
     expect(ann.get_by_text("You have already submitted this task")).to_be_visible()
     expect(box(ann)).to_have_value("Too late.")
+    sent = []
+    ann.on("request", lambda request: request.method == "PUT" and sent.append(request.url))
+    for _visit in range(2):
+        ann.goto("/p/p/write/")
+        expect(ann.locator("[data-refused]")).to_contain_text("Too late.")
+    assert sent == []
+    press(ann, "Discard")
+    assert ann.evaluate("localStorage.length") == 0
     problems[:] = [each for each in problems if "status of 409" not in each]
 
 
@@ -199,6 +207,66 @@ def test_the_preview_and_the_checks_follow_the_typing(product, routed, join):
     ann.get_by_label("Dismiss: The evidence says otherwise").fill("No aerial.")
     leave_by(ann, "Control+Enter")
     assert product.sql("SELECT started_from FROM curation_revision ORDER BY id")[-1] == ("model:m",)
+
+
+def test_maths_keeps_its_place_and_a_phone_shows_warnings_above_submit(product, ann, problems):
+    ann.set_viewport_size({"width": 390, "height": 800})
+    sentence = r"Let $x$ be $\text{any}\ n$, so $x^2 \ge 0$ holds."
+    box(ann).fill(f"{sentence}\n\n|a|b|\n|-|-|\n|$|x|$|$\\ce{{H2O}}$|\n\n$\\frac{{1$")
+    preview = ann.get_by_role("region", name="Preview")
+    expect(preview.locator("td .katex")).to_have_count(2)
+    line = preview.locator(".prose > p").first
+    line_height = line.evaluate("each => parseFloat(getComputedStyle(each).lineHeight)")
+    assert line.bounding_box()["height"] < 1.5 * line_height
+    warning = ann.locator("[data-check=broken-tex]")
+    submit = ann.get_by_role("button", name="Submit")
+    assert warning.bounding_box()["y"] < submit.bounding_box()["y"]
+    assert ann.evaluate("document.documentElement.scrollWidth") == 390
+    assert serious_violations(ann) == []
+
+    product.run("member", "remove", "p", "ann")
+    box(ann).fill("Typed after leaving.")
+    wait_until(ann, "gone")
+    assert ann.locator(".trouble:visible").bounding_box()["y"] < submit.bounding_box()["y"]
+    ann.close()
+    problems[:] = [each for each in problems if "status of 404" not in each]
+
+
+def test_a_verdict_outlasts_a_new_policy_and_a_reload(product, routed, join, problems):
+    evidences = [{"url": "", "quote": "The tower stands 330 m tall."}]
+    reference = "The tower is 300 metres tall."
+    routed({"question": "How tall is the tower?", "reference": reference, "evidences": evidences})
+    cora = start(join("cora", "curator"), "verify")
+    comment = cora.get_by_role("textbox", name="Comment")
+    product.run("policy", "p", "--answer-first", "--blocking", "evidence-conflict")
+    comment.fill("See the quote.")
+    cora.reload()
+    ready(cora).keyboard.type("330 m")
+    leave_by(cora, "Control+Enter")
+    expect(ready(cora).locator("[data-compare]")).to_be_hidden()
+    expect(comment).to_have_value("See the quote.")
+    leave_by(cora, "Control+Shift+Enter")
+
+    product.run("user", "add", "ann", "--project", "p")
+    task = product.run("work", "next", "p", "--as", "ann", "--json").json["id"]
+    product.run("work", "write", "p", task, "--as", "ann", "--reference", "It is 330 m tall.")
+    start(cora, "verify").keyboard.type("330 m")
+    leave_by(cora, "Control+Enter")
+    ready(cora).keyboard.type("Too short.")
+    with cora.expect_navigation():
+        press(cora, "Reject")
+
+    start(cora, "adjudicate").get_by_label("Revision 1").check()
+    dismissal = cora.get_by_label("Dismiss: The evidence says otherwise")
+    dismissal.fill("No aerial.")
+    wait_until(cora, "saved")
+    cora.reload()
+    expect(ready(cora).get_by_label("Revision 1")).to_be_checked()
+    expect(dismissal).to_have_value("No aerial.")
+    leave_by(cora, "Control+Enter")
+    query = first_query(product)
+    assert (query["stage"], query["reference"]) == ("verified", reference)
+    problems[:] = [each for each in problems if "status of 409" not in each]
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])

@@ -6,22 +6,29 @@ from annotation.models import Task, TaskKind, Verdict
 from annotation.models.tasks import VERDICTS
 from annotation.tasks import queue, submitting
 from annotation.tasks.context import TaskContext
+from annotation.tasks.feedback import feedback_for
 from annotation.tasks.own_answers import give_own_answer
-from annotation.tasks.serializers import ReceiptSerializer, TaskContextSerializer
+from annotation.tasks.serializers import (
+    FeedbackSerializer,
+    ReceiptSerializer,
+    TaskContextSerializer,
+)
 from benchwright.access import Actor
 from benchwright.accounts.actions import find_user
 from benchwright.command import ProductCommand, Result, positive
 from benchwright.errors import NotFound
 from benchwright.models import EntryPoint, Project
+from benchwright.text import opening
 
 
 class Command(ProductCommand):
     help = "Take and finish tasks in a member's name."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        take, *on_a_task = verbs = self.add_verbs(
+        take, _feedback, *on_a_task = verbs = self.add_verbs(
             parser,
             next="take a task, or show the one that they hold",
+            feedback="show their references that were sent back or dropped, and why",
             write="submit a reference",
             answer="give a verifier's own answer, and see the reference",
             verdict="accept, revise or reject",
@@ -54,6 +61,8 @@ class Command(ProductCommand):
         actor = Actor(find_user(options["user"]), EntryPoint.COMMAND)
         if options["verb"] == "next":
             return self._next(actor, project, options)
+        if options["verb"] == "feedback":
+            return self._feedback(actor, project)
         task = project.tasks.filter(pk=options["id"]).first()
         if task is None:
             raise NotFound(f"This project has no task {options['id']}.")
@@ -77,6 +86,20 @@ class Command(ProductCommand):
         )
         self.say(f"No task is open to them. Waiting: {reasons or 'none'}.")
         return {"id": None, "queue": counts}
+
+    def _feedback(self, actor: Actor, project: Project) -> Result:
+        found = feedback_for(actor, project)
+        for task in found.sent_back:
+            self.say(f"Sent back, as task {task.task}: {opening(task.question)}")
+            for comment in task.comments:
+                self.say(f"  {comment}")
+        for drop in found.dropped:
+            self.say(f"Dropped ({drop.reason}), query {drop.query}: {opening(drop.question)}")
+            for comment in filter(None, [drop.note, *drop.comments]):
+                self.say(f"  {comment}")
+        if not (found.sent_back or found.dropped):
+            self.say("None of their references is sent back or dropped.")
+        return FeedbackSerializer(found).data
 
     def _show(self, context: TaskContext) -> Result:
         shown = TaskContextSerializer(context).data

@@ -1,0 +1,1 @@
+"""Tags for the parts of other apps' pages that are about annotating."""
