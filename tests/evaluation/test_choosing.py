@@ -10,7 +10,7 @@ def test_tables_have_labels_of_their_own_and_a_suite_offers_them(squares, models
     for temperature in (0, 0.5):
         cli("model", "edit", "judge", "--temperature", temperature)
         cli("evaluate", "p", "1.0", "--models", "good", "--judge", "judge")
-    page = cora.page("/p/p/releases/1.0/leaderboard/")
+    page = cora.page("/p/p/leaderboard/1.0/")
     labels = re.findall(r">(judge · [^<]*)</a>", page)
     assert len(set(labels)) == 2
     cora.page("/suites/", {"slug": "s"})
