@@ -1,6 +1,7 @@
 import pytest
 
 from benchwright.items.kinds import ITEM_KINDS
+from curation.models import Origin
 
 LETTERED = ["A. Mars", "B. Venus"]
 QUESTION = "Which planet is red?"
@@ -37,7 +38,8 @@ def test_typed_letters_are_not_stored(query, project, ann):
 
 
 def test_stored_letters_are_shown_once_and_asked_as_before(load, cli, ann, ben):
-    (query,) = load({"question": QUESTION, "options": LETTERED})
+    (query,) = load(QUESTION)
+    query.revise(Origin.PERSON, None, kind="choice", payload={"options": LETTERED})
     key = query.current.question_key
     cli("route", "p")
     task = ann.next()

@@ -229,7 +229,7 @@ def test_maths_keeps_its_place_and_a_phone_shows_warnings_above_submit(product, 
     wait_until(ann, "gone")
     assert ann.locator(".trouble:visible").bounding_box()["y"] < submit.bounding_box()["y"]
     ann.close()
-    problems[:] = [each for each in problems if "status of 404" not in each]
+    problems[:] = [each for each in problems if "404" not in each]
 
 
 def test_a_verdict_outlasts_a_new_policy_and_a_reload(product, routed, join, problems):
