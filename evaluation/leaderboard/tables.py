@@ -20,7 +20,8 @@ from benchwright.judging.verdicts import LOWEST
 from benchwright.llm.replies import Status
 from benchwright.models import Project, Role
 from benchwright.models.notices import restored
-from benchwright.notices import Notice
+from benchwright.notices import Notice, worded
+from benchwright.ui.templatetags.ui import translated_name
 from curation.inference.judges.choosing import recorded_ratings
 from curation.models import Query, Rating
 from evaluation.leaderboard.statistics import Array, Layout
@@ -111,7 +112,7 @@ def labelled(keys: Sequence[TableKey]) -> list[tuple[TableKey, str]]:
 
 def _plain_label(key: TableKey) -> str:
     versions = key.board.versions if key.board else _("Rated by people, or elsewhere")
-    split = "" if key.split == TEST else key.split
+    split = "" if key.split == TEST else worded(translated_name(key.split))
     return " · ".join(filter(None, [key.judge, versions, split]))
 
 

@@ -10,6 +10,7 @@ from annotation.tasks.forms import ReasonForm
 from benchwright.access import Actor
 from benchwright.errors import Refused
 from benchwright.models import Project
+from benchwright.notices import worded
 from benchwright.text import canonical_json, storable
 from benchwright.ui.pages import cleaned, paginate, project_page
 from exports.formats import DEFAULT_FORMAT, FORMAT_CHOICES
@@ -53,7 +54,7 @@ def release_page(
         try:
             tried = try_export(actor, release, form.options())
         except Refused as refusal:
-            messages.error(request, str(refusal))
+            messages.error(request, worded(str(refusal)))
     context = {
         "release": release,
         "previous": last_release(project, before=release),
@@ -99,5 +100,5 @@ def download(
         return download_release(actor, release, ExportForm(request.GET).options())
     except Refused as refusal:
         # Back to the form as it was filled in, where another choice may help.
-        messages.error(request, str(refusal))
+        messages.error(request, worded(str(refusal)))
         return redirect(reverse("release", args=[project.slug, version], query=request.GET))
