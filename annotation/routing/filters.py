@@ -31,8 +31,11 @@ def tasks_of(actor: Actor, project: Project) -> QuerySet[Task]:
 
 
 def with_holder_names(project: Project, tasks: QuerySet[Task]) -> QuerySet[Task]:
-    """`holder_name` is None for an open task whose holder has left, as anyone can take it."""
-    abandoned = Q(state=TaskState.OPEN) & holder_has_left(project.pk)
+    """`holder_name` is None for an open task whose holder was removed, as anyone can take it.
+
+    A disabled account is still named, as the released output of `task list` has it.
+    """
+    abandoned = Q(state=TaskState.OPEN, holder__is_active=True) & holder_has_left(project.pk)
     return tasks.annotate(
         holder_name=Case(When(abandoned, then=None), default=F("holder__username"))
     )
