@@ -11,11 +11,12 @@ class AnnotationConfig(AppConfig):
         from annotation.erasure import WorkEraser
         from annotation.navigation import TABS
         from annotation.routing.route import RouteStage
-        from annotation.tasks.areas import follow_rename
+        from annotation.tasks.areas import follow_mapping, follow_rename
         from benchwright.jobs import registry
         from benchwright.stages import base as stages
         from benchwright.ui import navigation
         from curation.classify.editing import FOLLOWERS
+        from curation.classify.mapping import MAPPING_FOLLOWERS
         from curation.erasure import erasers
         from curation.models.findings import LABELS
 
@@ -23,5 +24,6 @@ class AnnotationConfig(AppConfig):
         registry.register(recheck.KIND)
         LABELS.update({name: check.label for name, check in CHECKS.items()})
         FOLLOWERS.add(follow_rename)
+        MAPPING_FOLLOWERS.add(follow_mapping)
         erasers.register(WorkEraser())
         navigation.register(*TABS)

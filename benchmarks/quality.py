@@ -4,6 +4,7 @@ BENCHWRIGHT_TEST_DATA=DIR .venv/bin/python benchmarks/quality.py [privacy] [clas
 """
 
 import csv
+import json
 import sys
 from collections import defaultdict
 
@@ -13,11 +14,21 @@ from public_data import DATA, rows
 from annotation.checks.text.support import EvidenceSupport
 from benchwright.embedding import encoder
 from benchwright.settings import EMBEDDING_MODEL
-from curation.classify.classifier import Example, cross_validate
+from curation.built_in_taxonomies import BUILT_IN, GENERAL
+from curation.classify.classifier import Example, Labeller, cross_validate
 from curation.language import detect_language
 from curation.privacy.redaction import Redactor
 
 PANEL = ["GPT3.5", "chatglm", "xunfei"]
+# The categories of `general` that agree with each of URS's intents. None does with "API".
+INTENTS = {
+    "Factual_QA": ["Facts"],
+    "Solve_Professional_Problem": ["Specialist knowledge", "Mathematics", "Programming"],
+    "Ask_for_Advice": ["Advice"],
+    "Seek_Creativity": ["Writing"],
+    "Text_Assistant": ["Text tasks"],
+    "Leisure": ["Leisure"],
+}
 
 
 def privacy():
@@ -49,6 +60,29 @@ def classify():
     print(f"AlignBench, five-fold accuracy: {np.mean(right):.3f}")
 
 
+def general():
+    """With no labels to learn from. Only the other half of the rows may be read to improve it."""
+    examples = []
+    for category in json.loads(BUILT_IN[GENERAL].read_bytes())["categories"]:
+        for entry in [category, *category["subcategories"]]:
+            described = f"{entry['name']} {entry['label']} {entry['description']}"
+            texts = [described, *entry.get("examples", [])]
+            examples += [Example(text, category["name"]) for text in texts]
+    with (DATA / "queries/urs.csv").open(encoding="utf-8-sig", newline="") as file:
+        held_out = [
+            row for row in list(csv.DictReader(file))[1::2] if row["user_intent"] in INTENTS
+        ]
+    encode = encoder(EMBEDDING_MODEL).encode
+    labeller = Labeller(examples, encode([example.text for example in examples]))
+    questions = [row["question"] for row in held_out]
+    right = defaultdict(list)
+    for row, label in zip(held_out, labeller.label(questions, encode(questions)), strict=True):
+        for part in ("all", row["language"], row["user_intent"]):
+            right[part].append(label.category in INTENTS[row["user_intent"]])
+    for part, hits in sorted(right.items()):
+        print(f"URS, {part}: {np.mean(hits):.3f} of {len(hits)}")
+
+
 def evidence():
     items = {row["question_id"]: row for row in rows("alignbench/v1.1.jsonl")}
     doubted = set()
@@ -67,6 +101,6 @@ def evidence():
 
 
 if __name__ == "__main__":
-    measures = {measure.__name__: measure for measure in (privacy, classify, evidence)}
+    measures = {measure.__name__: measure for measure in (privacy, classify, general, evidence)}
     for name in sys.argv[1:] or measures:
         measures[name]()

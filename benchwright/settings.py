@@ -84,6 +84,7 @@ TEMPLATES = [
                 "benchwright.jobs.templatetags",
                 "benchwright.ui.templatetags.kinds",
                 "benchwright.ui.templatetags.ui",
+                "curation.queries.templatetags",
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.i18n",
                 "django.templatetags.static",

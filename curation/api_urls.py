@@ -25,6 +25,7 @@ _PROJECT = [
     path("queries/unsure/", classify.Unsure.as_view()),
     path("queries/label/", classify.LabelQueries.as_view()),
     path("taxonomy/", classify.Taxonomy.as_view()),
+    path("taxonomy/map/", classify.MapLabels.as_view()),
     path("taxonomy/rename/", classify.RenameCategory.as_view()),
     path("topics/", topics.Topics.as_view()),
     path("screenings/", screen.Screenings.as_view()),

@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from curation.classify import taxonomy_views as taxonomy
 from curation.classify import views as classify
+from curation.classify.mapping_views import mapping_page
 from curation.dedup import views as dedup
 from curation.difficulty.stage import share_page
 from curation.erasure import views as erasure
@@ -35,6 +36,7 @@ _PROJECT = [
     path("dedup/overlaps/", dedup.overlaps_page, name="overlaps"),
     path("classify/teach/", classify.labelling_page, name="labelling"),
     path("queries/<int:id>/label/", classify.label, name="label_query"),
+    path("classify/labels/", mapping_page, name="map_labels"),
     path("classify/taxonomy/", taxonomy.taxonomy_page, name="taxonomy"),
     path("classify/taxonomy/download/", taxonomy.download, name="download_taxonomy"),
     path("classify/taxonomy/add/", taxonomy.add, name="add_category"),

@@ -27,7 +27,9 @@ class NewProjectSerializer(serializers.Serializer[None]):
     slug = serializers.CharField()
     name = serializers.CharField(default="", allow_blank=True)
     taxonomy = serializers.JSONField(
-        default=None, allow_null=True, help_text='"alignbench", or a taxonomy of your own.'
+        default=None,
+        allow_null=True,
+        help_text='"general", "alignbench", or a taxonomy of your own.',
     )
 
 

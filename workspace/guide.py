@@ -14,7 +14,7 @@ from benchwright.models import Project, Role, User
 from benchwright.stages.options import options_form
 from benchwright.ui.forms import FoldingForm
 from curation.classify.editing import load_taxonomy
-from curation.classify.taxonomy import BUILT_IN
+from curation.classify.taxonomy import BUILT_IN_CHOICES
 from curation.difficulty.panel import available_models
 from curation.difficulty.stage import DifficultyOptions
 from curation.funnel import Funnel
@@ -43,7 +43,7 @@ class TaxonomyForm(forms.Form):
     taxonomy = forms.ChoiceField(
         label=_("Taxonomy"),
         choices=[
-            *((name, name) for name in BUILT_IN),
+            *BUILT_IN_CHOICES,
             (_OWN_LABELS, _("None: use the log's own labels")),
         ],
         initial="general",

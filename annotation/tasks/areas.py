@@ -1,6 +1,7 @@
 """A member's areas (categories or subcategories) and languages, which limit their tasks."""
 
 from collections.abc import Collection
+from typing import Any
 
 from django.db.models import Q
 from django.utils.translation import gettext as _
@@ -50,10 +51,24 @@ def follow_rename(project: Project, old: str, new: str) -> None:
     # Two categories may each have a subcategory of the old name.
     old_still_used = project.categories.filter(name=old).count() > 1
     removed = {new} if old_still_used else {old, new}
-    rows = [(row, "areas") for row in (*project.memberships.all(), *project.join_links.all())]
-    for row, field in [*rows, (Policy.of(project), "needs_evidence")]:
+    for row, field in _lists_of_areas(project):
         names = getattr(row, field)
         if old in names:
             kept = [name for name in names if name not in removed]
             setattr(row, field, [*kept, new])
             row.save(update_fields=[field])
+
+
+def follow_mapping(project: Project, label: str, area: str) -> None:
+    """Add the area wherever the label is listed. The label stays, as some queries may keep it."""
+    for row, field in _lists_of_areas(project):
+        names = getattr(row, field)
+        if label in names and area not in names:
+            setattr(row, field, [*names, area])
+            row.save(update_fields=[field])
+
+
+def _lists_of_areas(project: Project) -> list[tuple[Any, str]]:
+    """Each row that lists areas, with the name of that field."""
+    rows = [(row, "areas") for row in (*project.memberships.all(), *project.join_links.all())]
+    return [*rows, (Policy.of(project), "needs_evidence")]

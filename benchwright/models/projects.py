@@ -14,6 +14,9 @@ class Project(models.Model):
         default=False, help_text="Its curator has chosen to do without a taxonomy."
     )
     archived_at = models.DateTimeField(null=True)
+    keeps_alignbench_settings = models.BooleanField(
+        default=False, help_text="Made by 0.1.0, which used them with every taxonomy."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

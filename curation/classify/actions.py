@@ -6,6 +6,7 @@ from benchwright.access import Actor
 from benchwright.models import Project
 from benchwright.projects.actions import create_project
 from curation.classify.taxonomy import built_in_taxonomy, store_taxonomy
+from curation.inference.prompts import suit_rubric_to_taxonomy
 
 
 @transaction.atomic
@@ -16,4 +17,5 @@ def init_project(actor: Actor, slug: str, *, name: str = "", taxonomy: Any = Non
         taxonomy = built_in_taxonomy(taxonomy)
     if taxonomy is not None:
         store_taxonomy(project, taxonomy)
+        suit_rubric_to_taxonomy(actor, project)
     return project

@@ -1,4 +1,5 @@
 from dataclasses import asdict
+from typing import Any
 
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
@@ -9,7 +10,8 @@ from rest_framework.response import Response
 from benchwright.api.schema import schema_of
 from benchwright.api.views import ApiView, ListView
 from benchwright.models import Role
-from curation.classify import editing, labelling
+from curation.classify import editing, labelling, mapping
+from curation.classify.suggesting import Target
 from curation.classify.taxonomy import TaxonomySerializer, dump_taxonomy
 from curation.models import Query
 from curation.queries.actions import find_queries
@@ -34,6 +36,31 @@ class LabelSelectionSerializer(SelectionSerializer, LabelSerializer):
 
 class RenameSerializer(_PlaceSerializer):
     to = serializers.CharField()
+
+
+class TargetSerializer(serializers.Serializer[Target]):
+    category = serializers.CharField(allow_blank=True, help_text="Empty to clear the label.")
+    subcategory = serializers.CharField(default="", allow_blank=True)
+
+
+class LogLabelSerializer(serializers.Serializer[mapping.LogLabel]):
+    label = serializers.CharField()  # type: ignore[assignment]
+    queries = serializers.IntegerField(help_text="Those that have the label now.")
+    mapped_to = TargetSerializer(allow_null=True)
+    suggestion = TargetSerializer(allow_null=True)
+
+
+class LogLabelsSerializer(serializers.Serializer[Any]):
+    labels = LogLabelSerializer(many=True)
+
+
+class LabelChoiceSerializer(serializers.Serializer[None]):
+    label = serializers.CharField()  # type: ignore[assignment]
+    to = TargetSerializer(allow_null=True, help_text="Null to take its mapping back.")
+
+
+class LabelChoicesSerializer(serializers.Serializer[None]):
+    labels = LabelChoiceSerializer(many=True)
 
 
 class Unsure(ListView):
@@ -81,3 +108,20 @@ class RenameCategory(ApiView):
         name = fields.pop("to")
         editing.save_category(self.actor, editing.find_category(project, **fields), name)
         return Response(dump_taxonomy(project))
+
+
+class MapLabels(ApiView):
+    @extend_schema(responses=LogLabelsSerializer)
+    def get(self, request: Request, slug: str) -> Response:
+        """The labels outside the taxonomy, and what each is mapped to."""
+        return Response(LogLabelsSerializer({"labels": mapping.log_labels(self.project)}).data)
+
+    @extend_schema(request=LabelChoicesSerializer, responses={200: schema_of(mapping.Mapped)})
+    def post(self, request: Request, slug: str) -> Response:
+        """Map labels onto the taxonomy, or clear them. This holds for later logs too."""
+        project = self.project
+        choices = {
+            choice["label"]: Target(**choice["to"]) if choice["to"] else None
+            for choice in self.read(LabelChoicesSerializer)["labels"]
+        }
+        return Response(asdict(mapping.map_labels(self.actor, project, choices)))

@@ -12,6 +12,7 @@ from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.jobs.actions import require_idle
 from benchwright.models import Project, Role
 from curation.classify.taxonomy import built_in_taxonomy, store_taxonomy
+from curation.inference.prompts import suit_rubric_to_taxonomy
 from curation.models import Category, Revision
 from curation.readers.columns import MAX_LABEL_CHARACTERS
 
@@ -26,6 +27,7 @@ def load_taxonomy(actor: Actor, project: Project, taxonomy: Any) -> None:
     require(actor, project, Role.CURATOR)
     project.categories.all().delete()
     store_taxonomy(project, built_in_taxonomy(taxonomy) if isinstance(taxonomy, str) else taxonomy)
+    suit_rubric_to_taxonomy(actor, project)
     _record_edit(actor, project, "taxonomy.load", categories=project.categories.count())
 
 
@@ -77,10 +79,13 @@ def _rename_labels(actor: Actor, entry: Category, name: str) -> None:
     # A running stage holds the old name in memory, and would write it back.
     require_idle(entry.project)
     revisions = Revision.objects.filter(query__project=entry.project)
+    mappings = entry.project.label_mappings
     if entry.parent:
+        mappings.filter(category=entry.parent.name, subcategory=entry.name).update(subcategory=name)
         labelled = revisions.filter(category=entry.parent.name, subcategory=entry.name)
         count = labelled.update(subcategory=name)
     else:
+        mappings.filter(category=entry.name).update(category=name)
         count = revisions.filter(category=entry.name).update(category=name)
     for follow in FOLLOWERS:
         follow(entry.project, entry.name, name)

@@ -1,15 +1,20 @@
 import json
 from argparse import ArgumentParser
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.models import Project
+from benchwright.text import digest
 from benchwright.ui.forms import TextArea
-from curation.classify.taxonomy import BUILT_IN
+from curation.classify.mapping import LogLabel
+from curation.classify.suggesting import Target
+from curation.classify.taxonomy import BUILT_IN_CHOICES
 from curation.models import Category
 from curation.queries.categories import category_names
+from curation.queries.naming import CategoryNames
 
 LABEL_OPTIONS = ("category", "subcategory", "create")
 
@@ -35,11 +40,12 @@ class LabelForm(forms.Form):
         super().__init__(**kwargs)
         self.names = category_names(project)
         entries = list(project.categories.select_related("parent"))
+        shown = self.shown = CategoryNames(project)
         choices = self.choices = [("", "—")]
         for name in self.names:
-            choices.append((label_value(name), name))
+            choices.append((label_value(name), shown.category(name)))
             choices += [
-                (label_value(name, entry.name), f"{name} / {entry.name}")
+                (label_value(name, entry.name), shown.path(name, entry.name))
                 for entry in entries
                 if entry.parent and entry.parent.name == name
             ]
@@ -54,9 +60,54 @@ class LabelForm(forms.Form):
         return {"category": category, "subcategory": subcategory, "create": False}
 
 
+class MappingForm(forms.Form):
+    """A menu for each of the log's labels, with its mapping or else its suggestion chosen."""
+
+    def __init__(
+        self, project: Project, labels: Sequence[LogLabel], targets: Sequence[Target], **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        self.labels = labels
+        names = CategoryNames(project)
+        choices = [
+            ("", _("Keep the label")),
+            (label_value(""), _("Clear it, and let the classifier choose")),
+            *((label_value(*target), names.path(*target)) for target in targets),
+        ]
+        for each in labels:
+            chosen = each.mapped_to or each.suggestion
+            if chosen and chosen not in targets:
+                # Its subcategory was deleted.
+                chosen = Target(chosen.category)
+            self.fields[self.field_name(each.label)] = forms.ChoiceField(
+                choices=choices, required=False, initial=label_value(*chosen) if chosen else ""
+            )
+
+    @staticmethod
+    def field_name(label: str) -> str:
+        return f"label-{digest(label)}"
+
+    def rows(self) -> list[tuple[LogLabel, forms.BoundField]]:
+        return [(each, self[self.field_name(each.label)]) for each in self.labels]
+
+    def changes(self) -> dict[str, Target | None]:
+        changes = {}
+        for each in self.labels:
+            value = self.cleaned_data[self.field_name(each.label)]
+            target = Target(*json.loads(value)) if value else None
+            if target != each.mapped_to:
+                changes[each.label] = target
+        return changes
+
+
 class CategoryForm(forms.Form):
     name = forms.CharField(label=_("Name"), help_text=_("Queries follow a new name."))
-    label = forms.CharField(label=_("English label"), required=False, max_length=200)
+    label = forms.CharField(
+        label=_("Name in the other language"),
+        help_text=_("English or Chinese. Pages show the one in their own language."),
+        required=False,
+        max_length=200,
+    )
     group = forms.CharField(label=_("Group"), required=False, max_length=200)
     description = TextArea(label=_("Description"), required=False)
     examples = TextArea(
@@ -85,6 +136,6 @@ class LoadForm(forms.Form):
     file = forms.FileField(label=_("A taxonomy file, in JSON"), required=False)
     taxonomy = forms.ChoiceField(
         label=_("Or a built-in one"),
-        choices=[("", "—"), *((name, name) for name in BUILT_IN)],
+        choices=[("", "—"), *BUILT_IN_CHOICES],
         required=False,
     )

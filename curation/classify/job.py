@@ -8,12 +8,14 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.chunks import chunked
+from benchwright.database.bulk import among
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.models import Project
 from benchwright.notices import Notice
 from curation import vectors
 from curation.classify.classifier import Example, Label, Labeller, cross_validate
+from curation.classify.mapping import labels_outside
 from curation.dedup.folding import exact_key
 from curation.models import Origin, Query, Revision
 
@@ -72,11 +74,12 @@ def _labelled_examples(
     labelled = labelled.exclude(revision__category="").exclude(revision__question="")
     if described:
         names = project.categories.filter(parent=None).values("name")
-        if outside := labelled.exclude(revision__category__in=names).count():
+        outside = labelled.filter(revision__category__in=among(labels_outside(project))).count()
+        if outside:
             lease.warn(
                 Notice(
-                    "Queries with a label outside the taxonomy, which they keep: %(count)s. To "
-                    "classify them, import their file with `--map category=`.",
+                    "Queries with a label outside the taxonomy, which they keep: %(count)s. Map "
+                    "or clear them under “The log's labels”, or with `taxonomy map`.",
                     count=outside,
                 )
             )

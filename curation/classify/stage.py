@@ -9,6 +9,7 @@ from benchwright.models import JobState, Project
 from benchwright.stages.base import BaseStage, Page
 from benchwright.ui.navigation import Count, Section, Tab
 from curation.classify.job import KIND, MIN_TESTED
+from curation.classify.mapping import labels_outside
 from curation.queries.categories import count_categories
 
 
@@ -43,6 +44,7 @@ class ClassifyStage(BaseStage[ClassifyOptions]):
             "tallies": [(tally, scores.get(tally.name)) for tally in tallies],
             "most": max((tally.kept for tally in tallies), default=0),
             "result": result,
+            "labels_outside": len(labels_outside(project)),
             "needed": MIN_TESTED,
         }
 

@@ -4,16 +4,20 @@ import json
 from typing import Any
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from rest_framework import serializers
 
 from benchwright.api.fields import refuse_unknown
 from benchwright.errors import Refused
-from benchwright.home import FIXTURES
 from benchwright.models import Project
+from curation.built_in_taxonomies import ALIGNBENCH, BUILT_IN, GENERAL
 from curation.models import Category
 from curation.sources.uploads import from_paths
 
-BUILT_IN = {path.stem: path for path in sorted((FIXTURES / "taxonomies").glob("*.json"))}
+BUILT_IN_CHOICES = [
+    (GENERAL, gettext_lazy("General: a general assistant's traffic, in English and Chinese")),
+    (ALIGNBENCH, gettext_lazy("AlignBench: its eight categories, for Chinese questions")),
+]
 TAXONOMY_METAVAR = "|".join([*BUILT_IN, "FILE"])
 
 

@@ -20,13 +20,12 @@ _KEYS = "123456789"
 def labelling_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
     page = paginate(request, labelling.least_sure(project), 1)
     form = LabelForm(project)
-    labels = dict(project.categories.filter(parent=None).values_list("name", "label"))
     context: dict[str, Any] = {
         "page": page,
         "query": page[0] if page else None,
         "form": form,
         "choices": [
-            (key, label_value(name), name, labels.get(name, ""))
+            (key, label_value(name), form.shown.category(name))
             for key, name in zip(_KEYS, form.names, strict=False)
         ],
         "result": last_result(project),

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from benchwright.api.fields import VerbatimField
 from benchwright.api.schema import schema_of
 from benchwright.api.views import ApiView, ListView
-from curation.inference.prompts import find_prompt, prompts_of, set_prompt, shipped
+from curation.inference.prompts import find_prompt, prompts_of, set_prompt, shipped_for
 from curation.inference.spending import Bill, bill, spent_on
 from curation.models import Answer, Prompt
 
@@ -46,7 +46,7 @@ class PromptSerializer(serializers.ModelSerializer[Prompt]):
         fields = ["name", "version", "shipped", "text"]
 
     def get_shipped(self, prompt: Prompt) -> bool:
-        return prompt.text == shipped(prompt.name)
+        return prompt.text == shipped_for(prompt.project, prompt.name)
 
 
 class NewPromptSerializer(serializers.Serializer[None]):

@@ -11,6 +11,7 @@ from benchwright.home import FIXTURES
 from benchwright.judging import templates
 from benchwright.judging.rubric import parse_rubric
 from benchwright.models import Project, Role
+from curation.built_in_taxonomies import GENERAL, general_rubric, is_based_on
 from curation.models import Prompt, Query
 
 RUBRIC = "rubric"
@@ -32,6 +33,20 @@ def shipped(name: str) -> str:
     """The text of the newest of the files NAME.VERSION.txt."""
     files = (FIXTURES / "prompts").glob(f"{name}.*")
     return max(files, key=lambda file: int(file.stem.rpartition(".")[2])).read_text("utf-8")
+
+
+def shipped_for(project: Project, name: str) -> str:
+    """As `shipped`, but the general taxonomy has a rubric of its own."""
+    categories = project.categories.filter(parent=None).values_list("name", flat=True)
+    if name == RUBRIC and is_based_on(GENERAL, categories):
+        return general_rubric()
+    return shipped(name)
+
+
+def suit_rubric_to_taxonomy(actor: Actor, project: Project) -> None:
+    """For after a taxonomy is loaded. A rubric that a curator has edited stays."""
+    if find_prompt(project, RUBRIC).text in (shipped(RUBRIC), general_rubric()):
+        set_prompt(actor, project, RUBRIC, None)
 
 
 def prompts_of(project: Project) -> dict[str, Prompt]:
@@ -65,7 +80,7 @@ def set_prompt(
     """Add a version, with the shipped text for None. `version` is the one that was edited."""
     require(actor, project, Role.CURATOR)
     old = find_prompt(project, name)
-    text = shipped(name) if text is None else text
+    text = shipped_for(project, name) if text is None else text
     if text.strip() == old.text.strip():
         return old
     if version not in (None, old.version):

@@ -66,7 +66,7 @@ def replies_page(request: HttpRequest, actor: Actor, project: Project) -> HttpRe
 @project_page()
 def prompts_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
     rows = [
-        (prompt, prompts.LABELS[name], prompt.text == prompts.shipped(name))
+        (prompt, prompts.LABELS[name], prompt.text == prompts.shipped_for(project, name))
         for name, prompt in prompts.prompts_of(project).items()
     ]
     return TemplateResponse(request, "curation/prompts.html", {"rows": rows})
@@ -89,7 +89,7 @@ def prompt_page(request: HttpRequest, actor: Actor, project: Project, prompt: st
         "form": form,
         "prompt": current,
         "label": prompts.LABELS[prompt],
-        "changed": current.text != prompts.shipped(prompt),
+        "changed": current.text != prompts.shipped_for(project, prompt),
         "fields": [] if prompt == prompts.RUBRIC else [*fields.required, *fields.optional],
         "versions": project.prompts.filter(name=prompt).select_related("author").reverse(),
     }

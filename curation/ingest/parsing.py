@@ -17,6 +17,7 @@ from curation.ingest.shapes.choice import Numbering
 from curation.readers import Cells, Hints, Invalid, Reading, Schema, label_of, text_of
 from curation.readers.columns import Several, plain_name
 from curation.readers.json_rows import decode
+from curation.readers.reading import Splitter
 from curation.readers.rows import MAX_NESTING
 
 T = TypeVar("T")
@@ -110,17 +111,23 @@ class QueryRow:
     # What the user should know about how it was read.
     notes: Sequence[str] = ()
     has_system_prompt: bool = False
+    # Those that it would have had under the mappings of earlier imports.
+    other_fingerprints: Sequence[str] = ()
 
 
-def read_queries(
-    file: IO[bytes], name: str, options: LogOptions, finish: Callable[[QueryRow], T]
-) -> Reading[T]:
-    """Iterate over the result once: it counts how often it has seen each row."""
-    seen: dict[bytes, int] = {}
-    maps_kind_fields = not options.columns.keys().isdisjoint(KIND_FIELDS)
+class _Parser:
+    """Reads one file's rows in one way, and counts how often it has seen each."""
 
-    def parse(cells: Cells) -> list[T]:
-        if options.benchmark or maps_kind_fields:
+    def __init__(self, options: LogOptions) -> None:
+        self.options = options
+        self.schema = SCHEMA.choosing(options.columns)
+        self._splitter = Splitter(self.schema)
+        self._maps_kind_fields = not options.columns.keys().isdisjoint(KIND_FIELDS)
+        self._seen: dict[bytes, int] = {}
+
+    def parse(self, cells: Cells) -> list[QueryRow]:
+        options = self.options
+        if options.benchmark or self._maps_kind_fields:
             rows = _reshaped_rows(cells, options)
         elif options.kind or may_be_published(cells):
             rows = _reshaped_rows_with_original_fingerprints(cells, options)
@@ -128,14 +135,57 @@ def read_queries(
             rows = _rows(cells, options, options.kind, {})
         for row in rows:
             key = bytes.fromhex(row.fingerprint)
-            seen[key] = seen.get(key, 0) + 1
-            row.fingerprint += f"{seen[key]:08x}"
+            self._seen[key] = self._seen.get(key, 0) + 1
+            row.fingerprint += f"{self._seen[key]:08x}"
+        return rows
+
+    def reread(self, row: dict[str, Any]) -> list[QueryRow]:
+        """Parse a row that was split by another mapping. Nothing, if this one rejects it."""
+        try:
+            return self.parse(self._splitter.split(row))
+        except Invalid:
+            return []
+
+    def fits(self, names: Sequence[str]) -> bool:
+        """Whether a file with these columns can be read in this way."""
+        needed = {field for field, column in self.options.columns.items() if column}
+        return needed | {"question"} <= self.schema.match(names).keys()
+
+
+def read_queries(
+    file: IO[bytes],
+    name: str,
+    options: LogOptions,
+    finish: Callable[[QueryRow], T],
+    earlier: Sequence[LogOptions] = (),
+) -> Reading[T]:
+    """Iterate over the result once: it counts how often it has seen each row.
+
+    A fingerprint depends on how the columns were mapped. So each row is also read in the ways of
+    the `earlier` imports, to find the fingerprints that they would have given it.
+    """
+    parser = _Parser(options)
+
+    def parse(cells: Cells) -> list[T]:
+        as_earlier = [other.reread(cells.whole) for other in other_parsers]
+        rows = parser.parse(cells)
+        for others in as_earlier:
+            _add_other_fingerprints(rows, others)
         return [finish(row) for row in rows]
 
-    schema = SCHEMA.choosing(options.columns)
-    return Reading(
-        file, name, schema, parse, Hints(options.encoding, options.plain, options.no_header)
-    )
+    hints = Hints(options.encoding, options.plain, options.no_header)
+    reading = Reading(file, name, parser.schema, parse, hints)
+    other_parsers = [other for other in map(_Parser, earlier) if other.fits(reading.names)]
+    return reading
+
+
+def _add_other_fingerprints(rows: list[QueryRow], others: list[QueryRow]) -> None:
+    """Another column as the question makes another query, so the questions must agree."""
+    if len(rows) != len(others):
+        return
+    for row, other in zip(rows, others, strict=True):
+        if row.content.question == other.content.question:
+            row.other_fingerprints = (*row.other_fingerprints, other.fingerprint)
 
 
 def _reshaped_rows_with_original_fingerprints(cells: Cells, options: LogOptions) -> list[QueryRow]:

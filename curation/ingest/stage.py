@@ -1,12 +1,13 @@
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import chain, islice
 from typing import Any, TypedDict
 
 from benchwright.models import Project
 from benchwright.stages.base import BaseStage
+from curation.ingest.constant_labels import logs_with_one_label
 from curation.ingest.intake import AdmittedRow
-from curation.ingest.job import KIND, known_fingerprints, log_reader, tally
+from curation.ingest.job import KIND, is_known, known_fingerprints, log_reader, tally
 from curation.ingest.options import IngestOptions
 from curation.privacy.rules import cleaner_of
 from curation.readers import BadRow, Parsed
@@ -83,8 +84,11 @@ class IngestStage(BaseStage[IngestOptions]):
         return {"files": files, "how": how, "limit": options.limit}
 
     def preview(self, project: Project, options: IngestOptions) -> IngestPreview:
-        counts = _count_rows(project, options)
-        files = [preview_file(project, upload, options) for upload in options.uploads]
+        with_one_label = logs_with_one_label(project, options.uploads, options.for_reader())
+        counts = _count_rows(project, options, with_one_label)
+        files = [
+            preview_file(project, upload, options, with_one_label) for upload in options.uploads
+        ]
         return {
             "read": counts["read"],
             "added": counts["added"],
@@ -98,9 +102,11 @@ class IngestStage(BaseStage[IngestOptions]):
         }
 
 
-def preview_file(project: Project, upload: Upload, options: IngestOptions) -> FilePreview:
+def preview_file(
+    project: Project, upload: Upload, options: IngestOptions, with_one_label: Collection[str]
+) -> FilePreview:
     """What was detected in a file, and its first rows as they would be stored."""
-    reading = log_reader(project, options.for_reader())(upload.file, upload.name)
+    reading = log_reader(project, options.for_reader(), with_one_label)(upload.file, upload.name)
     clean = cleaner_of(project)
     return {
         "name": upload.name,
@@ -113,8 +119,10 @@ def preview_file(project: Project, upload: Upload, options: IngestOptions) -> Fi
     }
 
 
-def _count_rows(project: Project, options: IngestOptions) -> Counter[str]:
-    read = log_reader(project, options.for_reader())
+def _count_rows(
+    project: Project, options: IngestOptions, with_one_label: Collection[str]
+) -> Counter[str]:
+    read = log_reader(project, options.for_reader(), with_one_label)
     for upload in options.uploads:
         require_usable(read(upload.file, upload.name))
     counts: Counter[str] = Counter()
@@ -122,11 +130,11 @@ def _count_rows(project: Project, options: IngestOptions) -> Counter[str]:
     rows = chain.from_iterable(read(upload.file, upload.name) for upload in options.uploads)
     for chunk in batches(islice(rows, options.limit)):
         good = [each.value for each in chunk if isinstance(each, Parsed)]
-        known = known_fingerprints(project, [each.row.fingerprint for each in good])
+        known = known_fingerprints(project, [each.row for each in good])
         new = []
         for each in good:
             key = hash(each.row.fingerprint)
-            if each.row.fingerprint not in known and key not in seen:
+            if not is_known(each.row, known) and key not in seen:
                 seen.add(key)
                 new.append(each)
         counts.update(tally(new), read=len(chunk), added=len(new))

@@ -17,12 +17,15 @@ from benchwright.models import Project
 from benchwright.stages.options import options_form, options_from
 from benchwright.ui.forms import FoldingForm
 from benchwright.ui.pages import paginate, posted, project_page, refusals_on
+from curation.ingest.constant_labels import logs_with_one_label
 from curation.ingest.options import IngestOptions
 from curation.ingest.stage import IngestStage, preview_file
 from curation.models import Reason, SourceKind
 from curation.sources.options import UploadForm
 from curation.sources.uploads import Upload, discard, from_storage, is_held, store
 
+# The page must answer at once. In a longer log, only the import finds that there is one label.
+_SCANNED_ROWS = 50_000
 # Column names are prefixed in the form, as any text can be one.
 _COLUMN = "="
 _NONE = "none"
@@ -109,7 +112,9 @@ def preview(request: HttpRequest, actor: Actor, project: Project, token: str) ->
                 IngestStage().start(actor, project, form.options(uploads))
                 # The front page guides a new project through the next steps.
                 return redirect("overview" if is_first_log else "ingest", project.slug)
-        previews = [_file_preview(project, upload, form.options(uploads)) for upload in uploads]
+        options = form.options(uploads)
+        with_one_label = _logs_with_one_label(project, options)
+        previews = [_file_preview(project, upload, options, with_one_label) for upload in uploads]
     names = {name: None for each in previews for name in each["available_columns"]}
     form.offer(list(names), previews[0].get("columns", {}))
     context = {
@@ -120,9 +125,19 @@ def preview(request: HttpRequest, actor: Actor, project: Project, token: str) ->
     return TemplateResponse(request, "curation/preview.html", context)
 
 
-def _file_preview(project: Project, upload: Upload, options: IngestOptions) -> dict[str, Any]:
+def _logs_with_one_label(project: Project, options: IngestOptions) -> list[str]:
     try:
-        found: dict[str, Any] = dict(preview_file(project, upload, options))
+        return logs_with_one_label(project, options.uploads, options.for_reader(), _SCANNED_ROWS)
+    except Refused:
+        # The file's own preview shows why.
+        return []
+
+
+def _file_preview(
+    project: Project, upload: Upload, options: IngestOptions, with_one_label: Sequence[str]
+) -> dict[str, Any]:
+    try:
+        found: dict[str, Any] = dict(preview_file(project, upload, options, with_one_label))
     except Refused as refusal:
         names = refusal.result.get("available_columns", [])
         return {"name": upload.name, "error": str(refusal), "available_columns": names}

@@ -8,7 +8,7 @@ from curation.models.privacy import Erasure, IntakeRules, Original
 from curation.models.queries import Basis, Drop, Origin, Query, Reason, Revision, Stage
 from curation.models.sources import Rejection, Source, SourceKind
 from curation.models.tallies import Tally
-from curation.models.taxonomy import Category
+from curation.models.taxonomy import Category, LabelMapping
 from curation.models.topics import Placing, Topic
 
 __all__ = [
@@ -24,6 +24,7 @@ __all__ = [
     "Finding",
     "FittedJudge",
     "IntakeRules",
+    "LabelMapping",
     "Origin",
     "Original",
     "Overlap",

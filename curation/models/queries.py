@@ -111,6 +111,7 @@ _STARTS = {
     "model": _("Started from the answer of %(name)s"),
     "revision": _("Started from revision %(name)s"),
     "query": _("Taken from #%(name)s, which was merged into this query"),
+    "mapping": _("The log's label was mapped or cleared"),
 }
 # A revision's labels, and where they came from.
 LABEL_COLUMNS = (*LABEL_FIELDS, "category_origin", "category_confidence")
@@ -234,7 +235,7 @@ class Revision(models.Model):
     started_from = models.CharField(
         max_length=255,
         blank=True,
-        help_text="draft, model:NAME, revision:NUMBER, query:ID or redaction.",
+        help_text="draft, model:NAME, revision:NUMBER, query:ID, mapping:ID or redaction.",
     )
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -12,7 +12,9 @@ class Category(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="categories")
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="subcategories")
     name = models.CharField(max_length=200)
-    label = models.CharField(max_length=200, blank=True, help_text="The name in English.")
+    label = models.CharField(
+        max_length=200, blank=True, help_text="The name in the other language."
+    )
     group = models.CharField(max_length=200, blank=True)
     description = models.TextField(blank=True)
     examples = models.JSONField(default=list)
@@ -25,3 +27,21 @@ class Category(models.Model):
                 fields=["project", "name"], condition=models.Q(parent=None), name="unique_category"
             ),
         ]
+
+
+class LabelMapping(models.Model):
+    """The category for a log's label. It holds names, so that it outlasts a reloaded taxonomy."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="label_mappings")
+    label = models.CharField(max_length=200)
+    category = models.CharField(max_length=200, blank=True, help_text="Empty to clear the label.")
+    subcategory = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["project", "label"], name="mapped_once")]
+
+    @property
+    def mark(self) -> str:
+        """The `started_from` of the revisions that it makes."""
+        return f"mapping:{self.pk}"

@@ -1,5 +1,6 @@
 """One file, from its bytes to parsed rows."""
 
+import dataclasses
 import json
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -32,6 +33,38 @@ class Cells:
     known: dict[str, Any]
     others: dict[str, Any]
     columns: dict[str, str]
+    # The row as the file has it.
+    whole: dict[str, Any] = dataclasses.field(default_factory=dict)
+
+
+class Splitter:
+    """Makes a row's `Cells`, by one schema."""
+
+    def __init__(self, schema: Schema) -> None:
+        self._schema = schema
+        self._paths = [
+            path.strip()
+            for column in schema.chosen.values()
+            for path in dict.fromkeys([column, *column.split(",")])
+            if "." in path
+        ]
+        # Rows of JSON need not have the same keys, so each set of keys is matched on its own.
+        self._match = lru_cache(maxsize=256)(schema.match)
+        self._groups = lru_cache(maxsize=256)(schema.groups)
+
+    def split(self, row: dict[str, Any]) -> Cells:
+        others = self._with_paths(row) if self._paths else row.copy()
+        names = tuple(others)
+        columns = self._match(names)
+        known = {field: others.pop(name, row.get(name)) for field, name in columns.items()}
+        if self._schema.chosen:
+            for field, group in self._groups(names).items():
+                known[field] = Several(others.pop(name, row.get(name)) for name in group)
+        return Cells(known, others, columns, row)
+
+    def _with_paths(self, fields: dict[str, Any]) -> dict[str, Any]:
+        nested = dict(_nested(fields))
+        return {**{path: nested[path] for path in self._paths if path in nested}, **fields}
 
 
 @dataclass(slots=True)
@@ -60,12 +93,6 @@ class Reading(Generic[T]):
         self._schema = schema
         self._parse = parse
         self._size = size_of(file)
-        self._paths = [
-            path.strip()
-            for column in schema.chosen.values()
-            for path in dict.fromkeys([column, *column.split(",")])
-            if "." in path
-        ]
         with self._refusing():
             self._layout = detect_layout(file, self._recognised, hints)
             if schema.takes_members:
@@ -87,27 +114,15 @@ class Reading(Generic[T]):
         return self._file.tell() / self._size
 
     def __iter__(self) -> Iterator[Parsed[T] | BadRow]:
-        # Rows of JSON need not have the same keys, so each set of keys is matched on its own.
-        match = lru_cache(maxsize=256)(self._schema.match)
-        groups = lru_cache(maxsize=256)(self._schema.groups)
+        splitter = Splitter(self._schema)
         with self._refusing(), closing(self._layout.rows()) as rows:
             for row in rows:
                 if isinstance(row, BadRow):
                     yield row
                     continue
-                others = self._with_paths(row.fields) if self._paths else row.fields.copy()
-                names = tuple(others)
-                columns = match(names)
-                known = {
-                    field: others.pop(name, row.fields.get(name)) for field, name in columns.items()
-                }
-                if self._schema.chosen:
-                    for field, group in groups(names).items():
-                        known[field] = Several(
-                            others.pop(name, row.fields.get(name)) for name in group
-                        )
+                cells = splitter.split(row.fields)
                 try:
-                    values = self._parse(Cells(known, others, columns))
+                    values = self._parse(cells)
                 except Invalid as reason:
                     text = "" if isinstance(reason, Withheld) else _as_text(row)
                     yield BadRow(row.line, _in_sheet(row.sheet, str(reason)), text)
@@ -116,10 +131,6 @@ class Reading(Generic[T]):
                 else:
                     for value in values:
                         yield Parsed(row.line, value, row.size)
-
-    def _with_paths(self, fields: dict[str, Any]) -> dict[str, Any]:
-        nested = dict(_nested(fields))
-        return {**{path: nested[path] for path in self._paths if path in nested}, **fields}
 
     def _recognised(self, names: list[str]) -> int:
         columns = self._schema.match(names)

@@ -261,5 +261,9 @@ def _warnings(table: Table, rows: list[LeaderboardRow], lacking: list[str]) -> I
             "Items that were judged with no reference: %(count)d.", count=without_reference
         )
     called = (run.settings for run in table.runs.values() if "temperature" in run.settings)
-    if len({(settings["temperature"], settings["samples"] > 1) for settings in called}) > 1:
+    temperatures = {
+        (settings["temperature"], settings.get("own_temperature"), settings["samples"] > 1)
+        for settings in called
+    }
+    if len(temperatures) > 1:
         yield Notice("The models did not all answer at the same temperatures.")

@@ -17,6 +17,7 @@ from benchwright.errors import NotFound
 from benchwright.judging.rubric import parse_rubric
 from benchwright.models import Project, Role
 from benchwright.ui.pages import View, cleaned, go_back, paginate, project_page
+from curation.queries.naming import CategoryNames
 from evaluation.leaderboard import downloads
 from evaluation.leaderboard.accuracy import accuracy_tables
 from evaluation.leaderboard.answers import find_results, replies_for
@@ -108,6 +109,8 @@ def leaderboard_page(request: HttpRequest, table: Table) -> dict[str, Any]:
     ticked = request.GET.getlist("chart")
     drawn = ([each for each in models if each["model"] in ticked] or models[:3])[:MOST_SERIES]
     series = {each["model"]: list(each["categories"].values()) for each in drawn}
+    names = CategoryNames(table.release.project)
+    axes = [category_label(names.category(name)) for name in leaderboard["categories"]]
     return {
         "leaderboard": leaderboard,
         "has_failures": any(each["failed"] for each in leaderboard["models"]),
@@ -115,7 +118,7 @@ def leaderboard_page(request: HttpRequest, table: Table) -> dict[str, Any]:
         "dimensions": dimension_names(table.release, leaderboard["models"]),
         "accuracy_tables": accuracy_tables(leaderboard["models"]),
         "drawn": list(series),
-        "radar": radar(list(map(category_label, leaderboard["categories"])), series),
+        "radar": radar(axes, series),
     }
 
 

@@ -20,6 +20,7 @@ from evaluation.models import Submission
 from evaluation.runs.examples import Examples
 from evaluation.runs.prior_results import ModelItem, PriorResults, RecordedAnswer
 from exports.models import Release, ReleaseItem
+from exports.releases.alignbench import follows_alignbench
 
 # As in AlignBench: a low temperature where one answer is right, and a high one elsewhere.
 _EXACT_CATEGORIES = {"数学计算", "逻辑推理", "基本任务", "中文理解", "专业能力"}
@@ -42,8 +43,10 @@ class EvaluatedModel:
     # Both None for a model that is known only from what was recorded.
     model: LanguageModel | None = None
     submission: Submission | None = None
-    # If None, it depends on the item's category.
+    # If None, it depends on the item.
     temperature: float | None = None
+    # Whether an open item's temperature goes by its category. Else it is the model's own.
+    follows_alignbench: bool = False
     # How often each item of code is asked.
     samples: int = 1
     examples: Examples = field(default_factory=Examples)
@@ -62,7 +65,7 @@ class EvaluatedModel:
         if item.needs_judge:
             query = query.as_of(query.current.with_values(question=question or item.question))
             messages = query.current.content.messages()
-            usual = _EXACT_TEMPERATURE if item.category in _EXACT_CATEGORIES else _OTHER_TEMPERATURE
+            usual = self._open_item_temperature(item.category)
         else:
             messages = item.messages(self.examples.before(item))
             is_sampled = len(self.sample_numbers(row)) > 1
@@ -77,16 +80,24 @@ class EvaluatedModel:
             generation=self.generation,
         )
 
+    def _open_item_temperature(self, category: str) -> float | None:
+        if not self.follows_alignbench:
+            return None
+        return _EXACT_TEMPERATURE if category in _EXACT_CATEGORIES else _OTHER_TEMPERATURE
+
     @property
     def call_settings(self) -> dict[str, Any]:
         assert self.model
-        return {
+        settings = {
             "model": self.model.local or self.model.remote_name,
             "temperature": self.temperature,
             "samples": self.samples,
             "max_tokens": self.model.max_tokens,
             "pin": self.model.identity(0),
         }
+        if self.temperature is None and not self.follows_alignbench and self.model.temperature:
+            settings["own_temperature"] = self.model.temperature
+        return settings
 
 
 def evaluable_models(project: Project) -> list[str]:
@@ -116,6 +127,7 @@ def find_models(
     evaluated_models = []
     how = {name: options[name] for name in ("temperature", "samples")}
     how["examples"] = Examples.of(release, options["shots"])
+    how["follows_alignbench"] = follows_alignbench(release)
     for name in options["models"]:
         submissions = release.project.submissions.filter(model=name)
         submission = submissions.filter(release=release).first() or submissions.first()

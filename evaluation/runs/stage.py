@@ -71,8 +71,11 @@ class EvaluateOptions(InferenceOptions):
         float | None,
         Number(
             _("Temperature"),
-            hint=_("If left empty, 0.1 or 0.7 by the category, and 0 for what a machine checks."),
-            help="for every question; by default it goes by the category, as in AlignBench",
+            hint=_(
+                "If left empty, the model's own, or AlignBench's with its taxonomy. "
+                "What a machine checks gets 0."
+            ),
+            help="for every question; else the model's own, or AlignBench's with its taxonomy",
             metavar="T",
             minimum=0,
             maximum=2,

@@ -15,7 +15,7 @@ from evaluation.suites.combining import (
 
 # Two scores rest on other items if their numbers differ by more than this share of the release.
 _COVERAGE_GAP = 0.05
-_MODEL_SETTINGS = ("temperature", "samples", "max_tokens")
+_MODEL_SETTINGS = ("temperature", "own_temperature", "samples", "max_tokens")
 
 
 def add_changes(abilities: Sequence[Ability], last: Edition | None) -> None:

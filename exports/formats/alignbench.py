@@ -29,8 +29,12 @@ def write(bundle: Bundle, folder: Path) -> None:
 def items_for_alignbench(bundle: Bundle, folder: Path, if_empty: str) -> Iterator[tuple[int, Item]]:
     """The items, with warnings of what AlignBench's judge and report cannot take.
 
-    `if_empty` is the warning to give if one of AlignBench's categories has no item.
+    `if_empty` is the warning to give if one of AlignBench's categories has no item. A release
+    with another taxonomy gets none of these warnings.
     """
+    if not bundle.follows_alignbench:
+        yield from bundle.with_integer_ids(folder)
+        return
     taxonomy = json.loads((FIXTURES / "taxonomies/alignbench.json").read_bytes())["categories"]
     subcategories = {entry["name"] for category in taxonomy for entry in category["subcategories"]}
     categories = [category["name"] for category in taxonomy]

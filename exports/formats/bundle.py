@@ -48,6 +48,8 @@ class Bundle:
     newer_fields: list[str]
     # The group of each category that has one.
     groups: Mapping[str, str]
+    # Whether AlignBench's temperatures and its warnings about categories apply.
+    follows_alignbench: bool
     # A function, since only one format needs this.
     judging: Callable[[], Judging]
     # What a format adds to the card: its front matter, and how to load the files.

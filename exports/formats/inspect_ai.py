@@ -38,9 +38,9 @@ _JAVA = """RUN mkdir -p /usr/share/man/man1 && apt-get update \\
 """
 # The oldest that the task is tested with.
 _INSPECT = "inspect-ai>=0.3.298"
-# The temperatures that `evaluate` asks at.
+# The temperatures that `evaluate` asks at, unless a model has its own.
 _EXACT_CATEGORIES = {"数学计算", "逻辑推理", "基本任务", "中文理解", "专业能力"}
-_CHECKED_TEMPERATURE = 0.0
+_GREEDY_TEMPERATURE = 0.0
 _EXACT_TEMPERATURE = 0.1
 _OTHER_TEMPERATURE = 0.7
 
@@ -83,7 +83,7 @@ def write(bundle: Bundle, folder: Path) -> None:
 def _sample(bundle: Bundle, item: Item, judging: Judging) -> dict[str, Any]:
     metadata = bundle.for_scorer(item)
     metadata["language"] = "zh" if str(item.question_id) in judging.chinese else "en"
-    metadata["temperature"] = _temperature(item)
+    metadata["temperature"] = _temperature(bundle, item)
     metadata["canary"] = bundle.canary
     sample: dict[str, Any] = {
         "id": item.question_id,
@@ -96,9 +96,9 @@ def _sample(bundle: Bundle, item: Item, judging: Judging) -> dict[str, Any]:
     return sample
 
 
-def _temperature(item: Item) -> float:
-    if not item.needs_judge:
-        return _CHECKED_TEMPERATURE
+def _temperature(bundle: Bundle, item: Item) -> float:
+    if not (item.needs_judge and bundle.follows_alignbench):
+        return _GREEDY_TEMPERATURE
     return _EXACT_TEMPERATURE if item.category in _EXACT_CATEGORIES else _OTHER_TEMPERATURE
 
 

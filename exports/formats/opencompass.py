@@ -32,6 +32,10 @@ OpenCompass judges with AlignBench's Chinese prompt, so its scores differ from B
 def write(bundle: Bundle, folder: Path) -> None:
     bundle.warn_of_evidence()
     bundle.warn_of_judge_only("OpenCompass")
+    if not bundle.follows_alignbench:
+        bundle.warn(
+            Notice("OpenCompass judges only by AlignBench's taxonomy, and this release has another")
+        )
     with (folder / f"{bundle.stem}.json").open("w", encoding="utf-8", newline="\n") as file:
         opening = "["
         for number, item in items_for_alignbench(bundle, folder, _IF_EMPTY):

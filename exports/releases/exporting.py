@@ -27,6 +27,7 @@ from exports.formats.bundle import Bundle, Judging
 from exports.formats.item import PRIVATE, SPLITS, Item, describe_hash
 from exports.formats.shipping import PREFIX
 from exports.models import Release
+from exports.releases.alignbench import follows_alignbench
 from exports.releases.card import NAME, card_for
 from exports.releases.storing import hash_of
 
@@ -140,6 +141,7 @@ def _write(release: Release, folder: Path, options: Options) -> Exported:
         references=options.references,
         newer_fields=newer_fields,
         groups={category["name"]: category.get("group", "") for category in categories},
+        follows_alignbench=follows_alignbench(release),
         judging=partial(_judging, release, header["rubric"]),
     )
     private_items = sizes[PRIVATE] if PRIVATE in splits else 0

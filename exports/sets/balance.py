@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from curation.difficulty.histograms import BINS
 from curation.models.queries import LANGUAGE_NAMES
+from curation.queries.naming import CategoryNames
 from exports.formats.item import SPLITS
 from exports.sets.approval import ApprovalStatus
 from exports.sets.recipe import candidates_among, verified_queries
@@ -47,10 +48,14 @@ class Balance:
     # In tenths, from easy to hard.
     difficulty: list[int]
     unscored: int
+    names: CategoryNames
 
     @property
     def charts(self) -> list[Chart]:
-        categories = [(share.name or _("Uncategorised"), share) for share in self.categories]
+        categories = [
+            (self.names.category(share.name) or _("Uncategorised"), share)
+            for share in self.categories
+        ]
         languages = [
             (str(LANGUAGE_NAMES.get(share.name, share.name)), share) for share in self.languages
         ]
@@ -89,6 +94,7 @@ def balance_of(status: ApprovalStatus) -> Balance:
         splits={name: splits[name] for name in SPLITS},
         difficulty=[tenths[tenth] for tenth in range(BINS)],
         unscored=len(inside) - len(scores),
+        names=CategoryNames(project),
     )
 
 

@@ -1,8 +1,12 @@
 import json
+import re
 
 import pytest
 
+from benchwright.access import COMMAND_LINE
+from benchwright.judging.rubric import parse_rubric
 from benchwright.models import Job, Project
+from curation.inference.prompts import RUBRIC, prompts_of, set_prompt
 from tests.support import finish_jobs, item
 
 LABELLED = [
@@ -169,3 +173,54 @@ def test_the_built_in_taxonomy_is_alignbenchs_and_is_learnt_well(cli, project, d
         (row["category"], row["subcategory"]) for row in cli("queries", "p").rows
     }
     assert cli("classify", "p", "--json").json["accuracy"] >= 0.76
+
+
+def test_the_general_taxonomy_sorts_both_languages(cli, file):
+    cli("init", "p", "--taxonomy", "general")
+    questions = {
+        "Write a Go function that reverses a linked list.": "Programming",
+        "写一首关于秋天的诗。": "Writing",
+        "把这句话翻译成法语：明天见。": "Text tasks",
+        "Recommend a comedy to watch tonight.": "Leisure",
+    }
+    cli("ingest", "p", file(list(questions)))
+    cli("classify", "p")
+    assert categories(cli) == list(questions.values())
+
+
+def test_the_general_taxonomy_brings_its_rubric_unless_that_was_edited(cli, project):
+    def rubric():
+        return prompts_of(project)[RUBRIC].text
+
+    usual = rubric()
+    cli("taxonomy", "load", "p", "general")
+    general = parse_rubric(rubric())
+    assert general.dimensions("Programming", "Debugging")[0].id == "working"
+    assert set(general.by_label) <= set(project.categories.values_list("name", flat=True))
+    assert "edited" not in cli("prompt", "list", "p").out
+    cli("taxonomy", "load", "p", "alignbench")
+    assert rubric() == usual
+    set_prompt(COMMAND_LINE, project, RUBRIC, f"# Ours\n{usual}")
+    cli("taxonomy", "load", "p", "general")
+    assert rubric().startswith("# Ours")
+    cli("prompt", "reset", "p", "rubric")
+    assert parse_rubric(rubric()) == general
+
+
+@pytest.mark.parametrize(
+    ("taxonomy", "english", "chinese"),
+    [("general", "Programming", "编程"), ("alignbench", "Logical reasoning", "逻辑推理")],
+)
+def test_names_are_in_the_pages_language(cli, cora, taxonomy, english, chinese):
+    cli("taxonomy", "load", "p", taxonomy)
+    assert f"<td>{english}</td>" in cora.page("/p/p/classify/")
+    stored = cora.get("projects/p/taxonomy/")
+    cora.page("/language/", {"language": "zh-hans", "next": "/p/p/"})
+    assert f"<td>{chinese}</td>" in cora.page("/p/p/classify/")
+    page = cora.page("/p/p/classify/taxonomy/")
+    assert f">{chinese}</a>" in page
+    assert '"badge">推理<' in page
+    descriptions = re.findall(r'<p class="text muted">(.*?)</p>', page)
+    assert descriptions
+    assert not re.search("[a-z]{3}", "".join(descriptions))
+    assert cora.get("projects/p/taxonomy/") == stored

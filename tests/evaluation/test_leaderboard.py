@@ -31,6 +31,17 @@ def test_alignbenchs_published_scores(cli, adopt, record, board, file):
     assert round(model["overall"], 2) == 8.01
 
 
+def test_groups_and_categories_are_named_in_the_pages_language(cli, adopt, record, board, cora):
+    cli("taxonomy", "load", "p", "general")
+    adopt("1.0", item(2, category="Mathematics"), item(3, category="Writing"))
+    record("r", m=[10, 0])
+    cora.page("/language/", {"language": "zh-hans", "next": "/p/p/"})
+    page = cora.page("/p/p/leaderboard/1.0/")
+    assert ">推理</th>" in page
+    assert "<th>数学 " in page
+    assert list(board()["groups"]) == ["reasoning", "language"]
+
+
 def test_with_no_groups_it_is_the_mean_of_categories(adopt, record, board):
     adopt("1.0", item(2, category="a"), item(3, category="a"), item(4, category="b"))
     record("r", m=[10, 10, 0])

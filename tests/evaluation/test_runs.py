@@ -40,6 +40,37 @@ def test_the_temperature_goes_by_the_category(adopt, models, evaluate):
     assert heat == {"2": 0.1, "3": 0.7, "4": 0.7}
 
 
+@pytest.mark.parametrize(
+    ("taxonomy", "is_old", "temperature"),
+    [(None, False, 0.3), ("general", False, 0.3), ("alignbench", False, 0.7), (None, True, 0.7)],
+)
+def test_alignbenchs_temperatures_need_its_taxonomy_or_an_old_project(
+    adopt, models, evaluate, cli, project, taxonomy, is_old, temperature
+):
+    project.keeps_alignbench_settings = is_old
+    project.save()
+    if taxonomy:
+        cli("taxonomy", "load", "p", taxonomy)
+    adopt("1.0", item(2, category="Facts"), item(3, category="Writing"))
+    cli("model", "edit", "good", "--temperature", 0.3)
+    evaluate()
+    assert {call.body["temperature"] for call in models.to("good")} == {temperature}
+    calls = len(models.calls)
+    cli("taxonomy", "load", "p", "general" if taxonomy == "alignbench" else "alignbench")
+    evaluate()
+    assert len(models.calls) == calls
+
+
+def test_replies_that_0_1_0_paid_for_are_still_found(squares, models, evaluate, project):
+    """It asked at 0.7 in any category but five of AlignBench's."""
+    evaluate("--temperature", 0.7)
+    paid = len(models.calls)
+    project.keeps_alignbench_settings = True
+    project.save()
+    evaluate()
+    assert len(models.calls) == paid
+
+
 def test_a_new_version_redoes_only_what_changed_in_meaning(adopt, models, evaluate):
     adopt("1.0", *map(item, range(2, 6)))
     evaluate("--models", "good")
@@ -172,5 +203,5 @@ def test_erasure_takes_answers_critiques_and_rating_tasks(
 
 def test_a_trial_does_not_displace_a_full_run(squares, models, evaluate, board):
     evaluate()
-    assert "--restore" in " ".join(evaluate("--sample", 1, "--temperature", 0)["warnings"])
+    assert "--restore" in " ".join(evaluate("--sample", 1, "--temperature", 1)["warnings"])
     assert [each["scored"] for each in board()["models"]] == [4, 4]

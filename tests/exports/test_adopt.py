@@ -180,3 +180,18 @@ def test_by_page_and_api(cora, file):
     assert finish_jobs().result["new"] == 0
     assert "So." in cora.page("/p/p/releases/2/items/?q=why")
     cora.upload("projects/p/adopt/", table, 409, version="2", column="ask")
+
+
+@pytest.mark.parametrize(
+    ("taxonomy", "is_old", "warns"),
+    [("general", False, False), ("alignbench", False, True), ("general", True, True)],
+)
+def test_alignbenchs_warnings_need_its_taxonomy_or_an_old_project(
+    adopt, cli, export, project, taxonomy, is_old, warns
+):
+    project.keeps_alignbench_settings = is_old
+    project.save()
+    cli("taxonomy", "load", "p", taxonomy)
+    adopt("1.0", item(2, category="Facts"))
+    _out, warnings = export("alignbench")
+    assert ("AlignBench" in warnings) == warns

@@ -115,7 +115,13 @@ def test_each_format_says_what_it_cannot_score(export, adopt, cora):
         assert [word for word in ("the second", "twice(3)", "便于") if word in samples] == []
 
 
-def test_alignbench_gets_integer_ids_and_a_map(export, cli):
+@pytest.fixture
+def alignbench_settings(project):
+    project.keeps_alignbench_settings = True
+    project.save()
+
+
+def test_alignbench_gets_integer_ids_and_a_map(export, cli, alignbench_settings):
     out, warnings = export("alignbench", "--private")
     assert [row["question_id"] for row in lines(out / "p-1.0.jsonl")] == [7, 12, 9, 10, 11]
     assert json.loads((out / "question_ids.json").read_bytes()) == {"12": "a-1"}
@@ -124,7 +130,13 @@ def test_alignbench_gets_integer_ids_and_a_map(export, cli):
     assert "are empty: 数学计算" in warnings
 
 
-def test_opencompass(export):
+def test_opencompass_says_that_it_needs_alignbenchs_taxonomy(export):
+    _out, warnings = export("opencompass")
+    assert "judges only by AlignBench's taxonomy" in warnings
+    assert "empty categories" not in warnings
+
+
+def test_opencompass(export, alignbench_settings):
     out, warnings = export("opencompass")
     rows = json.loads((out / "p-1.0.json").read_bytes())
     others = {

@@ -10,6 +10,7 @@ import pytest
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
+from benchwright.home import FIXTURES
 from curation.migrations._tally_triggers import NAMES
 from tests.flows.product import Product
 
@@ -50,11 +51,16 @@ def rows_in(home):
         return tables
 
 
-@pytest.fixture(scope="module")
-def upgrade(tmp_path_factory):
-    product = Product(tmp_path_factory.mktemp("upgrade"))
+def old_home(folder):
+    product = Product(folder)
     with tarfile.open(OLD_HOME) as archive:
         archive.extractall(product.home, filter="data")
+    return product
+
+
+@pytest.fixture(scope="module")
+def upgrade(tmp_path_factory):
+    product = old_home(tmp_path_factory.mktemp("upgrade"))
     upgrade = Upgrade(product, rows_in(product.home), product.sql(TALLIES))
     product.run("status", "p")
     yield upgrade
@@ -104,3 +110,20 @@ def test_no_migration_has_lost_a_trigger(db):
 @pytest.mark.parametrize(("name", "approved"), [("stands", True), ("void", False)])
 def test_an_approval_stands_or_is_void_as_before(upgrade, name, approved):
     assert upgrade.product.run("set", "show", "p", name, "--json").json["approved"] is approved
+
+
+def test_an_old_project_keeps_alignbenchs_settings_and_a_new_one_lacks_them(tmp_path):
+    product = old_home(tmp_path)
+    product.run("init", "new")
+    kept = product.sql("SELECT slug FROM benchwright_project WHERE keeps_alignbench_settings")
+    assert sorted(kept) == [("p",), ("q",)]
+    product.close()
+
+
+def test_its_rows_are_known_under_another_mapping(tmp_path):
+    product = old_home(tmp_path)
+    log = FIXTURES / "demo/queries-zh.jsonl"
+    for mapping in ("category=", "reference="):
+        result = product.run("ingest", "p", log, "--limit", 12, "--map", mapping, "--json").json
+        assert (result["added"], result["known"]) == (0, 12)
+    product.close()

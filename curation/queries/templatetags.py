@@ -1,0 +1,41 @@
+"""Filters that name categories and groups in the page's language."""
+
+from django import template
+
+from benchwright.models import Project
+from curation.models import Category
+from curation.queries.naming import (
+    CategoryNames,
+    description_in_page_language,
+    group_name,
+    in_page_language,
+)
+
+register = template.Library()
+register.filter("description_in_page_language", description_in_page_language)
+register.filter("group_name", group_name)
+
+
+@register.filter
+def entry_name(entry: Category) -> str:
+    return in_page_language(entry.name, entry.label)
+
+
+@register.filter
+def category_in(name: str, project: Project | None) -> str:
+    return _names_in(project).category(name) if project else name
+
+
+@register.simple_tag
+def category_path(project: Project | None, category: str, subcategory: str) -> str:
+    if project:
+        return _names_in(project).path(category, subcategory)
+    return " / ".join(filter(None, [category, subcategory]))
+
+
+def _names_in(project: Project) -> CategoryNames:
+    """Kept on the request's project, so that a list reads the taxonomy once."""
+    if "category_names" not in vars(project):
+        vars(project)["category_names"] = CategoryNames(project)
+    names: CategoryNames = vars(project)["category_names"]
+    return names
