@@ -34,10 +34,10 @@ class CategoryNames:
 
     def __init__(self, project: Project) -> None:
         rows = project.categories.values_list("parent__name", "name", "label")
-        self._labels = {(parent, name): label for parent, name, label in rows}
+        self._labels = {(parent or "", name): label for parent, name, label in rows}
 
     def category(self, name: str) -> str:
-        return in_page_language(name, self._labels.get((None, name), ""))
+        return in_page_language(name, self._labels.get(("", name), ""))
 
     def path(self, category: str, subcategory: str = "") -> str:
         if not subcategory:
