@@ -226,6 +226,7 @@ def test_the_data_card_can_be_chinese(adopt, cli, cora, tmp_path):
     english = cora.get("projects/p/releases/1.0/card/")
     cli("publishing", "p", "--card-language", "fr", status=2)
     assert cli("publishing", "p", "--card-language", "zh", "--json").json["card_language"] == "zh"
+    cli("taxonomy", "load", "p", "alignbench")
     adopt("1.1", row)
     assert (
         cora.client.get("/api/v1/projects/p/releases/1.0/card/", headers=CHINESE).json() == english
