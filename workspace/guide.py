@@ -14,7 +14,8 @@ from benchwright.models import Project, Role, User
 from benchwright.stages.options import options_form
 from benchwright.ui.forms import FoldingForm
 from curation.classify.editing import load_taxonomy
-from curation.classify.taxonomy import BUILT_IN_CHOICES
+from curation.classify.mapping import labels_outside
+from curation.classify.taxonomy import BUILT_IN_CHOICES, GENERAL
 from curation.difficulty.panel import available_models
 from curation.difficulty.stage import DifficultyOptions
 from curation.funnel import Funnel
@@ -46,7 +47,7 @@ class TaxonomyForm(forms.Form):
             *BUILT_IN_CHOICES,
             (_OWN_LABELS, _("None: use the log's own labels")),
         ],
-        initial="general",
+        initial=GENERAL,
         widget=forms.RadioSelect,
     )
 
@@ -100,6 +101,10 @@ class Guide:
     @cached_property
     def last_run(self) -> DifficultyRun | None:
         return self.project.difficulty_runs.first()
+
+    @property
+    def has_labels_to_map(self) -> bool:
+        return bool(labels_outside(self.project))
 
     @property
     def administrators(self) -> list[User]:

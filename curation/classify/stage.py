@@ -41,6 +41,7 @@ class ClassifyStage(BaseStage[ClassifyOptions]):
         result = last_result(project)
         scores = result.get("categories", {})
         return {
+            "uncategorised": project.tallies.kept().filter(category="").total(),
             "tallies": [(tally, scores.get(tally.name)) for tally in tallies],
             "most": max((tally.kept for tally in tallies), default=0),
             "result": result,

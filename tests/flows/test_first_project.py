@@ -33,16 +33,18 @@ def test_from_an_empty_home_to_tasks_through_a_failing_server(product, browser, 
     product.start("worker")
     link = product.run("user", "add", "站长", "--admin", "--json").json["invite_url"]
     page = browser.new_context(base_url=url, locale="zh-CN").new_page()
-    faults = []
+    # By what is wrong, the first page that has it.
+    faults = {}
 
     def look(*, with_axe=False):
         page.wait_for_load_state()
         for fold in page.locator("main details:not([open])").element_handles():
             fold.evaluate("fold => fold.open = true")
         text = page.title() + "\n" + page.inner_text("body")
-        faults.extend((page.url, sentence) for sentence in ENGLISH.findall(text))
+        for sentence in ENGLISH.findall(text):
+            faults.setdefault(sentence, page.title())
         if with_axe:
-            faults.extend(serious_violations(page))
+            faults.update((f"{rule}: {html}", url) for url, rule, html in serious_violations(page))
 
     def follow(name):
         page.get_by_role("link", name=name, exact=True).first.click()
@@ -126,4 +128,4 @@ def test_from_an_empty_home_to_tasks_through_a_failing_server(product, browser, 
         for tab in tabs.evaluate_all("links => links.map(a => a.href)"):
             page.goto(tab)
             look()
-    assert faults == []
+    assert not faults, "\n".join(f"{where}: {what}" for what, where in faults.items())

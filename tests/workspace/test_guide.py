@@ -42,3 +42,10 @@ def test_each_step_opens_when_the_last_is_done(project, load, cli, cora, ann, se
     finish_jobs()
     assert (len(server.calls), project.tasks.count()) == (6, 3)
     assert "From a log to tasks" not in cora.page("/p/p/")
+
+
+def test_labels_that_the_chosen_taxonomy_lacks_are_pointed_out(project, load, cora):
+    load(item(1, category="sums"), item(2, category="riddles"))
+    page = cora.page("/p/p/", {"step": "taxonomy", "taxonomy": "general"})
+    assert "Map or clear them" in page
+    assert project.categories.exists()
