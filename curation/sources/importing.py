@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice
 from typing import IO, Any, Generic, TypeVar
 
@@ -165,7 +166,9 @@ def _import_file(
 
 def _save_chunk(source: Source, saved: Saved, parsed: int, bad: list[BadRow]) -> None:
     rejected = sorted((row.line, row.reason, row.text) for row in [*bad, *saved.rejected])
-    rows = [(line, reason, notices_as_text(reason), text) for line, reason, text in rejected]
+    # Most rejected rows share a few reasons.
+    encode = cache(notices_as_text)
+    rows = [(line, reason, encode(reason), text) for line, reason, text in rejected]
     insert(Rejection, ["line", "reason", "notices", "excerpt"], rows, source_id=source.pk)
     source.read += parsed + len(bad)
     source.added += saved.added
