@@ -13,9 +13,10 @@ from benchwright.access import Actor, audit, require
 from benchwright.models import Project, Role, User
 from benchwright.stages.options import options_form
 from benchwright.ui.forms import FoldingForm
+from curation.built_in_taxonomies import GENERAL
 from curation.classify.editing import load_taxonomy
 from curation.classify.mapping import labels_outside
-from curation.classify.taxonomy import BUILT_IN_CHOICES, GENERAL
+from curation.classify.taxonomy import BUILT_IN_CHOICES
 from curation.difficulty.panel import available_models
 from curation.difficulty.stage import DifficultyOptions
 from curation.funnel import Funnel

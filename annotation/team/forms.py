@@ -2,12 +2,12 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.forms import SetPasswordForm
-from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from annotation.tasks.areas import LANGUAGES, area_names
 from benchwright.models import Project, Role
 from benchwright.ui.forms import offer
+from curation.queries.naming import CategoryNames
 
 
 class AreasField(forms.MultipleChoiceField):
@@ -20,13 +20,8 @@ class AreasField(forms.MultipleChoiceField):
 def offer_areas(form: forms.Form, name: str, project: Project) -> None:
     # Areas that are set but no longer in use are offered too, or saving would lose them.
     names = dict.fromkeys([*area_names(project), *form.initial.get(name, [])])
-    labels = dict(project.categories.values_list("name", "label"))
-    english = get_language() == "en"
-    choices = []
-    for area in names:
-        label = labels.get(area) if english else None
-        choices.append((area, f"{area} ({label})" if label else area))
-    offer(form, name, choices)
+    shown = CategoryNames(project)
+    offer(form, name, [(area, shown.area(area)) for area in names])
     if not names:
         form.fields[name].help_text = _("The project has no categories yet.")
 

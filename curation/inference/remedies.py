@@ -48,6 +48,8 @@ class Remedies:
 
 
 def remedies_for(job: Job) -> Remedies:
+    if job.state == JobState.DONE and not _lacks_replies(job):
+        return Remedies()
     step = job.stopped_step()
     # A later job of the stage has taken over from this one.
     is_latest = not step.same_lane().filter(pk__gt=step.pk).exists()
@@ -56,9 +58,8 @@ def remedies_for(job: Job) -> Remedies:
     if step.result.get("over_budget"):
         spent = step.result["cost"] or 0
         return Remedies(budget=round(2 * max(step.options["budget"], spent, 0.5), 2))
-    lacks_replies = any(step.result.get(name) for name in ("unscored", "failed"))
     # A lane is one submission's, which its sender sends again.
-    if not lacks_replies or (job.state == JobState.DONE and job.lane):
+    if not _lacks_replies(step) or (job.state == JobState.DONE and job.lane):
         return Remedies(can_resume=job.is_resumable)
     failures = _failures_of(step)
     names = set(failures.values_list("model", flat=True).distinct())
@@ -68,6 +69,10 @@ def remedies_for(job: Job) -> Remedies:
         failing_models=[model.name for model in models],
         can_resume=job.is_resumable and not models,
     )
+
+
+def _lacks_replies(job: Job) -> bool:
+    return any(job.result.get(name) for name in ("unscored", "failed"))
 
 
 def _failures_of(job: Job) -> QuerySet[Answer]:

@@ -39,6 +39,11 @@ class CategoryNames:
     def category(self, name: str) -> str:
         return in_page_language(name, self._labels.get(("", name), ""))
 
+    def area(self, name: str) -> str:
+        """A category or a subcategory, where its parent is not known."""
+        labels = (label for (_, entry), label in self._labels.items() if entry == name)
+        return in_page_language(name, next(labels, ""))
+
     def path(self, category: str, subcategory: str = "") -> str:
         if not subcategory:
             return self.category(category)

@@ -33,6 +33,11 @@ def category_path(project: Project | None, category: str, subcategory: str) -> s
     return " / ".join(filter(None, [category, subcategory]))
 
 
+@register.filter
+def areas_in(areas: list[str], project: Project) -> list[str]:
+    return [_names_in(project).area(area) for area in areas]
+
+
 def _names_in(project: Project) -> CategoryNames:
     """Kept on the request's project, so that a list reads the taxonomy once."""
     if "category_names" not in vars(project):

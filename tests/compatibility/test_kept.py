@@ -14,6 +14,12 @@ from tests.flows.product import Product
 pytestmark = pytest.mark.parametrize("kept", sorted(KEPT.iterdir()), ids=lambda path: path.name)
 
 
+def with_each_alternative(lines):
+    """An argument that took `a|b` may come to take `a|b|c`."""
+    parts = (line.rpartition(" ") for line in lines)
+    return {f"{start} {word}" for start, _, last in parts for word in last.split("|")}
+
+
 def losses(old, new, path=""):
     """A later version may add keys."""
     if isinstance(old, dict) and isinstance(new, dict):
@@ -54,7 +60,8 @@ def test_its_export_verifies_and_is_adopted(kept, project, cli):
 
 
 def test_no_name_is_dropped(kept, client, db):
-    assert set((kept / "commands.txt").read_text().splitlines()) - command_names() == set()
+    commands = (kept / "commands.txt").read_text().splitlines()
+    assert with_each_alternative(commands) - with_each_alternative(command_names()) == set()
     then = api_names(json.loads((kept / "openapi.json").read_text()))
     assert "post /api/v1/tasks/{id}/submit/ request .verdict=accept" in then
     assert then - api_names(client.get("/api/v1/schema/?format=json").json()) == set()

@@ -103,7 +103,7 @@ def test_the_page_previews_and_lets_the_mapping_be_changed(cora, file, project):
     cora.page(preview, {**mapping, "import": ""})
     finish_jobs()
     assert project.queries.get().current.category == "Maths"
-    assert "upload it again" in cora.page(preview, status=404)
+    assert "That upload was imported" in cora.page(preview)
 
 
 def test_a_dry_run_shows_what_was_detected(cli, project, file):

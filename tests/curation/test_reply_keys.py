@@ -37,6 +37,9 @@ def reply_to(call):
 
 
 def test_each_kind_of_call_has_the_key_that_it_had(load, adopt, cli, server, project, monkeypatch):
+    # As the upgrade marks every project that 0.1.0 made.
+    project.keeps_alignbench_settings = True
+    project.save()
     # A key holds the model's URL, and the server's port differs from run to run.
     stated = LanguageModel.endpoint.fget
     endpoint = property(lambda model: replace(stated(model), url=server.url))
