@@ -1,6 +1,4 @@
-from django.db import migrations
-
-import benchwright.models.notices
+from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
@@ -12,6 +10,6 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="snapshot",
             name="notices",
-            field=benchwright.models.notices.NoticesField(editable=False, null=True),
+            field=models.JSONField(editable=False, null=True),
         ),
     ]

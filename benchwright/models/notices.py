@@ -1,9 +1,9 @@
 """Storing a notice's code and values beside its English text."""
 
 import json
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 from django.db import models
 
@@ -35,9 +35,13 @@ def restored(texts: Any, stored: StoredNotices) -> Any:
 
 class NoticesField(models.JSONField):
     def pre_save(self, model_instance: models.Model, add: bool) -> StoredNotices:
-        # The models that a migration sees have no such names.
-        names = getattr(model_instance, "NOTICE_FIELDS", ())
+        names = cast(HasNotices, model_instance).NOTICE_FIELDS
         return notices_in(*(getattr(model_instance, name) for name in names))
+
+    def deconstruct(self) -> tuple[str, str, Sequence[Any], dict[str, Any]]:
+        """Migrations name a plain JSON field, so that this class is free to move."""
+        name, _path, arguments, options = super().deconstruct()
+        return name, "django.db.models.JSONField", arguments, options
 
 
 class HasNotices(models.Model):

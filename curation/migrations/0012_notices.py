@@ -1,6 +1,4 @@
-from django.db import migrations
-
-import benchwright.models.notices
+from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
@@ -12,26 +10,26 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="answer",
             name="notices",
-            field=benchwright.models.notices.NoticesField(editable=False, null=True),
+            field=models.JSONField(editable=False, null=True),
         ),
         migrations.AddField(
             model_name="drop",
             name="notices",
-            field=benchwright.models.notices.NoticesField(editable=False, null=True),
+            field=models.JSONField(editable=False, null=True),
         ),
         migrations.AddField(
             model_name="finding",
             name="notices",
-            field=benchwright.models.notices.NoticesField(editable=False, null=True),
+            field=models.JSONField(editable=False, null=True),
         ),
         migrations.AddField(
             model_name="rating",
             name="notices",
-            field=benchwright.models.notices.NoticesField(editable=False, null=True),
+            field=models.JSONField(editable=False, null=True),
         ),
         migrations.AddField(
             model_name="rejection",
             name="notices",
-            field=benchwright.models.notices.NoticesField(editable=False, null=True),
+            field=models.JSONField(editable=False, null=True),
         ),
     ]

@@ -1,7 +1,5 @@
 from django.db import migrations, models
 
-import benchwright.models.notices
-
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -19,6 +17,6 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="result",
             name="notices",
-            field=benchwright.models.notices.NoticesField(editable=False, null=True),
+            field=models.JSONField(editable=False, null=True),
         ),
     ]

@@ -8,7 +8,7 @@ from tests.flows.windows import go, press, ready
 LOG = """id,question,category
 1,Why is the sky blue?,Science
 2,WHY is the sky blue,Science
-3,What is two plus two?,Science
+3,What is two plus two?,Maths
 """
 ANSWERS = """question_id,model_id,answer
 1,a,Oceans reflect.
@@ -169,6 +169,7 @@ def test_a_curator_reviews_pairs_labels_and_topics_by_keyboard(join, product, tm
     expect(page.get_by_text("a person: 3")).to_be_visible()
 
     go(page, "Topics")
+    page.locator("details.again summary").click()
     page.get_by_label("How many?").fill("2")
     press(page, "Find topics")
     page.locator(".map a", has_text="hamlet").click()

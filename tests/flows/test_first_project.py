@@ -19,7 +19,7 @@ QUESTIONS = [
 # As Excel saves it, with one row that has no question.
 LOG = "编号,问题\n" + "".join(f"{n},{text}\n" for n, text in enumerate([*QUESTIONS, ""]))
 # Names such as “Hugging Face” and “JSONL, JSON” stay, so it takes lower-case words to be English.
-ENGLISH = re.compile(r"\b[A-Za-z]+[,:]? [a-z]{2,}\b[^\n]*")
+ENGLISH = re.compile(r"\b[A-Za-z]+[,:]? [a-z]{2,}\b(?!=)[^\n]*")
 
 
 def working(call):

@@ -22,7 +22,7 @@ export async function setMaths(root) {
   for (const formula of formulas) {
     if (formula.firstElementChild) continue;
     const displayMode = formula.classList.contains("block");
-    const options = { displayMode, strict: false, maxSize: 20 };
+    const options = { displayMode, strict: false, maxSize: 20, errorColor: "var(--bad)" };
     const typed = formula.textContent;
     try {
       katex.render(typed, formula, options);
