@@ -8,10 +8,11 @@ from django.utils.translation import gettext as _
 from benchwright.errors import Conflict, Forbidden, NotFound
 from benchwright.models import AuditEvent, EntryPoint, Membership, Project, Role, User
 
-# Reading, reporting, removing personal data, and deciding who may read.
+# Reading, reporting, removing personal data, deciding who may read, and letting a job end.
 _ALLOWED_WHEN_ARCHIVED = (
     *("project.", "member.", "suite.", "release.export", "release.questions", "release.withdraw"),
-    *("judge.data", "query.view_original", "query.erase", "originals.purge"),
+    *("judge.data", "query.view_original", "query.erase", "query.redact", "originals.purge"),
+    *("job.done", "job.failed", "job.cancel"),
 )
 
 
@@ -81,7 +82,7 @@ def require_not_archived(project: Project) -> None:
 def audit(actor: Actor, project: Project | None, action: str, **details: object) -> None:
     """Add to the audit trail. Call it inside the action's transaction, with ids and counts only.
 
-    Every change comes through here, so this is also what keeps an archived project as it is.
+    This also keeps an archived project as it is. Only leases and autosaves do not come here.
     """
     if project and not action.startswith(_ALLOWED_WHEN_ARCHIVED):
         require_not_archived(project)

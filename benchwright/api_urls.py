@@ -25,4 +25,5 @@ urlpatterns = [
     path("jobs/<int:id>/", jobs.JobDetail.as_view()),
     path("jobs/<int:id>/cancel/", jobs.CancelJob.as_view()),
     path("jobs/<int:id>/resume/", jobs.ResumeJob.as_view()),
+    path("jobs/<int:id>/remedy/", jobs.RemedyJob.as_view()),
 ]

@@ -25,7 +25,7 @@ DELAY = timedelta(seconds=5)
 @transaction.atomic(savepoint=False)
 def queue_recheck(policy: Policy) -> None:
     """Queue a job for the revisions since the last recheck, unless one is under way."""
-    if policy.model or policy.fetch:
+    if (policy.model or policy.fetch) and not policy.project.archived_at:
         last = policy.project.jobs.filter(stage=KIND.name, state=JobState.DONE).first()
         options = {"model": policy.model, "fetch": policy.fetch, **asdict(InferenceOptions())}
         options["after"] = last.result["through"] if last else 0

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from annotation.models import Skip, Task, TaskKind, TaskState
 from annotation.tasks import eligibility
-from benchwright.access import Actor, audit, require
+from benchwright.access import Actor, audit, require, require_not_archived
 from benchwright.database import confine_to
 from benchwright.errors import Conflict, NotFound
 from benchwright.models import Membership, Project, Role
@@ -119,6 +119,7 @@ def next_task(
     """
     user = actor.person
     tasks = _available(eligibility.membership_of(actor, project)).select_related("query__revision")
+    require_not_archived(project)
     if kind:
         # A range, because with an equality PostgreSQL may choose the index that lacks the kind,
         # and scan the tasks of the other kinds.

@@ -12,6 +12,7 @@ from benchwright.errors import Conflict, Refused
 from benchwright.jobs.lease import CALLING_PHASES, GRACE, LEASE
 from benchwright.jobs.registry import JOB_KINDS
 from benchwright.models import Job, JobState, Project, Role
+from benchwright.models.notices import notices_in
 
 
 def _busy_message(job: Job) -> str:
@@ -81,6 +82,9 @@ def resume_job(actor: Actor, job: Job, *, retry: bool = False, budget: float | N
     require(actor, job.project, Role.CURATOR)
     if retry or budget is not None:
         _change_calls(job, retry, budget)
+    # A job that calls models, or has steps, raises again the warnings that still hold. An import
+    # skips the rows that it has read, so its warnings about them must stay.
+    warnings = [] if job.calls_models or job.steps.exists() else job.warnings
     stopped = Job.objects.filter(pk=job.pk, state__in=[JobState.CANCELLED, JobState.FAILED])
     try:
         with transaction.atomic():
@@ -88,9 +92,9 @@ def resume_job(actor: Actor, job: Job, *, retry: bool = False, budget: float | N
                 state=JobState.QUEUED,
                 attempts=0,
                 error="",
-                # The work raises again those that still hold.
-                warnings=[],
-                notices=None,
+                result={},
+                warnings=warnings,
+                notices=notices_in(warnings),
                 run_after=_earliest_start(job),
                 finished_at=None,
             )

@@ -38,7 +38,7 @@ class JobSerializer(serializers.ModelSerializer[Job]):
         return describe(job.current_step() if job.is_active else job)
 
 
-class ResumeSerializer(serializers.Serializer[None]):
+class RemedySerializer(serializers.Serializer[None]):
     retry = serializers.BooleanField(default=False, help_text="Retry failed calls (billed again).")
     budget = serializers.FloatField(
         default=None, allow_null=True, help_text="A new one, which includes what is spent."
@@ -71,7 +71,14 @@ class CancelJob(JobView):
 
 
 class ResumeJob(JobView):
-    @extend_schema(request=ResumeSerializer, responses={202: JobSerializer})
+    @extend_schema(request=None, responses={202: JobSerializer})
     def post(self, request: Request, id: int) -> Response:
+        return self.answer(actions.resume_job(self.actor, self.find(Job.objects.all())), 202)
+
+
+class RemedyJob(JobView):
+    @extend_schema(request=RemedySerializer, responses={202: JobSerializer})
+    def post(self, request: Request, id: int) -> Response:
+        """Resume a job that stopped while calling models, with a retry or a higher budget."""
         job = self.find(Job.objects.all())
-        return self.answer(actions.resume_job(self.actor, job, **self.read(ResumeSerializer)), 202)
+        return self.answer(actions.resume_job(self.actor, job, **self.read(RemedySerializer)), 202)

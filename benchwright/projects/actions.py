@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require, require_admin
 from benchwright.errors import Conflict, Refused
-from benchwright.jobs.actions import require_idle
+from benchwright.jobs.actions import cancel_job, require_idle
 from benchwright.models import Membership, Project, Role, User
 
 
@@ -36,6 +36,9 @@ def edit_project(
     if archived is not None and archived != bool(project.archived_at):
         if archived:
             require_idle(project)
+            # Those that the product queued by itself, which `require_idle` lets pass.
+            for job in project.jobs.active():
+                cancel_job(actor, job)
         project.archived_at = timezone.now() if archived else None
         audit(actor, project, "project.archive" if archived else "project.restore")
     project.save(update_fields=["name", "archived_at"])

@@ -48,7 +48,8 @@ class Remedies:
 
 
 def remedies_for(job: Job) -> Remedies:
-    if job.state == JobState.DONE and not _lacks_replies(job):
+    succeeded = job.state == JobState.DONE and not _lacks_replies(job)
+    if succeeded or job.project.archived_at:
         return Remedies()
     step = job.stopped_step()
     # A later job of the stage has taken over from this one.

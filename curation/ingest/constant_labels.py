@@ -45,7 +45,8 @@ def keep_label_as_metadata(row: QueryRow, columns: Mapping[str, str]) -> None:
 def constant_label_warning(name: str, column: str) -> str:
     return Notice(
         "Every row of %(name)s has the same label in “%(column)s”, so it is kept as metadata and "
-        "not as a category. To make it one, choose that column as the category when importing.",
+        "not as a category. To make it one, choose that column as the category when importing. "
+        "If the file is imported already, undo that first.",
         name=name,
         column=column,
     )

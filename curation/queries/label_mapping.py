@@ -42,9 +42,15 @@ def labelled_with(queries: QuerySet[Query], label: str) -> QuerySet[Query]:
 def mapped_earlier(mapping: LabelMapping) -> QuerySet[Query]:
     """The queries that it relabelled, unless a person has labelled or worked on them since."""
     relabelled = Revision.objects.filter(query=OuterRef("pk"), started_from=mapping.mark)
-    guessed_since = Q(revision__category_origin=Origin.MODEL) & Q(Exists(relabelled))
+    # A mapped label keeps its origin, so a person's may be the mapping's too.
+    as_mapped = relabelled.filter(
+        category_origin=Origin.PERSON,
+        category=OuterRef("revision__category"),
+        subcategory=OuterRef("revision__subcategory"),
+    )
+    no_person_since = ~Q(revision__category_origin=Origin.PERSON) | Q(Exists(as_mapped))
     queries = mapping.project.queries.filter(touched=False).exclude(dropped=Reason.ERASED)
-    return queries.filter(Q(revision__started_from=mapping.mark) | guessed_since)
+    return queries.filter(Exists(relabelled), no_person_since)
 
 
 def apply_mapping(mapping: LabelMapping, queries: QuerySet[Query]) -> int:

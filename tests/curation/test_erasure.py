@@ -313,3 +313,21 @@ def test_exact_copies_have_one_copy_key(text):
         assert copy_key(text) == copy_key(text.replace(" ", ""))
     assert copy_key(exact_key(text.lower())) == copy_key(text)
     assert import_module("curation.migrations.0010_copy_keys").copy_key(text) == copy_key(text)
+
+
+def test_archiving_stands_in_the_way_of_no_erasure(load, cli, ann, server, project):
+    first, quoting, _other = load(f"{PRIVATE}. What now?", "Give an example.", "Tell a story.")
+    cli("query", "drop", "p", first.pk)
+    cli("route", "p")
+    server.add(cli, "m")
+    cli("policy", "p", "--model", "m")
+    evidences = [{"url": "", "quote": "Users say many things."}]
+    ann.submit(ann.next(), reference=f"One user said: {PRIVATE}.", evidences=evidences)
+    assert project.jobs.active().get().stage == "recheck"
+    assert ann.next()
+
+    cli("project", "archive", "p")
+    ann.post("projects/p/tasks/next/", 409)
+    cli("erase", "p", first.pk)
+    assert project.queries.get(pk=quoting.pk).current.reference == "One user said: [ERASED]."
+    assert not project.jobs.active().exists()

@@ -6,6 +6,7 @@ from benchwright.access import COMMAND_LINE
 from curation.classify.editing import load_taxonomy
 from curation.classify.forms import MappingForm, label_value
 from curation.classify.mapping import labels_outside
+from tests.model_server import says
 from tests.support import item
 
 PAGE = "/p/p/classify/labels/"
@@ -107,6 +108,19 @@ def test_a_choice_can_be_changed_and_taken_back_but_a_persons_label_stays(load, 
     assert labels(cli)[:2] == [("Writing", "Ideas"), ("Leisure", "")]
     assert cora.post(API, labels=[{"label": "Factual_QA", "to": None}])["relabelled"] == 1
     assert labels(cli)[:2] == [("Factual_QA", ""), ("Leisure", "")]
+
+
+def test_a_choice_can_be_changed_after_a_model_has_drafted_the_reference(load, cli, server):
+    load(item(2, category="misc", reference=""), item(5, category="Writing"))
+    cli("taxonomy", "map", "p", "misc", "--to", "Facts")
+    server.add(cli, "m")
+    server.script = lambda call: says("It is four.")
+    cli("draft", "p", "--model", "m")
+    cli("taxonomy", "map", "p", "misc", "--to", "Advice")
+    assert categories(cli) == ["Advice", "Writing"]
+    cli("taxonomy", "map", "p", "misc", "--undo")
+    first = cli("queries", "p").rows[0]
+    assert (first["category"], first["reference"]) == ("misc", "It is four.")
 
 
 def test_peoples_work_is_left_alone(verified, load, cli, project):

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from benchwright.models import LanguageModel
+from curation.ingest.job import add_rows
 from tests.model_server import fails, says
 from tests.support import finish_jobs, item
 
@@ -63,10 +64,13 @@ def test_a_budget_is_raised_at_each_entry_point(difficulty, server, cora, cli):
     job = difficulty("--budget", 0.01)
     assert buttons(cora.page(PAGE)) == ["Raise the budget and go on"]
     assert press(cora, job, budget=0.02).result["over_budget"]
-    cora.post(f"jobs/{job.pk}/resume/", 400, budget=-1)
-    cora.post(f"jobs/{job.pk}/resume/", 202, budget=0.03)
+    cora.post(f"jobs/{job.pk}/remedy/", 400, budget=-1)
+    cora.post(f"jobs/{job.pk}/remedy/", 202, budget=0.03)
     assert "budget of 0.03" in finish_jobs().error
     assert server.calls == []
+    cora.post(f"jobs/{job.pk}/remedy/", 202, budget=0.04)
+    cora.post(f"jobs/{job.pk}/cancel/")
+    assert buttons(cora.page(PAGE)) == ["Resume"]
     assert cli("job", "resume", job.pk, "--budget", 5, "--json").json["kept"] == 2
 
 
@@ -120,5 +124,20 @@ def test_a_job_that_calls_no_model_has_nothing_to_retry(load, cora):
     job = cora.post("projects/p/route/", 202)["id"]
     cora.post(f"jobs/{job}/cancel/")
     assert buttons(cora.page("/p/p/route/")) == ["Resume"]
-    cora.post(f"jobs/{job}/resume/", 400, retry=True)
+    cora.post(f"jobs/{job}/remedy/", 400, retry=True)
     cora.post(f"jobs/{job}/resume/", 202)
+
+
+def test_a_resumed_import_keeps_its_warnings_about_the_rows_that_it_has_read(
+    cli, file, project, monkeypatch
+):
+    def fail_on_the_second_file(source, rows):
+        if source.name == "b.jsonl":
+            raise OSError("The disk is gone")
+        return add_rows(source, rows)
+
+    logs = [file(["12", "13"], "a.jsonl"), file(["Why is the sky blue?"], "b.jsonl")]
+    with monkeypatch.context() as patch:
+        patch.setattr("curation.ingest.job.add_rows", fail_on_the_second_file)
+        cli("ingest", "p", *logs, status=1)
+    assert "bare numbers" in cli("job", "resume", project.jobs.get().pk).err
