@@ -1,6 +1,7 @@
 """The steps that take a new project from its first log to its first tasks."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -101,11 +102,18 @@ class Guide:
 
     @cached_property
     def last_run(self) -> DifficultyRun | None:
-        return self.project.difficulty_runs.first()
+        return self.project.difficulty_runs.filter(created_at__gte=self._started_at).first()
+
+    @cached_property
+    def _started_at(self) -> datetime:
+        """What was scored and spent before this was for a log whose import has been undone."""
+        first_log = self.project.sources.filter(undone_at=None).last()
+        return first_log.created_at if first_log else self.project.created_at
 
     @property
     def has_labels_to_map(self) -> bool:
-        return bool(labels_outside(self.project))
+        """A curator who has gone on to the sample has chosen to keep them."""
+        return self.last_run is None and bool(labels_outside(self.project))
 
     @property
     def administrators(self) -> list[User]:
@@ -119,7 +127,9 @@ class Guide:
     @cached_property
     def spent(self) -> float | None:
         """On scoring so far. None if the models have no prices."""
-        replies = self.project.answers.filter(purpose__in=[Purpose.ANSWER, Purpose.JUDGE])
+        replies = self.project.answers.filter(
+            purpose__in=[Purpose.ANSWER, Purpose.JUDGE], created_at__gte=self._started_at
+        )
         cost: float | None = replies.aggregate(cost=Sum("cost"))["cost"]
         return cost
 

@@ -78,7 +78,9 @@ def continue_from_queries(actor: Actor, project: Project, options: DifficultyOpt
 
 
 _PHASES = {"loading": _("Loading %(subject)s"), "step": _("Waiting for the next step")}
-SAMPLE = JobKind("sample", _("Sample"), work, summary=_("The sample is scored."), phases=_PHASES)
+SAMPLE = JobKind(
+    "sample", _("Sample"), work, summary=_("The sample is scored."), phases=_PHASES, has_steps=True
+)
 
 
 class RunStage(BaseStage[RunOptions]):
@@ -89,6 +91,7 @@ class RunStage(BaseStage[RunOptions]):
         summary=_("Every stage is done. Tasks made: %(routed)d."),
         after=release_uploads,
         phases=_PHASES,
+        has_steps=True,
     )
     help = "Ingest, dedup, classify, difficulty and route, as one job."
     options_class = RunOptions

@@ -55,7 +55,7 @@ class VerdictSerializer(serializers.Serializer[None]):
     verdict = serializers.ChoiceField(VERDICTS)
     comment = VerbatimField(default="")
     dismiss = dismissals()
-    version = CountField(help_text="The number of the revision that an adjudicator accepts.")
+    version = CountField(help_text="The revision that an adjudicator accepts or sends back.")
 
 
 class ContentSerializer(ReferenceSerializer):

@@ -62,7 +62,7 @@ def submit_verdict(
     dismiss: Mapping[str, str] | None = None,
     version: int | None = None,
 ) -> Task:
-    """An adjudicator can accept an earlier `version`, by its revision's number."""
+    """An adjudicator can accept, or send back, an earlier `version`, by its revision's number."""
     adjudicating = task.kind == TaskKind.ADJUDICATE
     require(actor, task.project, Role.CURATOR if adjudicating else Role.ANNOTATOR)
     if task.kind == TaskKind.WRITE:
@@ -73,7 +73,9 @@ def submit_verdict(
         raise Refused(_("Only an adjudicator can choose a version."))
     _require_holder(actor, task)
     accepting = verdict == Verdict.ACCEPT
-    content = find_revision(task.query, version) if version and accepting else task.content
+    content = task.content
+    if version and verdict in (Verdict.ACCEPT, Verdict.REVISE):
+        content = find_revision(task.query, version)
     if accepting and (content.is_drafted or not content.reference.strip()):
         raise Refused(_("Nobody has written a reference yet; send it to be written, or drop it."))
     check_runner = CheckRunner(task.project)

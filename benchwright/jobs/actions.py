@@ -1,4 +1,3 @@
-import math
 from datetime import datetime
 from typing import Any
 
@@ -8,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
-from benchwright.errors import Conflict, Refused
+from benchwright.errors import Conflict
 from benchwright.jobs.lease import CALLING_PHASES, GRACE, LEASE
 from benchwright.jobs.registry import JOB_KINDS
 from benchwright.models import Job, JobState, Project, Role
@@ -77,14 +76,11 @@ def cancel_job(actor: Actor, job: Job) -> Job:
 
 
 @transaction.atomic
-def resume_job(actor: Actor, job: Job, *, retry: bool = False, budget: float | None = None) -> Job:
-    """`retry` makes its failed calls again. `budget` includes what it has spent."""
+def resume_job(actor: Actor, job: Job) -> Job:
     require(actor, job.project, Role.CURATOR)
-    if retry or budget is not None:
-        _change_calls(job, retry, budget)
     # A job that calls models, or has steps, raises again the warnings that still hold. An import
     # skips the rows that it has read, so its warnings about them must stay.
-    warnings = [] if job.calls_models or job.steps.exists() else job.warnings
+    warnings = [] if job.calls_models or JOB_KINDS[job.stage].has_steps else job.warnings
     stopped = Job.objects.filter(pk=job.pk, state__in=[JobState.CANCELLED, JobState.FAILED])
     try:
         with transaction.atomic():
@@ -105,21 +101,6 @@ def resume_job(actor: Actor, job: Job, *, retry: bool = False, budget: float | N
     audit(actor, job.project, "job.resume", job=job.pk, stage=job.stage)
     job.refresh_from_db()
     return job
-
-
-def _change_calls(job: Job, retry: bool, budget: float | None) -> None:
-    step = job.stopped_step()
-    if not step.calls_models:
-        raise Refused(_("This job did not stop while it was calling models."))
-    if budget is not None:
-        if not 0 <= budget < math.inf:
-            raise Refused(_("A budget is an amount of 0 or more."))
-        if step.options["budget"] is None:
-            raise Refused(_("This job has no budget to raise."))
-        step.options["budget"] = budget
-    if retry:
-        step.options.update(retry=True, retry_before=timezone.now().isoformat())
-    step.save(update_fields=["options"])
 
 
 def require_idle(project: Project, but: str = "") -> None:

@@ -7,6 +7,7 @@ from rest_framework.response import Response
 from benchwright.api.views import ApiView, ListView
 from benchwright.jobs import actions
 from benchwright.jobs.registry import describe
+from benchwright.jobs.remedy import remedy_job
 from benchwright.models import Job
 
 
@@ -79,6 +80,6 @@ class ResumeJob(JobView):
 class RemedyJob(JobView):
     @extend_schema(request=RemedySerializer, responses={202: JobSerializer})
     def post(self, request: Request, id: int) -> Response:
-        """Resume a job that stopped while calling models, with a retry or a higher budget."""
+        """Go on with a retry or a higher budget. A job that is done is followed by a new one."""
         job = self.find(Job.objects.all())
-        return self.answer(actions.resume_job(self.actor, job, **self.read(RemedySerializer)), 202)
+        return self.answer(remedy_job(self.actor, job, **self.read(RemedySerializer)), 202)

@@ -43,6 +43,8 @@ class JobKind:
     after: Callable[[Job], None] | None = None
     # The product starts it by itself. While it is only queued, `require_idle` ignores it.
     incidental: bool = False
+    # It runs other stages, each as a job of its own.
+    has_steps: bool = False
     queue: Queue = Queue.DEFAULT
 
 

@@ -83,9 +83,20 @@ class Job(HasNotices):
         """The job whose progress to show: this one, or the step that it is waiting for."""
         return self.steps.active().first() or self
 
-    def stopped_step(self) -> "Job":
-        """The step at which it stopped, or else the job itself."""
-        return self.steps.filter(state__in=[JobState.FAILED, JobState.CANCELLED]).first() or self
+    def failing_step(self) -> "Job":
+        """The step at which it stopped, or else one that lacks replies, or else the job itself."""
+        steps = list(self.steps.all())
+        stopped = (step for step in steps if step.is_resumable)
+        lacking = (step for step in steps if step.lacks_replies)
+        return next(stopped, None) or next(lacking, self)
+
+    @property
+    def lacks_replies(self) -> bool:
+        return self.calls_models and any(self.result.get(name) for name in ("unscored", "failed"))
+
+    def is_superseded(self) -> bool:
+        """Whether a later job of its stage has taken over from it."""
+        return self.same_lane().filter(pk__gt=self.pk).exists()
 
     @property
     def calls_models(self) -> bool:

@@ -92,7 +92,7 @@ class OneModelJob(ABC):
                 current = self.candidates().select_related("revision").in_bulk(ids)
                 for query, attempt in zip(chunk, attempts, strict=True):
                     if not attempt.usable:
-                        obstacles.append(obstacle(self.model.name, attempt.best))
+                        obstacles.append(obstacle(self.model.name, attempt.latest))
                     elif query.pk in current and current[query.pk].revision_id == query.revision_id:
                         result[self.apply(current[query.pk], attempt.usable.text)] += 1
         result["failed"] = len(obstacles)

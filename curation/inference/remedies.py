@@ -8,7 +8,8 @@ from django.utils.translation import gettext as _
 
 from benchwright.access import Actor
 from benchwright.errors import Refused
-from benchwright.jobs.actions import resume_job, start_job
+from benchwright.jobs.registry import JOB_KINDS
+from benchwright.jobs.remedy import can_run_again, remedy_job
 from benchwright.llm.replies import Status
 from benchwright.model_settings.actions import edit_model
 from benchwright.models import Job, JobState, LanguageModel
@@ -48,19 +49,19 @@ class Remedies:
 
 
 def remedies_for(job: Job) -> Remedies:
-    succeeded = job.state == JobState.DONE and not _lacks_replies(job)
-    if succeeded or job.project.archived_at:
+    # Most jobs in a list end here, with no query.
+    has_steps = JOB_KINDS[job.stage].has_steps
+    succeeded = job.state == JobState.DONE and not job.lacks_replies and not has_steps
+    if succeeded or job.is_active or job.project.archived_at:
         return Remedies()
-    step = job.stopped_step()
-    # A later job of the stage has taken over from this one.
-    is_latest = not step.same_lane().filter(pk__gt=step.pk).exists()
-    if not step.calls_models or not is_latest or job.is_active:
+    step = job.failing_step()
+    if not step.calls_models or step.is_superseded():
         return Remedies(can_resume=job.is_resumable)
     if step.result.get("over_budget"):
         spent = step.result["cost"] or 0
         return Remedies(budget=round(2 * max(step.options["budget"], spent, 0.5), 2))
-    # A lane is one submission's, which its sender sends again.
-    if not _lacks_replies(step) or (job.state == JobState.DONE and job.lane):
+    can_retry = can_run_again(step) if job.state == JobState.DONE else step.lacks_replies
+    if not can_retry:
         return Remedies(can_resume=job.is_resumable)
     failures = _failures_of(step)
     names = set(failures.values_list("model", flat=True).distinct())
@@ -70,10 +71,6 @@ def remedies_for(job: Job) -> Remedies:
         failing_models=[model.name for model in models],
         can_resume=job.is_resumable and not models,
     )
-
-
-def _lacks_replies(job: Job) -> bool:
-    return any(job.result.get(name) for name in ("unscored", "failed"))
 
 
 def _failures_of(job: Job) -> QuerySet[Answer]:
@@ -103,22 +100,10 @@ def _limits_met(model: LanguageModel, failures: QuerySet[Answer]) -> list[Higher
 
 
 @transaction.atomic
-def retry_calls(actor: Actor, job: Job) -> Job:
-    """Make the job's failed calls again. A job that is done is followed by a new one."""
-    if job.state != JobState.DONE:
-        return resume_job(actor, job, retry=True)
-    if not remedies_for(job).failing_models:
-        raise Refused(_("This job has no failed calls to retry."))
-    # `fresh` would pay for the good answers again too.
-    options = {name: value for name, value in job.options.items() if name != "fresh"}
-    return start_job(actor, job.project, job.stage, options | {"retry": True})
-
-
-@transaction.atomic
 def raise_limit(actor: Actor, job: Job, model: str, setting: str) -> Job:
     """Change the setting as `remedies_for` suggests, and go on. For administrators."""
     for limit in remedies_for(job).limits:
         if (limit.model, limit.setting) == (model, setting):
             edit_model(actor, model, **{setting: limit.value})
-            return retry_calls(actor, job)
+            return remedy_job(actor, job, retry=True)
     raise Refused(_("This job has no failed calls to retry."))

@@ -137,6 +137,10 @@ class Attempts:
         """The complete reply, or else the newest usable one, or else the newest that arrived."""
         return max(self.last_received, key=self._preference, default=None)
 
+    @property
+    def latest(self) -> Answer | None:
+        return self.replies[-1] if self.replies else None
+
     def _preference(self, reply: Answer) -> tuple[bool, bool, bool, int]:
         # A later call that failed must not hide an empty or cut-off answer, which is scored.
         arrived = reply.status != Status.FAILED

@@ -12,14 +12,14 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from benchwright.access import Actor
-from benchwright.jobs.actions import resume_job
+from benchwright.jobs.remedy import remedy_job
 from benchwright.models import Project
 from benchwright.text import storable
 from benchwright.ui.forms import TextArea
 from benchwright.ui.pages import cleaned, go_back, paginate, posted, project_page, refusals_on
 from curation.inference import prompts
 from curation.inference.prompts import set_prompt
-from curation.inference.remedies import raise_limit, retry_calls
+from curation.inference.remedies import raise_limit
 from curation.inference.spending import spent_on
 from curation.models import Answer
 
@@ -107,14 +107,11 @@ class RemedyForm(forms.Form):
 def remedy(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
     """One of the buttons under a job whose calls failed. With no field, it retries them."""
     job = get_object_or_404(project.jobs, pk=id)
-    # A step of `run` goes on with the steps after it.
-    if job.parent and job.parent.is_resumable:
-        job = job.parent
     fields = cleaned(RemedyForm(request.POST))
     if fields["budget"] is not None:
-        resume_job(actor, job, budget=fields["budget"])
+        remedy_job(actor, job, budget=fields["budget"])
     elif fields["setting"]:
         raise_limit(actor, job, fields["model"], fields["setting"])
     else:
-        retry_calls(actor, job)
+        remedy_job(actor, job, retry=True)
     return go_back(request)

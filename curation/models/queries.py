@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from benchwright.items.content import FIELDS, LABEL_FIELDS, ItemContent
 from benchwright.items.kinds import ITEM_KINDS
@@ -37,7 +38,7 @@ class Reason(models.TextChoices):
     UNSEPARATING = "unseparating", _("Does not tell models apart")
     UNSUITABLE = "unsuitable", _("Unsuitable")
     MANUAL = "manual", _("Dropped by a curator")
-    EMPTY = "empty", _("Empty")
+    EMPTY = "empty", pgettext_lazy("a question", "Empty")
     GREETING = "greeting", _("Only a greeting")
     NOISE = "noise", _("Noise")
     TOO_SHORT = "too_short", _("Too short")

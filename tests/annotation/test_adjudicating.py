@@ -35,6 +35,13 @@ def test_the_checks_are_those_of_the_chosen_revision(dispute, project, cora):
     assert (query.stage, "300" in query.current.reference) == ("verified", True)
 
 
+def test_the_chosen_revision_is_the_one_that_is_sent_back(dispute, project, cora, ann):
+    cora.submit(dispute, verdict="revise", version=2, comment="Go on from this one.")
+    page = ann.page(f"/p/p/write/{ann.next()['id']}/")
+    assert "Go on from this one." in page
+    assert re.search(r'<textarea name="reference"[^>]*>\s*The tower is \*\*300', page)
+
+
 def test_the_choice_is_saved_until_there_is_a_newer_revision(dispute, cli, cora):
     content = {"comment": "The first was right.", "version": 2}
     cora.put(f"tasks/{dispute['id']}/draft/", content=content, version=0)

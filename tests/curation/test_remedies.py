@@ -100,6 +100,14 @@ def test_an_administrator_raises_a_limit(
     assert getattr(LanguageModel.objects.get(name="m"), setting) == value
 
 
+def test_the_cause_is_that_of_the_latest_try(difficulty, server, cora):
+    server.script = lambda call: says("It", "length") if call.model == "j" else works(call)
+    job = difficulty()
+    assert "cut off" in job.error
+    server.script = lambda call: fails(400)
+    assert "HTTP 400" in press(cora, job).error
+
+
 def test_a_job_that_is_done_retries_its_few_failures(difficulty, server, cora):
     server.script = lambda call: fails(400) if "2 squared" in call.prompt else works(call)
     job = difficulty(status=0)

@@ -2,7 +2,7 @@
 
 import re
 
-from tests.model_server import says
+from tests.model_server import fails, says
 from tests.support import finish_jobs, item
 
 WORDS = ["Square", "Spell", "Factorise", "Halve", "Who wears shirt", "What happened in year"]
@@ -49,3 +49,34 @@ def test_labels_that_the_chosen_taxonomy_lacks_are_pointed_out(project, load, co
     page = cora.page("/p/p/", {"step": "taxonomy", "taxonomy": "general"})
     assert "Map or clear them" in page
     assert project.categories.exists()
+
+
+def test_the_sample_of_a_log_that_was_undone_does_not_count(project, load, cli, cora, server):
+    load(item(1), item(2))
+    server.add(cli, "m")
+    server.script = lambda call: says("No idea.")
+    cora.page("/p/p/", {"step": "taxonomy", "taxonomy": "own"})
+    cli("difficulty", "p", "--models", "m", "--sample", 2)
+    assert open_step(cora.page("/p/p/")) == "Run the whole log"
+    cli("source", "undo", "p", project.sources.get().pk)
+    load(item(3), item(4))
+    assert open_step(cora.page("/p/p/")) == "Try a sample, and see its cost"
+
+
+def test_a_run_with_a_few_failed_calls_is_retried_and_routes_the_rest(
+    project, cli, cora, server, file
+):
+    server.add(cli, "m", "--retries", 0)
+    server.script = lambda call: fails(400) if "Spell" in call.prompt else says("No idea.")
+    log = file([item(n, question=f"{word} {n}?") for n, word in enumerate(WORDS)])
+    cli("run", "p", log, "--models", "m", "--keep", 1)
+    run = project.jobs.get(stage="run")
+    assert project.tasks.count() == 5
+    assert f"/jobs/{run.pk}/remedy/" in cora.page("/p/p/")
+
+    server.script = lambda call: says("No idea.")
+    calls = len(server.calls)
+    assert cli("job", "resume", run.pk, "--retry", "--json").json["routed"] == 1
+    assert len(server.calls) == calls + 1
+    assert "/remedy/" not in cora.page("/p/p/jobs/")
+    cora.post(f"jobs/{run.pk}/remedy/", 400, retry=True)

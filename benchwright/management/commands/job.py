@@ -6,6 +6,7 @@ from benchwright.errors import NotFound
 from benchwright.jobs import actions
 from benchwright.jobs.api import JobSerializer
 from benchwright.jobs.registry import describe
+from benchwright.jobs.remedy import remedy_job
 from benchwright.jobs.terminal import JobCommand
 from benchwright.models import Job
 
@@ -40,10 +41,12 @@ class Command(JobCommand):
         if job is None:
             raise NotFound(f"There is no job {options['id']}.")
         if options["verb"] == "resume":
-            changes = pick(options, "retry", "budget")
-            if job.is_active and changes == {"retry": False, "budget": None}:
+            if options["retry"] or options["budget"] is not None:
+                changes = pick(options, "retry", "budget")
+                return self.run_job(lambda: remedy_job(self.actor, job, **changes))
+            if job.is_active:
                 return self.run_job(lambda: job)
-            return self.run_job(lambda: actions.resume_job(self.actor, job, **changes))
+            return self.run_job(lambda: actions.resume_job(self.actor, job))
         actions.cancel_job(self.actor, job)
         self.say(f"Cancelled job {job.pk}.")
         return JobSerializer(job).data

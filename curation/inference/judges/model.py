@@ -118,7 +118,7 @@ class ModelJudge(JudgePromptWriter):
                 result = rating_from(reply)
                 if isinstance(result, Rating):
                     return result
-        return obstacle(Notice("the judge %(name)s", name=self.name), attempts.best)
+        return obstacle(Notice("the judge %(name)s", name=self.name), attempts.latest)
 
     def _read(self, case: Case, reply: str, key: str) -> RatingOrObstacle:
         prompt = self.prompt_for(case.query, case.answer.text)
