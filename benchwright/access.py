@@ -54,8 +54,10 @@ def find_project(actor: Actor, slug: str) -> Project:
 def role_in(actor: Actor, project: Project) -> Role | None:
     if actor.is_admin:
         return Role.CURATOR
-    membership = Membership.objects.filter(project=project, user=actor.person).first()
-    return Role(membership.role) if membership else None
+    # Unordered, as the default order joins the accounts.
+    memberships = Membership.objects.filter(project=project, user=actor.person).order_by()
+    roles = memberships.values_list("role", flat=True)
+    return Role(roles[0]) if roles else None
 
 
 def require(actor: Actor, project: Project, role: Role) -> None:

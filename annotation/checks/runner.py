@@ -127,13 +127,13 @@ def in_scope(project: Project, options: Mapping[str, Any]) -> QueryQuerySet:
 
 def stored_findings(query: Query) -> list[Finding]:
     """What the checks have stored, whether or not it still applies."""
-    return list(Finding.objects.filter(query=query).exclude(finder=""))
+    return [finding for finding in Finding.objects.filter(query=query.pk) if finding.finder]
 
 
 def open_checks(query: Query) -> list[str]:
     """The names of the checks that have an undismissed finding on the current revision."""
-    findings = [each for each in stored_findings(query) if each.revision_id == query.revision_id]
-    return sorted({finding.name for finding in findings if not finding.dismissed_at})
+    findings = Finding.objects.filter(query=query.pk, revision=query.revision_id, dismissed_at=None)
+    return sorted({name for name, finder in findings.values_list("name", "finder") if finder})
 
 
 def save_findings(

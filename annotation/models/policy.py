@@ -22,4 +22,7 @@ class Policy(models.Model):
 
     @classmethod
     def of(cls, project: Project) -> "Policy":
-        return cls.objects.filter(project=project).first() or cls(project=project)
+        try:
+            return cls.objects.get(project=project)
+        except cls.DoesNotExist:
+            return cls(project=project)

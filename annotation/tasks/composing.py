@@ -46,7 +46,8 @@ class ComposedRevision(NamedTuple):
 
 def starting_texts(query: Query) -> list[StartingText]:
     """The latest draft of the query's reference, and each model's answer to it."""
-    revisions = list(Revision.objects.filter(query=query).order_by("number"))
+    # Most queries that wait to be written have only the revision that is loaded already.
+    revisions = [query.current] if query.current.number == 1 else query.revisions.order_by("number")
     drafts = [revision.reference for revision in revisions if revision.is_drafted]
     answers = Answer.objects.filter(
         project=query.project_id,

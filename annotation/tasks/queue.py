@@ -21,9 +21,10 @@ LEASE = timedelta(minutes=30)
 
 def find_task(actor: Actor, task_id: int) -> Task:
     """The task with this id, if the actor is a member of its project."""
-    task = Task.objects.select_related("project", "query", "revision").filter(pk=task_id).first()
-    if task is None:
-        raise NotFound(_("Not found."))
+    try:
+        task = Task.objects.select_related("project", "query", "revision").get(pk=task_id)
+    except Task.DoesNotExist:
+        raise NotFound(_("Not found.")) from None
     require(actor, task.project, Role.ANNOTATOR)
     confine_to(task.project_id)
     _share_rows(task)
@@ -32,10 +33,11 @@ def find_task(actor: Actor, task_id: int) -> Task:
 
 def reload_query(task: Task) -> Query:
     """Read the task's query again, for a transaction that is about to change it."""
-    query = Query.objects.filter(pk=task.query_id).first()
-    if query is None:
+    try:
+        query = Query.objects.get(pk=task.query_id)
+    except Query.DoesNotExist:
         # Its import was undone.
-        raise NotFound(_("Not found."))
+        raise NotFound(_("Not found.")) from None
     task.query = query
     _share_rows(task)
     return query

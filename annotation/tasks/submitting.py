@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from annotation.audit.recheck import queue_recheck
 from annotation.checks.runner import CheckRunner, save_findings
-from annotation.models import Policy, Review, Task, TaskKind, TaskState, Verdict
+from annotation.models import Autosave, Policy, Review, Task, TaskKind, TaskState, Verdict
 from annotation.revisions.actions import (
     add_revision,
     as_written,
@@ -128,9 +128,7 @@ def _finish(actor: Actor, task: Task, submission: str, is_report: bool = False) 
         task.state = TaskState.DONE
         # After a report the query may come back to them, so their autosave stays.
         if not is_report:
-            autosave = autosave_of(actor, task)
-            if autosave.pk:
-                autosave.delete()
+            Autosave.objects.filter(query=query, user=actor.person, kind=task.kind).delete()
         action = "report" if is_report else task.kind
         audit(actor, task.project, f"task.{action}", task=task.pk, query=task.query_id)
         return True

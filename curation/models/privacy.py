@@ -17,7 +17,10 @@ class IntakeRules(models.Model):
 
     @classmethod
     def of(cls, project: Project) -> "IntakeRules":
-        return cls.objects.filter(project=project).first() or cls(project=project)
+        try:
+            return cls.objects.get(project=project)
+        except cls.DoesNotExist:
+            return cls(project=project)
 
 
 class Original(models.Model):
