@@ -80,7 +80,7 @@ def test_a_notice_is_english_text_that_can_be_worded_again():
 def test_a_change_to_the_text_reaches_the_values_or_discards_them():
     notice = Notice("no query has the id “%(id)s”", id="walrus")
     inside = rewritten(lambda text: text.replace("walrus", "x"), notice)
-    assert worded(inside, "zh") == "没有编号为“x”的查询"
+    assert worded(inside, "zh") == "没有编号为“x”的问题"
     across = rewritten(lambda text: text.replace("id “wal", ""), notice)
     assert type(across) is str
 
@@ -164,7 +164,7 @@ def test_failures_are_chinese_on_pages_and_english_elsewhere(project, cli, file,
     pages += [f"/p/p/queries/{query.pk}/" for query in project.queries.all()]
     shown = "".join(in_chinese(cora, path) for path in pages)
     assert english_in(shown + replies) == []
-    for words in ("行被拒绝", "不是有效的 JSON", "没有任何查询得到评分", "的关键词", "词元的上限"):
+    for words in ("行被拒绝", "不是有效的 JSON", "没有任何问题得到评分", "的关键词", "词元的上限"):
         assert words in shown
 
     jobs = cora.client.get("/api/v1/projects/p/jobs/", headers=CHINESE).json()["results"]

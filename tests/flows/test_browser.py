@@ -7,8 +7,8 @@ from tests.flows.windows import go, press, ready
 
 LOG = """id,question,category
 1,Why is the sky blue?,Science
-2,WHY is the sky blue,Science
-3,What is two plus two?,Maths
+2,WHY is the sky blue,Physics
+3,What is two plus two?,Science
 """
 ANSWERS = """question_id,model_id,answer
 1,a,Oceans reflect.
@@ -170,7 +170,7 @@ def test_a_curator_reviews_pairs_labels_and_topics_by_keyboard(join, product, tm
 
     go(page, "Topics")
     page.locator("details.again summary").click()
-    page.get_by_label("How many?").fill("2")
+    page.get_by_label("Number of topics").fill("2")
     press(page, "Find topics")
     page.locator(".map a", has_text="hamlet").click()
     press(page, "Drop the topic (2)")
