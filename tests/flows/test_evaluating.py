@@ -2,7 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.flows.windows import go, leave_by, press, serious_violations
+from tests.flows.windows import go, leave_by, press, ready, serious_violations
 
 CAPITALS = {"France": "Paris", "Japan": "Tokyo", "Italy": "Rome"}
 ITEMS = [
@@ -22,7 +22,7 @@ def release(product, curator):
     go(curator, "Verify")
     press(curator, "Start")
     for _item in ITEMS:
-        with curator.expect_navigation():
+        with ready(curator).expect_navigation():
             press(curator, "Accept")
     product.run("set", "create", "p", "first")
     product.run("set", "approve", "p", "first", "--as", "cora")

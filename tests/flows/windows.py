@@ -20,6 +20,8 @@ def go(page, tab):
 
 
 def press(page, name):
+    # The editor's script disables its buttons for a moment, and would swallow an earlier click.
+    page.wait_for_load_state()
     page.get_by_role("button", name=name, exact=True).click()
 
 
