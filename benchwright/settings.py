@@ -175,3 +175,8 @@ LOGGING = {
     "loggers": {"django": {"level": "ERROR"}},
     "root": {"handlers": ["stderr"], "level": "ERROR"},
 }
+
+# The editor sends two fields for each message of a history, which may have a thousand.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 3000
+# Those messages may have a million characters, and a form spells a Chinese one in nine bytes.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 12 * 2**20

@@ -9,6 +9,8 @@ from typing import Any
 
 # The ranges of Chinese characters, for use inside a regular expression's brackets.
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0002ffff"
+# What stands in a text for words that were taken out, such as [EMAIL].
+PLACEHOLDER = re.compile(r"\[[A-Z][A-Z_]{1,39}\]")
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -51,6 +53,11 @@ def is_chinese(text: str) -> bool:
     if text.isascii():
         return False
     return len("".join(_HAN.findall(text))) * 2 > len(_LATIN_WORD.findall(text))
+
+
+def spoken_length(text: str) -> int:
+    """Its length in letters. A Chinese character says about as much as three."""
+    return len(text) if text.isascii() else len(text) + 2 * len("".join(_HAN.findall(text)))
 
 
 def segment_chinese(chinese: str, *, guess: bool = True) -> list[str]:
@@ -114,6 +121,20 @@ def opening(text: str, length: int = 60) -> str:
     """The start of the text on one line, shortened with an ellipsis."""
     line = " ".join(text[: 10 * length].split())
     return line if len(line) <= length else f"{line[: length - 1]}…"
+
+
+def excerpts(text: str, length: int, most: int) -> list[str]:
+    """A long text's start and end, and stretches evenly between them. A short one is whole.
+
+    Each is about `length` long, as `spoken_length` counts.
+    """
+    total = spoken_length(text)
+    count = min(most, math.ceil(total / length))
+    if count <= 1:
+        return [text]
+    size = length * len(text) // total
+    starts = (index * (len(text) - size) // (count - 1) for index in range(count))
+    return [text[start : start + size] for start in starts]
 
 
 def money(amount: float) -> str:

@@ -21,7 +21,7 @@ from benchwright.stages.options import Switch
 from benchwright.ui.navigation import Section, Tab
 from benchwright.ui.pages import paginate
 from curation.inference.one_model import OneModelJob
-from curation.inference.prompts import render_question
+from curation.inference.prompts import language_of, render_question
 from curation.inference.requests import ModelRequest
 from curation.inference.runner import PHASES
 from curation.inference.spending import Estimate
@@ -44,7 +44,7 @@ class DraftJob(OneModelJob):
         return sorted(drawn.intersection(self.candidates().values_list("pk", flat=True)))
 
     def request_for(self, query: Query, prompt: Prompt) -> ModelRequest:
-        text = render_question(prompt, query, query.current.question)
+        text = render_question(prompt, query, query.current.content.in_context(language_of(query)))
         return ModelRequest(self.purpose, query, Messages.from_user(text))
 
     def apply(self, query: Query, reply: str) -> str:

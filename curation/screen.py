@@ -12,11 +12,14 @@ from rest_framework import serializers
 
 from benchwright.access import Actor
 from benchwright.api.views import ListView
+from benchwright.items.content import WORDING_FIELDS
 from benchwright.items.messages import Messages
+from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.judging import suitability
 from benchwright.model_settings.actions import find_model
 from benchwright.models import Project
+from benchwright.notices import Notice
 from benchwright.stages.base import Page
 from benchwright.stages.options import Choices
 from benchwright.ui.navigation import Section, Tab
@@ -30,6 +33,7 @@ from curation.inference.stage import InferenceStage, OneModelOptions, require_bu
 from curation.models import Drop, Prompt, Purpose, Query, Reason, Screening
 from curation.models.answers import FAULTS
 from curation.models.queries import PASSED_OVER, QueryQuerySet
+from curation.privacy.suspects import ADDRESS, NAME
 from curation.queries.drops import apply_drops, undo_drops
 
 
@@ -42,10 +46,25 @@ class ScreenJob(OneModelJob):
         states = Q(dropped__in=["", *PASSED_OVER, Reason.UNSUITABLE])
         return self.project.queries.all().filter(states, touched=False)
 
+    def work(self, lease: Lease) -> dict[str, Any]:
+        prompts = (self._prompts[f"screen.{language}"] for language in ("zh", "en"))
+        if not all('"names"' in prompt.text for prompt in prompts):
+            lease.warn(
+                Notice(
+                    "This project's screening prompts do not ask for names and addresses, so none "
+                    "is flagged. Reset the prompts to get that; screening is then billed again."
+                )
+            )
+        return super().work(lease)
+
     def request_for(self, query: Query, prompt: Prompt) -> ModelRequest:
-        text = render_question(prompt, query, suitability.defuse(query.current.posed))
-        reminder = suitability.REMINDERS[language_of(query)]
+        content = query.current.content
+        language = language_of(query)
+        text = render_question(prompt, query, suitability.defuse(content.in_context(language)))
+        reminder = suitability.REMINDERS[language]
         messages = Messages.from_user(text)
+        if content.history:
+            messages = messages.with_paragraph(suitability.WITH_HISTORY[language])
         return ModelRequest(
             self.purpose, query, messages, read=suitability.parse_opinion, reminder=reminder
         )
@@ -54,6 +73,7 @@ class ScreenJob(OneModelJob):
         opinion = suitability.parse_opinion(reply)
         fields = {"revision": query.current, "model": self.model.name, **vars(opinion)}
         Screening.objects.update_or_create(query=query, defaults=fields)
+        _flag_people(query, reply)
         faults = set(opinion.faults) - set(self.options["ignore"])
         overruled = query.drops.filter(reason=Reason.UNSUITABLE, overruled=True)
         unfit = bool(faults) and not overruled.exists()
@@ -63,6 +83,19 @@ class ScreenJob(OneModelJob):
             if unfit:
                 apply_drops([Drop(query=query, reason=Reason.UNSUITABLE, note=opinion.reason)])
         return "dropped" if unfit else "kept"
+
+
+def _flag_people(query: Query, reply: str) -> None:
+    """Flag the names and addresses that the model lists, if the query really has those words."""
+    texts = list(query.current.content.texts(WORDING_FIELDS))
+    for check, key in ((NAME, "names"), (ADDRESS, "addresses")):
+        for words in suitability.listed_in(reply, key):
+            if len(words) > 1 and any(words in text for text in texts):
+                flags = query.findings.filter(name=check, words=words)
+                if not flags.exists():
+                    query.findings.create(
+                        project=query.project, revision=query.current, name=check, words=words
+                    )
 
 
 KIND = JobKind(

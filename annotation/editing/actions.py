@@ -21,6 +21,7 @@ from annotation.tasks.opening import first_kind, new_task, open_tasks
 from annotation.tasks.outcomes import verdicts_on
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, Refused
+from benchwright.items.history import tidy_history
 from benchwright.models import Role
 from curation.models import Finding, Origin, Query, Reason, Revision
 from curation.models.queries import REDACTION, UNROUTED
@@ -41,6 +42,8 @@ def edit_query(actor: Actor, query: Query, revision: int, **fields: Any) -> Quer
         fields.setdefault("subcategory", "")
     if fields.get("evidences", old.evidences) != old.evidences:
         fields["evidences"] = clean_evidences(fields["evidences"])
+    if "history" in fields:
+        fields["history"] = tidy_history(fields["history"])
     changes = {name: value for name, value in fields.items() if value != getattr(old, name)}
     if "reference" in changes:
         if changes["reference"].strip():

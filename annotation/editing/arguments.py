@@ -4,6 +4,7 @@ from argparse import ArgumentParser
 from collections.abc import Mapping
 from typing import Any
 
+from benchwright.items.history import ROLES, message
 from benchwright.items.kinds import ITEM_KINDS
 
 TEXT_FLAGS = ("question", "category", "subcategory", "reference")
@@ -20,6 +21,15 @@ def add_item_arguments(parser: ArgumentParser, required: str = "") -> None:
         metavar=("NAME", "TEXT"),
         help="of its kind, such as options or tests; give all that it has",
     )
+    history = parser.add_mutually_exclusive_group()
+    history.add_argument(
+        "--message",
+        nargs=2,
+        action="append",
+        metavar=("ROLE", "TEXT"),
+        help=f"of its history, where a role is {', '.join(ROLES)}; give all, the oldest first",
+    )
+    history.add_argument("--no-history", action="store_true", help="remove the earlier messages")
     parser.add_argument(
         "--evidence",
         nargs=2,
@@ -40,6 +50,8 @@ def item_fields(options: Mapping[str, Any]) -> dict[str, Any]:
     given = {field: options[field] for field in TEXT_FLAGS if options[field] is not None}
     if options["evidence"]:
         given["evidences"] = [{"url": url, "quote": quote} for url, quote in options["evidence"]]
+    if options["message"] or options["no_history"]:
+        given["history"] = [message(role, text) for role, text in options["message"] or []]
     if options["item_kind"]:
         given["kind"] = options["item_kind"]
     if options["field"]:

@@ -14,12 +14,15 @@ from annotation.evidence.sources import clean_evidences
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Refused
 from benchwright.items.content import FIELDS, ItemContent
+from benchwright.items.history import tidy_history
 from benchwright.items.kinds import find_kind
 from benchwright.models import Project, Role
 from benchwright.text import copy_key
 from curation.ingest.intake import KEY_FIELDS, AdmittedRow, Intake
+from curation.ingest.job import add_originals
 from curation.ingest.parsing import QueryRow
-from curation.models import Finding, Origin, Original, Query, Reason, Revision
+from curation.models import Finding, Origin, Query, Reason, Revision
+from curation.models.histories import store_history
 from curation.queries.categories import require_label
 from curation.readers.rows import Withheld
 
@@ -37,6 +40,7 @@ def write_question(
     kind = find_kind(given.kind)
     content = replace(
         given,
+        history=tidy_history(given.history),
         reference=given.reference if given.reference.strip() else "",
         evidences=clean_evidences(given.evidences),
         payload=kind.without_labels(kind.tidy(given.payload)),
@@ -108,13 +112,14 @@ def _store(actor: Actor, query: Query, admitted: AdmittedRow) -> None:
         origin=Origin.PERSON,
         author=actor.user,
         **content.values(),
+        stored_history_id=store_history(query.project_id, content.history),
         copy_key=copy_key(content.question),
         category_origin=Origin.PERSON if content.category else "",
         reference_origin=Origin.PERSON if content.reference else "",
     )
     query.save(update_fields=["revision"])
     if admitted.original:
-        Original.objects.create(query=query, content=admitted.original)
+        add_originals(query.project_id, {query.pk: admitted.original})
     Finding.objects.bulk_create(
         Finding(project=query.project, query=query, revision=query.current, name=name, words=words)
         for name, words in admitted.findings

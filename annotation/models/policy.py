@@ -13,6 +13,7 @@ class Policy(models.Model):
         default=False, help_text="Verifiers answer before they see the reference."
     )
     needs_evidence = models.JSONField(default=list, help_text="Categories or subcategories.")
+    shown_metadata = models.JSONField(default=list, help_text="Keys that a task shows.")
     blocking = models.JSONField(default=list, help_text="Checks to mend or dismiss first.")
     model = models.CharField(max_length=255, blank=True, help_text="It reads each claim.")
     fetch = models.BooleanField(default=False, help_text="Fetch the evidence's pages.")

@@ -15,6 +15,7 @@ from benchwright.items.content import (
     WRITTEN_FIELDS,
     ItemContent,
 )
+from benchwright.items.history import tidy_history
 from benchwright.items.kinds import ITEM_KINDS, find_kind
 from benchwright.models import User
 from benchwright.text import map_strings
@@ -32,6 +33,8 @@ CORRECTABLE = tuple(name for name in FIELDS if name not in (*ANSWER_FIELDS, "kin
 def add_revision(author: User | None, query: Query, changes: dict[str, Any]) -> Revision:
     """Add a revision with these changes. A new question loses its score and its merges."""
     changes = dict(changes)
+    if "history" in changes:
+        changes["history"] = tidy_history(changes["history"])
     old = query.current.content
     new = query.current.with_values(**changes).content
     if not new.question.strip():

@@ -10,6 +10,7 @@ from benchwright.diffing import Change, changes
 from benchwright.items.content import NEWER_FIELDS, ItemContent
 from benchwright.items.kinds import ITEM_KINDS, OPEN
 from benchwright.text import strings_in
+from benchwright.ui.forms import ROLE_LABELS
 from curation.models import Query, Revision
 
 
@@ -54,7 +55,9 @@ def _texts_by_label(content: ItemContent | None) -> dict[str, str]:
         return {}
     kind = ITEM_KINDS[content.kind]
     cited = ("\n".join(filter(None, [each["quote"], each["url"]])) for each in content.evidences)
+    said = (f"{ROLE_LABELS[each['role']]}: {each['content']}" for each in content.history)
     parts = {
+        _("Earlier messages"): "\n\n".join(said),
         _("Question"): content.question,
         _("Category"): " / ".join(filter(None, [content.category, content.subcategory])),
         _("Kind of item"): "" if content.kind == OPEN else _(kind.label),

@@ -19,7 +19,9 @@ from benchwright.stages.base import BaseStage, Page
 from benchwright.stages.options import Count, Switch
 from benchwright.ui import navigation
 from curation.models import Query, Stage
+from curation.models.findings import ATTACHMENT_MISSING
 from curation.models.queries import UNROUTED
+from curation.queries.filters import LACKS_ATTACHMENT
 from curation.queries.ordering import hardest_first
 
 
@@ -48,11 +50,19 @@ def uses_difficulty(project: Project) -> bool:
 
 
 def routable(project: Project, unscored: bool = False) -> QuerySet[Query]:
-    return project.queries.kept().filter(stage__in=_ready_stages(project, unscored))
+    ready = project.queries.kept().filter(stage__in=_ready_stages(project, unscored))
+    return ready.exclude(LACKS_ATTACHMENT)
 
 
 def count_routable(project: Project, unscored: bool = False) -> int:
-    return project.tallies.kept().filter(stage__in=_ready_stages(project, unscored)).total()
+    stages = _ready_stages(project, unscored)
+    return project.tallies.kept().filter(stage__in=stages).total() - _undecided(project, stages)
+
+
+def _undecided(project: Project, stages: list[Stage]) -> int:
+    """How many wait for a curator, since they had an attachment."""
+    flags = project.findings.filter(name=ATTACHMENT_MISSING, dismissed_at=None)
+    return flags.filter(query__dropped="", query__stage__in=stages).count()
 
 
 def _ready_stages(project: Project, unscored: bool) -> list[Stage]:
@@ -79,6 +89,14 @@ def work(lease: Lease) -> dict[str, Any]:
                 "Queries with no score were not routed: %(count)s. Score them, or ask for "
                 "unscored ones too, as `route --unscored` does.",
                 count=count,
+            )
+        )
+    if undecided := _undecided(project, UNROUTED):
+        lease.warn(
+            Notice(
+                "Queries that had an attachment were not routed: %(count)s. Drop each, or dismiss "
+                "its flag attachment-missing if it can be answered as it is.",
+                count=undecided,
             )
         )
     ids = hardest_first(routable(project, options.unscored))
@@ -123,6 +141,7 @@ class RouteStage(BaseStage[RouteOptions]):
         return {
             "ready": count_routable(project),
             "held_back": held_back(project),
+            "undecided": _undecided(project, UNROUTED),
             "filtered": uses_difficulty(project),
             "waiting": Task.objects.filter(project=project).waiting().count(),
         }

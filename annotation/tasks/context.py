@@ -22,6 +22,7 @@ from benchwright.errors import Conflict
 from benchwright.items.content import ItemContent
 from benchwright.models import Role
 from curation.models import Revision
+from curation.queries.slices import value_at
 
 _MOST_SIDE_BY_SIDE = 4
 
@@ -54,6 +55,13 @@ class TaskContext:
     def visible_content(self) -> ItemContent:
         whole = self.content.content
         return whole.without_answer() if self.reference_hidden else whole
+
+    @cached_property
+    def metadata(self) -> dict[str, Any]:
+        """As much of the row's as the policy shows."""
+        metadata = self.task.query.metadata
+        values = {key: value_at(metadata, key) for key in self.policy.shown_metadata}
+        return {key: value for key, value in values.items() if value is not None}
 
     @cached_property
     def citations(self) -> list[Citation]:

@@ -9,9 +9,10 @@ from annotation.checks.catalogue import CHECKS
 from annotation.models import Verdict
 from annotation.models.tasks import VERDICTS
 from annotation.revisions.actions import CORRECTABLE
+from benchwright.items.history import message
 from benchwright.items.kinds import ITEM_KINDS, OPEN
 from benchwright.text import storable
-from benchwright.ui.forms import KIND_CHOICES, CountField, TextArea
+from benchwright.ui.forms import KIND_CHOICES, ROLE_LABELS, CountField, TextArea
 
 
 class _EvidenceRows(forms.Widget):
@@ -30,6 +31,28 @@ class _EvidenceRows(forms.Widget):
             {"url": storable(url).strip(), "quote": storable(quote).replace("\r\n", "\n")}
             for url, quote in zip(data.getlist("url"), data.getlist("quote"), strict=False)
             if url or quote
+        ]
+
+
+class _MessageRows(forms.Widget):
+    """Any number of rows, each with inputs named `message-role` and `message-content`."""
+
+    template_name = "annotation/message_rows.html"
+    use_fieldset = True
+
+    def format_value(self, value: Any) -> Any:
+        return value or []
+
+    def get_context(self, name: str, value: Any, attrs: Any) -> dict[str, Any]:
+        return {**super().get_context(name, value, attrs), "roles": ROLE_LABELS.items()}
+
+    def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> Any:
+        assert isinstance(data, MultiValueDict)
+        rows = zip(data.getlist("message-role"), data.getlist("message-content"), strict=False)
+        return [
+            message(role, storable(content).replace("\r\n", "\n"))
+            for role, content in rows
+            if content.strip()
         ]
 
 
@@ -60,6 +83,12 @@ class _RawField(forms.Field):
 
 
 class ItemForm(forms.Form):
+    history = _RawField(
+        label=_("Earlier messages"),
+        required=False,
+        widget=_MessageRows,
+        help_text=_("Models get these before the question. Remove those that it does not need."),
+    )
     question = TextArea(label=_("Question"), required=False)
     category = forms.CharField(
         label=_("Category"), required=False, widget=forms.TextInput({"list": "categories"})
@@ -76,6 +105,9 @@ class ItemForm(forms.Form):
     )
 
     def clean(self) -> dict[str, Any]:
+        if "history" not in self.data:
+            # The rows come with an input of this name. Without it, the history stays as it is.
+            self.cleaned_data.pop("history", None)
         if not self.cleaned_data.get("kind"):
             # With no kind chosen, the kind and its payload stay as they are.
             self.cleaned_data.pop("kind", None)

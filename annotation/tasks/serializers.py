@@ -175,6 +175,7 @@ class RevisionSerializer(UnsignedRevisionSerializer):
 @extend_schema_serializer(component_name="Desk")
 class TaskContextSerializer(TaskSerializer):
     guidelines = serializers.CharField(source="policy.guidelines")
+    metadata = serializers.DictField(help_text="As much of the row's as the policy shows.")
     checks = AlertSerializer(source="alerts", many=True)
     draft = AutosaveSerializer(source="autosave")
     starts = StartSerializer(many=True)

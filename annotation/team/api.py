@@ -111,12 +111,13 @@ class PolicySerializer(serializers.ModelSerializer[Policy]):
     needs_evidence = NamesField()
     blocking = NamesField()
     private_hosts = NamesField()
+    shown_metadata = NamesField()
 
     class Meta:
         model = Policy
         fields = [
             *("guidelines", "verifiers", "answer_first", "needs_evidence", "blocking"),
-            *("model", "fetch", "private_hosts"),
+            *("model", "fetch", "private_hosts", "shown_metadata"),
         ]
 
 

@@ -152,6 +152,12 @@ class PolicyForm(forms.Form):
     answer_first = forms.BooleanField(
         label=_("Verifiers answer on their own before they see the reference"), required=False
     )
+    shown_metadata = TextArea(
+        label=_("Metadata that a task shows"),
+        rows=2,
+        required=False,
+        help_text=_("The log's own keys, such as timestamp or feedback, one to a line."),
+    )
     needs_evidence = AreasField(label=_("Evidence is required in"))
     blocking = forms.MultipleChoiceField(
         label=_("Checks that block"),
@@ -175,13 +181,19 @@ class PolicyForm(forms.Form):
     )
 
     def __init__(self, actor: Actor, policy: Policy, **kwargs: Any) -> None:
-        initial = {**forms.model_to_dict(policy), "private_hosts": "\n".join(policy.private_hosts)}
+        initial = forms.model_to_dict(policy)
+        for name in ("private_hosts", "shown_metadata"):
+            initial[name] = "\n".join(initial[name])
         super().__init__(initial=initial, **kwargs)
         offer_areas(self, "needs_evidence", policy.project)
         names = LanguageModel.objects.values_list("name", flat=True)
         offer(self, "model", [("", _("None")), *((name, name) for name in names)])
         for name in FOR_ADMINISTRATORS:
             self.fields[name].disabled = not actor.is_admin
+
+    def clean_shown_metadata(self) -> list[str]:
+        lines = self.cleaned_data["shown_metadata"].split("\n")
+        return [line.strip() for line in lines if line.strip()]
 
     def clean_private_hosts(self) -> list[str]:
         return str(self.cleaned_data["private_hosts"]).split()

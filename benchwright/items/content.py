@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Annotated, Any, Self, get_type_hints
 
+from benchwright.items.history import History, as_messages, as_text
 from benchwright.items.kinds import ITEM_KINDS, OPEN
 from benchwright.items.messages import Messages
 from benchwright.text import digest, map_strings, strings_in
@@ -49,6 +50,10 @@ class ItemContent:
 
     category: Annotated[str, Traits(Edit.CATEGORY, since=1)] = ""
     subcategory: Annotated[str, Traits(Edit.CATEGORY, since=1)] = ""
+    history: Annotated[
+        History,
+        Traits(Edit.WORDING, since=2, has_text=True, in_question=True, fixed_keys=("role",)),
+    ] = field(default_factory=list)
     question: Annotated[str, Traits(Edit.WORDING, since=1, has_text=True, in_question=True)] = ""
     reference: Annotated[str, Traits(Edit.WORDING, since=1, has_text=True, in_answer=True)] = ""
     # Each has a `url` and a `quote`.
@@ -95,7 +100,11 @@ class ItemContent:
 
     def messages(self, examples: Sequence["ItemContent"] = ()) -> Messages:
         """What a model is sent, to answer it."""
-        return Messages.from_user(ITEM_KINDS[self.kind].prompt(self, examples))
+        return as_messages(self.history, ITEM_KINDS[self.kind].prompt(self, examples))
+
+    def in_context(self, language: str) -> str:
+        """As `posed`, after a transcript of its history if it has one. `language` is zh or en."""
+        return as_text(self.history, self.posed, language)
 
     def values(self, names: Iterable[str] | None = None) -> dict[str, Any]:
         """The values of these fields, or of all, by name."""
@@ -104,7 +113,7 @@ class ItemContent:
     def newer_values(self, names: Iterable[str] | None = None) -> dict[str, Any]:
         """Like `values`, but only fields that were added after version 1 and are not empty."""
         newer = [name for name in NEWER_FIELDS if names is None or name in names]
-        return {name: value for name, value in self.values(newer).items() if value != empty(name)}
+        return {name: value for name, value in self.values(newer).items() if value}
 
     def key(self, *parts: object, newer: Sequence[str]) -> str:
         """A digest of the parts, and of such of the `newer` fields as this item uses.

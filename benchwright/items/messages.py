@@ -19,8 +19,16 @@ class Messages(tuple[Message, ...]):
 
     @property
     def text(self) -> str:
-        """All of their words, to count tokens or for a model that has no chat template."""
+        """All of their words, such as for counting tokens."""
         return "\n\n".join(message.content for message in self)
+
+    @property
+    def script(self) -> str:
+        """One text that says who speaks, for a model that cannot take several messages."""
+        if len(self) == 1:
+            return self.text
+        lines = [f"{message.role.capitalize()}: {message.content}" for message in self]
+        return "\n\n".join([*lines, "Assistant:"])
 
     def as_dicts(self) -> list[dict[str, str]]:
         """As chat APIs and chat templates take them."""

@@ -63,7 +63,7 @@ class JudgePrompt:
         cited = ([each.get("quote"), each.get("url")] for each in self.item.evidences)
         quotes = [" ".join(filter(None, parts)) for parts in cited]
         return {
-            "question": self.item.posed,
+            "question": self.item.in_context(self.language),
             "reference": self.item.reference,
             "evidence": "\n".join(f"- {quote}" for quote in quotes if quote),
             "answer": self.answer,

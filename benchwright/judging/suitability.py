@@ -16,6 +16,14 @@ REMINDERS = {
     "en": f"Note: end with this JSON object, and leave none of the five judgements out.\n{FORM}",
 }
 
+# Added to any project's prompt, for a query that has a history.
+WITH_HISTORY = {
+    "zh": "注意：上面给出的此前的对话，作答的模型也能看到。"
+    "只要结合这些对话能够作答，self_contained 就是 true。",
+    "en": "Note: a model that answers will also see the conversation shown above. If the newest "
+    "message can be answered with that in view, it is self_contained.",
+}
+
 _FOLD = WIDTH | str.maketrans("“”‘’", "\"\"''")
 _YES = "true|yes|是"
 _NO = "false|no|否"
@@ -59,6 +67,13 @@ def parse_opinion(reply: str) -> Opinion:
         # Whatever comes before the JSON object.
         reason = reply[: max(0, text.rfind("{"))]
     return Opinion([name for name in CRITERIA if not met[name]], _unescaped(reason))
+
+
+def listed_in(reply: str, name: str) -> list[str]:
+    """The texts in the reply's last list of this name, such as "names". It may have none."""
+    lists = re.findall(rf"""["']{name}["']\s*[:：]\s*(\[[^\]]*\])""", reply)
+    entries = re.findall(r'"((?:\\.|[^"\\])+)"|\'([^\']+)\'', lists[-1]) if lists else []
+    return [_unescaped(double or single) for double, single in entries]
 
 
 def defuse(question: str) -> str:

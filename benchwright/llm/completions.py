@@ -13,6 +13,7 @@ from benchwright.text import storable
 
 _FINISHED = {"", "stop", "eos", "eos_token", "end_turn", "stop_sequence"}
 _AT_THE_CAP = {"length", "max_tokens"}
+_CONTEXT_FULL = "model_context_window_exceeded"
 _FILTERED = {"content_filter", "sensitive", "refusal", "safety"}
 _INTERRUPTED = {"network_error", "insufficient_system_resource", "abort", "error"}
 
@@ -87,7 +88,7 @@ def read_completion(body: bytes, *, messages: Messages, cap: int, preset: Preset
     elif ending not in _FINISHED | _AT_THE_CAP:
         reply = replace(
             reply,
-            status=Status.FAILED,
+            status=Status.TOO_LONG if ending == _CONTEXT_FULL else Status.FAILED,
             reason=Notice("The reply ended with “%(finish)s”.", finish=finish),
         )
     return replace(

@@ -71,6 +71,11 @@ _NO_MODEL = re.compile(r"model_not_found")
 _NO_MONEY_WORDS = re.compile(r"credit balance is too low|reached your specified .*usage limits")
 _FILTERED_WORDS = re.compile(r"high risk|content exists risk")
 _BAD_KEY_WORDS = re.compile(r"api key (not valid|expired)|(incorrect|invalid) api key")
+_OVERFLOW = re.compile(
+    r"context.{0,12}exceeded|exceed.{0,24}context|maximum (context|model) length|http 413"
+    r"|(prompt|input) is too long|range of input length|input token count.{0,24}exceeds"
+    r"|exceeded model token limit|http 400, 1261"
+)
 _NUMBER = re.compile(r"[0-9]{1,12}(\.[0-9]+)?")
 
 
@@ -129,6 +134,12 @@ def classify(
         # These messages tend to quote a part of the key.
         message = ""
     return Fault(kind, label, message, retry_after)
+
+
+def is_overflow(fault: Fault, messages: Messages) -> bool:
+    """Whether the server turned the prompt down for its length."""
+    words = f"{fault.label.lower()} {without_quoted_prompt(fault.message, messages)}"
+    return fault.kind == FaultKind.REJECTED and _OVERFLOW.search(words) is not None
 
 
 def without_quoted_prompt(error_message: str, messages: Messages) -> str:

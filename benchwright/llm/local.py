@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from jinja2 import TemplateError
+
 from benchwright import hub
 from benchwright.items.messages import Messages
 from benchwright.llm.replies import UNSPELLABLE, ChatRequest, Reply, Status, reply_from_text
@@ -47,9 +49,9 @@ class LocalModel:
 
         refused = {}
         for index, prompt in prompts.items():
-            reason = self._why_unanswerable(requests[index].messages.text, prompt)
-            if reason:
-                refused[index] = Reply(Status.FAILED, reason=reason)
+            refusal = self._refusal(requests[index].messages.text, prompt)
+            if refusal:
+                refused[index] = refusal
         if refused:
             yield refused
         batch: list[int] = []
@@ -65,28 +67,37 @@ class LocalModel:
 
     def _encode(self, messages: Messages) -> list[int]:
         if not self._tokenizer.chat_template:
-            return list(self._tokenizer(messages.text)["input_ids"])
-        prompt = self._tokenizer.apply_chat_template(
-            messages.as_dicts(), add_generation_prompt=True, tokenize=False
-        )
+            return list(self._tokenizer(messages.script)["input_ids"])
+        try:
+            prompt = self._templated(messages)
+        except TemplateError:
+            # Some templates refuse a system prompt, or two turns of one speaker in a row.
+            prompt = self._templated(Messages.from_user(messages.script))
         return list(self._tokenizer(prompt, add_special_tokens=False)["input_ids"])
 
-    def _why_unanswerable(self, question: str, prompt: list[int]) -> str:
+    def _templated(self, messages: Messages) -> str:
+        prompt: str = self._tokenizer.apply_chat_template(
+            messages.as_dicts(), add_generation_prompt=True, tokenize=False
+        )
+        return prompt
+
+    def _refusal(self, question: str, prompt: list[int]) -> Reply | None:
         limit = self._max_prompt_tokens
         if len(prompt) > limit:
-            return Notice(
+            reason = Notice(
                 "The prompt has %(count)s tokens, and the model takes %(limit)s.",
                 count=len(prompt),
                 limit=limit,
             )
+            return Reply(Status.TOO_LONG, reason=reason)
         unknown = self._tokenizer.unk_token_id
         if unknown in prompt and self._tokenizer.is_fast:
             encoded = self._tokenizer(question, return_offsets_mapping=True)
             spans = zip(encoded["input_ids"], encoded["offset_mapping"], strict=True)
             lost = sum(end - start for token, (start, end) in spans if token == unknown)
             if lost > MAX_UNREADABLE_SHARE * len(question):
-                return UNSPELLABLE
-        return ""
+                return Reply(Status.FAILED, reason=UNSPELLABLE)
+        return None
 
     def _generate(self, prompts: list[list[int]], requests: list[ChatRequest]) -> list[Reply]:
         inputs = self._tokenizer.pad({"input_ids": prompts}, return_tensors="pt")

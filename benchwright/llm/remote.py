@@ -15,6 +15,7 @@ from benchwright.llm.faults import (
     FaultKind,
     Usage,
     classify,
+    is_overflow,
     without_quoted_prompt,
 )
 from benchwright.llm.rate_limits import RateLimiter
@@ -75,7 +76,7 @@ class RemoteModel:
                     size=size,
                     context=context,
                 )
-                return Reply(Status.FAILED, reason=reason)
+                return Reply(Status.TOO_LONG, reason=reason)
         reply, fault = await self._call_with_retries(request)
         self._failures_in_a_row = self._failures_in_a_row + 1 if fault else 0
         if self._failures_in_a_row == FAILURES_BEFORE_PROBE and not self._halted:
@@ -128,6 +129,9 @@ class RemoteModel:
                 if fault.kind in (FaultKind.FILTERED, FaultKind.FORBIDDEN):
                     filtered = Reply(Status.FILTERED, reason=str(fault))
                     return _CallResult(_with_wasted_tokens(filtered, wasted))
+                if is_overflow(fault, request.messages):
+                    too_long = Reply(Status.TOO_LONG, reason=str(fault))
+                    return _CallResult(_with_wasted_tokens(too_long, wasted))
                 # A call that ran out of time may have been charged for, and is slow to repeat.
                 too_costly = timeouts > 1 or (self._pay_once and any(fault.usage))
                 if fault.kind not in TRANSIENT or tries > self.endpoint.retries or too_costly:

@@ -19,8 +19,14 @@ class Status(StrEnum):
     EMPTY = "empty"
     FILTERED = "filtered"
     FAILED = "failed"
+    # The prompt does not fit the model's context.
+    TOO_LONG = "too_long"
     # Complete, but without the verdict that was asked for.
     UNREADABLE = "unreadable"
+
+
+# The model never got to answer.
+UNANSWERED = (Status.FAILED, Status.TOO_LONG)
 
 
 @dataclass(frozen=True)

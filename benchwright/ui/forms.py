@@ -3,11 +3,18 @@ from typing import Any
 
 from django import forms
 from django.forms.renderers import TemplatesSetting
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from benchwright.chunks import MAX_COUNT
+from benchwright.items import history
 from benchwright.items.kinds import ITEM_KINDS
 
+ROLE_LABELS = {
+    history.SYSTEM: pgettext_lazy("speaker", "System prompt"),
+    history.USER: pgettext_lazy("speaker", "User"),
+    history.ASSISTANT: pgettext_lazy("speaker", "Assistant"),
+    history.TOOL: pgettext_lazy("speaker", "Tool result"),
+}
 KIND_CHOICES = [(name, gettext_lazy(kind.label)) for name, kind in ITEM_KINDS.items()]
 
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from benchwright.embedding import Vectors
+from benchwright.text import excerpts, spoken_length
 
-_MAX_CHARACTERS = 2000
+_EXCERPT_LENGTH = 2000
 _EMBEDDING_WEIGHT = 0.5
 # The SVM's margins are multiplied by this before the softmax.
 _SOFTMAX_SCALE = 3.0
@@ -94,6 +95,12 @@ def cross_validate(
     return [right[row] for row in tested]
 
 
+def _start_and_end(text: str) -> str:
+    if spoken_length(text) > 2 * _EXCERPT_LENGTH:
+        text = " ".join(excerpts(text, _EXCERPT_LENGTH, most=2))
+    return text.lower()
+
+
 class _Classifier:
     """A linear SVM over character n-grams, which need no word breaks, and sentence embeddings."""
 
@@ -106,7 +113,7 @@ class _Classifier:
             analyzer="char",
             ngram_range=(1, 2),
             sublinear_tf=True,
-            preprocessor=lambda text: text[:_MAX_CHARACTERS].lower(),
+            preprocessor=_start_and_end,
         ).fit(texts)
         self._svm = LinearSVC(class_weight="balanced", random_state=0, max_iter=10_000)
         if len(self._names) > 1:

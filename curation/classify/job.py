@@ -17,7 +17,10 @@ from curation import vectors
 from curation.classify.classifier import Example, Label, Labeller, cross_validate
 from curation.classify.mapping import labels_outside
 from curation.dedup.folding import exact_key
+from curation.log_templates.finding import Templates
+from curation.log_templates.stored import find_templates
 from curation.models import Origin, Query, Revision
+from curation.queries.subjects import subjects_of
 
 MAX_EXAMPLES = 20_000
 # A category may always have this many examples from labelled topics.
@@ -31,9 +34,10 @@ def work(lease: Lease) -> dict[str, Any]:
     """Label the queries that no file or person has labelled. Earlier guesses may change."""
     counts = lease.job.checkpoint
     counts.setdefault("classified", 0)
-    targets = list(_unlabelled(lease).values_list("pk", "revision__question"))
+    templates = find_templates(lease)
+    targets = list(subjects_of(_unlabelled(lease), templates).items())
     described = _descriptions(lease.project)
-    one_by_one, by_topic = _labelled_examples(lease, described)
+    one_by_one, by_topic = _labelled_examples(lease, described, templates)
     examples = [*described, *one_by_one, *by_topic][: len(described) + MAX_EXAMPLES]
     can_learn = len({example.category for example in examples}) > 1
     if targets and can_learn:
@@ -66,7 +70,7 @@ def _descriptions(project: Project) -> list[Example]:
 
 
 def _labelled_examples(
-    lease: Lease, described: list[Example]
+    lease: Lease, described: list[Example], templates: Templates
 ) -> tuple[list[Example], list[Example]]:
     """What a file or a person gave to single queries, and what a person gave to whole topics."""
     project = lease.project
@@ -85,15 +89,19 @@ def _labelled_examples(
             )
         labelled = labelled.filter(revision__category__in=names)
     # People's labels come first. Fingerprints are hashes, so they sample evenly and repeatably.
-    rows = labelled.order_by("-revision__category_origin", "fingerprint").values_list(
+    labelled = labelled.order_by("-revision__category_origin", "fingerprint")
+    rows = labelled.values_list(
         *("duplicate_of", "pk", "revision__category_confidence"),
-        *("revision__question", "revision__category", "revision__subcategory"),
-    )
+        *("revision__category", "revision__subcategory"),
+    )[: 2 * MAX_EXAMPLES]
+    sample = project.queries.filter(pk__in=among([pk for _kept, pk, *_labels in rows]))
+    subjects = subjects_of(sample, templates)
     one_by_one: list[Example] = []
     by_topic: list[Example] = []
     # A duplicate in another fold would give the answer away.
     seen: set[object] = set()
-    for kept, pk, confidence, question, category, subcategory in rows[: 2 * MAX_EXAMPLES]:
+    for kept, pk, confidence, category, subcategory in rows:
+        question = subjects[pk]
         keys = {kept or pk, exact_key(question)}
         if not seen.isdisjoint(keys):
             continue
@@ -121,7 +129,7 @@ def _accuracy(lease: Lease, tested: list[Example], others: list[Example]) -> dic
     if not tested:
         return {"accuracy": None, "tested": 0, "categories": {}}
     examples = tested + others
-    matrix = vectors.embed(lease, [example.text for example in examples])
+    matrix = vectors.embed(lease, [example.text for example in examples], throughout=True)
     lease.begin("testing")
     right = cross_validate(examples, matrix, range(len(tested)))
     labels = Counter(example.category for example in tested)
@@ -135,7 +143,7 @@ def _accuracy(lease: Lease, tested: list[Example], others: list[Example]) -> dic
 
 def _label(lease: Lease, examples: list[Example], targets: list[tuple[int, str]]) -> None:
     texts = [example.text for example in examples] + [text for _id, text in targets]
-    matrix = vectors.embed(lease, texts)
+    matrix = vectors.embed(lease, texts, throughout=True)
     lease.begin("learning")
     labeller = Labeller(examples, matrix[: len(examples)])
     lease.begin("labelling", total=len(targets))

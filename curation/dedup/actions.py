@@ -7,6 +7,7 @@ from benchwright.errors import Conflict
 from benchwright.models import Role
 from curation.dedup.clusters import keep_priority, merge_by_hand
 from curation.dedup.review import opinion_on
+from curation.log_templates.stored import templates_of
 from curation.models import Decision, Drop, Pair
 from curation.queries.drops import undo_drops
 from curation.queries.inheritance import undo_inheritance
@@ -21,7 +22,7 @@ def decide_pair(actor: Actor, pair: Pair, decision: Decision) -> Pair:
         decision=decision,
         decided_by=actor.user,
         decided_at=timezone.now(),
-        guess=opinion_on(pair).guess,
+        guess=opinion_on(pair, templates_of(pair.project)).guess,
     ):
         raise Conflict(_("One of this pair's queries is dropped; restore it first."))
     pair.refresh_from_db()

@@ -8,12 +8,16 @@ from benchwright.api.views import ApiView, ListView
 from curation.dedup import actions, clusters, review
 from curation.dedup.overlaps import open_overlaps
 from curation.dedup.review import opinion_on
+from curation.log_templates.finding import Templates
+from curation.log_templates.stored import templates_of
 from curation.models import Decision, Overlap, Pair, Query
 from curation.queries.api import SelectionSerializer
 from curation.queries.serializers import QuerySerializer
 
 
 class PairSerializer(serializers.ModelSerializer[Pair]):
+    _templates: Templates | None = None
+
     question = serializers.CharField(source="query.revision.question")
     match_question = serializers.CharField(source="match.revision.question")
     difference = serializers.CharField(default="", help_text="What a guard found, if anything.")
@@ -26,7 +30,10 @@ class PairSerializer(serializers.ModelSerializer[Pair]):
         ]
 
     def to_representation(self, pair: Pair) -> dict[str, object]:
-        opinion = opinion_on(pair)
+        # One serializer shows all the pairs of a list, which are of one project.
+        if self._templates is None:
+            self._templates = templates_of(pair.project)
+        opinion = opinion_on(pair, self._templates)
         found = {"difference": opinion.difference or "", "guess": pair.guess or opinion.guess}
         return {**super().to_representation(pair), **found}
 

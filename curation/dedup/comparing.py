@@ -56,10 +56,15 @@ class Method:
 
 
 class Comparer:
-    def __init__(self, texts: Sequence[str], method: Method) -> None:
+    """Texts with different numbers in `settings` are never found to be alike."""
+
+    def __init__(
+        self, texts: Sequence[str], method: Method, settings: Sequence[int] | None = None
+    ) -> None:
         method.report("words")
         self._texts = texts
         self._method = method
+        self._settings = np.array(settings or [0] * len(texts), np.int64)
         self._thresholds = thresholds.DEFAULT if method.embed else thresholds.FAST
         self._fitted = likelihood.is_fitted_to(method.encoder.table.fingerprint)
         self._tidied = [tidy(text) for text in texts]
@@ -75,15 +80,18 @@ class Comparer:
         self._method.report("searching")
         all_rows = np.arange(len(self._texts))
         vectors = self._features.vectors if self._method.first_pass else self._embed(all_rows)
-        near = neighbours(
-            vectors,
-            query_rows,
-            among,
-            most=self._thresholds.neighbours,
-            floor=self._thresholds.floor,
-            probes=self._thresholds.probes if self._method.index else None,
-        )
-        pairs = self.compare(*near)
+        near = [
+            neighbours(
+                vectors,
+                searching,
+                members,
+                most=self._thresholds.neighbours,
+                floor=self._thresholds.floor,
+                probes=self._thresholds.probes if self._method.index else None,
+            )
+            for searching, members in self._by_setting(query_rows, among)
+        ]
+        pairs = self.compare(*np.hstack(near))
         if self._method.translations and self._method.embed:
             pairs += self._translations(query_rows, among)
         return pairs
@@ -104,6 +112,18 @@ class Comparer:
         close = only_adds(features) & (scores >= self._threshold(self._thresholds.merge, first))
         likely = scores >= self._threshold(self._thresholds.review, first)
         return _as_pairs(first[likely], second[likely], scores[likely], close[likely])
+
+    def _by_setting(self, query_rows: Rows, among: Rows) -> Iterator[tuple[Rows, Rows]]:
+        """For each setting that one of the query rows has, the rows of both arrays that have it."""
+
+        def grouped(rows: Rows) -> dict[int, Rows]:
+            ordered = rows[np.argsort(self._settings[rows], kind="stable")]
+            settings, starts = np.unique(self._settings[ordered], return_index=True)
+            return dict(zip(settings.tolist(), np.split(ordered, starts[1:]), strict=False))
+
+        members = grouped(among)
+        for setting, searching in grouped(query_rows).items():
+            yield searching, members.get(setting, among[:0])
 
     def _guards_allow(self, first: int, second: int) -> bool:
         a = self._wording(first)
@@ -171,12 +191,13 @@ class Comparer:
         near = [
             neighbours(
                 vectors,
-                query_rows[foreign[query_rows] == side],
-                among[foreign[among] != side],
+                searching[foreign[searching] == side],
+                members[foreign[members] != side],
                 most=1,
                 floor=thresholds.TRANSLATION_REVIEW,
                 probes=self._thresholds.probes,
             )
+            for searching, members in self._by_setting(query_rows, among)
             for side in (0, 1)
         ]
         first, second = self._unique_pairs(*np.hstack(near))

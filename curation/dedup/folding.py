@@ -3,7 +3,9 @@
 import re
 from functools import cache
 
-from benchwright.text import HAN, fold
+from benchwright.items.history import History
+from benchwright.text import HAN, digest, fold
+from curation.chatter import what_matters_in
 
 _STRAIGHT = {"“": '"', "”": '"', "‘": "'", "’": "'", "「": '"', "」": '"', "『": '"', "』": '"'}
 _CURLY = re.compile(f"[{''.join(_STRAIGHT)}]")
@@ -109,3 +111,13 @@ def _separator(found: re.Match[str]) -> str:
 
 def _blank_unless_numeric(found: re.Match[str]) -> str:
     return found[0] if found.string[found.start() - 1].isdigit() else " "
+
+
+def history_key(history: History) -> str:
+    """Equal for histories after which the same words are the same question. Empty for none."""
+    keys = [(each["role"], _message_key(each["content"])) for each in what_matters_in(history)]
+    return f"\0{digest(keys)}" if keys else ""
+
+
+def _message_key(text: str) -> str:
+    return "".join(fold(text).split())

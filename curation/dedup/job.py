@@ -17,6 +17,7 @@ from curation import vectors
 from curation.dedup.overlaps import flag_overlaps
 from curation.dedup.planning import PlannedQuery, Step, make_plan
 from curation.dedup.pool import LabelRank, PoolQuery, decided_pairs, read_pool
+from curation.log_templates.stored import find_templates
 from curation.models import DedupRules, Drop, Pair, Query, Reason, Revision
 from curation.models.queries import NOT_DISTINCT, TURNED_DOWN
 from curation.queries.drops import apply_drops, undo_drops
@@ -43,7 +44,8 @@ def work(lease: Lease) -> dict[str, Any]:
     counts = lease.job.checkpoint
     counts.update({"exact": 0, "paraphrases": 0, **counts})
     lease.begin("copies")
-    plan = make_plan(read_pool(project, fast=fast), partial(_method, lease))
+    templates = find_templates(lease)
+    plan = make_plan(read_pool(project, fast=fast), templates, partial(_method, lease))
     lease.begin("saving", total=len(plan))
     with lease.commit():
         # The plan has all the pairs of these queries that still need a review.
@@ -136,12 +138,15 @@ def _current_states(queries: dict[int, PoolQuery]) -> dict[int, _QueryState]:
     states = {}
     rows = Query.objects.filter(pk__in=among([*queries])).order_by()
     for pk, revision, touched, dropped in rows.values_list("pk", "revision", "touched", "dropped"):
-        unchanged = revision == queries[pk].revision or (
-            Revision.objects.get(pk=revision).question == queries[pk].text
-        )
+        unchanged = revision == queries[pk].revision or _ask_alike(revision, queries[pk].revision)
         if unchanged and dropped not in NOT_DISTINCT:
             states[pk] = _QueryState(touched, dropped)
     return states
+
+
+def _ask_alike(one: int, other: int) -> bool:
+    asked = Revision.objects.filter(pk__in=[one, other]).values_list("question", "stored_history")
+    return len(set(asked)) == 1
 
 
 KIND = JobKind(

@@ -29,16 +29,17 @@ def find_matches(
     texts: Sequence[str],
     method: Method,
     *,
+    settings: Sequence[int] | None = None,
     new: Sequence[int] | None = None,
     fixed: Collection[int] = (),
     apart: Collection[IndexPair] = (),
 ) -> Matches:
     """Texts come best representative first, and none is an exact copy of another.
 
-    Only pairs with a `new` text are compared. A `fixed` text is never merged into another, and
-    the pairs in `apart`, lower index first, are known to differ.
+    Only pairs with a `new` text, and with one number in `settings`, are compared. A `fixed` text is
+    never merged into another, and the pairs in `apart`, lower index first, are known to differ.
     """
-    comparer = Comparer(texts, method)
+    comparer = Comparer(texts, method, settings)
     all_rows = np.arange(len(texts))
     query_rows = all_rows if new is None else np.array(new, np.int64)
     pairs = _by_index(comparer.search(query_rows, all_rows))

@@ -11,10 +11,12 @@ from benchwright.models import Project
 from benchwright.notices import Notice
 from curation.dedup.folding import exact_key
 from curation.ingest.parsing import LogOptions, QueryRow, read_queries
+from curation.log_templates.stored import templates_of
 from curation.models import Finding, Overlap, Query
 from curation.models.dedup import Closeness
 from curation.models.findings import OVERLAP
-from curation.privacy.rules import cleaner_of, erasure_key
+from curation.privacy.erased import erasure_key
+from curation.privacy.rules import cleaner_of
 from curation.readers import Parsed, Reading
 from curation.sources.uploads import Upload, from_storage
 
@@ -67,15 +69,18 @@ def _best_matches(
     from curation.dedup.matching import find_overlaps
 
     queries = lease.project.queries
-    own = list(queries.contenders().values_list("pk", "revision__question"))
+    templates = templates_of(lease.project)
+    whole = list(queries.contenders().values_list("pk", "revision__question"))
+    own = [(pk, templates.user_words(text)) for pk, text in whole]
     # The file may have the wording of a query that was merged away.
     merged = queries.filter(duplicate_of__in=queries.contenders())
     keys = [
-        (exact_key(text), pk)
-        for pk, text in [*own, *merged.values_list("duplicate_of", "revision__question")]
+        (exact_key(templates.user_words(text)), pk)
+        for pk, text in [*whole, *merged.values_list("duplicate_of", "revision__question")]
     ]
     best: dict[int, _Match] = {}
     for rows in _read_batches(lease, upload):
+        rows = [row._replace(text=templates.user_words(row.text)) for row in rows]
         distinct = {exact_key(row.text): row for row in reversed(rows)}
         for key, pk in keys:
             if key in distinct and not (pk in best and best[pk].exact):

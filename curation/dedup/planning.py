@@ -1,10 +1,11 @@
 """Turning the pool and its matches into a plan of merges and reviews."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from curation.dedup.pool import Pool, PoolQuery
+from curation.log_templates.finding import Templates
 
 if TYPE_CHECKING:
     from curation.dedup.comparing import Method
@@ -27,10 +28,12 @@ class PlannedQuery(NamedTuple):
     steps: list[Step]
 
 
-def make_plan(pool: Pool, method: "Callable[[], Method]") -> list[PlannedQuery]:
+def make_plan(
+    pool: Pool, templates: Templates, method: "Callable[[], Method]"
+) -> list[PlannedQuery]:
     """`method` loads the model, and is called only if there is something to compare."""
     steps: defaultdict[int, list[Step]] = defaultdict(list)
-    for step in [*_copies(pool), *_paraphrases(pool, method)]:
+    for step in [*_copies(pool), *_paraphrases(pool, templates, method)]:
         query = step.query
         match = step.match
         if query.form != match.form:
@@ -54,7 +57,7 @@ def _copies(pool: Pool) -> list[Step]:
     ]
 
 
-def _paraphrases(pool: Pool, method: "Callable[[], Method]") -> list[Step]:
+def _paraphrases(pool: Pool, templates: Templates, method: "Callable[[], Method]") -> list[Step]:
     # A new copy of a paraphrase that a person merged goes where that one went.
     known = set()
     steps = []
@@ -64,6 +67,17 @@ def _paraphrases(pool: Pool, method: "Callable[[], Method]") -> list[Step]:
             known.add(index)
             steps.append(Step(head, pool.groups[kept][0], score=1, merge=True))
     groups = [group for index, group in enumerate(pool.groups) if index not in known]
+    # Only queries of one form and one template are compared, so one that is alone needs no work.
+    words = {}
+    settings = {}
+    numbers: dict[tuple[str, str, str], int] = {}
+    for head, *_copies in groups:
+        split = templates.split(head.text)
+        words[head.id] = split.words
+        setting = (head.form, split.opening, split.ending)
+        settings[head.id] = numbers.setdefault(setting, len(numbers))
+    sizes = Counter(settings.values())
+    groups = [group for group in groups if sizes[settings[group[0].id]] > 1]
     heads = [group[0] for group in groups]
     new = [index for index, head in enumerate(heads) if head.new]
     if not new or len(heads) < 2:
@@ -76,8 +90,9 @@ def _paraphrases(pool: Pool, method: "Callable[[], Method]") -> list[Step]:
         sorted((index_of[a], index_of[b])) for a, b in pool.apart if a in index_of and b in index_of
     ]
     matches = find_matches(
-        [head.text for head in heads],
+        [words[head.id] for head in heads],
         method(),
+        settings=[settings[head.id] for head in heads],
         new=new,
         fixed={index for index, head in enumerate(heads) if not head.mergeable},
         apart={(first, second) for first, second in apart},

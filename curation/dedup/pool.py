@@ -9,11 +9,14 @@ from typing import NamedTuple
 from django.db.models import Q
 from django.db.models.functions import Coalesce
 
+from benchwright.chunks import chunked
 from benchwright.items.content import ItemContent
 from benchwright.items.kinds import OPEN
 from benchwright.models import Project
-from curation.dedup.folding import exact_key
+from curation.dedup.folding import exact_key, history_key
 from curation.models import Drop, Origin, Pair, Reason, Stage
+from curation.models.findings import ATTACHMENT_MISSING
+from curation.models.histories import load_histories
 from curation.models.queries import MERGED, TURNED_DOWN
 
 # A decision on a pair applies to the queries that its two sides have since been merged into.
@@ -47,7 +50,7 @@ class PoolQuery(NamedTuple):
     dropped: bool
     revision: int
     text: str
-    # Its kind and options. Queries that differ in it are never duplicates.
+    # Its kind, options and history. Queries that differ in it are never duplicates.
     form: str
 
 
@@ -100,10 +103,23 @@ def read_pool(project: Project, *, fast: bool) -> Pool:
 
 def _forms(project: Project) -> dict[int, str]:
     rows = project.queries.exclude(revision__kind=OPEN).order_by()
-    return {
-        pk: "\0" + ItemContent(question=kind, kind=kind, payload=payload).posed
-        for pk, kind, payload in rows.values_list("pk", "revision__kind", "revision__payload")
-    }
+    forms: defaultdict[int, str] = defaultdict(str)
+    for pk, kind, payload in rows.values_list("pk", "revision__kind", "revision__payload"):
+        forms[pk] = "\0" + ItemContent(question=kind, kind=kind, payload=payload).posed
+    by_history: defaultdict[int | None, list[int]] = defaultdict(list)
+    rows = project.queries.filter(revision__stored_history__isnull=False).order_by()
+    for pk, stored in rows.values_list("pk", "revision__stored_history"):
+        by_history[stored].append(pk)
+    for ids in chunked(by_history):
+        for history, messages in load_histories(ids).items():
+            key = history_key(messages)
+            for pk in by_history[history]:
+                forms[pk] += key
+    # Or a question that is whole could disappear behind one that is held back.
+    held = project.findings.filter(name=ATTACHMENT_MISSING, dismissed_at=None)
+    for pk in set(held.values_list("query", flat=True)):
+        forms[pk] += "\0attachment"
+    return forms
 
 
 def _pool_queries(project: Project, fast: bool, forms: dict[int, str]) -> list[PoolQuery]:

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from benchwright.models import Project
 from curation.dedup.facts import Difference
 from curation.dedup.thresholds import LIKELY
+from curation.log_templates.finding import Templates
 from curation.models import Decision, Drop, Pair, Reason
 
 DIFFERENCES = {
@@ -56,12 +57,13 @@ def pending_pairs(project: Project) -> QuerySet[Pair]:
     )
 
 
-def opinion_on(pair: Pair) -> Opinion:
+def opinion_on(pair: Pair, templates: Templates) -> Opinion:
     """Worked out when it is shown: most pairs of a large log are never looked at."""
     from curation.dedup.guards import difference
     from curation.dedup.wording import Wording
 
-    found = difference(Wording(pair.match.current.question), Wording(pair.query.current.question))
+    texts = (templates.user_words(side.current.question) for side in (pair.match, pair.query))
+    found = difference(*map(Wording, texts))
     same = pair.score >= LIKELY and found in _HARMLESS
     return Opinion(Decision.SAME if same else Decision.DIFFERENT, found)
 

@@ -23,6 +23,7 @@ from curation.dedup.job import KIND
 from curation.dedup.overlaps import read_outside
 from curation.funnel import funnel_of
 from curation.ingest.options import IngestOptions
+from curation.log_templates.stored import templates_of
 from curation.models import DedupRules, Pair
 from curation.sources.importing import accept_files
 from curation.sources.options import Encoding, Files
@@ -143,9 +144,11 @@ class DedupStage(BaseStage[DedupOptions]):
     def page_context(self, request: HttpRequest, actor: Actor, project: Project) -> dict[str, Any]:
         page = paginate(request, review.pending_pairs(project), _PAIRS_SHOWN)
         pairs = []
+        templates = templates_of(project)
         for pair in page:
-            marked = mark_differences(pair.match.current.question, pair.query.current.question)
-            pairs.append((pair, review.opinion_on(pair), *marked))
+            texts = (side.current.question for side in (pair.match, pair.query))
+            marked = mark_differences(*map(templates.user_words, texts))
+            pairs.append((pair, review.opinion_on(pair, templates), *marked))
         decided = project.pairs.filter(decided_by=actor.user).exclude(guess="")
         return {
             "page": page,

@@ -22,6 +22,7 @@ from benchwright.ui.pages import (
 from curation.dedup import actions, clusters
 from curation.dedup.overlaps import open_overlaps
 from curation.dedup.stage import DedupOptions, DedupStage, OverlapOptions
+from curation.log_templates.stored import templates_of
 from curation.models import Decision, Drop
 from curation.queries.actions import find_query
 
@@ -70,8 +71,10 @@ def cluster_page(request: HttpRequest, actor: Actor, project: Project, id: int) 
     in_force = Drop.objects.filter(query__in=list(page), undone_at=None)
     drops = {drop.query_id: drop for drop in in_force}
     members = []
+    user_words = templates_of(project).user_words
     for member in page:
-        _head_spans, spans = mark_differences(head.current.question, member.current.question)
+        texts = (user_words(each.current.question) for each in (head, member))
+        _head_spans, spans = mark_differences(*texts)
         members.append((member, drops.get(member.pk), spans))
     context = {"head": head, "page": page, "members": members}
     return TemplateResponse(request, "curation/cluster.html", context)
@@ -87,8 +90,10 @@ def overlaps_page(request: HttpRequest, actor: Actor, project: Project) -> HttpR
             return redirect("overlaps", project.slug)
     page = paginate(request, open_overlaps(project))
     rows = []
+    user_words = templates_of(project).user_words
     for overlap in page:
-        own, outside = mark_differences(overlap.finding.query.current.question, overlap.text)
+        question = user_words(overlap.finding.query.current.question)
+        own, outside = mark_differences(question, overlap.text)
         rows.append((overlap, own, outside))
     context = {"form": form, "page": page, "overlaps": rows}
     return TemplateResponse(request, "curation/overlaps.html", context)

@@ -22,7 +22,10 @@ from curation.erasure.identity import CopyTest, copies_of, questions_of, with_te
 from curation.erasure.own_words import OwnWords
 from curation.erasure.quotes import Quote, find_quotes
 from curation.erasure.rejected import blank_rejected_rows, rejected_rows_of
+from curation.erasure.turns import LaterTurns
+from curation.log_templates.stored import delete_unused_templates
 from curation.models import Drop, Finding, Original, Overlap, Query, Reason, Rejection, Revision
+from curation.models.histories import delete_unused_histories, prefetch_histories
 from curation.queries.drops import apply_drops, undo_drops, unmerge_from
 from curation.sources.uploads import delete_uploads
 
@@ -31,6 +34,9 @@ from curation.sources.uploads import delete_uploads
 class Traces:
     """What only a search of the project's texts can find."""
 
+    later_turns: LaterTurns
+    # The revisions and originals of the later turns.
+    histories: list[Revision | Original]
     quotes: list[Quote]
     # Other queries' revisions that quote it, as they are before the erasure.
     revisions: list[Revision]
@@ -38,6 +44,10 @@ class Traces:
     overlaps: list[int]
     # Other queries that have some of its personal data in their own text, where it stays.
     sharing: list[int]
+
+    @property
+    def later_ids(self) -> list[int]:
+        return [query.pk for query in self.later_turns.queries]
 
 
 class ErasurePlan:
@@ -75,7 +85,9 @@ class ErasurePlan:
         overlaps = [id for id, text in matches if is_copy(text)]
         whole = {Rejection: set(rejected), Overlap: set(overlaps)}
 
-        words = OwnWords(self.project, self.ids)
+        later_turns = LaterTurns(self.project, self.ids)
+        histories = list(later_turns.rows())
+        words = OwnWords(self.project, self.ids, [query.pk for query in later_turns.queries])
         places = [place for eraser in ERASERS.values() for place in eraser.places]
         quotes: dict[tuple[Any, int], Quote] = {}
         for quote in find_quotes(self.project, self.ids, words, places):
@@ -83,8 +95,19 @@ class ErasurePlan:
                 # Of two places in one row, the first has all the fields.
                 quotes.setdefault((quote.place.model, quote.id), quote)
         revised = [id for model, id in quotes if model is Revision]
+        revised += [row.pk for row in histories if isinstance(row, Revision)]
         revisions = list(Revision.objects.filter(pk__in=among(revised)).select_related("query"))
-        return Traces(list(quotes.values()), revisions, rejected, overlaps, words.sharing)
+        # Now, as their histories will be gone when the erasers follow up.
+        prefetch_histories(revisions)
+        return Traces(
+            later_turns=later_turns,
+            histories=histories,
+            quotes=list(quotes.values()),
+            revisions=revisions,
+            rejected_rows=rejected,
+            overlaps=overlaps,
+            sharing=words.sharing,
+        )
 
     def report(self, with_words: bool) -> dict[str, Any]:
         """As the API and the command give it. Once it is erased, nothing may repeat its words."""
@@ -101,6 +124,7 @@ class ErasurePlan:
             "queries": self.ids,
             "withdrawn": self.all_versions,
             "deleted": {**self.owned, "rejected_rows": len(self.traces.rejected_rows)},
+            "later_turns": self.traces.later_ids,
             "quotes": quotes,
             "sharing": self.traces.sharing,
         }
@@ -129,6 +153,8 @@ def erase_query(actor: Actor, query: Query) -> dict[str, Any]:
         if project.jobs.order_by("pk").values_list("pk", "finished_at").last() != last_job:
             raise Conflict(_("A job ran while its words were looked for; try again."))
         blank_rejected_rows(traces.rejected_rows)
+        for row in traces.histories:
+            traces.later_turns.blank(type(row), row.pk)
         for quote in traces.quotes:
             quote.remove()
         Finding.objects.filter(overlap__in=among(traces.overlaps)).delete()
@@ -137,6 +163,8 @@ def erase_query(actor: Actor, query: Query) -> dict[str, Any]:
             eraser.erase(actor, project, plan.ids)
         for chunk in chunked(plan.ids):
             _drop(actor, chunk)
+        delete_unused_histories(project)
+        delete_unused_templates(project)
         copies = len(plan.ids) - 1
         audit(
             actor, project, "query.erase", query=query.pk, copies=copies, quotes=len(traces.quotes)
@@ -152,6 +180,7 @@ def purge_originals(actor: Actor, project: Project) -> int:
     require(actor, project, Role.CURATOR)
     require_idle(project)
     count, _rows = Original.objects.filter(query__project=project).delete()
+    delete_unused_histories(project)
     audit(actor, project, "originals.purge", originals=count)
     transaction.on_commit(lambda: delete_uploads(project))
     transaction.on_commit(scrub_journal)

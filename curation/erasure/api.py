@@ -27,6 +27,10 @@ class ErasedSerializer(serializers.Serializer[None]):
     deleted = serializers.DictField(
         child=serializers.IntegerField(), help_text="Its own rows, which lose all their text."
     )
+    later_turns = serializers.ListField(
+        child=serializers.IntegerField(),
+        help_text="Queries whose history loses this turn, and the reply to it.",
+    )
     quotes = QuoteSerializer(many=True, help_text="Other rows, which lose only its words.")
     sharing = serializers.ListField(
         child=serializers.IntegerField(),

@@ -1,6 +1,7 @@
 """What each app that stores a query's text gives to erasure, and this app's own part."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -12,11 +13,12 @@ from benchwright.items.content import TEXT_FIELDS, empty_values
 from benchwright.judging.raters import PERSON
 from benchwright.llm.replies import Status
 from benchwright.models import Job, Project
-from benchwright.text import copy_key, digest, fold
-from curation.erasure.identity import questions_of, with_texts
+from benchwright.text import copy_key, fold
+from curation.erasure.identity import contexts_of, questions_of, with_texts
 from curation.erasure.own_words import WRITTEN_ANSWER
-from curation.erasure.phrases import ERASED
 from curation.erasure.quotes import Place, Reach
+from curation.erasure.turns import own_turns
+from curation.log_templates.stored import templates_of
 from curation.models import (
     Answer,
     Category,
@@ -33,7 +35,9 @@ from curation.models import (
     Revision,
     Screening,
 )
-from curation.privacy.rules import erasure_key
+from curation.privacy.erased import ERASED, key_in_context
+from curation.queries.subjects import subject_of
+from curation.vectors import hashes_of
 
 # The labels of what goes with a query, by the names that the API gives.
 OWNED = {
@@ -102,7 +106,7 @@ class CurationEraser(Eraser):
             "original",
             _("Original"),
             Original,
-            ("content",),
+            ("content", "history"),
             Reach.IF_DISTINCTIVE,
             only=Q(content__has_key="metadata"),
             secret=True,
@@ -153,23 +157,26 @@ class CurationEraser(Eraser):
         return {"revisions": revisions, "answers": answers, "ratings": ratings}
 
     def erase(self, actor: Actor, project: Project, ids: list[int]) -> None:
-        questions = {text for query in with_texts(ids) for text in questions_of(query).all}
-        keys = [Erasure(project=project, key=erasure_key(text)) for text in questions]
+        turns = {(turn.text, turn.context) for turn in own_turns(project, ids)}
+        for query in with_texts(ids):
+            turns.update(product(questions_of(query).all, contexts_of(query)))
+        keys = [Erasure(project=project, key=key_in_context(*turn)) for turn in turns]
         Erasure.objects.bulk_create(keys, ignore_conflicts=True)
-        _forget_keywords(project, questions)
+        _forget_keywords(project, {text for text, _context in turns})
 
         owned = self.owned(project, ids)
-        embedded = set(owned["revisions"].values_list("question", flat=True))
-        project.vectors.filter(text_hash__in=among(list(map(digest, embedded)))).delete()
+        _forget_vectors(project, owned["revisions"])
         owned["ratings"].delete()
         owned["answers"].delete()
         for model in (Screening, Placing, Original, Finding):
             model.objects.filter(query__in=among(ids)).delete()
         Drop.objects.filter(query__in=among(ids)).update(note="", notices=None)
-        owned["revisions"].update(copy_key=None, **empty_values(TEXT_FIELDS))
+        blanks = empty_values(name for name in TEXT_FIELDS if name != "history")
+        owned["revisions"].update(copy_key=None, stored_history=None, **blanks)
         Query.objects.filter(pk__in=among(ids)).update(
             source_id="",
             metadata={},
+            asked_at=None,
             redacted=[],
             difficulty=None,
             separation=None,
@@ -199,7 +206,7 @@ def _rekey(old: Revision, new: Revision) -> None:
     old_hash = old.question_key
     new_hash = new.question_key
     Revision.objects.filter(pk=new.pk).update(copy_key=copy_key(new.question))
-    project.vectors.filter(text_hash=digest(old.question)).delete()
+    _forget_vectors(project, [old])
     for answer in project.answers.filter(prompt_hash=old_hash):
         alike = project.answers.filter(
             prompt_hash=new_hash, model=answer.model, settings=answer.settings
@@ -211,6 +218,16 @@ def _rekey(old: Revision, new: Revision) -> None:
         answer.prompt_hash = new_hash
         answer.save(update_fields=["prompt_hash", "sample"])
     old.query.ratings.filter(key=old_hash).update(key=new_hash)
+
+
+def _forget_vectors(project: Project, revisions: Iterable[Revision]) -> None:
+    templates = templates_of(project)
+    texts: set[str] = set()
+    for revision in revisions:
+        texts.update(templates.all_forms(revision.question))
+        texts.add(subject_of(revision.question, revision.history, templates))
+    hashes = [key for text in texts for key in hashes_of(text)]
+    project.vectors.filter(text_hash__in=among(hashes)).delete()
 
 
 def _forget_keywords(project: Project, questions: set[str]) -> None:

@@ -9,11 +9,13 @@ from django.db.models import QuerySet
 from benchwright.chunks import chunked_rows
 from benchwright.database.bulk import among
 from benchwright.items.content import FIELDS
+from benchwright.items.history import History
 from benchwright.text import copy_key
 from curation.dedup.folding import exact_key
 from curation.models import Query, Revision
 from curation.models.queries import REDACTION
-from curation.privacy.rules import erasure_key
+from curation.privacy.erased import context_of, contexts_to_try, erasure_key
+from curation.privacy.suspects import find_suspects
 
 
 @dataclass(frozen=True)
@@ -57,10 +59,27 @@ def questions_of(query: Query) -> Questions:
     return Questions(_not_blank(written), _not_blank(written | seen))
 
 
+def histories_of(query: Query) -> list[History]:
+    """As the file had it, and then as each revision has it."""
+    stored = [revision.history for revision in query.revisions.all()]
+    unredacted = query.original.history if hasattr(query, "original") else []
+    return [unredacted or stored[0], *stored]
+
+
+def contexts_of(query: Query) -> set[str]:
+    """After what its words are its own. See `curation.privacy.erased`."""
+    contexts = set(map(context_of, histories_of(query)))
+    questions = questions_of(query)
+    if questions.all != questions.written or any(map(find_suspects, questions.all)):
+        contexts.add("")
+    return contexts
+
+
 def copies_of(query: Query) -> list[int]:
     """The query and its exact copies, merged or not.
 
     Two people's questions that are equal only once their phone numbers are replaced are no copies.
+    Nor is the "Go on" of another conversation.
     """
     query = with_texts([query.pk]).get()
     own = questions_of(query)
@@ -69,6 +88,7 @@ def copies_of(query: Query) -> list[int]:
     alike = Revision.objects.filter(copy_key__in=keys).order_by()
     is_written = cache(CopyTest(own.written))
     is_any_form = cache(CopyTest(own.all))
+    contexts = contexts_of(query)
     ids = {query.pk}
     for chunk in chunked_rows(with_texts(set(alike.values_list("query", flat=True)))):
         for other in chunk:
@@ -76,7 +96,9 @@ def copies_of(query: Query) -> list[int]:
                 continue
             theirs = questions_of(other)
             if any(map(is_written, theirs.all)) or any(map(is_any_form, theirs.written)):
-                ids.add(other.pk)
+                words = max(theirs.all, key=len)
+                if any(contexts & contexts_to_try(words, each) for each in histories_of(other)):
+                    ids.add(other.pk)
     return sorted(ids)
 
 

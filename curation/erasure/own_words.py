@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import OuterRef, Q, Subquery
+from django.db.models.functions import Coalesce
 
 from benchwright.chunks import chunked, chunked_rows, chunked_values
 from benchwright.database.bulk import among
@@ -24,9 +25,11 @@ from curation.erasure.phrases import (
     sentences_of,
     words_of,
 )
-from curation.models import IntakeRules, Origin, Original, Query, Revision
+from curation.erasure.turns import own_turns
+from curation.models import IntakeRules, Origin, Original, Query, Revision, StoredMessage
+from curation.models.queries import COLUMN_FIELDS
 from curation.privacy.redaction import PatternTooSlow, Redactor
-from curation.privacy.suspects import find_suspects
+from curation.privacy.suspects import ADDRESS, NAME, find_suspects
 
 # In words. A run or a whole sentence of this length is taken for a quotation.
 _RUN = 6
@@ -35,6 +38,8 @@ _SENTENCE = 3
 MOST_HOLDERS = 20
 # What people write in their own words, and so perhaps with another query's in mind.
 WRITTEN_ANSWER = tuple(name for name in REFERENCE_FIELDS if name in WORDING_FIELDS)
+_TEXT_COLUMNS = tuple(name for name in TEXT_FIELDS if name in COLUMN_FIELDS)
+_WORDING_COLUMNS = tuple(name for name in WORDING_FIELDS if name in COLUMN_FIELDS)
 _CONVERSATION_KEY = re.compile(
     r"(?i)(?:conv(?:ersation)?|chat|session|thread|会话|对话)[ _-]?(?:id)?"
 )
@@ -43,13 +48,15 @@ _CONVERSATION_KEY = re.compile(
 class OwnWords:
     """A phrase is the query's own unless the question of an unrelated query has it too."""
 
-    def __init__(self, project: Project, ids: list[int]) -> None:
+    def __init__(self, project: Project, ids: list[int], later_turns: Collection[int]) -> None:
         self._project = project
         self._ids = ids
         queries = list(with_texts(ids))
         texts = {text for query in queries for text in questions_of(query).all}
+        earlier = {turn.text for turn in own_turns(project, ids)}
+        texts |= earlier
         self._questions = {words for words in map(words_of, texts) if length_of(words) >= 2}
-        self.personal = _personal_data(project, queries)
+        self.personal = _personal_data(project, queries, earlier)
 
         self.phrases = self._questions | self.personal
         # Long texts share short phrases by chance, so they need one of these to count as quoting.
@@ -61,7 +68,7 @@ class OwnWords:
         self.phrases |= self.distinctive
 
         # The other turns of its conversation, and queries that took over its reference.
-        self.related = _related(project, queries) - set(ids)
+        self.related = (_related(project, queries) | set(later_turns)) - set(ids)
         holders = self._holders()
         self.related |= self._later_turns(holders)
         unrelated = {words: held - self.related for words, held in holders.items()}
@@ -149,9 +156,9 @@ class OwnWords:
         others = Q(query__project=self._project)
         others &= ~Q(query__in=among([*self._ids, *self.related]))
         revisions = Revision.objects.filter(others, labels_only=False)
-        rows = chunked_values(revisions, "query", "reference_origin", *TEXT_FIELDS)
+        rows = chunked_values(revisions, "query", "reference_origin", *_TEXT_COLUMNS)
         for _pk, query, origin, *values in rows:
-            texts = dict(zip(TEXT_FIELDS, values, strict=True))
+            texts = dict(zip(_TEXT_COLUMNS, values, strict=True))
             if origin != Origin.FILE:
                 texts = {name: texts[name] for name in texts if name not in WRITTEN_ANSWER}
             yield query, "\n".join(strings_in(texts))
@@ -159,28 +166,40 @@ class OwnWords:
         for _pk, query, content in chunked_values(originals, "query", "content"):
             content.pop("metadata", None)
             yield query, "\n".join(strings_in(content))
+        # A message is read once, under one of the queries that have it.
+        having = Q(stored_history__entries__message=OuterRef("pk"))
+        holders = [
+            Subquery(model.objects.filter(others, having).order_by().values("query")[:1])
+            for model in (Revision, Original)
+        ]
+        messages = StoredMessage.objects.filter(project=self._project)
+        rows = chunked_values(messages.annotate(holder=Coalesce(*holders)), "holder", "content")
+        yield from ((query, content) for _pk, query, content in rows if query)
 
 
-def _personal_data(project: Project, queries: list[Query]) -> set[Phrase]:
-    """What redaction replaces or a flag marks, anywhere in the queries."""
+def _personal_data(project: Project, queries: list[Query], earlier: set[str]) -> set[Phrase]:
+    """What redaction replaces or a flag marks, in the queries or in their own `earlier` turns."""
     rules = IntakeRules.of(project)
     redactor = Redactor(rules.patterns, rules.allowed)
     values: set[str] = set()
-    texts: set[str] = set()
+    texts = set(earlier)
     for query in queries:
         original = query.original.content if hasattr(query, "original") else {}
-        texts.update(strings_in([original.get(name) for name in WORDING_FIELDS]))
+        texts.update(strings_in([original.get(name) for name in _WORDING_COLUMNS]))
         for revision in query.revisions.all():
-            texts.update(revision.content.texts(WORDING_FIELDS))
+            texts.update(revision.content.texts(_WORDING_COLUMNS))
         with suppress(PatternTooSlow):
             values.update(redactor.values_in(original.get("metadata", query.metadata)))
     for text in texts:
         with suppress(PatternTooSlow):
             values.update(redactor.values_in(text))
         values.update(words for _check, words in find_suspects(text))
+    flags = project.findings.filter(query__in=among([query.pk for query in queries]))
+    # A model that screened it may have found names that the rules miss.
+    named = flags.filter(name__in=[NAME, ADDRESS]).values_list("words", flat=True)
+    values.update(words for words in named if any(words in text for text in texts))
     # A flag that was dismissed while its words stayed was on someone famous.
-    dismissed = project.findings.filter(query__in=among([query.pk for query in queries]))
-    values -= set(dismissed.exclude(dismissed_at=None).current().values_list("words", flat=True))
+    values -= set(flags.exclude(dismissed_at=None).current().values_list("words", flat=True))
     # A flag on a Chinese address may take in the word before it.
     phrases = {words_of(value.lstrip("我家住在是于址到")) for value in values}
     # A number may be quoted without its spaces.
@@ -236,7 +255,8 @@ def _turns_of_rows(project: Project, queries: list[Query]) -> set[int]:
         number = int(turn) if turn.isdecimal() else 1
         return _FileRow(query.source_file_id, query.line, query.pk - number)
 
-    rows = {row_of(query) for query in queries if query.line}
+    files = project.sources.filter(job__options__how__all_turns=True).values_list("pk", flat=True)
+    rows = {row_of(query) for query in queries if query.source_file_id in files}
     turns = project.queries.filter(line__in=among([row.line or 0 for row in rows]))
     starts = among([row.id_before_first_turn + 1 for row in rows])
     turns = turns.filter(Q(metadata__has_key="turn") | Q(pk__in=starts))

@@ -4,10 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from benchwright.text import HAN, fold
-from curation.privacy.redaction import PLACEHOLDER
-
-ERASED = "[ERASED]"
+from benchwright.text import HAN, PLACEHOLDER, fold
+from curation.privacy.erased import ERASED
 
 # Folded words. Each Chinese character is a word.
 Phrase = tuple[str, ...]

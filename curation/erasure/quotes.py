@@ -10,16 +10,20 @@ from typing import TYPE_CHECKING, Any
 
 from django.db.models import JSONField, Model, Q, QuerySet
 
-from benchwright.chunks import chunked_values
+from benchwright.chunks import chunked, chunked_values
 from benchwright.database.bulk import among
 from benchwright.models import Project
 from benchwright.models.notices import HasNotices
 from benchwright.text import map_strings, strings_in
 from curation.erasure.own_words import MOST_HOLDERS, OwnWords
 from curation.erasure.phrases import Matcher, Phrase, Remover
+from curation.models.histories import load_histories, store_history
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
+
+
+_HISTORY = "history"
 
 
 class Reach(Enum):
@@ -53,9 +57,23 @@ class Place:
     def rows(self, project: Project) -> QuerySet[Any]:
         has_text = Q()
         for name in self.fields:
-            is_json = isinstance(self.model._meta.get_field(name), JSONField)
-            has_text |= ~Q(**{name: {} if is_json else ""})
+            if name == _HISTORY:
+                has_text |= Q(stored_history__isnull=False)
+            else:
+                is_json = isinstance(self.model._meta.get_field(name), JSONField)
+                has_text |= ~Q(**{name: {} if is_json else ""})
         return self.model._default_manager.filter(has_text, **{self.project: project})
+
+    def read(self, rows: QuerySet[Any]) -> Iterator[tuple[int, int | None, dict[str, Any]]]:
+        """Each row's id, its query's id, and its fields. A history is a list of its texts."""
+        columns = ["stored_history" if name == _HISTORY else name for name in self.fields]
+        for chunk in chunked(chunked_values(rows, self.query or "pk", *columns)):
+            values = [dict(zip(self.fields, row, strict=True)) for _id, _query, *row in chunk]
+            histories = load_histories(each.get(_HISTORY) for each in values)
+            for (id, query, *_row), fields in zip(chunk, values, strict=True):
+                if _HISTORY in fields:
+                    fields[_HISTORY] = [each["content"] for each in histories[fields[_HISTORY]]]
+                yield id, query if self.query else None, fields
 
 
 @dataclass(frozen=True)
@@ -74,8 +92,14 @@ class Quote:
                 row.rewrite(self.remover.remove, self.place.fields)
             return
         rows = self.place.model._default_manager.filter(pk=self.id)
-        for values in rows.values(*self.place.fields):
+        columns = [name for name in self.place.fields if name != _HISTORY]
+        for values in rows.values(*columns):
             rows.update(**map_strings(self.remover.remove, values))
+        if _HISTORY in self.place.fields:
+            for history, project in rows.values_list("stored_history", self.place.project):
+                messages = load_histories([history])[history]
+                messages = map_strings(self.remover.remove, messages, skip_keys=["role"])
+                rows.update(stored_history=store_history(project, messages))
 
 
 @dataclass(frozen=True)
@@ -139,12 +163,12 @@ class _Search:
     def _matches(
         self, place: Place, rows: QuerySet[Any], distinctive: bool = False
     ) -> Iterator[_Match]:
-        for id, query, *values in chunked_values(rows, place.query or "pk", *place.fields):
+        for id, query, values in place.read(rows):
             text = "\n".join(strings_in(values))
             if distinctive and not self._distinctive.find(text):
                 continue
             if phrases := self._any.find(text):
-                yield _Match(place, id, query if place.query else None, phrases)
+                yield _Match(place, id, query, phrases)
 
 
 def _common(matches: list[_Match], personal: set[Phrase]) -> set[Phrase]:
@@ -160,7 +184,7 @@ def _quote(match: _Match, remover: Remover) -> Iterator[Quote]:
     """The row's quote, unless all that it shares with the query is other queries' too."""
     place = match.place
     rows = place.model._default_manager.filter(pk=match.id)
-    texts = strings_in(list(rows.values(*place.fields)))
+    texts = strings_in([values for _id, _query, values in place.read(rows)])
     passages = [passage for text in texts for passage in remover.passages(text)]
     if passages:
         shown = [] if place.secret else list(dict.fromkeys(passages))

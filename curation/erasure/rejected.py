@@ -13,8 +13,9 @@ from benchwright.database.bulk import among
 from benchwright.models import Job, Project
 from benchwright.text import strings_in
 from curation.erasure.identity import CopyTest
-from curation.erasure.phrases import ERASED, words_of
+from curation.erasure.phrases import words_of
 from curation.models import Rejection, Source, SourceKind
+from curation.privacy.erased import ERASED
 from curation.readers.json_rows import decode
 from curation.record.ids import RELEASES, ncb_part, queries_named
 from curation.record.replies import without_decimal_zero

@@ -11,7 +11,14 @@ from benchwright.chunks import chunked
 from benchwright.errors import Refused
 from benchwright.items.messages import Messages
 from benchwright.judging.verdicts import Unreadable
-from benchwright.llm.replies import UNSPELLABLE, ChatRequest, Reply, Status, estimate_tokens
+from benchwright.llm.replies import (
+    UNANSWERED,
+    UNSPELLABLE,
+    ChatRequest,
+    Reply,
+    Status,
+    estimate_tokens,
+)
 from benchwright.models import Job, LanguageModel, Project
 from benchwright.notices import Notice, clauses, series
 from benchwright.text import digest
@@ -25,6 +32,7 @@ _STATUS_WORDS: dict[str, str] = {
     Status.EMPTY: Notice("empty"),
     Status.FILTERED: Notice("filtered"),
     Status.FAILED: Notice("failed"),
+    Status.TOO_LONG: Notice("too long for its context"),
     Status.UNREADABLE: Notice("unreadable"),
 }
 
@@ -123,7 +131,7 @@ class Attempts:
     ) -> "Attempts":
         valid = [reply for reply in stored if reply.generation >= request.generation]
         newest = max((reply.generation for reply in valid), default=request.generation)
-        arrived = [reply for reply in valid if reply.status != Status.FAILED]
+        arrived = [reply for reply in valid if reply.status not in UNANSWERED]
         received = max((reply.generation for reply in arrived), default=newest)
         return cls(
             model,
@@ -143,7 +151,7 @@ class Attempts:
 
     def _preference(self, reply: Answer) -> tuple[bool, bool, bool, int]:
         # A later call that failed must not hide an empty or cut-off answer, which is scored.
-        arrived = reply.status != Status.FAILED
+        arrived = reply.status not in UNANSWERED
         return reply.status == Status.OK, is_usable(reply, self.model), arrived, reply.pk
 
     @property
@@ -163,7 +171,7 @@ class Attempts:
         last = self.replies[-1]
         remote = not self.model.local
         paid = [
-            reply for reply in self.replies if reply.status != Status.FAILED or reply.input_tokens
+            reply for reply in self.replies if reply.status not in UNANSWERED or reply.input_tokens
         ]
         cap_was_raised = all(reply.max_tokens < self.model.max_tokens for reply in paid)
         if self.count(Status.CUT_OFF) and cap_was_raised:

@@ -3,14 +3,14 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import replace
 from typing import IO, Any
 
+from django.db import connection
 from django.db.models import OuterRef, Subquery
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.database.bulk import among, insert, next_ids
-from benchwright.items.content import FIELDS, LABEL_FIELDS, ItemContent, is_string
+from benchwright.items.content import LABEL_FIELDS, ItemContent, is_string
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
 from benchwright.models import Project
@@ -22,8 +22,12 @@ from curation.ingest.constant_labels import (
     logs_with_one_label,
 )
 from curation.ingest.intake import AdmittedRow, Intake
+from curation.ingest.known import KnownRows, earlier_readings
 from curation.ingest.parsing import LogOptions, QueryRow, read_queries
+from curation.ingest.templated import look_past_templates
 from curation.models import Drop, Finding, Origin, Original, Query, Revision, Source, SourceKind
+from curation.models.histories import store_histories
+from curation.models.queries import COLUMN_FIELDS
 from curation.queries.drops import apply_drops
 from curation.queries.label_mapping import apply_mapping, mappings_in_force
 from curation.readers import Parsed, Reading
@@ -42,11 +46,12 @@ _QUERY_FIELDS = [
     "metadata",
     "language",
     "redacted",
+    "asked_at",
 ]
-_STRING_FIELDS = [name for name in FIELDS if is_string(name)]
-_JSON_FIELDS = [name for name in FIELDS if not is_string(name)]
+_STRING_FIELDS = [name for name in COLUMN_FIELDS if is_string(name)]
+_JSON_FIELDS = [name for name in COLUMN_FIELDS if not is_string(name)]
 _REVISION_FIELDS = [
-    *("id", "query", "copy_key", "category_origin", "reference_origin"),
+    *("id", "query", "stored_history", "copy_key", "category_origin", "reference_origin"),
     *_STRING_FIELDS,
     *_JSON_FIELDS,
 ]
@@ -62,10 +67,10 @@ def work(lease: Lease) -> dict[str, Any]:
     counts.update({**dict.fromkeys(_COUNTED, 0), **counts})
 
     def save(source: Source, rows: list[Parsed[AdmittedRow]]) -> Saved:
-        known = known_fingerprints(project, [each.value.row for each in rows])
-        new = [each for each in rows if not is_known(each.value.row, known)]
-        if sum(each.value.row.fingerprint not in known for each in rows) > len(new):
-            lease.warn(_read_before_warning(source.name))
+        known = KnownRows(project, [each.value.row for each in rows])
+        new = [each for each in rows if each.value.row not in known]
+        for warning in known.warnings(source.name):
+            lease.warn(warning)
         if new and all(each.value.row.content.question.strip().isdecimal() for each in new):
             lease.warn(
                 Notice(
@@ -82,6 +87,7 @@ def work(lease: Lease) -> dict[str, Any]:
 
     importer = Importer(SourceKind.QUERIES, log_reader(project, how, counts[_ONE_LABEL]), save)
     result = import_files(lease, importer, lease.options["limit"])
+    look_past_templates(lease)
     result.update({name: counts[name] for name in _COUNTED})
     if result["screened"] == result["added"] > 0:
         lease.warn(
@@ -95,8 +101,8 @@ def log_reader(
 ) -> Callable[[IO[bytes], str], Reading[AdmittedRow]]:
     """`with_one_label` names the files whose label is to be kept as metadata."""
     intake = Intake(project)
-    options = LogOptions(**how)
-    earlier = _earlier_mappings(project, options)
+    options = LogOptions.of_job(how)
+    earlier = earlier_readings(project, options)
 
     def read(file: IO[bytes], name: str) -> Reading[AdmittedRow]:
         if name not in with_one_label:
@@ -115,41 +121,9 @@ def log_reader(
     return read
 
 
-def known_fingerprints(project: Project, rows: Sequence[QueryRow]) -> set[str]:
-    fingerprints = [row.fingerprint for row in rows]
-    fingerprints += [other for row in rows for other in row.other_fingerprints]
-    queries = project.queries.order_by().values_list("fingerprint", flat=True)
-    return set(queries.filter(fingerprint__in=among(fingerprints)))
-
-
-def is_known(row: QueryRow, known: set[str]) -> bool:
-    return row.fingerprint in known or not known.isdisjoint(row.other_fingerprints)
-
-
-def _earlier_mappings(project: Project, options: LogOptions) -> list[LogOptions]:
-    """The options, with each other mapping of columns that the project's logs were read by."""
-    logs = project.sources.filter(job__stage=KIND.name, added__gt=0, undone_at=None)
-    found = []
-    for job_options in logs.values_list("job__options", flat=True):
-        used = LogOptions(**job_options["how"])
-        other = replace(options, columns=used.columns, kind=used.kind)
-        if other != options and other not in found:
-            found.append(other)
-    return found
-
-
 def _logs_with_one_label(lease: Lease) -> list[str]:
     with from_storage(lease.options["files"]) as uploads:
         return logs_with_one_label(lease.project, uploads, lease.options["how"])
-
-
-def _read_before_warning(name: str) -> str:
-    return Notice(
-        "Rows of %(name)s were imported before with other columns, and stay as they are. To read "
-        "them in the new way, undo that import first. To change only their categories, map the "
-        "log's labels.",
-        name=name,
-    )
 
 
 def _map_labels(project: Project, ids: Sequence[int], rows: list[Parsed[AdmittedRow]]) -> None:
@@ -173,40 +147,53 @@ def add_rows(source: Source, parsed: list[Parsed[AdmittedRow]]) -> Sequence[int]
     """Returns the new queries' ids, in the rows' order."""
     ids = next_ids(Query, len(parsed))
     revision_ids = next_ids(Revision, len(parsed))
+    project = source.project_id
+    histories = store_histories(project, [each.value.row.content.history for each in parsed])
     queries = []
     revisions = []
-    originals = []
+    originals = {}
     findings = []
     drops = []
-    for pk, revision, each in zip(ids, revision_ids, parsed, strict=True):
+    for pk, revision, history, each in zip(ids, revision_ids, histories, parsed, strict=True):
         admitted = each.value
         row = each.value.row
         identity = (pk, each.line, row.source_id, row.fingerprint)
+        asked_at = row.asked_at and connection.ops.adapt_datetimefield_value(row.asked_at)
         queries.append(
-            (*identity, _json(row.metadata), admitted.language, _json(admitted.redacted))
+            (*identity, _json(row.metadata), admitted.language, _json(admitted.redacted), asked_at)
         )
-        revisions.append((revision, pk, *_revision_values(row.content)))
+        revisions.append((revision, pk, history, *_revision_values(row.content)))
         if admitted.original:
-            originals.append((pk, _json(admitted.original)))
+            originals[pk] = admitted.original
         if admitted.findings:
             findings += [(pk, revision, *finding) for finding in admitted.findings]
         if admitted.dropped:
             drops.append(Drop(query_id=pk, reason=admitted.dropped))
-    project = source.project_id
     insert(Query, _QUERY_FIELDS, queries, project_id=project, source_file_id=source.pk)
     insert(Revision, _REVISION_FIELDS, revisions, origin=_FILE)
     # Set last: while a foreign key points to a row that is not there yet, each insert makes SQLite
     # scan the tables that could hold it.
     first = Revision.objects.filter(query=OuterRef("pk"), number=1).order_by().values("pk")
     Query.objects.filter(pk__in=among(list(ids))).update(revision=Subquery(first))
-    insert(Original, ["query", "content"], originals)
+    add_originals(project, originals)
     insert(Finding, ["query", "revision", "name", "words"], findings, project_id=project)
     apply_drops(drops)
     return ids
 
 
+def add_originals(project_id: int, originals: Mapping[int, dict[str, Any]]) -> None:
+    """`originals` has the unredacted fields of each query, by its id."""
+    histories = [fields.get("history", []) for fields in originals.values()]
+    history_ids = store_histories(project_id, histories)
+    rows = []
+    for (pk, fields), history in zip(originals.items(), history_ids, strict=True):
+        others = {name: value for name, value in fields.items() if name != "history"}
+        rows.append((pk, history, _json(others)))
+    insert(Original, ["query", "stored_history", "content"], rows)
+
+
 def _revision_values(content: ItemContent) -> list[Any]:
-    """For `_REVISION_FIELDS`, after the two ids."""
+    """For `_REVISION_FIELDS`, after the three ids."""
     return [
         copy_key(content.question),
         _FILE if content.category else "",

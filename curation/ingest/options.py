@@ -13,9 +13,10 @@ from rest_framework import serializers
 from benchwright.errors import Refused
 from benchwright.items.kinds import ITEM_KINDS, find_kind
 from benchwright.models import Project
-from benchwright.stages.options import ApiField, Count, Lines, Option, Switch, Text
+from benchwright.stages.options import ApiField, Choice, Count, Lines, Option, Switch, Text
 from benchwright.ui.forms import KIND_CHOICES
-from curation.ingest.parsing import FIELDS, SCHEMA
+from curation.ingest.chats.chat import ALL, FIRST, LAST
+from curation.ingest.columns import FIELDS, SCHEMA
 from curation.sources.options import FileOptions
 
 
@@ -29,6 +30,12 @@ class _ItemKind(Option):
 
     def argument(self, default: Any) -> dict[str, Any]:
         return {"choices": list(ITEM_KINDS)}
+
+
+class _Turns(Choice):
+    def form_field(self, project: Project, default: Any, **shared: Any) -> forms.Field:
+        detected = ("", _("A request's last, and a finished conversation's first"))
+        return forms.ChoiceField(choices=[detected, *self.choices], required=False, **shared)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +77,7 @@ class ColumnOptions(FileOptions):
         return {
             "columns": self._columns(),
             "all_turns": False,
+            "turns": "",
             "kind": self.kind and find_kind(self.kind).name,
             "encoding": self.encoding,
             "plain": False,
@@ -106,21 +114,31 @@ class IngestOptions(ColumnOptions):
             rare=True,
         ),
     ] = None
-    all_turns: Annotated[
-        bool,
-        Switch(
-            _("Take each user turn of a chat, not just the first"),
-            help="take each user turn of a chat, not just the first",
+    turns: Annotated[
+        str | None,
+        _Turns(
+            _("Which turn of a chat is the query"),
+            help="of a chat; by default a request's last, and a finished conversation's first",
+            choices=[
+                (FIRST, _("The first that is more than a greeting")),
+                (LAST, _("The user's last")),
+                (ALL, _("Each of the user's")),
+            ],
             rare=True,
         ),
-    ] = False
+    ] = None
+    all_turns: Annotated[bool, Switch(help="the same as --turns all", rare=True)] = False
     plain: Annotated[
         bool,
         Switch(_("Each line is a question"), help="each line is a question", rare=True),
     ] = False
 
     def for_reader(self) -> dict[str, Any]:
-        return {**super().for_reader(), "all_turns": self.all_turns, "plain": self.plain}
+        if self.all_turns and self.turns not in (None, "", ALL):
+            raise Refused(gettext("Choose the turns in one way only."))
+        turns = ALL if self.all_turns else self.turns or ""
+        how = {"turns": turns, "all_turns": turns == ALL, "plain": self.plain}
+        return super().for_reader() | how
 
 
 def _numbered_columns(names: str) -> str:

@@ -3,19 +3,26 @@
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import IO, Any, TypeVar
 
+from benchwright.errors import Refused
 from benchwright.items.content import ItemContent
+from benchwright.items.history import History, tidy_history
 from benchwright.items.kinds import OPEN
 from benchwright.items.kinds.base import Payload
-from benchwright.notices import Notice
+from benchwright.notices import Notice, as_clause
 from benchwright.text import canonical_json, is_web_url, storable
-from curation.ingest.chats import CHAT_COLUMNS, Chat, Turn, chat_of, find_chat
+from curation.ingest.chats.chat import ALL, Chat, Turn
+from curation.ingest.chats.finding import chat_in
+from curation.ingest.chats.without_history import turns_in
+from curation.ingest.columns import SCHEMA
 from curation.ingest.kinds import take_kind
 from curation.ingest.shapes import KIND_FIELDS, may_be_published, reshape
 from curation.ingest.shapes.choice import Numbering
-from curation.readers import Cells, Hints, Invalid, Reading, Schema, label_of, text_of
-from curation.readers.columns import Several, plain_name
+from curation.ingest.times import time_in
+from curation.readers import Cells, Hints, Invalid, Reading, label_of, text_of
+from curation.readers.columns import Several
 from curation.readers.json_rows import decode
 from curation.readers.reading import Splitter
 from curation.readers.rows import MAX_NESTING
@@ -24,61 +31,6 @@ T = TypeVar("T")
 
 MAX_QUESTION_CHARACTERS = 1_000_000
 
-# Names that can only be those of the question's column.
-_SURE = [
-    *("question", "query", "prompt", "user_query", "user_question", "user_prompt", "user_input"),
-    *("user_message", "question_text", "query_text", "questions", "queries", "prompts"),
-    *(
-        "问题",
-        "提问",
-        "题目",
-        "用户问题",
-        "用户提问",
-        "用户输入",
-        "用户输入内容",
-        "问题内容",
-        "問題",
-        "提問",
-        "題目",
-    ),
-]
-# These are the question's column unless the row also has a conversation.
-_LIKELY = ["instruction", "input", "text", "content", "message", "内容", "文本", "输入", "內容"]
-
-SCHEMA = Schema(
-    aliases={
-        "question": [
-            *_SURE,
-            *(name for name in CHAT_COLUMNS if name not in ("history", "body", "request")),
-            *_LIKELY,
-            "body",
-            "request",
-            "history",
-            "problem",
-        ],
-        "id": [
-            *("question_id", "query_id", "prompt_id", "custom_id", "id", "uid", "conversation_id"),
-            *("conversation_hash", "request_id", "trace_id", "编号", "序号", "編號", "序號"),
-        ],
-        "category": ["category", "user_intent", "intent", "类别", "分类", "類別", "分類"],
-        "subcategory": ["subcategory", "子类别", "子类", "子類別"],
-        # Not "answer" or "response": in a log, that is what the service replied.
-        "reference": [
-            *("reference", "reference_answer", "reference_ans", "参考答案", "标准答案", "參考答案"),
-        ],
-        "evidences": ["evidences", "evidence", "证据", "證據"],
-    },
-    required="question",
-    remedy=Notice(
-        "name the one that holds the question with --column, adding --no-header if "
-        "that line is data, or use --plain if each line is a question"
-    ),
-    combinable=("question", "options", "accepted", "tests", "setup"),
-)
-FIELDS = [*SCHEMA.aliases, *KIND_FIELDS]
-
-_SURE_NAMES = {plain_name(name) for name in _SURE}
-_LIKELY_NAMES = {plain_name(name) for name in [*_LIKELY, "body", "request", "problem"]}
 # A later export of the same conversation differs in these.
 _UNSTABLE_KEYS = {"update_time", "updated_at", "updatedAt"}
 
@@ -92,11 +44,20 @@ class LogOptions:
     plain: bool = False
     no_header: bool = False
     all_turns: bool = False
+    # FIRST, LAST or ALL. If empty, it goes by how each row ends.
+    turns: str = ""
+    # To read it as 0.1.0 did.
+    without_history: bool = False
     # Of the rows that name none. Else it goes by their columns.
     kind: str = ""
     # Whether the file is a published benchmark, and no log.
     benchmark: bool = False
     numbering: Numbering = Numbering.FROM_ZERO
+
+    @classmethod
+    def of_job(cls, how: Mapping[str, Any]) -> "LogOptions":
+        """A job of 0.1.0 has no `turns`."""
+        return cls(**how, without_history="turns" not in how)
 
 
 @dataclass(slots=True)
@@ -107,12 +68,18 @@ class QueryRow:
     metadata: dict[str, Any]
     # Whether the file had one, if only an empty one.
     has_evidence_list: bool = False
-    turns: int = 1
+    # How many of the user's turns came after the question, and were left out.
+    later_turns: int = 0
     # What the user should know about how it was read.
     notes: Sequence[str] = ()
-    has_system_prompt: bool = False
+    asked_at: datetime | None = None
+    has_attachment: bool = False
+    # The names of those that the request offered.
+    tools: Sequence[str] = ()
     # Those that it would have had under the mappings of earlier imports.
     other_fingerprints: Sequence[str] = ()
+    # Those that 0.1.0 gave it. In a newer import, they may be another row's.
+    fingerprints_without_history: Sequence[str] = ()
 
 
 class _Parser:
@@ -165,12 +132,18 @@ def read_queries(
     the `earlier` imports, to find the fingerprints that they would have given it.
     """
     parser = _Parser(options)
+    question_column = options.columns.get("question")
 
     def parse(cells: Cells) -> list[T]:
-        as_earlier = [other.reread(cells.whole) for other in other_parsers]
+        as_earlier = {other: other.reread(cells.whole) for other in other_parsers}
         rows = parser.parse(cells)
-        for others in as_earlier:
-            _add_other_fingerprints(rows, others)
+        for other, others in as_earlier.items():
+            if other.options.without_history:
+                chose_turns = bool(options.turns or options.all_turns)
+                same_column = other.options.columns.get("question") == question_column
+                _add_fingerprints_without_history(rows, others, same_column, chose_turns)
+            else:
+                _add_other_fingerprints(rows, others)
         return [finish(row) for row in rows]
 
     hints = Hints(options.encoding, options.plain, options.no_header)
@@ -186,6 +159,21 @@ def _add_other_fingerprints(rows: list[QueryRow], others: list[QueryRow]) -> Non
     for row, other in zip(rows, others, strict=True):
         if row.content.question == other.content.question:
             row.other_fingerprints = (*row.other_fingerprints, other.fingerprint)
+
+
+def _add_fingerprints_without_history(
+    rows: list[QueryRow], old_rows: list[QueryRow], same_column: bool, chose_turns: bool
+) -> None:
+    """A row that 0.1.0 imported is known, whichever turn it took, unless the user wants others."""
+    unmatched = list(old_rows)
+    for row in rows:
+        same = [old for old in unmatched if old.content.question == row.content.question][:1]
+        if same:
+            unmatched.remove(same[0])
+        elif same_column and (not chose_turns or (len(rows) == 1 and not row.content.history)):
+            same = old_rows
+        found = [old.fingerprint for old in same]
+        row.fingerprints_without_history = (*row.fingerprints_without_history, *found)
 
 
 def _reshaped_rows_with_original_fingerprints(cells: Cells, options: LogOptions) -> list[QueryRow]:
@@ -220,22 +208,27 @@ def _reshaped_rows(cells: Cells, options: LogOptions) -> list[QueryRow]:
     converted = Cells(cells.known | known, shaped.others, cells.columns)
     rows = _rows(converted, options, shaped.kind, shaped.fields)
     for row in rows:
-        row.notes = shaped.notes
+        row.notes = [*row.notes, *shaped.notes]
     return rows
 
 
 def _rows(cells: Cells, options: LogOptions, default_kind: str, fields: Payload) -> list[QueryRow]:
     """One for each turn that is taken. Their fingerprints are of the content alone."""
-    chat = _chat(cells, "question" in options.columns)
+    if options.without_history:
+        chat = turns_in(cells, "question" in options.columns)
+    else:
+        chat = chat_in(cells, options.columns)
     known = cells.known
-    source_id = label_of(known["id"], "id") if "id" in known else ""
+    source_id = label_of(known["id"], "id") if "id" in known else chat.source_id[:200]
     category = label_of(known["category"], "category") if "category" in known else ""
     subcategory = label_of(known["subcategory"], "subcategory") if "subcategory" in known else ""
     evidences = _evidences(known["evidences"]) if "evidences" in known else []
     rows = []
-    taken = range(len(chat.turns)) if options.all_turns else [chat.main]
+    taken = chat.choose(ALL if options.all_turns else options.turns)
     for turn_index in taken:
-        question = storable(chat.turns[turn_index].text)
+        turn = chat.turns[turn_index]
+        question = storable(turn.text)
+        history = _history(chat, turn) if turn.position else []
         if len(question) > MAX_QUESTION_CHARACTERS:
             raise Invalid(
                 Notice(
@@ -246,17 +239,22 @@ def _rows(cells: Cells, options: LogOptions, default_kind: str, fields: Payload)
         reference = _reference(known["reference"], chat, turn_index) if "reference" in known else ""
         kind = OPEN
         payload = Payload()
-        if len(chat.turns) == 1 and (cells.others or default_kind or fields):
+        # A row's options or tests belong to its one question.
+        has_one_question = len(chat.turns) == 1 or (chat.is_request and taken == [chat.main])
+        if has_one_question and (cells.others or default_kind or fields):
             kind, reference, payload = take_kind(
                 cells.others, question, reference, default_kind, fields
             )
-        metadata = _metadata(chat.turns[turn_index], cells.others, turn_index)
+        metadata = _metadata(turn, cells.others, turn_index)
         turn_evidences = evidences if turn_index == chat.main else []
         rest = _stable_json(turn_evidences, metadata) if turn_evidences or metadata else ""
         if kind != OPEN:
             rest += canonical_json([kind, payload])
+        if history:
+            rest += canonical_json(history)
         hashed = "\0".join((source_id, question, category, subcategory, reference, rest))
         content = ItemContent(
+            history=history,
             question=question,
             category=category,
             subcategory=subcategory,
@@ -272,55 +270,27 @@ def _rows(cells: Cells, options: LogOptions, default_kind: str, fields: Payload)
                 content=content,
                 metadata=metadata,
                 has_evidence_list=known.get("evidences") is not None,
-                turns=len(chat.turns),
-                has_system_prompt=chat.has_system_prompt,
+                later_turns=len(chat.turns) - 1 - turn_index,
+                notes=chat.notes,
+                asked_at=time_in(metadata) if metadata else None,
+                has_attachment=turn.has_attachment,
+                tools=chat.tools,
             )
         )
     return rows
+
+
+def _history(chat: Chat, turn: Turn) -> History:
+    try:
+        return tidy_history(chat.messages[: turn.position])
+    except Refused as refusal:
+        raise Invalid(as_clause(str(refusal))) from None
 
 
 def _stable_json(evidences: list[dict[str, str]], metadata: dict[str, Any]) -> str:
     return canonical_json(
         [evidences, {k: v for k, v in metadata.items() if k not in _UNSTABLE_KEYS}]
     )
-
-
-def _chat(cells: Cells, chosen: bool) -> Chat:
-    value = cells.known.get("question")
-    column = cells.columns.get("question")
-    if column is None:
-        raise Invalid(Notice("the question is missing"))
-    sure = plain_name(column) in _SURE_NAMES
-    # Beside a conversation, a `prompt` is the system's, or repeats the first turn.
-    sure = sure and not (column == "prompt" and not chosen and cells.others.get("messages"))
-    if sure and isinstance(value, str) and not value.startswith("[{"):
-        for name in ("messages", "conversations", "conversation"):
-            if isinstance(cells.others.get(name), list):
-                del cells.others[name]
-        return Chat([Turn(value)])
-    if not sure and (not chosen or column in CHAT_COLUMNS):
-        fields = {**cells.others, column: value}
-        # Langfuse is known by this key, which may have been taken as the id.
-        if cells.columns.get("id") == "trace_id":
-            fields["trace_id"] = cells.known["id"]
-        if chat := find_chat(fields):
-            cells.others = fields
-            return chat
-        if str(cells.others.get("role") or "user").lower() not in ("user", "human"):
-            raise Invalid(Notice("it is not a user's turn"))
-    chat = chat_of(value)
-    if chat and chat.turns:
-        return chat
-    if value is None:
-        raise Invalid(Notice("the question is missing"))
-    is_question = sure or chosen or plain_name(column) in _LIKELY_NAMES or _is_prose(value)
-    if value == [] or not is_question:
-        raise Invalid(Notice("it has no user turn with text"))
-    return Chat([Turn(text_of(value, "question"))])
-
-
-def _is_prose(value: Any) -> bool:
-    return isinstance(value, str) and not value.startswith(("[", "{"))
 
 
 def _reference(value: Any, chat: Chat, turn_index: int) -> str:

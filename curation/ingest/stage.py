@@ -4,10 +4,12 @@ from itertools import chain, islice
 from typing import Any, TypedDict
 
 from benchwright.models import Project
+from benchwright.notices import with_full_stop
 from benchwright.stages.base import BaseStage
 from curation.ingest.constant_labels import logs_with_one_label
 from curation.ingest.intake import AdmittedRow
-from curation.ingest.job import KIND, is_known, known_fingerprints, log_reader, tally
+from curation.ingest.job import KIND, log_reader, tally
+from curation.ingest.known import KnownRows
 from curation.ingest.options import IngestOptions
 from curation.privacy.rules import cleaner_of
 from curation.readers import BadRow, Parsed
@@ -23,6 +25,7 @@ class AcceptedRow(TypedDict):
     line: int
     source_id: str
     question: str
+    earlier_messages: int
     kind: str
     category: str
     reference: str
@@ -73,6 +76,7 @@ class IngestStage(BaseStage[IngestOptions]):
         "kind",
         "map",
         "limit",
+        "turns",
         "all_turns",
         "no_header",
     ]
@@ -108,14 +112,16 @@ def preview_file(
     """What was detected in a file, and its first rows as they would be stored."""
     reading = log_reader(project, options.for_reader(), with_one_label)(upload.file, upload.name)
     clean = cleaner_of(project)
+    rows = list(islice(reading, FIRST_ROWS))
+    notes = {note: None for row in rows if isinstance(row, Parsed) for note in row.value.row.notes}
     return {
         "name": upload.name,
         "format": reading.format,
         "encoding": reading.encoding,
         "columns": reading.columns,
         "available_columns": reading.names,
-        "warnings": reading.warnings,
-        "rows": [_shown(row, clean) for row in islice(reading, FIRST_ROWS)],
+        "warnings": [*reading.warnings, *map(with_full_stop, notes)],
+        "rows": [_shown(row, clean) for row in rows],
     }
 
 
@@ -130,11 +136,11 @@ def _count_rows(
     rows = chain.from_iterable(read(upload.file, upload.name) for upload in options.uploads)
     for chunk in batches(islice(rows, options.limit)):
         good = [each.value for each in chunk if isinstance(each, Parsed)]
-        known = known_fingerprints(project, [each.row for each in good])
+        known = KnownRows(project, [each.row for each in good])
         new = []
         for each in good:
             key = hash(each.row.fingerprint)
-            if not is_known(each.row, known) and key not in seen:
+            if each.row not in known and key not in seen:
                 seen.add(key)
                 new.append(each)
         counts.update(tally(new), read=len(chunk), added=len(new))
@@ -153,6 +159,7 @@ def _shown(
         "line": each.line,
         "source_id": row.source_id,
         "question": row.content.question[:_SHOWN_CHARACTERS],
+        "earlier_messages": len(row.content.history),
         "kind": row.content.kind,
         "category": row.content.category,
         "reference": row.content.reference[:_SHOWN_CHARACTERS],

@@ -47,7 +47,8 @@ class MappingForm(FoldingForm):
         options = options_form(IngestOptions, project)
         self.fields.update(options.fields)
         self.folded = options.folded
-        del self.fields["uploads"], self.fields["column"]
+        for name in ("uploads", "column", "all_turns"):
+            del self.fields[name]
         for field, label in _LABELS.items():
             self.fields[field] = forms.CharField(
                 label=label, required=False, strip=False, widget=forms.Select

@@ -4,9 +4,10 @@ from curation.models.answers import Answer, Prompt, Purpose, Screening
 from curation.models.dedup import Decision, DedupRules, Overlap, Pair, Vector
 from curation.models.difficulty import DifficultyRun, FittedJudge, Rating, Rule
 from curation.models.findings import Finder, Finding
+from curation.models.histories import HistoryEntry, StoredHistory, StoredMessage
 from curation.models.privacy import Erasure, IntakeRules, Original
 from curation.models.queries import Basis, Drop, Origin, Query, Reason, Revision, Stage
-from curation.models.sources import Rejection, Source, SourceKind
+from curation.models.sources import Rejection, Side, Source, SourceKind, TemplatePart
 from curation.models.tallies import Tally
 from curation.models.taxonomy import Category, LabelMapping
 from curation.models.topics import Placing, Topic
@@ -23,6 +24,7 @@ __all__ = [
     "Finder",
     "Finding",
     "FittedJudge",
+    "HistoryEntry",
     "IntakeRules",
     "LabelMapping",
     "Origin",
@@ -39,10 +41,14 @@ __all__ = [
     "Revision",
     "Rule",
     "Screening",
+    "Side",
     "Source",
     "SourceKind",
     "Stage",
+    "StoredHistory",
+    "StoredMessage",
     "Tally",
+    "TemplatePart",
     "Topic",
     "Vector",
 ]

@@ -5,7 +5,7 @@ from benchwright.items.content import NEWER_FIELDS, QUESTION_FIELDS
 from benchwright.llm.replies import Status
 from benchwright.models import Job, Project, User
 from benchwright.models.notices import HasNotices
-from curation.models.queries import PASSED_OVER, Query, Revision
+from curation.models.queries import PASSED_OVER, Query, Revision, is_unchanged
 
 # The settings key of answers that were made elsewhere.
 RECORDED = "recorded"
@@ -25,6 +25,7 @@ STATUSES = {
     Status.EMPTY.value: _("Empty"),
     Status.FILTERED.value: _("Filtered"),
     Status.FAILED.value: _("Failed"),
+    Status.TOO_LONG.value: _("Too long for the model"),
     Status.UNREADABLE.value: _("Unreadable"),
 }
 
@@ -129,9 +130,8 @@ FAULTS = {
 
 class ScreeningQuerySet(models.QuerySet["Screening"]):
     def current(self) -> "ScreeningQuerySet":
-        names = ["question", *(name for name in NEWER_FIELDS if name in QUESTION_FIELDS)]
-        same = {f"revision__{name}": models.F(f"query__revision__{name}") for name in names}
-        return self.filter(**same)
+        newer = [name for name in NEWER_FIELDS if name in QUESTION_FIELDS]
+        return self.filter(*map(is_unchanged, ["question", *newer]))
 
 
 class Screening(models.Model):

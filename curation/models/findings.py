@@ -4,19 +4,22 @@ from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.items.content import TEXT_FIELDS, WORDING_FIELDS, empty, is_string
 from benchwright.models import Project, User
 from benchwright.models.notices import HasNotices
-from curation.models.queries import Query, Revision
+from curation.models.histories import HistoryEntry
+from curation.models.queries import Query, Revision, is_unchanged
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
 OVERLAP = "overlap"
 SUSPECT_REFERENCE = "suspect-reference"
+ATTACHMENT_MISSING = "attachment-missing"
+USES_TOOLS = "uses-tools"
 
 # By the check's name. Later apps add their own.
 LABELS: dict[str, StrOrPromise] = {
@@ -24,6 +27,8 @@ LABELS: dict[str, StrOrPromise] = {
     "street-address": _("May be a street address"),
     "key-redacted": _("Redaction changed its key, options or tests"),
     "truncated": _("The log cut this text short"),
+    ATTACHMENT_MISSING: _("It had an image, a file or audio that models will not get"),
+    USES_TOOLS: _("The request offered tools that models will not get"),
     OVERLAP: _("Also in another file"),
     SUSPECT_REFERENCE: _("The panel agrees with itself, and not with the reference"),
 }
@@ -38,15 +43,12 @@ class Finder(models.TextChoices):
     PAGE = "page", _("Found by fetching the page")
 
 
-def _unchanged(name: str) -> Q:
-    return Q(**{f"revision__{name}": F(f"query__revision__{name}")})
-
-
 class FindingQuerySet(models.QuerySet["Finding"]):
     def current(self) -> FindingQuerySet:
         """Those that still apply.
 
         A stage's finding lapses when an edit removes its words. A check's lapses at any edit.
+        One about the log's request, such as its attachment, stays until a curator dismisses it.
         """
         in_string = Q()
         was_in_string = Q()
@@ -54,18 +56,24 @@ class FindingQuerySet(models.QuerySet["Finding"]):
         for name in filter(is_string, WORDING_FIELDS):
             in_string |= Q(**{f"query__revision__{name}__contains": F("words")})
             was_in_string |= Q(**{f"revision__{name}__contains": F("words")})
-            same_strings &= _unchanged(name)
+            same_strings &= is_unchanged(name)
         # The database cannot look for words inside JSON, so such a field counts as a whole.
         has_json = Q()
         same_json = Q()
         for name in filterfalse(is_string, WORDING_FIELDS):
-            has_json |= ~Q(**{f"revision__{name}": empty(name)})
-            same_json &= _unchanged(name)
-        still_there = in_string | (has_json & same_json & ~was_in_string)
-        same_texts = Q(*map(_unchanged, TEXT_FIELDS))
+            if name != "history":
+                has_json |= ~Q(**{f"revision__{name}": empty(name)})
+                same_json &= is_unchanged(name)
+        in_history = HistoryEntry.objects.filter(
+            history=OuterRef("query__revision__stored_history"),
+            message__content__contains=OuterRef("words"),
+        )
+        still_there = in_string | (has_json & same_json & ~was_in_string) | Q(Exists(in_history))
+        same_texts = Q(*map(is_unchanged, TEXT_FIELDS))
         by_words = Q(finder="") & ~Q(words="")
         unchanged = (Q(finder="") & same_strings) | same_texts
-        return self.filter((by_words & still_there) | (~by_words & unchanged))
+        of_request = Q(name__in=[ATTACHMENT_MISSING, USES_TOOLS])
+        return self.filter(of_request | (by_words & still_there) | (~by_words & unchanged))
 
     def open(self) -> FindingQuerySet:
         return self.current().filter(dismissed_at=None)
@@ -102,6 +110,12 @@ class Finding(HasNotices):
 
     class Meta:
         ordering = ["id"]
+        indexes = [
+            # Every page counts these, to say how many queries are ready to route.
+            models.Index(
+                fields=["project"], condition=Q(name=ATTACHMENT_MISSING), name="held_back_queries"
+            )
+        ]
 
     @property
     def label(self) -> str:

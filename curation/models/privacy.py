@@ -1,6 +1,9 @@
+from typing import Any
+
 from django.db import models
 
 from benchwright.models import Project
+from curation.models.histories import HasHistory
 from curation.models.queries import Query
 
 
@@ -23,11 +26,24 @@ class IntakeRules(models.Model):
             return cls(project=project)
 
 
-class Original(models.Model):
+class Original(HasHistory):
     """The fields that redaction changed, as the file had them. Read only by `view_original`."""
 
     query = models.OneToOneField(Query, models.CASCADE, related_name="original")
-    content = models.JSONField()
+    content = models.JSONField(help_text="All of those fields but the history.")
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["stored_history"],
+                condition=models.Q(stored_history__isnull=False),
+                name="originals_with_history",
+            )
+        ]
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return {"history": self.history, **self.content} if self.history else dict(self.content)
 
 
 class Erasure(models.Model):

@@ -11,6 +11,7 @@ from benchwright.items.kinds import ITEM_KINDS
 from benchwright.models import Project, User
 from benchwright.models.notices import HasNotices
 from benchwright.text import copy_key
+from curation.models.histories import HasHistory, load_histories, store_history
 from curation.models.sources import Source
 
 
@@ -116,6 +117,18 @@ _STARTS = {
 }
 # A revision's labels, and where they came from.
 LABEL_COLUMNS = (*LABEL_FIELDS, "category_origin", "category_confidence")
+# The fields of an item that are columns of a revision. Its history is in tables of its own.
+COLUMN_FIELDS = tuple(name for name in FIELDS if name != "history")
+
+
+def is_unchanged(name: str) -> models.Q:
+    """For a row with a `revision`: whether its query's current one has the same in this field."""
+    column = "stored_history" if name == "history" else name
+    same = models.Q(**{f"revision__{column}": models.F(f"query__revision__{column}")})
+    if name == "history":
+        # In SQL, one null does not equal another.
+        same |= models.Q(revision__stored_history=None, query__revision__stored_history=None)
+    return same
 
 
 class QueryQuerySet(models.QuerySet["Query"]):
@@ -147,6 +160,7 @@ class Query(models.Model):
     source_id = models.CharField(max_length=200, blank=True)
     fingerprint = models.CharField(max_length=32, help_text="Of its content and occurrence number.")
     metadata = models.JSONField(default=dict)
+    asked_at = models.DateTimeField(null=True, help_text="The time that its metadata gives.")
     language = models.CharField(max_length=8, choices=LANGUAGE_NAMES, default="und")
     redacted = models.JSONField(default=list, help_text="The kinds of data that were replaced.")
     # Null only inside the transaction that makes the query and its first revision.
@@ -209,6 +223,8 @@ class Query(models.Model):
         if "reference" in changes:
             fields["verbatim"] = False
         fields.update(changes)
+        if "history" in changes:
+            fields["stored_history_id"] = store_history(self.project_id, changes["history"])
         fields.update(author_id=author.pk if author else None)
         relabelled = changes.keys() - {"started_from"} <= set(LABEL_COLUMNS)
         fields.update(labels_only=relabelled or fields["started_from"] == REDACTION)
@@ -221,12 +237,15 @@ class Query(models.Model):
 class RevisionQuerySet(models.QuerySet["Revision"]):
     def contents(self) -> Iterator[tuple[int, int, ItemContent]]:
         """Each one's id, its query's id and its content. Quicker than loading whole rows."""
-        for pk, query_id, *values in self.values_list("pk", "query", *FIELDS):
-            yield pk, query_id, ItemContent(**dict(zip(FIELDS, values, strict=True)))
+        rows = self.values_list("pk", "query", "stored_history", *COLUMN_FIELDS)
+        histories = load_histories(history for _pk, _query, history, *_values in rows)
+        for pk, query_id, history, *values in rows:
+            fields = dict(zip(COLUMN_FIELDS, values, strict=True))
+            yield pk, query_id, ItemContent(history=list(histories[history]), **fields)
 
 
-class Revision(models.Model):
-    """A snapshot of a query's content, with a column for each field of it. Append-only."""
+class Revision(HasHistory):
+    """A snapshot of a query's content, with an attribute for each field of it. Append-only."""
 
     query = models.ForeignKey(Query, models.CASCADE, related_name="revisions", db_index=False)
     number = models.PositiveIntegerField(default=1)
@@ -265,7 +284,12 @@ class Revision(models.Model):
                 fields=["author"],
                 condition=models.Q(author__isnull=False),
                 name="written_revisions",
-            )
+            ),
+            models.Index(
+                fields=["stored_history"],
+                condition=models.Q(stored_history__isnull=False),
+                name="revisions_with_history",
+            ),
         ]
 
     @property

@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from benchwright.models import Job, Project
 from benchwright.models.notices import HasNotices
@@ -40,6 +41,7 @@ class Source(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     removed = models.PositiveBigIntegerField(default=0, help_text="Of the added, by an undo.")
     undone_at = models.DateTimeField(null=True)
+    searched_for_templates = models.BooleanField(default=False)
 
     objects = SourceQuerySet.as_manager()
 
@@ -54,6 +56,23 @@ class Source(models.Model):
                 name="every_row_accounted_for",
             ),
         ]
+
+
+class Side(models.TextChoices):
+    OPENING = "opening", _("Opening")
+    ENDING = "ending", _("Ending")
+
+
+class TemplatePart(models.Model):
+    """A text with which many of a file's questions begin or end. It is the service's."""
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="templates")
+    side = models.CharField(max_length=8, choices=Side)
+    text = models.TextField()
+    rows = models.PositiveBigIntegerField(help_text="How many of the file's queries had it.")
+
+    class Meta:
+        ordering = ["-rows", "id"]
 
 
 class Rejection(HasNotices):

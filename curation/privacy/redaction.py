@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import regex
 
 from benchwright.notices import Notice
-from benchwright.text import HAN, WIDTH
+from benchwright.text import HAN, PLACEHOLDER, WIDTH
 from curation.privacy import identifiers, online, phones
 from curation.privacy.context import MASK, PHONE_MASK, MatchContext
 
@@ -32,7 +32,6 @@ class _PersonalField(NamedTuple):
     value: re.Pattern[str]
 
 
-PLACEHOLDER = re.compile(r"\[[A-Z][A-Z_]{1,39}\]")
 PATTERN_SECONDS = 2
 
 # One character for one, so that a position in the folded text is a position in the text.

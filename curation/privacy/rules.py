@@ -15,10 +15,10 @@ from benchwright.access import Actor, audit, require
 from benchwright.errors import Refused
 from benchwright.items.content import WORDING_FIELDS, ItemContent
 from benchwright.models import Project, Role
-from benchwright.text import digest, fold
+from benchwright.text import PLACEHOLDER
 from curation.language import LANGUAGES
 from curation.models import IntakeRules
-from curation.privacy.redaction import PLACEHOLDER, PatternTooSlow, Redactor
+from curation.privacy.redaction import PatternTooSlow, Redactor
 
 MAX_PATTERNS = 50
 _MAX_PATTERN_CHARACTERS = 2000
@@ -117,11 +117,3 @@ def _clean(redactor: Redactor | None, text: str) -> str:
         return redactor.redact(text, set()) if redactor else text
     except PatternTooSlow:
         return ""
-
-
-def erasure_key(question: str) -> str:
-    """The hash that blocks an erased question's import.
-
-    The text behind a stored key is gone, so this function must never change.
-    """
-    return digest("erased", "".join(fold(question).split()).rstrip(".?。"))

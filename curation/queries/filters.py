@@ -1,16 +1,30 @@
 """Filtering, searching and sorting the list of queries, on the page and in the API."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import django_filters as filters
 from django import forms
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext_lazy as _
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema_field
 
 from benchwright.chunks import MAX_COUNT
-from curation.models import Basis, Finding, Origin, Query, Reason, Revision, Stage
-from curation.models.findings import OVERLAP, SUSPECT_REFERENCE
+from benchwright.errors import Refused
+from curation.models import (
+    Basis,
+    Finding,
+    HistoryEntry,
+    Origin,
+    Query,
+    Reason,
+    Revision,
+    Stage,
+    StoredMessage,
+)
+from curation.models.findings import ATTACHMENT_MISSING, OVERLAP, SUSPECT_REFERENCE
 from curation.models.queries import (
     AGAINST_DRAFT,
     LANGUAGE_NAMES,
@@ -18,6 +32,7 @@ from curation.models.queries import (
     PASSED_OVER,
     UNROUTED,
 )
+from curation.queries import slices
 
 _MERGED = Query.objects.filter(duplicate_of=OuterRef("pk")).order_by().values("duplicate_of")
 # The query itself, and those that were merged into it.
@@ -35,6 +50,9 @@ _DRAFT_AT_SCORING = Revision.objects.filter(
     created_at__lte=OuterRef("difficulty_run__created_at"),
 )
 SCORED_AGAINST_DRAFT = Q(Exists(_DRAFT_AT_SCORING), difficulty_basis=Basis.REFERENCE)
+# The flag stays until a curator dismisses it.
+_UNDECIDED = Finding.objects.filter(name=ATTACHMENT_MISSING, dismissed_at=None)
+LACKS_ATTACHMENT = Q(pk__in=_UNDECIDED.values("query"))
 # Each is a label and a condition.
 _STATES = {
     "kept": (_("Kept"), Q(dropped="")),
@@ -46,6 +64,11 @@ _STATES = {
     "written": (_("Written by a member"), Q(written=True)),
     "redacted": (_("Redacted"), ~Q(redacted=[])),
     "flagged": (_("Flagged"), Q(pk__in=Finding.objects.open().values("query"))),
+    "attachment": (
+        _("Held back for an attachment"),
+        Q(dropped="", stage__in=UNROUTED) & LACKS_ATTACHMENT,
+    ),
+    "conversation": (_("With a history"), Q(revision__stored_history__isnull=False)),
     "overlap": (
         _("Also in another file"),
         Q(pk__in=Finding.objects.filter(name=OVERLAP).open().values("query")),
@@ -75,6 +98,9 @@ _ORDERS = {
 }
 
 
+_DATE = forms.DateInput({"type": "date"})
+
+
 def with_copies(queries: QuerySet[Query]) -> QuerySet[Query]:
     return queries.annotate(copies=COPIES)
 
@@ -86,17 +112,42 @@ def scored_against_draft(queries: Iterable[Query]) -> set[int]:
 
 
 def has_words(text: str, path: str = "") -> Q:
-    """Each word anywhere in the question or the reference, or the whole as the file's id."""
+    """Each word anywhere in the question, history or reference, or the whole as the file's id."""
     found = Q()
     for word in text.split()[:20]:
         in_question = Q((f"{path}revision__question__icontains", word))
         in_reference = Q((f"{path}revision__reference__icontains", word))
-        found &= in_question | in_reference
+        messages = StoredMessage.objects.filter(content__icontains=word)
+        histories = HistoryEntry.objects.filter(message__in=messages).values("history")
+        in_history = Q((f"{path}revision__stored_history__in", histories))
+        found &= in_question | in_reference | in_history
     return found | Q((f"{path}source_id", text))
 
 
 class _IdFilter(filters.Filter):
     field_class = forms.IntegerField
+
+
+class _ConditionsField(forms.Field):
+    """A parameter that can be repeated, each time with KEY=VALUE."""
+
+    widget = forms.MultipleHiddenInput
+
+    def to_python(self, value: Any) -> list[str]:
+        conditions = [each for each in value or [] if each.strip()]
+        try:
+            slices.where(conditions)
+        except Refused as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+        return conditions
+
+
+@extend_schema_field(OpenApiTypes.STR)
+class _ConditionsFilter(filters.Filter):
+    field_class = _ConditionsField
+
+    def filter(self, queries: QuerySet[Query], conditions: list[str]) -> QuerySet[Query]:
+        return queries.filter(slices.where(conditions or []))
 
 
 class QueryFilter(filters.FilterSet):
@@ -123,6 +174,11 @@ class QueryFilter(filters.FilterSet):
     language = filters.ChoiceFilter(
         label=_("Language"), choices=list(LANGUAGE_NAMES.items()), empty_label=_("Any")
     )
+    where = _ConditionsFilter(
+        label=_("Metadata"), help_text="KEY=VALUE, such as feedback=down. It can be repeated."
+    )
+    since = filters.DateFilter("asked_at", "date__gte", label=_("Asked on or after"), widget=_DATE)
+    until = filters.DateFilter("asked_at", "date__lte", label=_("Asked on or before"), widget=_DATE)
     order = filters.ChoiceFilter(
         label=_("Order"),
         choices=[(name, label) for name, (label, _key) in _ORDERS.items()],

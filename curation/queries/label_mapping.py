@@ -8,16 +8,16 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from benchwright.chunks import chunked
 from benchwright.database.bulk import among, insert
-from benchwright.items.content import FIELDS, is_string
+from benchwright.items.content import is_string
 from benchwright.models import Project
 from curation.models import LabelMapping, Origin, Query, Reason, Revision
-from curation.models.queries import LABEL_COLUMNS
+from curation.models.queries import COLUMN_FIELDS, LABEL_COLUMNS
 
 _CHUNK_ROWS = 5000
-_JSON_FIELDS = [name for name in FIELDS if not is_string(name)]
+_JSON_FIELDS = [name for name in COLUMN_FIELDS if not is_string(name)]
 _COPIED = [
-    *(name for name in FIELDS if name not in LABEL_COLUMNS),
-    *("query", "number", "copy_key", "reference_origin", "verbatim"),
+    *(name for name in COLUMN_FIELDS if name not in LABEL_COLUMNS),
+    *("query", "number", "stored_history", "copy_key", "reference_origin", "verbatim"),
 ]
 _CLEARED = {"category": "", "subcategory": "", "category_origin": "", "category_confidence": None}
 

@@ -6,6 +6,7 @@ from django.db.models import F, QuerySet
 
 from benchwright.chunks import chunked
 from curation.models import Query
+from curation.models.histories import prefetch_histories
 from curation.queries.turns import in_turn
 
 
@@ -18,4 +19,7 @@ def hardest_first(queries: QuerySet[Query]) -> list[int]:
 def in_chunks(ids: Iterable[int]) -> Iterator[list[Query]]:
     """The queries with their current revisions. Each chunk is read when needed, in id order."""
     queries = Query.objects.select_related("revision")
-    return (list(queries.filter(pk__in=chunk)) for chunk in chunked(ids))
+    for chunk in chunked(ids):
+        loaded = list(queries.filter(pk__in=chunk))
+        prefetch_histories(query.current for query in loaded)
+        yield loaded

@@ -6,7 +6,9 @@ from django.db.models import Prefetch, QuerySet
 from rest_framework import serializers
 
 from benchwright.api.fields import VerbatimField, refuse_unknown
+from benchwright.items.history import ROLES
 from curation.models import Finding, Pair, Query
+from curation.models.histories import prefetch_histories
 from curation.models.queries import KIND_NAMES
 from curation.queries.filters import with_copies
 
@@ -23,9 +25,17 @@ class EvidenceSerializer(serializers.Serializer[None]):
         return evidence
 
 
+class MessageSerializer(serializers.Serializer[None]):
+    role = serializers.ChoiceField(ROLES)
+    content = VerbatimField()
+
+
 class ItemContentSerializer(serializers.Serializer[None]):
     # The fields of `ItemContent`, as they are written. One that is left out stays as it is.
 
+    history = MessageSerializer(
+        many=True, required=False, help_text="The messages before the question, the oldest first."
+    )
     question = VerbatimField(required=False)
     reference = VerbatimField(required=False)
     evidences = EvidenceSerializer(many=True, required=False)
@@ -51,6 +61,13 @@ class ShowsContent(serializers.Serializer[Any]):
         return ids | content | own
 
 
+class _QueryListSerializer(serializers.ListSerializer[Any]):
+    def to_representation(self, data: Any) -> Any:
+        queries = list(data)
+        prefetch_histories(query.current for query in queries)
+        return super().to_representation(queries)
+
+
 class QuerySerializer(ShowsContent, serializers.ModelSerializer[Query]):
     content_source = "revision"
 
@@ -64,11 +81,12 @@ class QuerySerializer(ShowsContent, serializers.ModelSerializer[Query]):
 
     class Meta:
         model = Query
+        list_serializer_class = _QueryListSerializer
         fields = [
             *("id", "source_id", "reference_origin"),
             *("revision", "stage", "dropped", "duplicate_of", "similar_to", "copies"),
             *("difficulty", "separation", "difficulty_basis", "flags"),
-            *("written", "language", "redacted", "metadata"),
+            *("written", "language", "redacted", "metadata", "asked_at"),
         ]
 
     def get_reference_origin(self, query: Query) -> str | None:
@@ -99,7 +117,7 @@ class QuerySerializer(ShowsContent, serializers.ModelSerializer[Query]):
 
 
 def with_relations(queries: QuerySet[Query]) -> QuerySet[Query]:
-    """So that a list of any length takes four statements."""
+    """So that a list of any length takes the same few statements."""
     return (
         with_copies(queries)
         .select_related("revision")

@@ -1,8 +1,10 @@
-"""Filters that name categories and groups in the page's language."""
+"""Filters that name categories in the page's language, and find the user's words in a query."""
 
 from django import template
 
 from benchwright.models import Project
+from curation.log_templates.finding import SplitText
+from curation.log_templates.stored import templates_of
 from curation.models import Category
 from curation.queries.naming import (
     CategoryNames,
@@ -36,6 +38,24 @@ def category_path(project: Project | None, category: str, subcategory: str) -> s
 @register.filter
 def areas_in(areas: list[str], project: Project) -> list[str]:
     return [_names_in(project).area(area) for area in areas]
+
+
+@register.filter
+def split_in(question: str, project: Project | None) -> SplitText:
+    """The project's templates are kept on it, so that a list reads them once."""
+    if not project:
+        return SplitText("", question, "")
+    if "log_templates" not in vars(project):
+        vars(project)["log_templates"] = templates_of(project)
+    split: SplitText = vars(project)["log_templates"].split(question)
+    return split
+
+
+@register.filter
+def user_words(question: str, project: Project | None) -> str:
+    """For a list. An ellipsis stands for a template."""
+    split = split_in(question, project)
+    return f"{'… ' if split.opening else ''}{split.words}{' …' if split.ending else ''}"
 
 
 def _names_in(project: Project) -> CategoryNames:

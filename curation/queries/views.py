@@ -13,6 +13,7 @@ from curation.models import SourceKind
 from curation.queries import actions
 from curation.queries.categories import category_names
 from curation.queries.filters import QueryFilter, scored_against_draft, with_copies
+from curation.queries.slices import common_conditions
 
 
 class DropForm(forms.Form):
@@ -24,10 +25,14 @@ def queries(request: HttpRequest, actor: Actor, project: Project) -> HttpRespons
     found = QueryFilter(request.GET, with_copies(project.queries.select_related("revision")))
     narrowed = any(value for name, value in request.GET.items() if name not in ("page", "order"))
     page = paginate(request, found.qs, count=None if narrowed else project.tallies.total())
+    suggested = common_conditions(project)
     context = {
         "form": found.form,
         "page": page,
         "against_draft": scored_against_draft(page),
+        "conditions": [each for each in request.GET.getlist("where") if each.strip()],
+        "suggested": suggested,
+        "has_metadata": bool(suggested) or any(query.metadata for query in page),
         "categories": category_names(project),
         "sources": project.sources.filter(kind=SourceKind.QUERIES, undone_at=None, added__gt=0),
     }

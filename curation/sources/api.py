@@ -7,13 +7,23 @@ from rest_framework.response import Response
 
 from benchwright.api.views import FileView, ListView
 from benchwright.jobs.api import JobSerializer, JobView
-from curation.models import Rejection, Source
+from curation.models import Rejection, Source, TemplatePart
 from curation.models.sources import COUNTS
 from curation.sources.rejections import download_rejections
 from curation.sources.undoing import undo_import
 
 
+class TemplatePartSerializer(serializers.ModelSerializer[TemplatePart]):
+    class Meta:
+        model = TemplatePart
+        fields = ["side", "text", "rows"]
+
+
 class SourceSerializer(serializers.ModelSerializer[Source]):
+    templates = TemplatePartSerializer(
+        many=True, help_text="The texts with which many of its questions begin or end."
+    )
+
     class Meta:
         model = Source
         fields = [
@@ -26,6 +36,7 @@ class SourceSerializer(serializers.ModelSerializer[Source]):
             *COUNTS,
             "created_at",
             "undone_at",
+            "templates",
         ]
 
 
@@ -42,7 +53,7 @@ class Sources(ListView):
     queryset = Source.objects.none()
 
     def rows(self) -> QuerySet[Source]:
-        return self.project.sources.all()
+        return self.project.sources.prefetch_related("templates")
 
 
 class Rejections(ListView):

@@ -26,6 +26,7 @@ from curation.models import (
     Source,
     SourceKind,
 )
+from curation.models.histories import delete_unused_histories
 from curation.queries.drops import unmerge_from
 
 
@@ -80,6 +81,8 @@ def work(lease: Lease) -> dict[str, Any]:
             sources.update(removed=F("removed") + len(ids))
     with lease.commit():
         source.rejections.all().delete()
+        source.templates.all().delete()
+        delete_unused_histories(lease.project)
         if sources.filter(undone_at=None).update(undone_at=timezone.now()):
             audit(lease.actor, lease.project, "source.undo", source=source.pk, queries=source.added)
     return {"removed": source.added}

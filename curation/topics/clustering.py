@@ -10,13 +10,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchwright.embedding import Vectors, normalise
+from benchwright.text import excerpts
 from curation.dedup.folding import tidy
 from curation.dedup.words import QUESTION_WORDS, segment, term
 
 _KEYWORDS = 6
 _SAMPLE = 20_000
-# A long prompt's subject is in its opening.
-_READ_CHARACTERS = 400
+# A long prompt's subject tends to be at its start or at its end.
+_EXCERPT_LENGTH = 400
 _PLACEHOLDER = re.compile(r"\[[A-Z_0-9]+\]")
 
 
@@ -57,7 +58,8 @@ def _keywords(groups: list[list[str]]) -> list[list[str]]:
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     def content_words(text: str) -> list[str]:
-        words = segment(tidy(_PLACEHOLDER.sub(" ", text[:_READ_CHARACTERS])))
+        read = " ".join(excerpts(text, _EXCERPT_LENGTH, most=2))
+        words = segment(tidy(_PLACEHOLDER.sub(" ", read)))
         return [
             word
             for word in dict.fromkeys(words)

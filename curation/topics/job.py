@@ -8,7 +8,9 @@ from benchwright.database.bulk import insert
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from curation import vectors
+from curation.log_templates.stored import find_templates
 from curation.models import Placing, Query
+from curation.queries.subjects import subjects_of
 from curation.topics import layout
 
 _DEFAULT_MAX_TOPICS = 40
@@ -17,21 +19,21 @@ _DEFAULT_MAX_TOPICS = 40
 def work(lease: Lease) -> dict[str, Any]:
     """Cluster the kept queries afresh. The old topics stay until the new ones are whole."""
     topics = lease.project.topics
-    rows = list(lease.project.queries.kept().values_list("pk", "revision__question"))
+    subjects = subjects_of(lease.project.queries.kept(), find_templates(lease))
     with lease.commit():
         topics.filter(ready=False).delete()
-    if rows:
-        _fill(lease, [pk for pk, _text in rows], [text for _pk, text in rows])
+    if subjects:
+        _fill(lease, list(subjects), list(subjects.values()))
     with lease.commit():
         topics.filter(ready=True).delete()
         count = topics.update(ready=True)
-    return {"topics": count, "queries": len(rows)}
+    return {"topics": count, "queries": len(subjects)}
 
 
 def _fill(lease: Lease, ids: list[int], texts: list[str]) -> None:
     from curation.topics.clustering import cluster
 
-    matrix = vectors.embed(lease, texts)
+    matrix = vectors.embed(lease, texts, throughout=True)
     lease.begin("clustering")
     count = lease.options.get("count") or min(_DEFAULT_MAX_TOPICS, round((len(ids) / 2) ** 0.5))
     clusters = cluster(texts, matrix, count)

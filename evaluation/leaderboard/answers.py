@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from benchwright.database.bulk import among
 from benchwright.errors import NotFound
+from benchwright.items.history import History
 from benchwright.notices import paragraphs
 from curation.models import Answer, Rating
 from evaluation.leaderboard.tables import Table
@@ -25,6 +26,7 @@ class ReplyFacts(TypedDict):
     model: str
     question_id: QuestionId
     category: str
+    history: History
     question: str
     # This and `reasons` are None for a submitter who may not see the references.
     reference: str | None
@@ -55,6 +57,7 @@ class Reply:
             "model": self.model,
             "question_id": item.question_id,
             "category": item.category,
+            "history": item.history,
             "question": item.posed,
             "reference": item.reference,
             "answer": answer.text if answer else None,

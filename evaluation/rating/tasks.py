@@ -12,6 +12,7 @@ from annotation.tasks.areas import matches_areas
 from annotation.tasks.eligibility import membership_of
 from benchwright.access import Actor, audit, require, require_not_archived
 from benchwright.errors import Conflict, NotFound, Refused
+from benchwright.items.history import History
 from benchwright.judging.raters import person
 from benchwright.judging.verdicts import HIGHEST
 from benchwright.models import Project, Role
@@ -31,6 +32,7 @@ class ShownTask(TypedDict):
     id: int
     category: str
     subcategory: str
+    history: History
     question: str
     reference: str
     evidences: list[dict[str, str]]
@@ -92,6 +94,7 @@ def shown_in(actor: Actor, task: RatingTask) -> ShownTask:
         "id": task.pk,
         "category": content.category,
         "subcategory": content.subcategory,
+        "history": content.history,
         "question": content.shown,
         "reference": content.reference,
         "evidences": content.evidences,

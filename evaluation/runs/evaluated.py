@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from benchwright.database.bulk import among
 from benchwright.errors import Refused
 from benchwright.items.kinds import ITEM_KINDS
-from benchwright.llm.replies import Status
+from benchwright.llm.replies import UNANSWERED, Status
 from benchwright.models import LanguageModel, Project
 from curation.difficulty.panel import available_models, require_models
 from curation.inference.requests import ModelRequest, attempts_of, is_usable
@@ -168,7 +168,7 @@ def answers_of(
         key.item
         for key, answer in called.items()
         if answer.generation
-        and answer.status != Status.FAILED
+        and answer.status not in UNANSWERED
         and answer.pk > newest_recorded.get(key.item, 0)
     }
     found = {key: answer for key, answer in found.items() if key.item not in asked_afresh}
@@ -209,7 +209,7 @@ def _called_answers(
             candidates[key].append(attempts.best)
 
     def preference(answer: Answer) -> tuple[bool, int, bool, bool]:
-        received = answer.status != Status.FAILED
+        received = answer.status not in UNANSWERED
         return received, answer.generation, answer.status == Status.OK, is_usable(answer, model)
 
     return {key: max(answers, key=preference) for key, answers in candidates.items()}

@@ -8,7 +8,7 @@ from django.db.models import Max
 from django.utils import timezone, translation
 from django.utils.timesince import timesince
 
-from benchwright.llm.replies import Status
+from benchwright.llm.replies import UNANSWERED
 from benchwright.models import Job, JobState, Project
 from benchwright.notices import Notice, series
 from curation.models import Answer
@@ -56,7 +56,7 @@ def _was_interrupted(job: Job, model: str) -> bool:
 
 def is_reused(answer: Answer | None, job: Job | None) -> bool:
     """Whether the model gave it before this job. A call that failed gave no answer."""
-    if answer is None or answer.status == Status.FAILED:
+    if answer is None or answer.status in UNANSWERED:
         return False
     return job is None or answer.job_id != job.pk
 

@@ -13,8 +13,8 @@ from curation.ingest.shapes.choice import OPTION_COLUMNS
 from curation.readers.columns import plain_name
 from exports.formats.bundle import listed
 
-# Benchwright's own exports add these.
-_EXPORT_COLUMNS = ("split", "canary")
+# Benchwright adds these itself, in an export or as it reads a chat.
+_EXPORT_COLUMNS = ("split", "canary", "turn")
 # Columns about the answer or the item's origin, which a model must not be shown.
 _NOT_FOR_THE_MODEL = re.compile(
     r"solution|explanation|analysis|rationale|reason|answer|source|equation|canary|targets$"
@@ -36,12 +36,14 @@ def _left_out(rows: Sequence[QueryRow]) -> Iterator[str]:
             "Items with no reference: %(count)s. `--map reference=COLUMN` names its column.",
             count=count,
         )
-    if count := sum(row.turns > 1 for row in rows):
+    if count := sum(row.later_turns > 0 for row in rows):
         yield Notice(
             "Items with several turns, of which only the first is adopted: %(count)s.", count=count
         )
-    if count := sum(row.has_system_prompt for row in rows):
-        yield Notice("Items with a system prompt, which is not adopted: %(count)s.", count=count)
+    if count := sum(row.has_attachment for row in rows):
+        yield Notice("Items with an attachment, which is not adopted: %(count)s.", count=count)
+    if count := sum(bool(row.tools) for row in rows):
+        yield Notice("Items that offer tools, which are not adopted: %(count)s.", count=count)
 
 
 def _unused_columns(rows: Sequence[QueryRow]) -> Iterator[str]:

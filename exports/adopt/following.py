@@ -15,10 +15,10 @@ from benchwright.items.content import ItemContent
 from benchwright.models import Project
 from benchwright.notices import Notice
 from benchwright.text import digest
-from curation.dedup.folding import exact_key
+from curation.dedup.folding import exact_key, history_key
 from curation.ingest.parsing import QueryRow
 from curation.models import Origin, Query, Reason, Revision, Stage
-from curation.privacy.rules import erasure_key
+from curation.privacy.erased import ErasedQuestions
 from exports.errata.actions import reopen_errata
 from exports.errata.mending import says_the_same, status_of
 from exports.formats.item import QuestionId
@@ -35,12 +35,11 @@ def fingerprint_of(question_id: QuestionId) -> str:
 
 
 def refuse_erased(project: Project, rows: Sequence[QueryRow]) -> None:
-    erased = set(project.erasures.values_list("key", flat=True))
+    erased = ErasedQuestions(project.erasures.values_list("key", flat=True))
     if not erased:
         return
     for row in rows:
-        texts = {row.content.question, row.content.own_words}
-        if not erased.isdisjoint(map(erasure_key, texts)):
+        if erased.has_any(row.content) or erased.turns_in(row.content.history):
             raise _erased_refusal(row)
 
 
@@ -59,10 +58,10 @@ def find_earlier_queries(
         named = {row.source_id for row in rows}
         for name, query in by_id.items():
             if name not in named:
-                by_text.setdefault(exact_key(query.current.question), []).append(query)
+                by_text.setdefault(_text_key(query.current.content), []).append(query)
     found: list[Query | None] = []
     for row in rows:
-        copies = [] if row.source_id else by_text.get(exact_key(row.content.question))
+        copies = [] if row.source_id else by_text.get(_text_key(row.content))
         match = copies.pop(0) if copies else by_id.get(row.source_id)
         found.append(match)
         if match is None:
@@ -93,7 +92,7 @@ def update_query(query: Query, content: ItemContent) -> tuple[Revision, bool]:
         same = [revision for revision in query.revisions.all() if revision.content == content]
         if same:
             return same[-1], False
-    if exact_key(content.question) != exact_key(query.current.question):
+    if _text_key(content) != _text_key(query.current.content):
         reset_for_new_question(query, content.question)
     errata = Erratum.objects.filter(item__query=query).order_by("pk")
     to_check = [erratum for erratum in errata if _needs_checking(erratum, query, content)]
@@ -113,6 +112,10 @@ def update_query(query: Query, content: ItemContent) -> tuple[Revision, bool]:
     if to_check:
         reopen_errata(query, to_check)
     return revision, worked_on
+
+
+def _text_key(content: ItemContent) -> str:
+    return exact_key(content.question) + history_key(content.history)
 
 
 def _needs_checking(erratum: Erratum, query: Query, content: ItemContent) -> bool:

@@ -17,7 +17,7 @@ from benchwright.items.content import ItemContent
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
 from benchwright.notices import Notice
-from curation.ingest.intake import AdmittedRow
+from curation.ingest.intake import AdmittedRow, request_flags
 from curation.ingest.job import add_rows
 from curation.ingest.parsing import QueryRow
 from curation.language import detect_language
@@ -131,7 +131,9 @@ class _Adoption:
         except PatternTooSlow as cause:
             raise Refused(Notice("Nothing was adopted: %(cause)s.", cause=cause)) from None
         question = row.content.question
-        return AdmittedRow(row, detect_language(question), "", [], {}, find_suspects(question))
+        suspects = find_suspects("\n\n".join(row.content.texts(["history", "question"])))
+        flags = [*request_flags(row), *suspects]
+        return AdmittedRow(row, detect_language(question), "", [], {}, flags)
 
     def _update_earlier(self, queries: Sequence[Query | None]) -> dict[int, _SavedRow]:
         """Update the queries that earlier releases have. The result is by the row's index."""

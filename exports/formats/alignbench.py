@@ -20,6 +20,10 @@ def write(bundle: Bundle, folder: Path) -> None:
     rows = (bundle.fields(item) | {"question_id": number} for number, item in numbered)
     write_lines(folder / f"{bundle.stem}.jsonl", rows)
     bundle.warn_of_judge_only("AlignBench")
+    if "history" in bundle.columns:
+        bundle.warn(
+            Notice("AlignBench's scripts do not read `history`, so a model gets the question alone")
+        )
     if bundle.has_kinds and "choice" in bundle.all_kinds:
         bundle.warn(
             Notice("AlignBench's scripts do not read `payload`, so a model is shown no options")

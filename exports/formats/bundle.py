@@ -177,6 +177,19 @@ class Bundle:
     def split_of(self, item: Item) -> dict[str, str]:
         return {} if self.splits == [TEST] else {"split": item.split}
 
+    def warn_of_history(self, consumer: str) -> None:
+        """For a format that has `Item.prompt` in the place of messages."""
+        if "history" in self.newer_fields:
+            message = Notice(
+                "%(consumer)s takes no earlier messages, so they are written into the question, "
+                "and models may answer differently. The format inspect sends them as messages. "
+                "The items are",
+                consumer=consumer,
+            )
+            ids = [item.question_id for item in self.items() if item.history]
+            if ids:
+                self.warn(message, *ids)
+
     def warn_of_evidence(self) -> None:
         """For a format that has no place for it."""
         if self.references and self.record["with_evidence"]:

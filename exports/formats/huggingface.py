@@ -8,13 +8,15 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from benchwright.items.content import NEWER_FIELDS, is_string
+from benchwright.notices import Notice
 from exports.formats import croissant
 from exports.formats.bundle import Bundle, json_line, write_json
 
 CARRIES = NEWER_FIELDS
 
 _ROW_GROUP = 5000
-_EVIDENCES = pa.list_(pa.struct([("url", pa.string()), ("quote", pa.string())]))
+# The columns that are lists of objects, with each object's keys.
+_LISTS = {"evidences": ("url", "quote"), "history": ("role", "content")}
 # The hub takes only the ids on its own list.
 _LICENCES = re.compile(
     r"mit|apache-2\.0|cc0-1\.0|cc-by(-nc)?(-sa|-nd)?-4\.0|odc-by|odbl|pddl|bsd-[23]-clause"
@@ -26,16 +28,19 @@ def write(bundle: Bundle, folder: Path) -> None:
     bundle.warn_of_payload()
     has_integer_ids = all(isinstance(item.question_id, int) for item in bundle.items())
     # As JSON: a payload's fields differ by kind, and a struct cannot be empty.
-    json_columns = [name for name in bundle.columns if not is_string(name) and name != "evidences"]
-    text_columns = [name for name in bundle.columns if name != "evidences"]
+    text_columns = [name for name in bundle.columns if name not in _LISTS]
+    json_columns = [name for name in text_columns if not is_string(name)]
     text_columns.insert(
         text_columns.index("reference" if bundle.references else "question") + 1, "canary"
     )
     # Declared: an inferred type would differ between splits, or be null for empty lists.
     types = [("question_id", pa.int64() if has_integer_ids else pa.string())]
     types += [(name, pa.string()) for name in text_columns]
-    if bundle.references:
-        types.append(("evidences", _EVIDENCES))
+    for name, keys in _LISTS.items():
+        if name in bundle.columns:
+            types.append((name, pa.list_(pa.struct([(key, pa.string()) for key in keys]))))
+    if "history" in bundle.columns:
+        bundle.warn(Notice("The Parquet files have `history`, but croissant.json leaves it out"))
     schema = pa.schema(types)
     files = {split: f"data/{split}.parquet" for split in bundle.splits}
     id_type = int if has_integer_ids else str

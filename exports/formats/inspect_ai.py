@@ -9,7 +9,7 @@ from exports.formats import shipping
 from exports.formats.bundle import Bundle, Judging, write_json, write_lines, write_text
 from exports.formats.item import Item
 
-CARRIES = ()
+CARRIES = ("history",)
 
 # No text of a user's goes in here: names and prompts are in scoring.json.
 _TASK = '''"""A benchmark made with Benchwright. README.md says how to run it."""

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from benchwright.items.content import TRAITS, ItemContent, fields_of_version
+from benchwright.items.history import as_text
 from benchwright.items.kinds import ITEM_KINDS
+from benchwright.items.kinds.base import language_of
 from benchwright.text import canonical_json
 
 TEST, DEV, PRIVATE = SPLITS = ("test", "dev", "private")
@@ -49,8 +51,8 @@ class Item(ItemContent):
 
     @property
     def prompt(self) -> str:
-        """For a consumer that takes one text."""
-        return ITEM_KINDS[self.kind].prompt(self)
+        """For a consumer that takes one text. Its history is a transcript at the start."""
+        return as_text(self.history, ITEM_KINDS[self.kind].prompt(self), language_of(self))
 
 
 def as_id(text: str) -> QuestionId:

@@ -11,7 +11,7 @@ from exports.formats import shipping
 from exports.formats.bundle import Bundle, json_line, write_lines, write_text
 from exports.formats.item import DEV, Item
 
-CARRIES = ()
+CARRIES = ("history",)
 
 _SCORER = '''"""The functions that the tasks' YAML files name. README.md says how to run them."""
 
@@ -47,6 +47,7 @@ _Dumper.add_representer(
 
 def write(bundle: Bundle, folder: Path) -> None:
     bundle.warn_of_evidence()
+    bundle.warn_of_history("lm-evaluation-harness")
     for split in bundle.splits:
         documents = (_document(bundle, item) for item in bundle.items(split))
         write_lines(folder / f"{split}.jsonl", documents)

@@ -7,13 +7,14 @@ from typing import Any
 from benchwright.notices import Notice
 from exports.formats.bundle import Bundle, write_lines
 
-CARRIES = ()
+CARRIES = ("history",)
 
 _WITH_REFERENCES = {"math", "reasoning", "coding", "arena-hard-200"}
 
 
 def write(bundle: Bundle, folder: Path) -> None:
     bundle.warn_of_evidence()
+    bundle.warn_of_history("MT-Bench")
     bundle.warn_of_judge_only("MT-Bench")
     questions = (
         {"question_id": number, "category": item.category, "turns": [item.prompt]}

@@ -6,7 +6,7 @@ from benchwright.notices import Notice
 from exports.formats.alignbench import items_for_alignbench
 from exports.formats.bundle import Bundle, json_line
 
-CARRIES = ()
+CARRIES = ("history",)
 
 _IF_EMPTY = Notice(
     "OpenCompass's overall score counts these empty categories as 0, and so is too low"
@@ -31,6 +31,7 @@ OpenCompass judges with AlignBench's Chinese prompt, so its scores differ from B
 
 def write(bundle: Bundle, folder: Path) -> None:
     bundle.warn_of_evidence()
+    bundle.warn_of_history("OpenCompass")
     bundle.warn_of_judge_only("OpenCompass")
     if not bundle.follows_alignbench:
         bundle.warn(

@@ -114,6 +114,8 @@ class ItemStatistics(TypedDict):
     splits: dict[str, int]
     kinds: dict[str, int]
     with_evidence: int
+    # Absent if none has one.
+    with_history: NotRequired[int]
     # Of the questions, and of the references.
     median_characters: list[int]
 
@@ -289,6 +291,11 @@ def _statistics(record: CardRecord) -> Iterator[_Block]:
             with_evidence=f"{record['with_evidence']:,}",
         )
     )
+    if record.get("with_history"):
+        yield Notice(
+            "Items with earlier messages, which a model must get before the question: %(count)s.",
+            count=f"{record['with_history']:,}",
+        )
 
 
 def _approval(record: CardRecord) -> Iterator[_Block]:

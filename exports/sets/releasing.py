@@ -141,6 +141,7 @@ def _statistics(release: Release) -> ItemStatistics:
     categories = Counter[str]()
     splits = Counter[str]()
     with_evidence = 0
+    with_history = 0
     question_lengths = []
     reference_lengths = []
     kinds = Counter[str]()
@@ -149,10 +150,11 @@ def _statistics(release: Release) -> ItemStatistics:
         splits[item.split] += 1
         kinds[item.kind] += 1
         with_evidence += bool(item.evidences)
+        with_history += bool(item.history)
         question_lengths.append(len(item.question))
         if item.reference:
             reference_lengths.append(len(item.reference))
-    return {
+    statistics: ItemStatistics = {
         "categories": dict(categories),
         "splits": {name: splits[name] for name in SPLITS},
         "kinds": dict(kinds),
@@ -161,6 +163,9 @@ def _statistics(release: Release) -> ItemStatistics:
             round(median(each or [0])) for each in (question_lengths, reference_lengths)
         ],
     }
+    if with_history:
+        statistics["with_history"] = with_history
+    return statistics
 
 
 def _question_origins(items: QuerySet[ReleaseItem]) -> dict[str, int]:

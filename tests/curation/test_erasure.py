@@ -15,7 +15,7 @@ from benchwright.text import copy_key
 from curation.dedup.folding import exact_key
 from curation.inference.requests import ModelRequest, attempts_of
 from curation.models import Original, Purpose, Rejection
-from curation.privacy.rules import erasure_key
+from curation.privacy.erased import erasure_key
 from exports.models import Erratum
 from tests.exports.support import release
 from tests.support import item, on_disk

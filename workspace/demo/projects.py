@@ -38,22 +38,27 @@ RunJob = Callable[[Callable[[], Job]], object]
 class Sample:
     slug: str
     name: str
-    queries: str
+    logs: list[str]
     panel: list[str]
     taxonomy: str | None = None
-    answers: str = ""
+    answers: tuple[str, ...] = ()
 
 
 SAMPLES = [
-    Sample("demo-en", "English demo (model-written samples)", "queries-en.jsonl", [*LOCAL_MODELS]),
+    Sample(
+        "demo-en",
+        "English demo (model-written samples)",
+        ["queries-en.jsonl", "chats-en.jsonl"],
+        [*LOCAL_MODELS],
+    ),
     # The local models cannot answer Chinese.
     Sample(
         "demo-zh",
         "中文演示（模型编写的样例）",
-        "queries-zh.jsonl",
+        ["queries-zh.jsonl", "chats-zh.jsonl"],
         PANEL,
         taxonomy="alignbench",
-        answers="answers-zh.jsonl",
+        answers=("answers-zh.jsonl", "answers-chats-zh.jsonl"),
     ),
 ]
 
@@ -64,12 +69,12 @@ def build(sample: Sample, run_job: RunJob) -> Project:
     for name in LOCAL_MODELS.keys() & sample.panel:
         add_model(actor, name, local=LOCAL_MODELS[name], max_tokens=MAX_TOKENS)
     stages: dict[str, Callable[[], Job]] = {
-        "ingest": partial(ingest_fixture, project, sample.queries),
+        "ingest": partial(ingest_fixture, project, *sample.logs),
         "dedup": partial(DedupStage().start, actor, project, DedupOptions()),
         "classify": partial(ClassifyStage().start, actor, project, ClassifyOptions()),
     }
     if sample.answers:
-        stages["record"] = partial(record_fixture, project, sample.answers)
+        stages["record"] = partial(record_fixture, project, *sample.answers)
     panel = DifficultyOptions(models=sample.panel)
     stages["difficulty"] = partial(DifficultyStage().start, actor, project, panel)
     stages["route"] = partial(_route_most, project)
@@ -84,17 +89,17 @@ def open_project(slug: str, name: str, taxonomy: str | None = None) -> Project:
     return project or init_project(COMMAND_LINE, slug, name=name, taxonomy=taxonomy)
 
 
-def open_fixture(name: str) -> AbstractContextManager[list[Upload]]:
-    return from_paths([str(FIXTURES / "demo" / name)])
+def open_fixture(*names: str) -> AbstractContextManager[list[Upload]]:
+    return from_paths([str(FIXTURES / "demo" / name) for name in names])
 
 
-def ingest_fixture(project: Project, name: str) -> Job:
-    with open_fixture(name) as uploads:
+def ingest_fixture(project: Project, *names: str) -> Job:
+    with open_fixture(*names) as uploads:
         return IngestStage().start(COMMAND_LINE, project, IngestOptions(uploads=uploads))
 
 
-def record_fixture(project: Project, name: str) -> Job:
-    with open_fixture(name) as uploads:
+def record_fixture(project: Project, *names: str) -> Job:
+    with open_fixture(*names) as uploads:
         return RecordStage().start(COMMAND_LINE, project, RecordOptions(uploads=uploads))
 
 

@@ -20,6 +20,7 @@ class Command(ProductCommand):
         add("--verifiers", type=positive, metavar="N", help="for each reference")
         add_names("--needs-evidence", help="categories or subcategories; '' for none")
         add_names("--blocking", help="checks to mend or dismiss before a submission; '' for none")
+        add_names("--shown-metadata", help="keys of a row's metadata that tasks show; '' for none")
         add("--model", metavar="M", help="reads each claim against the quotes; '' for none")
         add_names("--private-hosts", help="may be fetched, though private; '' for none")
         add_switch = partial(add, action=BooleanOptionalAction)

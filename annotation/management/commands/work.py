@@ -103,7 +103,13 @@ class Command(ProductCommand):
 
     def _show(self, context: TaskContext) -> Result:
         shown = TaskContextSerializer(context).data
-        self.say(f"Task {shown['id']}, to {shown['kind']}:\n{context.visible_content.shown}")
+        self.say(f"Task {shown['id']}, to {shown['kind']}:")
+        for key, value in context.metadata.items():
+            self.say(f"{key}: {value}")
+        history = context.visible_content.history
+        for message in history:
+            self.say(f"[{message['role']}] {message['content']}")
+        self.say(f"{'[the question] ' if history else ''}{context.visible_content.shown}")
         for name in ("reference", "comment"):
             if shown[name]:
                 self.say(f"{name.title()}: {shown[name]}")

@@ -7,14 +7,30 @@ from django.utils.translation import gettext as _
 
 from benchwright.items.kinds import ITEM_KINDS, OPEN
 from benchwright.items.kinds.base import Content, Kind
+from benchwright.text import spoken_length
+from benchwright.ui.forms import ROLE_LABELS
 
 register = template.Library()
+
+_LONGEST_UNFOLDED = 400
+_MOST_LINES_UNFOLDED = 5
 
 
 class ShownField(NamedTuple):
     label: str
     shape: str
     text: str
+
+
+@register.filter
+def role_label(role: str) -> str:
+    return str(ROLE_LABELS[role])
+
+
+@register.filter
+def is_long(text: str) -> bool:
+    """Whether a transcript folds it."""
+    return spoken_length(text) > _LONGEST_UNFOLDED or text.count("\n") > _MOST_LINES_UNFOLDED
 
 
 @register.filter

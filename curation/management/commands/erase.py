@@ -44,6 +44,9 @@ class Command(ProductCommand):
         self.say(f"Exact copies that go with it: {_listed(copies) or 'none'}.")
         counts = [f"{name.replace('_', ' ')} {n}" for name, n in report["deleted"].items() if n]
         self.say(f"Its own rows, which lose all their text: {', '.join(counts)}.")
+        if report["later_turns"]:
+            later = _listed(report["later_turns"])
+            self.say(f"Later turns, whose history loses it and the reply to it: {later}.")
         self.say(f"Other rows, which lose only its words: {len(report['quotes'])}.")
         rows = [
             (

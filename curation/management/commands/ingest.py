@@ -34,6 +34,8 @@ def _cells(row: dict[str, Any]) -> list[object]:
     else:
         text = row["question"]
         outcome = row["dropped"] or "kept"
+        if row["earlier_messages"]:
+            outcome += f"; earlier messages: {row['earlier_messages']}"
     text = " ".join(text.split())
     shown = text if len(text) <= 60 else f"{text[:59]}…"
     return [row["line"], row.get("source_id", ""), shown, row.get("category", ""), outcome]

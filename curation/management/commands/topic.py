@@ -7,6 +7,7 @@ from benchwright.models import Project
 from benchwright.stages.command import StageCommand, add_stage_arguments
 from benchwright.text import opening
 from curation.classify.forms import LABEL_OPTIONS, add_label_arguments
+from curation.log_templates.stored import templates_of
 from curation.models import Topic
 from curation.topics import actions
 from curation.topics.actions import summarise, summary_of
@@ -76,7 +77,9 @@ class Command(StageCommand):
         return {"topics": TopicSerializer(summaries, many=True).data}  # type: ignore[arg-type]
 
     def _show(self, topic: Topic) -> Result:
-        rows = list(actions.queries_in(topic).values_list("pk", "dropped", "revision__question"))
+        found = actions.queries_in(topic).values_list("pk", "dropped", "revision__question")
+        templates = templates_of(topic.project)
+        rows = [(pk, dropped, templates.user_words(text)) for pk, dropped, text in found]
         self.say(f"{', '.join(topic.keywords)}; queries: {len(rows)}.")
         shown = [(pk, dropped or "kept", opening(text)) for pk, dropped, text in rows[:_SHOWN]]
         self.table(["Id", "State", "Question"], shown)

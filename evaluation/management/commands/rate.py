@@ -74,6 +74,8 @@ class Command(ProductCommand):
             self.say("There is nothing to rate.")
             return {"id": None}
         shown: Result = tasks.shown_in(actor, task)
+        for message in shown["history"]:
+            self.say(f"[{message['role']}] {message['content']}")
         for name in ("id", "question", "reference", "answer"):
             self.say(f"{name.capitalize()}: {shown[name] or 'none is shown'}")
         return shown

@@ -1,4 +1,6 @@
 // The editor's form as one value, in the shape that the API gives an autosave.
+import { hasMessageRows, readMessages, writeMessages } from "./messages.js";
+
 export const form = document.getElementById("editor");
 export const state = JSON.parse(document.getElementById("editor-state").textContent);
 
@@ -20,6 +22,7 @@ export function read() {
   const content = {};
   for (const name of TEXTS) if (form.elements[name]) content[name] = form.elements[name].value;
   if (versions) content.version = Number(versions.value);
+  if (hasMessageRows) content.history = readMessages();
   if (rows) {
     const filled = allRows().map(boxes).filter(([url, quote]) => url.value || quote.value);
     content.evidences = filled.map(([url, quote]) => ({ url: url.value, quote: quote.value }));
@@ -34,6 +37,7 @@ export function write(content) {
   for (const name of TEXTS) if (form.elements[name] && name in content) form.elements[name].value = content[name];
   if (versions && content.version) versions.value = content.version;
   for (const box of content.payload ? payloadBoxes() : []) box.value = typed(content.payload[box.dataset.field]) || (box.options?.[0].value ?? "");
+  if (hasMessageRows && content.history) writeMessages(content.history);
   if (rows && content.evidences) {
     while (allRows().length < content.evidences.length) addRow();
     for (const row of allRows().slice(Math.max(1, content.evidences.length))) row.remove();
@@ -52,7 +56,9 @@ export function asText(content, against = content) {
   const payload = Object.keys(content.payload ?? {}).sort().map((name) => typed(content.payload[name]));
   const cited = (content.evidences ?? []).map(({ url, quote }) => `“${quote}” ${url}`.trim());
   const chosen = against.version && content.version !== against.version && versionLabel(content.version);
-  return [chosen, ...[...labels, "reference", "comment", "answer"].map((name) => content[name]), ...payload, ...cited].filter(Boolean).join("\n\n");
+  const transcript = ({ history }) => history?.map((message) => `${message.role}: ${message.content}`).join("\n");
+  const earlier = "history" in against && transcript(content) !== transcript(against) && transcript(content);
+  return [chosen, earlier, ...[...labels, "reference", "comment", "answer"].map((name) => content[name]), ...payload, ...cited].filter(Boolean).join("\n\n");
 }
 
 export const isSame = (one, other) => asText(one, other) === asText(other, one);

@@ -1,42 +1,71 @@
-"""Finding what the user said in a row of a chat log."""
+"""Chats as 0.1.0 read them: the user's turns alone, with the first as the query.
+
+The fingerprints that it stored rest on this, and are how its rows are known when a file is read
+again. So what this module finds must never change.
+"""
 
 import ast
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any
 
 from benchwright.notices import Notice
 from benchwright.text import fold
-from curation.readers import Invalid
+from curation.ingest.chats.chat import Chat, Fields, Turn
+from curation.ingest.chats.messages import as_object
+from curation.ingest.chats.shapes import branch_of
+from curation.ingest.columns import LIKELY_NAMES, SURE_NAMES
+from curation.readers import Cells, Invalid, text_of
+from curation.readers.columns import plain_name
 from curation.readers.json_rows import decode
-
-Fields = dict[str, Any]
 
 _MAX_LITERAL_CHARACTERS = 200_000
 _USERS = {"user", "human", "prompter", "用户"}
-_SYSTEMS = {"system", "developer"}
 _TEXT_PARTS = {None, "text", "input_text", "audio_transcription"}
 _TURN_METADATA = ("language", "timestamp", "create_time")
 _REQUEST_TEXT = ("messages", "input", "prompt", "question", "query")
 
 
-@dataclass(slots=True)
-class Turn:
-    text: str
-    metadata: Fields = field(default_factory=dict)
+def turns_in(cells: Cells, chosen: bool) -> Chat:
+    value = cells.known.get("question")
+    column = cells.columns.get("question")
+    if column is None:
+        raise Invalid(Notice("the question is missing"))
+    sure = plain_name(column) in SURE_NAMES
+    # Beside a conversation, a `prompt` is the system's, or repeats the first turn.
+    sure = sure and not (column == "prompt" and not chosen and cells.others.get("messages"))
+    if sure and isinstance(value, str) and not value.startswith("[{"):
+        for name in ("messages", "conversations", "conversation"):
+            if isinstance(cells.others.get(name), list):
+                del cells.others[name]
+        return Chat([Turn(value)])
+    if not sure and (not chosen or column in _SHAPES):
+        fields = {**cells.others, column: value}
+        # Langfuse is known by this key, which may have been taken as the id.
+        if cells.columns.get("id") == "trace_id":
+            fields["trace_id"] = cells.known["id"]
+        if chat := _find_chat(fields):
+            cells.others = fields
+            return chat
+        if str(cells.others.get("role") or "user").lower() not in ("user", "human"):
+            raise Invalid(Notice("it is not a user's turn"))
+    chat = _messages(_decoded(value), {})
+    if chat and chat.turns:
+        return chat
+    if value is None:
+        raise Invalid(Notice("the question is missing"))
+    is_question = sure or chosen or plain_name(column) in LIKELY_NAMES or _is_prose(value)
+    if value == [] or not is_question:
+        raise Invalid(Notice("it has no user turn with text"))
+    return Chat([Turn(text_of(value, "question"))])
 
 
-@dataclass(slots=True)
-class Chat:
-    turns: list[Turn]
-    # The turn that is the query, when only one is taken.
-    main: int = 0
-    has_system_prompt: bool = False
+def _is_prose(value: Any) -> bool:
+    return isinstance(value, str) and not value.startswith(("[", "{"))
 
 
-def find_chat(fields: Fields) -> Chat | None:
+def _find_chat(fields: Fields) -> Chat | None:
     """The row's user turns, if it has a known shape. The conversation is taken out of `fields`."""
     for key, shape in _SHAPES.items():
         if fields.get(key) and (chat := shape(_decoded(fields[key]), fields)):
@@ -46,11 +75,6 @@ def find_chat(fields: Fields) -> Chat | None:
                 raise Invalid(Notice("the conversation has no user turn with text"))
             return chat
     return None
-
-
-def chat_of(value: Any) -> Chat | None:
-    """A cell that holds a list of messages, as such or as JSON."""
-    return _messages(_decoded(value), {})
 
 
 def _decoded(value: Any) -> Any:
@@ -77,13 +101,15 @@ def _messages(value: Any, fields: Fields) -> Chat | None:
         if text.strip():
             metadata = {key: message[key] for key in _TURN_METADATA if message.get(key)}
             turns.append(Turn(text, metadata))
-    return Chat(turns, has_system_prompt=any(_role(each) in _SYSTEMS for each in value))
+    return Chat(turns)
 
 
 def _role(message: Any) -> str:
     if not isinstance(message, dict):
         return ""
-    role = message.get("role") or message.get("from") or _object(message.get("author")).get("role")
+    role = (
+        message.get("role") or message.get("from") or as_object(message.get("author")).get("role")
+    )
     return fold(role).strip() if isinstance(role, str) else ""
 
 
@@ -148,33 +174,20 @@ def _chatgpt(value: Any, fields: Fields) -> Chat | None:
     if not isinstance(value, dict) or "current_node" not in fields:
         return None
     messages = [
-        _object(node.get("message")) for node in _branch(value, fields["current_node"], "parent")
+        as_object(node.get("message"))
+        for node in branch_of(value, fields["current_node"], "parent")
     ]
     hidden = "is_visually_hidden_from_conversation"
-    shown = [message for message in messages if not _object(message.get("metadata")).get(hidden)]
+    shown = [message for message in messages if not as_object(message.get("metadata")).get(hidden)]
     return _messages(shown, fields) or Chat([])
 
 
 def _open_webui(value: Any, fields: Fields) -> Chat | None:
-    history = _object(_object(value).get("history", value))
+    history = as_object(as_object(value).get("history", value))
     if not isinstance(history.get("messages"), dict):
         return _request(value, fields) if isinstance(value, dict) else None
-    branch = _branch(history["messages"], history.get("currentId"), "parentId")
+    branch = branch_of(history["messages"], history.get("currentId"), "parentId")
     return _messages(branch, fields) or Chat([])
-
-
-def _branch(nodes: Fields, last: Any, parent: str) -> list[Fields]:
-    """From the root to the last node shown. Other branches are edits that the user left behind."""
-    branch: dict[str, Fields] = {}
-    node_id = last or next(reversed(nodes), None)
-    while isinstance(node_id, str) and node_id in nodes and node_id not in branch:
-        branch[node_id] = _object(nodes[node_id])
-        node_id = branch[node_id].get(parent)
-    return list(reversed(branch.values()))
-
-
-def _object(value: Any) -> Fields:
-    return value if isinstance(value, dict) else {}
 
 
 # A shape that carries a stale or empty copy of another's key comes before it.
@@ -192,4 +205,3 @@ _SHAPES: dict[str, Callable[[Any, Fields], Chat | None]] = {
     "request": _request,
     "input": _input,
 }
-CHAT_COLUMNS = list(_SHAPES)

@@ -1,0 +1,1 @@
+"""The prompts into which a service pastes its users' words, and reading past them."""
