@@ -72,6 +72,14 @@ def item(number, **fields):
     }
 
 
+def chat(*texts, system=""):
+    """Messages in which the user and the assistant take turns."""
+    messages = [{"role": "system", "content": system}] if system else []
+    for number, text in enumerate(texts):
+        messages.append({"role": "assistant" if number % 2 else "user", "content": text})
+    return messages
+
+
 def on_disk(text):
     """Whether any file of the home holds the text, the database's free pages and log included.
 

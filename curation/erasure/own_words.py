@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from django.db.models import OuterRef, Q, Subquery
+from django.db.models import BigIntegerField, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 
 from benchwright.chunks import chunked, chunked_rows, chunked_values
@@ -173,7 +173,8 @@ class OwnWords:
             for model in (Revision, Original)
         ]
         messages = StoredMessage.objects.filter(project=self._project)
-        rows = chunked_values(messages.annotate(holder=Coalesce(*holders)), "holder", "content")
+        holder = Coalesce(*holders, output_field=BigIntegerField())
+        rows = chunked_values(messages.annotate(holder=holder), "holder", "content")
         yield from ((query, content) for _pk, query, content in rows if query)
 
 

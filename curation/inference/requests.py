@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from benchwright.chunks import chunked
 from benchwright.errors import Refused
+from benchwright.items.history import as_messages
 from benchwright.items.messages import Messages
 from benchwright.judging.verdicts import Unreadable
 from benchwright.llm.replies import (
@@ -70,7 +71,8 @@ class ModelRequest:
     def key(self, model: LanguageModel) -> AnswerKey:
         content = self.query.current.content
         settings = model.identity(self.temperature)
-        if self.purpose != Purpose.ANSWER or self.messages != Messages.from_user(content.posed):
+        as_posed = as_messages(content.history, content.posed)
+        if self.purpose != Purpose.ANSWER or self.messages != as_posed:
             settings = digest(settings, self.messages.compact())
         return AnswerKey(content.question_key, settings, self.sample)
 

@@ -1,5 +1,6 @@
 import pytest
 
+from benchwright.items.history import as_messages, message
 from benchwright.items.messages import Messages
 from benchwright.llm.local import LocalModel
 from benchwright.llm.replies import ChatRequest
@@ -40,7 +41,25 @@ def test_a_chat_model_answers_in_its_template_and_a_cut_is_marked():
 
 def test_a_question_that_the_model_cannot_read_is_a_failure():
     chinese, endless = ask(LocalModel(SEQ2SEQ, 8), "中国的首都是哪里？", "word " * 2000)
-    assert (chinese.status, endless.status) == ("failed", "failed")
+    assert (chinese.status, endless.status) == ("failed", "too_long")
+
+
+def test_a_history_goes_through_the_chat_template_or_else_as_a_script():
+    history = [message("system", "Be brief."), message("user", "Hi"), message("assistant", "Yo")]
+    messages = as_messages(history, "Why?")
+    model = LocalModel(CAUSAL, 4)
+
+    def prompt():
+        return model._tokenizer.decode(model._encode(messages))
+
+    assert "system\nBe brief.<|im_end|>\n<|im_start|>user\nHi<|im_end|>" in prompt()
+    model._tokenizer.chat_template = (
+        "{% if messages[0].role == 'system' %}{{ raise_exception('No system role') }}{% endif %}"
+        "<{{ messages[0].content }}>"
+    )
+    assert (
+        prompt() == "<System: Be brief.\n\nUser: Hi\n\nAssistant: Yo\n\nUser: Why?\n\nAssistant:>"
+    )
 
 
 def test_add_list_test_and_remove(cli):

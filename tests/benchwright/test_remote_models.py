@@ -90,9 +90,11 @@ FINAL = [
     ("filtered", stream({"choices": [{"finish_reason": "content_filter: SAFETY"}]})),
     ("cut_off", Response({"choices": [{"finish_reason": "length"}]})),
     ("failed", google_fails(400, "INVALID_ARGUMENT", "The request has an invalid argument.")),
-    ("failed", fails(400, "The maximum context length is 90 tokens. You have 95 input tokens.")),
-    ("failed", fails(400, code=400, type="exceed_context_size_error")),
-    *(("failed", says("Half", end)) for end in ("repetition", "model_context_window_exceeded")),
+    ("too_long", fails(400, "The maximum context length is 90 tokens. You have 95 input tokens.")),
+    ("too_long", fails(400, "prompt is too long: 210000 tokens > 200000 maximum")),
+    ("too_long", fails(400, code=400, type="exceed_context_size_error")),
+    ("too_long", says("Half", "model_context_window_exceeded")),
+    ("failed", says("Half", "repetition")),
     ("cut_off", says("Half", "length")),
     ("cut_off", says("Half", None, usage=(5, 50))),
     ("cut_off", says("", "length", reasoning_content="Let me think")),
@@ -336,7 +338,7 @@ def test_a_field_that_one_model_refuses_is_sent_otherwise_from_then_on(ask, serv
 
 def test_a_prompt_that_the_server_would_shorten_is_not_sent(ask, server):
     (reply,) = ask("word " * 100, context=20)
-    assert (reply.status, server.calls) == ("failed", [])
+    assert (reply.status, server.calls) == ("too_long", [])
 
 
 # Only the proxy is asked for this host.

@@ -31,6 +31,8 @@ def test_a_row_brings_its_fields_along(load, cli):
     (row,) = cli("queries", "p").rows
     assert row == {
         **item(3, category="Maths", subcategory="Powers", evidences=evidences),
+        "history": [],
+        "asked_at": None,
         "id": row["id"],
         "source_id": "q3",
         "metadata": {"lang": "en"},

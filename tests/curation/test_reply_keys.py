@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from benchwright.home import FIXTURES
 from benchwright.models import LanguageModel
 from tests.model_server import opinion, says
 
@@ -40,6 +41,10 @@ def test_each_kind_of_call_has_the_key_that_it_had(load, adopt, cli, server, pro
     # As the upgrade marks every project that 0.1.0 made.
     project.keeps_alignbench_settings = True
     project.save()
+    # A project that had screened has kept the prompts of that time.
+    for name in ("screen.en", "screen.zh"):
+        text = (FIXTURES / f"prompts/{name}.1.txt").read_text("utf-8")
+        project.prompts.create(name=name, text=text)
     # A key holds the model's URL, and the server's port differs from run to run.
     stated = LanguageModel.endpoint.fget
     endpoint = property(lambda model: replace(stated(model), url=server.url))

@@ -277,3 +277,31 @@ def test_the_harness_scores_all_but_open_questions(export, consume, adopt, our_s
     assert figures == {"unscored": 3}
     assert [prompt for prompt, _settings in asked] == QUESTIONS
     assert (asked[0][1]["until"], asked[0][1]["max_gen_toks"]) == ([], 2048)
+
+
+def test_inspect_sends_a_conversation_as_our_panel_got_it(data, cli, server, consume, tmp_path):
+    cli("init", "q")
+    log = data / "conversations/multichallenge.jsonl"
+    cli("adopt", "q", "1.0", log)
+    server.add(cli, "m")
+    cli("evaluate", "q", "1.0", "--models", "m", status=(0, 1))
+    cli("export", "q", "1.0", "--out", tmp_path / "chats", "--format", "inspect", "--no-references")
+    program = """
+import inspect_ai
+from inspect_ai.model import ModelOutput, ModelUsage, get_model
+
+result = []
+
+def answer(messages, tools, choice, config):
+    result.append([{"role": each.role, "content": each.text} for each in messages])
+    output = ModelOutput.from_content("mock", "Anything.")
+    output.usage = ModelUsage(input_tokens=1, output_tokens=1, total_tokens=2)
+    return output
+
+inspect_ai.eval("task.py", model=get_model("mockllm/model", custom_outputs=answer), display="none")
+"""
+    theirs = consume(tmp_path / "chats", program)
+    ours = [call.body["messages"] for call in server.calls]
+    logged = [json.loads(line)["CONVERSATION"] for line in log.read_bytes().splitlines()]
+    assert len(ours) == 137
+    assert sorted(theirs, key=str) == sorted(ours, key=str) == sorted(logged, key=str)

@@ -249,8 +249,8 @@ def test_text_that_no_item_has_is_named():
     assert "not used" not in read([row], map=["question=other.scene,背景,question"])[1]
     assert "not used: “passage”" in read("passage.jsonl", column="question")[1]
     assert "not used: “options”" in read("key-in-a-list.jsonl", kind="open")[1]
-    chat = [{"role": "system", "content": "In French."}, {"role": "user", "content": "Hello"}]
-    assert "a system prompt" in read([{"messages": chat}])[1]
+    chat = [{"role": "user", "content": "Where is it?"}]
+    assert "offer tools" in read([{"messages": chat, "tools": [{"name": "find"}]}])[1]
     wrapped = {"passage": "Ida left at noon. " * 5, "questions": [{"question": "When?"}]}
     assert "“passage” beside its rows" in read(json.dumps(wrapped) + "\n")[1]
 

@@ -57,7 +57,7 @@ def _own_chat(cells: Cells, chosen: bool) -> Chat:
     if not sure and (not chosen or column.lower() in CHAT_COLUMNS):
         fields = {**cells.others, column: value}
         # Langfuse is known by this key, which may have been taken as the id.
-        if cells.columns.get("id") == "trace_id":
+        if plain_name(cells.columns.get("id", "")) == "traceid":
             fields["trace_id"] = cells.known["id"]
         if chat := find_chat(fields):
             if is_beside_chat:

@@ -193,9 +193,12 @@ def _langsmith(value: Any, fields: Fields) -> Chat | None:
     if run_type != "llm" and not is_whole_trace:
         raise _not_a_chat(run_type)
     chat = _call(value, fields)
-    parameters = as_object(as_object(decoded(fields.get("extra"))).get("invocation_params"))
-    if chat:
+    extra = as_object(decoded(fields.get("extra")))
+    # A copy, as the row's own values may be read again.
+    parameters = dict(as_object(extra.get("invocation_params")))
+    if chat and parameters:
         add_settings(chat, parameters)
+        fields["extra"] = extra | {"invocation_params": parameters}
     return chat
 
 

@@ -34,7 +34,8 @@ _BENCHMARK_COLUMNS = {
 
 def may_be_published(cells: Cells) -> bool:
     """A quick test, which spares the rows of an ordinary log the rest."""
-    if isinstance(cells.known.get("question"), (dict, Several)):
+    question = cells.known.get("question")
+    if isinstance(question, Several) or (isinstance(question, dict) and "stem" in question):
         return True
     if not cells.others:
         return False
