@@ -18,7 +18,7 @@ from pathlib import Path
 from public_data import rows, short_questions
 from servers import timed_command
 
-ROUNDS = 3
+ROUNDS = 5
 SYSTEM = " ".join(
     f"Rule {number}: answer plainly, and send hard cases to help@shop.org." for number in range(33)
 )[:2048]

@@ -19,7 +19,7 @@ _LATIN_WORD = re.compile("[A-Za-z]+")
 # NFKC would also turn x² into x2 and ① into 1, so only the full-width ASCII block is folded.
 WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 0x20}
 _CANONICAL = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"))
-_SIGNS_AND_ZEROS = re.compile(r"[\W0]+")
+_LETTERS = re.compile(r"[^\W0]+")
 _WIDE = re.compile("[\uff01-\uff5e\u3000]+")
 
 
@@ -30,7 +30,7 @@ def is_storable(text: str) -> bool:
 
 def storable(text: str) -> str:
     """Replace the characters that cannot be stored."""
-    return _UNSTORABLE.sub("\ufffd", text)
+    return text if text.isprintable() else _UNSTORABLE.sub("\ufffd", text)
 
 
 def printable(text: str) -> str:
@@ -45,8 +45,14 @@ def is_web_url(text: str) -> bool:
 
 def fold(text: str) -> str:
     """Remove differences of case and character width."""
-    # Most text has a wide character or two at most, and `translate` looks up every one.
-    return _WIDE.sub(lambda wide: wide[0].translate(WIDTH), text).lower()
+    if not text.isascii():
+        # Most text has a wide character or two at most, and `translate` looks up every one.
+        text = _WIDE.sub(_narrowed, text)
+    return text.lower()
+
+
+def _narrowed(wide: re.Match[str]) -> str:
+    return wide[0].translate(WIDTH)
 
 
 def is_chinese(text: str) -> bool:
@@ -113,7 +119,7 @@ def digest(*parts: object) -> str:
 def copy_key(question: str) -> int:
     """A hash that exact copies share, and few others. It is stored, so it must not change."""
     # Zeros are left out since ".5" and "0.5" are copies.
-    letters = _SIGNS_AND_ZEROS.sub("", fold(question))
+    letters = "".join(_LETTERS.findall(fold(question)))
     return int.from_bytes(hashlib.blake2s(letters.encode(), digest_size=6).digest())
 
 

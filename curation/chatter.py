@@ -21,6 +21,7 @@ _STOCK_PROMPT = re.compile(
 )
 _MAX_WELCOME_CHARACTERS = 300
 _OFFER = re.compile(r"(?i)help|assist|do for you|your mind|welcome|帮|效劳|服务|欢迎|问题|聊")
+_RULE_CHARACTERS = frozenset(_GREETING.pattern + _NOISE.pattern)
 _KEY_ROWS = "qwertyuiop asdfghjkl zxcvbnm"
 _SPACE_OR_STOP = re.compile(r"[\s,.!?~。、…]+")
 _WORD_CHARACTER = re.compile(r"[^\W_]")
@@ -37,6 +38,10 @@ def is_assent(text: str) -> bool:
 def kind_of_chatter(text: str) -> str:
     """One of empty, greeting and noise, or else an empty string."""
     text = text.strip()
+    first = text[:1]
+    # Most Chinese questions end here: they start with a character that no rule has.
+    if "\u4e00" <= first <= "\u9fff" and first not in _RULE_CHARACTERS and text.count(first) < 4:
+        return ""
     if not _WORD_CHARACTER.search(text):
         categories = {unicodedata.category(character) for character in text.replace("\ufffd", "")}
         if categories <= {"Cf", "Cc", "Zs"}:

@@ -37,5 +37,14 @@ def insert(
         field.get_db_prep_save(field.pre_save(sample, True), connection)
         for field in fields.values()
     ]
-    columns = [str(field.column) for field in [*fields.values(), *varying]]
-    backend.insert_rows(meta.db_table, columns, constants, rows)
+    constant_columns = [str(field.column) for field in fields.values()]
+    values = {}
+    # In most imports, most columns are empty in every row. Such a value is sent only once.
+    for field, column in zip(varying, zip(*rows, strict=True), strict=True):
+        if values and column.count(column[0]) == len(column):
+            constant_columns.append(str(field.column))
+            constants.append(column[0])
+        else:
+            values[str(field.column)] = column
+    columns = [*constant_columns, *values]
+    backend.insert_rows(meta.db_table, columns, constants, zip(*values.values(), strict=True))

@@ -13,6 +13,7 @@ from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.models import Project
 from benchwright.notices import Notice
+from benchwright.text import digest
 from curation import vectors
 from curation.classify.classifier import Example, Label, Labeller, cross_validate
 from curation.classify.mapping import labels_outside
@@ -128,6 +129,8 @@ def _capped(by_topic: list[Example], others: list[Example]) -> list[Example]:
 def _accuracy(lease: Lease, tested: list[Example], others: list[Example]) -> dict[str, Any]:
     if not tested:
         return {"accuracy": None, "tested": 0, "categories": {}}
+    # The folds go by the words alone, so the figure does not move with the rows' ids or template.
+    tested = sorted(tested, key=lambda example: digest(example.text))
     examples = tested + others
     matrix = vectors.embed(lease, [example.text for example in examples], throughout=True)
     lease.begin("testing")

@@ -52,7 +52,7 @@ class Intake:
         rules = IntakeRules.of(project)
         self._redactor = redactor_of(rules)
         self._filters = Filters(rules.min_length, rules.max_length, rules.languages)
-        self._erased = ErasedQuestions(project.erasures.values_list("key", flat=True))
+        self._erased = ErasedQuestions(project.erasures.values_list("key", flat=True)) or None
         self._check_message = lru_cache(maxsize=_REMEMBERED_MESSAGES)(self._checked_message)
 
     def admit(self, row: QueryRow, verbatim: Collection[str] = ()) -> AdmittedRow:
@@ -68,10 +68,11 @@ class Intake:
         question = content.question
         if self._erased and self._erased.has_any(given, content):
             raise Withheld(Notice("this question was erased from the project"))
-        findings += request_flags(row)
+        if row.has_attachment or row.tools:
+            findings += request_flags(row)
         if _TRUNCATION_MARKER in question:
             findings.append(Suspect("truncated", _TRUNCATION_MARKER))
-        if not content.needs_judge and original.keys() & KEY_FIELDS:
+        if original and not content.needs_judge and original.keys() & KEY_FIELDS:
             findings.append(Suspect("key-redacted", ""))
         if self._redactor:
             text = content.posed
@@ -82,7 +83,7 @@ class Intake:
             findings = list(dict.fromkeys(findings))
         language = detect_language(question)
         dropped = screen(question, language, self._filters)
-        if dropped == Reason.GREETING and answers_the_assistant(content):
+        if content.history and dropped == Reason.GREETING and answers_the_assistant(content):
             dropped = ""
         return AdmittedRow(row, language, dropped, sorted(kinds), original, findings)
 
@@ -119,15 +120,15 @@ class Intake:
         """Changes the row, and returns what the changed fields were."""
         if not self._redactor:
             return {}
-        given = row.content.values(_REDACTED)
-        given["metadata"] = row.metadata
+        original = {}
         changes = {}
-        for name, value in given.items():
+        for name in (*_REDACTED, "metadata"):
+            value = row.metadata if name == "metadata" else getattr(row.content, name)
             if value and name not in verbatim:
                 redacted = self._redactor.redact_value(value, kinds)
                 if kinds and redacted != value:
+                    original[name] = value
                     changes[name] = redacted
-        original = {name: given[name] for name in changes}
         if changes:
             row.metadata = changes.pop("metadata", row.metadata)
             row.content = replace(row.content, **changes)

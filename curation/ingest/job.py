@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
+from operator import attrgetter
 from typing import IO, Any
 
 from django.db import connection
@@ -50,6 +51,8 @@ _QUERY_FIELDS = [
 ]
 _STRING_FIELDS = [name for name in COLUMN_FIELDS if is_string(name)]
 _JSON_FIELDS = [name for name in COLUMN_FIELDS if not is_string(name)]
+_strings_of = attrgetter(*_STRING_FIELDS)
+_json_values_of = attrgetter(*_JSON_FIELDS)
 _REVISION_FIELDS = [
     *("id", "query", "stored_history", "copy_key", "category_origin", "reference_origin"),
     *_STRING_FIELDS,
@@ -127,8 +130,10 @@ def _logs_with_one_label(lease: Lease) -> list[str]:
 
 
 def _map_labels(project: Project, ids: Sequence[int], rows: list[Parsed[AdmittedRow]]) -> None:
-    by_label = defaultdict(list)
     mappings = mappings_in_force(project)
+    if not mappings:
+        return
+    by_label = defaultdict(list)
     for pk, each in zip(ids, rows, strict=True):
         by_label[each.value.row.content.category].append(pk)
     for label in by_label.keys() & mappings.keys():
@@ -198,14 +203,16 @@ def _revision_values(content: ItemContent) -> list[Any]:
         copy_key(content.question),
         _FILE if content.category else "",
         _FILE if content.reference else "",
-        *[getattr(content, name) for name in _STRING_FIELDS],
-        *[_json(getattr(content, name)) for name in _JSON_FIELDS],
+        *_strings_of(content),
+        *map(_json, _json_values_of(content)),
     ]
 
 
 def _json(value: object) -> str:
-    # Most values are an empty list or dict, for which `str` gives the same and is faster.
-    return json.dumps(value, ensure_ascii=False) if value else str(value)
+    """Of a list or a dict. Most are empty, and need no encoder."""
+    if value:
+        return json.dumps(value, ensure_ascii=False)
+    return "[]" if isinstance(value, list) else "{}"
 
 
 KIND = JobKind(

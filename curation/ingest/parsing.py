@@ -102,8 +102,8 @@ class _Parser:
             rows = _rows(cells, options, options.kind, {})
         for row in rows:
             key = bytes.fromhex(row.fingerprint)
-            self._seen[key] = self._seen.get(key, 0) + 1
-            row.fingerprint += f"{self._seen[key]:08x}"
+            count = self._seen[key] = self._seen.get(key, 0) + 1
+            row.fingerprint += f"{count:08x}"
         return rows
 
     def reread(self, row: dict[str, Any]) -> list[QueryRow]:
@@ -135,6 +135,8 @@ def read_queries(
     question_column = options.columns.get("question")
 
     def parse(cells: Cells) -> list[T]:
+        if not other_parsers:
+            return list(map(finish, parser.parse(cells)))
         as_earlier = {other: other.reread(cells.whole) for other in other_parsers}
         rows = parser.parse(cells)
         for other, others in as_earlier.items():
@@ -238,7 +240,7 @@ def _rows(cells: Cells, options: LogOptions, default_kind: str, fields: Payload)
             )
         reference = _reference(known["reference"], chat, turn_index) if "reference" in known else ""
         kind = OPEN
-        payload = Payload()
+        payload: Payload = {}
         # A row's options or tests belong to its one question.
         has_one_question = len(chat.turns) == 1 or (chat.is_request and taken == [chat.main])
         if has_one_question and (cells.others or default_kind or fields):

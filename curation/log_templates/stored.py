@@ -4,7 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Iterator
 
-from django.db.models import QuerySet
+from django.db.models import Max, Min, QuerySet
 from django.db.models.functions import Left, Right
 
 from benchwright.chunks import chunked, chunked_values
@@ -74,12 +74,15 @@ def _parts_in(source: Source) -> list[TemplatePart]:
 
 
 def _sample_of(source: Source) -> Iterator[str]:
-    ids = list(source.queries.values_list("pk", flat=True))
+    span = source.queries.aggregate(first=Min("pk", default=1), last=Max("pk", default=0))
+    # Some of these may be other projects', whose imports ran at the same time.
+    ids = range(span["first"], span["last"] + 1)
     size = 0
     for chunk in chunked(random.Random(0).sample(ids, min(len(ids), _SAMPLE_ROWS))):
-        for text in Query.objects.filter(pk__in=chunk).values_list("revision__question", flat=True):
-            size += len(text)
-            yield text
+        rows = Query.objects.filter(pk__in=chunk).values_list("source_file", "revision__question")
+        texts = [text for file, text in rows if file == source.pk]
+        size += sum(map(len, texts))
+        yield from texts
         if size > _SAMPLE_CHARACTERS:
             return
 

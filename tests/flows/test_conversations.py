@@ -16,7 +16,7 @@ def test_conversations_are_scored_trimmed_verified_and_exported(product, join, d
     product.run("record", "p", answers)
     models = {json.loads(line)["model_id"] for line in answers.read_bytes().splitlines()}
     scored = product.run("difficulty", "p", "--models", ",".join(models), "--json").json
-    assert scored["scored"] == 137
+    assert scored["kept"] + scored["dropped"] == 137
     product.run("route", "p", "--limit", 1)
     (query,) = (row for row in product.run("queries", "p").rows if row["stage"] == "write")
     *history, asked = logged[query["source_id"]]
@@ -45,7 +45,7 @@ def test_conversations_are_scored_trimmed_verified_and_exported(product, join, d
     press(cora, "Start")
     expect(ready(cora).locator(".transcript")).to_contain_text("A shorter reply.")
     press(cora, "Accept")
-    expect(cora.get_by_text("Accept: ")).to_be_visible()
+    expect(cora.get_by_text("Accepted: ")).to_be_visible()
     product.run("set", "create", "p", "s")
     product.run("set", "approve", "p", "s", "--as", "cora")
     product.run("release", "p", "1.0", "--set", "s")

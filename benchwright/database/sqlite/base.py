@@ -2,7 +2,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
@@ -63,9 +63,11 @@ class DatabaseWrapper(base.DatabaseWrapper):
         start += "%s, " * len(constants) + "*"
         placeholders = f"({', '.join(['%s'] * (len(columns) - len(constants)))})"
         with self.cursor() as cursor:
-            for chunk in chunked(rows):
-                statement = f"{start} FROM (VALUES {', '.join([placeholders] * len(chunk))})"
-                cursor.execute(statement, [*constants, *chain.from_iterable(chunk)])
+            # All chunks but the last have one size, and so share a statement.
+            for size, chunks in groupby(chunked(rows), key=len):
+                statement = f"{start} FROM (VALUES {', '.join([placeholders] * size)})"
+                values = [[*constants, *chain.from_iterable(chunk)] for chunk in chunks]
+                cursor.executemany(statement, values)
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:

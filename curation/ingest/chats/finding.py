@@ -30,6 +30,12 @@ _UNUSED_CONVERSATION = Notice(
 
 def chat_in(cells: Cells, chosen: Mapping[str, str]) -> Chat:
     """`chosen` are the user's choices of columns. What is used leaves `cells.others`."""
+    question = cells.known.get("question")
+    # Most rows of most logs are a bare question.
+    is_prose = isinstance(question, str) and not question.startswith(("[", "{"))
+    is_bare = is_prose and not (cells.others or chosen)
+    if is_bare and plain_name(cells.columns["question"]) in SURE_NAMES:
+        return Chat([Turn(str(question))])
     chat = _own_chat(cells, "question" in chosen)
     if chosen.get("history"):
         chat.put_first(_mapped_history(cells.known.get("history")))
