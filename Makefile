@@ -28,6 +28,7 @@ ON_BOTH := tests/flows/test_race.py tests/flows/test_releasing.py tests/flows/te
 	tests/benchwright/test_jobs.py tests/benchwright/test_security.py \
 	tests/benchwright/test_routes.py::test_every_page_renders_and_users_text_stays_text \
 	tests/curation/test_ingest.py tests/curation/test_tallies.py tests/curation/test_privacy.py \
+	tests/curation/test_slices.py tests/curation/test_histories.py::test_erasing_a_turn_takes_it_out_of_later_turns \
 	tests/annotation/test_tasks.py tests/exports/test_releases.py tests/evaluation/test_runs.py
 
 test-postgresql: install

@@ -20,7 +20,15 @@ _STOCK_PROMPT = re.compile(
     r"|你是一[个位名](?:乐于助人|有帮助|有用|友好|智能|人工智能|ai|的)*助[手理]"
 )
 _MAX_WELCOME_CHARACTERS = 300
-_OFFER = re.compile(r"(?i)help|assist|do for you|your mind|welcome|帮|效劳|服务|欢迎|问题|聊")
+# What each sentence of a welcome has, unless it is a greeting.
+_WELCOME = re.compile(
+    r"(?i)\b(?:(?:can|may|could|how|what)\b.{0,20}\bI (?:\w+ )?(?:help|assist|do for|be of)"
+    r"|(?:here|happy|glad|ready) to (?:help|assist|answer|chat)|your mind|welcome|feel free"
+    r"|(?:nice|good|glad|great) to (?:meet|see|hear)|how are you|anything.{0,30}\b(?:help|ask|know)"
+    r"|I(?:'m| am) .{0,30}(?:assistant|AI|bot|model))"
+    r"|有(?:什么|任何).{0,12}(?:帮|问|聊|效劳|需要)|(?:能|可以)为[你您]|很高兴|欢迎|请问需要|随时"
+    r"|我是.{0,20}(?:助手|助理|客服|机器人|模型)"
+)
 _RULE_CHARACTERS = frozenset(_GREETING.pattern + _NOISE.pattern)
 _KEY_ROWS = "qwertyuiop asdfghjkl zxcvbnm"
 _SPACE_OR_STOP = re.compile(r"[\s,.!?~。、…]+")
@@ -71,17 +79,16 @@ def what_matters_in(history: History) -> History:
         if each["role"] == SYSTEM:
             if not _STOCK_PROMPT.fullmatch(_SPACE_OR_STOP.sub("", fold(text[:200]))):
                 system.append(each)
-        elif each["role"] == ASSISTANT:
-            if len(text) > _MAX_WELCOME_CHARACTERS:
-                return [*system, *history[position:]]
-        elif each["role"] != USER or kind_of_chatter(text) != "greeting":
+        elif not _is_opening(each["role"], text):
             return [*system, *history[position:]]
-    # A last question, such as "Which size?", is what the user answers. "Can I help?" is not.
-    if history and history[-1]["role"] == ASSISTANT and not _is_welcome(history[-1]["content"]):
-        return [*system, history[-1]]
     return system
 
 
-def _is_welcome(text: str) -> bool:
+def _is_opening(role: str, text: str) -> bool:
+    """A greeting, or a welcome such as "Can I help?". "Which size?" is neither."""
+    if role == USER:
+        return kind_of_chatter(text) == "greeting"
+    if role != ASSISTANT or len(text) > _MAX_WELCOME_CHARACTERS:
+        return False
     sentences = [each for each in re.split(r"[.!?。！？\n]", text) if _WORD_CHARACTER.search(each)]
-    return not sentences or is_chatter(sentences[-1]) or bool(_OFFER.search(sentences[-1]))
+    return all(is_chatter(sentence) or _WELCOME.search(sentence) for sentence in sentences)

@@ -17,7 +17,7 @@ from benchwright.text import copy_key, fold
 from curation.erasure.identity import contexts_of, questions_of, with_texts
 from curation.erasure.own_words import WRITTEN_ANSWER
 from curation.erasure.quotes import Place, Reach
-from curation.erasure.turns import own_turns
+from curation.erasure.turns import own_messages
 from curation.log_templates.stored import templates_of
 from curation.models import (
     Answer,
@@ -35,7 +35,7 @@ from curation.models import (
     Revision,
     Screening,
 )
-from curation.privacy.erased import ERASED, key_in_context
+from curation.privacy.erased import ERASED, OPENS_HISTORY, key_in_context
 from curation.queries.subjects import subject_of
 from curation.vectors import hashes_of
 
@@ -157,9 +157,10 @@ class CurationEraser(Eraser):
         return {"revisions": revisions, "answers": answers, "ratings": ratings}
 
     def erase(self, actor: Actor, project: Project, ids: list[int]) -> None:
-        turns = {(turn.text, turn.context) for turn in own_turns(project, ids)}
+        messages = own_messages(project, ids)
+        turns = {(each.text, context) for each in messages for context in each.contexts}
         for query in with_texts(ids):
-            turns.update(product(questions_of(query).all, contexts_of(query)))
+            turns.update(product(questions_of(query).all, {*contexts_of(query), OPENS_HISTORY}))
         keys = [Erasure(project=project, key=key_in_context(*turn)) for turn in turns]
         Erasure.objects.bulk_create(keys, ignore_conflicts=True)
         _forget_keywords(project, {text for text, _context in turns})

@@ -14,7 +14,7 @@ from benchwright.text import copy_key
 from curation.dedup.folding import exact_key
 from curation.models import Query, Revision
 from curation.models.queries import REDACTION
-from curation.privacy.erased import context_of, contexts_to_try, erasure_key
+from curation.privacy.erased import context_of, contexts_to_try, erasure_key, follows_erased_turn
 from curation.privacy.suspects import find_suspects
 
 
@@ -97,9 +97,14 @@ def copies_of(query: Query) -> list[int]:
             theirs = questions_of(other)
             if any(map(is_written, theirs.all)) or any(map(is_any_form, theirs.written)):
                 words = max(theirs.all, key=len)
-                if any(contexts & contexts_to_try(words, each) for each in histories_of(other)):
+                if any(_fits(contexts, words, history) for history in histories_of(other)):
                     ids.add(other.pk)
     return sorted(ids)
+
+
+def _fits(contexts: set[str], words: str, history: History) -> bool:
+    shared = contexts & contexts_to_try(words, history)
+    return "" in shared if follows_erased_turn(history) else bool(shared)
 
 
 def _keys_of(text: str) -> tuple[str, str]:

@@ -25,7 +25,7 @@ from curation.erasure.phrases import (
     sentences_of,
     words_of,
 )
-from curation.erasure.turns import own_turns
+from curation.erasure.turns import own_messages
 from curation.models import IntakeRules, Origin, Original, Query, Revision, StoredMessage
 from curation.models.queries import COLUMN_FIELDS
 from curation.privacy.redaction import PatternTooSlow, Redactor
@@ -53,10 +53,10 @@ class OwnWords:
         self._ids = ids
         queries = list(with_texts(ids))
         texts = {text for query in queries for text in questions_of(query).all}
-        earlier = {turn.text for turn in own_turns(project, ids)}
-        texts |= earlier
+        earlier = own_messages(project, ids)
+        texts |= {each.text for each in earlier if each.contexts}
         self._questions = {words for words in map(words_of, texts) if length_of(words) >= 2}
-        self.personal = _personal_data(project, queries, earlier)
+        self.personal = _personal_data(project, queries, {each.text for each in earlier})
 
         self.phrases = self._questions | self.personal
         # Long texts share short phrases by chance, so they need one of these to count as quoting.
@@ -179,7 +179,7 @@ class OwnWords:
 
 
 def _personal_data(project: Project, queries: list[Query], earlier: set[str]) -> set[Phrase]:
-    """What redaction replaces or a flag marks, in the queries or in their own `earlier` turns."""
+    """What redaction replaces or a flag marks, in the queries or their own `earlier` messages."""
     rules = IntakeRules.of(project)
     redactor = Redactor(rules.patterns, rules.allowed)
     values: set[str] = set()

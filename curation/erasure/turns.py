@@ -14,13 +14,21 @@ from benchwright.text import copy_key
 from curation.erasure.identity import CopyTest, contexts_of, histories_of, questions_of, with_texts
 from curation.models import HistoryEntry, Original, Query, Revision, StoredMessage
 from curation.models.histories import store_history
-from curation.privacy.erased import context_of, contexts_to_try, user_turns, without_turns
+from curation.privacy.erased import (
+    OPENS_HISTORY,
+    context_before,
+    contexts_of_turn,
+    user_turns,
+    without_turns,
+)
+from curation.privacy.suspects import find_suspects
 
 
 @dataclass(frozen=True)
-class OwnTurn:
+class OwnMessage:
     text: str
-    context: str
+    # If the user said it: the contexts in which it is known, should it come again.
+    contexts: frozenset[str] = frozenset()
 
 
 class LaterTurns:
@@ -32,6 +40,7 @@ class LaterTurns:
         questions = list(map(questions_of, queries))
         self._texts = {text for each in questions for text in each.all}
         self._contexts = {context for query in queries for context in contexts_of(query)}
+        self._contexts.add(OPENS_HISTORY)
         self._is_any_form = cache(CopyTest(self._texts))
         self._is_written = cache(CopyTest({text for each in questions for text in each.written}))
         self.queries = [query for query in self._candidates(ids) if self._follows(query)]
@@ -76,12 +85,11 @@ class LaterTurns:
         )
 
     def _is_in_context(self, history: History, position: int) -> bool:
-        contexts = contexts_to_try(history[position]["content"], history[:position])
-        return not contexts.isdisjoint(self._contexts)
+        return not contexts_of_turn(history, position).isdisjoint(self._contexts)
 
 
-def own_turns(project: Project, ids: list[int]) -> set[OwnTurn]:
-    """What the user said earlier in the queries' histories, and no other query has."""
+def own_messages(project: Project, ids: list[int]) -> set[OwnMessage]:
+    """Those of the queries' histories that no other query has."""
     others = Revision.objects.filter(query__project=project).exclude(query__in=among(ids))
 
     @cache
@@ -90,12 +98,23 @@ def own_turns(project: Project, ids: list[int]) -> set[OwnTurn]:
         entries = HistoryEntry.objects.filter(message__copy_key=key).values("history")
         return others.filter(Q(copy_key=key) | Q(stored_history__in=entries)).exists()
 
-    turns = set()
+    found = set()
     for query in with_texts(ids):
         unredacted, *stored = histories_of(query)
         # Other queries are compared as they are stored, which is redacted.
         for given, redacted in [(unredacted, stored[0]), *zip(stored, stored, strict=True)]:
-            for at in user_turns(redacted):
-                if not is_shared(redacted[at]["content"]):
-                    turns.add(OwnTurn(given[at]["content"], context_of(given[:at])))
-    return turns
+            turns = set(user_turns(redacted))
+            for at, each in enumerate(redacted):
+                if not is_shared(each["content"]):
+                    contexts = _contexts_of_own_turn(given, redacted, at) if at in turns else []
+                    found.add(OwnMessage(given[at]["content"], frozenset(contexts)))
+    return found
+
+
+def _contexts_of_own_turn(given: History, redacted: History, position: int) -> list[str]:
+    """Anyone may ask a harmless first question again, so the words alone must not block it."""
+    text = given[position]["content"]
+    contexts = [context_before(reply["content"]) for reply in given[position + 1 :][:1]]
+    if not contexts or text != redacted[position]["content"] or find_suspects(text):
+        contexts.append("")
+    return contexts

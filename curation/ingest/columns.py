@@ -38,7 +38,7 @@ SCHEMA = Schema(
             "history",
             "problem",
             *("chat_messages", "contents", "inputs", "gen_ai.input.messages"),
-            *("attributes.gen_ai.input.messages", "attributes"),
+            *("attributes.gen_ai.input.messages", "attributes", "resourceSpans"),
         ],
         "id": [
             *("question_id", "query_id", "prompt_id", "custom_id", "id", "uid", "conversation_id"),

@@ -66,7 +66,7 @@ class Intake:
             raise Withheld(str(cause)) from None
         content = row.content
         question = content.question
-        if self._erased and self._erased.has_any(given, content):
+        if self._erased and self._erased.has_any(given, content, reply=row.reply):
             raise Withheld(Notice("this question was erased from the project"))
         if row.has_attachment or row.tools:
             findings += request_flags(row)

@@ -15,6 +15,7 @@ from benchwright.notices import Notice, as_clause
 from benchwright.text import canonical_json, is_web_url, storable
 from curation.ingest.chats.chat import ALL, Chat, Turn
 from curation.ingest.chats.finding import chat_in
+from curation.ingest.chats.telemetry import SPANS, spans_in
 from curation.ingest.chats.without_history import turns_in
 from curation.ingest.columns import SCHEMA
 from curation.ingest.kinds import take_kind
@@ -74,6 +75,8 @@ class QueryRow:
     notes: Sequence[str] = ()
     asked_at: datetime | None = None
     has_attachment: bool = False
+    # What the log has after the question. It is not stored.
+    reply: str = ""
     # The names of those that the request offered.
     tools: Sequence[str] = ()
     # Those that it would have had under the mappings of earlier imports.
@@ -94,6 +97,8 @@ class _Parser:
 
     def parse(self, cells: Cells) -> list[QueryRow]:
         options = self.options
+        if cells.columns.get("question") == SPANS and not options.without_history:
+            return self._parse_spans(cells.known["question"])
         if options.benchmark or self._maps_kind_fields:
             rows = _reshaped_rows(cells, options)
         elif options.kind or may_be_published(cells):
@@ -104,6 +109,13 @@ class _Parser:
             key = bytes.fromhex(row.fingerprint)
             count = self._seen[key] = self._seen.get(key, 0) + 1
             row.fingerprint += f"{count:08x}"
+        return rows
+
+    def _parse_spans(self, resources: Any) -> list[QueryRow]:
+        """A collector writes many spans to a row, of which few are chats."""
+        rows = [row for span in spans_in(resources) for row in self.reread(span)]
+        if not rows:
+            raise Invalid(Notice("none of its spans is a chat with a user turn"))
         return rows
 
     def reread(self, row: dict[str, Any]) -> list[QueryRow]:
@@ -221,7 +233,7 @@ def _rows(cells: Cells, options: LogOptions, default_kind: str, fields: Payload)
     else:
         chat = chat_in(cells, options.columns)
     known = cells.known
-    source_id = label_of(known["id"], "id") if "id" in known else chat.source_id[:200]
+    source_id = label_of(known["id"], "id") if "id" in known else storable(chat.source_id[:200])
     category = label_of(known["category"], "category") if "category" in known else ""
     subcategory = label_of(known["subcategory"], "subcategory") if "subcategory" in known else ""
     evidences = _evidences(known["evidences"]) if "evidences" in known else []
@@ -276,6 +288,7 @@ def _rows(cells: Cells, options: LogOptions, default_kind: str, fields: Payload)
                 notes=chat.notes,
                 asked_at=time_in(metadata) if metadata else None,
                 has_attachment=turn.has_attachment,
+                reply=chat.reply_to(turn),
                 tools=chat.tools,
             )
         )

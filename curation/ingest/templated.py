@@ -4,35 +4,50 @@ from collections import defaultdict
 
 from benchwright.chunks import chunked, chunked_values
 from benchwright.jobs.lease import Lease
-from curation.chatter import kind_of_chatter
+from curation.ingest.screening import Filters, screen
 from curation.language import detect_language
 from curation.log_templates.stored import find_templates
-from curation.models import Drop, Query, Reason, Stage
-from curation.queries.drops import apply_drops
+from curation.models import Drop, IntakeRules, Query, Stage
+from curation.queries.drops import apply_drops, undo_drops
 
 
 def look_past_templates(lease: Lease) -> None:
-    """Give the job's queries the language of the user's words, and drop a mere greeting."""
+    """Tell the language of the job's queries, and screen them again, by the user's words."""
     templates = find_templates(lease, lease.job.sources.all())
     if not templates:
         return
+    rules = IntakeRules.of(lease.project)
+    filters = Filters(rules.min_length, rules.max_length, rules.languages)
     new = Query.objects.filter(source_file__job=lease.job, stage=Stage.INGESTED, touched=False)
-    for chunk in chunked(chunked_values(new, "revision__question")):
+    for chunk in chunked(chunked_values(new, "revision__question", "dropped")):
         by_language = defaultdict(list)
-        greetings = []
-        for pk, question in chunk:
+        changed = {}
+        for pk, question, dropped in chunk:
             words = templates.user_words(question)
             if words != question:
-                by_language[detect_language(words)].append(pk)
-                if kind_of_chatter(words) == Reason.GREETING:
-                    greetings.append(pk)
-        if not by_language:
-            continue
-        with lease.commit():
-            for language, ids in by_language.items():
-                new.filter(pk__in=ids).update(language=language)
-            # One that has had a drop is dropped now, or was restored by a person.
-            undropped = new.filter(pk__in=greetings, drops=None).values_list("pk", flat=True)
-            drops = [Drop(query_id=pk, reason=Reason.GREETING) for pk in undropped]
-            apply_drops(drops)
-            lease.job.checkpoint["screened"] += len(drops)
+                language = detect_language(words)
+                by_language[language].append(pk)
+                reason = screen(words, language, filters)
+                by_whole_text = screen(question, detect_language(question), filters)
+                if dropped == by_whole_text != reason:
+                    changed[pk] = reason
+        if by_language:
+            with lease.commit():
+                for language, ids in by_language.items():
+                    new.filter(pk__in=ids).update(language=language)
+                lease.job.checkpoint["screened"] += _change_drops(changed)
+
+
+def _change_drops(reasons: dict[int, str]) -> int:
+    """An empty reason keeps the query. Returns how many more are dropped than before."""
+    earlier = Drop.objects.filter(query__in=list(reasons))
+    restored = set(earlier.filter(overruled=True).values_list("query", flat=True))
+    standing = list(earlier.filter(undone_at=None).values_list("query", flat=True))
+    undo_drops(standing)
+    drops = [
+        Drop(query_id=pk, reason=reason)
+        for pk, reason in reasons.items()
+        if reason and pk not in restored
+    ]
+    apply_drops(drops)
+    return len(drops) - len(standing)

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from typing import Any
 
@@ -39,7 +40,9 @@ def _read_time(text: str) -> datetime | None:
         if loose := _LOOSE.fullmatch(text):
             year, month, day, hour, minute, second = map(int, loose.groups("0"))
             return datetime(year, month, day, hour, minute, second, tzinfo=UTC)
-        time = datetime.fromisoformat(text.removesuffix(" UTC"))
+        # As in an HTTP header: Thu, 05 Nov 2026 10:00:00 GMT.
+        read = parsedate_to_datetime if text[:3].isalpha() else datetime.fromisoformat
+        time = read(text.removesuffix(" UTC"))
         return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         return None

@@ -1,6 +1,7 @@
 """Finding the openings and endings that many texts share, and taking them off a text."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from itertools import groupby
 from operator import itemgetter
@@ -39,8 +40,12 @@ class Templates:
         distinct = set(texts)
         openings = _shared_starts(distinct)
         without_openings = cls(openings)
-        backwards = {without_openings.user_words(text)[::-1] for text in distinct}
-        return cls(openings, [ending[::-1] for ending in _shared_starts(backwards)])
+        backwards: defaultdict[str, set[str]] = defaultdict(set)
+        for split in map(without_openings.split, distinct):
+            backwards[split.opening].add(split.words[::-1])
+        endings = _shared_starts(set().union(*backwards.values()))
+        endings += [_last_lines(backwards[opening]) for opening in openings]
+        return cls(openings, [ending[::-1] for ending in endings if ending])
 
     def __bool__(self) -> bool:
         return bool(self._openings or self._endings)
@@ -84,6 +89,13 @@ def _shared_starts(texts: set[str]) -> list[str]:
         next_character = itemgetter(slice(len(common), len(common) + 1))
         waiting += [(list(branch), known) for _key, branch in groupby(group, next_character)]
     return sorted(found, key=lambda start: -found[start])[:_MOST_PER_SIDE]
+
+
+def _last_lines(backwards: set[str]) -> str:
+    """Lines that end every text of one opening are the template's, however short they are."""
+    common = commonprefix(list(backwards))  # noqa: RUF071 (these are no paths)
+    lines = common[: common.rfind("\n") + 1]
+    return lines if len(backwards) >= FEWEST_TEXTS and lines.strip() else ""
 
 
 def _is_template(length: int, sharing: int, total: int) -> bool:

@@ -1,7 +1,9 @@
 """The keys by which an erased question is known when it comes again, also inside a history.
 
 The same words are the same question after the same exchange. After any other, they are only if they
-hold personal data, or were erased with no history and are more than a "Go on".
+hold personal data, or were erased with no history and are more than a "Go on". A whole sentence is
+also the same turn at the start of a history, since logs cut off old turns and put the time in their
+system prompts. The earlier turns of an erased query are known by the reply that they got.
 """
 
 from collections.abc import Collection, Iterable, Iterator
@@ -14,6 +16,9 @@ from curation.chatter import is_chatter, what_matters_in
 ERASED = "[ERASED]"
 
 _SHORTEST_ANYWHERE = 15
+# The context of a history's first turn, whatever it came after.
+OPENS_HISTORY = "opens"
+_SHORTEST_SENTENCE = 40
 
 
 def erasure_key(question: str) -> str:
@@ -29,6 +34,15 @@ def context_of(history: History) -> str:
     return "".join(erasure_key(each["content"]) for each in what_matters_in(history)[-2:])
 
 
+def context_before(reply: str) -> str:
+    return f"before {erasure_key(reply)}"
+
+
+def follows_erased_turn(history: History) -> bool:
+    """If so, its context is that of every other conversation that lost a turn."""
+    return bool(history) and history[-1]["content"] == ERASED
+
+
 def key_in_context(question: str, context: str) -> str:
     return digest(erasure_key(question), context) if context else erasure_key(question)
 
@@ -38,6 +52,16 @@ def contexts_to_try(question: str, history: History) -> set[str]:
     contexts = {context_of(history)}
     if spoken_length(question) >= _SHORTEST_ANYWHERE:
         contexts.add("")
+    return contexts
+
+
+def contexts_of_turn(history: History, position: int) -> set[str]:
+    """As `contexts_to_try`, for a turn inside a history."""
+    text = history[position]["content"]
+    contexts = contexts_to_try(text, history[:position])
+    contexts.update(context_before(each["content"]) for each in history[position + 1 :][:1])
+    if spoken_length(text) >= _SHORTEST_SENTENCE and position == next(user_turns(history)):
+        contexts.add(OPENS_HISTORY)
     return contexts
 
 
@@ -68,13 +92,11 @@ class ErasedQuestions:
     def __bool__(self) -> bool:
         return bool(self._keys)
 
-    def has(self, question: str, history: History) -> bool:
-        contexts = contexts_to_try(question, history)
-        return any(key_in_context(question, context) in self._keys for context in contexts)
-
-    def has_any(self, *contents: ItemContent) -> bool:
+    def has_any(self, *contents: ItemContent, reply: str = "") -> bool:
+        """`reply` is the one that the log has for the question."""
+        answered = {context_before(reply)} if reply else set()
         return any(
-            self.has(words, content.history)
+            self._has(words, contexts_to_try(words, content.history) | answered)
             for content in contents
             for words in {content.own_words, content.question}
         )
@@ -83,9 +105,9 @@ class ErasedQuestions:
         positions: set[int] = set()
         blanked = history
         for position in user_turns(history):
-            text = history[position]["content"]
             # The turn before it may have been erased first, or afterwards.
-            if self.has(text, history[:position]) or self.has(text, blanked[:position]):
+            contexts = contexts_of_turn(history, position) | {context_of(blanked[:position])}
+            if self._has(history[position]["content"], contexts):
                 positions.add(position)
                 blanked = without_turns(history, positions)
         return positions
@@ -96,3 +118,6 @@ class ErasedQuestions:
         if redacted != given:
             positions |= self.turns_in(redacted)
         return without_turns(given, positions), without_turns(redacted, positions)
+
+    def _has(self, text: str, contexts: set[str]) -> bool:
+        return any(key_in_context(text, context) in self._keys for context in contexts)

@@ -16,6 +16,7 @@ from benchwright.llm.replies import Status
 from benchwright.notices import Notice, labelled
 from curation.models import Answer, Basis, Query, Rating, Source, SourceKind
 from curation.models.answers import RECORDED
+from curation.models.histories import prefetch_histories
 from curation.privacy.rules import reply_cleaner_of
 from curation.readers import BadRow, Invalid, Parsed, Reading
 from curation.record.ids import RELEASES, queries_named
@@ -103,6 +104,7 @@ class _Chunk:
         ids = {name for row in rows for name in _spellings(row)}
         self._queries = queries_named(project, ids, lease.options["source"], release)
         queries = [query for own in self._queries.values() for query in own]
+        prefetch_histories(query.current for query in queries)
         question_keys = {query.current.question_key for query in queries}
         answers = project.answers.filter(settings=RECORDED, prompt_hash__in=question_keys)
         self._answers: defaultdict[tuple[str, str], list[Answer]] = defaultdict(list)

@@ -18,6 +18,7 @@ from benchwright.text import digest
 from curation.dedup.folding import exact_key, history_key
 from curation.ingest.parsing import QueryRow
 from curation.models import Origin, Query, Reason, Revision, Stage
+from curation.models.histories import prefetch_histories
 from curation.privacy.erased import ErasedQuestions
 from exports.errata.actions import reopen_errata
 from exports.errata.mending import says_the_same, status_of
@@ -52,6 +53,7 @@ def find_earlier_queries(
         for ids in chunked(lineage)
         for query in Query.objects.filter(pk__in=ids).select_related("revision")
     }
+    prefetch_histories(query.current for query in queries.values())
     by_id = {str(earlier.question_id): queries[pk] for pk, earlier in lineage.items()}
     by_text: dict[str, list[Query]] = {}
     if not all(row.source_id for row in rows):

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from curation.chatter import what_matters_in
 from curation.models import Finding, StoredHistory, StoredMessage
 from tests.model_server import fails, opinion, says
 from tests.support import chat, on_disk
@@ -195,6 +196,66 @@ def test_erasing_a_later_turn_leaves_the_earlier_ones_and_other_peoples(load, cl
     new = [calls[2], request("Write a proof.", "Let x…", "Go on.")]
     result = cli("ingest", "p", file(new), "--json").json
     assert (result["added"], result["rejected"]) == (1, 1)
+
+
+LUPUS = "I was diagnosed with lupus last March and my boss does not know about it"
+
+
+@pytest.mark.parametrize(
+    ("asked", "later"),
+    [
+        (request("Is tea good?", "Yes.", LUPUS), request(LUPUS, "I see.", "Must I tell?")),
+        (
+            request(LUPUS, system="It is 10:01."),
+            request(LUPUS, "I see.", "Must I tell?", system="It is 10:02."),
+        ),
+    ],
+)
+def test_a_turn_is_found_though_the_log_changes_what_came_before(load, cli, asked, later):
+    first, _second = load(asked, later)
+    cli("erase", "p", first.pk)
+    load(later | {"id": "again"})
+    assert not on_disk("lupus")
+
+
+def test_conversations_that_each_lost_a_turn_stay_apart(load, cli):
+    openings = [("Write my will.", "I, …"), ("Write a toast.", "To …")]
+    rows = [request(*each, "Please make it shorter") for each in openings]
+    will, toast, shorter, _other = load(*(request(each[0]) for each in openings), *rows)
+    cli("erase", "p", will.pk)
+    cli("erase", "p", toast.pk)
+    assert cli("erase", "p", shorter.pk, "--json").json["queries"] == [shorter.pk]
+
+
+def test_an_erased_querys_first_turn_may_be_asked_by_others(load, cli, file):
+    capital = "What is the capital of France?"
+    row = request(capital, "It is Paris.", "May my landlord there keep my deposit?")
+    (query,) = load(row)
+    cli("erase", "p", query.pk)
+    assert "was erased" in cli("ingest", "p", file([row]), "--turns", "first", status=1).err
+    _bare, theirs = load(capital, request(capital, "Paris, on the Seine.", "And of Spain?"))
+    assert texts_of(theirs) == [capital, "Paris, on the Seine."]
+
+
+def test_personal_data_in_its_own_system_prompt_goes_from_comments(load, cli, cora):
+    query, other = load(request(REFUND, system="Customer: nina@berg.org"), "How do kettles work?")
+    cora.post(f"queries/{other.pk}/comments/", 204, text="Also from nina@berg.org")
+    cli("erase", "p", query.pk)
+    assert not on_disk("nina@berg.org")
+
+
+@pytest.mark.parametrize(
+    ("said", "matters"),
+    [
+        ("Hello! I'm Ada, your shopping assistant. How can I help you today?", False),
+        ("你好！很高兴见到你。有什么我可以帮助你的吗？", False),
+        ("Your refund was denied as the item was used. How can I help?", True),
+        ("您的问题是关于退款吗？", True),
+        ("您要办理宽带移机服务吗？", True),
+    ],
+)
+def test_a_welcome_is_nothing_but_a_welcome(said, matters):
+    assert bool(what_matters_in(chat("hi", said))) is matters
 
 
 def test_a_history_that_is_a_querys_alone_goes_with_it(load, cli, cora, calls):

@@ -131,3 +131,55 @@ def test_every_turn_of_real_conversations_has_what_came_before_it(cli, project, 
     assert any(row["question"] == "请继续。" for row in rows)
     assert not orphans
     cli("ingest", "p", log, "--turns", "last", "--all-turns", status=(1, 2))
+
+
+def read_row(row):
+    (found,) = read(json.dumps(row))
+    return found
+
+
+def said(role, content, **more):
+    return {"role": role, "content": content, **more}
+
+
+FLAT = {
+    "llm.input_messages.0.message.role": "system",
+    "llm.input_messages.0.message.content": "Be brief.",
+    "llm.input_messages.1.message.role": "user",
+    "llm.input_messages.1.message.content": CATS,
+}
+TYPED = [{"key": key, "value": {"stringValue": value}} for key, value in FLAT.items()]
+SPANS = [{"name": "GET /", "attributes": []}, {"name": "chat", "attributes": TYPED}]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"instructions": "Be brief.", "input": CATS},
+        {"config": {"system_instruction": "Be brief."}, "contents": [{"parts": [{"text": CATS}]}]},
+        {"messages": [said("user", CATS), said("system", "Be brief.")]},
+        {"attributes": FLAT},
+        {"resourceSpans": [{"scopeSpans": [{"spans": SPANS}]}]},
+    ],
+)
+def test_a_system_prompt_is_kept_wherever_it_stands(row):
+    content = read_row(row).content
+    assert (content.history, content.question) == ([said("system", "Be brief.")], CATS)
+
+
+def test_escapes_and_reasoning_are_not_kept_in_a_history():
+    escaped = json.dumps({"note": "电话13812345678"})
+    call = {"function": {"name": "find", "arguments": escaped}}
+    messages = [said("assistant", "<think>Hm.</think>", tool_calls=[call]), said("tool", escaped)]
+    history = read_row({"messages": [*messages, said("user", CATS)]}).content.history
+    readable = '{"note": "电话13812345678"}'
+    assert [each["content"] for each in history] == [f"[Tool call] find({readable})", readable]
+
+
+def test_what_is_no_whole_chat_is_rejected_or_warned_of():
+    good = json.dumps({"input": CATS})
+    embedding = json.dumps({"model": "text-embedding-3-small", "input": "A chunk."})
+    assert read(f"{good}\n{embedding}")[1] == 2
+    cut = read_row({"traceId": "a", "input": '[{"role": "user", "content": "Why do'})
+    assert "raw JSON" in cut.notes[0]
+    assert "lacks it" in read_row({"previous_response_id": "a", "input": "And then?"}).notes[0]

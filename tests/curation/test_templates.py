@@ -100,3 +100,10 @@ def test_alignbench_behind_a_template_is_sorted_as_it_is_bare(cli, data, file):
     # benchmarks/templates.py has the bare questions beside these.
     assert cli("classify", "p", "--json").json["accuracy"] >= 0.77
     assert len(cli("topic", "find", "p", "--json").json["topics"]) >= 16
+
+
+def test_the_rules_go_by_the_users_words_even_before_a_short_ending(load, cli):
+    cli("rules", "p", "--languages", "zh", "--max-length", 100)
+    asked = ["怎么给铜壶除垢？", "猫为什么打呼噜？", "Where do wombats live?", "hi"]
+    queries = load(*(f"{OPENING}{each}\n\nCite the rule." for each in asked))
+    assert [query.dropped for query in queries] == ["", "", "language", "greeting"]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from benchwright.items.history import ASSISTANT, TOOL, USER, History, message
+from benchwright.items.history import ASSISTANT, SYSTEM, TOOL, USER, History, message
 from curation.chatter import is_chatter
 from curation.ingest.chats.messages import LoggedMessage
 
@@ -45,6 +45,7 @@ class Chat:
 
     @classmethod
     def of(cls, logged: Sequence[LoggedMessage], is_request: bool = False) -> "Chat":
+        logged = _with_last_instruction_first(logged)
         turns: list[Turn] = []
         has_attachment = False
         for position, each in enumerate(logged):
@@ -78,6 +79,10 @@ class Chat:
             self.main = chosen
         return [chosen]
 
+    def reply_to(self, turn: Turn) -> str:
+        after = turn.position + 1
+        return self.messages[after]["content"] if after < len(self.messages) else ""
+
     def put_first(self, earlier: Sequence[LoggedMessage]) -> None:
         """Add messages that the row keeps apart, such as a system prompt. None becomes a query."""
         self.messages = [*(message(each.role, each.content) for each in earlier), *self.messages]
@@ -85,3 +90,10 @@ class Chat:
         for turn in self.turns:
             turn.position += len(earlier)
             turn.has_attachment |= has_attachment
+
+
+def _with_last_instruction_first(logged: Sequence[LoggedMessage]) -> Sequence[LoggedMessage]:
+    """Some services put a system message after the user's turn. The history must have it."""
+    if [each.role for each in logged[-2:]] == [USER, SYSTEM]:
+        return [*logged[:-2], logged[-1], logged[-2]]
+    return logged

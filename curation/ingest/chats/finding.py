@@ -1,5 +1,6 @@
 """Deciding whether a row has a bare question or a conversation, and what came before it."""
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
@@ -18,6 +19,8 @@ _CONVERSATION_COLUMNS = ("messages", "conversations", "conversation")
 # Not "system" alone: beside a bare question, that may be where the user's ticket came from.
 _SYSTEM_COLUMNS = {"systemprompt", "systemmessage", "系统提示词", "系统提示"}
 _HISTORY_COLUMNS = {"history", "chathistory", "历史对话", "对话历史"}
+# A log may have cut it short, so that it no longer parses.
+_CUT_JSON = re.compile(r'[\[{]+\s*"(?:role|content|messages|model|type|parts|args)":')
 _RAW_JSON = Notice(
     "Some questions are raw JSON of no known shape. If the question is inside it, undo this import "
     "and choose its column, as in `--column input.text`"
@@ -142,4 +145,6 @@ def _messages_in(cell: Any) -> list[LoggedMessage] | None:
 
 
 def _is_json(text: str) -> bool:
-    return text.startswith(("{", "[{", '["', "[[")) and bool(decode(text))
+    if not text.startswith(("{", "[{", '["', "[[")):
+        return False
+    return bool(decode(text) or _CUT_JSON.match(text))

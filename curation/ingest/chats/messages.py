@@ -1,11 +1,13 @@
 """A list of messages, as any of the chat APIs and tracing tools write it."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from benchwright.items.history import ASSISTANT, SYSTEM, TOOL, TOOL_CALL, USER
 from benchwright.text import fold
+from curation.readers.json_rows import decode
 
 # A speaker with any other name is the assistant.
 _ROLES = {
@@ -15,6 +17,7 @@ _ROLES = {
     **dict.fromkeys(["assistant", "ai"], ASSISTANT),
 }
 _CALLING_ROLES = {"function_call", "tool_call"}
+_REASONING = re.compile(r"(?s)\A\s*<think>.*?</think>\s*")
 _TURN_METADATA = ("language", "timestamp", "create_time", "created_at")
 
 # The types of a message's parts. Gemini's have no type, and one key of that name.
@@ -88,7 +91,7 @@ class _Parts:
         if isinstance(result, list) and all("type" in as_object(part) for part in result):
             inner.read(result)
         self.attachment = self.attachment or inner.attachment
-        self.results.append(inner.text or inner.attachment or _as_text(result))
+        self.results.append(_as_text(inner.text or inner.attachment or result))
 
     @property
     def text(self) -> str:
@@ -181,9 +184,11 @@ def _read_message(entry: dict[str, Any], speaker: str) -> list[LoggedMessage]:
         parts.attachment = parts.attachment or _ATTACHMENTS["file"]
 
     role = _ROLES.get(speaker, ASSISTANT)
-    text = f"{TOOL_CALL} {parts.text}" if speaker in _CALLING_ROLES else parts.text
-    if role == TOOL and not text and isinstance(entry.get("content"), dict):
-        text = _as_text(entry["content"])
+    text = f"{TOOL_CALL} {_as_text(parts.text)}" if speaker in _CALLING_ROLES else parts.text
+    if role == TOOL:
+        text = _as_text(text or as_object(entry.get("content")) or None)
+    elif role == ASSISTANT:
+        text = _REASONING.sub("", text)
     own = LoggedMessage(role, "\n".join(filter(None, [text, *parts.calls])), parts.attachment)
     if role == USER:
         own.metadata = {key: entry[key] for key in _TURN_METADATA if entry.get(key)}
@@ -203,6 +208,9 @@ def _first_of(fields: dict[str, Any], *keys: str) -> Any:
 
 
 def _as_text(value: Any) -> str:
+    # JSON often has its Chinese as escapes, in which neither people nor redaction find anything.
+    if isinstance(value, str) and "\\u" in value:
+        value = decode(value) or value
     if value is None or isinstance(value, str):
         return value or ""
     return json.dumps(value, ensure_ascii=False)

@@ -18,6 +18,7 @@ from curation.ingest.chats.messages import (
     read_pairs,
     text_in,
 )
+from curation.ingest.chats.telemetry import attributes_in, take_flat_messages
 from curation.readers import Invalid
 from curation.readers.json_rows import decode
 from curation.readers.literals import structure_of
@@ -38,6 +39,10 @@ _CALL_TYPE_KEYS = ("call_type", "gen_ai.operation.name", "url")
 _NOT_A_CHAT = re.compile(
     r"embed|moderation|image_(?:gen|edit|var)|/images/|transcription|speech|/audio/|rerank|video_"
     r"|execute_tool|call_mcp_tool|retrieval"
+)
+_HISTORY_ELSEWHERE = Notice(
+    "Some requests name an earlier response in place of their history, so the file lacks it. "
+    "`screen` finds those that do not stand alone"
 )
 
 
@@ -70,6 +75,13 @@ def add_settings(chat: Chat, fields: Fields) -> None:
     for prompt in prompts:
         if prompt.strip() and not any(each["content"] == prompt for each in chat.messages):
             chat.put_first([LoggedMessage(SYSTEM, prompt)])
+    if fields.get("previous_response_id"):
+        chat.notes = [*chat.notes, _HISTORY_ELSEWHERE]
+    # Gemini's SDK keeps them among its other settings.
+    config = dict(as_object(fields.get("config")))
+    if config:
+        add_settings(chat, config)
+        fields["config"] = config
     for key in _TOOL_KEYS:
         tools = decoded(fields.get(key))
         if isinstance(tools, list):
@@ -175,12 +187,16 @@ def _input(value: Any, fields: Fields) -> Chat | None:
     is_observation = "trace_id" in fields or "traceId" in fields
     if is_observation and fields.get("type") not in (None, "", "GENERATION"):
         raise _not_a_chat(fields["type"])
+    if fields.get("type") == "EMBEDDING" or "embedding" in str(fields.get("model")).lower():
+        raise _not_a_chat("embedding")
     is_traced = is_observation or "sessionId" in fields or "userId" in fields
     if isinstance(value, str):
-        return _question(value) if is_traced else None
-    # Outside a trace, a list under `input` may be a finished conversation.
-    chat = None if is_traced else _conversation(value, fields)
-    chat = chat or _call(value, fields)
+        is_request = "instructions" in fields or "previous_response_id" in fields
+        chat = _question(value) if is_traced or is_request else None
+    else:
+        # Outside a trace, a list under `input` may be a finished conversation.
+        chat = None if is_traced else _conversation(value, fields)
+        chat = chat or _call(value, fields)
     if chat and "instructions" in fields:
         add_settings(chat, {"system": fields.pop("instructions")})
     return chat
@@ -204,17 +220,13 @@ def _langsmith(value: Any, fields: Fields) -> Chat | None:
 
 def _span(value: Any, fields: Fields) -> Chat | None:
     """An OpenTelemetry span. Its attributes become fields of the row."""
-    attributes = as_object(value)
-    if isinstance(value, list):
-        # In OTLP's own JSON, each is like {"key": "a", "value": {"stringValue": "b"}}.
-        for entry in map(as_object, value):
-            typed = as_object(entry.get("value"))
-            attributes[str(entry.get("key"))] = next(iter(typed.values()), None)
-    if not any(key.startswith("gen_ai.") for key in attributes):
+    attributes = attributes_in(value)
+    if not any(key.startswith(("gen_ai.", "llm.")) for key in attributes):
         return None
+    flat = take_flat_messages(attributes)
     fields.update(attributes)
     _require_chat_call(fields)
-    return _call(decoded(fields.pop(_OTEL_MESSAGES, None)), fields) or Chat([])
+    return _call(decoded(fields.pop(_OTEL_MESSAGES, flat)), fields) or Chat([])
 
 
 def _alpaca(value: Any, fields: Fields) -> Chat | None:
