@@ -32,7 +32,7 @@ const aside = checks?.parentElement;
 const narrow = matchMedia("(max-width: 1000px)");
 
 function placeChecks() {
-  if (narrow.matches) form.querySelector(".actions").before(checks);
+  if (narrow.matches) form.querySelector(":scope > .actions").before(checks);
   else aside.prepend(checks);
 }
 

@@ -19,7 +19,7 @@ form.querySelector("[data-first] textarea").focus({ preventScroll: true });
 form.querySelector(".notice.error")?.scrollIntoView({ block: "nearest" });
 
 // The second half of a double click must not land on the next task.
-const buttons = form.querySelectorAll(".actions button");
+const buttons = form.querySelectorAll(":scope > .actions button");
 for (const button of buttons) button.disabled = true;
 setTimeout(() => buttons.forEach((button) => (button.disabled = false)), 500);
 
