@@ -5,10 +5,11 @@ class AnnotationConfig(AppConfig):
     name = "annotation"
 
     def ready(self) -> None:
-        from annotation.audit import recheck
+        from annotation.audit import meaning, recheck
         from annotation.audit.stage import AuditStage
         from annotation.checks.catalogue import CHECKS
         from annotation.erasure import WorkEraser
+        from annotation.library import job as library
         from annotation.navigation import TABS
         from annotation.routing.route import RouteStage
         from annotation.tasks.areas import follow_mapping, follow_rename
@@ -18,10 +19,12 @@ class AnnotationConfig(AppConfig):
         from curation.classify.editing import FOLLOWERS
         from curation.classify.mapping import MAPPING_FOLLOWERS
         from curation.erasure import erasers
-        from curation.models.findings import LABELS
+        from curation.models.findings import DOUBTS, LABELS
 
         stages.register(RouteStage(), AuditStage())
-        registry.register(recheck.KIND)
+        for kind in (recheck.KIND, meaning.KIND, library.KIND):
+            registry.register(kind)
+        DOUBTS.update({name: check.doubt for name, check in CHECKS.items() if check.doubt})
         LABELS.update({name: check.label for name, check in CHECKS.items()})
         FOLLOWERS.add(follow_rename)
         MAPPING_FOLLOWERS.add(follow_mapping)

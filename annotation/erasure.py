@@ -7,8 +7,20 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from annotation.checks.readings import unread_claims
 from annotation.editing.actions import record_erased_quote
-from annotation.models import Autosave, Comment, Policy, Review, Skip, Snapshot, Task, TaskState
+from annotation.models import (
+    Autosave,
+    Comment,
+    Control,
+    ControlVerdict,
+    Policy,
+    Review,
+    Skip,
+    Snapshot,
+    Task,
+    TaskState,
+)
 from benchwright.access import Actor
 from benchwright.database.bulk import among
 from benchwright.models import Project
@@ -38,6 +50,16 @@ class WorkEraser(Eraser):
             "task__project",
             "task__query",
         ),
+        query_place("control", _("Control"), Control, ("note", "planted"), Reach.IF_DISTINCTIVE),
+        Place(
+            "control_verdict",
+            _("Verdict"),
+            ControlVerdict,
+            ("comment",),
+            Reach.ALL,
+            "task__project",
+            "task__query",
+        ),
         query_place(
             "autosave",
             _("Unsubmitted text"),
@@ -63,8 +85,10 @@ class WorkEraser(Eraser):
         # A comment may give the question away even without quoting it, so all of it goes.
         Review.objects.filter(task__in=tasks).update(comment="", own_answer="")
         Skip.objects.filter(task__in=tasks).update(reason="")
-        for model in (Autosave, Comment, Snapshot):
+        for model in (Autosave, Comment, Control, Snapshot):
             model.objects.filter(query__in=among(ids)).delete()
+        # Any claim that waits to be read may quote it. Whoever needs one asks again.
+        unread_claims(project).delete()
 
     def follow(self, actor: Actor, before: Sequence[Revision]) -> None:
         for old in before:

@@ -19,9 +19,11 @@ TABS = [
     _queue(10, Section.ANNOTATE, TaskKind.WRITE, Role.ANNOTATOR),
     _queue(20, Section.ANNOTATE, TaskKind.VERIFY, Role.ANNOTATOR),
     Tab(40, Section.ANNOTATE, _("New question"), "questions", role=Role.ANNOTATOR),
+    Tab(50, Section.ANNOTATE, _("Library"), "library", role=Role.ANNOTATOR),
     _queue(10, Section.REVIEW, TaskKind.ADJUDICATE, Role.CURATOR),
     Tab(10, Section.TEAM, _("Progress"), "progress"),
     Tab(20, Section.TEAM, _("Tasks"), "tasks"),
     Tab(30, Section.TEAM, _("Members"), "members"),
+    Tab(40, Section.TEAM, _("Controls"), "controls"),
     Tab(20, Section.SETTINGS, _("Policy"), "policy"),
 ]

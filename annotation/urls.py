@@ -1,12 +1,15 @@
 from django.urls import include, path
 
+from annotation.controls import views as controls
 from annotation.editing import views as editing
 from annotation.evidence import views as evidence
+from annotation.library import views as library
 from annotation.models import TaskKind
 from annotation.routing import views as routing
 from annotation.tasks import editor
 from annotation.tasks import views as tasks
 from annotation.team import views as team
+from annotation.team.policy_page import policy_page
 
 _PROJECT = [
     path("queries/<int:id>/edit/", editing.edit, name="edit_query"),
@@ -26,8 +29,15 @@ _PROJECT = [
     path("try/", editing.trial, name="try_item"),
     path("questions/", editing.questions, name="questions"),
     path("snapshots/<int:id>/", evidence.snapshot_page, name="snapshot"),
-    path("policy/", team.policy_page, name="policy"),
+    path("policy/", policy_page, name="policy"),
     path("progress/", team.progress, name="progress"),
+    path("library/", library.library, name="library"),
+    path("library/suggest/", library.suggest, name="suggest_passages"),
+    path("library/<int:id>/", library.document, name="document"),
+    path("library/<int:id>/remove/", library.remove, name="remove_document"),
+    path("controls/", controls.controls, name="controls"),
+    path("queries/<int:id>/control/", controls.mark, name="mark_control"),
+    path("progress/reverify/", team.reverify_page, name="reverify"),
     path("members/", team.members, name="members"),
     path("members/<int:id>/", team.member, name="member"),
     path("members/<int:id>/remove/", team.remove, name="remove_member"),

@@ -14,6 +14,8 @@ EMBEDDING_MODEL = (
     os.environ.get("BENCHWRIGHT_EMBEDDING_MODEL")
     or "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 )
+# Empty turns the reading of claims off.
+NLI_MODEL = os.environ.get("BENCHWRIGHT_NLI_MODEL", "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli")
 PUBLIC_URL = environment.public_url()
 BASE_URL = PUBLIC_URL or "http://127.0.0.1:8000"
 BROKER_URL = environment.broker()

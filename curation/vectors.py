@@ -16,7 +16,7 @@ PHASES = {"loading": _("Loading %(subject)s"), "embedding": _("Embedding")}
 
 # A few seconds of work, and enough texts to fill batches of equal length.
 _BATCH = 1000
-_STORED_AS = "<f2"
+STORED_AS = "<f2"
 # About what the model reads of a text, in letters.
 _EXCERPT_LENGTH = 520
 _MOST_EXCERPTS = 4
@@ -44,7 +44,7 @@ def embed(
         lease.begin("embedding", total=len(found) + len(missing), done=len(found))
         # Longest first, so that the time left is never understated.
         for keys in chunked(sorted(missing, key=lambda key: -sum(map(len, missing[key]))), _BATCH):
-            vectors = _encode(embedder, [missing[key] for key in keys]).astype(_STORED_AS)
+            vectors = _encode(embedder, [missing[key] for key in keys]).astype(STORED_AS)
             new = {key: vector.tobytes() for key, vector in zip(keys, vectors, strict=True)}
             rows = [
                 Vector(project=lease.project, model=model, text_hash=key, data=data)
@@ -55,7 +55,7 @@ def embed(
                 # Two stages may be embedding the same text at once.
                 Vector.objects.bulk_create(rows, ignore_conflicts=True)
             found.update(new)
-    matrix = np.frombuffer(b"".join(found[key] for key in hashes), dtype=_STORED_AS)
+    matrix = np.frombuffer(b"".join(found[key] for key in hashes), dtype=STORED_AS)
     return matrix.reshape(len(texts), -1).astype(np.float32)
 
 

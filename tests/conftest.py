@@ -133,6 +133,12 @@ def verified(load, cli, ann):
 
 
 @pytest.fixture
+def nli(settings):
+    settings.NLI_MODEL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+    return settings.NLI_MODEL
+
+
+@pytest.fixture
 def server(monkeypatch):
     monkeypatch.setattr("benchwright.llm.remote.FIRST_WAIT", 0.01)
     with ModelServer() as running:

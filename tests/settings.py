@@ -12,6 +12,8 @@ if os.environ.get("PYTEST_XDIST_WORKER"):
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 for name in ("BENCHWRIGHT_URL", "BENCHWRIGHT_EMBEDDING_MODEL", "DATABASE_URL", "CELERY_BROKER_URL"):
     os.environ.pop(name, None)
+# Loading it takes seconds, so only the tests of its checks turn it on.
+os.environ["BENCHWRIGHT_NLI_MODEL"] = ""
 
 POSTGRESQL = None
 if os.environ.get("BENCHWRIGHT_TEST_ON") == "postgresql":

@@ -11,6 +11,7 @@ from annotation.routing.route import count_routable, uses_difficulty
 from annotation.tasks.feedback import tasks_sent_back
 from annotation.tasks.queue import available_tasks
 from benchwright.access import Actor, role_in
+from benchwright.jobs.registry import incidental_stages
 from benchwright.models import Project, Role
 from curation.funnel import Funnel
 from curation.models import Stage
@@ -53,7 +54,7 @@ def _for_curator(actor: Actor, project: Project, funnel: Funnel) -> Iterator[Adv
     def advise(text: str, button: str, page: str, command: str = "") -> Advice:
         return Advice(text, button, reverse(page, args=[slug]), command)
 
-    if project.jobs.active().exists():
+    if project.jobs.active().exclude(stage__in=incidental_stages()).exists():
         yield advise(_("A job is under way."), _("Jobs"), "jobs", f"job list {slug}")
     if not funnel.added:
         yield advise(

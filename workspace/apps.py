@@ -15,3 +15,4 @@ class WorkspaceConfig(AppConfig):
         stages.register(RunStage())
         registry.register(SAMPLE)
         register(Tab(10, Section.OVERVIEW, _("Overview"), "overview", role=Role.ANNOTATOR))
+        register(Tab(15, Section.REVIEW, _("Doubts"), "doubts"))

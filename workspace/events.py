@@ -21,7 +21,7 @@ def events_of(query: Query) -> list[Event]:
     drops = query.drops.select_related("user", "undone_by")
     reviews = Review.objects.filter(task__query=query).select_related("reviewer", "revision")
     items = query.release_items.select_related("release", "revision")
-    skips = Skip.objects.filter(task__query=query).select_related("user")
+    skips = Skip.objects.filter(task__query=query, task__control=None).select_related("user")
     findings = query.findings.select_related("dismissed_by")
     events = [
         *(Event(each.revision.created_at, "revision", each) for each in versions_of(query)),

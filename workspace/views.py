@@ -13,12 +13,14 @@ from annotation.models import TaskState
 from annotation.routing.filters import with_holder_names
 from annotation.tasks.comments import is_verifying, thread_of
 from benchwright.access import Actor, require_admin, role_in, visible_projects
+from benchwright.jobs.registry import incidental_stages
 from benchwright.models import Project, Role
 from benchwright.stages.options import options_from
 from benchwright.ui.pages import PAGE_SIZE, actor_of, posted, project_page, refusals_on
 from curation.classify.actions import init_project
 from curation.difficulty.replies import replies_to
 from curation.difficulty.stage import DifficultyOptions, DifficultyStage
+from curation.doubt.doubts import doubts_of
 from curation.funnel import funnel_of
 from curation.models import Finding, Original, Screening
 from curation.queries.actions import find_query
@@ -59,12 +61,13 @@ def projects(request: HttpRequest) -> HttpResponse:
 def overview(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
     funnel = funnel_of(project)
     is_curator = role_in(actor, project) == Role.CURATOR
+    jobs = project.jobs.filter(parent=None).exclude(stage__in=incidental_stages())
     context: dict[str, Any] = {
         "funnel": funnel,
         "steps": steps_of(project, funnel),
         "curator": is_curator,
-        "jobs": project.jobs.active().filter(parent=None),
-        "last_job": project.jobs.filter(parent=None).first(),
+        "jobs": jobs.active(),
+        "last_job": jobs.first(),
         "release": project.releases.first(),
     }
     if is_curator and is_guided(project):
@@ -115,6 +118,7 @@ def query_page(request: HttpRequest, actor: Actor, project: Project, id: int) ->
         "duplicates": query.duplicates.select_related("revision")[:PAGE_SIZE],
         "findings": Finding.objects.filter(query=query).open().select_related("revision"),
         "cited": citations_in(query.current),
+        "doubt": doubts_of(project, [query.pk]).get(query.pk),
         "thread": thread_of(actor, query, named=True),
         "has_original": Original.objects.filter(query=query).exists(),
         "against_draft": bool(scored_against_draft([query])),

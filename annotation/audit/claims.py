@@ -50,7 +50,7 @@ class ReadClaims(OneModelJob):
                 finding = check.finding(claim.words, claim.why, Finder.MODEL)
                 finding.marks = [[start, start + len(claim.words)]] if start >= 0 else []
                 findings.append(finding)
-        replace_findings(query, Finder.MODEL, findings)
+        replace_findings(query, [Finder.MODEL], findings)
         return "read"
 
     @cached_property

@@ -5,15 +5,17 @@ from typing import Any
 from django.db.models import Count, QuerySet
 from django.utils.translation import gettext_lazy as _
 
+from annotation.audit import meaning
 from annotation.audit.claims import ReadClaims
 from annotation.checks.kinds import trial_findings
-from annotation.checks.runner import CheckRunner, in_scope, replace_findings
+from annotation.checks.runner import QUICK, CheckRunner, in_scope, replace_findings
 from annotation.models import Policy
 from benchwright.database.bulk import among
 from benchwright.items.kinds import CODE_KINDS
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.models import Project
+from curation.doubt import votes
 from curation.inference import runner
 from curation.inference.spending import bill
 from curation.models import Finder, Finding, Query
@@ -22,6 +24,8 @@ from curation.queries.ordering import in_chunks
 
 PHASES = {
     **runner.PHASES,
+    **meaning.PHASES,
+    **votes.PHASES,
     "checking": _("Checking the references"),
     "testing": _("Running the tests"),
     "fetching": _("Fetching the evidence's pages"),
@@ -45,7 +49,10 @@ def count_by_check(project: Project) -> dict[str, int]:
 
 def work(lease: Lease) -> dict[str, Any]:
     ids = in_scope(lease.project, lease.options).sample(lease.options["sample"])
+    if not lease.options.get("fast"):
+        meaning.read_claims(lease, ids)
     _run_rules(lease, ids)
+    votes.count_votes(lease, ids)
     _run_tests(lease, ids)
     result = run_network_checks(lease, ids)
     flagged = flagged_queries(lease.project).count()
@@ -78,14 +85,14 @@ def _run_rules(lease: Lease, ids: list[int]) -> None:
         with lease.commit(advance=len(chunk)):
             reloaded = Query.objects.filter(pk__in=[query.pk for query in chunk])
             newest_revision = dict(reloaded.values_list("pk", "revision"))
-            stored = Finding.objects.filter(query__in=chunk, finder=Finder.RULE)
+            stored = Finding.objects.filter(query__in=chunk, finder__in=QUICK)
             flagged_before = set(stored.values_list("query", flat=True))
             for query, findings in found.items():
                 if newest_revision.get(query.pk) != query.revision_id:
                     # It was edited meanwhile, and the edit stored its own findings.
                     continue
                 if findings or query.pk in flagged_before:
-                    replace_findings(query, Finder.RULE, findings)
+                    replace_findings(query, QUICK, findings)
 
 
 def _run_tests(lease: Lease, ids: list[int]) -> None:
@@ -98,7 +105,7 @@ def _run_tests(lease: Lease, ids: list[int]) -> None:
         findings = trial_findings(query.current)
         with lease.commit(advance=1):
             if Query.objects.filter(pk=query.pk, revision=query.revision_id).exists():
-                replace_findings(query, Finder.TRIAL, findings)
+                replace_findings(query, [Finder.TRIAL], findings)
 
 
 KIND = JobKind(

@@ -15,17 +15,24 @@ from annotation.models import Policy
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.models import Job, JobState
+from curation.doubt.votes import count_votes
 from curation.inference.stage import InferenceOptions
-from curation.models import Revision
+from curation.models import Query, Revision
 
 # Submissions that come close together share a job.
 DELAY = timedelta(seconds=5)
 
 
 @transaction.atomic(savepoint=False)
-def queue_recheck(policy: Policy) -> None:
-    """Queue a job for the revisions since the last recheck, unless one is under way."""
-    if (policy.model or policy.fetch) and not policy.project.archived_at:
+def queue_recheck(policy: Policy, query: Query) -> None:
+    """Queue a job for the revisions since the last recheck, if the query's new one needs it."""
+    has_sources = query.current.evidences and (policy.model or policy.fetch)
+    if has_sources or query.difficulty is not None:
+        _queue(policy)
+
+
+def _queue(policy: Policy) -> None:
+    if not policy.project.archived_at:
         last = policy.project.jobs.filter(stage=KIND.name, state=JobState.DONE).first()
         options = {"model": policy.model, "fetch": policy.fetch, **asdict(InferenceOptions())}
         options["after"] = last.result["through"] if last else 0
@@ -39,6 +46,7 @@ def queue_recheck(policy: Policy) -> None:
 def _work(lease: Lease) -> dict[str, Any]:
     newest_revision = Revision.objects.aggregate(last=Max("pk"))["last"]
     ids = in_scope(lease.project, lease.options).sample(None)
+    count_votes(lease, ids)
     return {"checked": len(ids), "through": newest_revision, **run_network_checks(lease, ids)}
 
 
@@ -46,7 +54,7 @@ def _queue_again_if_needed(job: Job) -> None:
     """A submission that came while this job ran could not queue another, so do it now."""
     job.refresh_from_db()
     if in_scope(job.project, {"after": job.result["through"]}).exists():
-        queue_recheck(Policy.of(job.project))
+        _queue(Policy.of(job.project))
 
 
 KIND = JobKind(

@@ -49,7 +49,7 @@ def fetch_pages(lease: Lease, ids: Sequence[int]) -> int:
                     if not pages[url]["error"]:
                         count += 1
                 for query in queries.filter(pk__in=chunk):
-                    replace_findings(query, Finder.PAGE, list(_page_findings(query)))
+                    replace_findings(query, [Finder.PAGE], list(_page_findings(query)))
     return count
 
 

@@ -38,6 +38,14 @@ class AuditOptions(InferenceOptions):
             rare=True,
         ),
     ] = None
+    fast: Annotated[
+        bool,
+        Switch(
+            _("Rules alone, which is much faster"),
+            help="rules alone: neither the NLI model nor the policy's reads a claim",
+            rare=True,
+        ),
+    ] = False
     fetch: Annotated[
         bool,
         Switch(
@@ -48,7 +56,9 @@ class AuditOptions(InferenceOptions):
     ] = True
 
     def model_name(self, project: Project) -> str:
-        return Policy.of(project).model if self.model is None else self.model
+        if self.model is not None:
+            return self.model
+        return "" if self.fast else Policy.of(project).model
 
 
 class AuditStage(InferenceStage[AuditOptions]):
@@ -65,7 +75,7 @@ class AuditStage(InferenceStage[AuditOptions]):
         "checks",
         Count(_("References to look at"), lambda project, _actor: flagged_queries(project)),
     )
-    field_order = ["model", "sample", "budget", "retry"]
+    field_order = ["model", "fast", "sample", "budget", "retry"]
 
     def check(self, project: Project, options: AuditOptions) -> None:
         name = options.model_name(project)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
+from annotation.checks.text.readings import Readings
 from annotation.checks.text.support import EvidenceSupport
 from annotation.checks.text.terms import Span
 from benchwright.items.content import ItemContent
@@ -27,6 +28,9 @@ class CheckInput(ItemContent):
     # Whether the reference is, word for word, what a model said.
     from_model: bool = False
     redactor: Redactor | None = None
+    readings: Readings = field(default_factory=Readings)
+    # For each quote that cites the project's library: whether its document has it.
+    in_library: Mapping[str, bool] = field(default_factory=dict)
 
     @cached_property
     def quotes(self) -> list[str]:
@@ -49,6 +53,8 @@ class Check:
     required: ClassVar[bool] = False
     # It reads the reference as sentences, so it is skipped for a key or for code.
     prose_only: ClassVar[bool] = False
+    # How much an open finding adds to the reference's doubt, from 0 to 1.
+    doubt: ClassVar[float] = 0
 
     def find(self, item: CheckInput) -> Iterator[Finding]:
         """Yield unsaved findings. A check that needs a model, a fetch or a test yields none."""

@@ -35,12 +35,14 @@ class RepeatedOptions(_RaisedByKind):
     name = "repeated-options"
     label = _("Two options are the same")
     advice = _("Change one of them, or take it out.")
+    doubt = 0.2
 
 
 class ReferenceFails(Check):
     name = "reference-fails"
     label = _("The reference does not pass its tests")
     advice = _("Mend the solution or the tests.")
+    doubt = 0.9
     required = True
 
 
@@ -48,6 +50,7 @@ class EmptyPasses(Check):
     name = "empty-passes"
     label = _("An empty solution passes the tests")
     advice = _("The tests must call the solution.")
+    doubt = 0.9
     required = True
 
 

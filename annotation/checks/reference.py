@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation.checks.base import Check, CheckInput
 from annotation.checks.text import form
+from annotation.checks.text.borrowing import boilerplate_in
 from annotation.checks.text.staleness import undated_words
 from curation.models import Finding
 from curation.privacy.redaction import PatternTooSlow
@@ -18,6 +19,7 @@ class CutOff(Check):
     prose_only = True
     label = _("The reference seems cut off")
     advice = _("Finish its last sentence, or close its block of code.")
+    doubt = 0.1
 
     def find(self, item: CheckInput) -> Iterator[Finding]:
         if span := form.cut_off(item.reference):
@@ -50,16 +52,30 @@ class UnchangedDraft(Check):
     name = "unchanged-draft"
     label = _("A model's text, unchanged")
     advice = _("Check each claim in it: models will be scored against this.")
+    doubt = 0.1
 
     def find(self, item: CheckInput) -> Iterator[Finding]:
         if item.from_model:
             yield self.finding()
 
 
+class Boilerplate(Check):
+    name = "model-boilerplate"
+    prose_only = True
+    label = _("It reads like a chat model's reply")
+    advice = _("Take these words out, and check each claim that came with them.")
+    doubt = 0.15
+
+    def find(self, item: CheckInput) -> Iterator[Finding]:
+        if spans := boilerplate_in(item.question, item.reference):
+            yield self.finding_at(item.reference, spans)
+
+
 class GoesStale(Check):
     name = "goes-stale"
     label = _("The answer will go out of date")
     advice = _("Say as of when it holds, in the question or the reference.")
+    doubt = 0.05
 
     def find(self, item: CheckInput) -> Iterator[Finding]:
         if spans := undated_words(item.question, item.reference):

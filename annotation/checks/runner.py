@@ -1,7 +1,7 @@
 """Running the checks on a reference, storing their findings, and grouping those for display."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,9 @@ from annotation.checks.base import CheckInput
 from annotation.checks.catalogue import CHECKS, require_checks
 from annotation.checks.evidence import EvidenceMissing
 from annotation.checks.kinds import trial_findings
+from annotation.checks.readings import claims_of, request_readings, stored_readings
+from annotation.checks.text.readings import Readings
+from annotation.evidence.library import quotes_in_library
 from annotation.models import Policy
 from annotation.revisions.actions import text_of
 from benchwright.access import Actor, audit
@@ -21,6 +24,11 @@ from benchwright.notices import labelled, worded
 from curation.models import Finder, Finding, IntakeRules, Query, Revision, Stage
 from curation.models.queries import QueryQuerySet
 from curation.privacy.rules import redactor_of
+
+# The finders of `run_rules`.
+QUICK = (Finder.RULE, Finder.NLI)
+WAITING = "waiting"
+NO_MODEL = "no model"
 
 
 @dataclass(frozen=True)
@@ -46,19 +54,39 @@ class CheckRunner:
 
     def __init__(self, project: Project, policy: Policy | None = None) -> None:
         self.policy = policy or Policy.of(project)
+        # What became of the claims that it asked a worker to read: "", WAITING or NO_MODEL.
+        self.reading = ""
+        self._project = project
         self._redactor = redactor_of(IntakeRules.of(project))
 
-    def run_rules(self, revision: Revision) -> list[Finding]:
-        """Run the checks that need no model, fetch or test. Nothing is saved."""
+    def run_rules(self, revision: Revision, *, ask: bool = False) -> list[Finding]:
+        """Run the checks that need not wait for a model, a fetch or a test. No finding is saved.
+
+        They use what the NLI model has read already. With `ask`, a worker is to read the rest.
+        """
+        content = revision.content
+        claims = claims_of(content)
+        found = stored_readings(self._project, [claim.pair for claim in claims])
+        unread = [claim.pair for claim in claims if claim.pair not in found]
+        if ask and unread:
+            is_asked = request_readings(self._project, unread, revision.query_id)
+            self.reading = WAITING if is_asked else NO_MODEL
         labels = {revision.category, revision.subcategory}
         item = CheckInput(
-            **revision.content.values(),
+            **content.values(),
+            readings=Readings(claims, found),
+            in_library=quotes_in_library(self._project.pk, content.evidences),
             needs_evidence=not labels.isdisjoint(self.policy.needs_evidence),
             from_model=revision.is_drafted or revision.verbatim,
             redactor=self._redactor,
         )
         checks = [check for check in CHECKS.values() if item.needs_judge or not check.prose_only]
         return [finding for check in checks for finding in check.find(item)]
+
+    def check_again(self, queries: Iterable[Query]) -> None:
+        """Store what `run_rules` finds now. The caller holds the transaction."""
+        for query in queries:
+            replace_findings(query, QUICK, self.run_rules(query.current))
 
     def findings_for(
         self, query: Query, content: Revision, *, trial: bool = False
@@ -68,16 +96,16 @@ class CheckRunner:
         With `trial`, the item's tests are run too. A finding that was dismissed stays so.
         """
         stored = stored_findings(query)
-        from_rules = [finding for finding in stored if finding.finder == Finder.RULE]
+        from_rules = [finding for finding in stored if finding.finder in QUICK]
         others = [
             finding
             for finding in stored
-            if finding.finder != Finder.RULE and text_of(finding.revision) == text_of(content)
+            if finding.finder not in QUICK and text_of(finding.revision) == text_of(content)
         ]
         if trial:
             others = [finding for finding in others if finding.finder != Finder.TRIAL]
             others += trial_findings(content)
-        return _reuse_rows(self.run_rules(content), from_rules, content) + others
+        return _reuse_rows(self.run_rules(content, ask=True), from_rules, content) + others
 
     def alerts(self, findings: Iterable[Finding]) -> list[Alert]:
         grouped = defaultdict(list)
@@ -159,9 +187,11 @@ def save_findings(
     _store(query, findings, stored)
 
 
-def replace_findings(query: Query, finder: Finder, findings: Sequence[Finding]) -> None:
-    """Replace the query's stored findings from one finder with these."""
-    earlier = [finding for finding in stored_findings(query) if finding.finder == finder]
+def replace_findings(
+    query: Query, finders: Collection[Finder], findings: Sequence[Finding]
+) -> None:
+    """Replace the query's stored findings from these finders."""
+    earlier = [finding for finding in stored_findings(query) if finding.finder in finders]
     _store(query, _reuse_rows(findings, earlier, query.current), earlier)
 
 

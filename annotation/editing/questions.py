@@ -63,6 +63,9 @@ def write_question(
         if created:
             _store(actor, query, admitted)
             save_findings(actor, query, findings, dismiss or {})
+            if check_runner.reading:
+                # So that the worker knows which query to check again.
+                check_runner.run_rules(query.current, ask=True)
             audit(actor, project, "query.write", query=query.pk)
     return query
 
@@ -75,7 +78,7 @@ def check_question(
     revision.payload = find_kind(revision.kind).tidy(revision.payload)
     if not revision.reference.strip():
         return []
-    findings = check_runner.run_rules(revision)
+    findings = check_runner.run_rules(revision, ask=True)
     if trial:
         findings += trial_findings(revision)
     return findings

@@ -45,7 +45,7 @@ def questions(request: HttpRequest, actor: Actor, project: Project) -> HttpRespo
         "form": form,
         **_checks_context(project, form),
         "categories": category_names(project),
-        "guidelines": Policy.of(project).guidelines,
+        "guidelines": Policy.of(project).shown_guidelines,
         "state": {"key": f"{actor.person.pk} {project.pk} question", "version": 0},
         "page": paginate(request, written_by(actor, project)),
     }
@@ -59,6 +59,7 @@ def _checks_context(project: Project, form: CheckedForm) -> dict[str, Any]:
         "reference": typed.get("reference", ""),
         "dismiss": typed.get("dismiss"),
         "alerts": check_runner.alerts(check_question(check_runner, typed)),
+        "reading": check_runner.reading,
     }
 
 

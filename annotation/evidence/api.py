@@ -13,7 +13,7 @@ from curation.models import Query
 class CitedSerializer(serializers.Serializer[Any]):
     url = serializers.CharField()
     quote = serializers.CharField()
-    found = serializers.BooleanField(allow_null=True, help_text="Null if there is no snapshot.")
+    found = serializers.BooleanField(allow_null=True, help_text="Null if its source was not read.")
     snapshot = serializers.CharField(source="snapshot.text", allow_null=True)
     error = serializers.CharField(source="snapshot.error", allow_null=True)
     fetched_at = serializers.DateTimeField(source="snapshot.fetched_at", allow_null=True)

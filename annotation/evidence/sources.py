@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
+from annotation.evidence.library import LibraryQuote, look_up
 from annotation.evidence.pages import has_quote
 from annotation.models import Snapshot
 from benchwright.errors import Refused
@@ -44,10 +45,13 @@ class Citation:
     url: str
     quote: str
     snapshot: Snapshot | None
+    in_library: LibraryQuote | None = None
 
     @property
     def found(self) -> bool | None:
-        """Whether the quote is on the page. None if the page has not been read."""
+        """Whether its source has the quote. None if that is a page that has not been read."""
+        if self.in_library:
+            return self.in_library.found
         if self.snapshot is None or self.snapshot.error:
             return None
         return has_quote(self.snapshot.text, self.quote)
@@ -58,6 +62,11 @@ def citations_in(content: Revision) -> list[Citation]:
         return []
     snapshots = {each.url: each for each in Snapshot.objects.filter(query=content.query_id)}
     return [
-        Citation(evidence["url"], evidence["quote"], snapshots.get(evidence["url"].strip()))
+        Citation(
+            evidence["url"],
+            evidence["quote"],
+            snapshots.get(evidence["url"].strip()),
+            look_up(content.query.project_id, evidence),
+        )
         for evidence in content.evidences
     ]

@@ -2,7 +2,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
 
-from annotation.models import Snapshot, TaskState
+from annotation.models import Snapshot, Task, TaskState
 from benchwright.access import Actor, require
 from benchwright.models import Project, Role
 from benchwright.ui.pages import project_page
@@ -11,6 +11,7 @@ from benchwright.ui.pages import project_page
 @project_page(Role.ANNOTATOR)
 def snapshot_page(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
     snapshot = get_object_or_404(Snapshot, pk=id, query__project=project)
-    if not snapshot.query.tasks.filter(holder=actor.user, state=TaskState.OPEN).exists():
+    held = Task.with_controls.filter(holder=actor.user, state=TaskState.OPEN)
+    if not held.filter(query=snapshot.query_id).exists():
         require(actor, project, Role.CURATOR)
     return TemplateResponse(request, "annotation/snapshot.html", {"snapshot": snapshot})

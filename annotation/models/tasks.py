@@ -2,7 +2,9 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from annotation.models.controls import Control
 from benchwright.models import Project, User
+from benchwright.text import opening
 from curation.models import Query, Revision
 
 
@@ -26,8 +28,19 @@ class TaskQuerySet(models.QuerySet["Task"]):
         return self.filter(state=TaskState.OPEN, query__dropped="")
 
 
+class _WithoutControls(models.Manager["Task"]):
+    def get_queryset(self) -> models.QuerySet["Task"]:
+        return super().get_queryset().filter(control=None)
+
+
+_RealTasks = _WithoutControls.from_queryset(TaskQuerySet)
+
+
 class Task(models.Model):
-    """One piece of work on a query, for one person at a time. A query has at most one open."""
+    """One piece of work on a query, for one person at a time. A query has at most one open.
+
+    A control's task is apart from its query's work: only `with_controls` finds it.
+    """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="tasks")
     query = models.ForeignKey(Query, models.CASCADE, related_name="tasks")
@@ -38,6 +51,10 @@ class Task(models.Model):
     cause = models.ForeignKey(
         "Review", models.RESTRICT, null=True, related_name="+", help_text="What led to this task."
     )
+    control = models.ForeignKey(
+        Control, models.CASCADE, null=True, related_name="+", db_index=False
+    )
+    answer_first = models.BooleanField(default=False, help_text="Whatever the policy says.")
 
     holder = models.ForeignKey(User, models.PROTECT, null=True, related_name="tasks")
     lease_ends_at = models.DateTimeField(null=True)
@@ -53,7 +70,8 @@ class Task(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True)
 
-    objects = TaskQuerySet.as_manager()
+    objects = _RealTasks()
+    with_controls = TaskQuerySet.as_manager()
 
     class Meta:
         ordering = ["id"]
@@ -61,17 +79,42 @@ class Task(models.Model):
             models.Index(fields=["project", "state", "-priority", "id"]),
             models.Index(fields=["project", "state", "kind", "-priority", "id"]),
             models.Index(fields=["holder", "state"]),
+            models.Index(
+                fields=["control"], condition=models.Q(control__isnull=False), name="control_tasks"
+            ),
         ]
         constraints = [
             models.UniqueConstraint(
-                fields=["query"], condition=models.Q(state="open"), name="one_open_task"
+                fields=["query"],
+                condition=models.Q(state="open", control=None),
+                name="one_open_task",
             )
         ]
 
     @property
     def content(self) -> Revision:
         """The revision that was handed out, or else the query's current one."""
+        if self.control:
+            return self.control.content
         return self.revision or self.query.current
+
+    @property
+    def given(self) -> "Review | ControlVerdict":
+        """The verdict that finished it."""
+        return self.control_verdict if self.control_id else self.review
+
+    @property
+    def lesson(self) -> str | None:
+        """After a newcomer's verdict on a control: what the right one was."""
+        if not (self.control and self.state == TaskState.DONE and self.control_verdict.practice):
+            return None
+        if not self.control.flawed:
+            return str(_("That was for practice. The reference was right, and is to be accepted."))
+        message = _("That was for practice. The reference was flawed, and is to be sent back:")
+        note = self.control.note or _("It should have read: %(text)s") % {
+            "text": opening(self.control.revision.reference, 400)
+        }
+        return f"{message} {note}"
 
     @property
     def is_leased(self) -> bool:
@@ -113,7 +156,20 @@ class Review(models.Model):
     verdict = models.CharField(max_length=16, choices=Verdict)
     comment = models.TextField(blank=True)
     own_answer = models.TextField(blank=True, help_text="Given before the reference was shown.")
+    withdrawn = models.BooleanField(default=False, help_text="Its item went to others again.")
     created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+
+
+class ControlVerdict(models.Model):
+    """A verdict on a control. It moves no query on."""
+
+    task = models.OneToOneField(Task, models.CASCADE, related_name="control_verdict")
+    verdict = models.CharField(max_length=16, choices=Verdict)
+    comment = models.TextField(blank=True)
+    practice = models.BooleanField(help_text="A newcomer's, which no catch rate counts.")
 
     class Meta:
         ordering = ["id"]

@@ -100,6 +100,7 @@ def changes_to_restore(revision: Revision) -> dict[str, Any]:
         **text_of(revision),
         "reference_origin": revision.reference_origin,
         "verbatim": revision.verbatim,
+        "pasted": revision.pasted,
         "started_from": f"revision:{revision.number}",
     }
 

@@ -126,17 +126,17 @@ class TaskAutosave(ApiView):
 
     def get(self, request: Request, id: int) -> Response:
         """What you have saved for this task, and not submitted."""
-        return self.answer(autosave_of(self.actor, self.find(Task.objects.all())))
+        return self.answer(autosave_of(self.actor, self.find(Task.with_controls.all())))
 
     @extend_schema(request=SaveSerializer, responses=SavedSerializer)
     def put(self, request: Request, id: int) -> Response:
         """Save, and renew the lease. A stale save gets 409, with the other `content`."""
-        task = self.find(Task.objects.all())
+        task = self.find(Task.with_controls.all())
         saved = autosave.save_autosave(self.actor, task, **self.read(SaveSerializer))
         return Response(SavedSerializer(saved).data)
 
     def delete(self, request: Request, id: int) -> Response:
-        autosave.discard_autosave(self.actor, self.find(Task.objects.all()))
+        autosave.discard_autosave(self.actor, self.find(Task.with_controls.all()))
         return Response(status=204)
 
 
@@ -216,6 +216,6 @@ class TaskComments(ApiView):
     @extend_schema(request=CommentSerializer, responses={204: None})
     def post(self, request: Request, id: int) -> Response:
         """Add to the thread of a task that is or was yours, which `tasks/{id}/` shows."""
-        task = self.find(Task.objects.all())
+        task = self.find(Task.with_controls.all())
         add_comment(self.actor, task.query, task=task, **self.read(CommentSerializer))
         return Response(status=204)

@@ -42,14 +42,14 @@ def save_autosave(
     `version` is the one that the client last read, and `client` tells a person's tabs apart.
     """
     require(actor, task.project, Role.ANNOTATOR)
-    task = Task.objects.select_related("query__revision", "revision").get(pk=task.pk)
+    task = Task.with_controls.select_related("query__revision", "revision").get(pk=task.pk)
     autosave = autosave_of(actor, task)
     query = task.query
     is_holder = task.holder == actor.person
     if query.dropped == Reason.ERASED:
         raise Conflict(_("An erased query cannot be edited."), result={"erased": True})
     if is_holder and task.state == TaskState.DONE:
-        submitted = form_values(task.written) if task.written else {"comment": task.review.comment}
+        submitted = form_values(task.written) if task.written else {"comment": task.given.comment}
         message = _("You have already submitted this task, with other content.")
         raise Conflict(message, result={"content": submitted, "submitted": True})
     # A client that missed the reply to its own last save has an old version, but is not stale.

@@ -13,6 +13,8 @@ from benchwright.models import Role
 from curation.models import Query, Reason
 
 MAX_CHARACTERS = 10_000
+# As a comment's `during`. It may be about a planted flaw, so it is in no thread of the query.
+_ON_A_CONTROL = "control"
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ def add_comment(actor: Actor, query: Query, text: str, task: Task | None = None)
         raise Conflict(_("An erased query cannot be edited."))
     during = ""
     if task:
-        during = task.kind
+        during = _ON_A_CONTROL if task.control_id else task.kind
     elif is_verifying(actor, query):
         during = TaskKind.VERIFY
     comment = query.comments.create(author=actor.user, during=during, text=text)
@@ -54,7 +56,7 @@ def is_verifying(actor: Actor, query: Query) -> bool:
 
 def thread_of(actor: Actor, query: Query, *, named: bool) -> list[ShownComment]:
     """The comments that the actor may read. Unless `named`, authors are shown by their role."""
-    comments = list(query.comments.select_related("author"))
+    comments = list(query.comments.exclude(during=_ON_A_CONTROL).select_related("author"))
     if comments and is_verifying(actor, query):
         # What a verifier or an adjudicator said gives their verdict away.
         comments = [
@@ -67,6 +69,12 @@ def thread_of(actor: Actor, query: Query, *, named: bool) -> list[ShownComment]:
         ShownComment(_author_label(actor, comment, named), comment.text, comment.created_at)
         for comment in comments
     ]
+
+
+def thread_of_control(actor: Actor, task: Task) -> list[ShownComment]:
+    """Only their own, as the query's thread may say what is wrong with it."""
+    own = task.query.comments.filter(during=_ON_A_CONTROL, author=actor.person)
+    return [ShownComment(_("You"), comment.text, comment.created_at) for comment in own]
 
 
 def _author_label(actor: Actor, comment: Comment, named: bool) -> str:

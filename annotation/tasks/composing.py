@@ -14,6 +14,7 @@ from annotation.revisions.actions import (
     kind_changes,
     with_unix_newlines,
 )
+from benchwright import diffing
 from benchwright.errors import Refused
 from benchwright.items.kinds import ITEM_KINDS
 from benchwright.llm.replies import Status
@@ -71,13 +72,15 @@ def compose(
     started_from: str = "",
     *,
     strict: bool = True,
+    pasted: int | None = None,
     kind: str | None = None,
     payload: Mapping[str, Any] | None = None,
     **corrections: Any,
 ) -> ComposedRevision:
     """The revision that submitting this would add.
 
-    Without `strict`, unfinished input is let through, so that the checks can run as one types.
+    `pasted` counts characters of the reference. Without `strict`, unfinished input is let through,
+    so that the checks can run as one types.
     """
     starts = starting_texts(task.query)
     if strict and started_from:
@@ -108,7 +111,25 @@ def compose(
         started_from=started_from,
         verbatim=bool(copied_from),
     )
+    if pasted is not None and reference:
+        changes["pasted"] = _pasted_share(task.content, reference, pasted)
     return ComposedRevision(task.content.with_values(**changes), changes)
+
+
+def _pasted_share(before: Revision, reference: str, pasted: int) -> float | None:
+    """Mending a word in a pasted text does not make it typed."""
+    share = min(1, pasted / len(reference))
+    if before.reference and not before.is_drafted:
+        kept = sum(
+            len(words)
+            for what, words in diffing.changes(before.reference, reference)
+            if what == "same"
+        )
+        if before.pasted is None and 2 * kept > len(reference):
+            # Most of it was there already, and nobody saw how that came.
+            return None
+        share = min(1, share + (before.pasted or 0) * kept / len(reference))
+    return round(share, 2)
 
 
 def _require_start(query: Query, name: str, starts: Sequence[StartingText]) -> str:

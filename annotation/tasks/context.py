@@ -13,7 +13,7 @@ from annotation.checks.runner import Alert, CheckRunner
 from annotation.evidence.sources import Citation, citations_in
 from annotation.models import Autosave, Policy, Review, Task, TaskKind, TaskState, Verdict
 from annotation.revisions.history import RevisionChanges, versions_of, with_changes
-from annotation.tasks.comments import ShownComment, thread_of
+from annotation.tasks.comments import ShownComment, thread_of, thread_of_control
 from annotation.tasks.composing import StartingText, compose, starting_texts
 from annotation.tasks.outcomes import verdicts_on
 from annotation.tasks.own_answers import autosave_of
@@ -38,6 +38,10 @@ class TaskContext:
         return Policy.of(self.task.project)
 
     @cached_property
+    def check_runner(self) -> CheckRunner:
+        return CheckRunner(self.task.project, self.policy)
+
+    @cached_property
     def autosave(self) -> Autosave:
         return autosave_of(self.actor, self.task)
 
@@ -45,7 +49,8 @@ class TaskContext:
     def reference_hidden(self) -> bool:
         """Whether the verifier has yet to give their own answer before seeing it."""
         verifying = self.task.kind == TaskKind.VERIFY and self.task.state != TaskState.DONE
-        return verifying and self.policy.answer_first and not self.autosave.own_answer
+        answer_first = self.policy.answer_first or self.task.answer_first
+        return verifying and answer_first and not self.autosave.own_answer
 
     @property
     def visible_revision(self) -> Revision | None:
@@ -109,6 +114,8 @@ class TaskContext:
 
     @cached_property
     def thread(self) -> list[ShownComment]:
+        if self.task.control_id and not self.reference_hidden:
+            return thread_of_control(self.actor, self.task)
         named = self.task.kind == TaskKind.ADJUDICATE
         return [] if self.reference_hidden else thread_of(self.actor, self.task.query, named=named)
 
@@ -133,16 +140,16 @@ class TaskContext:
             content = compose(self.task, strict=False, **typed).revision
         if self.reference_hidden or not content.reference.strip():
             return []
-        check_runner = CheckRunner(self.task.project, self.policy)
-        findings = check_runner.findings_for(self.task.query, content)
+        findings = self.check_runner.findings_for(self.task.query, content)
         if self.task.kind == TaskKind.VERIFY:
             # Another verifier's reason would give their verdict away.
             others = set(verdicts_on(content.pk).values_list("reviewer", flat=True))
             for finding in findings:
-                if finding.dismissed_by_id in others:
+                # On a control, a reason may be that of a curator who has vouched for it.
+                if finding.dismissed_by_id in others or self.task.control_id:
                     finding.dismissed_at = None
                     finding.reason = ""
-        return check_runner.alerts(findings)
+        return self.check_runner.alerts(findings)
 
 
 def task_context(actor: Actor, task: Task) -> TaskContext:

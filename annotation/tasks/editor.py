@@ -39,7 +39,7 @@ def editor(
 ) -> HttpResponse:
     if kind == TaskKind.ADJUDICATE:
         require(actor, project, Role.CURATOR)
-    task = get_object_or_404(project.tasks, pk=id, kind=kind)
+    task = get_object_or_404(Task.with_controls, project=project, pk=id, kind=kind)
     if request.method != "POST" and not task.is_held_by(actor.user):
         messages.info(request, _("That task is finished, or is no longer yours."))
         return redirect(kind.value, project.slug)
@@ -60,7 +60,7 @@ def editor(
         with refusals_on(form):
             return _submit(request, actor, task, form)
         # The refused submission was rolled back, but not in memory.
-        task = Task.objects.get(pk=id)
+        task = Task.with_controls.get(pk=id)
         shown = TaskContext(actor, task)
     renew_lease(actor, task)
     # What the editor's JavaScript reads, as `state` in editor/fields.js.
@@ -97,14 +97,14 @@ def editor(
 @require_POST
 @project_page(Role.ANNOTATOR)
 def live(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
-    """The preview and the checks, as a writer types or an adjudicator chooses a revision."""
-    task = get_object_or_404(project.tasks, pk=id)
+    """The preview and the checks, as someone types or chooses, or a worker reads the claims."""
+    task = get_object_or_404(Task.with_controls, project=project, pk=id)
     shown = task_context(actor, task)
-    adjudicating = task.kind == TaskKind.ADJUDICATE
-    form = ChoiceForm(request.POST) if adjudicating else ReferenceForm(request.POST)
+    writing = task.kind == TaskKind.WRITE
+    form = ReferenceForm(request.POST) if writing else ChoiceForm(request.POST)
     context = {"dismiss": cleaned(form)["dismiss"], "form": form, "task": task}
     context |= _checks_context(shown, form)
-    page = "alerts" if adjudicating else "live"
+    page = "live" if writing else "alerts"
     return TemplateResponse(request, f"annotation/{page}.html", context)
 
 
@@ -145,12 +145,17 @@ def _checks_context(context: TaskContext, form: forms.Form) -> dict[str, Any]:
         chosen = context.chosen_revision(values.get("version"))
         return {
             "alerts": context.alerts(version=chosen.number),
+            "reading": context.check_runner.reading,
             "reference": chosen.reference,
             "chosen": chosen.number if len(context.disputed) > 1 else None,
         }
     typed = {name: values[name] for name in _TYPED_FIELDS if name in values}
     typed.setdefault("reference", "")
-    return {"alerts": context.alerts(typed), "reference": typed["reference"]}
+    return {
+        "alerts": context.alerts(typed),
+        "reading": context.check_runner.reading,
+        "reference": typed["reference"],
+    }
 
 
 def _submit(request: HttpRequest, actor: Actor, task: Task, form: forms.Form) -> HttpResponse:
@@ -165,4 +170,6 @@ def _submit(request: HttpRequest, actor: Actor, task: Task, form: forms.Form) ->
         submit_verdict(actor, task, **form.cleaned_data)
         outcome = form.cleaned_data["verdict"].label
     messages.success(request, f"{outcome}: {opening(task.content.question, 80)}")
+    if task.lesson:
+        messages.info(request, task.lesson)
     return open_next(actor, task.project, TaskKind(task.kind))

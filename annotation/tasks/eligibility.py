@@ -29,7 +29,9 @@ def own_work(user_id: int) -> Q:
 
 def judged_already(user_id: int) -> Q:
     """Verify tasks for a revision on which they have given a verdict."""
-    judged = Review.objects.filter(reviewer=user_id, task__kind=TaskKind.VERIFY)
+    judged = Review.objects.filter(
+        Q(task__kind=TaskKind.VERIFY) | Q(withdrawn=True), reviewer=user_id
+    )
     return Q(kind=TaskKind.VERIFY, query__revision__in=judged.values("revision"))
 
 

@@ -121,6 +121,8 @@ class CheckedForm(ItemForm):
 
 class ReferenceForm(CheckedForm):
     started_from = forms.CharField(required=False, widget=forms.HiddenInput)
+    # The editor's script fills it in.
+    pasted = forms.IntegerField(required=False, min_value=0, widget=forms.HiddenInput)
 
     def clean(self) -> dict[str, Any]:
         """A field that was not sent is not being corrected."""

@@ -1,5 +1,6 @@
 """Moving a query on after a verdict. Callers hold the transaction."""
 
+import math
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -11,6 +12,7 @@ from annotation.revisions.actions import as_written
 from annotation.tasks.opening import new_task, open_tasks
 from benchwright.access import Actor
 from benchwright.items.content import REFERENCE_FIELDS
+from curation.doubt.doubts import most_doubtful
 from curation.models import Query, Stage
 from curation.queries.actions import drop_query
 
@@ -21,7 +23,9 @@ MAX_ROUNDS = 3
 
 def verdicts_on(revision_id: int | None) -> QuerySet[Review]:
     """The verifiers' verdicts on one revision."""
-    reviews = Review.objects.filter(revision=revision_id, task__kind=TaskKind.VERIFY)
+    reviews = Review.objects.filter(
+        revision=revision_id, task__kind=TaskKind.VERIFY, withdrawn=False
+    )
     return reviews.exclude(verdict=Verdict.UNANSWERABLE)
 
 
@@ -34,6 +38,8 @@ def apply_verdict(actor: Actor, policy: Policy, task: Task, review: Review) -> N
         # One task at a time, so that each verifier is blind and nobody gives two verdicts.
         if len(reviews) < policy.verifiers:
             open_tasks([new_task(query, TaskKind.VERIFY, round=task.round)])
+        elif len(reviews) == 1 and review.verdict == Verdict.ACCEPT and _is_doubtful(policy, query):
+            open_tasks([new_task(query, TaskKind.VERIFY, round=task.round, answer_first=True)])
         else:
             _decide(task, reviews)
     elif review.verdict == Verdict.ACCEPT:
@@ -47,12 +53,27 @@ def apply_verdict(actor: Actor, policy: Policy, task: Task, review: Review) -> N
             drop_query(actor, query, review.comment)
 
 
+def most_doubtful_share(policy: Policy) -> list[int]:
+    """The ids of the queries whose references need a second verifier."""
+    if not policy.second_verifier:
+        return []
+    references = policy.project.queries.kept().exclude(revision__reference_origin="").count()
+    return list(most_doubtful(policy.project))[: math.ceil(policy.second_verifier * references)]
+
+
+def _is_doubtful(policy: Policy, query: Query) -> bool:
+    # Ranking all the others is slow, and most references have nothing against them.
+    has_reasons = policy.second_verifier and most_doubtful(query.project, Q(query=query))
+    return bool(has_reasons) and query.pk in most_doubtful_share(policy)
+
+
 def close_surplus_verify_tasks(policy: Policy) -> None:
     """After the policy lowers `verifiers`, decide the references that have enough verdicts."""
     idle = Q(holder=None) | Q(lease_ends_at__lte=timezone.now())
     waiting = Task.objects.filter(idle, project=policy.project, kind=TaskKind.VERIFY).waiting()
-    given = waiting.annotate(given=Count("query__revision__reviews"))
-    for task in given.filter(given__gte=policy.verifiers).select_related("query"):
+    waiting = waiting.filter(answer_first=False)
+    counted = waiting.annotate(verdicts=Count("query__revision__reviews"))
+    for task in counted.filter(verdicts__gte=policy.verifiers).select_related("query"):
         reviews = list(verdicts_on(task.query.revision_id))
         if len(reviews) >= policy.verifiers:
             task.state = TaskState.CANCELLED

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from annotation.models import Skip, Task, TaskKind, TaskState
 from annotation.tasks import eligibility
+from annotation.tasks.control_tasks import MustPractise, control_instead
 from benchwright.access import Actor, audit, require, require_not_archived
 from benchwright.database import confine_to
 from benchwright.errors import Conflict, NotFound
@@ -22,7 +23,7 @@ LEASE = timedelta(minutes=30)
 def find_task(actor: Actor, task_id: int) -> Task:
     """The task with this id, if the actor is a member of its project."""
     try:
-        task = Task.objects.select_related("project", "query", "revision").get(pk=task_id)
+        task = Task.with_controls.select_related("project", "query", "revision").get(pk=task_id)
     except Task.DoesNotExist:
         raise NotFound(_("Not found.")) from None
     require(actor, task.project, Role.ANNOTATOR)
@@ -103,6 +104,10 @@ def backlog_of(actor: Actor, project: Project, kind: str = "") -> Backlog:
     by_reason = waiting.annotate(reason=Case(*cases, default=Value("fresh"))).values_list("reason")
     counts = dict.fromkeys([*reasons, "fresh"], 0)
     counts.update(by_reason.annotate(Count("pk")))
+    held = Task.with_controls.filter(project=project, holder=user, state=TaskState.OPEN)
+    if kind in ("", TaskKind.VERIFY) and held.exclude(control=None).exists():
+        # A control stands in the place of a fresh task, so the counts do not tell of it.
+        counts.update(reserved=counts["reserved"] + 1, fresh=max(0, counts["fresh"] - 1))
     return Backlog(**counts)
 
 
@@ -120,7 +125,9 @@ def next_task(
     the id `wanted` comes before all others, if it is still reserved for them.
     """
     user = actor.person
-    tasks = _available(eligibility.membership_of(actor, project)).select_related("query__revision")
+    member = eligibility.membership_of(actor, project)
+    member.project = project
+    tasks = _available(member).select_related("query__revision")
     require_not_archived(project)
     if kind:
         # A range, because with an equality PostgreSQL may choose the index that lacks the kind,
@@ -129,7 +136,7 @@ def next_task(
     else:
         tasks = tasks.order_by("-priority", "pk")
     # Building querysets takes longer than running them, so it is done before the transaction.
-    own = Task.objects.filter(holder=user, state=TaskState.OPEN).order_by()
+    own = Task.with_controls.filter(holder=user, state=TaskState.OPEN).order_by()
     own_revisions = own.values_list("pk", "revision")
     others = [tasks.exclude(_skipped_by(user.pk))]
     if revisit:
@@ -140,7 +147,18 @@ def next_task(
         started = [pk for pk, revision in held.items() if revision]
         chosen = [pk for pk in held if pk == wanted]
         own_first = [tasks.filter(pk__in=ids) for ids in (chosen, started, list(held)) if ids]
+        if started and kind in ("", TaskKind.VERIFY):
+            for control in own.filter(project=project).exclude(control=None)[:1]:
+                renew_lease(actor, control)
+                return own.get(pk=control.pk)
         while task := _first_of([*own_first, *others]):
+            if task.kind == TaskKind.VERIFY and task.holder_id != user.pk:
+                try:
+                    if instead := control_instead(actor, member, task, timezone.now() + LEASE):
+                        return instead
+                except MustPractise:
+                    others = [each.exclude(kind=TaskKind.VERIFY) for each in others]
+                    continue
             if _take(actor, project, task):
                 return task
     return None
@@ -186,7 +204,7 @@ def _take(actor: Actor, project: Project, task: Task) -> bool:
 
 def renew_lease(actor: Actor, task: Task) -> None:
     ends = timezone.now() + LEASE
-    held = Task.objects.filter(pk=task.pk, state=TaskState.OPEN, holder=actor.person)
+    held = Task.with_controls.filter(pk=task.pk, state=TaskState.OPEN, holder=actor.person)
     held.filter(lease_ends_at__lt=ends).update(lease_ends_at=ends)
 
 
@@ -194,8 +212,10 @@ def renew_lease(actor: Actor, task: Task) -> None:
 def skip_task(actor: Actor, task: Task, reason: str = "") -> None:
     """Give the task back for someone else. What was typed for it is kept."""
     require(actor, task.project, Role.ANNOTATOR)
-    held = Task.objects.filter(pk=task.pk, state=TaskState.OPEN, holder=actor.person)
-    if not held.update(holder=None, lease_ends_at=None, revision=None):
+    held = Task.with_controls.filter(pk=task.pk, state=TaskState.OPEN, holder=actor.person)
+    # Nobody else can take a control's task. It keeps its holder, who is not given it again.
+    ending = {"state": TaskState.CANCELLED} if task.control_id else {"holder": None}
+    if not held.update(lease_ends_at=None, revision=None, **ending):
         raise Conflict(_("You do not hold this task."))
     Skip.objects.create(task=task, user=actor.person, reason=reason.strip())
     audit(actor, task.project, "task.skip", task=task.pk, query=task.query_id)

@@ -9,7 +9,7 @@ from drf_spectacular.utils import extend_schema_field, extend_schema_serializer
 from rest_framework import serializers
 
 from annotation.checks.catalogue import require_checks
-from annotation.checks.runner import open_checks
+from annotation.checks.runner import CheckRunner, open_checks
 from annotation.models import Autosave, Review, Task, TaskKind, TaskState
 from annotation.models.tasks import VERDICTS
 from annotation.tasks.comments import ShownComment
@@ -48,6 +48,9 @@ class TypedSerializer(ItemContentSerializer):
 
 
 class ReferenceSerializer(TypedSerializer):
+    pasted = serializers.IntegerField(
+        required=False, min_value=0, help_text="How many of the reference's characters were."
+    )
     dismiss = dismissals()
 
 
@@ -109,7 +112,13 @@ class ReceiptSerializer(serializers.Serializer[Task]):
     query = serializers.IntegerField(source="query_id")
     flags = serializers.SerializerMethodField(help_text="The checks that are open on its text.")
 
+    lesson = serializers.CharField(
+        allow_null=True, help_text="For a newcomer who practises: what the right verdict was."
+    )
+
     def get_flags(self, task: Task) -> list[str]:
+        if task.control_id:
+            return sorted({each.name for each in CheckRunner(task.project).run_rules(task.content)})
         return open_checks(task.query)
 
 
@@ -152,7 +161,7 @@ class ReviewSerializer(serializers.ModelSerializer[Review]):
 
     class Meta:
         model = Review
-        fields = ["reviewer", "verdict", "comment", "own_answer", "created_at"]
+        fields = ["reviewer", "verdict", "comment", "own_answer", "withdrawn", "created_at"]
 
 
 # Without its author.
@@ -161,7 +170,7 @@ class UnsignedRevisionSerializer(ShowsContent, serializers.ModelSerializer[Revis
 
     class Meta:
         model = Revision
-        fields = ["number", "origin", "started_from", "created_at", "reference_origin"]
+        fields = ["number", "origin", "started_from", "created_at", "reference_origin", "pasted"]
 
 
 class RevisionSerializer(UnsignedRevisionSerializer):
@@ -174,7 +183,7 @@ class RevisionSerializer(UnsignedRevisionSerializer):
 
 @extend_schema_serializer(component_name="Desk")
 class TaskContextSerializer(TaskSerializer):
-    guidelines = serializers.CharField(source="policy.guidelines")
+    guidelines = serializers.CharField(source="policy.shown_guidelines")
     metadata = serializers.DictField(help_text="As much of the row's as the policy shows.")
     checks = AlertSerializer(source="alerts", many=True)
     draft = AutosaveSerializer(source="autosave")

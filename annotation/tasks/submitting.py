@@ -18,6 +18,7 @@ from annotation.revisions.actions import (
     text_of,
 )
 from annotation.tasks.composing import compose
+from annotation.tasks.control_tasks import record_control_verdict
 from annotation.tasks.opening import new_task, open_tasks
 from annotation.tasks.outcomes import apply_verdict
 from annotation.tasks.own_answers import autosave_of
@@ -49,8 +50,7 @@ def submit_reference(
             task.save(update_fields=["written"])
             save_findings(actor, task.query, findings, dismiss or {})
             open_tasks([new_task(task.query, TaskKind.VERIFY, round=task.round)])
-            if content.evidences:
-                queue_recheck(check_runner.policy)
+            queue_recheck(check_runner.policy, task.query)
     return task
 
 
@@ -83,9 +83,13 @@ def submit_verdict(
     with transaction.atomic():
         own_answer = autosave_of(actor, task).own_answer
         if _finish(actor, task, digest(verdict, comment, version)):
-            if check_runner.policy.answer_first and not (adjudicating or own_answer):
+            answer_first = check_runner.policy.answer_first or task.answer_first
+            if answer_first and not (adjudicating or own_answer):
                 raise Conflict(_("Answer the question on your own first."))
             check_runner.refuse_blocked(findings if accepting else [], dismiss or {})
+            if task.control_id:
+                record_control_verdict(actor, check_runner.policy, task, verdict, comment)
+                return task
             if text_of(content) != text_of(task.content):
                 # The words stay their author's; the curator only chose them.
                 add_revision(as_written(content).author, task.query, changes_to_restore(content))
@@ -105,8 +109,13 @@ def report_task(actor: Actor, task: Task, reason: str) -> Task:
         raise Refused(_("Say why the question cannot be answered."))
     _require_holder(actor, task)
     if _finish(actor, task, digest(Verdict.UNANSWERABLE, reason), is_report=True):
-        review = _add_review(actor, task, Verdict.UNANSWERABLE, reason)
-        apply_verdict(actor, Policy.of(task.project), task, review)
+        policy = Policy.of(task.project)
+        if task.control_id:
+            record_control_verdict(actor, policy, task, Verdict.UNANSWERABLE, reason)
+        else:
+            apply_verdict(
+                actor, policy, task, _add_review(actor, task, Verdict.UNANSWERABLE, reason)
+            )
     return task
 
 
@@ -120,11 +129,12 @@ def _finish(actor: Actor, task: Task, submission: str, is_report: bool = False) 
     # The query is read again inside the transaction, as the caller will write to it.
     query = reload_query(task)
     # An expired lease still counts, as long as nobody else has taken the task.
-    held = Task.objects.filter(
+    held = Task.with_controls.filter(
         pk=task.pk, holder=actor.person, revision=task.content, state=TaskState.OPEN
     )
     done = {"state": TaskState.DONE, "submission": submission, "finished_at": timezone.now()}
-    if query.revision_id == task.revision_id and held.update(**done):
+    is_current = bool(task.control_id) or query.revision_id == task.revision_id
+    if is_current and held.update(**done):
         task.state = TaskState.DONE
         # After a report the query may come back to them, so their autosave stays.
         if not is_report:

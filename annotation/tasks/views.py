@@ -9,11 +9,12 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from annotation.models import Autosave, TaskKind, TaskState
+from annotation.models import Autosave, Policy, Task, TaskKind, TaskState
 from annotation.tasks.areas import LANGUAGES
 from annotation.tasks.autosave import discard
 from annotation.tasks.comments import add_comment
 from annotation.tasks.context import TaskContext
+from annotation.tasks.control_tasks import disguise, has_run_out_of_practice
 from annotation.tasks.eligibility import membership_of
 from annotation.tasks.feedback import dropped_references
 from annotation.tasks.forms import ReasonForm
@@ -39,7 +40,11 @@ def queue(request: HttpRequest, actor: Actor, project: Project, kind: TaskKind) 
     if request.method == "POST":
         wanted = cleaned(StartForm(request.POST))["task"]
         return open_next(actor, project, kind, revisit=True, wanted=wanted)
-    done = project.tasks.filter(kind=kind, holder=actor.person, state=TaskState.DONE)
+    own = Task.with_controls.filter(project=project, kind=kind, holder=actor.person)
+    done = own.filter(state=TaskState.DONE).select_related("revision", "query", "review", "written")
+    page = paginate(request, done.order_by("-finished_at"))
+    for task in page:
+        disguise(task)
     autosaves = Autosave.objects.filter(query__project=project, user=actor.person, kind=kind)
     member = membership_of(actor, project)
     context = {
@@ -48,10 +53,10 @@ def queue(request: HttpRequest, actor: Actor, project: Project, kind: TaskKind) 
         "areas": [*member.areas, *(LANGUAGES[code] for code in member.languages)],
         "autosaves": autosaves.exclude(content={})[:PAGE_SIZE],
         "dropped": dropped_references(actor, project) if kind == TaskKind.WRITE else [],
-        "page": paginate(
-            request,
-            done.select_related("revision", "query", "review", "written").order_by("-finished_at"),
-        ),
+        "page": page,
+        "held_back": kind == TaskKind.VERIFY
+        and not own.filter(state=TaskState.OPEN).exists()
+        and has_run_out_of_practice(Policy.of(project), member),
     }
     return TemplateResponse(request, "annotation/queue.html", context)
 
@@ -86,11 +91,13 @@ def open_next(
 @require_POST
 @project_page(Role.ANNOTATOR)
 def skip(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
-    task = get_object_or_404(project.tasks, pk=id)
+    task = get_object_or_404(Task.with_controls, project=project, pk=id)
     given = cleaned(ReasonForm(request.POST))
     if "report" in request.POST:
         report_task(actor, task, **given)
         messages.success(request, _("Reported. A curator will decide."))
+        if task.lesson:
+            messages.info(request, task.lesson)
     else:
         skip_task(actor, task, **given)
     return open_next(actor, project, TaskKind(task.kind))
@@ -111,7 +118,7 @@ def comment_on_query(request: HttpRequest, actor: Actor, project: Project, id: i
 @project_page(Role.ANNOTATOR)
 def comment_on_task(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
     """The editor sends this without leaving the page, and is given the thread back."""
-    task = get_object_or_404(project.tasks, pk=id)
+    task = get_object_or_404(Task.with_controls, project=project, pk=id)
     in_place = "X-In-Place" in request.headers
     try:
         add_comment(actor, task.query, task=task, **cleaned(CommentForm(request.POST)))

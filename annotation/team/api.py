@@ -12,11 +12,12 @@ from annotation.models import JoinLink, Policy
 from annotation.team import actions
 from annotation.team.policy import set_policy
 from annotation.team.progress import Progress, progress_of
+from annotation.team.reverifying import Reverification, preview_reverification, reverify
 from benchwright.accounts.actions import find_user, public_url
 from benchwright.api.fields import NamesField, VerbatimField
 from benchwright.api.schema import schema_of
 from benchwright.api.views import ApiView, ListView
-from benchwright.models import Membership, Role
+from benchwright.models import Membership, Role, User
 from benchwright.projects.actions import remove_member
 
 
@@ -106,6 +107,32 @@ class ProgressDetail(ApiView):
         return Response(asdict(progress_of(self.project)))
 
 
+class ReverifySerializer(serializers.Serializer[None]):
+    member = serializers.CharField(
+        default="", help_text="Without one: the items with fewer verifiers than the policy wants."
+    )
+
+
+class Reverify(ApiView):
+    @extend_schema(parameters=[ReverifySerializer], responses={200: schema_of(Reverification)})
+    def get(self, request: Request, slug: str) -> Response:
+        """What a POST would reopen, and the sets and releases that hold it."""
+        project = self.project
+        user = _member(**self.read_query(ReverifySerializer))
+        return Response(asdict(preview_reverification(self.actor, project, user)))
+
+    @extend_schema(request=ReverifySerializer, responses={200: schema_of(Reverification)})
+    def post(self, request: Request, slug: str) -> Response:
+        """Reopen, for others, what rests on the word of a member, or of one who was removed."""
+        project = self.project
+        user = _member(**self.read(ReverifySerializer))
+        return Response(asdict(reverify(self.actor, project, user)))
+
+
+def _member(member: str) -> User | None:
+    return find_user(member, or_disabled=True) if member else None
+
+
 class PolicySerializer(serializers.ModelSerializer[Policy]):
     guidelines = VerbatimField(required=False)
     needs_evidence = NamesField()
@@ -118,6 +145,7 @@ class PolicySerializer(serializers.ModelSerializer[Policy]):
         fields = [
             *("guidelines", "verifiers", "answer_first", "needs_evidence", "blocking"),
             *("model", "fetch", "private_hosts", "shown_metadata"),
+            *("second_verifier", "controls", "entry_controls"),
         ]
 
 

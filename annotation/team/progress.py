@@ -9,9 +9,11 @@ from statistics import median
 from django.db.models import Count, Min, Q
 from django.utils import timezone
 
+from annotation.controls.scores import ControlScore, scores_by_person
 from annotation.models import Policy, Review, Skip, Task, TaskKind, TaskState, Verdict
 from annotation.tasks import eligibility
 from annotation.team.agreement import Agreement, Verdicts, agreement_in
+from annotation.team.care import Pace, concerns_about, pace_of
 from benchwright.models import Project
 
 WINDOW = timedelta(days=7)
@@ -34,6 +36,10 @@ class MemberWork:
     acceptance: float | None
     # Of their own verdicts: the share that accept.
     accepts: float | None
+    controls: ControlScore
+    pace: Pace
+    # Reasons not to trust their verdicts.
+    concerns: list[str]
 
 
 @dataclass(frozen=True)
@@ -118,13 +124,22 @@ def _people(project: Project, verdicts: Mapping[int, Verdicts]) -> list[MemberWo
     skips = Skip.objects.filter(task__project=project).order_by().values_list("user__username")
     skipped = dict(skips.annotate(Count("pk")))
     names = {*counts, *skipped, *project.memberships.values_list("user__username", flat=True)}
+    scores = scores_by_person(project.pk)
     return [
-        _member_work(name, counts[name], skipped.get(name, 0), seconds[name])
-        for name in sorted(names)
+        _member_work(project, name, counts[name], skipped.get(name, 0), seconds[name], scores[name])
+        for name in sorted({*names, *scores})
     ]
 
 
-def _member_work(name: str, count: Counter[str], skipped: int, seconds: list[float]) -> MemberWork:
+def _member_work(
+    project: Project,
+    name: str,
+    count: Counter[str],
+    skipped: int,
+    seconds: list[float],
+    score: ControlScore,
+) -> MemberWork:
+    pace = pace_of(project, name)
     return MemberWork(
         name=name,
         written=count[TaskKind.WRITE],
@@ -136,4 +151,7 @@ def _member_work(name: str, count: Counter[str], skipped: int, seconds: list[flo
         judged=count["judged"],
         acceptance=count["accepted"] / count["judged"] if count["judged"] else None,
         accepts=count["accepts"] / count[TaskKind.VERIFY] if count[TaskKind.VERIFY] else None,
+        controls=score,
+        pace=pace,
+        concerns=concerns_about(name, score, pace),
     )

@@ -1,8 +1,5 @@
-"""Pages for a project's members, invitations, progress and policy."""
+"""Pages for a project's members, invitations, progress and reverifying."""
 
-from typing import Any
-
-from django import forms
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
@@ -13,26 +10,22 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
-from annotation.checks.catalogue import CHECKS
-from annotation.checks.evidence import EvidenceMissing
-from annotation.models import Policy, TaskKind
+from annotation.models import TaskKind
 from annotation.tasks.areas import LANGUAGES
 from annotation.team import actions
 from annotation.team.forms import (
     AddForm,
-    AreasField,
     InviteForm,
     MemberForm,
     SignUpForm,
-    offer_areas,
 )
-from annotation.team.policy import FOR_ADMINISTRATORS, MAX_VERIFIERS, set_policy
 from annotation.team.progress import progress_of
+from annotation.team.reverifying import preview_reverification, reverify
 from benchwright.access import Actor, role_in
 from benchwright.accounts.actions import find_user, public_url
-from benchwright.models import LanguageModel, Project, Role, User
+from benchwright.models import Project, Role, User
 from benchwright.projects.actions import remove_member
-from benchwright.ui.forms import TextArea, offer
+from benchwright.text import storable
 from benchwright.ui.pages import ask_to_confirm, posted, project_page, refusals_on
 
 
@@ -93,7 +86,28 @@ def remove(request: HttpRequest, actor: Actor, project: Project, id: int) -> Htt
             back=reverse("members", args=[project.slug]),
         )
     remove_member(actor, project, user)
-    return redirect("members", project.slug) if role_in(actor, project) else redirect("projects")
+    if not role_in(actor, project):
+        return redirect("projects")
+    return offer_reverifying(actor, project, user) or redirect("members", project.slug)
+
+
+def offer_reverifying(actor: Actor, project: Project, user: User | None) -> HttpResponse | None:
+    if not preview_reverification(actor, project, user).reopened:
+        return None
+    query = {"member": user.username} if user else None
+    return redirect(reverse("reverify", args=[project.slug], query=query))
+
+
+@project_page()
+def reverify_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
+    name = storable(request.GET.get("member", ""))
+    user = find_user(name, or_disabled=True) if name else None
+    if request.method == "POST":
+        count = reverify(actor, project, user).reopened
+        messages.success(request, _("Reopened: %(count)d.") % {"count": count})
+        return redirect("progress", project.slug)
+    context = {"member": user, "found": preview_reverification(actor, project, user)}
+    return TemplateResponse(request, "annotation/reverify.html", context)
 
 
 @project_page()
@@ -132,79 +146,3 @@ def progress(request: HttpRequest, actor: Actor, project: Project) -> HttpRespon
     found = progress_of(project)
     context = {"progress": found, "backlog": [(kind, found.backlog[kind]) for kind in TaskKind]}
     return TemplateResponse(request, "annotation/progress.html", context)
-
-
-class PolicyForm(forms.Form):
-    guidelines = TextArea(
-        label=_("Guidelines"),
-        rows=8,
-        required=False,
-        help_text=_("Shown beside every task. Markdown and TeX work here."),
-    )
-    verifiers = forms.IntegerField(
-        label=_("Verifiers for each reference"), min_value=1, max_value=MAX_VERIFIERS
-    )
-    model = forms.ChoiceField(
-        label=_("A model that reads each claim too"),
-        required=False,
-        help_text=_("It is called after each submission, and by an audit."),
-    )
-    answer_first = forms.BooleanField(
-        label=_("Verifiers answer on their own before they see the reference"), required=False
-    )
-    shown_metadata = TextArea(
-        label=_("Metadata that a task shows"),
-        rows=2,
-        required=False,
-        help_text=_("The log's own keys, such as timestamp or feedback, one to a line."),
-    )
-    needs_evidence = AreasField(label=_("Evidence is required in"))
-    blocking = forms.MultipleChoiceField(
-        label=_("Checks that block"),
-        choices=[
-            (name, check.label) for name, check in CHECKS.items() if name != EvidenceMissing.name
-        ],
-        required=False,
-        widget=forms.CheckboxSelectMultiple,
-        help_text=_("They must be mended, or dismissed with a reason. The others only warn."),
-    )
-    fetch = forms.BooleanField(
-        label=_("Fetch the evidence's pages"),
-        required=False,
-        help_text=_("This server then calls any public host that evidence names."),
-    )
-    private_hosts = TextArea(
-        label=_("Private hosts that may be fetched too"),
-        rows=2,
-        required=False,
-        help_text=_("Names, addresses or networks, one to a line."),
-    )
-
-    def __init__(self, actor: Actor, policy: Policy, **kwargs: Any) -> None:
-        initial = forms.model_to_dict(policy)
-        for name in ("private_hosts", "shown_metadata"):
-            initial[name] = "\n".join(initial[name])
-        super().__init__(initial=initial, **kwargs)
-        offer_areas(self, "needs_evidence", policy.project)
-        names = LanguageModel.objects.values_list("name", flat=True)
-        offer(self, "model", [("", _("None")), *((name, name) for name in names)])
-        for name in FOR_ADMINISTRATORS:
-            self.fields[name].disabled = not actor.is_admin
-
-    def clean_shown_metadata(self) -> list[str]:
-        lines = self.cleaned_data["shown_metadata"].split("\n")
-        return [line.strip() for line in lines if line.strip()]
-
-    def clean_private_hosts(self) -> list[str]:
-        return str(self.cleaned_data["private_hosts"]).split()
-
-
-@project_page()
-def policy_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
-    form = PolicyForm(actor, Policy.of(project), **posted(request))
-    if form.is_valid():
-        with refusals_on(form):
-            set_policy(actor, project, **form.cleaned_data)
-            messages.success(request, _("Saved."))
-            return redirect("policy", project.slug)
-    return TemplateResponse(request, "annotation/policy.html", {"form": form})

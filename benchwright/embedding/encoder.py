@@ -48,7 +48,7 @@ class Encoder:
     def encode(self, texts: Sequence[str]) -> Vectors:
         """One unit vector per text."""
         with self._lock:
-            if self._checkpoint and not self._reference and not _has_gpu():
+            if self._checkpoint and not self._reference and not has_gpu():
                 # Each is cut to the window, but keeps the special token at its end.
                 rows = [[*ids[: self.window - 1], end] for *ids, end in self._tokenise(texts)]
                 vectors = self._onnx.encode(rows)
@@ -94,7 +94,7 @@ def encoder(name: str) -> Encoder:
 
 
 @lru_cache(maxsize=1)
-def _has_gpu() -> bool:
+def has_gpu() -> bool:
     # Importing torch takes seconds, so first see whether a GPU is likely at all.
     drivers = any(map(shutil.which, ["nvidia-smi", "rocm-smi"]))
     if not drivers and (platform.system(), platform.machine()) != ("Darwin", "arm64"):

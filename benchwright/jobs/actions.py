@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict
 from benchwright.jobs.lease import CALLING_PHASES, GRACE, LEASE
-from benchwright.jobs.registry import JOB_KINDS
+from benchwright.jobs.registry import JOB_KINDS, incidental_stages
 from benchwright.models import Job, JobState, Project, Role
 from benchwright.models.notices import notices_in
 
@@ -105,8 +105,7 @@ def resume_job(actor: Actor, job: Job) -> Job:
 
 def require_idle(project: Project, but: str = "") -> None:
     """Raise `Conflict` if a job is active in the project, other than one of the stage `but`."""
-    incidental = [kind.name for kind in JOB_KINDS.values() if kind.incidental]
-    harmless = Q(state=JobState.QUEUED, stage__in=incidental) | Q(stage=but)
+    harmless = Q(state=JobState.QUEUED, stage__in=incidental_stages()) | Q(stage=but)
     job = Job.objects.active().filter(project=project).exclude(harmless).first()
     if job:
         raise Conflict(_busy_message(job))

@@ -55,6 +55,10 @@ def register(kind: JobKind) -> None:
     JOB_KINDS[kind.name] = kind
 
 
+def incidental_stages() -> list[str]:
+    return [kind.name for kind in JOB_KINDS.values() if kind.incidental]
+
+
 def summarise(kind: JobKind, result: Mapping[str, Any]) -> str:
     return str(kind.summary) % result
 

@@ -24,13 +24,13 @@ def consensus(question: str, reference: str, answers: Sequence[str]) -> str | No
     if len(serious) < needed:
         return None
     for answer in serious:
-        agreeing = [other for other in serious if _agree(question, reference, answer, other)]
+        agreeing = [other for other in serious if agree_against(question, reference, answer, other)]
         if len(agreeing) >= needed:
             return answer
     return None
 
 
-def _agree(question: str, reference: str, one: str, other: str) -> bool:
+def agree_against(question: str, reference: str, one: str, other: str) -> bool:
     """Whether the two answers say the same thing, and that is not what the reference says."""
     options = choices.options_in(question)
     if key := choices.key_in(reference, options):

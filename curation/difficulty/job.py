@@ -18,6 +18,7 @@ from benchwright.notices import Notice
 from curation.difficulty import selection
 from curation.difficulty.keeping import apply_share
 from curation.difficulty.scoring import PanelResult, Scoring
+from curation.doubt import votes
 from curation.inference import runner
 from curation.inference.judges.cases import save_new_ratings
 from curation.inference.judges.checker import require_runtimes
@@ -57,6 +58,7 @@ def work(lease: Lease) -> dict[str, Any]:
         if causes:
             lease.warn(Notice("Not scored, and so not routed: %(causes)s.", causes=causes))
         run = _store(lease, scored_queries)
+        votes.count_votes(lease, list(scored_queries))
         result.update(
             apply_share(lease, run, only=scored_queries), suspect=count_suspects(lease.project)
         )
@@ -221,6 +223,11 @@ KIND = JobKind(
     _("Difficulty"),
     work,
     summary=_("Kept %(kept)d, dropped %(dropped)d, unscored %(unscored)d."),
-    phases={**runner.PHASES, "scoring": _("Scoring"), "selecting": _("Keeping a share")},
+    phases={
+        **runner.PHASES,
+        **votes.PHASES,
+        "scoring": _("Scoring"),
+        "selecting": _("Keeping a share"),
+    },
     queue=Queue.MODELS,
 )

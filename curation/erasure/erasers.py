@@ -28,6 +28,7 @@ from curation.models import (
     Origin,
     Original,
     Overlap,
+    PanelVote,
     Placing,
     Query,
     Rating,
@@ -169,7 +170,7 @@ class CurationEraser(Eraser):
         _forget_vectors(project, owned["revisions"])
         owned["ratings"].delete()
         owned["answers"].delete()
-        for model in (Screening, Placing, Original, Finding):
+        for model in (Screening, Placing, Original, Finding, PanelVote):
             model.objects.filter(query__in=among(ids)).delete()
         Drop.objects.filter(query__in=among(ids)).update(note="", notices=None)
         blanks = empty_values(name for name in TEXT_FIELDS if name != "history")

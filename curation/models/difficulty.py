@@ -72,3 +72,23 @@ class DifficultyRun(models.Model):
 
     class Meta:
         ordering = ["-id"]
+
+
+class PanelVote(models.Model):
+    """How the models that answered a query stand to its reference. It lapses with the text."""
+
+    query = models.OneToOneField(Query, models.CASCADE, related_name="+")
+    revision = models.ForeignKey(Revision, models.CASCADE, related_name="+")
+    voters = models.PositiveIntegerField()
+    supporting = models.JSONField(help_text="Models' names.")
+    opposing = models.JSONField(help_text="The heaviest group that agrees on something else.")
+    preferred = models.ForeignKey(
+        Answer, models.CASCADE, null=True, related_name="+", help_text="What that group says."
+    )
+    margin = models.FloatField(help_text="From -1, all for the reference, to 1.")
+    is_split = models.BooleanField(help_text="Some are against it, but they are not united.")
+    suspicion = models.FloatField(default=0, help_text="Of the query's category.")
+    overruled = models.BooleanField(default=False, help_text="A curator found it right.")
+
+    class Meta:
+        ordering = ["id"]

@@ -33,11 +33,15 @@ LABELS: dict[str, StrOrPromise] = {
     SUSPECT_REFERENCE: _("The panel agrees with itself, and not with the reference"),
 }
 
+# How much a check's open finding adds to a reference's doubt, by its name. Later apps add these.
+DOUBTS: dict[str, float] = {}
+
 
 class Finder(models.TextChoices):
     """What checked a reference. The flags of the pipeline's own stages have none."""
 
     RULE = "rule", _("Found by a rule")
+    NLI = "nli", _("Found by the NLI model")
     MODEL = "model", _("Found by a model")
     TRIAL = "trial", _("Found by running it")
     PAGE = "page", _("Found by fetching the page")

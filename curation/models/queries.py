@@ -221,7 +221,7 @@ class Query(models.Model):
         fields = {f.attname: getattr(old, f.attname) for f in old._meta.concrete_fields}
         fields.update(id=None, number=old.number + 1, origin=origin, started_from="")
         if "reference" in changes:
-            fields["verbatim"] = False
+            fields.update(verbatim=False, pasted=None)
         fields.update(changes)
         if "history" in changes:
             fields["stored_history_id"] = store_history(self.project_id, changes["history"])
@@ -272,6 +272,7 @@ class Revision(HasHistory):
     reference = models.TextField(blank=True)
     reference_origin = models.CharField(max_length=8, choices=Origin, blank=True)
     verbatim = models.BooleanField(default=False, help_text="A person gave a model's very words.")
+    pasted = models.FloatField(null=True, help_text="The reference's share, if the editor saw it.")
     evidences = models.JSONField(default=list, help_text="A list of {url, quote}.")
 
     objects = RevisionQuerySet.as_manager()

@@ -7,6 +7,7 @@ from rest_framework import serializers
 
 from benchwright.api.fields import VerbatimField, refuse_unknown
 from benchwright.items.history import ROLES
+from curation.doubt.doubts import Doubt, doubts_of
 from curation.models import Finding, Pair, Query
 from curation.models.histories import prefetch_histories
 from curation.models.queries import KIND_NAMES
@@ -65,11 +66,16 @@ class _QueryListSerializer(serializers.ListSerializer[Any]):
     def to_representation(self, data: Any) -> Any:
         queries = list(data)
         prefetch_histories(query.current for query in queries)
+        if queries:
+            assert isinstance(self.child, QuerySerializer)
+            self.child.doubts = doubts_of(queries[0].project, [query.pk for query in queries])
         return super().to_representation(queries)
 
 
 class QuerySerializer(ShowsContent, serializers.ModelSerializer[Query]):
     content_source = "revision"
+    # A list looks them up at once.
+    doubts: dict[int, Doubt] | None = None
 
     reference_origin = serializers.SerializerMethodField(help_text="file, model (a draft), person.")
     revision = serializers.IntegerField(source="revision.number")
@@ -78,6 +84,9 @@ class QuerySerializer(ShowsContent, serializers.ModelSerializer[Query]):
     similar_to = serializers.SerializerMethodField()
     copies = serializers.SerializerMethodField(help_text="Itself, and those merged into it.")
     flags = serializers.SerializerMethodField()
+    doubt = serializers.SerializerMethodField(
+        help_text="Of its reference, from 0 to 1. Null until a panel or the checks have seen it."
+    )
 
     class Meta:
         model = Query
@@ -85,7 +94,7 @@ class QuerySerializer(ShowsContent, serializers.ModelSerializer[Query]):
         fields = [
             *("id", "source_id", "reference_origin"),
             *("revision", "stage", "dropped", "duplicate_of", "similar_to", "copies"),
-            *("difficulty", "separation", "difficulty_basis", "flags"),
+            *("difficulty", "separation", "difficulty_basis", "doubt", "flags"),
             *("written", "language", "redacted", "metadata", "asked_at"),
         ]
 
@@ -97,6 +106,12 @@ class QuerySerializer(ShowsContent, serializers.ModelSerializer[Query]):
 
     def get_difficulty_basis(self, query: Query) -> str | None:
         return query.difficulty_basis or None
+
+    def get_doubt(self, query: Query) -> float | None:
+        doubts = self.doubts
+        if doubts is None:
+            doubts = doubts_of(query.project, [query.pk])
+        return doubts[query.pk].value if query.pk in doubts else None
 
     def get_similar_to(self, query: Query) -> list[int]:
         own = getattr(query, "pending", None)

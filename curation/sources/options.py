@@ -111,6 +111,9 @@ class EncodingForm(forms.Form):
     encoding = _EncodingField()
 
 
-class FilesSerializer(serializers.Serializer[None]):
+class UploadsSerializer(serializers.Serializer[None]):
     files = _UploadsApiField(source="uploads")
+
+
+class FilesSerializer(UploadsSerializer):
     encoding = serializers.CharField(default="", allow_blank=True)

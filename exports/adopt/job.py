@@ -21,7 +21,7 @@ from curation.ingest.intake import AdmittedRow, request_flags
 from curation.ingest.job import add_rows
 from curation.ingest.parsing import QueryRow
 from curation.language import detect_language
-from curation.models import Finder, Finding, IntakeRules, Query, Rejection, SourceKind, Stage
+from curation.models import Finding, IntakeRules, Query, Rejection, SourceKind, Stage
 from curation.privacy.redaction import PatternTooSlow, Redactor
 from curation.privacy.rules import cleaner_of
 from curation.privacy.suspects import find_suspects
@@ -205,7 +205,7 @@ class _Adoption:
     def _save_findings(self, saved: dict[int, _SavedRow]) -> None:
         for index, findings in enumerate(self.flags):
             if findings:
-                replace_findings(Query.objects.get(pk=saved[index].query_id), Finder.RULE, findings)
+                replace_findings(Query.objects.get(pk=saved[index].query_id), QUICK, findings)
 
 
 def _identify(

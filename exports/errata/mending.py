@@ -67,7 +67,7 @@ def _verified_since(erratum: Erratum) -> list[Revision]:
 
 def _ended_verification(review: Review, query: Query) -> bool:
     """False too for an acceptance that a second verifier or an adjudicator had to follow."""
-    if review.verdict != Verdict.ACCEPT:
+    if review.verdict != Verdict.ACCEPT or review.withdrawn:
         return False
     next_task = next((task for task in query.tasks.all() if task.pk > review.task_id), None)
     if next_task is None or next_task.kind == TaskKind.WRITE:

@@ -27,6 +27,16 @@ _REFERENCES = {
     "none": Notice("None"),
     "verified": Notice("Of all these, verified by a person who wrote none of the text"),
 }
+_WRITTEN = {
+    "typed": Notice("Typed in the editor"),
+    "pasted": Notice("Mostly pasted, from a source that is not known"),
+    "unseen": Notice("Not recorded"),
+}
+_QUOTES = {
+    "found": Notice("Found in their source"),
+    "not_found": Notice("Not found in their source"),
+    "unchecked": Notice("Not checked against their source"),
+}
 _CHANGES = {
     "added": Notice("Added"),
     "removed": Notice("Removed"),
@@ -58,6 +68,7 @@ _NAMES: dict[str, str] = {
         Notice("Dropped: erased"),
         Notice("unverified"),
         Notice("checks"),
+        Notice("doubtful"),
         Notice("duplicates"),
         Notice("personal-data"),
         Notice("empty-categories"),
@@ -96,6 +107,18 @@ class ChecklistFacts(TypedDict):
     count: int
     # Of the waiver. Empty if there is none.
     reason: str
+
+
+class CareFacts(TypedDict):
+    # By the keys of `_WRITTEN` and `_QUOTES`.
+    written: dict[str, int]
+    quotes: dict[str, int]
+    # The people who accepted its references, and those of them who had a flawed control.
+    verifiers: int
+    tested: int
+    # How many flawed controls they caught, of how many, and that share's 95% interval.
+    caught: list[int]
+    interval: list[float]
 
 
 class ChangedItems(TypedDict):
@@ -141,6 +164,8 @@ class CardRecord(ItemStatistics):
     # How many came from where, by the keys of `_QUESTIONS` and `_REFERENCES`.
     questions: dict[str, int]
     references: dict[str, int]
+    # 0.1.0 did not record it.
+    care: NotRequired[CareFacts]
     panels: list[PanelFacts]
     approvals: int
     checklist: list[ChecklistFacts]
@@ -168,7 +193,7 @@ def card_of(record: CardRecord) -> str:
 
 
 def body_of(record: CardRecord) -> str:
-    parts = (_opening, _origins, _funnel, _statistics, _approval, _history, _canary)
+    parts = (_opening, _origins, _care, _funnel, _statistics, _approval, _history, _canary)
     return _document((block for part in parts for block in part(record)), card_language(record))
 
 
@@ -241,6 +266,32 @@ def _origins(record: CardRecord) -> Iterator[_Block]:
         yield Notice(
             "Written, verified and approved by %(people)s.", people=escaped(", ".join(people))
         )
+
+
+def _care(record: CardRecord) -> Iterator[_Block]:
+    care = record.get("care")
+    if not care:
+        return
+    for headings, labels, counts in (
+        (Notice("References written by people | Items"), _WRITTEN, care["written"]),
+        (Notice("Quotes | Count"), _QUOTES, care["quotes"]),
+    ):
+        if any(counts.values()):
+            yield _Table(headings, ((label, counts[key]) for key, label in labels.items()))
+    if care["tested"]:
+        low, high = care["interval"]
+        yield Notice(
+            "Of its %(verifiers)s verifiers, %(tested)s were given flawed references as controls, "
+            "and caught %(caught)s of %(total)s (interval of confidence: %(low)s to %(high)s).",
+            verifiers=care["verifiers"],
+            tested=care["tested"],
+            caught=care["caught"][0],
+            total=care["caught"][1],
+            low=f"{low:.0%}",
+            high=f"{high:.0%}",
+        )
+    elif care["verifiers"]:
+        yield Notice("Its verifiers were not tested with flawed references.")
 
 
 def _funnel(record: CardRecord) -> Iterator[_Block]:

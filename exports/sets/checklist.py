@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
+from benchwright.database.bulk import among
 from benchwright.errors import Refused
 from benchwright.items.kinds import JUDGED, overused_keys
+from curation.doubt.doubts import DOUBTFUL, most_doubtful
 from curation.models import Finding, Pair, Revision, Stage
 from exports.formats.item import PRIVATE
 from exports.models import QuestionSet, ReleaseItem, SetEvent, SetEventKind
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 LABELS: dict[str, StrOrPromise] = {
     "unverified": _("Unverified items"),
     "checks": _("Items with open checks"),
+    "doubtful": _("Doubtful references"),
     "duplicates": _("Undecided duplicates"),
     "personal-data": _("Items that may hold personal data"),
     "empty-categories": _("Empty categories"),
@@ -80,6 +83,7 @@ def checklist_of(
         # By revision: a waiver does not cover what is written later.
         "unverified": {str(rev): pk for pk, rev in unverified.values_list("pk", "revision")},
         "checks": {str(pk): query for pk, name, query in flags if name not in PERSONAL},
+        "doubtful": {str(rev): pk for pk, rev in _doubtful(question_set)},
         "duplicates": {f"{a} {b}": a for a, b in pairs.values_list("query", "match")},
         "personal-data": {str(pk): query for pk, name, query in flags if name in PERSONAL},
         "empty-categories": {name: name for name in _empty_categories(question_set)},
@@ -94,6 +98,14 @@ def checklist_of(
         )
         for name in LABELS
     ]
+
+
+def _doubtful(question_set: QuestionSet) -> list[tuple[int, int]]:
+    """Each one's id and its revision's, the most doubtful first."""
+    doubts = most_doubtful(question_set.project, Q(query__sets=question_set))
+    ids = [pk for pk, doubt in doubts.items() if doubt.value >= DOUBTFUL]
+    revisions = dict(question_set.queries.filter(pk__in=among(ids)).values_list("pk", "revision"))
+    return [(pk, revisions[pk]) for pk in ids]
 
 
 def _waiver(events: Sequence[SetEvent], entry: str, subjects: Collection[str]) -> SetEvent | None:

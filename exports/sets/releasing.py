@@ -33,6 +33,7 @@ from exports.releases.storing import require_new_version, store_release
 from exports.sets.actions import SPLIT_OPTIONS
 from exports.sets.approval import ApprovalStatus
 from exports.sets.contents import items_to_release
+from exports.sets.provenance import care_facts
 from exports.sets.reviewing import require_approved
 
 _MAX_LISTED_IDS = 50
@@ -69,6 +70,7 @@ def save_card_record(
         shares = {name: statistics["splits"][name] / release.size for name in (DEV, PRIVATE)}
         shares["seed"] = 0
     sources = [(file.name, file.read) for file in files] or _source_counts(items)
+    origins = _reference_origins(items)
     record: CardRecord = {
         "description": publishing.description,
         "licence": publishing.licence,
@@ -87,7 +89,10 @@ def save_card_record(
         "funnel": _funnel(project),
         "languages": _count(items, "query__language"),
         "questions": _question_origins(items),
-        "references": _reference_origins(items),
+        "references": items.aggregate(
+            **{name: Count("pk", filter=test) for name, test in origins.items()}
+        ),
+        "care": care_facts(project, items, origins["people"]),
         "panels": _panels(items),
         "approvals": len(status.approvals) if status else 0,
         "checklist": _checklist(status, clean) if status else [],
@@ -174,7 +179,7 @@ def _question_origins(items: QuerySet[ReleaseItem]) -> dict[str, int]:
     return {"real": items.count() - written - adopted, "written": written, "adopted": adopted}
 
 
-def _reference_origins(items: QuerySet[ReleaseItem]) -> dict[str, int]:
+def _reference_origins(items: QuerySet[ReleaseItem]) -> dict[str, Q]:
     from_a_model = Revision.objects.filter(
         Q(started_from="draft") | Q(started_from__startswith="model:"),
         query__in=items.values("query"),
@@ -182,7 +187,7 @@ def _reference_origins(items: QuerySet[ReleaseItem]) -> dict[str, int]:
     by_people = Q(revision__reference_origin=Origin.PERSON)
     began_as_draft = Q(query__in=from_a_model.values("query"))
     verified = Q(query__stage=Stage.VERIFIED, query__revision=F("revision"))
-    kinds = {
+    return {
         "file": Q(revision__reference_origin=Origin.FILE),
         "people": by_people & ~began_as_draft,
         "people_from_model": by_people & began_as_draft & Q(revision__verbatim=False),
@@ -191,7 +196,6 @@ def _reference_origins(items: QuerySet[ReleaseItem]) -> dict[str, int]:
         "none": Q(revision__reference_origin=""),
         "verified": verified,
     }
-    return items.aggregate(**{name: Count("pk", filter=test) for name, test in kinds.items()})
 
 
 def _panels(items: QuerySet[ReleaseItem]) -> list[PanelFacts]:

@@ -1,6 +1,7 @@
 """Every route, walked as each kind of visitor, so that a new one cannot forget its guard."""
 
 import copy
+import io
 import itertools
 import re
 from contextlib import nullcontext
@@ -14,6 +15,9 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, resolve
 
+from annotation.library.actions import add_documents
+from benchwright.access import COMMAND_LINE
+from curation.sources.uploads import Upload
 from tests.contract import schema
 from tests.model_server import fails, opinion, says
 from tests.support import Person, item
@@ -88,6 +92,9 @@ def paths(project, verified, load, cli, ann, cora, file, server):
     cli("suite", "freeze", "s", "1")
     invited = cli("user", "add", "newcomer", "--json").json["invite_url"]
     link = cli("member", "invite", "p", "--note", MARKUP, "--json").json
+    add_documents(COMMAND_LINE, project, [Upload(f"{MARKUP}.txt", io.BytesIO(MARKUP.encode()))])
+    document = project.documents.get()
+    project.controls.create(query=query, revision=query.current, flawed=True, note=MARKUP)
     ids = {
         "parts": part,
         "tokens": cora.user.tokens.get().pk,
@@ -95,6 +102,7 @@ def paths(project, verified, load, cli, ann, cora, file, server):
         "submissions": project.submissions.get().pk,
         "runs": project.submissions.get().run_id,
         "autosaves": 1,
+        **dict.fromkeys(["library", "documents"], document.pk),
         "snapshots": query.snapshots.create(url=MARKUP, text=MARKUP).pk,
         "invitations": link["id"],
         **dict.fromkeys(["queries", "clusters"], query.pk),

@@ -31,6 +31,7 @@ class EvidenceMismatch:
 
     span: Span
     quoted_instead: list[str]
+    of_numbers: bool = False
 
 
 class _Weights(NamedTuple):
@@ -136,7 +137,7 @@ class EvidenceSupport:
             if others:
                 distinct = list(dict.fromkeys(others))
                 span = (claimed.start, claimed.end)
-                by_words[claimed.words] = EvidenceMismatch(span, distinct[:3])
+                by_words[claimed.words] = EvidenceMismatch(span, distinct[:3], of_numbers=True)
         return list(reversed(by_words.values()))
 
     def _same_subject(self, claimed: Quantity, quoted: Quantity) -> bool:

@@ -5,6 +5,7 @@ from django.conf import settings
 
 from annotation.team import actions
 from annotation.team.api import JoinLinkSerializer, MemberSerializer
+from annotation.team.terminal import offer_reverify, run_reverify
 from benchwright.accounts.actions import LINK_LIFETIME, find_user
 from benchwright.command import ProductCommand, Result, positive
 from benchwright.models import Role
@@ -16,17 +17,18 @@ class Command(ProductCommand):
     help = "List or invite a project's members, and set their roles and areas."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        _list, change, remove, invite, revoke = verbs = self.add_verbs(
+        _list, change, remove, reverify, invite, revoke = verbs = self.add_verbs(
             parser,
             list="show the members, and the links that have not been used",
             set="add an existing account, or change a member",
             remove="take someone out of the project; their work stays",
+            reverify="reopen, for others, what rests on one person's word",
             invite="print a link with which one person can join",
             revoke="end a link",
         )
         for verb in verbs:
             verb.add_argument("project", metavar="PROJECT")
-        for verb in (change, remove):
+        for verb in (change, remove, reverify):
             verb.add_argument("name", metavar="NAME")
         for verb in (change, invite):
             verb.add_argument("--role", choices=Role.values)
@@ -48,10 +50,14 @@ class Command(ProductCommand):
             if not self.as_json:
                 self.say(f"For one person, within {LINK_LIFETIME.days} days: {url}")
             return {**JoinLinkSerializer(invited.link).data, "url": url}
+        if verb == "reverify":
+            return run_reverify(self, project, find_user(options["name"], or_disabled=True))
         if verb == "set":
             actions.set_member(self.actor, project, find_user(options["name"]), **given)
         elif verb == "remove":
-            remove_member(self.actor, project, find_user(options["name"], or_disabled=True))
+            user = find_user(options["name"], or_disabled=True)
+            remove_member(self.actor, project, user)
+            offer_reverify(self, project, user)
         elif verb == "revoke":
             actions.revoke_link(self.actor, project, options["id"])
         members = project.memberships.select_related("user")

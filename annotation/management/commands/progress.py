@@ -2,7 +2,8 @@ from argparse import ArgumentParser
 from dataclasses import asdict
 from typing import Any
 
-from annotation.team.progress import progress_of
+from annotation.controls.scores import Rate
+from annotation.team.progress import MemberWork, progress_of
 from benchwright.command import ProductCommand, Result
 
 
@@ -36,6 +37,15 @@ class Command(ProductCommand):
                 for person in progress.people
             ],
         )
+        verifiers = [
+            person for person in progress.people if person.verified or person.controls.caught.total
+        ]
+        if verifiers:
+            headings = ["Name", "Flaws caught", "Right ones turned down", "Seconds", "Words"]
+            self.table(headings, map(_care, verifiers))
+        for person in progress.people:
+            for concern in person.concerns:
+                self.warn(f"{concern} `member reverify` reopens their items.")
         agreement = progress.agreement
         if agreement.references:
             alpha = ""
@@ -46,6 +56,16 @@ class Command(ProductCommand):
                 f"References with several verdicts: {agreement.references}; {same} agree{alpha}."
             )
         return asdict(progress)
+
+
+def _care(person: MemberWork) -> tuple[object, ...]:
+    rates = map(_rate, (person.controls.caught, person.controls.false_rejections))
+    pace = (person.pace.seconds, person.pace.words) if person.pace.verdicts else ("—", "—")
+    return person.name, *rates, *pace
+
+
+def _rate(rate: Rate) -> str:
+    return f"{rate.count}/{rate.total} ({rate.low:.0%} to {rate.high:.0%})" if rate.total else "—"
 
 
 def _share(value: float | None) -> str:

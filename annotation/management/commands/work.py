@@ -2,10 +2,12 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotation.editing.arguments import add_dismiss_argument, add_item_arguments, item_fields
-from annotation.models import Task, TaskKind, Verdict
+from annotation.models import Policy, Task, TaskKind, Verdict
 from annotation.models.tasks import VERDICTS
 from annotation.tasks import queue, submitting
 from annotation.tasks.context import TaskContext
+from annotation.tasks.control_tasks import has_run_out_of_practice
+from annotation.tasks.eligibility import membership_of
 from annotation.tasks.feedback import feedback_for
 from annotation.tasks.own_answers import give_own_answer
 from annotation.tasks.serializers import (
@@ -63,7 +65,7 @@ class Command(ProductCommand):
             return self._next(actor, project, options)
         if options["verb"] == "feedback":
             return self._feedback(actor, project)
-        task = project.tasks.filter(pk=options["id"]).first()
+        task = Task.with_controls.filter(project=project, pk=options["id"]).first()
         if task is None:
             raise NotFound(f"This project has no task {options['id']}.")
         if options["verb"] == "answer":
@@ -72,6 +74,8 @@ class Command(ProductCommand):
         _finish(actor, task, options)
         receipt = ReceiptSerializer(task).data
         self.say(f"Task {task.pk} is {task.state}.")
+        if receipt["lesson"]:
+            self.say(receipt["lesson"])
         if receipt["flags"] and options["verb"] == "write":
             self.warn(f"The checks found: {', '.join(receipt['flags'])}.")
         return receipt
@@ -80,6 +84,8 @@ class Command(ProductCommand):
         task = queue.next_task(actor, project, options["kind"], revisit=options["revisit"])
         if task:
             return self._show(TaskContext(actor, task))
+        if has_run_out_of_practice(Policy.of(project), membership_of(actor, project)):
+            self.warn("They are a newcomer who has not passed, and no control is left for them.")
         counts = vars(queue.backlog_of(actor, project, options["kind"]))
         reasons = ", ".join(
             f"{reason.replace('_', ' ')} {count}" for reason, count in counts.items() if count

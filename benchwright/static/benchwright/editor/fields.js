@@ -22,6 +22,7 @@ export function read() {
   const content = {};
   for (const name of TEXTS) if (form.elements[name]) content[name] = form.elements[name].value;
   if (versions) content.version = Number(versions.value);
+  if (form.elements.pasted?.value) content.pasted = Number(form.elements.pasted.value);
   if (hasMessageRows) content.history = readMessages();
   if (rows) {
     const filled = allRows().map(boxes).filter(([url, quote]) => url.value || quote.value);
@@ -35,6 +36,7 @@ export function read() {
 
 export function write(content) {
   for (const name of TEXTS) if (form.elements[name] && name in content) form.elements[name].value = content[name];
+  if (form.elements.pasted && "pasted" in content) form.elements.pasted.value = content.pasted;
   if (versions && content.version) versions.value = content.version;
   for (const box of content.payload ? payloadBoxes() : []) box.value = typed(content.payload[box.dataset.field]) || (box.options?.[0].value ?? "");
   if (hasMessageRows && content.history) writeMessages(content.history);

@@ -4,11 +4,13 @@ import { showStatus, troubleWith } from "./autosave.js";
 import { csrfToken, form, onEdit, state } from "./fields.js";
 
 const PAUSE = 500;
+const LONGEST_WAIT = 30000;
 const live = document.querySelector("[data-live]");
 const commenting = document.querySelector("[data-commenting]");
 const storageKey = `draft remark ${state.key}`;
 let timer;
 let asked = 0;
+let wait = PAUSE;
 
 function post(url, source) {
   const body = new FormData(source);
@@ -21,9 +23,19 @@ async function refresh() {
   const number = ++asked;
   const response = await post(live.dataset.live, form);
   const html = response?.ok && (await response.text());
-  if (!html || number !== asked || live.contains(document.activeElement)) return;
-  live.innerHTML = html;
-  setMaths(live);
+  if (!html || number !== asked) return;
+  if (!live.contains(document.activeElement)) {
+    live.innerHTML = html;
+    setMaths(live);
+  }
+  awaitReading();
+}
+
+// A worker reads the claims. Ask for what it found, less and less often, in case there is none.
+function awaitReading() {
+  if (!live.querySelector("[data-waiting]") || wait > LONGEST_WAIT) return;
+  timer = setTimeout(refresh, wait);
+  wait *= 1.2;
 }
 
 // On a narrow screen the side column lies below the form, so the checks move in above its buttons.
@@ -42,8 +54,10 @@ if (checks) {
 }
 
 if (live) {
+  awaitReading();
   onEdit(() => {
     clearTimeout(timer);
+    wait = PAUSE;
     timer = setTimeout(refresh, PAUSE);
   });
 }

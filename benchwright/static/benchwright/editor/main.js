@@ -3,11 +3,24 @@ import { discardStored, recover, save, submitting, showStatus } from "./autosave
 import { compare, isComparing, showComparison } from "./compare.js";
 import { csrfToken, form, isSame, read, state, write } from "./fields.js";
 import "./kinds.js";
+import "./library.js";
 import { unsentComment } from "./live.js";
 
 const leavingForms = [form, document.getElementById("leave")];
 let saving = false;
 let cleared = false;
+
+// How many of the reference's characters were pasted. Deleting text cannot leave more than it has.
+const { pasted, reference } = form.elements;
+if (pasted) {
+  let kept = 0;
+  pasted.value ||= 0;
+  reference.addEventListener("beforeinput", () => (kept = reference.value.length - (reference.selectionEnd - reference.selectionStart)));
+  reference.addEventListener("input", ({ inputType }) => {
+    const added = ["insertFromPaste", "insertFromDrop"].includes(inputType) ? reference.value.length - kept : 0;
+    pasted.value = Math.min(Math.min(Number(pasted.value), kept) + added, reference.value.length);
+  });
+}
 
 recover();
 if (state.other && !isSame(state.other, read())) {

@@ -1,0 +1,1 @@
+"""References that are known to be right or flawed, by which verifiers' care is measured."""

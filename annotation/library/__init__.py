@@ -1,0 +1,1 @@
+"""A project's own sources, and finding passages in them to quote."""

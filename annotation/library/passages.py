@@ -1,0 +1,35 @@
+"""Cutting a document into passages that are fit to quote."""
+
+import re
+from collections.abc import Iterator
+
+from benchwright.text import spoken_length
+
+MAX_CHARACTERS = 500
+
+# In letters, so that a Chinese passage says about as much as an English one.
+_LONGEST = 750
+_SENTENCE = re.compile(r"(?s).*?(?:[。！？][”’」）]*|[.!?][\"”’)]*\s|\n|\Z)")
+# A sentence that is too long is cut after one of these.
+_PIECE = re.compile(r"(?s).{1,249}(?:[\s，；、,;]|\Z)|.{1,250}")
+
+
+def passages_of(text: str) -> list[str]:
+    """Whole sentences, each passage an exact stretch of the text."""
+    passages = []
+    passage = ""
+    for sentence in _sentences(text):
+        if not _fits(passage + sentence):
+            passages.append(passage)
+            passage = ""
+        passage += sentence
+    return [each.strip() for each in [*passages, passage] if each.strip()]
+
+
+def _sentences(text: str) -> Iterator[str]:
+    for sentence in _SENTENCE.findall(text):
+        yield from [sentence] if _fits(sentence) else _PIECE.findall(sentence)
+
+
+def _fits(text: str) -> bool:
+    return len(text) <= MAX_CHARACTERS and spoken_length(text) <= _LONGEST

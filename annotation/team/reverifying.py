@@ -1,0 +1,86 @@
+"""Verifying again what rests on one person's word, or has fewer verifiers than the policy wants."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Count, F, Q, QuerySet
+
+from annotation.models import Policy, Review, TaskKind, Verdict
+from annotation.tasks.opening import new_task, open_tasks
+from annotation.tasks.outcomes import most_doubtful_share
+from benchwright.access import Actor, audit, require
+from benchwright.chunks import chunked
+from benchwright.models import Project, Role, User
+from curation.models import Query, Stage
+
+# Given some queries' ids, how many of them each set or release has, by its name. `exports` fills
+# in "sets" and "releases".
+HOLDERS: dict[str, Callable[[Project, Collection[int]], dict[str, int]]] = {}
+
+
+@dataclass(frozen=True)
+class Reverification:
+    reopened: int
+    queries: list[int]
+    sets: dict[str, int]
+    # A release never changes, so it goes on saying that they were verified.
+    releases: dict[str, int]
+
+
+def preview_reverification(actor: Actor, project: Project, user: User | None) -> Reverification:
+    """What `reverify` would do."""
+    require(actor, project, Role.CURATOR)
+    return _described(project, list(_short_of_verifiers(project, user)))
+
+
+@transaction.atomic
+def reverify(actor: Actor, project: Project, user: User | None) -> Reverification:
+    """With a `user`, their acceptances stop counting, also on items that are still in work."""
+    require(actor, project, Role.CURATOR)
+    short = _short_of_verifiers(project, user)
+    if user:
+        _acceptances(project).filter(reviewer=user).update(withdrawn=True)
+    for chunk in chunked(short):
+        queries = Query.objects.filter(pk__in=chunk)
+        open_tasks(
+            [new_task(each, TaskKind.VERIFY, answer_first=short[each.pk]) for each in queries]
+        )
+    audit(actor, project, "member.reverify", user=user and user.pk, count=len(short))
+    return _described(project, list(short))
+
+
+def _acceptances(project: Project) -> QuerySet[Review]:
+    """Those that count for their query's current text."""
+    accepting = Review.objects.filter(
+        task__project=project, verdict=Verdict.ACCEPT, withdrawn=False
+    )
+    return accepting.filter(revision=F("task__query__revision")).order_by()
+
+
+def _short_of_verifiers(project: Project, user: User | None) -> dict[int, bool]:
+    """The verified queries that lack some without this person, and whether for being doubtful."""
+    policy = Policy.of(project)
+    doubtful = set(most_doubtful_share(policy))
+    theirs = Q(reviewer=user) if user else Q(pk=None)
+    rows = (
+        _acceptances(project)
+        .filter(task__query__stage=Stage.VERIFIED)
+        .values_list("task__query")
+        .annotate(
+            own=Count("pk", filter=theirs),
+            verifiers=Count("pk", filter=~theirs & Q(task__kind=TaskKind.VERIFY)),
+            adjudicators=Count("pk", filter=~theirs & Q(task__kind=TaskKind.ADJUDICATE)),
+        )
+    )
+    short = {}
+    for query, own, verifiers, adjudicators in sorted(rows):
+        needed = max(policy.verifiers, 2 if query in doubtful else 1)
+        if (own or not user) and not adjudicators and verifiers < needed:
+            short[query] = query in doubtful and verifiers > 0
+    return short
+
+
+def _described(project: Project, ids: list[int]) -> Reverification:
+    holders = {name: count_in(project, ids) for name, count_in in HOLDERS.items()}
+    return Reverification(len(ids), ids, **holders)

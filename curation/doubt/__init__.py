@@ -1,0 +1,1 @@
+"""How doubtful each reference is, from the panel's votes and the checks."""

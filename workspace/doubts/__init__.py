@@ -1,0 +1,1 @@
+"""The queue of the most doubtful references, in work or in a release."""
