@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from annotation.checks.base import CheckInput
 from annotation.checks.kinds import Incomplete, RepeatedOptions
 from annotation.checks.reference import PersonalData
-from annotation.checks.runner import replace_findings
+from annotation.checks.runner import QUICK, replace_findings
 from benchwright.access import audit
 from benchwright.errors import Refused
 from benchwright.items.content import ItemContent
