@@ -10,7 +10,7 @@ from annotation.checks import readings
 from annotation.checks.runner import CheckRunner, in_scope
 from annotation.models import ClaimReading
 from benchwright.chunks import chunked
-from benchwright.entailment import Entailment, Pair
+from benchwright.entailment import Pair
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
@@ -32,40 +32,32 @@ def read_claims(lease: Lease, ids: Sequence[int]) -> None:
     lease.begin("reading", total=len(ids))
     for chunk in in_chunks(ids):
         claims = (claim for query in chunk for claim in readings.claims_of(query.current.content))
-        pairs = {claim.pair for claim in claims}
-        unread = pairs - readings.stored_readings(lease.project, pairs).keys()
-        for batch in chunked(sorted(unread, key=lambda pair: len("".join(pair))), _AT_ONCE):
-            found = _read(lease, batch)
-            if found is None:
-                return
-            with lease.commit():
-                _store(lease, batch, found)
+        if not _read(lease, {claim.pair for claim in claims}):
+            return
         with lease.commit(advance=len(chunk)):
             pass
 
 
-def _read(lease: Lease, pairs: Sequence[Pair]) -> list[Entailment] | None:
+def _read(lease: Lease, pairs: set[Pair]) -> bool:
+    """Read and store those that have no reading yet. False if the model cannot be had."""
     # Imported here, so that other commands do not load NumPy.
     from benchwright.entailment.model import nli_model
 
-    try:
-        return nli_model(settings.NLI_MODEL).read(pairs)
-    except Refused as refusal:
-        lease.warn(sentences(str(refusal), Notice("Only rules compared references and quotes.")))
-        return None
-
-
-def _store(lease: Lease, pairs: Sequence[Pair], found: Sequence[Entailment]) -> None:
-    rows = [
-        ClaimReading(project=lease.project, key=readings.key_of(pair), **entailment._asdict())
-        for pair, entailment in zip(pairs, found, strict=True)
-    ]
-    ClaimReading.objects.bulk_create(
-        rows,
-        update_conflicts=True,
-        unique_fields=["project", "key"],
-        update_fields=["follows", "contradicts", "premise", "claim", "query"],
-    )
+    unread = pairs - readings.stored_readings(lease.project, pairs).keys()
+    for batch in chunked(sorted(unread, key=lambda pair: len("".join(pair))), _AT_ONCE):
+        try:
+            found = nli_model(settings.NLI_MODEL).read(batch)
+        except Refused as refusal:
+            only_rules = Notice("Only rules compared references and quotes.")
+            lease.warn(sentences(str(refusal), only_rules))
+            return False
+        rows = [
+            ClaimReading(project=lease.project, key=readings.key_of(pair), **entailment._asdict())
+            for pair, entailment in zip(batch, found, strict=True)
+        ]
+        with lease.commit():
+            ClaimReading.objects.bulk_create(rows, ignore_conflicts=True)
+    return True
 
 
 def _work(lease: Lease) -> dict[str, Any]:
@@ -74,13 +66,9 @@ def _work(lease: Lease) -> dict[str, Any]:
     lease.begin("reading")
     # The newest first: someone is looking at those.
     while settings.NLI_MODEL and (rows := list(waiting.order_by("-pk")[: _AT_ONCE // 4])):
-        pairs = [Pair(row.premise, row.claim) for row in rows]
-        found = _read(lease, pairs)
-        if found is None:
+        if not _read(lease, {Pair(row.premise, row.claim) for row in rows}):
             break
         with lease.commit(advance=len(rows)):
-            _store(lease, pairs, found)
-            # Any that is left was asked of another model than the one that is set now.
             waiting.filter(pk__in=[row.pk for row in rows]).delete()
             queries = in_scope(lease.project, {}).filter(pk__in=[row.query_id for row in rows])
             CheckRunner(lease.project).check_again(queries.select_related("revision"))

@@ -82,7 +82,11 @@ class AuditStage(InferenceStage[AuditOptions]):
         require_budget(options.budget, [find_model(name)] if name else [])
 
     def job_options(self, project: Project, options: AuditOptions) -> dict[str, Any]:
-        return {**super().job_options(project, options), "model": options.model_name(project)}
+        stored = {**super().job_options(project, options), "model": options.model_name(project)}
+        if not options.fast:
+            # As in a job that an earlier version queued, so that the same request joins it.
+            del stored["fast"]
+        return stored
 
     def preview(self, project: Project, options: AuditOptions) -> Estimate:
         job_options = self.job_options(project, options)

@@ -37,7 +37,7 @@ class EvidenceWeak(Check):
 
     def find(self, item: CheckInput) -> Iterator[Finding]:
         spans = item.support.unsupported_spans() if item.support else []
-        if spans and not item.readings.has_support:
+        if spans and not (item.readings.has_support or item.readings.is_refuted):
             yield self.finding_at(item.reference, spans)
         elif item.evidences and not item.quotes:
             yield self.finding()

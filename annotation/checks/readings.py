@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.checks.text.meaning import Claim, claims_in
-from annotation.models import ClaimReading
+from annotation.models import ClaimReading, UnreadClaim
 from benchwright.chunks import chunked
 from benchwright.entailment import Entailment, Pair
 from benchwright.items.content import ItemContent
@@ -37,16 +37,16 @@ def key_of(pair: Pair) -> str:
 
 def stored_readings(project: Project, pairs: Collection[Pair]) -> dict[Pair, Entailment]:
     by_key = {key_of(pair): pair for pair in pairs}
-    read = ClaimReading.objects.filter(project=project).exclude(follows=None).order_by()
+    read = ClaimReading.objects.filter(project=project).order_by()
     return {
-        by_key[row.key]: Entailment(row.follows or 0, row.contradicts or 0)
+        by_key[row.key]: Entailment(row.follows, row.contradicts)
         for keys in chunked(by_key)
         for row in read.filter(key__in=keys)
     }
 
 
-def unread_claims(project: Project) -> QuerySet[ClaimReading]:
-    return ClaimReading.objects.filter(project=project, follows=None)
+def unread_claims(project: Project) -> QuerySet[UnreadClaim]:
+    return UnreadClaim.objects.filter(project=project)
 
 
 def request_readings(project: Project, pairs: Sequence[Pair], query_id: int | None) -> bool:
@@ -55,13 +55,11 @@ def request_readings(project: Project, pairs: Sequence[Pair], query_id: int | No
     if project.archived_at or (last and _lacked_the_model(last)):
         return False
     rows = [
-        ClaimReading(project=project, key=key_of(pair), query_id=query_id, **pair._asdict())
+        UnreadClaim(project=project, key=key_of(pair), query_id=query_id, **pair._asdict())
         for pair in dict.fromkeys(pairs)
     ]
-    with transaction.atomic():
-        ClaimReading.objects.bulk_create(
-            rows, update_conflicts=True, unique_fields=["project", "key"], update_fields=["query"]
-        )
+    with transaction.atomic(savepoint=False):
+        UnreadClaim.objects.bulk_create(rows, ignore_conflicts=True)
         if not (last and last.is_active):
             queue_reading(project)
     return True

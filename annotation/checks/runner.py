@@ -18,6 +18,7 @@ from annotation.evidence.library import quotes_in_library
 from annotation.models import Policy
 from annotation.revisions.actions import text_of
 from benchwright.access import Actor, audit
+from benchwright.entailment import Pair
 from benchwright.errors import Refused
 from benchwright.models import Project
 from benchwright.notices import labelled, worded
@@ -56,21 +57,19 @@ class CheckRunner:
         self.policy = policy or Policy.of(project)
         # What became of the claims that it asked a worker to read: "", WAITING or NO_MODEL.
         self.reading = ""
+        self._unread: list[Pair] = []
         self._project = project
         self._redactor = redactor_of(IntakeRules.of(project))
 
-    def run_rules(self, revision: Revision, *, ask: bool = False) -> list[Finding]:
+    def run_rules(self, revision: Revision) -> list[Finding]:
         """Run the checks that need not wait for a model, a fetch or a test. No finding is saved.
 
-        They use what the NLI model has read already. With `ask`, a worker is to read the rest.
+        They use what the NLI model has read already. `request_readings` asks for the rest.
         """
         content = revision.content
         claims = claims_of(content)
         found = stored_readings(self._project, [claim.pair for claim in claims])
-        unread = [claim.pair for claim in claims if claim.pair not in found]
-        if ask and unread:
-            is_asked = request_readings(self._project, unread, revision.query_id)
-            self.reading = WAITING if is_asked else NO_MODEL
+        self._unread = [claim.pair for claim in claims if claim.pair not in found]
         labels = {revision.category, revision.subcategory}
         item = CheckInput(
             **content.values(),
@@ -82,6 +81,15 @@ class CheckRunner:
         )
         checks = [check for check in CHECKS.values() if item.needs_judge or not check.prose_only]
         return [finding for check in checks for finding in check.find(item)]
+
+    def request_readings(self, query_id: int | None) -> None:
+        """Have a worker read what the last `run_rules` lacked, and then check this query again.
+
+        Ask in the transaction that stores a text, or the worker might check the one before it.
+        """
+        if self._unread:
+            is_asked = request_readings(self._project, self._unread, query_id)
+            self.reading = WAITING if is_asked else NO_MODEL
 
     def check_again(self, queries: Iterable[Query]) -> None:
         """Store what `run_rules` finds now. The caller holds the transaction."""
@@ -105,7 +113,7 @@ class CheckRunner:
         if trial:
             others = [finding for finding in others if finding.finder != Finder.TRIAL]
             others += trial_findings(content)
-        return _reuse_rows(self.run_rules(content, ask=True), from_rules, content) + others
+        return _reuse_rows(self.run_rules(content), from_rules, content) + others
 
     def alerts(self, findings: Iterable[Finding]) -> list[Alert]:
         grouped = defaultdict(list)

@@ -13,6 +13,7 @@ from benchwright.access import Actor, audit, require
 from benchwright.chunks import chunked
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.models import Project, Role
+from curation.doubt.doubts import most_doubtful
 from curation.models import Query, Stage
 from curation.queries.actions import drop_query
 
@@ -63,7 +64,8 @@ def propose_controls(actor: Actor, project: Project, count: int) -> list[Control
     verified = project.queries.kept().filter(stage=Stage.VERIFIED)
     unused = verified.exclude(revision__in=project.controls.values("revision"))
     chance = random.Random()
-    ids = list(unused.values_list("pk", flat=True))
+    # One that anything speaks against is not known to be right.
+    ids = sorted(set(unused.values_list("pk", flat=True)) - most_doubtful(project).keys())
     found: list[tuple[Query, str]] = []
     for chunk in chunked(chance.sample(ids, min(len(ids), _MOST_LOOKED_AT))):
         queries = list(Query.objects.filter(pk__in=chunk).select_related("revision"))
@@ -75,7 +77,7 @@ def propose_controls(actor: Actor, project: Project, count: int) -> list[Control
             break
     if not found:
         raise Refused(
-            _("No verified item that is not a control yet has a number or a key to change.")
+            _("No verified item is left that is free of doubt, and has a number or a key.")
         )
     controls = [
         Control(

@@ -25,7 +25,7 @@ class ControlSerializer(serializers.ModelSerializer[Control]):
     original = serializers.CharField(source="revision.reference", help_text="Before any planting.")
     state = serializers.CharField(help_text="proposed, approved or retired.")
     sound = serializers.BooleanField(
-        source="is_sound", default=True, help_text="False once its query has changed."
+        source="is_sound", default=True, help_text="False once its item is edited or reopened."
     )
 
     class Meta:

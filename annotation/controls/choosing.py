@@ -2,12 +2,15 @@
 
 import random
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Abs
 
 from annotation.controls.scores import CORRECT, counted_verdicts
 from annotation.models import Control, Policy, Review, Task, TaskKind
 from benchwright.models import Membership, Role
 from curation.models import Revision
+
+_CANDIDATES = 3
 
 
 def must_practise(policy: Policy, member: Membership) -> bool:
@@ -34,10 +37,12 @@ def unseen_controls(member: Membership, in_areas: Q) -> QuerySet[Control]:
     return controls.exclude(Q(query__in=had) | Q(query__in=wrote) | Q(approved_by=user))
 
 
-def draw_control(member: Membership, in_areas: Q) -> Control | None:
-    """A right and a flawed one are equally likely, as long as there are both."""
+def draw_control(member: Membership, in_areas: Q, query_id: int) -> Control | None:
+    """To stand in for that query. Right and flawed are equally likely while there are both."""
     controls = unseen_controls(member, in_areas).select_related("revision", "query")
+    # A task shows its query's number, and one from a much older log would stand out.
+    nearest_first = controls.order_by(Abs(F("query") - query_id), "pk")
     for flawed in random.sample([True, False], 2):
-        if control := controls.filter(flawed=flawed).order_by("?").first():
-            return control
+        if nearest := list(nearest_first.filter(flawed=flawed)[:_CANDIDATES]):
+            return random.choice(nearest)
     return None

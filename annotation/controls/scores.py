@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 
 from annotation.models import ControlState, ControlVerdict, Verdict
 
@@ -44,7 +44,9 @@ class ControlScore:
 
 def counted_verdicts(project_id: int) -> QuerySet[ControlVerdict]:
     verdicts = ControlVerdict.objects.filter(task__project=project_id)
-    return verdicts.exclude(task__control__state=ControlState.RETIRED)
+    # Whoever turned down a "right" reference that was corrected later may have seen why.
+    was_corrected = ~_FLAWED & ~Q(task__query__revision=F("task__control__revision"))
+    return verdicts.exclude(Q(task__control__state=ControlState.RETIRED) | was_corrected)
 
 
 def scores_by_person(project_id: int) -> defaultdict[str, ControlScore]:

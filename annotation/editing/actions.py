@@ -114,6 +114,7 @@ def _after_revision(actor: Actor, query: Query, old: Revision, action: str) -> N
     if new.reference:
         check_runner = CheckRunner(query.project)
         save_findings(actor, query, check_runner.findings_for(query, new), {})
+        check_runner.request_readings(query.pk)
         if text_of(new) != text_of(old):
             queue_recheck(check_runner.policy, query)
     query.refresh_from_db()

@@ -63,9 +63,7 @@ def write_question(
         if created:
             _store(actor, query, admitted)
             save_findings(actor, query, findings, dismiss or {})
-            if check_runner.reading:
-                # So that the worker knows which query to check again.
-                check_runner.run_rules(query.current, ask=True)
+            check_runner.request_readings(query.pk)
             audit(actor, project, "query.write", query=query.pk)
     return query
 
@@ -78,7 +76,8 @@ def check_question(
     revision.payload = find_kind(revision.kind).tidy(revision.payload)
     if not revision.reference.strip():
         return []
-    findings = check_runner.run_rules(revision, ask=True)
+    findings = check_runner.run_rules(revision)
+    check_runner.request_readings(None)
     if trial:
         findings += trial_findings(revision)
     return findings

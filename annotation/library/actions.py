@@ -22,10 +22,13 @@ from benchwright.errors import NotFound, Refused
 from benchwright.jobs.actions import start_job
 from benchwright.models import Job, Project, Role
 from benchwright.notices import Notice, sentences
+from benchwright.text import opening
 from curation.models import Finding, IntakeRules
 from curation.privacy.redaction import PatternTooSlow
 from curation.privacy.rules import redactor_of
 from curation.sources.uploads import Upload
+
+_MOST_NAMED = 10
 
 
 @dataclass
@@ -56,6 +59,7 @@ def add_documents(actor: Actor, project: Project, uploads: Sequence[Upload]) -> 
     texts = _read(project, uploads, result.warnings)
     result.documents = len(texts)
     changed = []
+    replaced = []
     for names in chunked(texts, 100):
         stored = {each.name: each for each in project.documents.filter(name__in=names)}
         new = [
@@ -69,7 +73,12 @@ def add_documents(actor: Actor, project: Project, uploads: Sequence[Upload]) -> 
             if new:
                 audit(actor, project, "library.add", documents=len(new))
         changed += new
-        result.replaced += len(stored.keys() & new)
+        replaced += [name for name in new if name in stored]
+    result.replaced = len(replaced)
+    if replaced:
+        listed = ", ".join(opening(name) for name in replaced[:_MOST_NAMED])
+        more = ", …" if len(replaced) > _MOST_NAMED else ""
+        result.warnings.append(Notice("These were replaced: %(names)s.", names=listed + more))
     result.added = len(changed) - result.replaced
     result.unchanged = len(texts) - len(changed)
     result.flagged = _check_quotes(project, set(changed))

@@ -62,7 +62,7 @@ class DocumentDetail(ApiView):
     def get(self, request: Request, id: int) -> Response:
         return self.answer(self.find(Document.objects.all()))
 
-    @extend_schema(responses=RemovalSerializer)
+    @extend_schema(responses={200: RemovalSerializer})
     def delete(self, request: Request, id: int) -> Response:
         """Remove it, and flag the queries that quote it."""
         document = self.find(Document.objects.all())
@@ -70,7 +70,7 @@ class DocumentDetail(ApiView):
 
 
 class SearchSerializer(serializers.Serializer[None]):
-    text = serializers.CharField()
+    text = serializers.CharField(default="")
     limit = serializers.IntegerField(default=5, min_value=1, max_value=MOST_PASSAGES)
 
 
@@ -95,5 +95,5 @@ class Search(ApiView):
         from annotation.library.searching import search_library
 
         project = self.project
-        found = search_library(self.actor, project, **self.read_query(SearchSerializer))
+        found = search_library(self.actor, project, **self.read_filters(SearchSerializer))
         return Response(PassagesSerializer({"passages": found}).data)

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePath
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from benchwright.errors import Refused
 from benchwright.notices import Notice
@@ -15,6 +15,9 @@ from curation.readers import BadRow, Cells, Hints, Invalid, Reading, Schema, tex
 from curation.readers.encodings import detect_encoding
 from curation.readers.rows import Unreadable
 from curation.readers.unpacking import size_of
+
+if TYPE_CHECKING:
+    from docx.text.paragraph import Paragraph
 
 MAX_BYTES = 200 * 1024**2
 MAX_CHARACTERS = 5_000_000
@@ -39,6 +42,7 @@ _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _FEWEST_PER_PAGE = 10
 _WRAP_IN_CHINESE = re.compile(rf"(?<=[{HAN}，、；：])\n(?=[{HAN}，、；：。])")
 _WRAP = re.compile(r"(?<![.!?。！？:\n])\n(?!\n)")
+_FRONT_MATTER = re.compile(r"(?s)\A---\s*\n[\w-]+:.{0,5000}?\n---\s*\n")
 # The PDF library must not be used by two threads at once.
 _pdf_lock = threading.Lock()
 
@@ -131,7 +135,8 @@ def _plain(file: IO[bytes]) -> str:
 def _markdown(file: IO[bytes]) -> str:
     from markdown_it import MarkdownIt
 
-    return _text_of_html(MarkdownIt().enable("table").render(_plain(file)))
+    source = _FRONT_MATTER.sub("", _plain(file))
+    return _text_of_html(MarkdownIt().enable("table").render(source))
 
 
 def _html(file: IO[bytes]) -> str:
@@ -149,6 +154,10 @@ def _text_of_html(html: str) -> str:
     except etree.LxmlError:
         return ""
     etree.strip_elements(page, "script", "style", "template", "nav", with_tail=False)
+    for raised in page.iter("sup"):
+        # Or 10<sup>3</sup> would read as 103. A footnote's mark has brackets of its own.
+        if not raised.text_content().startswith("["):
+            raised.text = "^" + _printable(raised.text)
     for element in page.iter(*_BLOCKS, "td", "th"):
         gap = "\n" if element.tag in _BLOCKS else " "
         element.text = gap + _printable(element.text)
@@ -205,13 +214,20 @@ def _word(file: IO[bytes]) -> str:
             if isinstance(block, Table):
                 lines += [" ".join(cell.text for cell in row.cells) for row in block.rows]
             else:
-                lines.append(block.text)
+                lines.append(_text_of_paragraph(block))
     except Unreadable:
         raise
     # The archive, its XML and the library each have errors of their own.
     except Exception:
         raise Unreadable(Notice("is damaged, or is no Word file")) from None
     return "\n".join(lines)
+
+
+def _text_of_paragraph(paragraph: "Paragraph") -> str:
+    return "".join(
+        "^" + part.text if hasattr(part, "font") and part.font.superscript else part.text
+        for part in paragraph.iter_inner_content()
+    )
 
 
 _READERS: dict[str, Callable[[IO[bytes]], str]] = {

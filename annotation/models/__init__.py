@@ -3,7 +3,7 @@
 from annotation.models.controls import Control, ControlState
 from annotation.models.library import Document, Passage
 from annotation.models.policy import Policy
-from annotation.models.readings import ClaimReading
+from annotation.models.readings import ClaimReading, UnreadClaim
 from annotation.models.snapshots import Snapshot
 from annotation.models.tasks import ControlVerdict, Review, Skip, Task, TaskKind, TaskState, Verdict
 from annotation.models.team import JoinLink
@@ -26,5 +26,6 @@ __all__ = [
     "Task",
     "TaskKind",
     "TaskState",
+    "UnreadClaim",
     "Verdict",
 ]

@@ -5,22 +5,27 @@ from curation.models import Query
 
 
 class ClaimReading(models.Model):
-    """What the NLI model made of a claim and its quotes. Only one that waits holds the texts."""
+    """What the NLI model made of a claim and its quotes. It holds no text."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
     key = models.CharField(max_length=32, help_text="A hash of the model's name and both texts.")
-    follows = models.FloatField(null=True, help_text="Null until it is read.")
-    contradicts = models.FloatField(null=True)
-
-    premise = models.TextField(blank=True)
-    claim = models.TextField(blank=True)
-    query = models.ForeignKey(
-        Query, models.SET_NULL, null=True, related_name="+", help_text="To check again, once read."
-    )
+    follows = models.FloatField()
+    contradicts = models.FloatField()
 
     class Meta:
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="claim_read_once")]
-        indexes = [
-            models.Index(fields=["project"], condition=models.Q(follows=None), name="unread_claims")
-        ]
+
+
+class UnreadClaim(models.Model):
+    """It waits for a worker, which then checks its query again."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    query = models.ForeignKey(Query, models.CASCADE, null=True, related_name="+", db_index=False)
+    key = models.CharField(max_length=32)
+    premise = models.TextField()
+    claim = models.TextField()
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["query", "key"], name="claim_waits_once")]

@@ -15,6 +15,7 @@ from annotation.models import Autosave, Policy, Review, Task, TaskKind, TaskStat
 from annotation.revisions.history import RevisionChanges, versions_of, with_changes
 from annotation.tasks.comments import ShownComment, thread_of, thread_of_control
 from annotation.tasks.composing import StartingText, compose, starting_texts
+from annotation.tasks.control_tasks import findings_on
 from annotation.tasks.outcomes import verdicts_on
 from annotation.tasks.own_answers import autosave_of
 from benchwright.access import Actor, require
@@ -140,10 +141,12 @@ class TaskContext:
             content = compose(self.task, strict=False, **typed).revision
         if self.reference_hidden or not content.reference.strip():
             return []
-        findings = self.check_runner.findings_for(self.task.query, content)
+        findings = findings_on(self.task, self.check_runner, content)
+        self.check_runner.request_readings(self.task.query_id)
         if self.task.kind == TaskKind.VERIFY:
             # Another verifier's reason would give their verdict away.
-            others = set(verdicts_on(content.pk).values_list("reviewer", flat=True))
+            verdicts = Review.objects.filter(revision=content.pk, task__kind=TaskKind.VERIFY)
+            others = set(verdicts.values_list("reviewer", flat=True))
             for finding in findings:
                 # On a control, a reason may be that of a curator who has vouched for it.
                 if finding.dismissed_by_id in others or self.task.control_id:

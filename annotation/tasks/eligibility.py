@@ -28,11 +28,13 @@ def own_work(user_id: int) -> Q:
 
 
 def judged_already(user_id: int) -> Q:
-    """Verify tasks for a revision on which they have given a verdict."""
+    """Tasks on a revision that they have verified, or on which their word was withdrawn."""
     judged = Review.objects.filter(
         Q(task__kind=TaskKind.VERIFY) | Q(withdrawn=True), reviewer=user_id
     )
-    return Q(kind=TaskKind.VERIFY, query__revision__in=judged.values("revision"))
+    withdrawn = Review.objects.filter(withdrawn=True, reviewer=user_id)
+    verify = Q(kind=TaskKind.VERIFY, query__revision__in=judged.values("revision"))
+    return verify | Q(kind=TaskKind.ADJUDICATE, query__revision__in=withdrawn.values("revision"))
 
 
 def allowed(member: Membership) -> Q:

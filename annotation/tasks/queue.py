@@ -8,7 +8,7 @@ from django.db.models import Case, Count, Q, QuerySet, Value, When
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotation.models import Skip, Task, TaskKind, TaskState
+from annotation.models import Autosave, Skip, Task, TaskKind, TaskState
 from annotation.tasks import eligibility
 from annotation.tasks.control_tasks import MustPractise, control_instead
 from benchwright.access import Actor, audit, require, require_not_archived
@@ -105,8 +105,9 @@ def backlog_of(actor: Actor, project: Project, kind: str = "") -> Backlog:
     counts = dict.fromkeys([*reasons, "fresh"], 0)
     counts.update(by_reason.annotate(Count("pk")))
     held = Task.with_controls.filter(project=project, holder=user, state=TaskState.OPEN)
-    if kind in ("", TaskKind.VERIFY) and held.exclude(control=None).exists():
-        # A control stands in the place of a fresh task, so the counts do not tell of it.
+    holds_control = kind in ("", TaskKind.VERIFY) and held.exclude(control=None).exists()
+    # A control stands in the place of a fresh or an assigned task, so the counts do not tell of it.
+    if holds_control and (counts["fresh"] or not counts["reserved"]):
         counts.update(reserved=counts["reserved"] + 1, fresh=max(0, counts["fresh"] - 1))
     return Backlog(**counts)
 
@@ -151,13 +152,14 @@ def next_task(
             for control in own.filter(project=project).exclude(control=None)[:1]:
                 renew_lease(actor, control)
                 return own.get(pk=control.pk)
-        while task := _first_of([*own_first, *others]):
-            if task.kind == TaskKind.VERIFY and task.holder_id != user.pk:
+        choices = [*own_first, *others]
+        while task := _first_of(choices):
+            if task.kind == TaskKind.VERIFY and not task.is_held_by(user):
                 try:
                     if instead := control_instead(actor, member, task, timezone.now() + LEASE):
                         return instead
                 except MustPractise:
-                    others = [each.exclude(kind=TaskKind.VERIFY) for each in others]
+                    choices = [each.exclude(kind=TaskKind.VERIFY) for each in choices]
                     continue
             if _take(actor, project, task):
                 return task
@@ -217,6 +219,9 @@ def skip_task(actor: Actor, task: Task, reason: str = "") -> None:
     ending = {"state": TaskState.CANCELLED} if task.control_id else {"holder": None}
     if not held.update(lease_ends_at=None, revision=None, **ending):
         raise Conflict(_("You do not hold this task."))
+    if task.control_id:
+        # It is about the control's text, and must not show in a real task on that query.
+        Autosave.objects.filter(query=task.query_id, user=actor.person, kind=task.kind).delete()
     Skip.objects.create(task=task, user=actor.person, reason=reason.strip())
     audit(actor, task.project, "task.skip", task=task.pk, query=task.query_id)
 

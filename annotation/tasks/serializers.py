@@ -14,6 +14,7 @@ from annotation.models import Autosave, Review, Task, TaskKind, TaskState
 from annotation.models.tasks import VERDICTS
 from annotation.tasks.comments import ShownComment
 from annotation.tasks.context import TaskContext
+from annotation.tasks.control_tasks import findings_on
 from annotation.tasks.feedback import DroppedReference, Feedback, SentBack
 from benchwright.api.fields import CountField, VerbatimField, refuse_unknown
 from benchwright.chunks import MAX_COUNT
@@ -118,7 +119,8 @@ class ReceiptSerializer(serializers.Serializer[Task]):
 
     def get_flags(self, task: Task) -> list[str]:
         if task.control_id:
-            return sorted({each.name for each in CheckRunner(task.project).run_rules(task.content)})
+            findings = findings_on(task, CheckRunner(task.project), task.content)
+            return sorted({each.name for each in findings})
         return open_checks(task.query)
 
 

@@ -18,7 +18,7 @@ from annotation.revisions.actions import (
     text_of,
 )
 from annotation.tasks.composing import compose
-from annotation.tasks.control_tasks import record_control_verdict
+from annotation.tasks.control_tasks import findings_on, record_control_verdict
 from annotation.tasks.opening import new_task, open_tasks
 from annotation.tasks.outcomes import apply_verdict
 from annotation.tasks.own_answers import autosave_of
@@ -49,6 +49,7 @@ def submit_reference(
             task.written = add_revision(actor.user, task.query, changes)
             task.save(update_fields=["written"])
             save_findings(actor, task.query, findings, dismiss or {})
+            check_runner.request_readings(task.query_id)
             open_tasks([new_task(task.query, TaskKind.VERIFY, round=task.round)])
             queue_recheck(check_runner.policy, task.query)
     return task
@@ -79,7 +80,7 @@ def submit_verdict(
     if accepting and (content.is_drafted or not content.reference.strip()):
         raise Refused(_("Nobody has written a reference yet; send it to be written, or drop it."))
     check_runner = CheckRunner(task.project)
-    findings = check_runner.findings_for(task.query, content, trial=accepting)
+    findings = findings_on(task, check_runner, content, trial=accepting)
     with transaction.atomic():
         own_answer = autosave_of(actor, task).own_answer
         if _finish(actor, task, digest(verdict, comment, version)):
@@ -93,9 +94,13 @@ def submit_verdict(
             if text_of(content) != text_of(task.content):
                 # The words stay their author's; the curator only chose them.
                 add_revision(as_written(content).author, task.query, changes_to_restore(content))
-            save_findings(actor, task.query, findings, dismiss or {})
+            save_findings(actor, task.query, findings, {})
+            check_runner.request_readings(task.query_id)
             review = _add_review(actor, task, verdict, comment, own_answer)
             apply_verdict(actor, check_runner.policy, task, review)
+            if dismiss:
+                # Only now, or a verifier could dismiss the very doubt that calls for a second.
+                save_findings(actor, task.query, findings, dismiss)
     return task
 
 
@@ -137,7 +142,7 @@ def _finish(actor: Actor, task: Task, submission: str, is_report: bool = False) 
     if is_current and held.update(**done):
         task.state = TaskState.DONE
         # After a report the query may come back to them, so their autosave stays.
-        if not is_report:
+        if task.control_id or not is_report:
             Autosave.objects.filter(query=query, user=actor.person, kind=task.kind).delete()
         action = "report" if is_report else task.kind
         audit(actor, task.project, f"task.{action}", task=task.pk, query=task.query_id)

@@ -43,8 +43,9 @@ def queue(request: HttpRequest, actor: Actor, project: Project, kind: TaskKind) 
     own = Task.with_controls.filter(project=project, kind=kind, holder=actor.person)
     done = own.filter(state=TaskState.DONE).select_related("revision", "query", "review", "written")
     page = paginate(request, done.order_by("-finished_at"))
+    policy = Policy.of(project)
     for task in page:
-        disguise(task)
+        disguise(task, policy)
     autosaves = Autosave.objects.filter(query__project=project, user=actor.person, kind=kind)
     member = membership_of(actor, project)
     context = {
@@ -56,7 +57,7 @@ def queue(request: HttpRequest, actor: Actor, project: Project, kind: TaskKind) 
         "page": page,
         "held_back": kind == TaskKind.VERIFY
         and not own.filter(state=TaskState.OPEN).exists()
-        and has_run_out_of_practice(Policy.of(project), member),
+        and has_run_out_of_practice(policy, member),
     }
     return TemplateResponse(request, "annotation/queue.html", context)
 

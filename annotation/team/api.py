@@ -118,7 +118,7 @@ class Reverify(ApiView):
     def get(self, request: Request, slug: str) -> Response:
         """What a POST would reopen, and the sets and releases that hold it."""
         project = self.project
-        user = _member(**self.read_query(ReverifySerializer))
+        user = _member(**self.read_filters(ReverifySerializer))
         return Response(asdict(preview_reverification(self.actor, project, user)))
 
     @extend_schema(request=ReverifySerializer, responses={200: schema_of(Reverification)})

@@ -1,7 +1,11 @@
 """Signs of how carefully each person verifies: their controls, and their time against length."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from statistics import median
+
+from django.db.models import Window
+from django.db.models.functions import RowNumber
 
 from annotation.controls.scores import ControlScore, Rate
 from annotation.models import Review, TaskKind, Verdict
@@ -27,22 +31,36 @@ class Pace:
     too_fast: bool
 
 
-def pace_of(project: Project, name: str) -> Pace:
+def paces_in(project: Project) -> defaultdict[str, Pace]:
+    """By username."""
     accepted = Review.objects.filter(
-        reviewer__username=name,
         verdict=Verdict.ACCEPT,
         task__project=project,
         task__kind=TaskKind.VERIFY,
+        task__taken_at__isnull=False,
     )
+    age = Window(RowNumber(), partition_by="reviewer", order_by="-pk")
     rows = (
-        accepted.order_by("-pk")
-        .exclude(task__taken_at=None)[:_RECENT]
-        .values_list("task__taken_at", "created_at", "revision__question", "revision__reference")
+        accepted.alias(age=age)
+        .filter(age__lte=_RECENT)
+        .values_list(
+            "reviewer__username",
+            "task__taken_at",
+            "created_at",
+            "revision__question",
+            "revision__reference",
+        )
     )
-    seconds = [(end - (taken or end)).total_seconds() for taken, end, *_texts in rows]
-    words = [spoken_length(asked + answer) / _LETTERS_IN_A_WORD for *_times, asked, answer in rows]
-    if not seconds:
-        return Pace(0, None, None, too_fast=False)
+    seconds = defaultdict(list)
+    words = defaultdict(list)
+    for name, taken_at, finished_at, question, reference in rows:
+        seconds[name].append((finished_at - (taken_at or finished_at)).total_seconds())
+        words[name].append(spoken_length(question + reference) / _LETTERS_IN_A_WORD)
+    paces = {name: _pace(seconds[name], words[name]) for name in seconds}
+    return defaultdict(lambda: Pace(0, None, None, too_fast=False), paces)
+
+
+def _pace(seconds: list[float], words: list[float]) -> Pace:
     hasty = sum(
         time < max(_TOO_FEW_SECONDS, 60 * length / _TOO_MANY_WORDS_A_MINUTE)
         for time, length in zip(seconds, words, strict=True)

@@ -13,7 +13,7 @@ from annotation.controls.scores import ControlScore, scores_by_person
 from annotation.models import Policy, Review, Skip, Task, TaskKind, TaskState, Verdict
 from annotation.tasks import eligibility
 from annotation.team.agreement import Agreement, Verdicts, agreement_in
-from annotation.team.care import Pace, concerns_about, pace_of
+from annotation.team.care import Pace, concerns_about, paces_in
 from benchwright.models import Project
 
 WINDOW = timedelta(days=7)
@@ -125,21 +125,23 @@ def _people(project: Project, verdicts: Mapping[int, Verdicts]) -> list[MemberWo
     skipped = dict(skips.annotate(Count("pk")))
     names = {*counts, *skipped, *project.memberships.values_list("user__username", flat=True)}
     scores = scores_by_person(project.pk)
+    paces = paces_in(project)
     return [
-        _member_work(project, name, counts[name], skipped.get(name, 0), seconds[name], scores[name])
+        _member_work(
+            name, counts[name], skipped.get(name, 0), seconds[name], scores[name], paces[name]
+        )
         for name in sorted({*names, *scores})
     ]
 
 
 def _member_work(
-    project: Project,
     name: str,
     count: Counter[str],
     skipped: int,
     seconds: list[float],
     score: ControlScore,
+    pace: Pace,
 ) -> MemberWork:
-    pace = pace_of(project, name)
     return MemberWork(
         name=name,
         written=count[TaskKind.WRITE],

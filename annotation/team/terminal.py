@@ -17,6 +17,8 @@ def run_reverify(command: ProductCommand, project: Project, user: User | None) -
         if counts:
             listed = ", ".join(f"{name} ({count:,})" for name, count in counts.items())
             command.say(f"{label}: {listed}.")
+    if found.controls:
+        command.say(f"Controls that lapse until they are verified again: {found.controls:,}.")
     return asdict(found)
 
 

@@ -81,6 +81,13 @@ class ApiView(GenericAPIView[Any]):
         refuse_unknown(self.request.query_params, set(_field_names(serializer_class)))
         return dict(serializer.validated_data)
 
+    def read_filters(self, serializer_class: type[Serializer[Any]]) -> dict[str, Any]:
+        """For a list. An empty parameter is left out, and an unknown one is named in a header."""
+        given = {name: self.request.query_params.get(name) for name in serializer_class().fields}
+        serializer = serializer_class(data={name: text for name, text in given.items() if text})
+        serializer.is_valid(raise_exception=True)
+        return dict(serializer.validated_data)
+
     def answer(self, value: object, status: int = 200) -> Response:
         """Respond with the value, through the view's `serializer_class`."""
         return Response(self.get_serializer(value).data, status=status)

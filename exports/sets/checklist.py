@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 LABELS: dict[str, StrOrPromise] = {
     "unverified": _("Unverified items"),
     "checks": _("Items with open checks"),
-    "doubtful": _("Doubtful references"),
     "duplicates": _("Undecided duplicates"),
     "personal-data": _("Items that may hold personal data"),
     "empty-categories": _("Empty categories"),
@@ -32,6 +31,7 @@ LABELS: dict[str, StrOrPromise] = {
     "lopsided-key": _("Options that are right far too often"),
     "made-public": _("Private items that would become public"),
     "once-public": _("Private items that an earlier release had as public"),
+    "doubtful": _("Doubtful references"),
 }
 PERSONAL = {"personal-data", "personal-name", "street-address"}
 

@@ -75,7 +75,7 @@ def test_someone_who_accepts_everything_is_singled_out(team, cli, project, ben, 
 
 
 def test_nothing_gives_a_control_away(team, cli, cora, ben):
-    team(1, 3, "--controls", 1e-9)
+    team(1, 4, "--controls", 1e-9)
 
     def seen(task):
         """All that they can see, but for numbers."""
@@ -94,19 +94,67 @@ def test_nothing_gives_a_control_away(team, cli, cora, ben):
         )
         return re.sub(r"\d+", "0", shown), replies[2]
 
-    real, counts = seen(ben.next())
+    ben.submit(ben.next(), verdict="revise", comment="So that the side bar has a task to write.")
+    real, counts = seen(ben.next(kind="verify"))
+    newest = Task.objects.last().pk
     cli("policy", "p", "--controls", 1)
     task = ben.next(kind="verify")
     assert not is_right(task)
+    assert task["id"] <= newest
     control, later_counts = seen(task)
     assert control == real
-    assert later_counts == counts | {"available": 2, "fresh": 1, "held_by_others": 0}
+    assert later_counts == counts
     assert "known to be right or flawed" in real
-    assert ben.page("/p/p/verify/").count("To write") == 2
+    assert ben.page("/p/p/verify/").count("To write") == 3
     assert (
-        cli("task", "list", "p", "--state", "done", "--holder", "ben", "--json").json["count"] == 1
+        cli("task", "list", "p", "--state", "done", "--holder", "ben", "--json").json["count"] == 2
     )
     assert cora.get(f"queries/{task['query']}/")["comments"] == []
+
+
+def test_no_alert_points_at_a_planted_flaw(verified, load, cli, ben):
+    quoted = [{"quote": "The old tower of the town is 73 m high."}]
+    verified(
+        {"question": "How high is it?", "reference": "The tower is 73 m.", "evidences": quoted}
+    )
+    (control,) = cli("control", "propose", "p", "--count", 1, "--json").json["controls"]
+    cli("control", "approve", "p", control["id"])
+    query = load(item(2))[-1]
+    cli("route", "p")
+    cli("policy", "p", "--controls", 1, "--blocking", "evidence-conflict")
+    cli("task", "assign", "p", query.tasks.get().pk, "--to", "ben")
+    task = ben.next()
+    assert task["reference"] == control["reference"] != control["original"]
+    assert ben.get(f"tasks/{task['id']}/")["checks"] == []
+    assert ben.submit(task, verdict="accept")["flags"] == []
+    assert ben.next()["query"] == query.pk
+
+
+def test_a_verifier_cannot_dismiss_the_need_for_a_second(load, cli, project, ann, ben, cora):
+    quoted = [{"quote": "The old tower of the town is 73 m high."}]
+    load({"question": "How high is it?", "reference": "The tower is 37 m.", "evidences": quoted})
+    cli("audit", "p", "--fast")
+    cli("route", "p")
+    cli("policy", "p", "--second-verifier", 1)
+    ann.submit(ann.next(), verdict="accept", dismiss={"evidence-conflict": "Fine by me."})
+    task = ben.next()
+    ben.post(f"tasks/{task['id']}/answer/", answer="73 m")
+    assert "Fine by me" not in ben.page(f"/p/p/verify/{task['id']}/")
+    ben.submit(task, verdict="reject", comment="It is 73.")
+    cora.submit(cora.next(), verdict="accept")
+
+    # Ann's acceptance alone settled nothing, so it is the adjudicator's word that it rests on.
+    assert cli("member", "reverify", "p", "cora", "--json").json["reopened"] == 1
+    cli("member", "reverify", "p", "ann")
+    assert cli("queries", "p").rows[0]["flags"] == ["evidence-conflict"]
+    cli("policy", "p", "--second-verifier", 0)
+    dan = Person("dan", project, Role.ANNOTATOR)
+    task = dan.next()
+    if task["answer_first"]:
+        dan.post(f"tasks/{task['id']}/answer/", answer="73 m")
+    dan.submit(task, verdict="accept")
+    assert cli("queries", "p").rows[0]["stage"] == "adjudicate"
+    assert cora.next() is None
 
 
 def test_a_newcomer_practises_until_they_pass(team, cli, project, ben):

@@ -2,6 +2,7 @@
 
 import io
 import json
+from urllib.parse import quote
 
 import docx
 import pytest
@@ -65,6 +66,12 @@ def test_each_format_gives_the_same_text(name, content):
     assert list(read_documents(io.BytesIO(content), name).texts.values()) == [f"{TIN}\n锡很软。"]
 
 
+def test_markup_keeps_powers_and_sections():
+    source = b"---\ntitle: x\n---\n# Tin\n\nIt has 10<sup>3</sup> uses.\n\n# Lead\n\nIt is soft."
+    (text,) = read_documents(io.BytesIO(source), "a.md").texts.values()
+    assert passages_of(text) == ["Tin\nIt has 10^3 uses.", "Lead\nIt is soft."]
+
+
 def test_a_pdfs_lines_are_joined_into_sentences():
     content = pdf("Tin melts at 232", "degrees Celsius.", "It is soft.")
     assert read_documents(io.BytesIO(content), "a.pdf").texts == {"a.pdf": f"{TIN}\nIt is soft."}
@@ -101,7 +108,7 @@ def test_it_is_redacted_and_searched_by_words_and_by_meaning(cli, cora, ann, fil
     assert not on_disk("nina@berg.org")
 
     def found(text):
-        passages = ann.get(f"projects/p/library/search/?text={text}")["passages"]
+        passages = ann.get(f"projects/p/library/search/?text={quote(text)}")["passages"]
         return [each["document"] for each in passages]
 
     assert (found("melting tin"), found("猫受伤了会叫吗")) == (["tin.txt"], [])

@@ -6,7 +6,7 @@ import pytest
 
 from annotation.checks.text.borrowing import boilerplate_in, repeats
 from annotation.checks.text.meaning import claims_in
-from annotation.models import ClaimReading
+from annotation.models import UnreadClaim
 from benchwright.entailment import Pair
 from benchwright.entailment.model import NliModel, nli_model
 from benchwright.models import Job
@@ -26,6 +26,8 @@ LYRICS = row(
 REWORDED = row(
     "Is it wise?", "Physicians advise against smoking.", "Doctors say never to use cigarettes."
 )
+DENIED = row("Can penguins swim?", "No.", "Penguins are fast swimmers.")
+CONVERTED = row("Tell me.", "Water boils at 212 degrees Fahrenheit.", "Water boils at 100 °C.")
 HEIGHT = row("How high is Everest?", "Everest is 8,884 m high.", "Everest is 8,848 m high.")
 
 
@@ -51,7 +53,14 @@ def test_claims_are_sentences_read_against_the_quotes_that_bear_on_them():
 @pytest.mark.parametrize(
     ("question", "answer", "claim"),
     [
-        ("Who wrote Emma?", "Jane Austen", "Who wrote Emma? Jane Austen"),
+        ("Who wrote Emma?", "Jane Austen", "Jane Austen wrote Emma."),
+        ("I forget. What's the capital of Peru?", "Lima.", "The capital of Peru is Lima."),
+        ("When was Jane Austen born?", "1775", "Jane Austen was born in 1775."),
+        ("How many legs do ants have?", "Six", "Ants have Six legs."),
+        ("Is the Sun a star?", "Yes", "The Sun is a star."),
+        ("Why is it so?", "By chance", "Why is it so? By chance"),
+        ("Who wrote Emma?", "Austen wrote Emma.", "Austen wrote Emma."),
+        ("企鹅会不会飞？", "不会。", "企鹅会飞"),
         ("《青花瓷》的作词人是谁？", "方文山。", "《青花瓷》的作词人是方文山"),
     ],
 )
@@ -60,37 +69,49 @@ def test_a_short_answer_is_a_claim_with_its_question(question, answer, claim):
 
 
 def test_an_audit_reads_meaning_and_keeps_what_it_read(load, cli, cora, nli, monkeypatch):
-    load(PRODUCT, LYRICS, REWORDED, HEIGHT)
+    load(PRODUCT, LYRICS, REWORDED, HEIGHT, DENIED, CONVERTED)
     cli("audit", "p", "--fast")
-    assert flags(cli)[1:] == [[], ["evidence-weak"], ["evidence-conflict"]]
-    assert not cli("audit", "p", "--json").json["warnings"]
     conflict = ["evidence-conflict"]
-    assert flags(cli) == [conflict, conflict, [], conflict]
+    assert flags(cli)[1:] == [conflict, ["evidence-weak"], conflict, [], []]
+    assert not cli("audit", "p", "--json").json["warnings"]
+    assert flags(cli) == [conflict, conflict, [], conflict, conflict, []]
     page = cora.page("/p/p/checks/")
-    assert f"<mark>{LYRICS['reference']}</mark>" in page
-    assert LYRICS["evidences"][0]["quote"] in page
+    assert "由<mark>林夕</mark>作词" in page
+    assert "方文山" in page
+    assert "Penguins are fast swimmers." in page
+    assert "Penguins are fast swimmers." in cora.page("/p/p/doubts/")
 
     monkeypatch.setattr(NliModel, "read", None)
     cli("audit", "p")
-    assert flags(cli) == [conflict, conflict, [], conflict]
+    assert flags(cli) == [conflict, conflict, [], conflict, conflict, []]
 
 
 def test_a_worker_reads_what_was_typed_or_submitted(load, cli, ann, nli):
-    (query,) = load(LYRICS["question"])
+    (query,) = load(DENIED["question"])
     cli("route", "p")
     task = ann.next()
-    typed = {name: LYRICS[name] for name in ("reference", "evidences")}
+    typed = {name: DENIED[name] for name in ("reference", "evidences")}
     assert ann.post(f"tasks/{task['id']}/check/", **typed) == []
     finish_jobs()
     (alert,) = ann.post(f"tasks/{task['id']}/check/", **typed)
-    assert alert["findings"][0]["note"] == LYRICS["evidences"][0]["quote"]
-    assert not ClaimReading.objects.exclude(claim="")
+    assert alert["findings"][0]["note"] == DENIED["evidences"][0]["quote"]
+    assert not UnreadClaim.objects.all()
 
-    typed["reference"] = typed["reference"].replace("林夕", "黄伟文")
-    assert ann.submit(task, **typed)["flags"] == []
+    typed["reference"] = "Penguins are unable to swim."
+    assert ann.submit(task, **typed)["flags"] == ["evidence-weak"]
     finish_jobs()
     assert [each.finder for each in query.findings.open()] == ["nli"]
     assert Job.objects.filter(stage="read-claims").count() == 1
+
+
+def test_two_queries_with_one_claim_are_both_checked_again(load, cli, ann, nli):
+    queries = load("Tell me of penguins.", "Describe penguins.")
+    cli("route", "p")
+    typed = {"reference": "Penguins are unable to swim.", "evidences": DENIED["evidences"]}
+    for _query in queries:
+        ann.submit(ann.next(kind="write"), **typed)
+    finish_jobs()
+    assert flags(cli) == [["evidence-conflict"]] * 2
 
 
 def test_without_the_model_the_rules_go_on_with_a_warning(load, cli, ann, settings, tmp_path):
@@ -111,7 +132,7 @@ def test_erasure_takes_claims_that_wait(load, cli, ann, nli):
     (query,) = load(row("Why does my quokka bite?", "It is afraid.", "Quokkas bite in fear."))
     cli("route", "p")
     ann.get(f"tasks/{ann.next()['id']}/")
-    assert ClaimReading.objects.get().claim
+    assert UnreadClaim.objects.get().claim
     cli("erase", "p", query.pk)
     assert not on_disk("my quokka")
 

@@ -44,7 +44,7 @@ TAKE_MESSAGES = {
 # Only commands and exported scorers reach these, and they speak English.
 ENGLISH_ONLY = re.compile(
     r"/management/|/backups/|/demo/|/formats/scoring/|benchwright/(command|server)\.py"
-    r"|jobs/terminal\.py|database/upgrading\.py|exports/manifest\.py|judges/training\.py"
+    r"|/terminal\.py|database/upgrading\.py|exports/manifest\.py|judges/training\.py"
 )
 ENGLISH_ONLY_FUNCTIONS = {"export_release", "_occupied", "curator_named"}
 

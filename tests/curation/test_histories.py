@@ -233,7 +233,7 @@ def test_an_erased_querys_first_turn_may_be_asked_by_others(load, cli, file):
     (query,) = load(row)
     cli("erase", "p", query.pk)
     assert "was erased" in cli("ingest", "p", file([row]), "--turns", "first", status=1).err
-    _bare, theirs = load(capital, request(capital, "Paris, on the Seine.", "And of Spain?"))
+    theirs = load(capital, request(capital, "Paris, on the Seine.", "And of Spain?"))[-1]
     assert texts_of(theirs) == [capital, "Paris, on the Seine."]
 
 

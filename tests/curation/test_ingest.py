@@ -33,6 +33,7 @@ def test_a_row_brings_its_fields_along(load, cli):
         **item(3, category="Maths", subcategory="Powers", evidences=evidences),
         "history": [],
         "asked_at": None,
+        "doubt": None,
         "id": row["id"],
         "source_id": "q3",
         "metadata": {"lang": "en"},

@@ -44,7 +44,7 @@ class Doubts(ApiView):
     def get(self, request: Request, slug: str) -> Response:
         """The most doubtful references, with the reasons."""
         project = self.project
-        return Response(listed_doubts(project, **self.read_query(DoubtOptionsSerializer)).data)
+        return Response(listed_doubts(project, **self.read_filters(DoubtOptionsSerializer)).data)
 
 
 class ClearDoubt(ApiView):

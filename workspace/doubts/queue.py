@@ -1,13 +1,15 @@
+from collections import defaultdict
 from dataclasses import dataclass
 
 from django.db.models import F, Q
 from django.utils.translation import gettext as _
 
+from annotation.checks.evidence import EvidenceConflict
 from benchwright.items.kinds import ITEM_KINDS
 from benchwright.models import Project
 from benchwright.text import opening
 from curation.doubt.doubts import Doubt, most_doubtful
-from curation.models import Query, Stage
+from curation.models import Finding, Query, Stage
 from exports.models import ReleaseItem
 from exports.releases.lineage import find_release
 
@@ -20,6 +22,8 @@ class DoubtfulReference:
     doubt: Doubt
     # Its newest release, if that has this very text and nobody is mending it.
     item: ReleaseItem | None
+    # Where the evidence says otherwise.
+    conflicts: list[Finding]
 
     @property
     def preferred(self) -> str:
@@ -56,4 +60,9 @@ def described(doubts: list[tuple[int, Doubt]], version: str = "") -> list[Doubtf
         released = released.filter(release__version=version)
     rows = released.select_related("release").defer("release__record", "release__header")
     items = {item.query_id: item for item in rows.order_by("release")}
-    return [DoubtfulReference(queries[pk], doubt, items.get(pk)) for pk, doubt in doubts]
+    conflicts = defaultdict(list)
+    for finding in Finding.objects.filter(query__in=queries, name=EvidenceConflict.name).open():
+        conflicts[finding.query_id].append(finding)
+    return [
+        DoubtfulReference(queries[pk], doubt, items.get(pk), conflicts[pk]) for pk, doubt in doubts
+    ]

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from annotation.checks.text.passage import Passage
+from annotation.checks.text.statements import Statement, is_question, statement_of
 from annotation.checks.text.terms import Span, sentences_of
 from benchwright.entailment import Pair
-from benchwright.text import is_chinese, spoken_length
+from benchwright.text import spoken_length
 
 # All in letters, as `spoken_length` counts them.
 _LONGEST_SHORT_ANSWER = 40
@@ -22,10 +23,6 @@ _CODE = re.compile(r"(?s)```.*?(?:```|\Z)")
 _LIST_MARK = re.compile(r"\s*(?:[-*•#>]+|\d{1,2}[.)、]|[(（]\d{1,2}[)）])?\s*")
 _MARKUP = re.compile(r"\*\*|\$|\\[()\[\]]|\[\d{1,3}\]")
 _TEX = {r"\times": "×", r"\div": "÷", r"\cdot": "·", r"\%": "%"}
-_ASKS = re.compile(r"(?i)[?？]|^(?:wh(?:o|at|en|ere|ich)|how|name)\b")
-_CHINESE_BLANK = re.compile(
-    r"什么时候|哪一?[年天]|哪[里儿]|何[时地]|谁|什么|多少|哪一?[个位些]?|几"
-)
 # A full stop after one of these ends no sentence.
 _ABBREVIATION = re.compile(r"(?:\b[A-Z]|\b(?:Mr|Mrs|Ms|Dr|St|Jr|Sr|No|Inc|vs|e\.g|i\.e)) ?\Z")
 
@@ -36,7 +33,9 @@ class Claim:
     span: Span
     # What the model reads.
     pair: Pair
-    # The quoted sentence that has most of the claim's words, and their share.
+    # The reference says that the pair's claim is not so.
+    denied: bool
+    # The quoted sentence or two with most of the claim's words, and the best one's share.
     nearest: str
     shared: float
 
@@ -54,12 +53,13 @@ def claims_in(question: str, reference: str, quotes: Sequence[str]) -> list[Clai
     if not sentences:
         return []
     asked = Passage(question[-_LONGEST_QUESTION:])
-    claims = [_claim(span, text, asked, sentences) for span, text in _stated(question, reference)]
+    stated = _stated(Passage(question), reference)
+    claims = [_claim(span, statement, asked, sentences) for span, statement in stated]
     closest = sorted(claims, key=lambda claim: -claim.shared)[:_MOST_CLAIMS]
     return sorted(closest, key=lambda claim: claim.span)
 
 
-def _stated(question: str, reference: str) -> Iterator[tuple[Span, str]]:
+def _stated(question: Passage, reference: str) -> Iterator[tuple[Span, Statement]]:
     prose = _CODE.sub(lambda code: "\n" * len(code[0]), Passage(reference).text)
     spans = _whole_sentences(prose)
     for number, (start, end) in enumerate(spans[: 5 * _MOST_CLAIMS]):
@@ -67,29 +67,22 @@ def _stated(question: str, reference: str) -> Iterator[tuple[Span, str]]:
             start = mark.end()
         text = _plain(prose[start:end])
         length = spoken_length(text)
-        if number == 0 and text and length <= _LONGEST_SHORT_ANSWER and _is_asked(question):
-            yield (start, end), _with_question(question, text)
+        if number == 0 and text and _needs_its_question(question, text):
+            yield (start, end), statement_of(_plain(question.text), text)
         elif length >= _SHORTEST_CLAIM and not text.endswith((":", "：")):
-            yield (start, end), text[: len(text) * _LONGEST_CLAIM // length]
+            yield (start, end), Statement(text[: len(text) * _LONGEST_CLAIM // length])
 
 
-def _is_asked(question: str) -> bool:
-    asks = _ASKS.search(question) or _CHINESE_BLANK.search(question)
-    return bool(asks) and spoken_length(question) <= _LONGEST_QUESTION
+def _needs_its_question(question: Passage, answer: str) -> bool:
+    if spoken_length(question.text) > _LONGEST_QUESTION or not is_question(question.text):
+        return False
+    length = spoken_length(answer)
+    restates = length >= _SHORTEST_CLAIM and _share_in(Passage(answer), question) > 0.5
+    return length <= _LONGEST_SHORT_ANSWER and not restates
 
 
-def _with_question(question: str, answer: str) -> str:
-    """A short answer claims nothing alone. In Chinese it takes the place of the question word."""
-    question = _plain(question)
-    blanks = list(_CHINESE_BLANK.finditer(question)) if is_chinese(question) else []
-    if len(blanks) != 1 or "为什么" in question:
-        return f"{question} {answer}"
-    before, after = question[: blanks[0].start()], question[blanks[0].end() :]
-    return f"{before}{answer.rstrip('。.')}{after.rstrip('?？呢 ')}"
-
-
-def _claim(span: Span, text: str, question: Passage, sentences: list[Passage]) -> Claim:
-    claim = Passage(text)
+def _claim(span: Span, statement: Statement, question: Passage, sentences: list[Passage]) -> Claim:
+    claim = Passage(statement.text)
     shares = [_share_in(sentence, claim) for sentence in sentences]
     # The question says what a claim such as "He was born there" is about.
     scores = [
@@ -105,7 +98,26 @@ def _claim(span: Span, text: str, question: Passage, sentences: list[Passage]) -
             break
         chosen.append(at)
     premise = " ".join(_plain(sentences[at].text) for at in sorted(chosen))
-    return Claim(span, Pair(premise, text), sentences[ranked[0]].text, max(shares))
+    # Of two that are about as near, either may be the one that contradicts it.
+    nearest = [at for at in chosen[:2] if scores[at] >= 0.6 * scores[chosen[0]]]
+    return Claim(
+        span=span,
+        pair=Pair(premise, _in_quoted_units(claim, sentences[ranked[0]])),
+        denied=statement.denied,
+        nearest=" … ".join(sentences[at].text for at in sorted(nearest)),
+        shared=max(shares),
+    )
+
+
+def _in_quoted_units(claim: Passage, sentence: Passage) -> str:
+    """The model cannot convert, and takes 212 °F to contradict 100 °C."""
+    text = claim.text
+    for claimed in reversed(claim.quantities):
+        same = (each for each in sentence.quantities if each.dimension and each.equals(claimed))
+        quoted = next(same, None)
+        if quoted and claimed.dimension and quoted.number != claimed.number:
+            text = text[: claimed.start] + quoted.words + text[claimed.end :]
+    return text
 
 
 def _share_in(sentence: Passage, claim: Passage) -> float:

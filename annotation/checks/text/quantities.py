@@ -38,7 +38,7 @@ _MEASURES: dict[str, dict[float, str]] = {
     "area": {1: "平方米 m²", 1e4: "公顷 hectare", 1e6: "平方公里 平方千米 km²"},
     "share": {1: "% percent"},
     "degrees": {1: "摄氏度 ℃ °c 度 ° degree"},
-    _FAHRENHEIT: {1: "华氏度 ℉ °f"},
+    _FAHRENHEIT: {1: "华氏度 ℉ °f f fahrenheit"},
     "dollars": {1: "美元 dollar usd"},
     "time": {1: "秒 second", 60: "分钟 minute", 3600: "小时 hour", 86400: "天 day"},
     COUNT: {1: "个 次 位 名 人 座 枚 种 部 首 本 颗 块 根 项 篇 张 只 time"},
@@ -66,7 +66,8 @@ _QUANTITY = re.compile(
     r"|[一二两三四五六七八九十][零〇一二两三四五六七八九十百千]{0,9}))"
     r"(?P<ordinal>st|nd|rd|th)?[多余]? ?"
     r"(?P<scale>万亿|[万亿]|千(?![米克])|(?:thousand|[mb]illion|trillion)\b)?"
-    rf"[多余]? ?(?P<unit>{_CHINESE_UNITS}|{_COUNTERS}|%|[a-z]+\b)?",
+    rf"[多余]? ?(?:degrees? (?=F(?:ahrenheit)?\b))?"
+    rf"(?P<unit>{_CHINESE_UNITS}|{_COUNTERS}|%|[a-z]+\b)?",
     re.IGNORECASE,
 )
 _MONTH = re.compile(rf"(?<=\d )(?:{_MONTH_NAMES})\b|\b(?:{_MONTH_NAMES})(?=,? \d)")

@@ -31,7 +31,11 @@ class Readings:
     ) -> None:
         found = found or {}
         self._is_lone = len(claims) == 1
-        self._read = [(claim, found[claim.pair]) for claim in claims if claim.pair in found]
+        self._read = [
+            (claim, Entailment(*reversed(found[claim.pair])) if claim.denied else found[claim.pair])
+            for claim in claims
+            if claim.pair in found
+        ]
         self._best = max((entailment.follows for _claim, entailment in self._read), default=0)
 
     @property
@@ -43,11 +47,18 @@ class Readings:
     def contradicted(self) -> list[Claim]:
         return [claim for claim, each in self._read if each.contradicts > self._threshold(claim)]
 
+    @property
+    def is_refuted(self) -> bool:
+        """Whether its only claim is contradicted, which leaves nothing else to say of it."""
+        return self._is_lone and bool(self.contradicted)
+
     def clears(self, mismatch: EvidenceMismatch) -> bool:
         """Whether a rule's conflict is none. The model is poor at numbers, so the rule decides
         where two sentences are alike in all else."""
         for claim, entailment in self._read:
             if claim.covers(mismatch.span):
+                if mismatch.is_swap:
+                    return False
                 if mismatch.of_numbers:
                     return entailment.follows > _FOLLOWS and claim.shared < 0.5
                 return entailment.contradicts < _LONE_CHINESE

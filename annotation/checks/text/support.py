@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from annotation.checks.text.passage import Passage
 from annotation.checks.text.quantities import COUNT, DATES, Quantity, is_calculated
+from annotation.checks.text.swaps import swapped_names
 from annotation.checks.text.terms import Span, Term
 from benchwright.text import is_chinese
 
@@ -32,6 +33,8 @@ class EvidenceMismatch:
     span: Span
     quoted_instead: list[str]
     of_numbers: bool = False
+    # The two sentences are the same in all else.
+    is_swap: bool = False
 
 
 class _Weights(NamedTuple):
@@ -63,7 +66,11 @@ class EvidenceSupport:
     @cached_property
     def conflicts(self) -> list[EvidenceMismatch]:
         """The numbers, dates and names for which the quotes give another."""
-        return [*self._number_conflicts(), *self._name_conflicts()]
+        swaps = [
+            EvidenceMismatch(span, [instead], is_swap=True)
+            for span, instead in swapped_names(self._reference, self._quotes)
+        ]
+        return self._number_conflicts() + (swaps or self._name_conflicts())
 
     def unsupported_spans(self) -> list[Span]:
         """The words and numbers that no quote has. Empty if the quotes have enough of them."""
@@ -142,16 +149,28 @@ class EvidenceSupport:
 
     def _same_subject(self, claimed: Quantity, quoted: Quantity) -> bool:
         """Whether the two numbers are about the same thing."""
+        if self._is_same_sum(claimed, quoted):
+            return True
         alike = _same_measure(claimed, quoted) or _differ_in_scale(claimed, quoted)
         if not (alike or _is_near_without_unit(claimed, quoted)):
             return False
         if not self._same_language:
             return alike and self._is_short
-        subject = self._reference.sentence_at(claimed.start).terms or self._question.terms
+        sentence = self._reference.sentence_at(claimed.start)
+        unit = Passage(claimed.words)
+        subject = [term for term in sentence.terms if not unit.has(term)] or self._question.terms
         shared = _weigh(subject, self._quotes.sentence_at(quoted.start))
         # Any history has many dates, so the quote must tell of the very same event.
         needed = 0.6 if claimed.dimension in DATES else 0.4
         return shared.found > 0 and shared.found >= needed * shared.total
+
+    def _is_same_sum(self, claimed: Quantity, quoted: Quantity) -> bool:
+        """As in "17 × 23 is 392" and "17 × 23 = 391", which have no words to go by."""
+        ours = [each.value for each in self._reference.sentence_at(claimed.start).quantities]
+        theirs = [each.value for each in self._quotes.sentence_at(quoted.start).quantities]
+        are_results = ours[-1:] == [claimed.value] and theirs[-1:] == [quoted.value]
+        is_sum = "=" in self._quotes.sentence_at(quoted.start).text
+        return is_sum and are_results and len(ours) > 2 and ours[:-1] == theirs[:-1]
 
     def _name_conflicts(self) -> list[EvidenceMismatch]:
         """For a short answer whose names are in no quote, where a quote gives other names."""
