@@ -2,7 +2,7 @@
 
     BENCHWRIGHT_TEST_DATA=DIR .venv/bin/python benchmarks/references.py [checks|doubt|speed]
 
-Thresholds were chosen on each file's even rows, so the figures are for its odd ones.
+The figures are for each file's odd rows, and for all of AlignBench's few.
 """
 
 import csv
@@ -46,7 +46,9 @@ def checks():
 
         log = Path(home, "log.jsonl")
         odd = [
-            row | {"set": name} for name, items in labelled_items().items() for row in items[1::2]
+            row | {"set": name}
+            for name, items in labelled_items().items()
+            for row in (items if name == "alignbench" else items[1::2])
         ]
         keys = ("question", "reference", "evidences", "label", "set")
         log.write_text("\n".join(json.dumps({key: row[key] for key in keys}) for row in odd))

@@ -1,6 +1,6 @@
 """From what an NLI model makes of each claim, to conflicts and support.
 
-The thresholds were chosen on the even rows of the data that docs/figures.md names.
+docs/figures.md says how the thresholds were chosen.
 """
 
 from collections.abc import Mapping, Sequence
@@ -10,16 +10,17 @@ from annotation.checks.text.support import EvidenceMismatch
 from benchwright.entailment import Entailment, Pair
 from benchwright.text import is_chinese
 
-# The likelihood of a contradiction above which a lone claim is flagged. The model is far slower
+# The likelihood of a contradiction above which a lone claim is flagged. The model is slower
 # to see one in Chinese.
-_LONE = 0.87
-_LONE_CHINESE = 0.1
+_LONE = 0.8
+_LONE_CHINESE = 0.5
 # Each of many claims is a chance of a false alarm, the more so if the quotes prove another.
 _AMONG_MANY = 0.9
 _BESIDE_A_PROVEN = 0.97
 # The model takes texts on different subjects to contradict each other.
-_LEAST_SHARED = 0.25
+_LEAST_SHARED = 0.45
 _FOLLOWS = 0.5
+_NO_CONTRADICTION = 0.1
 _PROVEN = 0.9
 
 
@@ -40,8 +41,9 @@ class Readings:
 
     @property
     def has_support(self) -> bool:
-        """Whether the quotes say the same as the reference, or a part of it, in any words."""
-        return self._best > (_FOLLOWS if self._is_lone else _PROVEN)
+        """Whether the quotes say the same as at least half of its claims, in any words."""
+        following = sum(entailment.follows > _FOLLOWS for _claim, entailment in self._read)
+        return bool(following) and 2 * following >= len(self._read)
 
     @property
     def contradicted(self) -> list[Claim]:
@@ -61,7 +63,7 @@ class Readings:
                     return False
                 if mismatch.of_numbers:
                     return entailment.follows > _FOLLOWS and claim.shared < 0.5
-                return entailment.contradicts < _LONE_CHINESE
+                return entailment.contradicts < _NO_CONTRADICTION
         return False
 
     def _threshold(self, claim: Claim) -> float:
