@@ -19,7 +19,7 @@ from curation.classify.editing import load_taxonomy
 from curation.classify.mapping import labels_outside
 from curation.classify.taxonomy import BUILT_IN_CHOICES
 from curation.difficulty.panel import available_models
-from curation.difficulty.stage import DifficultyOptions
+from curation.difficulty.stage import DifficultyOptions, DifficultyStage
 from curation.funnel import Funnel
 from curation.models import DifficultyRun, Purpose, Stage
 
@@ -139,6 +139,8 @@ class Guide:
             initial = {"models": self.models, **initial}
         initial = {**initial, "sample": SAMPLE_SIZE}
         form = options_form(DifficultyOptions, self.project, initial=initial, **data)
+        form.order_fields(DifficultyStage.field_order)
+        del form.fields["source"], form.folded["source"]
         if self.current == "sample":
             form.fields["sample"].required = True
             form.fields["sample"].help_text = ""

@@ -15,7 +15,7 @@ from benchwright.jobs.runner import run_to_end, serves
 from benchwright.models import Job, JobState, LanguageModel, Project, Role
 from benchwright.notices import Notice
 from benchwright.stages.base import BaseStage, Page
-from curation.difficulty.stage import DifficultyOptions, DifficultyStage
+from curation.difficulty.stage import DifficultyOptions, DifficultyStage, PanelOptions
 from curation.inference.runner import check_models
 from curation.ingest.options import IngestOptions
 from curation.ingest.stage import IngestStage
@@ -26,14 +26,15 @@ STEPS = ["ingest", "dedup", "classify", "difficulty", "route"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class RunOptions(IngestOptions, DifficultyOptions):
+class RunOptions(IngestOptions, PanelOptions):
     pass
 
 
 def work(lease: Lease) -> dict[str, Any]:
     if not lease.job.checkpoint:
         # A model that cannot be had stops the run before any row is written.
-        names = [*lease.options["difficulty"]["models"], lease.options["difficulty"]["judge"]]
+        panel = lease.options["difficulty"]
+        names = [*panel["models"], panel["judge"], panel.get("draft_with")]
         if serves(Queue.MODELS):
             check_models(lease, LanguageModel.objects.filter(name__in=names))
         if serves(Queue.EMBEDDING):

@@ -18,13 +18,13 @@ from benchwright.models import Project, Role
 from benchwright.stages.options import options_from
 from benchwright.ui.pages import PAGE_SIZE, actor_of, posted, project_page, refusals_on
 from curation.classify.actions import init_project
+from curation.difficulty.bases import bases_of
 from curation.difficulty.replies import replies_to
 from curation.difficulty.stage import DifficultyOptions, DifficultyStage
 from curation.doubt.doubts import doubts_of
 from curation.funnel import funnel_of
 from curation.models import Finding, Original, Screening
 from curation.queries.actions import find_query
-from curation.queries.filters import scored_against_draft
 from curation.sources.options import UploadForm
 from workspace.advice import next_step
 from workspace.events import events_of
@@ -121,7 +121,7 @@ def query_page(request: HttpRequest, actor: Actor, project: Project, id: int) ->
         "doubt": doubts_of(project, [query.pk]).get(query.pk),
         "thread": thread_of(actor, query, named=True),
         "has_original": Original.objects.filter(query=query).exists(),
-        "against_draft": bool(scored_against_draft([query])),
+        "basis": next(iter(bases_of(project.queries.filter(pk=query.pk))), None),
         "replies": replies_to(query),
         "screening": Screening.objects.filter(query=query).current().first(),
         "events": [] if is_verifying(actor, query) else events_of(query),

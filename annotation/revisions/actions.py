@@ -122,6 +122,7 @@ def reset_for_new_question(query: Query, question: str) -> None:
     query.difficulty = None
     query.separation = None
     query.difficulty_basis = ""
+    query.difficulty_answers = None
     query.language = detect_language(question)
     query.compared = False
 

@@ -83,7 +83,8 @@ class ApiView(GenericAPIView[Any]):
 
     def read_filters(self, serializer_class: type[Serializer[Any]]) -> dict[str, Any]:
         """For a list. An empty parameter is left out, and an unknown one is named in a header."""
-        given = {name: self.request.query_params.get(name) for name in serializer_class().fields}
+        names = _field_names(serializer_class)
+        given = {name: self.request.query_params.get(name) for name in names}
         serializer = serializer_class(data={name: text for name, text in given.items() if text})
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)

@@ -38,7 +38,7 @@ def insert(
         for field in fields.values()
     ]
     constant_columns = [str(field.column) for field in fields.values()]
-    values = {}
+    values: dict[str, Sequence[Any]] = {}
     # In most imports, most columns are empty in every row. Such a value is sent only once.
     for field, column in zip(varying, zip(*rows, strict=True), strict=True):
         if values and column.count(column[0]) == len(column):

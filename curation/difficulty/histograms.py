@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import pairwise
+from statistics import fmean
 
 from benchwright.models import Project
 from curation.difficulty.keeping import selection_for
@@ -30,22 +31,24 @@ class Histogram:
     bins: list[Bin]
     kept: int = 0
     dropped: int = 0
-    _total: float = field(default=0, repr=False)
+    _kept_values: list[float] = field(default_factory=list, repr=False)
 
-    def add(self, value: float, kept: bool) -> None:
-        target = next((each for each in self.bins if value < each.high), self.bins[-1])
-        for counter in (target, self):
+    def add(self, value: float | None, kept: bool) -> None:
+        """An unranked query has no value, and is in no bin."""
+        counters: list[Bin | Histogram] = [self]
+        if value is not None:
+            counters.append(next((each for each in self.bins if value < each.high), self.bins[-1]))
+            self._kept_values += [value] * kept
+        for counter in counters:
             if kept:
                 counter.kept += 1
             else:
                 counter.dropped += 1
-        if kept:
-            self._total += value
 
     @property
     def mean(self) -> float:
-        """Of those that are kept, which is at least one."""
-        return round(self._total / self.kept, 3)
+        """Of those that are kept. 0 if none of them is ranked."""
+        return round(fmean(self._kept_values or [0]), 3)
 
     @property
     def tallest(self) -> int:
@@ -66,5 +69,5 @@ def histograms_of(project: Project, share: float, by: str) -> list[Histogram]:
             histograms.append(Histogram(name, [Bin(*ends) for ends in pairwise(edges)]))
             for query in members[name]:
                 value = query.difficulty if hardest else query.separation
-                histograms[-1].add(value, query.id in selection.kept)
+                histograms[-1].add(value if query.is_ranked else None, query.id in selection.kept)
     return histograms

@@ -1,14 +1,14 @@
-"""A panel and a judge over a sample of queries: the calls needed, their cost, and the ratings."""
+"""A panel and a judge over a sample of queries: the calls needed, and the ratings."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from benchwright.chunks import chunked
 from benchwright.database.bulk import among
-from benchwright.items.kinds import is_checkable
-from benchwright.llm.replies import Status, estimate_tokens
+from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
 from benchwright.notices import Notice
 from curation.difficulty.panel import (
@@ -18,14 +18,16 @@ from curation.difficulty.panel import (
     find_ratings,
     panel_of,
 )
+from curation.difficulty.unranked import creative_among
+from curation.drafters import drafters_of
 from curation.inference.judges.cases import Case, RatingOrObstacle
 from curation.inference.judges.checker import SLOW_CHUNK, needs_judge, rate_all, runs_code
 from curation.inference.judges.choosing import find_judge
+from curation.inference.judges.local import LocalJudge
 from curation.inference.judges.model import ModelJudge
-from curation.inference.requests import ModelRequest, calls_due, is_usable, obstacle
+from curation.inference.requests import ModelRequest, is_usable, obstacle
 from curation.inference.runner import Plan
-from curation.inference.spending import Estimate, bill, estimate, usual_output
-from curation.models import Answer, Origin, Purpose, Query, Rating, Revision
+from curation.models import Answer, Query, Rating, Revision
 from curation.models.answers import RECORDED
 from curation.queries.ordering import in_chunks
 
@@ -38,6 +40,8 @@ class PanelResult:
     answers: dict[str, Answer] = field(default_factory=dict)
     ratings: dict[str, Rating] = field(default_factory=dict)
     obstacles: list[str] = field(default_factory=list)
+    # The members that wrote its reference, and so are not scored on it.
+    drafters: set[str] = field(default_factory=set)
 
     @property
     def cases(self) -> list[Case]:
@@ -56,13 +60,30 @@ class Scoring:
     def __init__(self, project: Project, options: Mapping[str, Any]) -> None:
         self.project = project
         self.panel = panel_of(options["models"])
-        self.quorum: int = options["quorum"] or len(self.panel)
-        self.sample = project.queries.contenders().sample(options["sample"])
+        # How many members may lack a score.
+        self.spare = len(self.panel) - (options["quorum"] or len(self.panel))
         self._rater: str = options["judge"]
         self._retry: bool = options["retry"]
         self.judge = find_judge(project, self._rater)
+        queries = project.queries.contenders()
+        if source := options.get("source"):
+            queries = queries.filter(source_file__name=source)
+        drawn = queries.sample(options["sample"])
+        # Nobody is asked these, as the builtin scorer could only count their wording.
+        self.unranked = creative_among(drawn) if isinstance(self.judge, LocalJudge) else []
+        self.sample = sorted(set(drawn).difference(self.unranked))
         sampled = Query.objects.filter(pk__in=among(self.sample))
         self.revisions = Revision.objects.filter(pk__in=sampled.values("revision"))
+
+    def narrowed(self, panel: Sequence[PanelMember], ids: Iterable[int]) -> "Scoring":
+        """The same, for some of the members and some of the queries."""
+        part = copy(self)
+        part.panel = list(panel)
+        part.sample = sorted(ids)
+        return part
+
+    def quorum(self, result: PanelResult) -> int:
+        return max(1, len(self.panel) - len(result.drafters) - self.spare)
 
     def answer_plans(self) -> dict[LanguageModel, Plan]:
         # A rater who is known only from records cannot rate a new answer.
@@ -84,8 +105,12 @@ class Scoring:
         for chunk in chunks:
             answers = find_answers(self.project, panel, chunk)
             ratings = find_ratings(panel, self._rater, chunk)
+            drafters = drafters_of(self.project, chunk)
             yield [
-                self._result(query, answers[query.pk], ratings.get(query.pk, {})) for query in chunk
+                self._result(
+                    query, answers[query.pk], ratings.get(query.pk, {}), drafters[query.pk]
+                )
+                for query in chunk
             ]
 
     def rate(self, results: list[PanelResult]) -> list[RatingOrObstacle]:
@@ -105,15 +130,10 @@ class Scoring:
 
     def has_quorum(self, result: PanelResult) -> bool:
         """Whether paying the judge can lead to a difficulty."""
-        return len({*result.answers, *result.ratings}) >= self.quorum
+        return len({*result.answers, *result.ratings}) >= self.quorum(result)
 
     def warnings(self) -> Iterator[str]:
         judge = self.judge.model if isinstance(self.judge, ModelJudge) else None
-        drafters = set()
-        drafted = self.project.queries.contenders().filter(revision__reference_origin=Origin.MODEL)
-        if drafted.exists():
-            drafts = self.project.answers.filter(purpose=Purpose.DRAFT).order_by()
-            drafters = set(drafts.values_list("model", flat=True).distinct())
         for member in self.panel:
             name = member.name
             model = member.model
@@ -123,17 +143,15 @@ class Scoring:
                     rater=self._rater,
                     name=name,
                 )
-            if name in drafters:
-                yield Notice(
-                    "%(name)s drafted references, and will be scored against its own words.",
-                    name=name,
-                )
 
     def _requests(self, member: PanelMember) -> Iterator[ModelRequest]:
         for chunk in in_chunks(self.sample):
             answers = find_answers(self.project, [PanelMember(member.name, None)], chunk)
             ratings = find_ratings([member], self._rater, chunk)
+            drafters = drafters_of(self.project, chunk)
             for query in chunk:
+                if member.name in drafters[query.pk]:
+                    continue
                 answer = answers[query.pk].get(member.name)
                 again = self._retry and answer and answer.status != Status.OK
                 if again or not (answer or query.pk in ratings):
@@ -150,10 +168,14 @@ class Scoring:
         query: Query,
         answers: dict[str, Answer],
         ratings: dict[str, Rating],
+        drafters: set[str],
     ) -> PanelResult:
         result = PanelResult(query)
         for member in self.panel:
             name = member.name
+            if name in drafters:
+                result.drafters.add(name)
+                continue
             answer = answers.get(name)
             usable = answer is not None and is_usable(answer, member.model)
             recorded = answer is not None and answer.settings == RECORDED
@@ -173,53 +195,9 @@ class Scoring:
                 result.obstacles.append(obstacle(name, answer))
             if answer and usable:
                 result.answers[name] = answer
+        if len(result.drafters) == len(self.panel):
+            result.obstacles.append(Notice("the panel's only model drafted the reference"))
         return result
-
-
-def estimate_difficulty(project: Project, options: Mapping[str, Any]) -> Estimate:
-    scoring = Scoring(project, options)
-    retry = options["retry"]
-    spends = []
-    asked = {}
-    for model, plan in scoring.answer_plans().items():
-        due = calls_due(project, model, plan(), retry=retry)
-        asked[model] = {call.request.query.pk: call.estimated_tokens for call in due}
-        spends.append(estimate(project, model, Purpose.ANSWER, asked[model].values()))
-    judge = scoring.judge
-    if isinstance(judge, ModelJudge):
-        prompts = _judge_prompt_sizes(scoring, judge, asked, retry)
-        spends.append(estimate(project, judge.model, Purpose.JUDGE, prompts))
-    result = bill(spends)
-    result["calls"] = {member.name: 0 for member in scoring.panel} | result["calls"]
-    return {"queries": len(scoring.sample), **result, "warnings": list(scoring.warnings())}
-
-
-def _judge_prompt_sizes(
-    scoring: Scoring,
-    judge: ModelJudge,
-    asked: Mapping[LanguageModel, Mapping[int, int]],
-    retry: bool,
-) -> Iterator[float]:
-    """The size of each of the judge's prompts, supposing that every answer to come is complete."""
-    project = scoring.project
-    lengths = {model: usual_output(project, model, Purpose.ANSWER) for model in asked}
-    for results in scoring.results():
-        requests = []
-        for result in results:
-            if is_checkable(result.query.current):
-                continue
-            coming = [model for model in asked if result.query.pk in asked[model]]
-            names = {model.name for model in coming}
-            if len({*names, *result.answers, *result.ratings}) < scoring.quorum:
-                continue
-            requests += [
-                judge.request_for(case) for case in result.cases if case.answer.model not in names
-            ]
-            if coming:
-                without_answer = estimate_tokens(judge.prompt_for(result.query, "").messages.text)
-                yield from (without_answer + lengths[model] for model in coming)
-        for call in calls_due(project, judge.model, requests, retry=retry):
-            yield call.estimated_tokens
 
 
 def _still_applies(rating: Rating, answer: Answer | None) -> bool:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Annotated, Any, TypedDict
 
 from django import forms
-from django.db import models
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -24,25 +23,28 @@ from benchwright.stages.options import (
     Name,
     Names,
     Number,
+    Switch,
     options_form,
     options_from,
 )
 from benchwright.ui import navigation
 from benchwright.ui.pages import cleaned, project_page
+from curation.difficulty.bases import bases_of
+from curation.difficulty.estimating import DifficultyEstimate, estimate_difficulty
 from curation.difficulty.histograms import Histogram, histograms_of
-from curation.difficulty.job import KIND, count_suspects
+from curation.difficulty.job import KIND
 from curation.difficulty.panel import available_models, require_models
-from curation.difficulty.scoring import estimate_difficulty
+from curation.difficulty.suspects import count_suspects
 from curation.funnel import funnel_of
 from curation.inference.judges.choosing import available_judges, require_judge
-from curation.inference.spending import Estimate
 from curation.inference.stage import InferenceOptions, InferenceStage, require_budget
-from curation.models import Basis, DifficultyRun, Rule, Stage
-from curation.queries.filters import SCORED_AGAINST_DRAFT
+from curation.models import DifficultyRun, Rule, Stage
+
+_LARGEST_SUGGESTED = 4
 
 
 @dataclass(frozen=True, kw_only=True)
-class DifficultyOptions(InferenceOptions):
+class PanelOptions(InferenceOptions):
     models: Annotated[
         Sequence[str],
         Names(
@@ -58,13 +60,36 @@ class DifficultyOptions(InferenceOptions):
         str,
         Name(
             _("Judge"),
-            hint=_("It scores their answers. A strong model is the best judge."),
+            hint=_(
+                "It scores their answers. Take a strong model; builtin is for trying the product."
+            ),
             help="the builtin scorer, an added model or a recorded rater",
             metavar="J",
             offered=available_judges,
             remembered=True,
         ),
     ] = builtin.NAME
+    draft_with: Annotated[
+        str,
+        Name(
+            _("Draft missing references with"),
+            hint=_("Your strongest model. The others are scored against its drafts."),
+            help="an added or recorded model, which first drafts the references that queries lack",
+            metavar="M",
+            offered=available_models,
+            blank=_("None"),
+            remembered=True,
+        ),
+    ] = ""
+    thrifty: Annotated[
+        bool,
+        Switch(
+            _("Thrifty: ask dearer models only about what may still be kept"),
+            help="ask one member after another, cheapest first, about what may still be kept",
+            remembered=True,
+            rare=True,
+        ),
+    ] = False
     by: Annotated[
         str, Choice(_("Questions to keep"), choices=Rule.choices, remembered=True, rare=True)
     ] = Rule.HARDEST.value
@@ -94,6 +119,25 @@ class DifficultyOptions(InferenceOptions):
     ] = None
 
 
+def file_names(project: Project) -> list[str]:
+    return sorted(set(project.sources.filter(undone_at=None).values_list("name", flat=True)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class DifficultyOptions(PanelOptions):
+    source: Annotated[
+        str,
+        Name(
+            _("Only the queries of"),
+            help="score the queries of this imported file alone, and leave the others be",
+            metavar="FILE_NAME",
+            offered=file_names,
+            blank=_("All files"),
+            rare=True,
+        ),
+    ] = ""
+
+
 class DifficultyStage(InferenceStage[DifficultyOptions]):
     job = KIND
     help = "Have a panel of models answer, and keep the hardest queries."
@@ -111,19 +155,34 @@ class DifficultyStage(InferenceStage[DifficultyOptions]):
         ),
     )
 
-    def check(self, project: Project, options: DifficultyOptions) -> None:
+    field_order = ["models", "draft_with", "judge"]
+
+    def check(self, project: Project, options: PanelOptions) -> None:
         panel = options.models
+        source = getattr(options, "source", "")
+        if source and source not in file_names(project):
+            message = gettext("No file “%(name)s” was imported; there are: %(known)s.")
+            raise Refused(message % {"name": source, "known": ", ".join(file_names(project)[:20])})
+        if options.thrifty and options.by == Rule.SEPARATING:
+            raise Refused(gettext("Telling models apart takes all their answers, so no thrift."))
         if not panel or len(set(panel)) < len(panel):
             raise Refused(gettext("The panel needs at least one model, and each only once."))
         if options.quorum and options.quorum > len(panel):
             raise Refused(gettext("The quorum is larger than the panel."))
         _check_share(options.keep, options.by, options.quorum or len(panel))
-        require_models(project, panel)
+        require_models(project, [*panel, *filter(None, [options.draft_with])])
         require_judge(options.judge, available_judges(project))
-        called = LanguageModel.objects.filter(name__in=[*panel, options.judge])
+        called = LanguageModel.objects.filter(name__in=[*panel, options.judge, options.draft_with])
         require_budget(options.budget, called)
 
-    def preview(self, project: Project, options: DifficultyOptions) -> Estimate:
+    def job_options(self, project: Project, options: PanelOptions) -> dict[str, Any]:
+        given = options_from(DifficultyOptions, vars(options))
+        stored = super().job_options(project, given)
+        # Left out unless set, as in a job that an earlier version queued, so that it can be joined.
+        unset = [name for name in ("draft_with", "thrifty", "source") if not stored[name]]
+        return {name: value for name, value in stored.items() if name not in unset}
+
+    def preview(self, project: Project, options: DifficultyOptions) -> DifficultyEstimate:
         return estimate_difficulty(project, self.job_options(project, options))
 
     def initial(self, request: HttpRequest, project: Project) -> dict[str, Any]:
@@ -131,22 +190,29 @@ class DifficultyStage(InferenceStage[DifficultyOptions]):
         # `keep` may have changed these since.
         if run := project.difficulty_runs.first():
             initial.update(keep=run.keep, by=run.by)
+        elif not initial:
+            initial = suggested_panel(project)
         return initial
 
     def page_context(self, request: HttpRequest, actor: Actor, project: Project) -> dict[str, Any]:
-        scored = project.queries.exclude(difficulty_basis="").order_by()
-        counts = dict(scored.values_list("difficulty_basis").annotate(models.Count("pk")))
-        against_draft = 0
-        if Basis.REFERENCE in counts:
-            against_draft = scored.filter(SCORED_AGAINST_DRAFT).count()
-            counts[Basis.REFERENCE] -= against_draft
         return {
-            "bases": [(basis, counts[basis]) for basis in Basis if counts.get(basis)],
-            "scored_against_draft": against_draft,
+            "bases": bases_of(project.queries.all()),
             "funnel": funnel_of(project),
             "suspects": count_suspects(project),
             **share_card(project),
         }
+
+
+def suggested_panel(project: Project) -> dict[str, Any]:
+    """For a first run: the dearest model drafts and judges, and the others answer."""
+    remote = LanguageModel.objects.filter(local="")
+    dearest = max(remote, key=lambda model: model.cost(1000, 1000) or 0, default=None)
+    if dearest is None or not dearest.cost(1000, 1000):
+        return {}
+    others = [name for name in available_models(project) if name != dearest.name]
+    if not 0 < len(others) <= _LARGEST_SUGGESTED:
+        return {}
+    return {"models": others, "judge": dearest.name, "draft_with": dearest.name}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -202,6 +268,9 @@ class KeepStage(BaseStage[ShareOptions]):
     def check(self, project: Project, options: ShareOptions) -> None:
         run = _last_run(project)
         _check_share(options.keep, options.by or run.by, len(run.panel))
+        partly_asked = project.queries.contenders().exclude(difficulty_answers=None)
+        if options.by == Rule.SEPARATING and partly_asked.exists():
+            raise Refused(gettext("Telling models apart takes all their answers, so no thrift."))
 
     def job_options(self, project: Project, options: ShareOptions) -> dict[str, Any]:
         by = options.by or _last_run(project).by

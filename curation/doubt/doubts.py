@@ -35,7 +35,9 @@ class Doubt:
         """From 0 to 1: each reason takes its share of the trust that the others leave."""
         reasons = [DOUBTS[name] for name in self.checks]
         if self.vote and not self.vote.overruled:
-            reasons.append(doubt_from(self.vote.margin, self.vote.suspicion))
+            # A draft is one more model's word, so it is in doubt even if the others differ too.
+            least = DOUBTFUL * self.vote.rejects_draft
+            reasons.append(max(least, doubt_from(self.vote.margin, self.vote.suspicion)))
         return round(1 - math.prod(1 - reason for reason in reasons), 4)
 
     @property
@@ -51,6 +53,8 @@ class Doubt:
             reasons.append(
                 message % {"voters": vote.voters, "names": ", ".join(vote.opposing), **counts}
             )
+        elif vote and vote.rejects_draft and not vote.overruled:
+            reasons.append(_("No model of the panel agrees with this draft."))
         heaviest_first = sorted(self.checks, key=lambda name: (-DOUBTS[name], name))
         return [*reasons, *(str(LABELS[name]) for name in heaviest_first)]
 

@@ -13,6 +13,7 @@ from benchwright.jobs.lease import Lease
 from benchwright.judging.votes import UNITED, suspicion_of_category, votes_on
 from benchwright.llm.replies import Status
 from benchwright.models import Project
+from curation.drafters import drafters_of
 from curation.models import Answer, Basis, DifficultyRun, PanelVote, Purpose, Query, Rating
 from curation.models.histories import prefetch_histories
 from curation.models.queries import is_unchanged
@@ -49,6 +50,7 @@ def votes_for(project: Project, ids: Collection[int]) -> list[PanelVote]:
     runs = DifficultyRun.objects.in_bulk({query.difficulty_run_id for query in queries} - {None})
     answers = _answers(project, queries)
     judged = _judged(queries)
+    drafters = drafters_of(project, queries)
     votes = []
     for query in queries:
         given = answers[query.current.question_key]
@@ -56,6 +58,7 @@ def votes_for(project: Project, ids: Collection[int]) -> list[PanelVote]:
         if run := runs.get(query.difficulty_run_id):
             given = {name: given[name] for name in run.panel if name in given}
             strengths = run.strengths
+        given = {name: each for name, each in given.items() if name not in drafters[query.pk]}
         if given:
             votes.append(_vote(query, given, strengths, judged))
     return votes
@@ -98,6 +101,7 @@ def _vote(
         voters=len(answers),
         preferred=answers[votes.opposing[0]] if votes.opposing else None,
         is_split=len(votes.supporting) < len(answers) and votes.margin <= UNITED,
+        rejects_draft=query.current.is_drafted and len(answers) > 1 and not votes.supporting,
         **votes._asdict(),
     )
 

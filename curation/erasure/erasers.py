@@ -183,6 +183,7 @@ class CurationEraser(Eraser):
             difficulty=None,
             separation=None,
             difficulty_basis="",
+            difficulty_answers=None,
         )
 
     def follow(self, actor: Actor, before: Sequence[Revision]) -> None:

@@ -75,17 +75,17 @@ class OneModelJob(ABC):
                 lease.warn(Notice("Left as they were: %(causes)s.", causes=causes))
         return result
 
-    def _request(self, query: Query) -> ModelRequest:
+    def request(self, query: Query) -> ModelRequest:
         return self.request_for(query, self._prompts[f"{self.purpose.value}.{language_of(query)}"])
 
     def _requests(self, sample: list[int]) -> Iterator[ModelRequest]:
-        return (self._request(query) for chunk in in_chunks(sample) for query in chunk)
+        return (self.request(query) for chunk in in_chunks(sample) for query in chunk)
 
     def _apply_all(self, lease: Lease, sample: list[int], result: dict[str, Any]) -> list[str]:
         lease.begin("applying", total=len(sample))
         obstacles = []
         for chunk in in_chunks(sample):
-            attempts = attempts_of(self.project, self.model, list(map(self._request, chunk)))
+            attempts = attempts_of(self.project, self.model, list(map(self.request, chunk)))
             with lease.commit(advance=len(chunk)):
                 # Read again: people have gone on working.
                 ids = [query.pk for query in chunk]

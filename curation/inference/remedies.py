@@ -21,6 +21,7 @@ _PURPOSES = {
     "draft": [Purpose.DRAFT],
     "audit": [Purpose.CLAIMS],
     "judge": [Purpose.JUDGE],
+    "difficulty": [Purpose.ANSWER, Purpose.JUDGE, Purpose.DRAFT],
 }
 _SCORING = [Purpose.ANSWER, Purpose.JUDGE]
 _TIMED_OUT = Q(status=Status.FAILED, reason__regex=r"^No reply.* within [0-9.]+ s")
@@ -76,7 +77,7 @@ def remedies_for(job: Job) -> Remedies:
 def _failures_of(job: Job) -> QuerySet[Answer]:
     """Also those of earlier jobs, which this one found stored and did not pay for again."""
     options = job.options
-    named = [*options.get("models", []), options.get("judge"), options.get("model")]
+    named = [*options.get("models", []), *map(options.get, ("judge", "model", "draft_with"))]
     purposes = _PURPOSES.get(job.stage, _SCORING)
     failures = job.project.answers.incomplete().filter(purpose__in=purposes).order_by()
     # An answer that was cut off counts as it is, where its model is set so.

@@ -9,6 +9,8 @@ from curation.models.queries import PASSED_OVER, Query, Revision, is_unchanged
 
 # The settings key of answers that were made elsewhere.
 RECORDED = "recorded"
+# That of the copy of such an answer which was taken as a draft.
+RECORDED_DRAFT = "recorded draft"
 
 
 class Purpose(models.TextChoices):

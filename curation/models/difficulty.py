@@ -66,6 +66,7 @@ class DifficultyRun(models.Model):
     keep = models.FloatField()
     by = models.CharField(max_length=16, choices=Rule, default=Rule.HARDEST)
     quorum = models.PositiveIntegerField(null=True, help_text="Null for the whole panel.")
+    source = models.TextField(blank=True, help_text="The name of the one file that was scored.")
     strengths = models.JSONField(default=dict, help_text="Each member's mean score, from 0 to 1.")
     scored = models.PositiveIntegerField(default=0, help_text="The queries behind those means.")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -87,6 +88,9 @@ class PanelVote(models.Model):
     )
     margin = models.FloatField(help_text="From -1, all for the reference, to 1.")
     is_split = models.BooleanField(help_text="Some are against it, but they are not united.")
+    rejects_draft = models.BooleanField(
+        default=False, help_text="None agrees with a model's draft."
+    )
     suspicion = models.FloatField(default=0, help_text="Of the query's category.")
     overruled = models.BooleanField(default=False, help_text="A curator found it right.")
 

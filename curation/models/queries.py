@@ -37,6 +37,7 @@ class Reason(models.TextChoices):
     PARAPHRASE = "paraphrase", _("Paraphrase")
     EASY = "easy", _("Too easy")
     UNSEPARATING = "unseparating", _("Does not tell models apart")
+    SURPLUS = "surplus", _("Surplus")
     UNSUITABLE = "unsuitable", _("Unsuitable")
     MANUAL = "manual", _("Dropped by a curator")
     EMPTY = "empty", pgettext_lazy("a question", "Empty")
@@ -50,7 +51,7 @@ class Reason(models.TextChoices):
 
 MERGED = [Reason.DUPLICATE, Reason.PARAPHRASE]
 # What `difficulty` leaves out, and may take back.
-PASSED_OVER = [Reason.EASY, Reason.UNSEPARATING]
+PASSED_OVER = [Reason.EASY, Reason.UNSEPARATING, Reason.SURPLUS]
 # Dropped for what they are. Their copies are still merged into them, and they into no other.
 TURNED_DOWN = [Reason.UNSUITABLE, Reason.MANUAL]
 SCREENED = [
@@ -100,6 +101,7 @@ class Basis(models.TextChoices):
     CHECKED = "checked", _("Checked by machine")
     DISAGREEMENT = "disagreement", _("Panel disagreement")
     RECORDED = "recorded", _("Recorded ratings")
+    UNRANKED = "unranked", _("Unranked")
 
 
 # The label of `Basis.REFERENCE` where a model wrote the reference.
@@ -179,6 +181,9 @@ class Query(models.Model):
     difficulty = models.FloatField(null=True)
     separation = models.FloatField(null=True, help_text="Stronger models' lead over weaker ones.")
     difficulty_basis = models.CharField(max_length=16, choices=Basis, blank=True)
+    difficulty_answers = models.PositiveSmallIntegerField(
+        null=True, help_text="How many members were asked, if a thrifty run stopped early."
+    )
     difficulty_run = models.ForeignKey(
         "DifficultyRun", models.SET_NULL, null=True, related_name="+", db_index=False
     )

@@ -94,7 +94,8 @@ class QuerySerializer(ShowsContent, serializers.ModelSerializer[Query]):
         fields = [
             *("id", "source_id", "reference_origin"),
             *("revision", "stage", "dropped", "duplicate_of", "similar_to", "copies"),
-            *("difficulty", "separation", "difficulty_basis", "doubt", "flags"),
+            *("difficulty", "separation", "difficulty_basis", "difficulty_answers"),
+            *("doubt", "flags"),
             *("written", "language", "redacted", "metadata", "asked_at"),
         ]
 

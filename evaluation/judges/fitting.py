@@ -11,7 +11,7 @@ from benchwright.jobs.registry import JobKind, Queue
 from benchwright.judging.verdicts import HIGHEST
 from benchwright.models import Project
 from benchwright.notices import Notice
-from curation.inference.judges.local import configured_encoder
+from curation.inference.judges import local
 from evaluation.judges.cases import RatedCases, is_held_out
 
 _FEWEST_QUESTIONS = 12
@@ -52,7 +52,7 @@ def work(lease: Lease) -> dict[str, Any]:
 def _fit(lease: Lease) -> tuple[dict[str, Any], dict[str, Any]]:
     """The weights, and a report of how well they agree with the rater."""
     # Imported late, since they load numpy.
-    from benchwright.judging.builtin import features, scoring, weights
+    from benchwright.judging.builtin import scoring, weights
     from evaluation.agreement.correlation import Correlation, Point, correlate
 
     rater = lease.options["to"]
@@ -70,16 +70,12 @@ def _fit(lease: Lease) -> tuple[dict[str, Any], dict[str, Any]]:
             )
         )
     lease.begin("measuring", total=len(rated))
+    reader = local.configured_reader()
     examples = []
     held_out = []
     for chunk in rated.chunks():
-        judge_inputs = [
-            features.JudgeInput(
-                case.query.current.question, case.query.current.reference, case.answer.text
-            )
-            for case, _rating in chunk
-        ]
-        measured = features.measure(judge_inputs, configured_encoder)
+        judge_inputs = [local.judge_input(case) for case, _rating in chunk]
+        measured = scoring.measure_all(judge_inputs, local.configured_encoder, reader)
         for (case, rating), judge_input, measures in zip(
             chunk, judge_inputs, measured, strict=True
         ):

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, NotRequired, TypedDict, cast
 
 import yaml
 
+from benchwright.judging.bases import BasisCount
 from benchwright.notices import Notice, worded
 from exports.formats.bundle import Bundle
 from exports.formats.item import SPLITS, QuestionId
@@ -57,6 +58,7 @@ _NAMES: dict[str, str] = {
         Notice("Dropped: paraphrase"),
         Notice("Dropped: easy"),
         Notice("Dropped: unseparating"),
+        Notice("Dropped: surplus"),
         Notice("Dropped: unsuitable"),
         Notice("Dropped: manual"),
         Notice("Dropped: empty"),
@@ -167,6 +169,8 @@ class CardRecord(ItemStatistics):
     # 0.1.0 did not record it.
     care: NotRequired[CareFacts]
     panels: list[PanelFacts]
+    # The fields of each `BasisCount`.
+    bases: NotRequired[list[dict[str, Any]]]
     approvals: int
     checklist: list[ChecklistFacts]
     people: list[str]
@@ -317,6 +321,11 @@ def _funnel(record: CardRecord) -> Iterator[_Block]:
         )
     else:
         yield Notice("No panel of models measured the difficulty of these items here.")
+    if bases := [BasisCount(**each) for each in record.get("bases", [])]:
+        yield _Table(
+            Notice("What difficulty rests on | Items | How far it can be trusted"),
+            ((each.label, each.queries, each.note) for each in bases),
+        )
 
 
 def _statistics(record: CardRecord) -> Iterator[_Block]:

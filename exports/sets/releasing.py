@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from statistics import fmean, median
 from typing import Any
 
@@ -11,6 +12,7 @@ from django.db.models import Count, F, Q, QuerySet
 from annotation.models import Review
 from benchwright.access import Actor, audit, require
 from benchwright.models import Project, Role
+from curation.difficulty.bases import bases_of
 from curation.funnel import funnel_of
 from curation.models import DifficultyRun, Origin, Revision, Source, Stage
 from curation.privacy.rules import cleaner_of
@@ -94,6 +96,7 @@ def save_card_record(
         ),
         "care": care_facts(project, items, origins["people"]),
         "panels": _panels(items),
+        "bases": list(map(asdict, bases_of(project.queries.filter(pk__in=items.values("query"))))),
         "approvals": len(status.approvals) if status else 0,
         "checklist": _checklist(status, clean) if status else [],
         "people": _people(items, status) if publishing.name_people else [],

@@ -4,13 +4,17 @@ from hypothesis import strategies as st
 
 from benchwright.items.finals.choices import chosen_in
 from benchwright.judging.builtin.features import JudgeInput
-from benchwright.judging.builtin.scoring import against_panel, score
-from curation.inference.judges.local import configured_encoder
+from benchwright.judging.builtin.scoring import PanelInput, against_panel, score
+from curation.inference.judges.local import configured_encoder, configured_reader
 
 
 def scores(question, reference, *answers):
     exhibits = [JudgeInput(question, reference, answer) for answer in answers]
     return [verdict.score for verdict in score(exhibits, configured_encoder)]
+
+
+def agreement(question, answer, *others):
+    return against_panel([PanelInput(question, answer, others)], configured_encoder)[0].score
 
 
 def test_the_score_is_graded():
@@ -43,14 +47,15 @@ def test_numbers_are_compared_by_value():
 
 def test_a_panel_that_agrees_scores_higher_than_one_that_does_not():
     question = "What is the capital of France?"
-    assert against_panel(question, "Paris", ["It is Paris.", "paris"]).score == 10
-    assert against_panel(question, "Paris", ["Lyon", "Nice"]).score == 0
+    assert agreement(question, "Paris", "It is Paris.", "paris") > 8
+    assert agreement(question, "Paris", "Lyon", "Nice") < 3
+    assert agreement(question, "I don't know.", "I don't know.") == 0
 
 
 @given(st.text(), st.text(), st.text())
 def test_any_text_gets_a_score_on_the_scale(question, one, other):
     assert 0 <= scores(question, one, other)[0] <= 10
-    assert 0 <= against_panel(question, one, [other]).score <= 10
+    assert 0 <= agreement(question, one, other) <= 10
     assert scores(question, f"{one} word", f"{one} word") == [10]
 
 
@@ -90,6 +95,34 @@ def test_a_worked_solution_is_judged_by_its_result():
         "We work out 14 × 3 = 44 dollars.",
     )
     assert right > 7 > 4 > wrong
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        "She has 6 * 4 = 24 eggs and uses 24 - 5 = 19. So the answer is 29.",
+        "She has 6 * 4 = 24 eggs. She uses 5, so 24 + 5 = 29 are left.",
+        "She has 29 left, not 19.",
+        "It could be 17, 19 or 21.",
+        "19 is wrong; 18 are left.",
+        "15, 16, 17, 18, 19, 20",
+    ],
+)
+@pytest.mark.parametrize("reference", ["19", "She has 6 * 4 = 24 eggs, so 24 - 5 = 19 are left."])
+def test_a_wrong_denied_or_guessed_result_fails(reference, wrong):
+    question = "Ann has 6 boxes of 4 eggs, and uses 5. How many are left?"
+    right, failed = scores(question, reference, "That leaves nineteen, so the answer is 19.", wrong)
+    assert right > 7 > 4.5 > failed
+
+
+def test_the_nli_model_tells_the_same_words_from_the_same_meaning(nli):
+    cases = [
+        JudgeInput("Why does ice float?", "Ice is lighter than water.", answer)
+        for answer in ("Water is heavier than ice.", "Ice is heavier than water.")
+    ]
+    right, wrong = score(cases, configured_encoder, configured_reader())
+    assert right.score > 6 > 4 > wrong.score
+    assert "contradicts" in wrong.reasons
 
 
 def test_a_score_does_not_depend_on_the_other_answers():

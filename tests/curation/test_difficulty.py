@@ -45,7 +45,7 @@ def standing(cli):
 def test_the_hardest_share_of_each_category_is_kept_however_often_it_runs(four, cli):
     for _ in range(2):
         assert run(cli) == (2, 2, 0)
-        assert standing(cli) == [(0, "easy"), (0.5, None), (0.5, "easy"), (1, None)]
+        assert standing(cli) == [(0, "easy"), (0.5, None), (0.5, "surplus"), (1, None)]
     assert four[0].ratings.count() == 2
 
 
@@ -271,7 +271,7 @@ def test_separating_keeps_what_stronger_members_win(rated, cli, cora):
     assert [row["separation"] > 0 for row in cli("queries", "p").rows] == [0, 1, 0, 0, 1]
     assert "Does not tell models apart" in cora.page(f"/p/p/queries/{queries[0].pk}/")
     cli(*BY_H, "--keep", 0.4)
-    assert drops(cli) == [None, "easy", "easy", None, "easy"]
+    assert drops(cli) == [None, "easy", "easy", None, "surplus"]
     alone = ("difficulty", "p", "--models", "a", "--judge", "h", "--by", "separating")
     assert "at least two" in cli(*alone, status=1).err
 

@@ -34,6 +34,7 @@ def test_a_row_brings_its_fields_along(load, cli):
         "history": [],
         "asked_at": None,
         "doubt": None,
+        "difficulty_answers": None,
         "id": row["id"],
         "source_id": "q3",
         "metadata": {"lang": "en"},

@@ -12,7 +12,7 @@ from benchwright.access import COMMAND_LINE, Actor
 from benchwright.accounts.actions import create_account, set_password
 from benchwright.models import EntryPoint, Project, Role
 from benchwright.projects.actions import remove_member, set_role
-from curation.models import Reason
+from curation.models.queries import PASSED_OVER
 from curation.queries.actions import restore_query
 from exports.sets.actions import create_set
 
@@ -51,7 +51,7 @@ def simulate_annotation(project: Project) -> None:
             submit_verdict(script, task, verdict, _NOTE)
     # A pair is reviewed only while both of its queries are kept.
     paired = Q(pairs__isnull=False) | Q(pairs_as_match__isnull=False)
-    for query in project.queries.filter(paired, dropped=Reason.EASY).distinct():
+    for query in project.queries.filter(paired, dropped__in=PASSED_OVER).distinct():
         restore_query(COMMAND_LINE, query)
     create_set(COMMAND_LINE, project, "sample-set")
     remove_member(COMMAND_LINE, project, script.person)

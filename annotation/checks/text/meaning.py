@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from annotation.checks.text.passage import Passage
-from annotation.checks.text.statements import Statement, is_question, statement_of
 from annotation.checks.text.terms import Span, sentences_of
 from benchwright.entailment import Pair
+from benchwright.entailment.statements import Statement, is_question, statement_of
 from benchwright.text import spoken_length
 
 # All in letters, as `spoken_length` counts them.

@@ -29,6 +29,8 @@ _LIST_MARK = re.compile(
 )
 _SENTENCE_END = re.compile(r"[。\n!?]|\.(?=\s)")
 _STATES = re.compile(r"答案|答:|\banswer\b|\\boxed|####")
+_CONCLUDES = re.compile(r"\W*(?:so|therefore|thus|hence)\b|\W*(?:因此|所以|综上|故)")
+_LEADS_ON = re.compile(r"[,;] ?(?:(?:so|therefore|thus|hence|giving|leaving)\b|所以|因此|故|则)")
 _WORKS = re.compile(r"[=≈]")
 # Of the wanted value. Two roundings of one number differ by less.
 _ROUNDING = 0.02
@@ -61,11 +63,23 @@ def without_numbers(text: str) -> str:
     return _NUMBER.sub(" ", _plain(text))
 
 
-def results_of(text: str) -> list[Number]:
-    """Those of the sentence that names the answer, else of the last one that has any."""
+def conclusion_of(text: str) -> str:
+    """The last sentence that names a number as the answer, or else the last one that has any."""
     sentences = [s for s in _SENTENCE_END.split(_plain(text)) if _NUMBER.search(s)]
     stating = [sentence for sentence in sentences if _states_a_number(sentence)]
-    return _after_working((stating or sentences or [""])[-1])
+    return (stating or sentences or [""])[-1]
+
+
+def results_of(text: str) -> list[Number]:
+    """Those of its conclusion, or of the part of it that follows a "so"."""
+    parts = [part for part in _LEADS_ON.split(conclusion_of(text)) if _NUMBER.search(part)]
+    return _after_working(parts[-1]) if parts else []
+
+
+def announces_result(text: str) -> bool:
+    """Whether its conclusion is marked as one, so that no earlier number counts."""
+    conclusion = conclusion_of(text)
+    return _states_a_number(conclusion) or bool(_CONCLUDES.match(conclusion))
 
 
 def opening_results(text: str) -> list[Number]:

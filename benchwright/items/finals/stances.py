@@ -14,6 +14,9 @@ _ASKING = re.compile(
     r"true or false|true/false|yes or no|是否是?正确的?|正确与否|对不对"
     r"|对错|对还是错|是不是|是否|[正对]\w?吗"
 )
+_YES_OR_NO = re.compile(
+    r"吗\W*$|(\w)不\1[^,。]*$|^(?:is|are|was|were|does|do|did|has|have)\b(?!.* or )[^.]*\?$"
+)
 _JUDGES = re.compile(
     r"(?P<no>\b(?:false|incorrect|wrong|(?:not|isn.t) (?:\w+ )?(?:true|correct|right|accurate))\b"
     r"|不(?:完全|太|一定|够|是)?是?(?:正确|准确|对|成立)|错误|错的|有误|否定的)"
@@ -54,26 +57,44 @@ def is_bare_stance(text: str) -> bool:
     return leading_stance(text) is not None and len(re.findall(r"[a-z]+|[^\W_]", fold(text))) <= 3
 
 
-def stance_of(question: str, reply: str) -> bool | None:
+def asks_yes_or_no(question: str) -> bool:
     asked = fold(question).strip()
-    said = _ASKING.sub("", fold(reply).replace(asked, "") if len(asked) > 8 else fold(reply))
-    said = said.strip(" \n:().?")
+    return asked.count("?") <= 1 and bool(_ASKING.search(asked) or _YES_OR_NO.search(asked))
+
+
+def stated_stance(question: str, reply: str) -> bool | None:
+    """Of a reply that says yes, no, true or false in so many words."""
+    said = _own_words(question, reply)
     stance = leading_stance(said)
     if stance is not None:
         return stance
     # Further in, "correct" is said of many things but the question.
     if judged := _JUDGES.search(said[:_REACH]) or _JUDGES.search(said[-_REACH:]):
         return not judged["no"]
-    # What is left to go by is a first sentence that restates the question, negated or not.
-    sentence = _SENTENCE.search(said)
-    asked = re.sub(r"(\w)不\1|是否|有没有", "", asked)
+    return None
+
+
+def restated_stance(question: str, reply: str) -> bool | None:
+    """A guess, from a first sentence that restates the question, negated or not."""
+    sentence = _SENTENCE.search(_own_words(question, reply))
+    asked = re.sub(r"(\w)不\1|是否|有没有", "", fold(question).strip())
     if not sentence:
         return None
     asked_words = set(_WORD.findall(asked))
     said_words = set(_WORD.findall(sentence[0]))
     if 3 * len(asked_words & said_words) < max(1, min(len(asked_words), len(said_words))):
         return None
-    return bool(_NEGATES.search(sentence[0])) == bool(_NEGATES.search(asked))
+    # A long question sets the scene first, with negations of its own.
+    point = re.split(r"[,。;]", asked.rstrip("。 "))[-1] if "?" in asked else asked
+    clauses = sentence[0].split(",")
+    reply = max(clauses, key=lambda each: len(set(_WORD.findall(each)) & set(_WORD.findall(point))))
+    return bool(_NEGATES.search(reply)) == bool(_NEGATES.search(point))
+
+
+def _own_words(question: str, reply: str) -> str:
+    asked = fold(question).strip()
+    said = _ASKING.sub("", fold(reply).replace(asked, "") if len(asked) > 8 else fold(reply))
+    return said.strip(" \n:().?")
 
 
 def declines(reply: str) -> bool:

@@ -19,14 +19,19 @@ from benchwright.judging.builtin.keys import Match, match_key
 from benchwright.text import HAN, fold, is_chinese, segment_chinese
 
 # The forms of a reference, each with its own weights: a choice, a yes or no or a number; a few
-# words; a longer text; and no usable reference at all.
+# words; a longer text; another model's reply; and no usable reference at all.
 KEY = "key"
 PHRASE = "phrase"
 PASSAGE = "passage"
+REPLY = "reply"
 UNAIDED = "unaided"
 # More of these is worse. More of any other feature is better.
-FAULTS = ("refusal", "repetition", "echo", "unfinished", "other_language", "numbers_missed")
+FAULTS = (
+    *("refusal", "repetition", "echo", "unfinished", "other_language"),
+    *("numbers_missed", "contradicts"),
+)
 
+_SET_LATER = ("stance", "result", "follows", "contradicts")
 _MAX_CHARACTERS = 8000
 _PHRASE_WORDS = 8
 # Lengths in Chinese characters. `_scaled` triples them for English.
@@ -47,6 +52,8 @@ class JudgeInput(NamedTuple):
     question: str
     reference: str
     answer: str
+    # The reference is a draft, or another member's answer.
+    by_model: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,7 +70,7 @@ def has_answer(reference: str) -> bool:
 
 def measure(inputs: Sequence[JudgeInput], encoder: Callable[[], Encoder]) -> list[Measures]:
     """The features of each answer. `encoder` is slow, and is not called for bare keys."""
-    inputs = [JudgeInput(*map(_truncated, case)) for case in inputs]
+    inputs = [JudgeInput(*map(_truncated, case[:3]), case.by_model) for case in inputs]
     keys = [match_key(*each) if has_answer(each.reference) else None for each in inputs]
     needing_vectors = [
         case for case, key in zip(inputs, keys, strict=True) if not key or key.feature
@@ -80,11 +87,12 @@ def measure(inputs: Sequence[JudgeInput], encoder: Callable[[], Encoder]) -> lis
         if not has_answer(case.reference):
             measures.append(Measures(UNAIDED, features))
             continue
-        features |= _fact_features(case, meanings) | {"stance": 0, "result": 0}
+        features |= _fact_features(case, meanings) | dict.fromkeys(_SET_LATER, 0)
         if key:
             features[key.feature] = 2 * key.degree - 1
         short = len(_words(case.reference)) <= _PHRASE_WORDS
-        measures.append(Measures(PHRASE if short else PASSAGE, features, key))
+        form = REPLY if case.by_model else PHRASE if short else PASSAGE
+        measures.append(Measures(form, features, key))
     return measures
 
 
@@ -92,7 +100,7 @@ class _Meanings:
     """Vectors for a batch: of words by the token table, and of excerpts by the whole model."""
 
     def __init__(self, inputs: Sequence[JudgeInput], encoder: Encoder) -> None:
-        words = _distinct(word for each in inputs for text in each for word in _words(text))
+        words = _distinct(word for each in inputs for text in each[:3] for word in _words(text))
         self._rows = {word: row for row, word in enumerate(words)}
         self._words, self._rarity = encoder.table.look_up(words or ["a"])
         self._pairs = {each: _excerpts(each) for each in inputs}
@@ -148,8 +156,12 @@ def _relevance_features(case: JudgeInput, meanings: _Meanings) -> dict[str, floa
 
 
 def _fact_features(case: JudgeInput, meanings: _Meanings) -> dict[str, float]:
-    question, reference, answer = case
+    question, reference, answer, _by_model = case
     exact, near = meanings.found(reference, question, answer)
+    runs = terms.shared_runs(question, reference, answer)
+    if runs == 1 and len(reference) > 3:
+        # As "O(log n)" has all of "O(logn)", in words that are cut otherwise.
+        exact = near = 1
     clauses = [clause for clause in _CLAUSE.split(fold(reference)) if _RUN.search(clause)]
     points = clauses[:40] or [reference]
     asked = numbers_in(question)[:50]
@@ -165,13 +177,16 @@ def _fact_features(case: JudgeInput, meanings: _Meanings) -> dict[str, float]:
         "points": fmean(terms.recall(question, point, answer) >= 0.6 for point in points),
         "lead": terms.recall(question, reference, lead),
         "precision": terms.recall(question, answer, reference),
+        "relevance": meanings.found(answer, question, reference)[1],
+        "runs": runs,
+        "conclusion": terms.recall(question, points[-1], lead + " " + answer[-len(lead) :]),
         "numbers_missed": fmean(not each.is_among(given) for each in values) if values else 0,
     }
 
 
 def _excerpts(case: JudgeInput) -> tuple[str, str]:
     """The two texts whose meanings are compared. The model is slow, and reads little at once."""
-    question, reference, answer = case
+    question, reference, answer, _by_model = case
     target = reference if has_answer(reference) else question
     sentences = [each for each in _SENTENCE.split(answer) if each.strip()][:60] or [answer]
     wanted = terms.content_terms(target[: _scaled(_EXCERPT, target)]) - terms.terms(question)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Container
 from functools import lru_cache
 
+from benchwright.items.finals.notation import normalised
 from benchwright.text import HAN, fold
 
 # Words that the question already gave away show no knowledge, and numbers are seldom filler.
@@ -15,6 +16,7 @@ _TOKEN = re.compile(
     r"(?P<number>(?:(?<![\da-z)])-)?(?:\d+(?:,\d{3})*(?:\.\d+|/\d+)?|(?<![\w.])\.\d+))"
     rf"|(?P<han>[{HAN}]+)|[^\W\d_{HAN}]+"
 )
+_NOT_A_SIGN = re.compile(r"\\(?:frac|left|right)|[^\w=+/^<>-]|_")
 _FILLER = frozenset(
     re.split(
         " ",
@@ -29,6 +31,21 @@ def recall(question: str, reference: str, answer: str) -> float:
     """The weighted share of the reference's terms that the answer has."""
     wanted = _weigh(reference, question)
     return _found(wanted, terms(answer)) / sum(wanted.values())
+
+
+def shared_runs(question: str, reference: str, answer: str) -> float:
+    """The share of the reference's runs of signs that the answer has, apart from the question's.
+
+    Terms have no order, and a formula or a line of verse is little else.
+    """
+    wanted = _runs(reference) - _runs(question)
+    return len(wanted & _runs(answer)) / len(wanted) if wanted else recall("", reference, answer)
+
+
+@lru_cache(maxsize=512)
+def _runs(text: str) -> frozenset[str]:
+    signs = _NOT_A_SIGN.sub("", fold(normalised(text)))
+    return frozenset(signs[at : at + 3] for at in range(len(signs) - 2))
 
 
 def negates(reference: str, answer: str) -> bool:

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from benchwright.judging.builtin.features import FAULTS, Measures
+from benchwright.judging.builtin.features import Measures
 
 # By the reference's form, then by feature. They add up to a logit.
 Weights = dict[str, dict[str, float]]
@@ -44,24 +44,23 @@ def shipped() -> Weights:
 def share_of(measures: Measures, weights: Weights) -> float:
     """The score as a share of the scale, from 0 to 1."""
     chance = 1 / (1 + math.exp(-max(-30, min(30, _logit(measures, weights)))))
-    return min(1, max(0, (chance - _MARGIN) / (1 - 2 * _MARGIN)))
+    return min(1, max(0, stretched(chance)))
 
 
-def fit(examples: Sequence[Example], prior: Weights | None = None) -> Weights:
-    """Fit a ridge regression for each form of reference.
+def stretched(chance: float) -> float:
+    return (chance - _MARGIN) / (1 - 2 * _MARGIN)
 
-    With a `prior`, it fits a correction to those weights. Without one, a fault's weight is kept
-    at or below zero, and any other feature's at or above.
-    """
+
+def fit(examples: Sequence[Example], prior: Weights) -> Weights:
+    """For each form of reference, fit a correction to the `prior` by ridge regression."""
     from sklearn.linear_model import Ridge
 
-    fitted = dict(prior or {})
+    fitted = dict(prior)
     for form in Counter(example.measures.form for example in examples):
         own = [example for example in examples if example.measures.form == form]
         names = list(own[0].measures.features)
-        start = (prior or {}).get(form, {})
-        signs = np.array([-1 if name in FAULTS else 1 for name in names])
-        features = signs * [[each.measures.features[name] for name in names] for each in own]
+        start = prior[form]
+        features = np.array([[each.measures.features[name] for name in names] for each in own])
         chances = _MARGIN + (1 - 2 * _MARGIN) * np.array([each.share for each in own])
         predicted = [_logit(each.measures, {form: start}) for each in own]
         residuals = np.log(chances / (1 - chances)) - predicted
@@ -70,10 +69,9 @@ def fit(examples: Sequence[Example], prior: Weights | None = None) -> Weights:
         centred = table - _WITHIN * _question_means(table, [each.question for each in own])
         centred_features = centred[:, :-1]
         centred_residuals = centred[:, -1]
-        ridge = Ridge(_SHRINKAGE, positive=prior is None)
-        slopes = ridge.fit(centred_features, centred_residuals, counts).coef_
+        slopes = Ridge(_SHRINKAGE).fit(centred_features, centred_residuals, counts).coef_
         base = np.dot(residuals - features @ slopes, counts) / (sum(counts) + _SHRINKAGE)
-        moves = {BASE: base, **dict(zip(names, signs * slopes, strict=True))}
+        moves = {BASE: base, **dict(zip(names, slopes, strict=True))}
         # Adding 0.0 turns -0.0 into 0.0.
         fitted[form] = {
             name: round(start.get(name, 0) + float(move), 3) + 0.0 for name, move in moves.items()

@@ -5,15 +5,23 @@ from typing import TYPE_CHECKING
 
 from django.conf import settings
 
+from benchwright.errors import Refused
 from benchwright.items.content import WORDING_FIELDS
 from benchwright.judging import builtin
-from benchwright.notices import Notice
+from benchwright.notices import Notice, sentences
 from benchwright.text import digest
 from curation.inference.judges.cases import Case, RatingKey, RatingOrObstacle, stored_ratings
 from curation.models import Basis, FittedJudge
 
 if TYPE_CHECKING:
     from benchwright.embedding.encoder import Encoder
+    from benchwright.judging.builtin.features import JudgeInput
+    from benchwright.judging.builtin.reading import Reader
+    from benchwright.judging.builtin.scoring import PanelInput
+
+# In a large panel, an answer is compared with only this many others.
+_MOST_OTHERS = 4
+_NO_MODEL = Notice("The NLI model could not be loaded, and has not read it.")
 
 
 def configured_encoder() -> "Encoder":
@@ -22,52 +30,88 @@ def configured_encoder() -> "Encoder":
     return encoder(settings.EMBEDDING_MODEL)
 
 
+def configured_reader() -> "Reader | None":
+    """It loads the model only once it is called, and may then raise `Refused`."""
+    from benchwright.entailment.model import nli_model
+
+    name = settings.NLI_MODEL
+    return (lambda pairs: nli_model(name).read(pairs)) if name else None
+
+
 class LocalJudge:
     def __init__(self, fitted: FittedJudge | None = None) -> None:
         self.name = fitted.name if fitted else builtin.NAME
         self._weights = fitted.weights if fitted else None
+        # One that an earlier version fitted has no use for the NLI model.
+        self._reads = not fitted or "follows" in fitted.weights["phrase"]
+        self._lacks_model = False
 
     @property
     def identity(self) -> str:
-        return digest(builtin.VERSION, settings.EMBEDDING_MODEL, self._weights)
+        reader = settings.NLI_MODEL if self._reads else ""
+        return digest(builtin.VERSION, settings.EMBEDDING_MODEL, reader, self._weights)
 
     def rate(self, cases: Sequence[Case]) -> list[RatingOrObstacle]:
+        reader = configured_reader() if self._reads and not self._lacks_model else None
+        try:
+            return self._rate(cases, reader)
+        except Refused:
+            if reader is None:
+                raise
+        self._lacks_model = True
+        return self._rate(cases, None)
+
+    def _rate(self, cases: Sequence[Case], reader: "Reader | None") -> list[RatingOrObstacle]:
         # Imported late, as it loads numpy.
-        from benchwright.judging.builtin import features, scoring
+        from benchwright.judging.builtin import scoring
 
         stored = stored_ratings(self.name, cases)
-        identity = self.identity
+        # Under another key, so that they are made again once the model can be had.
+        identity = digest(self.identity) if self._lacks_model else self.identity
         keys = [RatingKey(case.query.pk, _key(identity, case)) for case in cases]
         due = {key: case for key, case in zip(keys, cases, strict=True) if key not in stored}
         alone = {key: case for key, case in due.items() if not _is_rated_by_panel(case)}
-        inputs = [
-            features.JudgeInput(
-                case.query.current.question, case.query.current.reference, case.answer.text
-            )
-            for case in alone.values()
+        compared = {key: case for key, case in due.items() if key not in alone and case.others}
+        means = (configured_encoder, reader, self._weights)
+        verdicts = [
+            *scoring.score(list(map(judge_input, alone.values())), *means),
+            *scoring.against_panel(list(map(_panel_input, compared.values())), *means),
         ]
-        scored = scoring.score(inputs, configured_encoder, self._weights)
-        verdicts = dict(zip(alone, scored, strict=True))
-        for key, case in due.items():
-            if key not in alone and case.others:
-                question = case.query.current.posed
-                texts = [each.text for each in case.others]
-                verdicts[key] = scoring.against_panel(question, case.answer.text, texts)
-        for key, verdict in verdicts.items():
+        for key, verdict in zip([*alone, *compared], verdicts, strict=True):
             stored[key] = due[key].rating(
                 rater=self.name,
                 key=key.key,
                 basis=due[key].basis if key in alone else Basis.DISAGREEMENT,
                 score=verdict.score,
                 max_score=builtin.MAX_SCORE,
-                reasons=verdict.reasons,
+                reasons=sentences(verdict.reasons, *[_NO_MODEL] * self._lacks_model),
             )
         no_basis = Notice("there is no reference, and one model cannot disagree")
         return [stored.get(key, no_basis) for key in keys]
 
 
+def judge_input(case: Case) -> "JudgeInput":
+    from benchwright.judging.builtin.features import JudgeInput
+
+    content = case.query.current
+    return JudgeInput(content.question, content.reference, case.answer.text, content.is_drafted)
+
+
+def _panel_input(case: Case) -> "PanelInput":
+    from benchwright.judging.builtin.scoring import PanelInput
+
+    others = [each.text for each in case.others or []]
+    return PanelInput(case.query.current.posed, case.answer.text, others[:_MOST_OTHERS])
+
+
 def _is_rated_by_panel(case: Case) -> bool:
-    return case.others is not None and not case.query.current.reference
+    from benchwright.judging.builtin.features import has_answer
+
+    reference = case.query.current.reference
+    if not reference:
+        return case.others is not None
+    # An exam paper may have only "answers vary" in the place of one.
+    return bool(case.others) and not has_answer(reference)
 
 
 def _key(identity: str, case: Case) -> str:
@@ -76,4 +120,4 @@ def _key(identity: str, case: Case) -> str:
     if _is_rated_by_panel(case):
         panel = sorted(answer.pk for answer in case.others or [])
     shown = (content.question, content.reference, case.answer.pk, panel, case.withheld)
-    return content.key(identity, *shown, newer=WORDING_FIELDS)
+    return content.key(identity, *shown, case.query.current.is_drafted, newer=WORDING_FIELDS)

@@ -48,7 +48,8 @@ def statement_of(question: str, answer: str) -> Statement:
     if not is_chinese(question):
         asked = _LAST_SENTENCE.sub("", asked, count=1)
     if _YES.fullmatch(answer) or _NO.fullmatch(answer):
-        text = _asserted(asked)
+        # With no question mark, it is a statement to be found true or false.
+        text = _asserted(asked) or ("" if is_question(question) else question)
         denied = bool(text and _NO.fullmatch(answer))
     else:
         fill = _filled_in_chinese if is_chinese(question) else _filled_in_english
