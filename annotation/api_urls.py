@@ -6,6 +6,7 @@ from annotation.evidence import api as evidence
 from annotation.library import api as library
 from annotation.routing import api as routing
 from annotation.tasks import api as tasks
+from annotation.tasks import trying
 from annotation.team import api as team
 
 _PROJECT = [
@@ -42,6 +43,7 @@ urlpatterns = [
     path("tasks/<int:id>/", tasks.TaskDetail.as_view()),
     path("tasks/<int:id>/draft/", tasks.TaskAutosave.as_view(), name="task_autosave"),
     path("tasks/<int:id>/check/", tasks.CheckTask.as_view()),
+    path("tasks/<int:id>/criteria/", trying.TryCriteria.as_view()),
     path("tasks/<int:id>/answer/", tasks.AnswerTask.as_view()),
     path("tasks/<int:id>/submit/", tasks.SubmitTask.as_view()),
     path("tasks/<int:id>/skip/", tasks.SkipTask.as_view()),

@@ -5,7 +5,7 @@ class AnnotationConfig(AppConfig):
     name = "annotation"
 
     def ready(self) -> None:
-        from annotation.audit import meaning, recheck
+        from annotation.audit import criteria, meaning, recheck
         from annotation.audit.stage import AuditStage
         from annotation.checks.catalogue import CHECKS
         from annotation.erasure import WorkEraser
@@ -22,7 +22,7 @@ class AnnotationConfig(AppConfig):
         from curation.models.findings import DOUBTS, LABELS
 
         stages.register(RouteStage(), AuditStage())
-        for kind in (recheck.KIND, meaning.KIND, library.KIND):
+        for kind in (recheck.KIND, meaning.KIND, criteria.KIND, library.KIND):
             registry.register(kind)
         DOUBTS.update({name: check.doubt for name, check in CHECKS.items() if check.doubt})
         LABELS.update({name: check.label for name, check in CHECKS.items()})

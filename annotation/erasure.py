@@ -14,6 +14,7 @@ from annotation.models import (
     Comment,
     Control,
     ControlVerdict,
+    CriteriaTrial,
     Policy,
     Review,
     Skip,
@@ -68,6 +69,14 @@ class WorkEraser(Eraser):
             Reach.IF_DISTINCTIVE,
             secret=True,
         ),
+        query_place(
+            "trial",
+            _("Unsubmitted text"),
+            CriteriaTrial,
+            ("reference", "criteria"),
+            Reach.IF_DISTINCTIVE,
+            secret=True,
+        ),
         Place("guidelines", _("Guidelines"), Policy, ("guidelines",), Reach.ALL, "project"),
     )
 
@@ -85,7 +94,7 @@ class WorkEraser(Eraser):
         # A comment may give the question away even without quoting it, so all of it goes.
         Review.objects.filter(task__in=tasks).update(comment="", own_answer="")
         Skip.objects.filter(task__in=tasks).update(reason="")
-        for model in (Autosave, Comment, Control, Snapshot):
+        for model in (Autosave, Comment, Control, CriteriaTrial, Snapshot):
             model.objects.filter(query__in=among(ids)).delete()
         # Any claim that waits to be read may quote it. Whoever needs one asks again.
         unread_claims(project).delete()

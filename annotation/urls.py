@@ -6,7 +6,7 @@ from annotation.evidence import views as evidence
 from annotation.library import views as library
 from annotation.models import TaskKind
 from annotation.routing import views as routing
-from annotation.tasks import editor
+from annotation.tasks import editor, trying
 from annotation.tasks import views as tasks
 from annotation.team import views as team
 from annotation.team.policy_page import policy_page
@@ -24,6 +24,7 @@ _PROJECT = [
     path("tasks/", routing.tasks_page, name="tasks"),
     path("tasks/<int:id>/skip/", tasks.skip, name="skip_task"),
     path("tasks/<int:id>/live/", editor.live, name="live_task"),
+    path("tasks/<int:id>/criteria/", trying.grid, name="try_criteria"),
     path("tasks/<int:id>/comments/", tasks.comment_on_task, name="comment_on_task"),
     path("autosaves/<int:id>/discard/", tasks.discard_autosave, name="discard_autosave"),
     path("try/", editing.trial, name="try_item"),

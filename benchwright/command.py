@@ -26,7 +26,7 @@ from benchwright.database.space import with_full_disk
 from benchwright.database.upgrading import data_location, prepare_home
 from benchwright.errors import DiskFull, NotFound, Refused, lacks_space
 from benchwright.models import Project
-from benchwright.text import is_storable, opening, printable
+from benchwright.text import is_storable, opening, printable, split_names
 
 Result = Mapping[str, Any]
 
@@ -211,6 +211,10 @@ def share(value: str) -> float:
         if 0 < float(value) <= 1:
             return float(value)
     raise ArgumentTypeError(f"{value!r} is not a share above 0 and at most 1")
+
+
+def numbers(value: str) -> list[int]:
+    return [positive(each) for each in split_names(value)]
 
 
 def pick(options: Mapping[str, Any], *names: str) -> dict[str, Any]:

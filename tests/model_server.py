@@ -1,6 +1,7 @@
 """A chat completions server on loopback, which does what its `script` says, and a proxy to it."""
 
 import json
+import re
 import select
 import socket
 import socketserver
@@ -67,6 +68,13 @@ def fails(status, message="No.", headers=None, **error):
 
 def opinion(reason="Fine.", **judgements):
     return json.dumps({"reason": reason, **dict.fromkeys(CRITERIA, True), **judgements})
+
+
+def by_keyword(call):
+    """A judge for whom a criterion is met if the answer has the criterion's last word."""
+    answer = re.search(r"<graded_answer>\n(.*)\n</graded_answer>", call.prompt, re.S)[1]
+    word = re.search(r"(\w+)\W*\n</criterion>", call.prompt)[1]
+    return says(json.dumps({"reason": f"I looked for {word}.", "met": word in answer}))
 
 
 class ModelServer(ThreadingHTTPServer):

@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation.audit import meaning
 from annotation.audit.claims import ReadClaims
+from annotation.audit.criteria import try_stored
 from annotation.checks.kinds import trial_findings
 from annotation.checks.runner import QUICK, CheckRunner, in_scope, replace_findings
 from annotation.models import Policy
@@ -73,6 +74,7 @@ def run_network_checks(lease: Lease, ids: list[int]) -> dict[str, Any]:
 
         result["fetched"] = fetch_pages(lease, ids)
     if lease.options["model"]:
+        try_stored(lease, ids)
         result.update(ReadClaims(lease.project, lease.options).work(lease))
     return result
 

@@ -27,7 +27,8 @@ DELAY = timedelta(seconds=5)
 def queue_recheck(policy: Policy, query: Query) -> None:
     """Queue a job for the revisions since the last recheck, if the query's new one needs it."""
     has_sources = query.current.evidences and (policy.model or policy.fetch)
-    if has_sources or query.difficulty is not None:
+    has_criteria = query.current.criteria and policy.model
+    if has_sources or has_criteria or query.difficulty is not None:
         _queue(policy)
 
 

@@ -8,6 +8,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from annotation.audit.claims import ReadClaims
+from annotation.audit.criteria import estimate_stored
 from annotation.audit.job import KIND, count_by_check, flagged_queries, open_findings
 from annotation.checks.catalogue import CHECKS
 from annotation.checks.runner import in_scope
@@ -19,7 +20,7 @@ from benchwright.stages.base import Page
 from benchwright.stages.options import Name, Switch
 from benchwright.ui.navigation import Count, Section, Tab
 from benchwright.ui.pages import paginate
-from curation.inference.spending import Estimate, bill
+from curation.inference.spending import Estimate, Spend, bill
 from curation.inference.stage import InferenceOptions, InferenceStage, added_models, require_budget
 from curation.models.findings import LABELS, SUSPECT_REFERENCE
 
@@ -90,9 +91,11 @@ class AuditStage(InferenceStage[AuditOptions]):
 
     def preview(self, project: Project, options: AuditOptions) -> Estimate:
         job_options = self.job_options(project, options)
-        if job_options["model"]:
-            return ReadClaims(project, job_options).estimate()
         sample = in_scope(project, job_options).sample(options.sample)
+        if job_options["model"]:
+            claims = ReadClaims(project, job_options).estimate()
+            spends = [Spend(**row) for row in claims["spending"]]
+            return {**claims, **bill(spends + estimate_stored(project, job_options, sample))}
         return {"queries": len(sample), **bill([]), "warnings": []}
 
     def form(self, request: HttpRequest, project: Project) -> forms.Form:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
+from annotation.checks.grid import GridRow
 from annotation.checks.text.readings import Readings
 from annotation.checks.text.support import EvidenceSupport
 from annotation.checks.text.terms import Span
@@ -25,6 +26,9 @@ class CheckInput(ItemContent):
     """An item, stored or still being typed, with all that the checks need to know."""
 
     needs_evidence: bool = False
+    needs_criteria: bool = False
+    # What a model has said so far of who meets its criteria.
+    grid: Sequence[GridRow] = ()
     # Whether the reference is, word for word, what a model said.
     from_model: bool = False
     redactor: Redactor | None = None

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from django.utils.translation import gettext as _
 
-from annotation.checks import evidence, kinds, reference
+from annotation.checks import criteria, evidence, kinds, reference
 from annotation.checks.base import Check
 from benchwright.errors import Refused
 from benchwright.text import storable
@@ -24,6 +24,11 @@ CHECKS: dict[str, Check] = {
         evidence.QuoteNotFound,
         evidence.QuoteGone,
         evidence.QuoteRepeats,
+        criteria.CriteriaMissing,
+        criteria.NoPositivePoints,
+        criteria.ReferenceMisses,
+        criteria.RepeatedCriterion,
+        criteria.AllMeet,
         reference.PersonalData,
         reference.UnchangedDraft,
         reference.Boilerplate,
@@ -36,6 +41,8 @@ CHECKS: dict[str, Check] = {
         evidence.PageUnreachable,
     )
 }
+# These are raised only where the policy requires something, and then they block.
+ASKED_BY_POLICY = (evidence.EvidenceMissing.name, criteria.CriteriaMissing.name)
 
 
 def require_checks(names: Iterable[str]) -> None:

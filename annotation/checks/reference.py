@@ -97,7 +97,7 @@ class PersonalData(Check):
             for kind, words in found:
                 yield self._finding_for(item.reference, words, kind)
         # Names in the question were flagged when it came in.
-        for _check, words in find_suspects(item.reference):
+        for _check, words in find_suspects("\n\n".join(item.texts(["reference", "criteria"]))):
             if words not in item.question:
                 yield self._finding_for(item.reference, words, "")
 

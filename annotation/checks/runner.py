@@ -9,8 +9,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotation.checks.base import CheckInput
-from annotation.checks.catalogue import CHECKS, require_checks
-from annotation.checks.evidence import EvidenceMissing
+from annotation.checks.catalogue import ASKED_BY_POLICY, CHECKS, require_checks
+from annotation.checks.grid import stored_grid
 from annotation.checks.kinds import trial_findings
 from annotation.checks.readings import claims_of, request_readings, stored_readings
 from annotation.checks.text.readings import Readings
@@ -76,6 +76,8 @@ class CheckRunner:
             readings=Readings(claims, found),
             in_library=quotes_in_library(self._project.pk, content.evidences),
             needs_evidence=not labels.isdisjoint(self.policy.needs_evidence),
+            needs_criteria=not labels.isdisjoint(self.policy.needs_criteria),
+            grid=stored_grid(self._project, revision),
             from_model=revision.is_drafted or revision.verbatim,
             redactor=self._redactor,
         )
@@ -119,7 +121,7 @@ class CheckRunner:
         grouped = defaultdict(list)
         for finding in findings:
             grouped[finding.name].append(finding)
-        blocking = {EvidenceMissing.name, *self.policy.blocking}
+        blocking = {*ASKED_BY_POLICY, *self.policy.blocking}
         return [
             Alert(
                 name=name,
@@ -154,8 +156,10 @@ class CheckRunner:
 
 
 def in_scope(project: Project, options: Mapping[str, Any]) -> QueryQuerySet:
-    """The kept queries that have a reference; with `after`, those submitted since that revision."""
-    queries = project.queries.kept().exclude(revision__reference_origin="")
+    """The kept queries with a reference or criteria; with `after`, those submitted since."""
+    queries = project.queries.kept().exclude(
+        revision__reference_origin="", revision__criteria_origin=""
+    )
     if "after" in options:
         return queries.filter(stage=Stage.VERIFY, touched=True, revision__gt=options["after"])
     return queries

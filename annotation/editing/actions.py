@@ -13,6 +13,7 @@ from annotation.models import TaskKind, TaskState, Verdict
 from annotation.revisions.actions import (
     add_revision,
     changes_to_restore,
+    criteria_changes,
     find_revision,
     kind_changes,
     text_of,
@@ -21,6 +22,7 @@ from annotation.tasks.opening import first_kind, new_task, open_tasks
 from annotation.tasks.outcomes import verdicts_on
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Conflict, Refused
+from benchwright.items.criteria import tidy_criteria
 from benchwright.items.history import tidy_history
 from benchwright.models import Role
 from curation.models import Finding, Origin, Query, Reason, Revision
@@ -44,6 +46,8 @@ def edit_query(actor: Actor, query: Query, revision: int, **fields: Any) -> Quer
         fields["evidences"] = clean_evidences(fields["evidences"])
     if "history" in fields:
         fields["history"] = tidy_history(fields["history"])
+    if "criteria" in fields:
+        fields["criteria"] = tidy_criteria(fields["criteria"])
     changes = {name: value for name, value in fields.items() if value != getattr(old, name)}
     if "reference" in changes:
         if changes["reference"].strip():
@@ -51,6 +55,8 @@ def edit_query(actor: Actor, query: Query, revision: int, **fields: Any) -> Quer
         else:
             changes["reference"] = ""
             changes["reference_origin"] = ""
+    if "criteria" in changes:
+        changes |= criteria_changes(changes["criteria"])
     if changes:
         _apply(actor, query, changes)
     return query
@@ -111,7 +117,7 @@ def _after_revision(actor: Actor, query: Query, old: Revision, action: str) -> N
     if query.stage not in UNROUTED:
         _replace_open_task(query, old)
     audit(actor, query.project, action, query=query.pk, revision=new.number)
-    if new.reference:
+    if new.has_answer:
         check_runner = CheckRunner(query.project)
         save_findings(actor, query, check_runner.findings_for(query, new), {})
         check_runner.request_readings(query.pk)
@@ -124,7 +130,9 @@ def _replace_open_task(query: Query, before: Revision) -> None:
     """Cancel the query's open task, and open the one that its new revision needs."""
     # Relabelling and redacting are not writing, so they leave the same work to be done.
     text_changed = not query.current.labels_only
-    reference_changed = text_changed and query.current.reference != before.reference
+    reference_changed = text_changed and not {"reference", "criteria"}.isdisjoint(
+        query.current.content.changed_fields(before.content)
+    )
     objection = verdicts_on(before.pk).exclude(verdict=Verdict.ACCEPT).last()
     old = query.tasks.filter(state=TaskState.OPEN).first()
     # A curator who mends disputed text has settled the dispute, and cannot judge their own words.

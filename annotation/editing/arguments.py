@@ -30,6 +30,15 @@ def add_item_arguments(parser: ArgumentParser, required: str = "") -> None:
         help=f"of its history, where a role is {', '.join(ROLES)}; give all, the oldest first",
     )
     history.add_argument("--no-history", action="store_true", help="remove the earlier messages")
+    criteria = parser.add_mutually_exclusive_group()
+    criteria.add_argument(
+        "--criterion",
+        nargs=2,
+        action="append",
+        metavar=("POINTS", "TEXT"),
+        help="give all, in their order; a fault has negative points",
+    )
+    criteria.add_argument("--no-criteria", action="store_true", help="remove the criteria")
     parser.add_argument(
         "--evidence",
         nargs=2,
@@ -52,6 +61,9 @@ def item_fields(options: Mapping[str, Any]) -> dict[str, Any]:
         given["evidences"] = [{"url": url, "quote": quote} for url, quote in options["evidence"]]
     if options["message"] or options["no_history"]:
         given["history"] = [message(role, text) for role, text in options["message"] or []]
+    if options["criterion"] or options["no_criteria"]:
+        pairs = options["criterion"] or []
+        given["criteria"] = [{"text": text, "points": points} for points, text in pairs]
     if options["item_kind"]:
         given["kind"] = options["item_kind"]
     if options["field"]:

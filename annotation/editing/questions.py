@@ -11,9 +11,11 @@ from django.utils.translation import gettext as _
 from annotation.checks.kinds import trial_findings
 from annotation.checks.runner import CheckRunner, save_findings
 from annotation.evidence.sources import clean_evidences
+from annotation.revisions.actions import require_open_for_criteria
 from benchwright.access import Actor, audit, require
 from benchwright.errors import Refused
 from benchwright.items.content import FIELDS, ItemContent
+from benchwright.items.criteria import tidy_criteria
 from benchwright.items.history import tidy_history
 from benchwright.items.kinds import find_kind
 from benchwright.models import Project, Role
@@ -42,9 +44,11 @@ def write_question(
         given,
         history=tidy_history(given.history),
         reference=given.reference if given.reference.strip() else "",
+        criteria=tidy_criteria(given.criteria),
         evidences=clean_evidences(given.evidences),
         payload=kind.without_labels(kind.tidy(given.payload)),
     )
+    require_open_for_criteria(content)
     fingerprint = _fingerprint(actor, content)
     admitted = _admit(project, QueryRow(fingerprint, "", content, metadata={}))
     # The checks can take seconds, so they run before the transaction blocks other writers.
@@ -74,7 +78,7 @@ def check_question(
     """Run the checks on a question that is not stored yet. With `trial`, its tests too."""
     revision = Revision(**{name: content[name] for name in FIELDS if name in content})
     revision.payload = find_kind(revision.kind).tidy(revision.payload)
-    if not revision.reference.strip():
+    if not revision.has_answer:
         return []
     findings = check_runner.run_rules(revision)
     check_runner.request_readings(None)
@@ -118,6 +122,7 @@ def _store(actor: Actor, query: Query, admitted: AdmittedRow) -> None:
         copy_key=copy_key(content.question),
         category_origin=Origin.PERSON if content.category else "",
         reference_origin=Origin.PERSON if content.reference else "",
+        criteria_origin=Origin.PERSON if content.criteria else "",
     )
     query.save(update_fields=["revision"])
     if admitted.original:

@@ -7,6 +7,7 @@ from annotation.models.readings import ClaimReading, UnreadClaim
 from annotation.models.snapshots import Snapshot
 from annotation.models.tasks import ControlVerdict, Review, Skip, Task, TaskKind, TaskState, Verdict
 from annotation.models.team import JoinLink
+from annotation.models.trials import CriteriaTrial
 from annotation.models.writing import Autosave, Comment
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "Control",
     "ControlState",
     "ControlVerdict",
+    "CriteriaTrial",
     "Document",
     "JoinLink",
     "Passage",

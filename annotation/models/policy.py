@@ -23,6 +23,7 @@ class Policy(models.Model):
         default=0, help_text="How many in a row a newcomer must get right."
     )
     needs_evidence = models.JSONField(default=list, help_text="Categories or subcategories.")
+    needs_criteria = models.JSONField(default=list, help_text="Categories or subcategories.")
     shown_metadata = models.JSONField(default=list, help_text="Keys that a task shows.")
     blocking = models.JSONField(default=list, help_text="Checks to mend or dismiss first.")
     model = models.CharField(max_length=255, blank=True, help_text="It reads each claim.")

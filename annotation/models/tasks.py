@@ -155,12 +155,20 @@ class Review(models.Model):
     reviewer = models.ForeignKey(User, models.PROTECT, related_name="+")
     verdict = models.CharField(max_length=16, choices=Verdict)
     comment = models.TextField(blank=True)
+    questioned = models.JSONField(default=list, help_text="The numbers of criteria, from 1.")
     own_answer = models.TextField(blank=True, help_text="Given before the reference was shown.")
     withdrawn = models.BooleanField(default=False, help_text="Its item went to others again.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         ordering = ["id"]
+
+    @property
+    def questioned_criteria(self) -> list[str]:
+        if not self.questioned:
+            return []
+        numbered = enumerate(self.revision.criteria, 1)
+        return [each["text"] for number, each in numbered if number in self.questioned]
 
 
 class ControlVerdict(models.Model):

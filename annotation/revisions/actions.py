@@ -15,6 +15,7 @@ from benchwright.items.content import (
     WRITTEN_FIELDS,
     ItemContent,
 )
+from benchwright.items.criteria import Criteria
 from benchwright.items.history import tidy_history
 from benchwright.items.kinds import ITEM_KINDS, find_kind
 from benchwright.models import User
@@ -39,6 +40,7 @@ def add_revision(author: User | None, query: Query, changes: dict[str, Any]) -> 
     new = query.current.with_values(**changes).content
     if not new.question.strip():
         raise Refused(_("The question is empty."))
+    require_open_for_criteria(new)
     if new.values(LABEL_FIELDS) != old.values(LABEL_FIELDS):
         require_label(query.project, new.category, new.subcategory)
         changes.update(category_origin=Origin.PERSON, category_confidence=None)
@@ -50,6 +52,16 @@ def add_revision(author: User | None, query: Query, changes: dict[str, Any]) -> 
     if _is_another_question(new, old):
         _treat_as_new_question(query, new.question)
     return query.revise(Origin.PERSON, author, **changes)
+
+
+def require_open_for_criteria(content: ItemContent) -> None:
+    if content.criteria and not content.needs_judge:
+        raise Refused(_("Only an open question can have criteria."))
+
+
+def criteria_changes(criteria: Criteria) -> dict[str, Any]:
+    """The changes by which a person gives these."""
+    return {"criteria": criteria, "criteria_origin": Origin.PERSON if criteria else ""}
 
 
 def _is_another_question(new: ItemContent, old: ItemContent) -> bool:
@@ -99,6 +111,7 @@ def changes_to_restore(revision: Revision) -> dict[str, Any]:
     return {
         **text_of(revision),
         "reference_origin": revision.reference_origin,
+        "criteria_origin": revision.criteria_origin,
         "verbatim": revision.verbatim,
         "pasted": revision.pasted,
         "started_from": f"revision:{revision.number}",

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from benchwright.diffing import Change, changes
 from benchwright.items.content import NEWER_FIELDS, ItemContent
+from benchwright.items.criteria import as_line
 from benchwright.items.kinds import ITEM_KINDS, OPEN
 from benchwright.text import strings_in
 from benchwright.ui.forms import ROLE_LABELS
@@ -63,10 +64,11 @@ def _texts_by_label(content: ItemContent | None) -> dict[str, str]:
         _("Kind of item"): "" if content.kind == OPEN else _(kind.label),
         _("Reference answer"): content.reference,
         **{_(field.label): field.write(content.payload.get(field.name)) for field in kind.fields},
+        _("Criteria"): "\n".join(map(as_line, content.criteria)),
         _("Evidence"): "\n\n".join(cited),
     }
     for column in Revision._meta.concrete_fields:
-        if column.name in NEWER_FIELDS:
+        if column.name in NEWER_FIELDS and column.name != "criteria":
             texts = strings_in(getattr(content, column.name))
             parts[str(capfirst(column.verbose_name))] = "\n\n".join(texts)
     return parts

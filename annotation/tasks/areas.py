@@ -71,4 +71,5 @@ def follow_mapping(project: Project, label: str, area: str) -> None:
 def _lists_of_areas(project: Project) -> list[tuple[Any, str]]:
     """Each row that lists areas, with the name of that field."""
     rows = [(row, "areas") for row in (*project.memberships.all(), *project.join_links.all())]
-    return [*rows, (Policy.of(project), "needs_evidence")]
+    policy = Policy.of(project)
+    return [*rows, (policy, "needs_evidence"), (policy, "needs_criteria")]

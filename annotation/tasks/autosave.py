@@ -109,4 +109,6 @@ def _initial_values(content: Revision) -> dict[str, Any]:
     if content.is_drafted:
         # A model's draft is offered beside the form, and goes in only if the writer takes it.
         values["reference"] = ""
+    if content.has_drafted_criteria:
+        values["criteria"] = []
     return values

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from annotation.evidence.sources import clean_evidences
 from annotation.models import Task
 from annotation.revisions.actions import (
+    criteria_changes,
     find_revision,
     form_values,
     kind_changes,
@@ -16,6 +17,7 @@ from annotation.revisions.actions import (
 )
 from benchwright import diffing
 from benchwright.errors import Refused
+from benchwright.items.criteria import Criteria, tidy_criteria
 from benchwright.items.kinds import ITEM_KINDS
 from benchwright.llm.replies import Status
 from curation.models import Answer, Origin, Purpose, Query, Revision
@@ -67,12 +69,13 @@ def starting_texts(query: Query) -> list[StartingText]:
 
 def compose(
     task: Task,
-    reference: str,
+    reference: str | None = None,
     evidences: Sequence[Mapping[str, str]] | None = None,
     started_from: str = "",
     *,
     strict: bool = True,
     pasted: int | None = None,
+    criteria: Criteria | None = None,
     kind: str | None = None,
     payload: Mapping[str, Any] | None = None,
     **corrections: Any,
@@ -85,6 +88,8 @@ def compose(
     starts = starting_texts(task.query)
     if strict and started_from:
         started_from = _require_start(task.query, started_from, starts)
+    keeps_reference = reference is None and not task.content.is_drafted
+    reference = reference or ""
     words = reference.split()
     copied_from = [start.name for start in starts if start.text.split() == words]
     if len(reference) <= _LONGEST_COINCIDENCE:
@@ -101,13 +106,20 @@ def compose(
     if "category" in changes:
         changes["subcategory"] = corrections.get("subcategory", "")
     changes.update(kind_changes(task.content, kind, payload))
+    if task.content.has_drafted_criteria:
+        # They stay only if the writer has taken them.
+        changes.update(criteria_changes([]))
+    if criteria is not None and (changes.get("criteria", shown["criteria"]) != criteria):
+        changes.update(criteria_changes(tidy_criteria(criteria) if strict else criteria))
     if evidences is None:
         changes["evidences"] = task.content.evidences
     else:
         changes["evidences"] = clean_evidences(evidences, strict=strict)
+    if keeps_reference:
+        return ComposedRevision(task.content.with_values(**changes), changes)
     changes.update(
-        reference=reference,
-        reference_origin=Origin.PERSON,
+        reference=reference if words else "",
+        reference_origin=Origin.PERSON if words else "",
         started_from=started_from,
         verbatim=bool(copied_from),
     )

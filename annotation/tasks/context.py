@@ -109,7 +109,7 @@ class TaskContext:
         judged = [
             revision
             for revision in revisions
-            if revision.pk == self.content.pk or (revision.reference and revision.reviews.all())
+            if revision.pk == self.content.pk or (revision.has_answer and revision.reviews.all())
         ]
         return with_changes(judged)[-_MOST_SIDE_BY_SIDE:]
 
@@ -123,7 +123,7 @@ class TaskContext:
     @property
     def has_acceptable_version(self) -> bool:
         revisions = [version.revision for version in self.disputed]
-        return any(revision.reference and not revision.is_drafted for revision in revisions)
+        return any(revision.is_written for revision in revisions)
 
     def chosen_revision(self, number: int | None) -> Revision:
         """The disputed revision that an adjudicator has chosen, or else the current one."""
@@ -139,7 +139,7 @@ class TaskContext:
         content = self.chosen_revision(version)
         if typed is not None:
             content = compose(self.task, strict=False, **typed).revision
-        if self.reference_hidden or not content.reference.strip():
+        if self.reference_hidden or not content.has_answer:
             return []
         findings = findings_on(self.task, self.check_runner, content)
         self.check_runner.request_readings(self.task.query_id)

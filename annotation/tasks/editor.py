@@ -22,7 +22,7 @@ from annotation.tasks.queue import renew_lease
 from annotation.tasks.submitting import submit_reference, submit_verdict
 from annotation.tasks.views import open_next
 from benchwright.access import Actor, require
-from benchwright.items.content import ANSWER_FIELDS, FIELDS, empty
+from benchwright.items.content import ANSWER_FIELDS, FIELDS, LABEL_FIELDS, empty
 from benchwright.models import Project, Role
 from benchwright.text import opening
 from benchwright.ui.pages import cleaned, posted, project_page, refusals_on
@@ -121,7 +121,11 @@ def _correctable(content: Revision) -> dict[str, Any]:
 
 def _starting_values(context: TaskContext) -> dict[str, dict[str, Any]]:
     """What each "Start from this" or "Restore" button puts in the form, by the button's name."""
-    starts = {each.name: {"reference": with_unix_newlines(each.text)} for each in context.starts}
+    starts: dict[str, dict[str, Any]] = {
+        each.name: {"reference": with_unix_newlines(each.text)} for each in context.starts
+    }
+    if context.content.has_drafted_criteria:
+        starts["criteria"] = {"criteria": form_values(context.content)["criteria"]}
     for version in context.history:
         values = form_values(version.revision)
         name = f"revision:{version.revision.number}"
@@ -130,13 +134,20 @@ def _starting_values(context: TaskContext) -> dict[str, dict[str, Any]]:
 
 
 def _form_context(context: TaskContext, form: forms.Form) -> dict[str, Any]:
-    """The template variables that only the writer's form needs."""
+    """The template variables that only one kind of form needs."""
+    if isinstance(form, VerdictForm):
+        return {"questioned": [str(number) for number in form["questioned"].value() or []]}
     if not isinstance(form, ReferenceForm):
         return {}
     stored = _correctable(context.content)
     typed = {name: with_unix_newlines(form[name].value() or empty(name)) for name in stored}
     categories = context.task.project.categories.filter(parent=None)
-    return {"corrected": typed != stored, "categories": categories.values_list("name", flat=True)}
+    labels = context.content.content.values(LABEL_FIELDS).values()
+    return {
+        "corrected": typed != stored,
+        "categories": categories.values_list("name", flat=True),
+        "needs_criteria": not set(labels).isdisjoint(context.policy.needs_criteria),
+    }
 
 
 def _checks_context(context: TaskContext, form: forms.Form) -> dict[str, Any]:

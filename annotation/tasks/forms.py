@@ -9,10 +9,11 @@ from annotation.checks.catalogue import CHECKS
 from annotation.models import Verdict
 from annotation.models.tasks import VERDICTS
 from annotation.revisions.actions import CORRECTABLE
+from benchwright.items.criteria import read_points
 from benchwright.items.history import message
 from benchwright.items.kinds import ITEM_KINDS, OPEN
 from benchwright.text import storable
-from benchwright.ui.forms import KIND_CHOICES, ROLE_LABELS, CountField, TextArea
+from benchwright.ui.forms import KIND_CHOICES, ROLE_LABELS, CountField, CriterionNumbers, TextArea
 
 
 class _EvidenceRows(forms.Widget):
@@ -53,6 +54,25 @@ class _MessageRows(forms.Widget):
             message(role, storable(content).replace("\r\n", "\n"))
             for role, content in rows
             if content.strip()
+        ]
+
+
+class _CriterionRows(forms.Widget):
+    """Any number of rows, each with inputs named `criterion-text` and `criterion-points`."""
+
+    template_name = "annotation/criterion_rows.html"
+    use_fieldset = True
+
+    def format_value(self, value: Any) -> Any:
+        return value or []
+
+    def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> Any:
+        assert isinstance(data, MultiValueDict)
+        rows = zip(data.getlist("criterion-text"), data.getlist("criterion-points"), strict=False)
+        return [
+            {"text": storable(text).replace("\r\n", "\n"), "points": read_points(points)}
+            for text, points in rows
+            if text.strip()
         ]
 
 
@@ -97,6 +117,15 @@ class ItemForm(forms.Form):
     kind = forms.ChoiceField(label=_("Kind of item"), choices=KIND_CHOICES, required=False)
     payload = _RawField(required=False, widget=_Payload)
     reference = TextArea(label=_("Reference answer"), rows=7, required=False)
+    criteria = _RawField(
+        label=_("Criteria"),
+        required=False,
+        widget=_CriterionRows,
+        help_text=_(
+            "Each is true of an answer or not. A fault has negative points. Enter adds one, and "
+            "Alt with ↑ or ↓ moves it."
+        ),
+    )
     evidences = _RawField(
         label=_("Evidence"),
         required=False,
@@ -105,9 +134,9 @@ class ItemForm(forms.Form):
     )
 
     def clean(self) -> dict[str, Any]:
-        if "history" not in self.data:
-            # The rows come with an input of this name. Without it, the history stays as it is.
-            self.cleaned_data.pop("history", None)
+        for name in {"history", "criteria"}.difference(self.data):
+            # Its rows come with an input of this name. Without that, it stays as it is.
+            self.cleaned_data.pop(name, None)
         if not self.cleaned_data.get("kind"):
             # With no kind chosen, the kind and its payload stay as they are.
             self.cleaned_data.pop("kind", None)
@@ -139,6 +168,7 @@ class ChoiceForm(forms.Form):
 
 class VerdictForm(ChoiceForm):
     verdict = forms.TypedChoiceField(choices=VERDICTS, coerce=Verdict)
+    questioned = CriterionNumbers()
     comment = TextArea(label=_("Comment"), required=False, help_text=_("Needed unless you accept."))
 
 

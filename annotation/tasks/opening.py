@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from annotation.models import Task, TaskKind
-from curation.models import Origin, Query
+from curation.models import Query
 
 
 def first_kind(query: Query) -> TaskKind:
-    """Verify a reference that came from a file or a person. Otherwise one must be written."""
-    written = query.current.reference_origin in (Origin.FILE, Origin.PERSON)
-    return TaskKind.VERIFY if written else TaskKind.WRITE
+    """Verify what came from a file or a person. A model's draft goes to a writer first."""
+    return TaskKind.VERIFY if query.current.is_written else TaskKind.WRITE
 
 
 def new_task(query: Query, kind: TaskKind, **fields: Any) -> Task:

@@ -112,7 +112,7 @@ def _send_back(task: Task, review: Review) -> None:
 def _author_of_reference(query: Query) -> int | None:
     """The id of whoever first gave the current reference and its evidence, in a task or not."""
     written = as_written(query.current).content
-    if not written.reference:
+    if not written.has_answer:
         return None
     current = list(written.values(REFERENCE_FIELDS).values())
     rows = query.revisions.values_list("author", *REFERENCE_FIELDS)

@@ -41,7 +41,7 @@ def dismissals() -> serializers.DictField:
 
 # What a writer has typed so far.
 class TypedSerializer(ItemContentSerializer):
-    reference = VerbatimField()
+    reference = VerbatimField(required=False, help_text="If left out beside criteria, it stays.")
     question = VerbatimField(required=False, help_text="Corrected.")
     started_from = serializers.CharField(
         required=False, allow_blank=True, help_text="draft, model:NAME or revision:NUMBER."
@@ -55,19 +55,28 @@ class ReferenceSerializer(TypedSerializer):
     dismiss = dismissals()
 
 
+def criterion_numbers() -> serializers.ListField:
+    return serializers.ListField(
+        child=serializers.IntegerField(),
+        required=False,
+        help_text="The numbers of the criteria that you do not accept, from 1.",
+    )
+
+
 class VerdictSerializer(serializers.Serializer[None]):
     verdict = serializers.ChoiceField(VERDICTS)
     comment = VerbatimField(default="")
     dismiss = dismissals()
+    questioned = criterion_numbers()
     version = CountField(help_text="The revision that an adjudicator accepts or sends back.")
 
 
 class ContentSerializer(ReferenceSerializer):
     """Unfinished work on a task of any kind."""
 
-    reference = VerbatimField(required=False)
     comment = VerbatimField(required=False)
     answer = VerbatimField(required=False)
+    questioned = criterion_numbers()
     version = serializers.IntegerField(
         required=False,
         min_value=1,
@@ -145,9 +154,16 @@ class TaskSerializer(ShowsContent):
         source="content.is_drafted", help_text="The reference is a model's, and unchecked."
     )
     evidences = EvidenceSerializer(source="visible_revision.evidences", many=True, allow_null=True)
+    criteria_drafted = serializers.BooleanField(
+        source="content.has_drafted_criteria", help_text="They stay only if you submit them."
+    )
+    questioned = serializers.SerializerMethodField(help_text="The criteria that were objected to.")
     comment = serializers.SerializerMethodField(help_text="Why it was sent back or rejected.")
     round = serializers.IntegerField(source="task.round")
     lease_ends_at = serializers.DateTimeField(source="task.lease_ends_at")
+
+    def get_questioned(self, task_context: TaskContext) -> list[str]:
+        return [text for review in task_context.objections for text in review.questioned_criteria]
 
     def get_comment(self, task_context: TaskContext) -> str | None:
         return "\n\n".join(review.comment for review in task_context.objections) or None
@@ -163,7 +179,15 @@ class ReviewSerializer(serializers.ModelSerializer[Review]):
 
     class Meta:
         model = Review
-        fields = ["reviewer", "verdict", "comment", "own_answer", "withdrawn", "created_at"]
+        fields = [
+            "reviewer",
+            "verdict",
+            "comment",
+            "questioned",
+            "own_answer",
+            "withdrawn",
+            "created_at",
+        ]
 
 
 # Without its author.

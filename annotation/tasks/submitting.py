@@ -1,6 +1,6 @@
 """Finishing a task with a reference, a verdict or a report. A repeat changes nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -30,18 +30,22 @@ from benchwright.text import digest
 
 
 def submit_reference(
-    actor: Actor, task: Task, reference: str, dismiss: Mapping[str, str] | None = None, **given: Any
+    actor: Actor,
+    task: Task,
+    reference: str | None = None,
+    dismiss: Mapping[str, str] | None = None,
+    **given: Any,
 ) -> Task:
-    """`given` may hold evidences, corrections to the question and its labels, and started_from."""
+    """`given` may hold criteria, evidences, corrections to the question, and started_from."""
     require(actor, task.project, Role.ANNOTATOR)
     if task.kind != TaskKind.WRITE:
         raise Refused(_("This task takes a verdict, not a reference."))
-    if not reference.strip():
-        raise Refused(_("The reference is empty."))
     _require_holder(actor, task)
     # The checks can take seconds, so they run before the transaction blocks other writers.
     check_runner = CheckRunner(task.project)
     content, changes = compose(task, reference, **given)
+    if not content.has_answer or (reference is None and "criteria" not in given):
+        raise Refused(_("The reference is empty."))
     findings = check_runner.findings_for(task.query, content, trial=True)
     with transaction.atomic():
         if _finish(actor, task, digest(changes)):
@@ -62,8 +66,12 @@ def submit_verdict(
     comment: str = "",
     dismiss: Mapping[str, str] | None = None,
     version: int | None = None,
+    questioned: Sequence[int] = (),
 ) -> Task:
-    """An adjudicator can accept, or send back, an earlier `version`, by its revision's number."""
+    """An adjudicator can accept, or send back, an earlier `version`, by its revision's number.
+
+    `questioned` has the numbers of the criteria that are not accepted.
+    """
     adjudicating = task.kind == TaskKind.ADJUDICATE
     require(actor, task.project, Role.CURATOR if adjudicating else Role.ANNOTATOR)
     if task.kind == TaskKind.WRITE:
@@ -77,13 +85,17 @@ def submit_verdict(
     content = task.content
     if version and verdict in (Verdict.ACCEPT, Verdict.REVISE):
         content = find_revision(task.query, version)
-    if accepting and (content.is_drafted or not content.reference.strip()):
+    if accepting and not content.is_written:
         raise Refused(_("Nobody has written a reference yet; send it to be written, or drop it."))
+    if unknown := set(questioned).difference(range(1, len(content.criteria) + 1)):
+        raise Refused(_("There is no criterion %(number)d.") % {"number": min(unknown)})
+    if accepting and questioned:
+        raise Refused(_("You have questioned a criterion; send it back, or clear the tick."))
     check_runner = CheckRunner(task.project)
     findings = findings_on(task, check_runner, content, trial=accepting)
     with transaction.atomic():
         own_answer = autosave_of(actor, task).own_answer
-        if _finish(actor, task, digest(verdict, comment, version)):
+        if _finish(actor, task, digest(verdict, comment, version, *questioned)):
             answer_first = check_runner.policy.answer_first or task.answer_first
             if answer_first and not (adjudicating or own_answer):
                 raise Conflict(_("Answer the question on your own first."))
@@ -96,7 +108,7 @@ def submit_verdict(
                 add_revision(as_written(content).author, task.query, changes_to_restore(content))
             save_findings(actor, task.query, findings, {})
             check_runner.request_readings(task.query_id)
-            review = _add_review(actor, task, verdict, comment, own_answer)
+            review = _add_review(actor, task, verdict, comment, own_answer, questioned)
             apply_verdict(actor, check_runner.policy, task, review)
             if dismiss:
                 # Only now, or a verifier could dismiss the very doubt that calls for a second.
@@ -157,7 +169,12 @@ def _finish(actor: Actor, task: Task, submission: str, is_report: bool = False) 
 
 
 def _add_review(
-    actor: Actor, task: Task, verdict: Verdict, comment: str, own_answer: str = ""
+    actor: Actor,
+    task: Task,
+    verdict: Verdict,
+    comment: str,
+    own_answer: str = "",
+    questioned: Sequence[int] = (),
 ) -> Review:
     return Review.objects.create(
         task=task,
@@ -166,4 +183,5 @@ def _add_review(
         verdict=verdict,
         comment=comment,
         own_answer=own_answer,
+        questioned=sorted(set(questioned)),
     )

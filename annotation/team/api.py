@@ -136,6 +136,7 @@ def _member(member: str) -> User | None:
 class PolicySerializer(serializers.ModelSerializer[Policy]):
     guidelines = VerbatimField(required=False)
     needs_evidence = NamesField()
+    needs_criteria = NamesField()
     blocking = NamesField()
     private_hosts = NamesField()
     shown_metadata = NamesField()
@@ -145,7 +146,7 @@ class PolicySerializer(serializers.ModelSerializer[Policy]):
         fields = [
             *("guidelines", "verifiers", "answer_first", "needs_evidence", "blocking"),
             *("model", "fetch", "private_hosts", "shown_metadata"),
-            *("second_verifier", "controls", "entry_controls"),
+            *("second_verifier", "controls", "entry_controls", "needs_criteria"),
         ]
 
 

@@ -37,7 +37,8 @@ def set_policy(actor: Actor, project: Project, **given: Any) -> Policy:
         raise Refused(message % {"most": MAX_ENTRY_CONTROLS})
     if changes.get("model"):
         find_model(changes["model"])
-    require_areas(project, set(changes.get("needs_evidence", [])) - set(policy.needs_evidence))
+    for name in ("needs_evidence", "needs_criteria"):
+        require_areas(project, set(changes.get(name, [])) - set(getattr(policy, name)))
     require_checks(changes.get("blocking", []))
     if "private_hosts" in changes:
         changes["private_hosts"] = _clean_hosts(changes["private_hosts"])

@@ -9,8 +9,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 
-from annotation.checks.catalogue import CHECKS
-from annotation.checks.evidence import EvidenceMissing
+from annotation.checks.catalogue import ASKED_BY_POLICY, CHECKS
 from annotation.models import Policy
 from annotation.team.forms import (
     AreasField,
@@ -65,7 +64,9 @@ class PolicyForm(forms.Form):
     model = forms.ChoiceField(
         label=_("A model that reads each claim too"),
         required=False,
-        help_text=_("It is called after each submission, and by an audit."),
+        help_text=_(
+            "It is called after each submission, by an audit, and when a writer tries criteria."
+        ),
     )
     answer_first = forms.BooleanField(
         label=_("Verifiers answer on their own before they see the reference"), required=False
@@ -77,10 +78,11 @@ class PolicyForm(forms.Form):
         help_text=_("The log's own keys, such as timestamp or feedback, one to a line."),
     )
     needs_evidence = AreasField(label=_("Evidence is required in"))
+    needs_criteria = AreasField(label=_("Criteria are required in"))
     blocking = forms.MultipleChoiceField(
         label=_("Checks that block"),
         choices=[
-            (name, check.label) for name, check in CHECKS.items() if name != EvidenceMissing.name
+            (name, check.label) for name, check in CHECKS.items() if name not in ASKED_BY_POLICY
         ],
         required=False,
         widget=forms.CheckboxSelectMultiple,
@@ -104,6 +106,7 @@ class PolicyForm(forms.Form):
             initial[name] = "\n".join(initial[name])
         super().__init__(initial=initial, **kwargs)
         offer_areas(self, "needs_evidence", policy.project)
+        offer_areas(self, "needs_criteria", policy.project)
         names = LanguageModel.objects.values_list("name", flat=True)
         offer(self, "model", [("", _("None")), *((name, name) for name in names)])
         for name in FOR_ADMINISTRATORS:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Annotated, Any, Self, get_type_hints
 
+from benchwright.items.criteria import Criteria
 from benchwright.items.history import History, as_messages, as_text
 from benchwright.items.kinds import ITEM_KINDS, OPEN
 from benchwright.items.messages import Messages
@@ -56,6 +57,9 @@ class ItemContent:
     ] = field(default_factory=list)
     question: Annotated[str, Traits(Edit.WORDING, since=1, has_text=True, in_question=True)] = ""
     reference: Annotated[str, Traits(Edit.WORDING, since=1, has_text=True, in_answer=True)] = ""
+    criteria: Annotated[Criteria, Traits(Edit.WORDING, since=3, has_text=True, in_answer=True)] = (
+        field(default_factory=list)
+    )
     # Each has a `url` and a `quote`.
     evidences: Annotated[
         list[dict[str, str]],
@@ -71,6 +75,11 @@ class ItemContent:
     @property
     def needs_judge(self) -> bool:
         return ITEM_KINDS[self.kind].needs_judge
+
+    @property
+    def has_answer(self) -> bool:
+        """Whether it says what a good answer is. Criteria can stand in the place of a reference."""
+        return bool(self.reference.strip() or self.criteria)
 
     @property
     def setting(self) -> str:

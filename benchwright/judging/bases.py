@@ -8,6 +8,7 @@ DRAFT = "draft"
 LABELS = {
     "checked": Notice("Checked by machine"),
     "reference": Notice("Against the reference"),
+    "criteria": Notice("By its criteria"),
     DRAFT: Notice("Against a model's draft"),
     "recorded": Notice("Recorded ratings"),
     "unaided": Notice("Judged with no reference"),
@@ -22,6 +23,9 @@ _NOTES = {
     DRAFT: Notice(
         "A model compared each answer with a draft that nobody had checked. A wrong draft makes a "
         "question look hard."
+    ),
+    "criteria": Notice(
+        "A model decided each of the item's criteria: as sound as those, which may be drafts."
     ),
     "recorded": Notice("The scores are a recorded rater's, and as good as that rater."),
     "unaided": Notice(

@@ -24,6 +24,7 @@ class Fields:
 
 QUESTION = Fields(("question",), ("category", "subcategory"))
 CLAIMS = Fields(("reference", "evidence"), ("question",))
+CRITERION = Fields(("answer", "criterion"), ("question", "verdict"))
 JUDGE = Fields(
     ("question", "answer"), (*QUESTION.optional, "reference", "evidence", "dimensions", "verdict")
 )

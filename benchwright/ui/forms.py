@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from benchwright.chunks import MAX_COUNT
 from benchwright.items import history
+from benchwright.items.criteria import MAX_CRITERIA
 from benchwright.items.kinds import ITEM_KINDS
 
 ROLE_LABELS = {
@@ -71,3 +72,11 @@ def offer(form: forms.BaseForm, name: str, choices: Iterable[tuple[str, Any]]) -
     field = form.fields[name]
     assert isinstance(field, forms.ChoiceField)
     field.choices = list(choices)
+
+
+class CriterionNumbers(forms.TypedMultipleChoiceField):
+    """The ticked ones among an item's criteria, each by its number from 1."""
+
+    def __init__(self) -> None:
+        choices = [(number, number) for number in range(1, MAX_CRITERIA + 1)]
+        super().__init__(choices=choices, coerce=int, required=False)

@@ -82,7 +82,10 @@ def _scores_of(result: PanelResult) -> PanelScores:
     return PanelScores(
         revision=query.current.pk,
         basis=max(rating.basis for rating in result.ratings.values()),
-        scores={name: rating.score / rating.max_score for name, rating in result.ratings.items()},
+        # Faults among its criteria can take a rating below 0.
+        scores={
+            name: max(0, rating.score / rating.max_score) for name, rating in result.ratings.items()
+        },
         category=query.current.category,
         fingerprint=query.fingerprint,
         drafters=result.drafters,

@@ -88,6 +88,10 @@ class Drafter:
 
 
 def _lacking(project: Project) -> QueryQuerySet:
+    """Criteria that came from a file or a person need no draft beside them."""
     return project.queries.contenders().filter(
-        touched=False, revision__reference_origin="", revision__kind__in=JUDGED
+        touched=False,
+        revision__reference_origin="",
+        revision__criteria_origin__in=["", Origin.MODEL],
+        revision__kind__in=JUDGED,
     )

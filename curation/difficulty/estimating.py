@@ -7,14 +7,13 @@ from statistics import fmean
 from typing import Any, TypedDict
 
 from benchwright.items.kinds import is_checkable
-from benchwright.llm.replies import estimate_tokens
 from benchwright.models import LanguageModel, Project
 from curation.difficulty.drafting import Drafter
 from curation.difficulty.panel import PanelMember
 from curation.difficulty.scoring import Scoring
 from curation.difficulty.selection import share_to_ask
 from curation.inference.judges.model import ModelJudge
-from curation.inference.requests import calls_due
+from curation.inference.requests import ModelRequest, calls_due
 from curation.inference.spending import Estimate, Spend, bill, estimate, usual_output
 from curation.models import Purpose
 
@@ -119,7 +118,7 @@ def _judge_prompt_sizes(
     project = scoring.project
     lengths = {model: usual_output(project, model, Purpose.ANSWER) for model in asked}
     for results in scoring.results():
-        requests = []
+        requests: list[ModelRequest] = []
         for result in results:
             if is_checkable(result.query.current):
                 continue
@@ -129,13 +128,11 @@ def _judge_prompt_sizes(
                 result.query.pk in drafted
             ):
                 continue
-            requests += [
-                judge.request_for(case) for case in result.cases if case.answer.model not in names
-            ]
-            if coming:
-                without_answer = estimate_tokens(judge.prompt_for(result.query, "").messages.text)
-                # A draft is about as long as an answer.
-                texts = 1 + (result.query.pk in drafted)
-                yield from (without_answer + texts * lengths[model] for model in coming)
+            answered = (case for case in result.cases if case.answer.model not in names)
+            requests += judge.requests_for(answered)
+            # A draft is about as long as an answer.
+            texts = 1 + (result.query.pk in drafted)
+            for model in coming:
+                yield from judge.prompt_sizes(result.query, texts * lengths[model])
         for call in calls_due(project, judge.model, requests, retry=retry):
             yield call.estimated_tokens

@@ -94,7 +94,7 @@ class Scoring:
         judge = self.judge
         if not isinstance(judge, ModelJudge):
             return {}
-        return {judge.model: lambda: map(judge.request_for, filter(needs_judge, self._cases()))}
+        return {judge.model: lambda: judge.requests_for(filter(needs_judge, self._cases()))}
 
     def results(self) -> Iterator[list[PanelResult]]:
         """In chunks, with the usable answers and the recorded ratings filled in."""
@@ -133,6 +133,8 @@ class Scoring:
         return len({*result.answers, *result.ratings}) >= self.quorum(result)
 
     def warnings(self) -> Iterator[str]:
+        if isinstance(self.judge, LocalJudge):
+            yield from self.judge.warnings(self.revisions)
         judge = self.judge.model if isinstance(self.judge, ModelJudge) else None
         for member in self.panel:
             name = member.name

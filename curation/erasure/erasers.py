@@ -98,7 +98,7 @@ class CurationEraser(Eraser):
             Revision,
             WRITTEN_ANSWER,
             Reach.IF_DISTINCTIVE,
-            only=Q(reference_origin=Origin.PERSON),
+            only=Q(reference_origin=Origin.PERSON) | Q(criteria_origin=Origin.PERSON),
         ),
         Place(
             "metadata", _("Metadata"), Query, ("metadata",), Reach.IF_DISTINCTIVE, "project", "pk"
@@ -114,7 +114,12 @@ class CurationEraser(Eraser):
         ),
         query_place("reply", _("Reply"), Answer, ("text", "reason", "reasoning"), Reach.NONE),
         query_place(
-            "rating", _("Rating"), Rating, ("reasons",), Reach.ALL, only=Q(rater__startswith=PERSON)
+            "rating",
+            _("Rating"),
+            Rating,
+            ("reasons", "verdicts"),
+            Reach.ALL,
+            only=Q(rater__startswith=PERSON),
         ),
         query_place("screening", _("Screening"), Screening, ("reason",), Reach.NONE),
         query_place(

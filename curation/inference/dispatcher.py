@@ -181,6 +181,7 @@ def store_replies(job: Job, replies: Sequence[tuple[Call, Reply]]) -> None:
                     model=model.name,
                     query=request.query,
                     about=request.about,
+                    criterion=request.criterion,
                     job=job,
                     generation=call.generation,
                     max_tokens=model.max_tokens,

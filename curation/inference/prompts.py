@@ -19,10 +19,14 @@ LABELS = {
     "judge.zh": _("Judging a Chinese question"),
     "judge.en": _("Judging any other question"),
     RUBRIC: _("The dimensions of each subcategory"),
+    "criterion.zh": _("Judging a criterion of a Chinese question"),
+    "criterion.en": _("Judging a criterion of any other question"),
     "screen.zh": _("Screening a Chinese question"),
     "screen.en": _("Screening any other question"),
     "draft.zh": _("Drafting for a Chinese question"),
     "draft.en": _("Drafting for any other question"),
+    "criteria.zh": _("Proposing criteria for a Chinese question"),
+    "criteria.en": _("Proposing criteria for any other question"),
     "claims.zh": _("Reading a Chinese reference against its evidence"),
     "claims.en": _("Reading any other reference against its evidence"),
 }
@@ -100,7 +104,11 @@ def check_prompt(name: str, text: str) -> None:
 
 
 def fields_of(name: str) -> templates.Fields:
-    by_purpose = {"judge": templates.JUDGE, "claims": templates.CLAIMS}
+    by_purpose = {
+        "judge": templates.JUDGE,
+        "claims": templates.CLAIMS,
+        "criterion": templates.CRITERION,
+    }
     return by_purpose.get(name.partition(".")[0], templates.QUESTION)
 
 

@@ -18,8 +18,8 @@ from curation.models import Answer, Purpose
 # By stage, what its calls are for.
 _PURPOSES = {
     "screen": [Purpose.SCREEN],
-    "draft": [Purpose.DRAFT],
-    "audit": [Purpose.CLAIMS],
+    "draft": [Purpose.DRAFT, Purpose.CRITERIA],
+    "audit": [Purpose.CLAIMS, Purpose.JUDGE],
     "judge": [Purpose.JUDGE],
     "difficulty": [Purpose.ANSWER, Purpose.JUDGE, Purpose.DRAFT],
 }

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from benchwright.chunks import chunked
 from benchwright.errors import Refused
@@ -59,8 +59,10 @@ class ModelRequest:
     messages: Messages
     # The answer that is to be judged, if any.
     about: Answer | None = None
+    # The key of the criterion that it is judged by, if any.
+    criterion: str = ""
     # Parses a reply. If it raises `Unreadable`, the request is sent once more with the reminder.
-    read: Callable[[str], object] | None = None
+    read: Callable[[str], Any] | None = None
     reminder: str = ""
     # None leaves it to the model's own settings.
     temperature: float | None = None

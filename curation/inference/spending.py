@@ -23,6 +23,7 @@ _USUAL_OUTPUT = {
     Purpose.JUDGE: 500,
     Purpose.SCREEN: 100,
     Purpose.DRAFT: 300,
+    Purpose.CRITERIA: 300,
     Purpose.CLAIMS: 300,
 }
 # What a chat template adds to a prompt.

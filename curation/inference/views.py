@@ -24,7 +24,7 @@ from curation.inference.spending import spent_on
 from curation.models import Answer
 
 # By a reply's purpose, the page that can retry it. For the other purposes it is "difficulty".
-_RETRY_PAGES = {"screen": "screen", "draft": "draft", "claims": "checks"}
+_RETRY_PAGES = {"screen": "screen", "draft": "draft", "criteria": "draft", "claims": "checks"}
 
 
 class _FailureGroup(NamedTuple):

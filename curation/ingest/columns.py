@@ -39,6 +39,7 @@ SCHEMA = Schema(
             "problem",
             *("chat_messages", "contents", "inputs", "gen_ai.input.messages"),
             *("attributes.gen_ai.input.messages", "attributes", "resourceSpans"),
+            "conversation_input",
         ],
         "id": [
             *("question_id", "query_id", "prompt_id", "custom_id", "id", "uid", "conversation_id"),
@@ -51,8 +52,9 @@ SCHEMA = Schema(
             *("reference", "reference_answer", "reference_ans", "参考答案", "标准答案", "參考答案"),
         ],
         "evidences": ["evidences", "evidence", "证据", "證據"],
-        # A column of that name may hold anything, so its cells are looked at first.
+        # Columns of these names may hold anything, so their cells are looked at first.
         "history": [],
+        "criteria": [],
     },
     required="question",
     remedy=Notice(

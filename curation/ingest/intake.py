@@ -78,6 +78,8 @@ class Intake:
             text = content.posed
             if content.reference:
                 text += f"\n\n{content.reference}"
+            for criterion in content.criteria:
+                text += f"\n\n{criterion['text']}"
             findings += find_suspects(text)
         if content.history:
             findings = list(dict.fromkeys(findings))

@@ -55,6 +55,7 @@ _strings_of = attrgetter(*_STRING_FIELDS)
 _json_values_of = attrgetter(*_JSON_FIELDS)
 _REVISION_FIELDS = [
     *("id", "query", "stored_history", "copy_key", "category_origin", "reference_origin"),
+    "criteria_origin",
     *_STRING_FIELDS,
     *_JSON_FIELDS,
 ]
@@ -203,6 +204,7 @@ def _revision_values(content: ItemContent) -> list[Any]:
         copy_key(content.question),
         _FILE if content.category else "",
         _FILE if content.reference else "",
+        _FILE if content.criteria else "",
         *_strings_of(content),
         *map(_json, _json_values_of(content)),
     ]

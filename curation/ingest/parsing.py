@@ -18,6 +18,7 @@ from curation.ingest.chats.finding import chat_in
 from curation.ingest.chats.telemetry import SPANS, spans_in
 from curation.ingest.chats.without_history import turns_in
 from curation.ingest.columns import SCHEMA
+from curation.ingest.criteria import take_criteria
 from curation.ingest.kinds import take_kind
 from curation.ingest.shapes import KIND_FIELDS, may_be_published, reshape
 from curation.ingest.shapes.choice import Numbering
@@ -232,6 +233,10 @@ def _rows(cells: Cells, options: LogOptions, default_kind: str, fields: Payload)
         chat = turns_in(cells, "question" in options.columns)
     else:
         chat = chat_in(cells, options.columns)
+    criteria = []
+    if (cells.others or options.columns) and not options.without_history:
+        cells = replace(cells, known=dict(cells.known))
+        criteria = take_criteria(cells, options.columns)
     known = cells.known
     source_id = label_of(known["id"], "id") if "id" in known else storable(chat.source_id[:200])
     category = label_of(known["category"], "category") if "category" in known else ""
@@ -259,6 +264,9 @@ def _rows(cells: Cells, options: LogOptions, default_kind: str, fields: Payload)
             kind, reference, payload = take_kind(
                 cells.others, question, reference, default_kind, fields
             )
+        if criteria and kind != OPEN:
+            cells.others["criteria"] = criteria
+        turn_criteria = criteria if kind == OPEN and turn_index == chat.main else []
         metadata = _metadata(turn, cells.others, turn_index)
         turn_evidences = evidences if turn_index == chat.main else []
         rest = _stable_json(turn_evidences, metadata) if turn_evidences or metadata else ""
@@ -266,6 +274,8 @@ def _rows(cells: Cells, options: LogOptions, default_kind: str, fields: Payload)
             rest += canonical_json([kind, payload])
         if history:
             rest += canonical_json(history)
+        if turn_criteria:
+            rest += canonical_json(turn_criteria)
         hashed = "\0".join((source_id, question, category, subcategory, reference, rest))
         content = ItemContent(
             history=history,
@@ -273,6 +283,7 @@ def _rows(cells: Cells, options: LogOptions, default_kind: str, fields: Payload)
             category=category,
             subcategory=subcategory,
             reference=reference,
+            criteria=turn_criteria,
             evidences=turn_evidences,
             kind=kind,
             payload=payload,

@@ -26,6 +26,7 @@ class AcceptedRow(TypedDict):
     source_id: str
     question: str
     earlier_messages: int
+    criteria: int
     kind: str
     category: str
     reference: str
@@ -160,6 +161,7 @@ def _shown(
         "source_id": row.source_id,
         "question": row.content.question[:_SHOWN_CHARACTERS],
         "earlier_messages": len(row.content.history),
+        "criteria": len(row.content.criteria),
         "kind": row.content.kind,
         "category": row.content.category,
         "reference": row.content.reference[:_SHOWN_CHARACTERS],

@@ -35,6 +35,7 @@ _LABELS = {
     "category": _("Category"),
     "subcategory": _("Subcategory"),
     "reference": _("Reference answer"),
+    "criteria": _("Criteria"),
     "evidences": _("Evidence"),
 }
 

@@ -2,7 +2,14 @@
 
 from curation.models.answers import Answer, Prompt, Purpose, Screening
 from curation.models.dedup import Decision, DedupRules, Overlap, Pair, Vector
-from curation.models.difficulty import DifficultyRun, FittedJudge, PanelVote, Rating, Rule
+from curation.models.difficulty import (
+    DifficultyRun,
+    FittedJudge,
+    PanelVote,
+    Rating,
+    RecordedVerdict,
+    Rule,
+)
 from curation.models.findings import Finder, Finding
 from curation.models.histories import HistoryEntry, StoredHistory, StoredMessage
 from curation.models.privacy import Erasure, IntakeRules, Original
@@ -38,6 +45,7 @@ __all__ = [
     "Query",
     "Rating",
     "Reason",
+    "RecordedVerdict",
     "Rejection",
     "Revision",
     "Rule",

@@ -18,6 +18,7 @@ class Purpose(models.TextChoices):
     JUDGE = "judge", _("Judging")
     SCREEN = "screen", _("Screening")
     DRAFT = "draft", _("Drafting")
+    CRITERIA = "criteria", _("Proposing criteria")
     CLAIMS = "claims", _("Reading evidence")
 
 
@@ -45,7 +46,8 @@ class AnswerQuerySet(models.QuerySet["Answer"]):
 
     def unreplaced(self) -> "AnswerQuerySet":
         """Those that are not complete, and that no later attempt has replaced."""
-        same = {name: models.OuterRef(name) for name in ("project", "prompt_hash", "purpose")}
+        names = ("project", "prompt_hash", "purpose", "criterion")
+        same = {name: models.OuterRef(name) for name in names}
         later = Answer.objects.filter(
             models.Q(about=None) | models.Q(about=models.OuterRef("about")),
             model=models.OuterRef("model"),
@@ -75,6 +77,7 @@ class Answer(HasNotices):
     about = models.ForeignKey(
         "self", models.CASCADE, null=True, related_name="+", help_text="The answer that was judged."
     )
+    criterion = models.CharField(max_length=32, blank=True, help_text="A hash of the one judged.")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
 
     status = models.CharField(max_length=16, choices=STATUSES)

@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from benchwright.items.criteria import ChecklistRow, checklist
 from benchwright.models import Job, Project
 from benchwright.models.notices import HasNotices
 from curation.models.answers import Answer
@@ -23,6 +24,7 @@ class Rating(HasNotices):
     max_score = models.FloatField()
     outcome = models.CharField(max_length=16, blank=True, help_text="If a machine checked it.")
     dimensions = models.JSONField(default=dict, help_text="Scores by the rubric's ids.")
+    verdicts = models.JSONField(default=list, help_text="A {met, reason} for each criterion.")
     reasons = models.TextField(blank=True, help_text="A model's whole reply.")
     prompt = models.CharField(max_length=100, blank=True, help_text="The versions it was given.")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -35,6 +37,24 @@ class Rating(HasNotices):
         if self.basis == Basis.REFERENCE and self.revision.is_drafted:
             return str(AGAINST_DRAFT)
         return self.get_basis_display()
+
+    @property
+    def checklist(self) -> list[ChecklistRow]:
+        return checklist(self.revision.criteria, self.verdicts) if self.verdicts else []
+
+
+class RecordedVerdict(models.Model):
+    """A file's verdict on one criterion. Once an answer has them all, they make a `Rating`."""
+
+    query = models.ForeignKey(Query, models.CASCADE, related_name="+")
+    answer = models.ForeignKey(Answer, models.CASCADE, null=True, related_name="+")
+    model = models.CharField(max_length=200)
+    rater = models.CharField(max_length=200)
+    criterion = models.CharField(max_length=32, help_text="A hash of its text.")
+    met = models.BooleanField()
+
+    class Meta:
+        ordering = ["id"]
 
 
 class FittedJudge(models.Model):

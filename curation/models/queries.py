@@ -96,6 +96,7 @@ class Basis(models.TextChoices):
     """What a score was measured against."""
 
     REFERENCE = "reference", _("Against the reference")
+    CRITERIA = "criteria", _("By its criteria")
     UNAIDED = "unaided", _("Judged with no reference")
     WITHHELD = "withheld", _("Judged with the reference withheld")
     CHECKED = "checked", _("Checked by machine")
@@ -278,6 +279,8 @@ class Revision(HasHistory):
     reference_origin = models.CharField(max_length=8, choices=Origin, blank=True)
     verbatim = models.BooleanField(default=False, help_text="A person gave a model's very words.")
     pasted = models.FloatField(null=True, help_text="The reference's share, if the editor saw it.")
+    criteria = models.JSONField(default=list, help_text="A list of {text, points}.")
+    criteria_origin = models.CharField(max_length=8, choices=Origin, blank=True)
     evidences = models.JSONField(default=list, help_text="A list of {url, quote}.")
 
     objects = RevisionQuerySet.as_manager()
@@ -320,6 +323,19 @@ class Revision(HasHistory):
     @property
     def is_drafted(self) -> bool:
         return self.reference_origin == Origin.MODEL
+
+    @property
+    def has_drafted_criteria(self) -> bool:
+        return self.criteria_origin == Origin.MODEL
+
+    @property
+    def has_answer(self) -> bool:
+        return bool(self.reference.strip() or self.criteria)
+
+    @property
+    def is_written(self) -> bool:
+        """Whether there is something to verify, and no part of it is still a model's draft."""
+        return self.has_answer and not (self.is_drafted or self.has_drafted_criteria)
 
     @property
     def start_label(self) -> str:

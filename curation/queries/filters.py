@@ -54,7 +54,7 @@ SCORED_AGAINST_DRAFT = Q(Exists(_DRAFT_AT_SCORING), difficulty_basis=Basis.REFER
 _UNDECIDED = Finding.objects.filter(name=ATTACHMENT_MISSING, dismissed_at=None)
 LACKS_ATTACHMENT = Q(pk__in=_UNDECIDED.values("query"))
 # Each is a label and a condition.
-_STATES = {
+STATES = {
     "kept": (_("Kept"), Q(dropped="")),
     "dropped": (_("Dropped"), ~Q(dropped="")),
     "distinct": (_("Distinct"), ~Q(dropped__in=NOT_DISTINCT)),
@@ -77,8 +77,15 @@ _STATES = {
         _("Suspect reference"),
         Q(dropped="", pk__in=Finding.objects.filter(name=SUSPECT_REFERENCE).open().values("query")),
     ),
-    "drafted": (_("Drafted by a model"), Q(dropped="", revision__reference_origin=Origin.MODEL)),
-    "unanswered": (_("Kept, with no reference"), Q(dropped="", revision__reference_origin="")),
+    "drafted": (
+        _("Drafted by a model"),
+        Q(dropped="")
+        & (Q(revision__reference_origin=Origin.MODEL) | Q(revision__criteria_origin=Origin.MODEL)),
+    ),
+    "unanswered": (
+        _("Kept, with no reference"),
+        Q(dropped="", revision__reference_origin="", revision__criteria_origin=""),
+    ),
     "uncompared": (_("Not compared yet"), Q(dropped__in=["", *PASSED_OVER], compared=False)),
     "guessed": (
         _("Labelled by the classifier"),
@@ -154,7 +161,7 @@ class QueryFilter(filters.FilterSet):
     q = filters.CharFilter(label=_("Search"), method="search", max_length=1000)
     state = filters.ChoiceFilter(
         label=_("State"),
-        choices=[(name, label) for name, (label, _condition) in _STATES.items()],
+        choices=[(name, label) for name, (label, _condition) in STATES.items()],
         method="in_state",
         empty_label=_("Any"),
     )
@@ -190,7 +197,7 @@ class QueryFilter(filters.FilterSet):
         return queries.filter(has_words(text))
 
     def in_state(self, queries: QuerySet[Query], name: str, state: str) -> QuerySet[Query]:
-        _label, condition = _STATES[state]
+        _label, condition = STATES[state]
         return queries.filter(condition)
 
     def without_category(self, queries: QuerySet[Query], name: str, value: bool) -> QuerySet[Query]:

@@ -10,15 +10,15 @@ from curation.models import Origin, Query, Revision
 from curation.models.queries import LABEL_COLUMNS, REDACTION
 
 _NONE_OR_A_DRAFT = ["", Origin.MODEL]
-_ANSWER_COLUMNS = (*ANSWER_FIELDS, "reference_origin")
+_ORIGINS = ("reference_origin", "criteria_origin")
+_ANSWER_COLUMNS = (*ANSWER_FIELDS, *_ORIGINS)
 
 
 def inherit_references(copies: Sequence[int]) -> None:
     """A copy from a later log may bring the reference that the kept query lacks."""
-    useful = Q(duplicate_of__revision__reference_origin__in=_NONE_OR_A_DRAFT)
-    useful &= ~Q(revision__reference_origin__in=_NONE_OR_A_DRAFT)
+    useful = _unwritten("duplicate_of__revision") & ~_unwritten("revision")
     for kept, donated in _donations(copies, useful):
-        if kept.current.reference_origin in _NONE_OR_A_DRAFT:
+        if not _writer_of(kept.current):
             fields = [*_ANSWER_COLUMNS]
             if donated.category and kept.current.category_origin in ("", Origin.MODEL):
                 fields += LABEL_COLUMNS
@@ -26,11 +26,21 @@ def inherit_references(copies: Sequence[int]) -> None:
             last_written = donated.query.revisions.filter(labels_only=False).last() or donated
             taken = {name: getattr(donated, name) for name in fields}
             kept.revise(
-                Origin(donated.reference_origin),
+                Origin(_writer_of(donated)),
                 last_written.author,
                 **taken,
                 **_started_from(donated),
             )
+
+
+def _unwritten(revision: str) -> Q:
+    return Q(**{f"{revision}__{name}__in": _NONE_OR_A_DRAFT for name in _ORIGINS})
+
+
+def _writer_of(revision: Revision) -> str:
+    """The origin of its reference or its criteria. Empty if it has none, or only drafts."""
+    origins = (getattr(revision, name) for name in _ORIGINS)
+    return next((origin for origin in origins if origin not in _NONE_OR_A_DRAFT), "")
 
 
 def inherit_labels(merged: Sequence[int]) -> None:
@@ -67,7 +77,7 @@ def _take_back(kept: Query, donors: list[str]) -> None:
         if last != kept.current:
             # An earlier draft may have the name that has been replaced since.
             values |= kept.current.content.without_answer().values(ANSWER_FIELDS)
-            values["reference_origin"] = ""
+            values |= dict.fromkeys(_ORIGINS, "")
     origin = earlier.exclude(started_from=REDACTION).latest("number").origin
     kept.revise(Origin(origin), None, **values)
 

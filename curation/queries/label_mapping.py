@@ -18,6 +18,7 @@ _JSON_FIELDS = [name for name in COLUMN_FIELDS if not is_string(name)]
 _COPIED = [
     *(name for name in COLUMN_FIELDS if name not in LABEL_COLUMNS),
     *("query", "number", "stored_history", "copy_key", "reference_origin", "verbatim"),
+    "criteria_origin",
 ]
 _CLEARED = {"category": "", "subcategory": "", "category_origin": "", "category_confidence": None}
 

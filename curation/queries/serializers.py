@@ -6,6 +6,7 @@ from django.db.models import Prefetch, QuerySet
 from rest_framework import serializers
 
 from benchwright.api.fields import VerbatimField, refuse_unknown
+from benchwright.items.criteria import read_points
 from benchwright.items.history import ROLES
 from curation.doubt.doubts import Doubt, doubts_of
 from curation.models import Finding, Pair, Query
@@ -31,6 +32,21 @@ class MessageSerializer(serializers.Serializer[None]):
     content = VerbatimField()
 
 
+class PointsField(serializers.FloatField):
+    """Whole points stay whole."""
+
+    def to_internal_value(self, data: Any) -> float:
+        return read_points(super().to_internal_value(data))
+
+    def to_representation(self, value: float) -> Any:
+        return value
+
+
+class CriterionSerializer(serializers.Serializer[None]):
+    text = VerbatimField()
+    points = PointsField(default=1, help_text="Negative for a fault.")
+
+
 class ItemContentSerializer(serializers.Serializer[None]):
     # The fields of `ItemContent`, as they are written. One that is left out stays as it is.
 
@@ -39,6 +55,7 @@ class ItemContentSerializer(serializers.Serializer[None]):
     )
     question = VerbatimField(required=False)
     reference = VerbatimField(required=False)
+    criteria = CriterionSerializer(many=True, required=False, help_text="Of an open item.")
     evidences = EvidenceSerializer(many=True, required=False)
     category = serializers.CharField(required=False, allow_blank=True)
     subcategory = serializers.CharField(required=False, allow_blank=True)
@@ -78,6 +95,7 @@ class QuerySerializer(ShowsContent, serializers.ModelSerializer[Query]):
     doubts: dict[int, Doubt] | None = None
 
     reference_origin = serializers.SerializerMethodField(help_text="file, model (a draft), person.")
+    criteria_origin = serializers.SerializerMethodField(help_text="The same, of its criteria.")
     revision = serializers.IntegerField(source="revision.number")
     dropped = serializers.SerializerMethodField()
     difficulty_basis = serializers.SerializerMethodField()
@@ -92,7 +110,7 @@ class QuerySerializer(ShowsContent, serializers.ModelSerializer[Query]):
         model = Query
         list_serializer_class = _QueryListSerializer
         fields = [
-            *("id", "source_id", "reference_origin"),
+            *("id", "source_id", "reference_origin", "criteria_origin"),
             *("revision", "stage", "dropped", "duplicate_of", "similar_to", "copies"),
             *("difficulty", "separation", "difficulty_basis", "difficulty_answers"),
             *("doubt", "flags"),
@@ -101,6 +119,9 @@ class QuerySerializer(ShowsContent, serializers.ModelSerializer[Query]):
 
     def get_reference_origin(self, query: Query) -> str | None:
         return query.current.reference_origin or None
+
+    def get_criteria_origin(self, query: Query) -> str | None:
+        return query.current.criteria_origin or None
 
     def get_dropped(self, query: Query) -> str | None:
         return query.dropped or None

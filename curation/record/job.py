@@ -14,7 +14,7 @@ from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind
 from benchwright.llm.replies import Status
 from benchwright.notices import Notice, labelled
-from curation.models import Answer, Basis, Query, Rating, Source, SourceKind
+from curation.models import Answer, Basis, Query, Rating, RecordedVerdict, Source, SourceKind
 from curation.models.answers import RECORDED
 from curation.models.histories import prefetch_histories
 from curation.privacy.rules import reply_cleaner_of
@@ -23,6 +23,7 @@ from curation.record.ids import RELEASES, queries_named
 from curation.record.parsing import JUDGE_FAILED, RecordedRating, RecordRow, read_records
 from curation.record.replies import without_decimal_zero
 from curation.record.survey import FileSurvey
+from curation.record.verdicts import Checklists
 from curation.sources.importing import Importer, Saved, import_files
 from curation.sources.uploads import release_uploads
 
@@ -70,6 +71,7 @@ def work(lease: Lease) -> dict[str, Any]:
                 )
             )
         counts["answers"] += len(Answer.objects.bulk_create(chunk.new_answers))
+        RecordedVerdict.objects.bulk_create(chunk.checklists.new)
         counts["ratings"] += len(Rating.objects.bulk_create(chunk.new_ratings))
         return Saved(added, rejected)
 
@@ -104,6 +106,7 @@ class _Chunk:
         ids = {name for row in rows for name in _spellings(row)}
         self._queries = queries_named(project, ids, lease.options["source"], release)
         queries = [query for own in self._queries.values() for query in own]
+        self.checklists = Checklists(queries if any(row.criterion for row in rows) else [])
         prefetch_histories(query.current for query in queries)
         question_keys = {query.current.question_key for query in queries}
         answers = project.answers.filter(settings=RECORDED, prompt_hash__in=question_keys)
@@ -123,17 +126,21 @@ class _Chunk:
     def add(self, row: RecordRow) -> bool:
         """Whether it had anything new. Raises `Invalid`."""
         query = self._match(row)
-        before = len(self.new_answers) + len(self.new_ratings)
+        before = self._count_new()
         if row.superseded and not ITEM_KINDS[query.current.kind].runs_code:
             return False
         answer = self._add_answer(row, query)
-        if row.rating and not row.superseded:
-            self._add_rating(row.model, row.rating, query, answer)
+        rating = self.checklists.add(row, query, answer) if row.criterion else row.rating
+        if rating and not row.superseded:
+            self._add_rating(row.model, rating, query, answer)
         if row.judge_failed and not row.superseded:
             if row.reply:
                 raise Invalid(Notice("%(cause)s, so only the answer was kept", cause=JUDGE_FAILED))
             raise Invalid(JUDGE_FAILED)
-        return len(self.new_answers) + len(self.new_ratings) > before
+        return self._count_new() > before
+
+    def _count_new(self) -> int:
+        return len(self.new_answers) + len(self.new_ratings) + len(self.checklists.new)
 
     def _add_answer(self, row: RecordRow, query: Query) -> Answer | None:
         """Returns the answer that the row is about, whether or not it is new."""
@@ -183,6 +190,8 @@ class _Chunk:
             or outdated
             or self._references.get(old.pk, "") not in ("", query.current.reference)
             or (old.score, old.max_score) != (score.score, score.max_score)
+            or old.verdicts != score.verdicts
+            or (score.verdicts and old.revision_id != query.revision_id)
         ):
             self._ratings[key] = Rating(
                 query=query,

@@ -4,9 +4,10 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import IO, Any
 
+from benchwright.items.criteria import CriterionVerdict
 from benchwright.judging import builtin
 from benchwright.judging.raters import CHECKER
 from benchwright.notices import Notice
@@ -23,6 +24,8 @@ SCHEMA = Schema(
         "rater": ["rater", "评分者"],
         "score": ["score", "分数", "评分"],
         "max_score": ["max_score", "满分"],
+        "criterion": ["criterion", "要点"],
+        "met": ["met", "criteria_met", "是否满足"],
     },
     required="question_id",
     remedy=Notice("it needs question_id and model_id, with answer, or with rater and score"),
@@ -33,6 +36,10 @@ JUDGE_FAILED = Notice("the judge gave no score (-1)")
 
 # Where a row may repeat its question: AlignBench's, our exports', and FastChat's judgments.
 _QUOTING_COLUMNS = ("question", "prompt", "user_prompt")
+_MET = {
+    **dict.fromkeys(["true", "yes", "y", "1", "met", "是", "满足"], True),
+    **dict.fromkeys(["false", "no", "n", "0", "not met", "否", "不满足"], False),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +47,14 @@ class RecordedRating:
     rater: str
     score: float
     max_score: float
+    verdicts: list[CriterionVerdict] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class MetCriterion:
+    # From 1.
+    number: int
+    met: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,10 +75,12 @@ class RecordRow:
     long_id: str = ""
     # Whether a later row of the file takes its place.
     superseded: bool = False
+    # In the place of a rating.
+    criterion: MetCriterion | None = None
 
     @property
     def judge_failed(self) -> bool:
-        return bool(self.rater) and self.rating is None
+        return bool(self.rater) and self.rating is None and self.criterion is None
 
 
 def read_records(
@@ -92,10 +109,12 @@ def read_records(
 
 def _parse(cells: Cells, default_model: str, default_rater: str) -> RecordRow:
     labels = {
-        field: label_of(cells.known.get(field), field)
-        for field in SCHEMA.aliases
-        if field != "answer"
+        name: label_of(cells.known.get(name), name)
+        for name in SCHEMA.aliases
+        if name not in ("answer", "criterion")
     }
+    # Beside a score, a column of this name may hold any text.
+    labels["criterion"] = str(cells.known.get("criterion") or "").strip()
     if not labels["question_id"]:
         raise Invalid(Notice("question_id is missing"))
     if {"model_1", "model_2"} <= cells.others.keys() and not labels["model_id"]:
@@ -104,6 +123,10 @@ def _parse(cells: Cells, default_model: str, default_rater: str) -> RecordRow:
     if not model:
         raise Invalid(Notice("model_id is missing; --model gives one"))
     reply = reply_in(cells)
+    if labels["criterion"].isdecimal() or labels["met"]:
+        rater = _checked_rater(labels["rater"] or label_of(default_rater, "rater"))
+        criterion = _criterion(labels)
+        return RecordRow(labels["question_id"], model, reply, rater, None, criterion=criterion)
     has_no_rater_column = bool(labels["score"]) and not labels["rater"]
     if has_no_rater_column:
         labels["rater"] = label_of(default_rater or _judge_in(cells), "rater")
@@ -136,13 +159,26 @@ def _require_first_turn(cells: Cells) -> None:
         )
 
 
-def _rating(cells: dict[str, str]) -> RecordedRating:
-    if not cells["rater"]:
+def _checked_rater(rater: str) -> str:
+    if not rater:
         raise Invalid(Notice("the score has no rater; --rater gives one"))
-    if cells["rater"] in (builtin.NAME, CHECKER):
-        raise Invalid(
-            Notice("the rater name “%(rater)s” belongs to the local judge", rater=cells["rater"])
-        )
+    if rater in (builtin.NAME, CHECKER):
+        raise Invalid(Notice("the rater name “%(rater)s” belongs to the local judge", rater=rater))
+    return rater
+
+
+def _criterion(cells: dict[str, str]) -> MetCriterion:
+    number = without_decimal_zero(fold(cells["criterion"]))
+    if not re.fullmatch("[0-9]{1,4}", number):
+        raise Invalid(Notice("“met” needs the number of a criterion, from 1"))
+    said = without_decimal_zero(fold(cells["met"]))
+    if said not in _MET:
+        raise Invalid(Notice("“met” is “%(text)s”, and neither true nor false", text=said))
+    return MetCriterion(int(number), _MET[said])
+
+
+def _rating(cells: dict[str, str]) -> RecordedRating:
+    _checked_rater(cells["rater"])
     score = _number(cells["score"], "score")
     top = _number(cells["max_score"], "max_score") if cells["max_score"] else DEFAULT_MAX_SCORE
     if top <= 0 or not 0 <= score <= top:

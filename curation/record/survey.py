@@ -26,7 +26,7 @@ class FileSurvey:
             if isinstance(each, BadRow):
                 continue
             row = each.value
-            self._has_ratings |= row.rating is not None
+            self._has_ratings |= bool(row.rating or row.criterion)
             if not row.judge_failed:
                 self._remaining[_record_key(row)] += 1
             if len(self._quotes) < _SAMPLED_IDS:
@@ -97,4 +97,4 @@ class FileSurvey:
 
 
 def _record_key(row: RecordRow) -> int:
-    return hash((row.question_id, row.model, row.rater))
+    return hash((row.question_id, row.model, row.rater, row.criterion and row.criterion.number))

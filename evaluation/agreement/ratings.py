@@ -14,7 +14,7 @@ from benchwright.items.content import WORDING_FIELDS, ItemContent
 from benchwright.judging.raters import HUMAN, PERSON, is_people
 from benchwright.judging.verdicts import HIGHEST
 from benchwright.models import Project
-from curation.models import Basis, Rating, Revision
+from curation.models import Basis, Rating, RecordedVerdict, Revision
 from curation.models.answers import RECORDED
 from evaluation.runs.prior_results import ratings_by
 
@@ -53,6 +53,8 @@ def comparable(project: Project) -> QuerySet[Rating]:
 def raters_of(project: Project) -> list[str]:
     """`HUMAN`, which stands for the mean of all people, comes first."""
     names = set(comparable(project).values_list("rater", flat=True).distinct())
+    verdicts = RecordedVerdict.objects.filter(query__project=project).order_by()
+    names.update(verdicts.values_list("rater", flat=True).distinct())
     people = [HUMAN] if any(map(is_people, names)) else []
     return [*people, *sorted(names - {HUMAN})]
 

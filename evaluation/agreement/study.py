@@ -1,7 +1,8 @@
 """How far raters agree with one chosen rater, for the page, the API and the command."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
+from statistics import fmean
 from typing import Any, TypedDict
 
 from django.db.models.functions import Length
@@ -17,6 +18,7 @@ from curation.models import Answer, Basis, Rating
 from evaluation.agreement import bias
 from evaluation.agreement.bias import LengthBias, SelfBias
 from evaluation.agreement.correlation import Correlation, Point, correlate, model_means
+from evaluation.agreement.criteria import CriterionAgreement, VerdictAgreement, VerdictIndex
 from evaluation.agreement.ratings import (
     RatedAnswer,
     RatingIndex,
@@ -31,6 +33,10 @@ _MAX_DISAGREEMENTS = 20
 class PersonAgreement(Correlation):
     rater: str
     without_reference: bool
+    # Its mean score less the other's, out of 10, on the answers that both scored.
+    mean_difference: float | None
+    # None if they have judged no criterion in common.
+    criteria: VerdictAgreement | None
     notes: list[str]
 
 
@@ -61,6 +67,7 @@ class Disagreement(TypedDict):
 class DetailedAgreement(JudgeAgreement):
     models: list[ModelMeans]
     worst: list[Disagreement]
+    by_criterion: list[CriterionAgreement]
 
 
 class Survey(TypedDict):
@@ -125,6 +132,8 @@ class AgreementStudy:
             "against": self._against,
             "without_reference": without_reference,
             **correlation,
+            "mean_difference": _mean_difference(points),
+            "criteria": None if without_reference else self._verdicts.overall(rater, self._against),
             "length_bias": bias.toward_length([pairs[rated] for rated in with_text], lengths),
             "self_bias": bias.toward_itself(points, self._names_of(rater)),
             "notes": list(self._notes(rater, correlation)),
@@ -142,6 +151,7 @@ class AgreementStudy:
                 for model, (one, other) in means.items()
             ],
             "worst": self._worst(rater, without_reference, pairs),
+            "by_criterion": self._verdicts.by_criterion(rater, self._against),
         }
 
     def points(self, rater: str, without_reference: bool) -> list[Point]:
@@ -159,6 +169,10 @@ class AgreementStudy:
 
     def _mean_of_other_people(self, person: str) -> RatingsByAnswer:
         return self._index.mean_of({HUMAN, *self._index.people} - {person})
+
+    @cached_property
+    def _verdicts(self) -> VerdictIndex:
+        return VerdictIndex(self._project)
 
     @cached_property
     def _fitted_queries(self) -> dict[str, set[int]]:
@@ -191,6 +205,8 @@ class AgreementStudy:
                 "rater": name,
                 "without_reference": any(each.basis == Basis.WITHHELD for each in ratings.values()),
                 **correlation,
+                "mean_difference": _mean_difference(pairs.values()),
+                "criteria": self._verdicts.overall(name, HUMAN),
                 "notes": list(self._notes(name, correlation)),
             }
 
@@ -234,6 +250,10 @@ class AgreementStudy:
                 )
             )
         return rows
+
+
+def _mean_difference(points: Collection[Point]) -> float | None:
+    return round(fmean(point.one - point.other for point in points), 4) if points else None
 
 
 def _shared(one: RatingsByAnswer, other: RatingsByAnswer) -> dict[RatedAnswer, Point]:

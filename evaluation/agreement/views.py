@@ -29,7 +29,11 @@ def agreement_page(request: HttpRequest, actor: Actor, project: Project) -> Http
         require_rater(against, raters)
         study = AgreementStudy(RatingIndex(project), against)
         context.update(study.survey())
-        judged = [row["rater"] for row in context["judges"] if row["answers"]]
+        everyone = [*context["judges"], *context["people"]]
+        context["on_criteria"] = [
+            (row["rater"], row["criteria"]) for row in everyone if row["criteria"]
+        ]
+        judged = [row["rater"] for row in context["judges"] if row["answers"] or row["criteria"]]
         rater = given["rater"] or next(iter(judged), "")
         if rater:
             require_rater(rater, raters)
@@ -42,6 +46,7 @@ def _details(study: AgreementStudy, rater: str, without_reference: bool) -> dict
     points = study.points(rater, without_reference)
     return {
         "found": found,
+        "by_criterion": [(row["text"], row) for row in found["by_criterion"]],
         "by_model": scatter(
             (means["model"], means["against"], means["rater"]) for means in found["models"]
         ),

@@ -47,7 +47,7 @@ class JudgeTrial:
     def requests(self) -> Iterator[ModelRequest]:
         assert isinstance(self.judge, ModelJudge)
         for cases in self.chunks():
-            yield from map(self.judge.request_for, cases)
+            yield from self.judge.requests_for(cases)
 
     def estimate(self) -> Estimate:
         spends = []

@@ -111,6 +111,9 @@ def _messages(
 
     `score` is out of 10. For people it is their mean, and `rating` is the newest of theirs.
     """
+    if rating.verdicts:
+        # It is a checklist, and no grade that the prompt would ask for.
+        return []
     shown = case.without_reference() if rating.basis == Basis.WITHHELD else case
     prompt = writer.prompt_for(shown.query, case.answer.text)
     if rating.prompt:

@@ -1,5 +1,6 @@
 """The answers and critiques behind a table's scores."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypedDict
@@ -8,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from benchwright.database.bulk import among
 from benchwright.errors import NotFound
+from benchwright.items.criteria import ChecklistRow, checklist
 from benchwright.items.history import History
 from benchwright.notices import paragraphs
 from curation.models import Answer, Rating
@@ -28,8 +30,9 @@ class ReplyFacts(TypedDict):
     category: str
     history: History
     question: str
-    # This and `reasons` are None for a submitter who may not see the references.
+    # These two and `reasons` are None for a submitter who may not see the references.
     reference: str | None
+    criteria: list[ChecklistRow] | None
     answer: str | None
     status: str | None
     score: float | None
@@ -60,6 +63,7 @@ class Reply:
             "history": item.history,
             "question": item.posed,
             "reference": item.reference,
+            "criteria": checklist(item.criteria, self.ratings[0].verdicts if self.ratings else []),
             "answer": answer.text if answer else None,
             "status": answer.status if answer else None,
             "score": None if score is None else round(score, 4),
@@ -94,7 +98,7 @@ def find_results(
 
 def _reading_order(item_score: ItemScore) -> tuple[float, bool]:
     if item_score.score is None:
-        return -1, False
+        return -math.inf, False
     return item_score.score, not item_score.failure
 
 
@@ -104,7 +108,10 @@ def replies_for(table: Table, keys: Sequence[ResultKey]) -> list[Reply]:
     answer_ids = among([sample.answer for _key, sample in samples if sample.answer])
     answers = {answer.pk: answer for answer in Answer.objects.filter(pk__in=answer_ids)}
     rating_ids = among([id for _key, sample in samples for id in sample.ratings])
-    ratings = {rating.pk: rating for rating in Rating.objects.filter(pk__in=rating_ids)}
+    ratings = {
+        rating.pk: rating
+        for rating in Rating.objects.filter(pk__in=rating_ids).select_related("revision")
+    }
     return [
         Reply(
             model=key.model,

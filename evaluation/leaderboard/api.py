@@ -6,6 +6,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from benchwright.access import role_in
 from benchwright.api.schema import schema_of
 from benchwright.api.views import ApiView, FileView
 from benchwright.chunks import MAX_COUNT
@@ -82,7 +83,8 @@ class Leaderboard(TableView):
     def get(self, request: Request, slug: str, version: str) -> Response:
         """Each model's scores, interval, rank and coverage."""
         table, _given = self.table()
-        return Response(build_leaderboard(table))
+        for_curator = role_in(self.actor, self.project) == Role.CURATOR
+        return Response(build_leaderboard(table, for_curator=for_curator))
 
 
 class DownloadLeaderboard(TableView, FileView):

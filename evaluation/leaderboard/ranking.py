@@ -8,12 +8,14 @@ from typing import TypedDict
 import numpy as np
 from django.utils.translation import gettext as _
 
+from benchwright.items.criteria import clipped
 from benchwright.items.kinds.base import Outcome
 from benchwright.judging.verdicts import HIGHEST
 from benchwright.notices import Notice
 from evaluation.leaderboard import statistics
 from evaluation.leaderboard.checked import CheckedFigures, checked_figures
 from evaluation.leaderboard.display import category_label
+from evaluation.leaderboard.missed import MissedCriterion, missed_criteria
 from evaluation.leaderboard.statistics import Interval, figure
 from evaluation.leaderboard.tables import COVERAGE, Table, TableFacts
 from evaluation.models import Run
@@ -60,11 +62,13 @@ class Leaderboard(TableFacts):
     groups: dict[str, list[str]]
     models: list[LeaderboardRow]
     separability: float | None
+    # By model. Empty but for curators.
+    missed_criteria: dict[str, list[MissedCriterion]]
     warnings: list[str]
     notes: list[str]
 
 
-def build_leaderboard(table: Table) -> Leaderboard:
+def build_leaderboard(table: Table, *, for_curator: bool = False) -> Leaderboard:
     layout = table.layout
     rows = _unranked_rows(table)
     # A category in which nobody has a score is left out for all alike.
@@ -91,6 +95,7 @@ def build_leaderboard(table: Table) -> Leaderboard:
         "groups": {name: list(members) for name, members in layout.groups.items() if name},
         "models": rows,
         "separability": None if separability is None else figure(separability),
+        "missed_criteria": missed_criteria(table) if for_curator else {},
         "warnings": list(_warnings(table, rows, lacking)),
         "notes": list(_notes(table)),
     }
@@ -124,14 +129,14 @@ def _unranked_rows(table: Table) -> list[LeaderboardRow]:
                 "model": model,
                 "rank": None,
                 "tied": False,
-                "overall": figure(means.overall[index]),
-                "overall_answered": figure(answered.overall[index]),
+                "overall": _score(means.overall[index]),
+                "overall_answered": _score(answered.overall[index]),
                 "interval": _clamped(intervals[index]),
                 "groups": {
-                    name: figure(values[index]) for name, values in means.groups.items() if name
+                    name: _score(values[index]) for name, values in means.groups.items() if name
                 },
                 "categories": {
-                    name: figure(values[index]) for name, values in means.categories.items()
+                    name: _score(values[index]) for name, values in means.categories.items()
                 },
                 "dimensions": {name: figure(score) for name, score in run.dimensions.items()}
                 if run
@@ -151,6 +156,10 @@ def _unranked_rows(table: Table) -> list[LeaderboardRow]:
             }
         )
     return rows
+
+
+def _score(mean: float) -> float | None:
+    return figure(clipped(mean))
 
 
 def _timestamp(time: datetime | None) -> str | None:
@@ -255,7 +264,7 @@ def _warnings(table: Table, rows: list[LeaderboardRow], lacking: list[str]) -> I
             "Many replies of these could not be read, and are in no mean: %(names)s.",
             names=", ".join(unreadable),
         )
-    without_reference = sum(row.item.needs_judge and not row.item.reference for row in table.items)
+    without_reference = sum(row.item.needs_judge and not row.item.has_answer for row in table.items)
     if without_reference and table.key.board:
         yield Notice(
             "Items that were judged with no reference: %(count)d.", count=without_reference

@@ -242,13 +242,15 @@ class Table:
         fully_rated = {
             model for model in item_scores if len(item_scores[model]) >= COVERAGE * complete[model]
         }
-        lowest = self._lowest_external_score()
+        lowest_grade = self._lowest_external_score()
+        by_criteria = {row.pk for row in self.items if row.item.criteria}
         for (model, item), (answer, status) in recorded.items():
             if model not in item_scores or item in item_scores[model]:
                 continue
             # Raters skip empty answers. Where they rated a sample, only those in it count.
             if status == Status.EMPTY and (item in rated_items or model in fully_rated):
                 why = Notice("the answer is empty")
+                lowest = 0.0 if item in by_criteria else lowest_grade
                 item_scores[model][item] = ItemScore(
                     lowest, answer, obstacle=why, failure=Failure.EMPTY.value
                 )

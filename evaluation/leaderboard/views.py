@@ -16,7 +16,7 @@ from benchwright.access import Actor, role_in
 from benchwright.errors import NotFound
 from benchwright.judging.rubric import parse_rubric
 from benchwright.models import Project, Role
-from benchwright.ui.pages import View, cleaned, go_back, paginate, project_page
+from benchwright.ui.pages import View, actor_of, cleaned, go_back, paginate, project_page
 from curation.queries.naming import CategoryNames
 from evaluation.leaderboard import downloads
 from evaluation.leaderboard.accuracy import accuracy_tables
@@ -104,7 +104,8 @@ def _default_release(project: Project) -> Release | None:
 
 @table_page("leaderboard", Role.ANNOTATOR)
 def leaderboard_page(request: HttpRequest, table: Table) -> dict[str, Any]:
-    leaderboard = build_leaderboard(table)
+    for_curator = role_in(actor_of(request), table.release.project) == Role.CURATOR
+    leaderboard = build_leaderboard(table, for_curator=for_curator)
     models = [each for each in leaderboard["models"] if each["overall"] is not None]
     ticked = request.GET.getlist("chart")
     drawn = ([each for each in models if each["model"] in ticked] or models[:3])[:MOST_SERIES]

@@ -21,7 +21,12 @@ class SampleAnswersSerializer(serializers.Serializer[None]):
 
 
 class ScoreSerializer(serializers.Serializer[None]):
-    score = serializers.IntegerField(help_text="From 1 to 10.")
+    score = serializers.IntegerField(required=False, help_text="From 1 to 10.")
+    met = serializers.ListField(
+        child=serializers.IntegerField(),
+        required=False,
+        help_text="In its place, if the task has criteria: the numbers of those met, from 1.",
+    )
     comment = VerbatimField(default="")
 
 

@@ -1,5 +1,6 @@
 """Handing out rating tasks, and taking in the scores."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import TypedDict
 
@@ -12,12 +13,22 @@ from annotation.tasks.areas import matches_areas
 from annotation.tasks.eligibility import membership_of
 from benchwright.access import Actor, audit, require, require_not_archived
 from benchwright.errors import Conflict, NotFound, Refused
+from benchwright.items.content import ItemContent
+from benchwright.items.criteria import (
+    ChecklistRow,
+    Criteria,
+    CriterionVerdict,
+    checklist,
+    possible_points,
+    score_of,
+)
 from benchwright.items.history import History
 from benchwright.judging.raters import person
 from benchwright.judging.verdicts import HIGHEST
 from benchwright.models import Project, Role
 from benchwright.text import digest
 from curation.inference.judges.cases import Case
+from curation.models import Basis
 from curation.privacy.rules import cleaner_of
 from evaluation.models import RatingTask
 from evaluation.submissions.actions import sees_references
@@ -35,6 +46,8 @@ class ShownTask(TypedDict):
     history: History
     question: str
     reference: str
+    # If there are some, the rater says which are met, and gives no score.
+    criteria: list[ChecklistRow]
     evidences: list[dict[str, str]]
     answer: str
     # The rater's own, once they have given one.
@@ -97,6 +110,9 @@ def shown_in(actor: Actor, task: RatingTask) -> ShownTask:
         "history": content.history,
         "question": content.shown,
         "reference": content.reference,
+        "criteria": checklist(
+            _criteria_to_rate(content), task.rating.verdicts if task.rating else []
+        ),
         "evidences": content.evidences,
         "answer": task.answer.text,
         "score": task.rating.score if task.rating else None,
@@ -105,21 +121,36 @@ def shown_in(actor: Actor, task: RatingTask) -> ShownTask:
 
 
 @transaction.atomic
-def rate(actor: Actor, project: Project, id: int, score: int, comment: str = "") -> RatingTask:
-    """Sending it again is harmless, and another score corrects the first."""
+def rate(
+    actor: Actor,
+    project: Project,
+    id: int,
+    score: int | None = None,
+    comment: str = "",
+    met: Sequence[int] | None = None,
+) -> RatingTask:
+    """`met` has the numbers of criteria. A repeat is harmless, and a change corrects the first."""
     task = find_task(actor, project, id)
-    if not 1 <= score <= HIGHEST:
+    case = _case(actor, task)
+    criteria = _criteria_to_rate(case.query.current.content)
+    verdicts = _verdicts(criteria, met)
+    if criteria:
+        earned = score_of(criteria, (each["met"] for each in verdicts))
+    elif score is not None and 1 <= score <= HIGHEST:
+        earned = score
+    else:
         raise Refused(_("A score is a whole number from 1 to 10."))
     if len(comment) > MAX_COMMENT:
         raise Refused(_("A comment has at most %(most)d characters.") % {"most": MAX_COMMENT})
     comment = cleaner_of(project)(comment)
-    case = _case(actor, task)
-    if not task.rating or (task.rating.score, task.rating.reasons) != (score, comment):
+    old = task.rating
+    if not old or (old.score, old.verdicts, old.reasons) != (earned, verdicts, comment):
         task.rating = case.rating(
             rater=person(actor.person.username),
             key=digest(task.item.revision_id, task.answer_id),
-            basis=case.basis,
-            score=score,
+            basis=Basis.CRITERIA if criteria else case.basis,
+            score=earned,
+            verdicts=verdicts,
             max_score=HIGHEST,
             reasons=comment,
         )
@@ -140,6 +171,19 @@ def skip(actor: Actor, project: Project, id: int) -> None:
     task.holder = task.lease_ends_at = None
     task.save(update_fields=["holder", "lease_ends_at"])
     audit(actor, project, "rating.skip", task=task.pk)
+
+
+def _criteria_to_rate(content: ItemContent) -> Criteria:
+    return content.criteria if possible_points(content.criteria) else []
+
+
+def _verdicts(criteria: Criteria, met: Sequence[int] | None) -> list[CriterionVerdict]:
+    numbers = range(1, len(criteria) + 1)
+    if criteria and met is None:
+        raise Refused(_("This item has criteria; say which are met, in the place of a score."))
+    if unknown := set(met or []).difference(numbers):
+        raise Refused(_("There is no criterion %(number)d.") % {"number": min(unknown)})
+    return [{"met": number in (met or []), "reason": ""} for number in numbers]
 
 
 def _case(actor: Actor, task: RatingTask) -> Case:

@@ -11,7 +11,7 @@ from benchwright.chunks import MAX_COUNT
 from benchwright.errors import Conflict, NotFound
 from benchwright.judging.verdicts import HIGHEST
 from benchwright.models import Project, Role
-from benchwright.ui.forms import TextArea, offer
+from benchwright.ui.forms import CriterionNumbers, TextArea, offer
 from benchwright.ui.pages import ask_to_confirm, posted, project_page, refusals_on
 from evaluation.rating import sampling, tasks
 from evaluation.runs.actions import active_versions
@@ -37,9 +37,16 @@ class SampleForm(forms.Form):
     )
 
 
-class ScoreForm(forms.Form):
-    score = forms.IntegerField(widget=forms.HiddenInput)
+class CommentForm(forms.Form):
     comment = TextArea(label=_("Why, if you want to say"), required=False, rows=2)
+
+
+class ScoreForm(CommentForm):
+    score = forms.IntegerField(widget=forms.HiddenInput)
+
+
+class ChecklistForm(CommentForm):
+    met = CriterionNumbers()
 
 
 @project_page(Role.ANNOTATOR)
@@ -76,7 +83,8 @@ def task_page(request: HttpRequest, actor: Actor, project: Project, id: int) -> 
         tasks.skip(actor, project, id)
         return _to_next_task(actor, project)
     shown = tasks.shown_in(actor, task)
-    form = ScoreForm(initial={"comment": shown["comment"]}, **posted(request))
+    form_class = ChecklistForm if shown["criteria"] else ScoreForm
+    form = form_class(initial={"comment": shown["comment"]}, **posted(request))
     if form.is_valid():
         with refusals_on(form):
             tasks.rate(actor, project, id, **form.cleaned_data)

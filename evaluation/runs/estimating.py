@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
-from benchwright.llm.replies import estimate_tokens
 from benchwright.models import LanguageModel
 from curation.inference.judges.model import ModelJudge
-from curation.inference.requests import AnswerKey, calls_due
+from curation.inference.requests import AnswerKey, ModelRequest, calls_due
 from curation.inference.spending import Estimate, bill, estimate, usual_output
 from curation.models import Purpose
 from evaluation.runs.freshness import ReuseFacts, is_reused, reuse_facts, reuse_notices
@@ -69,13 +68,13 @@ def _judge_prompt_sizes(
     """The size of each of the judge's prompts, supposing that every answer to come is complete."""
     lengths = {model: usual_output(grading.project, model, Purpose.ANSWER) for model in asked}
     for batch in grading.chunks():
-        requests = []
+        requests: list[ModelRequest] = []
         for graded in (each for each in batch if each.row.item.needs_judge):
             model = graded.evaluated.model
             query = graded.row.as_query
             if model and query.pk in asked[model]:
-                yield estimate_tokens(judge.prompt_for(query, "").messages.text) + lengths[model]
+                yield from judge.prompt_sizes(query, lengths[model])
             elif graded.row.pk in grading.sample and graded.case:
-                requests.append(judge.request_for(graded.case))
+                requests += judge.requests_for([graded.case])
         for call in calls_due(grading.project, judge.model, requests, retry=retry):
             yield call.estimated_tokens

@@ -20,6 +20,7 @@ from benchwright.text import digest
 from curation.inference.judges.cases import Case
 from curation.inference.judges.checker import SLOW_CHUNK, UNREADABLE, needs_judge, rate_all
 from curation.inference.judges.choosing import find_judge
+from curation.inference.judges.local import LocalJudge
 from curation.inference.judges.model import ModelJudge
 from curation.inference.prompts import RUBRIC, prompts_of
 from curation.inference.requests import ModelRequest, is_usable, obstacle
@@ -34,6 +35,8 @@ from exports.diff.comparing import needs_rescoring
 from exports.models import Release, ReleaseItem
 
 _BUILTIN = f"scorer v{builtin.VERSION}"
+# In a board's `checks`, before the versions of the prompts that decide criteria.
+_CRITERIA = "criteria"
 UNSAMPLED = Notice("it is not in the sample")
 _INCOMPLETE = Notice("the item lacks what its kind needs, such as a key or tests")
 
@@ -116,6 +119,8 @@ class Grading:
             if name in self._kinds and name not in JUDGED:
                 shots = f" {self._shots}-shot" if kind.takes_examples else ""
                 checks.append(f"{name} v{kind.version}{shots}")
+        if isinstance(self.judge, ModelJudge) and self.revisions.exclude(criteria=[]).exists():
+            checks.append(f"{_CRITERIA} {self.judge.criteria.version}")
         return {
             "release": self.release,
             "split": self.split,
@@ -146,7 +151,7 @@ class Grading:
         judge = self.judge
         if not isinstance(judge, ModelJudge):
             return {}
-        return {judge.model: lambda: map(judge.request_for, self._cases())}
+        return {judge.model: lambda: judge.requests_for(self._cases())}
 
     def chunks(
         self, evaluated_models: Sequence[EvaluatedModel] | None = None
@@ -178,11 +183,18 @@ class Grading:
 
     def dimensions_of(self, row: ReleaseItem) -> list[str]:
         """The ids of those that the judge would have scored an answer on."""
-        if not row.item.needs_judge or not isinstance(self.judge, ModelJudge):
+        if not self._is_graded_whole(row):
             return []
+        assert isinstance(self.judge, ModelJudge)
         return [dimension.id for dimension in self.judge.prompt_for(row.as_query, "").dimensions]
 
+    def _is_graded_whole(self, row: ReleaseItem) -> bool:
+        """Whether a language model gives it one grade from 1 to 10."""
+        return isinstance(self.judge, ModelJudge) and row.item.needs_judge and not row.item.criteria
+
     def warnings(self) -> Iterator[str]:
+        if isinstance(self.judge, LocalJudge):
+            yield from self.judge.warnings(self.revisions)
         judge = self.judge.model if isinstance(self.judge, ModelJudge) else None
         for name, model in ((each.name, each.model) for each in self.evaluated_models):
             if name == self.rater or (model and judge and model.is_same_as(judge)):
@@ -266,14 +278,15 @@ class Grading:
         return batch
 
     def _lowest_score(self, row: ReleaseItem) -> float:
-        """A language model judges from 1. The builtin scorer and a machine's check start at 0."""
-        if row.item.needs_judge and isinstance(self.judge, ModelJudge):
-            return float(LOWEST)
-        return 0.0
+        """A language model grades from 1. Otherwise, an answer that earns nothing has 0."""
+        return float(LOWEST) if self._is_graded_whole(row) else 0.0
 
     def _reuse_ratings(self, batch: list[AnswerInGrading]) -> None:
         """An answer keeps its rating from any version in which the item meant the same."""
-        judged = (graded for graded in batch if graded.row.item.needs_judge)
+        # The verdicts on criteria are found by their own prompts.
+        judged = (
+            each for each in batch if each.row.item.needs_judge and not each.row.item.criteria
+        )
         due = {
             (each.row.query_id, each.answer.pk): each
             for each in judged
@@ -316,16 +329,17 @@ class Grading:
 
 def is_current(board: Board) -> bool:
     """Whether a run today would be scored by the rules and prompts of this table."""
-    for check in filter(None, board.checks.split(", ")):
-        kind, version, *_shots = check.split()
-        if version != f"v{ITEM_KINDS[kind].version}":
-            return False
-    # With no open item, the judge has scored nothing.
-    if not board.prompt:
-        return True
     project = board.release.project
     judge = find_judge(project, board.judge, _with_rubric_of(board.release, prompts_of(project)))
-    return judge is None or judge.identity == board.pin
+    versions = {name: f"v{kind.version}" for name, kind in ITEM_KINDS.items()}
+    if isinstance(judge, ModelJudge):
+        versions[_CRITERIA] = judge.criteria.version
+    for check in filter(None, board.checks.split(", ")):
+        name, version, *_shots = check.split()
+        if version != versions.get(name, version):
+            return False
+    # With no open item, the judge has scored nothing.
+    return not board.prompt or judge is None or judge.identity == board.pin
 
 
 def _rates_this_answer(external: ItemScore, graded: AnswerInGrading) -> bool:

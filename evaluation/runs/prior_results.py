@@ -149,7 +149,7 @@ class PriorResults:
             if is_own and content.posed not in self.question_texts[row.pk]:
                 self.question_texts[row.pk].append(content.posed)
                 self.question_keys[row.pk].add(content.question_key)
-            if _expects_the_same(content, row.item) or not content.reference:
+            if _expects_the_same(content, row.item) or not content.has_answer:
                 self._rated[revision] = _RatedItem(row.pk, is_own)
 
     def recorded_answers(

@@ -82,5 +82,6 @@ def report(actor: Actor, submission: Submission) -> SubmissionReport:
     if not shows_references:
         for answer in found["answers"]:
             answer["reference"] = None
+            answer["criteria"] = None
             answer["reasons"] = None
     return found

@@ -31,7 +31,7 @@ def cautions_about(rows: Sequence[QueryRow]) -> Iterator[str]:
 
 
 def _left_out(rows: Sequence[QueryRow]) -> Iterator[str]:
-    if count := sum(not row.content.reference for row in rows):
+    if count := sum(not row.content.has_answer for row in rows):
         yield Notice(
             "Items with no reference: %(count)s. `--map reference=COLUMN` names its column.",
             count=count,

@@ -110,6 +110,7 @@ def update_query(query: Query, content: ItemContent) -> tuple[Revision, bool]:
         category_origin=content.category and Origin.FILE,
         category_confidence=None,
         reference_origin=content.reference and Origin.FILE,
+        criteria_origin=Origin.FILE if content.criteria else "",
     )
     if to_check:
         reopen_errata(query, to_check)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext_lazy as _
 
 from annotation.checks.base import CheckInput
+from annotation.checks.criteria import NoPositivePoints
 from annotation.checks.kinds import Incomplete, RepeatedOptions
 from annotation.checks.reference import PersonalData
 from annotation.checks.runner import QUICK, replace_findings
@@ -119,7 +120,7 @@ class _Adoption:
 
     def _findings(self, content: ItemContent) -> list[Finding]:
         checked = CheckInput(**content.values(), redactor=self.redactor)
-        checks = [PersonalData(), RepeatedOptions()]
+        checks = [PersonalData(), RepeatedOptions(), NoPositivePoints()]
         if content.reference:
             checks.append(Incomplete())
         return [finding for check in checks for finding in check.find(checked)]

@@ -33,6 +33,7 @@ _BENCHMARK_ALIASES = {
     "category": ["capability", "classification", "metadata.category"],
     "subcategory": ["others.subcategory", "metadata.subcategory"],
     "evidences": ["metadata.evidences"],
+    "criteria": ["metadata.criteria"],
 }
 _SPLITS = {
     **dict.fromkeys([TEST, "public"], TEST),

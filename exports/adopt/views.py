@@ -19,6 +19,7 @@ _FIELDS = {
     "reference": _("Reference column"),
     "category": _("Category column"),
     "subcategory": _("Subcategory"),
+    "criteria": _("Criteria"),
     "evidences": _("Evidence"),
     **{field.name: _(field.label) for kind in ITEM_KINDS.values() for field in kind.fields},
 }

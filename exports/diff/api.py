@@ -20,7 +20,12 @@ def diff_releases(old: Release, new: Release) -> Diff:
 def summary_of(diff: Diff, old: str, new: str) -> dict[str, Any]:
     """What `DiffSerializer` describes. `old` and `new` name the two sides in the notes."""
     ids = diff.ids()
-    return {**ids, "header": diff.header, "notes": release_notes(old, new, ids, diff.header)}
+    return {
+        **ids,
+        "criteria": list(diff.changed_criteria()),
+        "header": diff.header,
+        "notes": release_notes(old, new, ids, diff.header),
+    }
 
 
 class DiffSerializer(serializers.Serializer[Any]):
@@ -34,6 +39,9 @@ class DiffSerializer(serializers.Serializer[Any]):
     category = serializers.ListField()
     split = serializers.ListField()
     rescore = serializers.ListField(help_text="The items that need scoring again.")
+    criteria = serializers.ListField(
+        help_text="For each item whose criteria differ: those added, removed and reweighted."
+    )
     header = serializers.ListField(help_text="Which of taxonomy and rubric have changed.")
     notes = serializers.CharField(help_text="Release notes, in Markdown.")
 

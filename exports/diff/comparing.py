@@ -1,8 +1,9 @@
 """What changed between two lists of items."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import TypedDict
 
 from benchwright.items.content import TRAITS, Edit, ItemContent, is_string
 from exports.diff.formatting import is_formatting
@@ -12,6 +13,15 @@ _OTHER_EDITS = [edit.value for edit in Edit if edit != Edit.WORDING]
 CHANGE_KINDS = ("added", "removed", "wording", "formatting", *_OTHER_EDITS, "split")
 # The category chooses what the judge scores. Evidence only backs a reference that has not changed.
 _RESCORED = {"added", "wording", "category"}
+
+
+class ChangedCriteria(TypedDict):
+    """Their texts. A reworded one is both removed and added."""
+
+    question_id: QuestionId
+    added: list[str]
+    removed: list[str]
+    reweighted: list[str]
 
 
 @dataclass(frozen=True)
@@ -42,6 +52,20 @@ class Diff:
             kind: [change.item.question_id for change in self.of_kind(kind)]
             for kind in (*CHANGE_KINDS, "rescore")
         }
+
+    def changed_criteria(self) -> Iterator[ChangedCriteria]:
+        for change in self.changes:
+            if not (change.old and change.new):
+                continue
+            old = {each["text"]: each["points"] for each in change.old.criteria}
+            new = {each["text"]: each["points"] for each in change.new.criteria}
+            if old != new:
+                yield {
+                    "question_id": change.new.question_id,
+                    "added": [text for text in new if text not in old],
+                    "removed": [text for text in old if text not in new],
+                    "reweighted": [text for text in new if old.get(text, new[text]) != new[text]],
+                }
 
 
 def compare(old: Iterable[Item], new: Iterable[Item], headers: tuple[str, str]) -> Diff:

@@ -19,7 +19,10 @@ from exports.releases.lineage import find_release
 
 # What matters most comes first. Each has a label, and what it means.
 _CHANGE_LABELS = {
-    "wording": (_("Wording"), _("The question or the reference says something else, or may.")),
+    "wording": (
+        _("Wording"),
+        _("The question, the reference or a criterion says something else, or may."),
+    ),
     "added": (_("Added"), ""),
     "removed": (_("Removed"), ""),
     "category": (_("Category"), ""),

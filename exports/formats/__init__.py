@@ -23,6 +23,7 @@ FORMATS = {
     "mt-bench": Format("MT-Bench", "mt_bench"),
     "inspect": Format("Inspect AI", "inspect_ai"),
     "lm-eval": Format("lm-evaluation-harness", "lm_eval"),
+    "healthbench": Format("HealthBench", "healthbench"),
     "huggingface": Format("Hugging Face", "huggingface"),
     "csv": Format("CSV", "csv"),
     "xlsx": Format("Excel", "xlsx"),

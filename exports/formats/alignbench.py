@@ -24,6 +24,8 @@ def write(bundle: Bundle, folder: Path) -> None:
         bundle.warn(
             Notice("AlignBench's scripts do not read `history`, so a model gets the question alone")
         )
+    if "criteria" in bundle.columns:
+        bundle.warn(Notice("AlignBench's judge does not read `criteria`"))
     if bundle.has_kinds and "choice" in bundle.all_kinds:
         bundle.warn(
             Notice("AlignBench's scripts do not read `payload`, so a model is shown no options")

@@ -27,6 +27,8 @@ class Judging:
 
     # The judge's prompt template for each language.
     prompts: dict[str, str]
+    # The same, for one criterion.
+    criterion_prompts: dict[str, str]
     rubric: str
     # As a leaderboard names them, such as "judge.zh v1, judge.en v1, rubric v1".
     versions: str

@@ -9,7 +9,7 @@ from exports.formats import shipping
 from exports.formats.bundle import Bundle, Judging, write_json, write_lines, write_text
 from exports.formats.item import Item
 
-CARRIES = ("history",)
+CARRIES = ("history", "criteria")
 
 # No text of a user's goes in here: names and prompts are in scoring.json.
 _TASK = '''"""A benchmark made with Benchwright. README.md says how to run it."""
@@ -54,6 +54,8 @@ def write(bundle: Bundle, folder: Path) -> None:
     judge = {}
     if bundle.references and bundle.has_judged:
         judge = {name: value for name, value in asdict(judging).items() if name != "chinese"}
+        if "criteria" not in bundle.columns:
+            del judge["criterion_prompts"]
     settings = {
         "name": bundle.name,
         "version": bundle.record["version"],

@@ -141,6 +141,7 @@ class ItemStatistics(TypedDict):
     with_evidence: int
     # Absent if none has one.
     with_history: NotRequired[int]
+    with_criteria: NotRequired[int]
     # Of the questions, and of the references.
     median_characters: list[int]
 
@@ -355,6 +356,11 @@ def _statistics(record: CardRecord) -> Iterator[_Block]:
         yield Notice(
             "Items with earlier messages, which a model must get before the question: %(count)s.",
             count=f"{record['with_history']:,}",
+        )
+    if record.get("with_criteria"):
+        yield Notice(
+            "Items with criteria, by which a model as judge scores them: %(count)s.",
+            count=f"{record['with_criteria']:,}",
         )
 
 

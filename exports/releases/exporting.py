@@ -195,6 +195,7 @@ def _judging(release: Release, rubric: str) -> Judging:
     chinese = release.items.filter(query__language="zh").values_list("question_id", flat=True)
     return Judging(
         prompts={language: prompts[f"judge.{language}"].text for language in LANGUAGES},
+        criterion_prompts={code: prompts[f"criterion.{code}"].text for code in LANGUAGES},
         rubric=rubric,
         versions=JudgePromptWriter(prompts).versions(*LANGUAGES),
         chinese=set(chinese),

@@ -150,6 +150,7 @@ def _statistics(release: Release) -> ItemStatistics:
     splits = Counter[str]()
     with_evidence = 0
     with_history = 0
+    with_criteria = 0
     question_lengths = []
     reference_lengths = []
     kinds = Counter[str]()
@@ -159,6 +160,7 @@ def _statistics(release: Release) -> ItemStatistics:
         kinds[item.kind] += 1
         with_evidence += bool(item.evidences)
         with_history += bool(item.history)
+        with_criteria += bool(item.criteria)
         question_lengths.append(len(item.question))
         if item.reference:
             reference_lengths.append(len(item.reference))
@@ -173,6 +175,8 @@ def _statistics(release: Release) -> ItemStatistics:
     }
     if with_history:
         statistics["with_history"] = with_history
+    if with_criteria:
+        statistics["with_criteria"] = with_criteria
     return statistics
 
 

@@ -10,7 +10,7 @@ from unittest.mock import ANY
 import pytest
 
 from tests.exports.support import AWKWARD, EVIDENCES, MIXED
-from tests.model_server import says
+from tests.model_server import by_keyword, says
 
 pytestmark = [pytest.mark.consumers, pytest.mark.usefixtures("awkward")]
 
@@ -248,6 +248,33 @@ def test_inspect_gives_the_leaderboards_figures(
     assert not {"overall", "accuracy_code"} & ran["no sandbox"].keys()
     assert (ran["dev"]["overall"], *ran["dev"]["temperatures"].values()) == (10, 0.5)
     assert ran["hidden"] == {"temperatures": dict.fromkeys(QUESTIONS, ANY)}
+
+
+def test_inspect_scores_by_criteria(export, consume, cli, adopt, server, tmp_path):
+    points = {"Says Worth": 3, "Says 10": 4, "Says 1": -5}
+    criteria = [{"text": text, "points": each} for text, each in points.items()]
+    adopt("2.0", *({**item, "criteria": criteria} for item in MIXED[:2]), MIXED[2])
+
+    def reply(call):
+        if call.model != "judge":
+            return says(REPLIES[call.model]["why"])
+        return by_keyword(call) if "<criterion>" in call.prompt else says("[[1]]")
+
+    server.script = reply
+    for name in ("judge", "right", "wrong"):
+        server.add(cli, name)
+    cli("evaluate", "p", "2.0", "--models", "right,wrong", "--judge", "judge")
+    board = cli("leaderboard", "p", "2.0", "--judge", "judge", "--json").json
+    verdicts = {
+        call.prompt: reply(call).body["choices"][0]["message"]["content"]
+        for call in server.to("judge")
+    }
+    program = _INSPECT.partition("result = ")[0]
+    program += "result = [run(given['folder'], model)['overall'] for model in ('right', 'wrong')]"
+    folder = export("inspect", version="2.0")[0].name
+    theirs = consume(tmp_path, program, verdicts=verdicts, folder=folder)
+    assert [round(each, 4) for each in theirs] == [row["overall"] for row in board["models"]]
+    assert theirs[0] > theirs[1] == 0
 
 
 @pytest.mark.usefixtures("mixed")

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from benchwright.ui import navigation
 
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=25_000)
 
 PASSWORD = "plum-orchard-91"
 
@@ -27,7 +27,7 @@ def press(page, name):
 
 def ready(page):
     expect(page.locator("[data-first] textarea").first).to_be_focused()
-    expect(page.locator("#editor .actions button").first).to_be_enabled()
+    expect(page.locator("#editor > .actions button").first).to_be_enabled()
     return page
 
 

@@ -48,17 +48,17 @@ SAMPLES = [
     Sample(
         "demo-en",
         "English demo (model-written samples)",
-        ["queries-en.jsonl", "chats-en.jsonl"],
+        ["queries-en.jsonl", "chats-en.jsonl", "criteria-en.jsonl"],
         [*LOCAL_MODELS],
     ),
     # The local models cannot answer Chinese.
     Sample(
         "demo-zh",
         "中文演示（模型编写的样例）",
-        ["queries-zh.jsonl", "chats-zh.jsonl"],
+        ["queries-zh.jsonl", "chats-zh.jsonl", "criteria-zh.jsonl"],
         PANEL,
         taxonomy="alignbench",
-        answers=("answers-zh.jsonl", "answers-chats-zh.jsonl"),
+        answers=("answers-zh.jsonl", "answers-chats-zh.jsonl", "answers-criteria-zh.jsonl"),
     ),
 ]
 

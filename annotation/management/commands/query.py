@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import transaction
 
+from annotation.audit.criteria import report_of, start_trial
 from annotation.editing.actions import edit_query, restore_revision
 from annotation.editing.arguments import (
     TEXT_FLAGS,
@@ -18,9 +19,12 @@ from annotation.tasks.comments import add_comment, thread_of
 from annotation.tasks.serializers import CommentSerializer, RevisionSerializer
 from benchwright.access import Actor
 from benchwright.accounts.actions import curator_named, find_user
-from benchwright.command import ProductCommand, Result, positive
+from benchwright.command import Result, positive
 from benchwright.errors import NotFound, Refused
+from benchwright.items.criteria import as_line
+from benchwright.jobs.terminal import JobCommand
 from benchwright.models import EntryPoint, Project
+from benchwright.text import opening
 from curation.models import Finding, Query
 from curation.privacy.actions import dismiss_finding, view_original
 from curation.queries import actions
@@ -29,7 +33,7 @@ from curation.queries.serializers import QuerySerializer
 _DIFF_FORMATS = {"same": "{}", "out": "[-{}-]", "in": "{{+{}+}}"}
 
 
-class Command(ProductCommand):
+class Command(JobCommand):
     help = "Write, drop, restore, edit or discuss queries, or see their history."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -43,7 +47,7 @@ class Command(ProductCommand):
             comment="add to a query's thread",
             dismiss="close a query's flags",
             history="show each revision's changes, the verdicts and the thread",
-            check="run a query's tests, or see how a reply to it would be marked",
+            check="run a query's tests, try its criteria, or see how a reply would be marked",
             original="show what redaction replaced; the audit trail records it",
         )
         edit, revert, comment, dismiss, _history, check, _original = on_one_query
@@ -85,6 +89,8 @@ class Command(ProductCommand):
             if not self.as_json:
                 self.say(json.dumps(original, ensure_ascii=False, indent=2))
             return original
+        if verb == "check" and query.current.criteria:
+            return self._try_criteria(query)
         if verb == "check":
             return self._check(query, options["reply"])
         if verb == "history":
@@ -108,6 +114,21 @@ class Command(ProductCommand):
             count = actions.restore_queries(self.actor, project, queries)
         self.say(f"Queries {verb}: {count}.")
         return {verb: count}
+
+    def _try_criteria(self, query: Query) -> Result:
+        trial = start_trial(self.actor, query, query.current.reference, query.current.criteria)
+        job = trial.job
+        assert job
+        self.run_job(lambda: job)
+        job.refresh_from_db()
+        grid = report_of(trial)["grid"]
+        rows = []
+        for row in grid:
+            verdicts = (row["reference"], *row["answers"].values())
+            marks = ("–" if not each else "met" if each["met"] else "not met" for each in verdicts)
+            rows.append([opening(as_line(row), 60), *marks])
+        self.table(["Criterion", "Reference", *grid[0]["answers"]], rows)
+        return {"trials": [], "grid": grid}
 
     def _check(self, query: Query, reply: str) -> Result:
         content = {name: getattr(query.current, name) for name in ("kind", "reference", "payload")}

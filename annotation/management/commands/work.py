@@ -17,8 +17,9 @@ from annotation.tasks.serializers import (
 )
 from benchwright.access import Actor
 from benchwright.accounts.actions import find_user
-from benchwright.command import ProductCommand, Result, positive
+from benchwright.command import ProductCommand, Result, numbers, positive
 from benchwright.errors import NotFound
+from benchwright.items.criteria import as_line
 from benchwright.models import EntryPoint, Project
 from benchwright.text import opening
 
@@ -45,11 +46,14 @@ class Command(ProductCommand):
             verb.add_argument("id", type=positive, metavar="TASK")
         take.add_argument("--kind", choices=TaskKind.values, default="")
         take.add_argument("--revisit", action="store_true", help="offer a skipped one too")
-        add_item_arguments(write, required="reference")
+        add_item_arguments(write)
         write.add_argument("--started-from", default="", help="draft, model:NAME or revision:N")
         answer.add_argument("answer", metavar="TEXT")
         verdict.add_argument("verdict", choices=[value for value, _label in VERDICTS])
         verdict.add_argument("--comment", default="")
+        verdict.add_argument(
+            "--questioned", type=numbers, default=[], metavar="1,3", help="criteria not accepted"
+        )
         verdict.add_argument(
             "--revision", type=positive, metavar="N", help="the one that an adjudicator accepts"
         )
@@ -122,6 +126,11 @@ class Command(ProductCommand):
         if not context.reference_hidden:
             for name, value in context.visible_content.payload.items():
                 self.say(f"{name}: {value}")
+        for number, criterion in enumerate(context.visible_content.criteria, 1):
+            label = "Drafted criterion" if shown["criteria_drafted"] else "Criterion"
+            self.say(f"{label} {number}: {as_line(criterion)}")
+        for text in shown["questioned"]:
+            self.say(f"Questioned: {text}")
         for citation in context.citations:
             self.say(f"Evidence: {citation.quote} {citation.url}")
         for alert in shown["checks"]:
@@ -140,7 +149,9 @@ def _finish(actor: Actor, task: Task, options: dict[str, Any]) -> None:
     elif verb == "verdict":
         verdict = Verdict(options["verdict"])
         comment = options["comment"]
-        submitting.submit_verdict(actor, task, verdict, comment, dismiss, options["revision"])
+        submitting.submit_verdict(
+            actor, task, verdict, comment, dismiss, options["revision"], options["questioned"]
+        )
     elif verb == "skip":
         queue.skip_task(actor, task, options["reason"])
     else:

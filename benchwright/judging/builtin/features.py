@@ -70,7 +70,14 @@ def has_answer(reference: str) -> bool:
 
 def measure(inputs: Sequence[JudgeInput], encoder: Callable[[], Encoder]) -> list[Measures]:
     """The features of each answer. `encoder` is slow, and is not called for bare keys."""
-    inputs = [JudgeInput(*map(_truncated, case[:3]), case.by_model) for case in inputs]
+    inputs = [
+        case._replace(
+            question=_truncated(case.question),
+            reference=_truncated(case.reference),
+            answer=_truncated(case.answer),
+        )
+        for case in inputs
+    ]
     keys = [match_key(*each) if has_answer(each.reference) else None for each in inputs]
     needing_vectors = [
         case for case, key in zip(inputs, keys, strict=True) if not key or key.feature

@@ -31,13 +31,17 @@ class Case:
     withheld: bool = False
 
     @property
+    def has_criteria(self) -> bool:
+        return bool(self.query.current.criteria)
+
+    @property
     def basis(self) -> Basis:
         if self.withheld:
             return Basis.WITHHELD
         return Basis.REFERENCE if self.query.current.reference else Basis.UNAIDED
 
     def without_reference(self) -> "Case":
-        if not self.query.current.reference:
+        if not self.query.current.has_answer:
             return self
         hidden = self.query.current.with_values(**empty_values(REFERENCE_FIELDS))
         return replace(self, query=self.query.as_of(hidden), withheld=True)

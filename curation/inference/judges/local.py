@@ -1,9 +1,10 @@
 """The builtin scorer as a judge, with its shipped weights or with a project's own."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from django.conf import settings
+from django.db.models import QuerySet
 
 from benchwright.errors import Refused
 from benchwright.items.content import WORDING_FIELDS
@@ -11,7 +12,7 @@ from benchwright.judging import builtin
 from benchwright.notices import Notice, sentences
 from benchwright.text import digest
 from curation.inference.judges.cases import Case, RatingKey, RatingOrObstacle, stored_ratings
-from curation.models import Basis, FittedJudge
+from curation.models import Basis, FittedJudge, Revision
 
 if TYPE_CHECKING:
     from benchwright.embedding.encoder import Encoder
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 # In a large panel, an answer is compared with only this many others.
 _MOST_OTHERS = 4
 _NO_MODEL = Notice("The NLI model could not be loaded, and has not read it.")
+_NOT_BY_CRITERIA = Notice("The item's criteria were not used: they take a model as judge.")
+_ONLY_CRITERIA = Notice("the builtin scorer cannot judge criteria, and there is no reference")
 
 
 def configured_encoder() -> "Encoder":
@@ -70,6 +73,7 @@ class LocalJudge:
         identity = digest(self.identity) if self._lacks_model else self.identity
         keys = [RatingKey(case.query.pk, _key(identity, case)) for case in cases]
         due = {key: case for key, case in zip(keys, cases, strict=True) if key not in stored}
+        due = {key: case for key, case in due.items() if not _has_criteria_alone(case)}
         alone = {key: case for key, case in due.items() if not _is_rated_by_panel(case)}
         compared = {key: case for key, case in due.items() if key not in alone and case.others}
         means = (configured_encoder, reader, self._weights)
@@ -84,10 +88,31 @@ class LocalJudge:
                 basis=due[key].basis if key in alone else Basis.DISAGREEMENT,
                 score=verdict.score,
                 max_score=builtin.MAX_SCORE,
-                reasons=sentences(verdict.reasons, *[_NO_MODEL] * self._lacks_model),
+                reasons=sentences(
+                    verdict.reasons,
+                    *[_NO_MODEL] * self._lacks_model,
+                    *[_NOT_BY_CRITERIA] * due[key].has_criteria,
+                ),
             )
         no_basis = Notice("there is no reference, and one model cannot disagree")
-        return [stored.get(key, no_basis) for key in keys]
+        return [
+            _ONLY_CRITERIA if _has_criteria_alone(case) else stored.get(key, no_basis)
+            for key, case in zip(keys, cases, strict=True)
+        ]
+
+    def warnings(self, revisions: QuerySet[Revision]) -> Iterator[str]:
+        if count := revisions.exclude(criteria=[]).count():
+            yield Notice(
+                "%(name)s cannot judge criteria, and uses the reference where there is one. Choose "
+                "a model as judge. Items with criteria: %(count)s.",
+                name=self.name,
+                count=count,
+            )
+
+
+def _has_criteria_alone(case: Case) -> bool:
+    """In a panel, such an answer can still be compared with the others."""
+    return case.has_criteria and not case.query.current.reference and not case.others
 
 
 def judge_input(case: Case) -> "JudgeInput":

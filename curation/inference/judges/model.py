@@ -1,16 +1,18 @@
 """A language model as a judge."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
+from benchwright.items.criteria import possible_points
 from benchwright.judging.judge_prompt import JudgePrompt
 from benchwright.judging.rubric import Rubric, parse_rubric
 from benchwright.judging.verdicts import HIGHEST, READER_VERSION, Unreadable
-from benchwright.llm.replies import Status
+from benchwright.llm.replies import Status, estimate_tokens
 from benchwright.models import LanguageModel, Project
 from benchwright.notices import Notice
 from benchwright.text import digest
 from curation.inference.judges.cases import Case, RatingKey, RatingOrObstacle, stored_ratings
+from curation.inference.judges.criteria import CriteriaJudge
 from curation.inference.prompts import RUBRIC, language_of
 from curation.inference.requests import Attempts, ModelRequest, attempts_of, obstacle
 from curation.models import Answer, Prompt, Purpose, Query, Rating
@@ -47,7 +49,7 @@ class JudgePromptWriter:
 
 
 class ModelJudge(JudgePromptWriter):
-    """`request_for` makes the request for a verdict, and `rate` reads the stored replies."""
+    """`requests_for` makes the requests for verdicts, and `rate` reads the stored replies."""
 
     def __init__(
         self, project: Project, model: LanguageModel, prompts: Mapping[str, Prompt]
@@ -55,6 +57,7 @@ class ModelJudge(JudgePromptWriter):
         super().__init__(prompts, model.judge_prompt)
         self.name = model.name
         self.model = model
+        self.criteria = CriteriaJudge(project, model, prompts)
         self._project = project
 
     @property
@@ -79,7 +82,20 @@ class ModelJudge(JudgePromptWriter):
         ]
         return self.model.identity(), templates, self._prompts[RUBRIC].text
 
-    def request_for(self, case: Case) -> ModelRequest:
+    def requests_for(self, cases: Iterable[Case]) -> Iterator[ModelRequest]:
+        for case in cases:
+            criteria = case.query.current.criteria
+            if possible_points(criteria):
+                yield from self.criteria.requests_for(case.query, case.answer.text, case.answer)
+            elif not criteria:
+                yield self._request_for(case)
+
+    def prompt_sizes(self, query: Query, answer_tokens: float) -> list[float]:
+        """The tokens of each call that an answer of this length would take."""
+        requests = self.requests_for([Case(query, Answer())])
+        return [estimate_tokens(each.messages.text) + answer_tokens for each in requests]
+
+    def _request_for(self, case: Case) -> ModelRequest:
         prompt = self.prompt_for(case.query, case.answer.text)
         return ModelRequest(
             Purpose.JUDGE,
@@ -91,7 +107,12 @@ class ModelJudge(JudgePromptWriter):
         )
 
     def rate(self, cases: Sequence[Case]) -> list[RatingOrObstacle]:
-        attempts = attempts_of(self._project, self.model, list(map(self.request_for, cases)))
+        by_criteria = iter(self.criteria.rate([case for case in cases if case.has_criteria]))
+        as_a_whole = iter(self._rate_wholes([case for case in cases if not case.has_criteria]))
+        return [next(by_criteria if case.has_criteria else as_a_whole) for case in cases]
+
+    def _rate_wholes(self, cases: Sequence[Case]) -> list[RatingOrObstacle]:
+        attempts = attempts_of(self._project, self.model, list(map(self._request_for, cases)))
         stored = stored_ratings(self.name, cases)
         return [
             self._rate(case, attempt, stored) for case, attempt in zip(cases, attempts, strict=True)

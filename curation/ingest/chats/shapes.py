@@ -302,5 +302,6 @@ _READERS: dict[str, Callable[[Any, Fields], Chat | None]] = {
     _OTEL_MESSAGES: _call,
     f"attributes.{_OTEL_MESSAGES}": _call,
     "attributes": _span,
+    "conversation_input": _conversation,
 }
 CHAT_COLUMNS = list(_READERS)

@@ -33,6 +33,8 @@ class Command(JobCommand):
             rows = [*everyone["judges"], *everyone["people"]]
             lines = (line for row in rows for line in level_rows(_label(row), row))
             self.table(LEVEL_COLUMNS, lines)
+            for row in rows:
+                self._say_the_rest(row)
             return everyone
         # The builtin scorer costs nothing, so it first scores what the other side has.
         for judge, other, withheld in ((rater, against, without), (against, rater, False)):
@@ -46,6 +48,7 @@ class Command(JobCommand):
             )
         )
         self.table(LEVEL_COLUMNS, level_rows(_label(found), found))
+        self._say_the_rest(found)
         if length_bias := found["length_bias"]:
             correlation = length_bias["correlation"]
             self.say(f"Bias toward long answers, as a correlation: {correlation:+.2f}.")
@@ -56,6 +59,16 @@ class Command(JobCommand):
         for note in found["notes"]:
             self.warn(note)
         return found
+
+    def _say_the_rest(self, row: Result) -> None:
+        if row["mean_difference"] is not None:
+            self.say(f"{_label(row)}: mean difference {row['mean_difference']:+.2f} of 10.")
+        if criteria := row["criteria"]:
+            kappa = "–" if criteria["kappa"] is None else f"{criteria['kappa']:.2f}"
+            self.say(
+                f"{_label(row)}: of {criteria['n']} verdicts on criteria, {criteria['equal']:.0%} "
+                f"are equal; F1 {criteria['f1']:.2f}, κ {kappa}."
+            )
 
 
 def _label(row: Result) -> str:

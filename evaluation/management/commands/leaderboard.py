@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from benchwright.command import ProductCommand, Result
+from benchwright.items.criteria import as_line
 from benchwright.text import opening
 from evaluation.leaderboard import downloads
 from evaluation.leaderboard.accuracy import accuracy_tables
@@ -55,7 +56,7 @@ class Command(ProductCommand):
         if options["answers"]:
             replies = replies_for(table, find_results(table, options["answers"]))
             return self._answers([reply.facts for reply in replies])
-        leaderboard = build_leaderboard(table)
+        leaderboard = build_leaderboard(table, for_curator=True)
         for warning in [*leaderboard["warnings"], *leaderboard["notes"]]:
             self.warn(warning)
         if options["format"] and not self.as_json:
@@ -90,6 +91,14 @@ class Command(ProductCommand):
         for accuracy in accuracy_tables(leaderboard["models"]):
             self.say("")
             self.table([accuracy.title, *accuracy.headings.values()], accuracy.lines)
+        missed = [
+            (model, f"{each['missed']} of {each['judged']}", opening(as_line(each), 90))
+            for model, criteria in leaderboard["missed_criteria"].items()
+            for each in criteria[:3]
+        ]
+        if missed:
+            self.say("")
+            self.table(["Model", "Missed", "Criterion"], missed)
         return leaderboard
 
     def _compare(self, found: Result) -> Result:

@@ -3,7 +3,8 @@ from typing import Any
 
 from benchwright.access import Actor
 from benchwright.accounts.actions import find_user
-from benchwright.command import ProductCommand, Result, pick, positive
+from benchwright.command import ProductCommand, Result, numbers, pick, positive
+from benchwright.items.criteria import as_line
 from benchwright.models import EntryPoint, Project
 from benchwright.text import split_names
 from evaluation.rating import sampling, tasks
@@ -36,7 +37,10 @@ class Command(ProductCommand):
         )
         for verb in (score, skip):
             verb.add_argument("id", type=positive, metavar="TASK")
-        score.add_argument("score", type=int, metavar="SCORE", help="from 1 to 10")
+        score.add_argument("score", nargs="?", type=int, metavar="SCORE", help="from 1 to 10")
+        score.add_argument(
+            "--met", type=numbers, metavar="1,3", help="in its place, the criteria that are met"
+        )
         score.add_argument("--comment", default="", metavar="TEXT")
         for verb in (next_, score, skip):
             verb.add_argument("--as", dest="user", required=True, metavar="USER")
@@ -66,7 +70,7 @@ class Command(ProductCommand):
             self.say("Skipped.")
             return {"id": options["id"]}
         if options["verb"] == "score":
-            rated = tasks.rate(actor, project, **pick(options, "id", "score", "comment"))
+            rated = tasks.rate(actor, project, **pick(options, "id", "score", "comment", "met"))
             self.say("Rated.")
             return tasks.shown_in(actor, rated)
         task = tasks.next_task(actor, project)
@@ -78,4 +82,6 @@ class Command(ProductCommand):
             self.say(f"[{message['role']}] {message['content']}")
         for name in ("id", "question", "reference", "answer"):
             self.say(f"{name.capitalize()}: {shown[name] or 'none is shown'}")
+        for number, criterion in enumerate(shown["criteria"], 1):
+            self.say(f"Criterion {number}: {as_line(criterion)}")
         return shown

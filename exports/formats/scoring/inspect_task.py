@@ -22,7 +22,9 @@ from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import SandboxEnvironmentSpec, sandbox
 
+from benchwright.items.criteria import as_line, clipped, possible_points, score_of
 from benchwright.items.kinds import ITEM_KINDS
+from benchwright.judging.criterion_prompt import CriterionPrompt
 from benchwright.judging.judge_prompt import JudgePrompt
 from benchwright.judging.rubric import parse_rubric
 from benchwright.judging.verdicts import HIGHEST, Unreadable
@@ -119,10 +121,10 @@ def _figures(replies: list[ScoredReply], kinds: list[str]) -> dict[str, float]:
     if is_whole:
         for group, mean in sorted(scores.group_means(replies).items()):
             if group:
-                figures[f"group: {group}"] = mean
+                figures[f"group: {group}"] = clipped(mean)
         for (_group, category), mean in sorted(scores.category_means(replies).items()):
             if category:
-                figures[f"category: {category}"] = mean
+                figures[f"category: {category}"] = clipped(mean)
     return figures
 
 
@@ -161,8 +163,11 @@ async def _score_reply(
         return scores.failure(item, "The reply was cut off; raise --max-tokens.")
     if not text:
         return scores.failure(item, "The reply is empty.")
+    language = state.metadata["language"]
+    if item.criteria:
+        return await _judge_criteria(item, text, language, judge)
     if item.needs_judge:
-        return await _ask_judge(_judge_prompt(item, text, state.metadata["language"], judge))
+        return await _judge_whole(_judge_prompt(item, text, language, judge))
     if runs_code:
         return await _test_in_sandbox(item, text, finished)
     return await to_thread.run_sync(scores.check, item, text, finished)
@@ -178,7 +183,34 @@ def _judge_prompt(item: Item, text: str, language: str, judge: dict[str, Any]) -
     )
 
 
-async def _ask_judge(judge_prompt: JudgePrompt) -> AnswerScore:
+async def _judge_whole(judge_prompt: JudgePrompt) -> AnswerScore:
+    reply = await _ask_judge(judge_prompt)
+    if isinstance(reply, AnswerScore):
+        return reply
+    return AnswerScore(judge_prompt.read(reply).score, reply)
+
+
+async def _judge_criteria(
+    item: Item, text: str, language: str, judge: dict[str, Any]
+) -> AnswerScore:
+    if not possible_points(item.criteria):
+        return _unscored("None of the item's criteria has positive points.")
+    template = judge["criterion_prompts"][language]
+    met = []
+    lines = []
+    for criterion in item.criteria:
+        prompt = CriterionPrompt(template, language, item, criterion["text"], text)
+        reply = await _ask_judge(prompt)
+        if isinstance(reply, AnswerScore):
+            return reply
+        verdict = prompt.read(reply)
+        met.append(verdict["met"])
+        lines.append(f"{'Met' if met[-1] else 'Not met'}: {as_line(criterion)} {verdict['reason']}")
+    return AnswerScore(score_of(item.criteria, met), "\n".join(lines))
+
+
+async def _ask_judge(judge_prompt: JudgePrompt | CriterionPrompt) -> str | AnswerScore:
+    """A reply that the prompt can read, or else why the answer is unscored."""
     if _GRADER not in model_roles():
         _warn_once("The model judges itself, and favours itself; add `--model-role grader=JUDGE`.")
     grader = get_model(role=_GRADER)
@@ -198,7 +230,8 @@ async def _ask_judge(judge_prompt: JudgePrompt) -> AnswerScore:
             return _unscored("The judge's reply was cut off or filtered.")
         reply = scores.without_reasoning(output.completion, prompt)
         with suppress(Unreadable):
-            return AnswerScore(judge_prompt.read(reply).score, reply)
+            judge_prompt.read(reply)
+            return reply
     return _unscored("The judge gave a verdict that cannot be read.")
 
 

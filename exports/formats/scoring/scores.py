@@ -11,6 +11,7 @@ from typing import Any
 
 from benchwright.errors import Refused
 from benchwright.items.content import FIELDS
+from benchwright.items.criteria import clipped
 from benchwright.items.finals.algebra import Algebra
 from benchwright.items.kinds import ITEM_KINDS, is_checkable, short
 from benchwright.items.kinds.base import Attempt, Outcome
@@ -60,8 +61,8 @@ def without_reasoning(reply: str, prompt: str) -> str:
 
 
 def failure(item: Item, reason: str) -> AnswerScore:
-    """The lowest score: a judge's scale starts at 1, and a wrong answer gets 0."""
-    return AnswerScore(LOWEST if item.needs_judge else 0, reason, failed=True)
+    """The lowest score: a judge's grades start at 1. Otherwise, what earns nothing has 0."""
+    return AnswerScore(LOWEST if item.needs_judge and not item.criteria else 0, reason, failed=True)
 
 
 def is_incomplete(item: Item) -> bool:
@@ -128,4 +129,4 @@ def group_means(replies: Iterable[ScoredReply]) -> dict[str, float]:
 
 
 def overall(replies: Iterable[ScoredReply]) -> float:
-    return fmean(group_means(replies).values())
+    return clipped(fmean(group_means(replies).values()))

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from benchwright.command import ProductCommand, Result
+from benchwright.text import opening
 from exports.diff.api import diff_releases, summary_of
 from exports.diff.comparing import CHANGE_KINDS
 from exports.formats.bundle import listed
@@ -32,6 +33,10 @@ class Command(ProductCommand):
 def show_changes(command: ProductCommand, result: Result) -> None:
     rows = ((kind, len(result[kind]), listed(result[kind])) for kind in CHANGE_KINDS)
     command.table(["Change", "Items", "Ids"], rows)
+    for item in result["criteria"]:
+        for how in ("removed", "added", "reweighted"):
+            for text in item[how]:
+                command.say(f"Item {item['question_id']}, criterion {how}: {opening(text)}")
     for name in result["header"]:
         command.say(f"The {name} has changed.")
     command.say(f"Items that need scoring again: {listed(result['rescore']) or 'none'}.")

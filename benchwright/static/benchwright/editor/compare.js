@@ -1,4 +1,5 @@
 // Two texts side by side. Neither is touched until the person chooses.
+import { joinedCriteria } from "./criteria.js";
 import { asText, form, onEdit, read, state, write } from "./fields.js";
 
 const panel = document.querySelector("[data-compare]");
@@ -45,6 +46,8 @@ function joined(mine, other) {
   }
   const isNew = (theirs) => !mine.evidences.some((own) => own.url === theirs.url && own.quote === theirs.quote);
   if (mine.evidences) both.evidences = [...mine.evidences, ...(other.evidences ?? []).filter(isNew)];
+  if (mine.criteria) both.criteria = joinedCriteria(mine.criteria, other.criteria);
+  if (mine.questioned) both.questioned = [...mine.questioned, ...(other.questioned ?? [])];
   both.started_from = mine.started_from || other.started_from || "";
   return both;
 }

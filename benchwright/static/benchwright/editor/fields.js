@@ -1,4 +1,5 @@
 // The editor's form as one value, in the shape that the API gives an autosave.
+import { hasCriterionRows, questionTicks, readCriteria, writeCriteria } from "./criteria.js";
 import { hasMessageRows, readMessages, writeMessages } from "./messages.js";
 
 export const form = document.getElementById("editor");
@@ -24,6 +25,8 @@ export function read() {
   if (versions) content.version = Number(versions.value);
   if (form.elements.pasted?.value) content.pasted = Number(form.elements.pasted.value);
   if (hasMessageRows) content.history = readMessages();
+  if (hasCriterionRows) content.criteria = readCriteria();
+  if (questionTicks.length) content.questioned = questionTicks.filter((tick) => tick.checked).map((tick) => Number(tick.value));
   if (rows) {
     const filled = allRows().map(boxes).filter(([url, quote]) => url.value || quote.value);
     content.evidences = filled.map(([url, quote]) => ({ url: url.value, quote: quote.value }));
@@ -40,6 +43,8 @@ export function write(content) {
   if (versions && content.version) versions.value = content.version;
   for (const box of content.payload ? payloadBoxes() : []) box.value = typed(content.payload[box.dataset.field]) || (box.options?.[0].value ?? "");
   if (hasMessageRows && content.history) writeMessages(content.history);
+  if (hasCriterionRows && content.criteria) writeCriteria(content.criteria);
+  for (const tick of content.questioned ? questionTicks : []) tick.checked = content.questioned.includes(Number(tick.value));
   if (rows && content.evidences) {
     while (allRows().length < content.evidences.length) addRow();
     for (const row of allRows().slice(Math.max(1, content.evidences.length))) row.remove();
@@ -57,10 +62,12 @@ export function asText(content, against = content) {
   const labels = ["question", "category", "subcategory", "kind"].filter((name) => name in against && content[name] !== against[name]);
   const payload = Object.keys(content.payload ?? {}).sort().map((name) => typed(content.payload[name]));
   const cited = (content.evidences ?? []).map(({ url, quote }) => `“${quote}” ${url}`.trim());
+  const criteria = (content.criteria ?? []).map(({ text, points }) => `${points} ${text}`);
+  const questioned = content.questioned?.map((number) => `? ${number}`).join(" ");
   const chosen = against.version && content.version !== against.version && versionLabel(content.version);
   const transcript = ({ history }) => history?.map((message) => `${message.role}: ${message.content}`).join("\n");
   const earlier = "history" in against && transcript(content) !== transcript(against) && transcript(content);
-  return [chosen, earlier, ...[...labels, "reference", "comment", "answer"].map((name) => content[name]), ...payload, ...cited].filter(Boolean).join("\n\n");
+  return [chosen, earlier, ...[...labels, "reference", "comment", "answer"].map((name) => content[name]), ...payload, ...criteria, questioned, ...cited].filter(Boolean).join("\n\n");
 }
 
 export const isSame = (one, other) => asText(one, other) === asText(other, one);

@@ -1,10 +1,12 @@
 // Showing the fields of the chosen kind of item, and trying the item out.
-import { chosenKind, csrfToken, form, onEdit } from "./fields.js";
+import { chosenKind, csrfToken, form, onEdit, read } from "./fields.js";
 
 function showKind() {
   const chosen = chosenKind();
   if (!chosen) return;
   for (const fields of form.querySelectorAll("[data-kind]")) fields.hidden = fields !== chosen;
+  // Criteria that were typed stay in sight, as they must be removed before another kind is saved.
+  form.querySelector("[data-open-only]").hidden = chosen.dataset.kind !== "open" && !read().criteria.length;
   const { reference } = form.elements;
   reference.labels[0].textContent = chosen.dataset.reference;
   reference.parentElement.classList.toggle("source", "code" in chosen.dataset);
@@ -30,10 +32,20 @@ document.addEventListener("click", async ({ target }) => {
   body.set("reply", trial.querySelector("[data-reply]")?.value ?? "");
   target.ariaBusy = "true";
   result.textContent = target.dataset.waiting;
-  const response = await fetch(target.dataset.try, { method: "POST", body, redirect: "manual" }).catch(() => null);
-  const html = response?.ok && (await response.text());
+  await showResult(target, result, { method: "POST", body });
+  // Criteria are tried by a worker.
+  while (result.querySelector("[data-waiting]")) {
+    await new Promise((resolve) => setTimeout(resolve, 700));
+    await showResult(target, result, {});
+  }
   target.ariaBusy = null;
+  form.dispatchEvent(new Event("tried"));
+});
+
+async function showResult(button, result, request) {
+  const response = await fetch(button.dataset.try, { ...request, redirect: "manual" }).catch(() => null);
+  const html = response?.ok && (await response.text());
   if (!result.textContent) return;
   if (html) result.innerHTML = html;
-  else result.textContent = target.dataset.failed;
-});
+  else result.textContent = button.dataset.failed;
+}

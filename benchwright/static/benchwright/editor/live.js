@@ -54,6 +54,7 @@ if (checks) {
 }
 
 if (live) {
+  form.addEventListener("tried", refresh);
   awaitReading();
   onEdit(() => {
     clearTimeout(timer);

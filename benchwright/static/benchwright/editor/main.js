@@ -1,6 +1,7 @@
 // The task editor, the edit form and the form for a new question.
 import { discardStored, recover, save, submitting, showStatus } from "./autosave.js";
 import { compare, isComparing, showComparison } from "./compare.js";
+import { joinedCriteria } from "./criteria.js";
 import { csrfToken, form, isSame, read, state, write } from "./fields.js";
 import "./kinds.js";
 import "./library.js";
@@ -65,13 +66,18 @@ document.addEventListener("submit", async (event) => {
 
 document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-abandon]")) discardStored();
+  if (target.matches("[data-take-criteria]")) {
+    write({ criteria: joinedCriteria(read().criteria, state.starts.criteria.criteria) });
+    form.querySelector("[name=criterion-text]").focus();
+  }
   const name = target.dataset.start;
   if (!name) return;
   const text = state.starts[name];
   const start = { ...text, started_from: name };
   const typed = read().reference;
   const ownWords = typed.trim() && !Object.values(state.starts).some((each) => each.reference === typed);
-  if (ownWords) {
+  const ownCriteria = text.criteria && read().criteria.length && !isSame({ criteria: text.criteria }, { criteria: read().criteria });
+  if (ownWords || ownCriteria) {
     compare("start", start, () => {});
     showComparison();
   } else {
@@ -97,6 +103,6 @@ document.addEventListener("keydown", (event) => {
   const back = form.querySelector("[value=revise]");
   if (event.shiftKey) back?.click();
   // Someone who has typed an objection does not mean to accept: offer to send it back.
-  else if (back && form.elements.comment.value.trim() && event.target !== main) back.focus();
+  else if (back && (form.elements.comment.value.trim() || read().questioned?.length) && event.target !== main) back.focus();
   else main?.click();
 });

@@ -9,7 +9,7 @@ let sent = false;
 function showRefused(key, content) {
   const row = refusedList.querySelector("template").content.firstElementChild.cloneNode(true);
   const cited = (content.evidences ?? []).map(({ url, quote }) => `“${quote}” ${url}`);
-  const texts = [content.question, content.reference, content.comment, content.answer, ...Object.values(content.payload ?? {}), ...cited];
+  const texts = [content.question, content.reference, content.comment, content.answer, ...Object.values(content.payload ?? {}), ...(content.criteria ?? []).map(({ text }) => text), ...cited];
   row.querySelector(".text").textContent = texts.filter(Boolean).join("\n\n");
   row.querySelector("button").addEventListener("click", () => {
     localStorage.removeItem(key);
