@@ -68,6 +68,8 @@ def require(actor: Actor, project: Project, role: Role) -> None:
         raise NotFound(_("Not found."))
     if role == Role.CURATOR and held != Role.CURATOR:
         raise Forbidden(_("Only a curator of this project can do that."))
+    if not held.includes(role):
+        raise Forbidden(_("A viewer can read only this project's cards and leaderboards."))
 
 
 def require_admin(actor: Actor) -> None:

@@ -1,15 +1,18 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from evaluation.agreement import api as agreement
+from evaluation.gate.api import GateDetail
 from evaluation.judges import api as judges
 from evaluation.leaderboard import api as leaderboard
 from evaluation.rating import api as rating
 from evaluation.runs import api as runs
 from evaluation.submissions import api as submissions
 from evaluation.suites import api as suites
+from evaluation.trend.api import TrendDetail
 
 _RELEASE = [
     path("questions/", submissions.Questions.as_view()),
+    path("gate/", GateDetail.as_view()),
     path("leaderboards/", leaderboard.Leaderboards.as_view()),
     path("leaderboard/", leaderboard.Leaderboard.as_view()),
     path("leaderboard/download/", leaderboard.DownloadLeaderboard.as_view()),
@@ -18,6 +21,7 @@ _RELEASE = [
     path("leaderboard/answers/", leaderboard.Answers.as_view()),
 ]
 _PROJECT: list[URLPattern | URLResolver] = [
+    path("trend/", TrendDetail.as_view()),
     path("runs/", runs.Runs.as_view()),
     path("runs/<int:id>/", runs.RunDetail.as_view()),
     path("releases/<str:version>/", include(_RELEASE)),

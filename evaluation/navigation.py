@@ -17,7 +17,8 @@ TABS = [
         ),
         Role.ANNOTATOR,
     ),
-    Tab(10, Section.EVALUATE, _("Leaderboard"), "leaderboards", role=Role.ANNOTATOR),
+    Tab(10, Section.EVALUATE, _("Leaderboard"), "leaderboards", role=Role.VIEWER),
+    Tab(15, Section.EVALUATE, _("Trend"), "trend", role=Role.VIEWER),
     Tab(30, Section.EVALUATE, _("Submissions"), "submissions", role=Role.ANNOTATOR),
     Tab(40, Section.EVALUATE, _("Judges"), "agreement"),
 ]

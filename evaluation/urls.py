@@ -1,16 +1,19 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from evaluation.agreement import views as agreement
+from evaluation.gate.views import gate_page
 from evaluation.judges import views as judges
 from evaluation.leaderboard import views as leaderboard
 from evaluation.rating import views as rating
 from evaluation.submissions import views as submissions
 from evaluation.suites import views as suites
+from evaluation.trend.views import trend_page
 
 _TABLE = [
     path("", leaderboard.leaderboard_page, name="leaderboard"),
     path("download/", leaderboard.download, name="download_leaderboard"),
     path("compare/", leaderboard.compare, name="compare_models"),
+    path("gate/", gate_page, name="gate"),
     path("health/", leaderboard.health_page, name="benchmark_health"),
     path("answers/", leaderboard.answers, name="scored_answers"),
     path("items/<int:number>/", leaderboard.item, name="scored_item"),
@@ -19,6 +22,7 @@ _PROJECT: list[URLPattern | URLResolver] = [
     path("runs/<int:id>/hide/", leaderboard.hide, name="hide_run"),
     path("leaderboard/", leaderboard.newest, name="leaderboards"),
     path("leaderboard/<str:version>/", include(_TABLE)),
+    path("trend/", trend_page, name="trend"),
     path("submissions/", submissions.submissions, name="submissions"),
     path("submissions/rules/", submissions.rules, name="submission_rules"),
     path("submissions/<int:id>/", submissions.submission, name="submission"),

@@ -29,6 +29,7 @@ _SET = [
     path("approve/", sets.ReviewSet.as_view(kind=SetEventKind.APPROVE)),
     path("request-changes/", sets.ReviewSet.as_view(kind=SetEventKind.REQUEST_CHANGES)),
     path("waive/", sets.Waive.as_view()),
+    path("retire/", sets.Retire.as_view()),
     path("items/", sets.SetItems.as_view()),
     path("items/<int:query>/", sets.SetItem.as_view()),
 ]

@@ -1,5 +1,6 @@
 from django.utils.translation import gettext_lazy as _
 
+from benchwright.models import Role
 from benchwright.ui.navigation import Count, Section, Tab
 
 TABS = [
@@ -20,6 +21,7 @@ TABS = [
         _("Releases"),
         "releases",
         Count(_("Releases"), lambda project, _actor: project.releases.count()),
+        Role.VIEWER,
     ),
     Tab(20, Section.RELEASES, _("Errata"), "errata"),
     Tab(30, Section.SETTINGS, _("Publishing"), "publishing"),

@@ -11,6 +11,7 @@ _PROJECT = [
     path("sets/<int:id>/", sets.set_page, name="set"),
     path("sets/<int:id>/changes/", sets.set_diff, name="set_diff"),
     path("sets/<int:id>/waive/", sets.waiver, name="waive"),
+    path("sets/<int:id>/retire/", sets.retire, name="retire_from_set"),
     path("sets/<int:id>/split/", sets.split, name="split_set"),
     path("sets/<int:id>/items/", sets.change_items, name="change_set"),
     path("sets/<int:id>/delete/", sets.delete, name="delete_set"),

@@ -109,6 +109,11 @@ def ben(project):
 
 
 @pytest.fixture
+def vera(project):
+    return Person("vera", project, Role.VIEWER)
+
+
+@pytest.fixture
 def outsider(transactional_db):
     return Person("olga")
 

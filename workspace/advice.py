@@ -101,7 +101,7 @@ def _for_curator(actor: Actor, project: Project, funnel: Funnel) -> Iterator[Adv
     )
     if has_queries_in_no_set and not waiting:
         yield make_set
-    if waiting and project.memberships.count() < 2:
+    if waiting and project.memberships.exclude(role=Role.VIEWER).count() < 2:
         yield advise(
             _("Tasks are waiting, and writing and verifying take two people."),
             _("Add members"),

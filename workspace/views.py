@@ -51,14 +51,19 @@ def projects(request: HttpRequest) -> HttpResponse:
     visible = visible_projects(actor)
     context = {
         "form": form,
-        "rows": [(project, funnel_of(project)) for project in visible.filter(archived_at=None)],
+        "rows": [
+            (project, role_in(actor, project) != Role.VIEWER and funnel_of(project))
+            for project in visible.filter(archived_at=None)
+        ],
         "archived": visible.exclude(archived_at=None),
     }
     return render(request, "workspace/projects.html", context)
 
 
-@project_page(Role.ANNOTATOR)
+@project_page(Role.VIEWER)
 def overview(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
+    if role_in(actor, project) == Role.VIEWER:
+        return redirect("leaderboards", project.slug)
     funnel = funnel_of(project)
     is_curator = role_in(actor, project) == Role.CURATOR
     jobs = project.jobs.filter(parent=None).exclude(stage__in=incidental_stages())

@@ -25,6 +25,8 @@ def assign_tasks(actor: Actor, project: Project, ids: Collection[int], user: Use
         taker = Actor(user, actor.entry_point)
         if role_in(taker, project) is None:
             raise Refused(_("%(name)s is not a member of this project.") % {"name": user.username})
+        if role_in(taker, project) == Role.VIEWER:
+            raise Refused(_("%(name)s is a viewer, and takes no tasks.") % {"name": user.username})
         allowed = tasks.filter(eligibility.allowed(eligibility.membership_of(taker, project)))
         barred = set(ids).difference(allowed.values_list("pk", flat=True))
         if barred:

@@ -9,7 +9,7 @@ from annotation.routing.api import with_relations
 from annotation.routing.filters import TaskFilter, count_waiting, tasks_of
 from benchwright.access import Actor
 from benchwright.accounts.actions import find_user
-from benchwright.models import Project
+from benchwright.models import Project, Role
 from benchwright.text import storable
 from benchwright.ui.pages import go_back, paginate, project_page, ticked_ids
 
@@ -29,7 +29,9 @@ def tasks_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResp
         "form": found.form,
         "page": paginate(request, with_relations(found.qs.order_by(*order)), count=count),
         "is_open": state == TaskState.OPEN,
-        "members": list(project.memberships.values_list("user__username", flat=True)),
+        "members": list(
+            project.memberships.exclude(role=Role.VIEWER).values_list("user__username", flat=True)
+        ),
     }
     return TemplateResponse(request, "annotation/tasks.html", context)
 

@@ -14,7 +14,7 @@ def membership_of(actor: Actor, project: Project) -> Membership:
     """An administrator counts as a curator, and need not be a member."""
     user = actor.person
     member = project.memberships.filter(user=user).first()
-    if member is None:
+    if member is None or member.role == Role.VIEWER:
         require(actor, project, Role.ANNOTATOR)
         member = Membership(project=project, user=user)
     member.role = Role.CURATOR if actor.is_admin else member.role
@@ -61,7 +61,7 @@ def free_for(member: Membership) -> Q:
 
 
 def holder_has_left(project_id: int) -> Q:
-    """Someone who was removed from the project, or whose account is disabled, holds nothing."""
-    members = Membership.objects.filter(project=project_id).values("user")
+    """A viewer holds nothing; nor does someone who has left, or whose account is disabled."""
+    members = Membership.objects.filter(project=project_id).exclude(role=Role.VIEWER).values("user")
     present = User.objects.filter(Q(pk__in=members) | Q(is_superuser=True), is_active=True)
     return ~Q(holder__in=present)

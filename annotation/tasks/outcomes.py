@@ -12,6 +12,7 @@ from annotation.revisions.actions import as_written
 from annotation.tasks.opening import new_task, open_tasks
 from benchwright.access import Actor
 from benchwright.items.content import REFERENCE_FIELDS
+from benchwright.models import Role
 from curation.doubt.doubts import most_doubtful
 from curation.models import Query, Stage
 from curation.queries.actions import drop_query
@@ -103,7 +104,7 @@ def _send_back(task: Task, review: Review) -> None:
     query = task.query
     rewrite = new_task(query, TaskKind.WRITE, round=task.round + 1, cause=review)
     author = _author_of_reference(query)
-    if author and query.project.memberships.filter(user=author).exists():
+    if author and query.project.memberships.filter(user=author).exclude(role=Role.VIEWER).exists():
         rewrite.holder_id = author
         rewrite.lease_ends_at = timezone.now() + RESERVATION
     open_tasks([rewrite])

@@ -14,7 +14,7 @@ from annotation.models import Policy, Review, Skip, Task, TaskKind, TaskState, V
 from annotation.tasks import eligibility
 from annotation.team.agreement import Agreement, Verdicts, agreement_in
 from annotation.team.care import Pace, concerns_about, paces_in
-from benchwright.models import Project
+from benchwright.models import Project, Role
 
 WINDOW = timedelta(days=7)
 # The pace of a few tasks, done in one sitting, says little about a week.
@@ -58,7 +58,7 @@ class Progress:
 def stranded(project: Project) -> Q:
     """A filter for the open tasks that no member may take."""
     found = Q(state=TaskState.OPEN)
-    for member in project.memberships.filter(user__is_active=True):
+    for member in project.memberships.filter(user__is_active=True).exclude(role=Role.VIEWER):
         found &= ~(eligibility.allowed(member) & eligibility.in_areas(member))
     return found
 
@@ -123,7 +123,11 @@ def _people(project: Project, verdicts: Mapping[int, Verdicts]) -> list[MemberWo
             counts[name]["accepts"] += int(verdict == Verdict.ACCEPT)
     skips = Skip.objects.filter(task__project=project).order_by().values_list("user__username")
     skipped = dict(skips.annotate(Count("pk")))
-    names = {*counts, *skipped, *project.memberships.values_list("user__username", flat=True)}
+    names = {
+        *counts,
+        *skipped,
+        *project.memberships.exclude(role=Role.VIEWER).values_list("user__username", flat=True),
+    }
     scores = scores_by_person(project.pk)
     paces = paces_in(project)
     return [

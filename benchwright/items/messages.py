@@ -47,3 +47,13 @@ class Messages(tuple[Message, ...]):
         """The same messages, with the text at the end of the last one."""
         *earlier, last = self
         return Messages([*earlier, replace(last, content=f"{last.content}\n\n{text}")])
+
+    def with_system_prompt(self, text: str) -> "Messages":
+        """It goes before their own, in one message, as many chat templates take only one."""
+        text = text.strip()
+        if not text:
+            return self
+        first, *later = self
+        if first.role == "system":
+            return Messages([Message("system", f"{text}\n\n{first.content}"), *later])
+        return Messages([Message("system", text), *self])

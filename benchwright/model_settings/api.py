@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from benchwright.access import require_admin
 from benchwright.api.views import ApiView, ListView
 from benchwright.model_settings import actions
-from benchwright.model_settings.options import OPTIONS
+from benchwright.model_settings.options import OPTIONS, PROMPTS
 from benchwright.models import LanguageModel
 
 # Null asks for the default. The action checks the values.
@@ -22,7 +22,9 @@ class ModelOptionsSerializer(serializers.ModelSerializer[LanguageModel]):
     class Meta:
         model = LanguageModel
         fields = OPTIONS
-        extra_kwargs = _OPTIONAL | {"judge_prompt": {"trim_whitespace": False, "allow_null": True}}
+        extra_kwargs = _OPTIONAL | {
+            name: {"trim_whitespace": False, "allow_null": True} for name in PROMPTS
+        }
 
 
 class LanguageModelSerializer(ModelOptionsSerializer):

@@ -30,10 +30,11 @@ class LanguageModelForm(forms.Form):
         else:
             self._first += _FIRST_REMOTE_FIELDS
             rest = [name for name in options.REMOTE_OPTIONS if name not in _FIRST_REMOTE_FIELDS]
-        names = [*self._first, "max_tokens", *rest, "score_cut_off", "judge_prompt"]
+        names = [*self._first, "max_tokens", *rest, "score_cut_off", *options.PROMPTS]
         self.fields = forms.fields_for_model(LanguageModel, names)
-        own = self.fields["judge_prompt"]
-        self.fields["judge_prompt"] = TextArea(label=own.label, help_text=own.help_text)
+        for name in options.PROMPTS:
+            own = self.fields[name]
+            self.fields[name] = TextArea(label=own.label, help_text=own.help_text)
         for name, field in self.fields.items():
             field.required = name in ("name", "local", "remote_name")
             if isinstance(field, forms.IntegerField) and field.initial is not None:

@@ -22,7 +22,8 @@ REMOTE_OPTIONS = [
     *("preset", "url", "remote_name", "key_env", "price_in", "price_out", "context"),
     *("concurrency", "rate_limit", "deadline", "retries", "temperature", "stream", "extra_body"),
 ]
-OPTIONS = ["local", *REMOTE_OPTIONS, "max_tokens", "score_cut_off", "judge_prompt"]
+PROMPTS = ["system_prompt", "judge_prompt"]
+OPTIONS = ["local", *REMOTE_OPTIONS, "max_tokens", "score_cut_off", *PROMPTS]
 
 
 def configure(model: LanguageModel, options: dict[str, Any]) -> None:

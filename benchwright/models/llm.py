@@ -75,6 +75,11 @@ class LanguageModel(models.Model):
         blank=True,
         help_text=_("A JSON object. A null leaves a field out."),
     )
+    system_prompt = models.TextField(
+        _("System prompt"),
+        blank=True,
+        help_text=_("Sent before each question that it answers, and not when it judges."),
+    )
     judge_prompt = models.TextField(
         _("Its own prompt as a judge"),
         blank=True,

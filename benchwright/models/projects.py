@@ -27,8 +27,13 @@ class Project(models.Model):
 
 
 class Role(models.TextChoices):
+    VIEWER = "viewer", _("Viewer")
     ANNOTATOR = "annotator", _("Annotator")
     CURATOR = "curator", _("Curator")
+
+    def includes(self, other: "Role") -> bool:
+        """Each role may do all that those before it may."""
+        return Role.values.index(self) >= Role.values.index(other)
 
 
 class Membership(models.Model):

@@ -30,7 +30,7 @@ class AuditEventSerializer(serializers.ModelSerializer[AuditEvent]):
 
 
 class ProjectDetail(ApiView):
-    role = Role.ANNOTATOR
+    role = Role.VIEWER
     serializer_class = ProjectSerializer
 
     def get(self, request: Request, slug: str) -> Response:

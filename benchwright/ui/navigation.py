@@ -125,11 +125,11 @@ def register(*tabs: Tab) -> None:
 
 def sections_for(actor: Actor, project: Project, path: str) -> list[SectionLink]:
     """Those in which the person has a tab. `path` is the address of the page that is shown."""
-    is_curator = role_in(actor, project) == Role.CURATOR
+    role = role_in(actor, project)
     links = [
         TabLink(tab, actor, project)
         for tab in sorted(_TABS.values(), key=lambda tab: tab.position)
-        if is_curator or tab.role == Role.ANNOTATOR
+        if role and role.includes(tab.role)
     ]
     # The front page's address begins every other, so the longest match is the current tab.
     matching = [link for link in links if path.startswith(link.url)]

@@ -19,6 +19,7 @@ from curation.models import Answer, Purpose
 _PURPOSES = {
     "screen": [Purpose.SCREEN],
     "draft": [Purpose.DRAFT, Purpose.CRITERIA],
+    "rejudge": [Purpose.JUDGE],
     "audit": [Purpose.CLAIMS, Purpose.JUDGE],
     "judge": [Purpose.JUDGE],
     "difficulty": [Purpose.ANSWER, Purpose.JUDGE, Purpose.DRAFT],

@@ -70,12 +70,18 @@ class ModelRequest:
     # Replies of an earlier generation do not count, so the model is asked again.
     generation: int = 0
 
+    def messages_for(self, model: LanguageModel) -> Messages:
+        if self.purpose == Purpose.ANSWER:
+            return self.messages.with_system_prompt(model.system_prompt)
+        return self.messages
+
     def key(self, model: LanguageModel) -> AnswerKey:
         content = self.query.current.content
         settings = model.identity(self.temperature)
         as_posed = as_messages(content.history, content.posed)
-        if self.purpose != Purpose.ANSWER or self.messages != as_posed:
-            settings = digest(settings, self.messages.compact())
+        messages = self.messages_for(model)
+        if self.purpose != Purpose.ANSWER or messages != as_posed:
+            settings = digest(settings, messages.compact())
         return AnswerKey(content.question_key, settings, self.sample)
 
 
@@ -90,9 +96,8 @@ class Call:
 
     @property
     def messages(self) -> Messages:
-        if self.reminded:
-            return self.request.messages.with_paragraph(self.request.reminder)
-        return self.request.messages
+        messages = self.request.messages_for(self.model)
+        return messages.with_paragraph(self.request.reminder) if self.reminded else messages
 
     @property
     def chat_request(self) -> ChatRequest:

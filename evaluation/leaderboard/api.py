@@ -16,6 +16,7 @@ from evaluation.leaderboard.answers import ReplyFacts, find_results, replies_for
 from evaluation.leaderboard.comparing import Comparison, compare_models
 from evaluation.leaderboard.health import BenchmarkHealth, health
 from evaluation.leaderboard.ranking import build_leaderboard
+from evaluation.leaderboard.slicing import TRAFFIC
 from evaluation.leaderboard.tables import Table, TableFacts, find_table, splits_for, table_keys_of
 from exports.formats.item import SPLITS
 from exports.releases.lineage import find_release
@@ -29,7 +30,12 @@ class TableSerializer(serializers.Serializer[None]):
     )
 
 
-class TableFileSerializer(TableSerializer):
+class ViewSerializer(TableSerializer):
+    by = serializers.CharField(required=False, help_text="A key of the released metadata.")
+    weight = serializers.ChoiceField([TRAFFIC], required=False)
+
+
+class TableFileSerializer(ViewSerializer):
     # Not `format`, which chooses a renderer.
     type = serializers.ChoiceField(list(downloads.FORMATS), default="csv")
 
@@ -66,7 +72,7 @@ class TableView(ApiView):
 
 
 class Leaderboards(ApiView):
-    role = Role.ANNOTATOR
+    role = Role.VIEWER
 
     @extend_schema(responses={200: schema_of(TableList)})
     def get(self, request: Request, slug: str, version: str) -> Response:
@@ -77,26 +83,27 @@ class Leaderboards(ApiView):
 
 
 class Leaderboard(TableView):
-    role = Role.ANNOTATOR
+    role = Role.VIEWER
 
-    @extend_schema(parameters=[TableSerializer], responses={200: schema_of(ranking.Leaderboard)})
+    @extend_schema(parameters=[ViewSerializer], responses={200: schema_of(ranking.Leaderboard)})
     def get(self, request: Request, slug: str, version: str) -> Response:
         """Each model's scores, interval, rank and coverage."""
-        table, _given = self.table()
+        table, given = self.table(ViewSerializer)
         for_curator = role_in(self.actor, self.project) == Role.CURATOR
-        return Response(build_leaderboard(table, for_curator=for_curator))
+        return Response(build_leaderboard(table, for_curator=for_curator, **given))
 
 
 class DownloadLeaderboard(TableView, FileView):
-    role = Role.ANNOTATOR
+    role = Role.VIEWER
 
     @extend_schema(
         parameters=[TableFileSerializer],
-        responses={(200, "text/csv"): str, (200, "text/markdown"): str},
+        responses={(200, "text/csv"): str, (200, "text/markdown"): str, (200, "text/html"): str},
     )
     def get(self, request: Request, slug: str, version: str) -> HttpResponse:
         table, given = self.table(TableFileSerializer)
-        return downloads.download(slug, build_leaderboard(table), given["type"])
+        format = given.pop("type")
+        return downloads.download(slug, build_leaderboard(table, **given), format)
 
 
 class Health(TableView):

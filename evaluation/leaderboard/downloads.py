@@ -1,9 +1,12 @@
 """A leaderboard as a file."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
+from django.contrib.staticfiles import finders
 from django.http import HttpResponse
+from django.template.loader import render_to_string
 from django.utils.http import content_disposition_header
 
 from benchwright.spreadsheets import csv_lines
@@ -13,14 +16,32 @@ from exports.releases.card import escaped, markdown_table
 
 # A `Leaderboard`. Its keys are held in variables here, which a `TypedDict` does not allow.
 Figures = Mapping[str, Any]
-FORMATS = {"csv": ("csv", "text/csv"), "markdown": ("md", "text/markdown")}
+FORMATS = {
+    "csv": ("csv", "text/csv"),
+    "markdown": ("md", "text/markdown"),
+    "html": ("html", "text/html"),
+}
+_STYLES = ("base", "layout", "components", "scores")
 _FACTS = ("version", "split", "judge", "prompt", "sha256")
 _DETAILS = ("overall_answered", "failed", "advice", "oldest_answer_at", "newest_answer_at")
 _PARTS = {"groups": "group", "categories": "category", "dimensions": "dimension"}
 
 
 def as_text(leaderboard: Figures, format: str) -> str:
+    if format == "html":
+        context = {
+            "leaderboard": leaderboard,
+            "styles": inline_styles(),
+            "accuracy_tables": accuracy_tables(leaderboard["models"]),
+        }
+        return render_to_string("evaluation/leaderboard_file.html", context)
     return "".join(csv_lines(_csv_rows(leaderboard))) if format == "csv" else _markdown(leaderboard)
+
+
+def inline_styles() -> str:
+    """For a page that is one file."""
+    paths = (Path(str(finders.find(f"benchwright/{name}.css"))) for name in _STYLES)
+    return "\n".join(path.read_text("utf-8") for path in paths)
 
 
 def download(slug: str, leaderboard: Figures, format: str) -> HttpResponse:
@@ -57,6 +78,8 @@ def _csv_rows(leaderboard: Figures) -> Iterator[list[object]]:
         *(f"{accuracy.kind}:{key}" for accuracy, key in checked),
         *_FACTS,
         *_DETAILS,
+        *(f"{leaderboard['by']}:{each['value']}" for each in leaderboard["slices"]),
+        *["weight"] * bool(leaderboard["weight"]),
     ]
     for row in leaderboard["models"]:
         yield [
@@ -67,6 +90,8 @@ def _csv_rows(leaderboard: Figures) -> Iterator[list[object]]:
             *(accuracy.rows[row["model"]].get(key) for accuracy, key in checked),
             *(leaderboard[name] for name in _FACTS),
             *(row[name] for name in _DETAILS),
+            *(each["scores"][row["model"]] for each in leaderboard["slices"]),
+            *filter(None, [leaderboard["weight"]]),
         ]
 
 
@@ -74,6 +99,7 @@ def _markdown(leaderboard: Figures) -> str:
     columns = _columns(leaderboard)
     headings = ["Rank", "Model", "Overall", "95% interval", "Scored", "Failed", "Without failures"]
     headings += [escaped(name or "Uncategorised") for _part, name in columns]
+    headings += [escaped(f"{leaderboard['by']}={each['value']}") for each in leaderboard["slices"]]
     rows = (
         [
             rank_of(row),
@@ -84,6 +110,7 @@ def _markdown(leaderboard: Figures) -> str:
             str(row["failed"]),
             two_places(row["overall_answered"]),
             *(two_places(row[part].get(name)) for part, name in columns),
+            *(two_places(each["scores"][row["model"]]) for each in leaderboard["slices"]),
         ]
         for row in leaderboard["models"]
     )

@@ -16,7 +16,8 @@ from evaluation.leaderboard import statistics
 from evaluation.leaderboard.checked import CheckedFigures, checked_figures
 from evaluation.leaderboard.display import category_label
 from evaluation.leaderboard.missed import MissedCriterion, missed_criteria
-from evaluation.leaderboard.statistics import Interval, figure
+from evaluation.leaderboard.slicing import Slice, slices_by, weighed_by_traffic
+from evaluation.leaderboard.statistics import Interval, Layout, figure
 from evaluation.leaderboard.tables import COVERAGE, Table, TableFacts
 from evaluation.models import Run
 from evaluation.runs.failures import Failure, cap_advice
@@ -62,15 +63,31 @@ class Leaderboard(TableFacts):
     groups: dict[str, list[str]]
     models: list[LeaderboardRow]
     separability: float | None
+    weight: str | None
+    # A key of the released metadata, and the scores for each of its values.
+    by: str | None
+    slices: list[Slice]
     # By model. Empty but for curators.
     missed_criteria: dict[str, list[MissedCriterion]]
     warnings: list[str]
     notes: list[str]
 
 
-def build_leaderboard(table: Table, *, for_curator: bool = False) -> Leaderboard:
+def build_leaderboard(
+    table: Table, *, for_curator: bool = False, by: str = "", weight: str = ""
+) -> Leaderboard:
+    """`by` is a key of the released metadata. `weight` is empty, or `TRAFFIC`."""
     layout = table.layout
-    rows = _unranked_rows(table)
+    weighing = []
+    if weight:
+        layout, covered = weighed_by_traffic(table)
+        weighing.append(
+            Notice(
+                "Scores are weighed by the traffic, of which %(share)s is in these categories.",
+                share=f"{covered:.0%}",
+            )
+        )
+    rows = _unranked_rows(table, layout)
     # A category in which nobody has a score is left out for all alike.
     lacking = [
         name for name in layout.categories if all(row["categories"][name] is None for row in rows)
@@ -95,8 +112,11 @@ def build_leaderboard(table: Table, *, for_curator: bool = False) -> Leaderboard
         "groups": {name: list(members) for name, members in layout.groups.items() if name},
         "models": rows,
         "separability": None if separability is None else figure(separability),
+        "weight": weight or None,
+        "by": by or None,
+        "slices": slices_by(table, by) if by else [],
         "missed_criteria": missed_criteria(table) if for_curator else {},
-        "warnings": list(_warnings(table, rows, lacking)),
+        "warnings": [*weighing, *_warnings(table, rows, lacking)],
         "notes": list(_notes(table)),
     }
 
@@ -107,9 +127,8 @@ def _can_be_ranked(table: Table, row: LeaderboardRow, most_scored: int) -> bool:
     return not _has_many_blanks(table, row["model"])
 
 
-def _unranked_rows(table: Table) -> list[LeaderboardRow]:
+def _unranked_rows(table: Table, layout: Layout) -> list[LeaderboardRow]:
     scores = table.scores
-    layout = table.layout
     means = statistics.means(scores, layout)
     scored = (~np.isnan(scores)).sum(1)
     intervals = statistics.intervals(scores, layout) if table.models else []

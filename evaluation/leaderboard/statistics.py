@@ -26,6 +26,21 @@ class Layout:
     categories: Mapping[str, Sequence[int]]
     # The categories of each group. Those that have none are in the group "".
     groups: Mapping[str, Sequence[str]]
+    # If set, each item's weight within its category, and each category's in place of the groups'.
+    item_weights: Array | None = None
+    category_weights: Mapping[str, float] | None = None
+
+    def weights_in(self, columns: Sequence[int]) -> Array:
+        return np.ones(len(columns)) if self.item_weights is None else self.item_weights[columns]
+
+    def parts(self, size: int) -> Array:
+        """Each item's part in the overall score, without such weights."""
+        parts = np.zeros(size)
+        for names in self.groups.values():
+            for name in names:
+                columns = self.categories[name]
+                parts[columns] = 1 / (len(self.groups) * len(names) * len(columns))
+        return parts
 
     @classmethod
     def of(cls, labels: Sequence[str], group_of: Mapping[str, str]) -> "Layout":
@@ -53,7 +68,10 @@ class Means:
 
 def means(scores: Array, layout: Layout) -> Means:
     """`scores` has a row for each model, and a column for each item."""
-    found = {name: mean(scores[:, columns], 1) for name, columns in layout.categories.items()}
+    found = {
+        name: _weighted(scores[:, columns], layout.weights_in(columns))
+        for name, columns in layout.categories.items()
+    }
     return _rolled_up(found, layout)
 
 
@@ -92,11 +110,12 @@ def _resampled_overall(scores: Array, layout: Layout) -> Array:
     for name, columns in layout.categories.items():
         in_category = scores[:, columns]
         known = ~np.isnan(in_category)
-        observed = mean(in_category, 1)[:, None]
+        own = layout.weights_in(columns)
+        observed = _weighted(in_category, own)[:, None]
         parts = []
         for weights in _weights(random, len(columns)):
-            counts = known @ weights
-            sums = np.nan_to_num(in_category) @ weights
+            counts = (known * own) @ weights
+            sums = (np.nan_to_num(in_category) * own) @ weights
             parts.append(np.where(counts > 0, sums / np.maximum(counts, 1), observed))
         drawn[name] = np.hstack(parts)
         count = int(known[0].sum())
@@ -104,7 +123,7 @@ def _resampled_overall(scores: Array, layout: Layout) -> Array:
             # One score shows no spread, so it is given that of the model's other scores.
             picked = residuals[:, random.integers(size, size=_RESAMPLES)]
             drawn[name] = observed + np.sqrt(size / (size - 1)) * picked
-        elif count > 1 and not _is_dense(count, len(columns)):
+        elif count > 1 and not _is_dense(count, len(columns)) and layout.item_weights is None:
             scored = in_category[known].reshape(len(in_category), count)
             totals = [scored @ weights for weights in _weights(random, count)]
             drawn[name] = np.hstack(totals) / (count - 1)
@@ -151,7 +170,22 @@ def figure(value: float) -> float | None:
     return None if np.isnan(value) else round(float(value), 4)
 
 
+def _weighted(values: Array, weights: Array) -> Array:
+    """The weighted mean along the last axis."""
+    totals = (~np.isnan(values) * weights).sum(-1)
+    sums = np.nansum(values * weights, -1)
+    return np.where(totals > 0, sums / np.where(totals > 0, totals, 1), np.nan)
+
+
 def _rolled_up(categories: dict[str, Array], layout: Layout) -> Means:
+    if shares := layout.category_weights:
+
+        def over(names: Sequence[str]) -> Array:
+            stacked = np.stack([categories[name] for name in names], axis=-1)
+            return _weighted(stacked, np.array([shares[name] for name in names]))
+
+        groups = {group: over(names) for group, names in layout.groups.items()}
+        return Means(categories, groups, over(list(categories)))
     groups = {
         group: mean(np.array([categories[name] for name in names]), 0)
         for group, names in layout.groups.items()

@@ -137,7 +137,7 @@ def find_table(
 ) -> "Table":
     """What is not named is left to `default_table_key`."""
     split = split or TEST
-    require(actor, release.project, Role.ANNOTATOR if split == TEST else Role.CURATOR)
+    require(actor, release.project, Role.VIEWER if split == TEST else Role.CURATOR)
     require_split(release, split)
     keys = table_keys_of(release, (split,))
     matching = [

@@ -18,6 +18,7 @@ from benchwright.judging.rubric import parse_rubric
 from benchwright.models import Project, Role
 from benchwright.ui.pages import View, actor_of, cleaned, go_back, paginate, project_page
 from curation.queries.naming import CategoryNames
+from curation.queries.traffic import traffic_of
 from evaluation.leaderboard import downloads
 from evaluation.leaderboard.accuracy import accuracy_tables
 from evaluation.leaderboard.answers import find_results, replies_for
@@ -26,6 +27,7 @@ from evaluation.leaderboard.display import category_label
 from evaluation.leaderboard.health import SYMPTOMS, health
 from evaluation.leaderboard.radar import MOST_SERIES, radar
 from evaluation.leaderboard.ranking import ModelScores, build_leaderboard
+from evaluation.leaderboard.slicing import TRAFFIC, keys_of
 from evaluation.leaderboard.tables import (
     Table,
     TableKey,
@@ -48,6 +50,11 @@ class TableForm(forms.Form):
     board = forms.IntegerField(required=False, min_value=0)
 
 
+class ViewForm(forms.Form):
+    by = forms.CharField(required=False)
+    weight = forms.ChoiceField(choices=[(TRAFFIC, TRAFFIC)], required=False)
+
+
 def table_page(name: str, role: Role = Role.CURATOR) -> Callable[[Callable[..., Any]], View]:
     """Call the view with `(request, table, ...)`, and render the context that it returns."""
 
@@ -65,6 +72,7 @@ def table_page(name: str, role: Role = Role.CURATOR) -> Callable[[Callable[..., 
                 "versions": project.releases.values_list("version", flat=True),
                 "table_keys": [(label, _address(key)) for key, label in labelled(keys)],
                 "curator": role_in(actor, project) == Role.CURATOR,
+                "may_submit": role_in(actor, project) != Role.VIEWER,
                 "tab": name,
             }
             try:
@@ -81,7 +89,7 @@ def table_page(name: str, role: Role = Role.CURATOR) -> Callable[[Callable[..., 
     return decorate
 
 
-@project_page(Role.ANNOTATOR)
+@project_page(Role.VIEWER)
 def newest(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
     release = _default_release(project)
     if release is None:
@@ -102,10 +110,12 @@ def _default_release(project: Project) -> Release | None:
     return active.filter(pk__in=runs.values("board__release")).first() or last
 
 
-@table_page("leaderboard", Role.ANNOTATOR)
+@table_page("leaderboard", Role.VIEWER)
 def leaderboard_page(request: HttpRequest, table: Table) -> dict[str, Any]:
     for_curator = role_in(actor_of(request), table.release.project) == Role.CURATOR
-    leaderboard = build_leaderboard(table, for_curator=for_curator)
+    leaderboard = build_leaderboard(
+        table, for_curator=for_curator, **cleaned(ViewForm(request.GET))
+    )
     models = [each for each in leaderboard["models"] if each["overall"] is not None]
     ticked = request.GET.getlist("chart")
     drawn = ([each for each in models if each["model"] in ticked] or models[:3])[:MOST_SERIES]
@@ -118,16 +128,21 @@ def leaderboard_page(request: HttpRequest, table: Table) -> dict[str, Any]:
         "has_dates": any(each["oldest_answer_at"] for each in leaderboard["models"]),
         "dimensions": dimension_names(table.release, leaderboard["models"]),
         "accuracy_tables": accuracy_tables(leaderboard["models"]),
+        "metadata_keys": keys_of(table),
+        "has_traffic": traffic_of(table.release.project).exists(),
         "drawn": list(series),
         "radar": radar(axes, series),
     }
 
 
-@project_page(Role.ANNOTATOR)
+@project_page(Role.VIEWER)
 def download(request: HttpRequest, actor: Actor, project: Project, version: str) -> HttpResponse:
     table = find_table(actor, find_release(project, version), **cleaned(TableForm(request.GET)))
-    format = "markdown" if request.GET.get("type") == "markdown" else "csv"
-    return downloads.download(project.slug, build_leaderboard(table), format)
+    format = request.GET.get("type", "")
+    leaderboard = build_leaderboard(table, **cleaned(ViewForm(request.GET)))
+    return downloads.download(
+        project.slug, leaderboard, format if format in downloads.FORMATS else "csv"
+    )
 
 
 @table_page("compare")

@@ -72,7 +72,7 @@ def _judge_prompt_sizes(
         for graded in (each for each in batch if each.row.item.needs_judge):
             model = graded.evaluated.model
             query = graded.row.as_query
-            if model and query.pk in asked[model]:
+            if model and model in asked and query.pk in asked[model]:
                 yield from judge.prompt_sizes(query, lengths[model])
             elif graded.row.pk in grading.sample and graded.case:
                 requests += judge.requests_for([graded.case])

@@ -12,11 +12,12 @@ from benchwright.errors import Refused
 from benchwright.items.kinds import ITEM_KINDS
 from benchwright.llm.replies import UNANSWERED, Status
 from benchwright.models import LanguageModel, Project
+from benchwright.text import digest
 from curation.difficulty.panel import available_models, require_models
 from curation.inference.requests import ModelRequest, attempts_of, is_usable
 from curation.models import Answer, Purpose
 from curation.models.answers import RECORDED
-from evaluation.models import Submission
+from evaluation.models import Run, Submission
 from evaluation.runs.examples import Examples
 from evaluation.runs.prior_results import ModelItem, PriorResults, RecordedAnswer
 from exports.models import Release, ReleaseItem
@@ -52,6 +53,8 @@ class EvaluatedModel:
     examples: Examples = field(default_factory=Examples)
     # Above 0 in a fresh run, which takes no answer of an earlier generation, and no recorded one.
     generation: int = 0
+    # If set, its answers are those of this run, and the model is not asked.
+    run: Run | None = None
 
     def sample_numbers(self, row: ReleaseItem) -> range:
         return range(self.samples if ITEM_KINDS[row.item.kind].runs_code else 1)
@@ -97,6 +100,8 @@ class EvaluatedModel:
         }
         if self.temperature is None and not self.follows_alignbench and self.model.temperature:
             settings["own_temperature"] = self.model.temperature
+        if self.model.system_prompt:
+            settings["system_prompt"] = digest(self.model.system_prompt)
         return settings
 
 
@@ -148,6 +153,11 @@ def answers_of(
     recorded: dict[ModelItem, RecordedAnswer],
 ) -> dict[ItemSample, Answer]:
     """A complete recorded answer counts before one from a call, but for a later `--fresh` call."""
+    if evaluated.run:
+        results = evaluated.run.results.filter(item__in=items).values_list(
+            "item", "sample", "answer"
+        )
+        return _load({ItemSample(item, sample): answer for item, sample, answer in results})
     if evaluated.submission:
         return _submitted_answers(evaluated.submission, items, prior)
     found: dict[ItemSample, Answer] = {}

@@ -144,7 +144,7 @@ class Grading:
         return {
             each.model: partial(self._answer_requests, each)
             for each in evaluated_models
-            if each.model
+            if each.model and not each.run
         }
 
     def judge_plans(self) -> dict[LanguageModel, Plan]:
@@ -270,7 +270,7 @@ class Grading:
                 graded.obstacle = Notice(
                     "%(rater)s has not rated %(name)s", rater=self.rater, name=name
                 )
-            elif not answer and not evaluated.model:
+            elif not answer and (evaluated.run or not evaluated.model):
                 graded.obstacle = Notice("there is no answer from %(name)s", name=name)
             elif not answer:
                 is_sampled = graded.row.pk in self.sample
@@ -373,7 +373,7 @@ def _samples(
     evaluated: EvaluatedModel, row: ReleaseItem, answers: Mapping[ItemSample, Answer]
 ) -> Iterable[int]:
     first = answers.get(ItemSample(row.pk))
-    if first and first.settings == RECORDED:
+    if first and (evaluated.run or first.settings == RECORDED):
         return takewhile(lambda sample: ItemSample(row.pk, sample) in answers, count())
     return evaluated.sample_numbers(row) if evaluated.model else [0]
 

@@ -1,7 +1,7 @@
 """The job of `evaluate`: the models answer, the judge scores, and each model's run is stored."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
@@ -50,11 +50,17 @@ def _generations(lease: Lease) -> dict[str, int]:
     return dict(checkpoint.get(GENERATIONS, {}))
 
 
-def grade(lease: Lease, evaluated_models: Sequence[EvaluatedModel]) -> dict[str, Any]:
-    release = find_release(lease.project, lease.options["version"])
+def grade(
+    lease: Lease,
+    evaluated_models: Sequence[EvaluatedModel],
+    options: Mapping[str, Any] | None = None,
+) -> dict[str, Any]:
+    """`options` take the place of the job's, where one job grades several versions."""
+    options = options or lease.options
+    release = find_release(lease.project, options["version"])
     require_not_withdrawn(release)
     with runner.billed(lease, scored=0, unscored=0, failed=0, reused=0) as result:
-        grading = Grading(release, evaluated_models, _prompts(lease), lease.options)
+        grading = Grading(release, evaluated_models, _prompts(lease), options)
         require_runtimes(grading.revisions)
         for warning in grading.warnings():
             lease.warn(warning)

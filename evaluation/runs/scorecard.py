@@ -58,7 +58,7 @@ class Scorecard:
             self._sources["recorded"] += 1
         if answer and item_score.score is not None and not item_score.failure:
             self._cut_off += answer.status == Status.CUT_OFF
-        if self.evaluated.model and item_score.obstacle != UNSAMPLED:
+        if self.evaluated.model and not self.evaluated.run and item_score.obstacle != UNSAMPLED:
             if answer and is_reused(answer, self._job):
                 self.reused_times.append(answer.created_at)
             self.has_unasked_items |= item_score.obstacle == obstacle(self.evaluated.name, None)
@@ -146,6 +146,8 @@ class Scorecard:
             "answers": dict(+self._sources),
             "recorded_ratings": self.external_count,
         }
+        if self.evaluated.run:
+            return {**self.evaluated.run.settings, "recorded_ratings": self.external_count}
         if self._sources["called"]:
             settings |= self.evaluated.call_settings
         return settings

@@ -105,6 +105,8 @@ def _question_row(item: Item) -> dict[str, Any]:
     names = ("question_id", "category", "subcategory", "question")
     line = {name: getattr(item, name) for name in names}
     line |= item.without_answer().newer_values()
+    if item.history:
+        line["messages"] = item.messages().as_dicts()
     if not item.needs_judge:
         line |= {
             "kind": item.kind,

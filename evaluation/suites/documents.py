@@ -1,10 +1,8 @@
 """A report as a page, and an edition as a file."""
 
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
-from django.contrib.staticfiles import finders
 from django.http import HttpResponse
 from django.template.loader import render_to_string
 from django.utils.http import content_disposition_header
@@ -12,6 +10,7 @@ from django.utils.http import content_disposition_header
 from benchwright.spreadsheets import csv_lines
 from evaluation.leaderboard.accuracy import accuracy_tables
 from evaluation.leaderboard.display import category_label
+from evaluation.leaderboard.downloads import inline_styles
 from evaluation.leaderboard.radar import MOST_SERIES, radar
 from evaluation.models import Edition
 from evaluation.suites.caveats import change_notes, has_doubtful_change
@@ -19,7 +18,6 @@ from evaluation.suites.combining import Ability, Report
 from evaluation.suites.report import TOPS
 
 FORMATS = {"html": "text/html", "csv": "text/csv"}
-_STYLES = ("base", "layout", "components", "scores")
 _COLUMNS = (
     *("edition", "ability", "scale", "part", "category", "model", "score", "low", "high", "tier"),
     *("change", "complete", "scored_as", "best_of", "run", "version", "sha256", "judge", "prompt"),
@@ -55,9 +53,8 @@ def as_text(edition: Edition, format: str) -> str:
         columns = _COLUMNS + _DETAILS if _has_details(edition.report) else _COLUMNS
         rows = ([row.get(name) for name in columns] for row in _csv_rows(edition))
         return "".join(csv_lines([columns, *rows]))
-    paths = (Path(str(finders.find(f"benchwright/{name}.css"))) for name in _STYLES)
     context = page_context(edition.report, edition)
-    context["styles"] = "\n".join(path.read_text("utf-8") for path in paths)
+    context["styles"] = inline_styles()
     return render_to_string("evaluation/suite_file.html", context)
 
 

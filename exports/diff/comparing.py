@@ -1,8 +1,8 @@
 """What changed between two lists of items."""
 
 import json
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import TypedDict
 
 from benchwright.items.content import TRAITS, Edit, ItemContent, is_string
@@ -42,6 +42,8 @@ class Diff:
     changes: list[Change]
     # Which of "taxonomy" and "rubric" have changed.
     header: list[str]
+    # The ids of the removed items that were retired, by reason.
+    retired: Mapping[str, list[QuestionId]] = field(default_factory=dict)
 
     def of_kind(self, kind: str) -> list[Change]:
         kinds = _RESCORED if kind == "rescore" else {kind}

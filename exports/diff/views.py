@@ -12,9 +12,8 @@ from benchwright.access import Actor
 from benchwright.models import Project
 from benchwright.text import storable
 from benchwright.ui.pages import project_page
-from exports.diff.api import diff_releases
+from exports.diff.api import diff_releases, summary_of
 from exports.diff.comparing import Diff
-from exports.releases.card import release_notes
 from exports.releases.lineage import find_release
 
 # What matters most comes first. Each has a label, and what it means.
@@ -60,7 +59,7 @@ def release_diff(
         return redirect("diff", project.slug, *(release.version for release in chosen))
     diff = diff_releases(find_release(project, version), find_release(project, new))
     if "notes" in request.GET:
-        notes = release_notes(version, new, diff.ids(), diff.header)
+        notes = summary_of(diff, version, new)["notes"]
         name = content_disposition_header(True, f"{project.slug}-{new}-notes.md") or ""
         return HttpResponse(
             notes, "text/markdown; charset=utf-8", headers={"Content-Disposition": name}

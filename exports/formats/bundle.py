@@ -71,6 +71,13 @@ class Bundle:
         return str(self.record["canary"])
 
     @property
+    def has_metadata(self) -> bool:
+        return "metadata" in self.record
+
+    def metadata_of(self, item: Item) -> dict[str, Any]:
+        return {"metadata": item.metadata} if self.has_metadata else {}
+
+    @property
     def has_kinds(self) -> bool:
         """Whether any item is of another kind than the default one."""
         return set(self.record["kinds"]) != {OPEN}
@@ -125,10 +132,10 @@ class Bundle:
             write_json(folder / ID_MAP, ids)
 
     def fields(self, item: Item) -> dict[str, Any]:
-        """Its id, its `columns`, and its split unless the export has only the test split."""
+        """Its id, its `columns`, any metadata, and its split unless all are of the test split."""
         stored = item.values() | item.as_dict()
         row = {name: stored[name] for name in ("question_id", *self.columns)}
-        return row | self.split_of(item)
+        return row | self.metadata_of(item) | self.split_of(item)
 
     def for_scorer(self, item: Item) -> dict[str, Any]:
         """What a shipped scorer needs of an item, besides its id and its reference."""
@@ -140,6 +147,7 @@ class Bundle:
             "question": item.question,
             "payload": item.payload,
             **item.newer_values(),
+            **self.metadata_of(item),
         }
 
     def set_usage(self, *lines: str) -> None:

@@ -39,4 +39,9 @@ def _row(bundle: Bundle, item: Item) -> dict[str, Any]:
     }
     # HealthBench's scripts pass over these, and `adopt` reads them back.
     others = item.values(["category", "subcategory", "reference"])
-    return row | {name: text for name, text in others.items() if text} | bundle.split_of(item)
+    return (
+        row
+        | {name: text for name, text in others.items() if text}
+        | bundle.metadata_of(item)
+        | bundle.split_of(item)
+    )

@@ -30,6 +30,9 @@ def write(bundle: Bundle, folder: Path) -> None:
     # As JSON: a payload's fields differ by kind, and a struct cannot be empty.
     text_columns = [name for name in bundle.columns if name not in _LISTS]
     json_columns = [name for name in text_columns if not is_string(name)]
+    if bundle.has_metadata:
+        text_columns.append("metadata")
+        json_columns.append("metadata")
     text_columns.insert(
         text_columns.index("reference" if bundle.references else "question") + 1, "canary"
     )

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from benchwright.items.content import TRAITS, ItemContent, fields_of_version
@@ -25,6 +25,8 @@ class Item(ItemContent):
 
     question_id: QuestionId
     split: str = TEST
+    # As much of its query's as the project chose to release.
+    metadata: dict[str, Any] = field(default_factory=dict)
     # An adopted file had no list of evidence, which is hashed and exported as null.
     null_evidence: bool = False
 
@@ -41,6 +43,8 @@ class Item(ItemContent):
     def as_dict(self) -> dict[str, Any]:
         """Version 1's fields, and the newer ones that it uses. So a new field changes no hash."""
         values = self.values(_FIRST_FIELDS) | self.newer_values()
+        if self.metadata:
+            values["metadata"] = self.metadata
         if self.null_evidence and not self.evidences:
             values["evidences"] = None
         return {"question_id": self.question_id, **values, "split": self.split}
@@ -69,8 +73,10 @@ def content_hash(header: str, contents: Iterable[str]) -> str:
     return sha256.hexdigest()
 
 
-def describe_hash(newer_fields: Iterable[str]) -> dict[str, Any]:
+def describe_hash(newer_fields: Iterable[str], has_metadata: bool) -> dict[str, Any]:
     """The version and the fields of the hash of a release whose items use these newer fields."""
     version = max((TRAITS[name].since for name in newer_fields), default=1)
-    fields = sorted(["question_id", "split", *fields_of_version(version)])
+    fields = sorted(
+        ["question_id", "split", *["metadata"] * has_metadata, *fields_of_version(version)]
+    )
     return {"hash_version": version, "hash_fields": fields}

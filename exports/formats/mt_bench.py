@@ -18,6 +18,7 @@ def write(bundle: Bundle, folder: Path) -> None:
     bundle.warn_of_judge_only("MT-Bench")
     questions = (
         {"question_id": number, "category": item.category, "turns": [item.prompt]}
+        | bundle.metadata_of(item)
         | bundle.split_of(item)
         for number, item in bundle.with_integer_ids(folder)
     )

@@ -44,7 +44,12 @@ def write(bundle: Bundle, folder: Path) -> None:
             row = {
                 "question": item.prompt,
                 "capability": item.category,
-                "others": {**others, "question_id": number, **bundle.split_of(item)},
+                "others": {
+                    **others,
+                    "question_id": number,
+                    **bundle.metadata_of(item),
+                    **bundle.split_of(item),
+                },
             }
             file.write(f"{opening}\n{json_line(row)}")
             opening = ","

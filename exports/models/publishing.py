@@ -25,6 +25,7 @@ class Publishing(models.Model):
     url = models.CharField(max_length=500, blank=True)
     name_people = models.BooleanField(default=False, help_text="Cards name those who worked on it.")
     card_language = models.CharField(max_length=8, choices=CARD_LANGUAGES, default="en")
+    metadata = models.JSONField(default=list, help_text="The keys of it that releases have.")
     canary = models.UUIDField(default=uuid.uuid4)
 
     @classmethod

@@ -13,6 +13,9 @@ class QuestionSet(models.Model):
     queries = models.ManyToManyField(Query, related_name="sets")
     category_quotas = models.JSONField(default=dict)
     language_quotas = models.JSONField(default=dict)
+    retired = models.JSONField(
+        default=dict, help_text="The ids of queries that it left out, by why."
+    )
     dev = models.FloatField(default=0, help_text="The share of the dev split.")
     private = models.FloatField(default=0, help_text="The share of the private split.")
     seed = models.PositiveIntegerField(default=0)

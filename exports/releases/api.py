@@ -10,6 +10,7 @@ from rest_framework.response import Response
 
 from benchwright.api.schema import schema_of
 from benchwright.api.views import ApiView, FileView, ListView
+from benchwright.models import Role
 from curation.privacy.api import ReasonSerializer
 from curation.queries.serializers import EvidenceSerializer, ShowsContent
 from exports.formats import DEFAULT_FORMAT, FORMAT_CHOICES
@@ -38,6 +39,7 @@ class ItemSerializer(ShowsContent):
     question_id = serializers.JSONField(source="item.question_id")
     query = serializers.IntegerField(source="query_id")
     split = serializers.CharField()
+    metadata = serializers.DictField(source="item.metadata", help_text="What was released of it.")
     evidences = EvidenceSerializer(source="item.as_dict.evidences", many=True, allow_null=True)
 
 
@@ -79,11 +81,14 @@ class ReleaseView(ApiView):
 
 
 class ReleaseDetail(ReleaseView):
+    role = Role.VIEWER
+
     def get(self, request: Request, slug: str, version: str) -> Response:
         return self.answer(self.release)
 
 
 class Card(ReleaseView):
+    role = Role.VIEWER
     serializer_class = CardSerializer
 
     def get(self, request: Request, slug: str, version: str) -> Response:

@@ -41,6 +41,8 @@ _QUOTES = {
 _CHANGES = {
     "added": Notice("Added"),
     "removed": Notice("Removed"),
+    "overlap": Notice("Of those, retired as leaked"),
+    "saturated": Notice("Of those, retired as every recent model passed them"),
     "wording": Notice("Wording"),
     "formatting": Notice("Formatting only"),
     "evidence": Notice("Evidence"),
@@ -71,6 +73,7 @@ _NAMES: dict[str, str] = {
         Notice("unverified"),
         Notice("checks"),
         Notice("doubtful"),
+        Notice("leaked"),
         Notice("duplicates"),
         Notice("personal-data"),
         Notice("empty-categories"),
@@ -95,6 +98,12 @@ class FunnelCounts(TypedDict):
     kept: int
     verified: int
     dropped: dict[str, int]
+
+
+class BasisFacts(TypedDict):
+    basis: str
+    by_builtin: bool
+    queries: int
 
 
 class PanelFacts(TypedDict):
@@ -142,6 +151,8 @@ class ItemStatistics(TypedDict):
     # Absent if none has one.
     with_history: NotRequired[int]
     with_criteria: NotRequired[int]
+    # The keys that some item has.
+    metadata: NotRequired[list[str]]
     # Of the questions, and of the references.
     median_characters: list[int]
 
@@ -170,8 +181,7 @@ class CardRecord(ItemStatistics):
     # 0.1.0 did not record it.
     care: NotRequired[CareFacts]
     panels: list[PanelFacts]
-    # The fields of each `BasisCount`.
-    bases: NotRequired[list[dict[str, Any]]]
+    bases: NotRequired[list[BasisFacts]]
     approvals: int
     checklist: list[ChecklistFacts]
     people: list[str]
@@ -362,6 +372,8 @@ def _statistics(record: CardRecord) -> Iterator[_Block]:
             "Items with criteria, by which a model as judge scores them: %(count)s.",
             count=f"{record['with_criteria']:,}",
         )
+    if record.get("metadata"):
+        yield Notice("Released metadata: %(keys)s.", keys=escaped(", ".join(record["metadata"])))
 
 
 def _approval(record: CardRecord) -> Iterator[_Block]:

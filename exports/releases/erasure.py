@@ -53,7 +53,7 @@ class ReleaseEraser(Eraser):
         QuestionSet.queries.through.objects.filter(query__in=among(ids)).delete()
         rows = ReleaseItem.objects.filter(query__in=among(ids))
         for row in rows:
-            _rewrite(row, **empty_values(TEXT_FIELDS), null_evidence=False)
+            _rewrite(row, **empty_values(TEXT_FIELDS), metadata={}, null_evidence=False)
         Erratum.objects.filter(item__in=rows).update(text="")
         _withdraw(actor, rows)
 

@@ -169,7 +169,7 @@ def _write(release: Release, folder: Path, options: Options) -> Exported:
         "references": options.references,
         "whole": options.references and count == release.size,
         "sha256": release.sha256,
-        **describe_hash(newer_fields),
+        **describe_hash(newer_fields, bundle.has_metadata),
         "canary": bundle.canary,
         "warnings": bundle.warnings,
         "header": header,

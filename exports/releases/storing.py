@@ -1,7 +1,8 @@
 """Writing a release's rows. Callers hold the transaction."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from benchwright.access import Actor
@@ -10,10 +11,13 @@ from benchwright.database.bulk import insert
 from benchwright.errors import Conflict, Refused
 from benchwright.models import Project
 from benchwright.notices import Notice
+from curation.models import Query
+from curation.queries.slices import value_at
 from exports.formats.item import Item, content_hash
-from exports.models import QuestionSet, Release, ReleaseItem
+from exports.models import Publishing, QuestionSet, Release, ReleaseItem
 from exports.releases.lineage import header_of
 
+_LONGEST_LABEL = 200
 _FIELDS = ["question_id", "number", "content", "split", "no_evidences", "query", "revision"]
 
 
@@ -51,8 +55,9 @@ def store_release(
     release = project.releases.create(
         version=version, set=question_set, size=0, header=header_of(project), created_by=actor.user
     )
+    keys = Publishing.of(project).metadata
     for chunk in chunked(items):
-        rows = [_row(each) for each in chunk]
+        rows = [_row(each) for each in (_with_metadata(chunk, keys) if keys else chunk)]
         insert(ReleaseItem, _FIELDS, rows, release_id=release.pk)
         release.size += len(rows)
     release.sha256 = hash_of(release)
@@ -62,6 +67,22 @@ def store_release(
 
 def hash_of(release: Release) -> str:
     return content_hash(release.header, (content for _number, content in release.contents()))
+
+
+def _with_metadata(items: list[ItemToRelease], keys: list[str]) -> Iterator[ItemToRelease]:
+    queries = Query.objects.filter(pk__in=[each.query for each in items])
+    stored = dict(queries.values_list("pk", "metadata"))
+    for each in items:
+        values = {key: value_at(stored[each.query], key) for key in keys}
+        released = {key: value for key, value in values.items() if _is_label(value)}
+        yield each._replace(item=replace(each.item, metadata=released))
+
+
+def _is_label(value: object) -> bool:
+    """A long text or an object may be a part of someone's conversation, and is never released."""
+    if isinstance(value, list):
+        return all(map(_is_label, value))
+    return isinstance(value, str | int | float) and len(str(value)) <= _LONGEST_LABEL
 
 
 def _row(released: ItemToRelease) -> tuple[object, ...]:

@@ -7,9 +7,9 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from annotation.tasks.forms import ReasonForm
-from benchwright.access import Actor
+from benchwright.access import Actor, role_in
 from benchwright.errors import Refused
-from benchwright.models import Project
+from benchwright.models import Project, Role
 from benchwright.notices import worded
 from benchwright.text import canonical_json, storable
 from benchwright.ui.pages import cleaned, paginate, project_page
@@ -37,13 +37,17 @@ class ExportForm(forms.Form):
         )
 
 
-@project_page()
+@project_page(Role.VIEWER)
 def releases(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
     page = paginate(request, project.releases.select_related("set", "created_by"))
-    return TemplateResponse(request, "exports/releases.html", {"page": page})
+    return TemplateResponse(
+        request,
+        "exports/releases.html",
+        {"page": page, "curator": role_in(actor, project) == Role.CURATOR},
+    )
 
 
-@project_page()
+@project_page(Role.VIEWER)
 def release_page(
     request: HttpRequest, actor: Actor, project: Project, version: str
 ) -> HttpResponse:
@@ -61,6 +65,7 @@ def release_page(
         "card": body_of(release.record),
         "form": form,
         "tried": tried,
+        "curator": role_in(actor, project) == Role.CURATOR,
     }
     return TemplateResponse(request, "exports/release.html", context)
 
@@ -77,6 +82,7 @@ def items_page(request: HttpRequest, actor: Actor, project: Project, version: st
         "release": release,
         "previous": last_release(project, before=release),
         "words": words,
+        "curator": True,
         "page": paginate(request, items),
     }
     return TemplateResponse(request, "exports/items.html", context)

@@ -1,5 +1,6 @@
 """Making a set, and changing what is in it."""
 
+from collections import Counter
 from collections.abc import Collection
 from typing import Any
 
@@ -9,12 +10,15 @@ from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
 from benchwright.chunks import chunked
-from benchwright.database.bulk import insert
+from benchwright.database.bulk import among, insert
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.models import Project, Role
 from exports.formats.item import DEV, PRIVATE
 from exports.models import QuestionSet
-from exports.sets.recipe import Recipe, choose, require_verified
+from exports.releases.lineage import last_release
+from exports.sets.composing import compose, rank_candidates
+from exports.sets.recipe import Recipe, candidates_among, choose, require_verified, verified_queries
+from exports.sets.retiring import REASONS, Retirement, leaked_among, retired_before, retirement_of
 
 SPLIT_OPTIONS = (DEV, PRIVATE, "seed")
 
@@ -48,13 +52,15 @@ def create_set(actor: Actor, project: Project, name: str, **options: Any) -> Que
     splits = {key: given.pop(key, usual) for key, usual in usual_splits(project).items()}
     _check_shares(splits[DEV], splits[PRIVATE])
     recipe = Recipe(**given)
-    ids = choose(project, recipe)
+    ids, retirement, category_quotas = choose(project, recipe)
     if not ids and recipe != Recipe(size=recipe.size):
         raise Refused(_("No verified query fits, so the set would be empty."))
     if not ids:
         raise Refused(_("No query is verified yet, so the set would be empty."))
-    quotas = {key: getattr(recipe, key) for key in ("category_quotas", "language_quotas")}
-    question_set = project.sets.create(name=name, created_by=actor.user, **quotas, **splits)
+    quotas = {"category_quotas": category_quotas, "language_quotas": recipe.language_quotas}
+    question_set = project.sets.create(
+        name=name, created_by=actor.user, retired=retirement.retired, **quotas, **splits
+    )
     rows = [(pk,) for pk in ids]
     insert(QuestionSet.queries.through, ["query"], rows, questionset_id=question_set.pk)
     audit(actor, project, "set.create", set=question_set.pk, items=len(ids))
@@ -81,6 +87,40 @@ def remove_from_set(actor: Actor, question_set: QuestionSet, ids: Collection[int
     for chunk in chunked(ids):
         question_set.queries.remove(*chunk)
     note_edit(actor, question_set, "set.remove_query", queries=sorted(ids)[:100])
+
+
+def proposed_retirement(question_set: QuestionSet) -> Retirement:
+    """What an unreleased set has of the last release, and had better lose."""
+    last = last_release(question_set.project)
+    if last is None or question_set.releases.exists():
+        return Retirement()
+    return retirement_of(last, question_set.queries.filter(release_items__release=last), REASONS)
+
+
+@transaction.atomic
+def retire_from_set(actor: Actor, question_set: QuestionSet) -> None:
+    """Take out what `proposed_retirement` names, and refill each category that lost an item."""
+    project = question_set.project
+    require(actor, project, Role.CURATOR)
+    require_unreleased(question_set)
+    question_set.refresh_from_db()
+    retirement = proposed_retirement(question_set)
+    if not retirement.retired:
+        raise Refused(_("No item of this set has leaked, or is saturated."))
+    for reason, ids in retirement.retired.items():
+        question_set.retired[reason] = sorted({*question_set.retired.get(reason, []), *ids})
+    question_set.save(update_fields=["retired"])
+    barred = {pk for ids in question_set.retired.values() for pk in ids}
+    barred |= retired_before(project) | leaked_among(project.queries.all())
+    outside = candidates_among(verified_queries(project).exclude(sets=question_set))
+    leaving = candidates_among(project.queries.filter(pk__in=among(list(retirement.ids))))
+    ranked = rank_candidates((each for each in outside if each.id not in barred), spread=False)
+    added = compose([], ranked, None, Counter(each.category for each in leaving), {})
+    for chunk in chunked(retirement.ids):
+        question_set.queries.remove(*chunk)
+    for chunk in chunked(added):
+        question_set.queries.add(*chunk)
+    note_edit(actor, question_set, "set.retire", retired=len(leaving), added=len(added))
 
 
 @transaction.atomic

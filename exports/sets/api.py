@@ -8,8 +8,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from benchwright.access import require
 from benchwright.api.fields import NamesField
 from benchwright.api.views import ApiView, ListView
+from benchwright.models import Role
 from curation.models import Query
 from curation.queries.serializers import QuerySerializer, with_relations
 from exports.diff.api import DiffSerializer, summary_of
@@ -89,6 +91,14 @@ class Waive(SetView):
         return self.answer(ApprovalStatus(self.set))
 
 
+class Retire(SetView):
+    @extend_schema(request=None)
+    def post(self, request: Request, id: int) -> Response:
+        """Take out what `to_retire` lists, and refill its categories from the verified queries."""
+        actions.retire_from_set(self.actor, self.set)
+        return self.answer(ApprovalStatus(self.set))
+
+
 class SetItems(ListView):
     serializer_class = QuerySerializer
     queryset = Query.objects.none()
@@ -131,6 +141,7 @@ class NewReleaseSerializer(serializers.Serializer[None]):
 
 
 class Releases(ListView):
+    role = Role.VIEWER
     serializer_class = ReleaseSerializer
     queryset = Release.objects.none()
 
@@ -141,6 +152,7 @@ class Releases(ListView):
     def post(self, request: Request, slug: str) -> Response:
         """Freeze an approved set as a version."""
         project = self.project
+        require(self.actor, project, Role.CURATOR)
         fields = self.read(NewReleaseSerializer)
         release = cut_release(self.actor, find_set(project, fields["set"]), fields["version"])
         return self.answer(release, 201)
@@ -148,6 +160,7 @@ class Releases(ListView):
 
 class PublishingSerializer(serializers.ModelSerializer[Publishing]):
     required = NamesField()  # type: ignore[assignment]
+    metadata = NamesField(help_text="The keys of it that later releases have.")
 
     class Meta:
         model = Publishing

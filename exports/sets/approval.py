@@ -32,7 +32,7 @@ class ApprovalStatus:
         project.refresh_from_db(fields=["taxonomy_edits"])
         # Edits are counted, so that putting a text back does not revive an approval.
         edits = question_set.edits, project.taxonomy_edits, prompts_of(project)[RUBRIC].version
-        self.content_hash = digest(members, edits, header_of(project))
+        self.content_hash = digest(members, edits, header_of(project), *self.publishing.metadata)
 
     @cached_property
     def checklist(self) -> list[ChecklistEntry]:

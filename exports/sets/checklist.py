@@ -14,6 +14,7 @@ from benchwright.errors import Refused
 from benchwright.items.kinds import JUDGED, overused_keys
 from curation.doubt.doubts import DOUBTFUL, most_doubtful
 from curation.models import Finding, Pair, Revision, Stage
+from curation.models.findings import OVERLAP
 from exports.formats.item import PRIVATE
 from exports.models import QuestionSet, ReleaseItem, SetEvent, SetEventKind
 from exports.releases.lineage import last_release
@@ -31,6 +32,7 @@ LABELS: dict[str, StrOrPromise] = {
     "lopsided-key": _("Options that are right far too often"),
     "made-public": _("Private items that would become public"),
     "once-public": _("Private items that an earlier release had as public"),
+    "leaked": _("Items that were found in another file"),
     "doubtful": _("Doubtful references"),
 }
 PERSONAL = {"personal-data", "personal-name", "street-address"}
@@ -83,6 +85,7 @@ def checklist_of(
         # By revision: a waiver does not cover what is written later.
         "unverified": {str(rev): pk for pk, rev in unverified.values_list("pk", "revision")},
         "checks": {str(pk): query for pk, name, query in flags if name not in PERSONAL},
+        "leaked": {str(pk): query for pk, name, query in flags if name == OVERLAP},
         "doubtful": {str(rev): pk for pk, rev in _doubtful(question_set)},
         "duplicates": {f"{a} {b}": a for a, b in pairs.values_list("query", "match")},
         "personal-data": {str(pk): query for pk, name, query in flags if name in PERSONAL},

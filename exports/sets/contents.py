@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from benchwright.chunks import chunked
 from curation.models import Revision
+from exports.diff.api import with_retired
 from exports.diff.comparing import Diff, compare
 from exports.formats.item import DEV, PRIVATE, Item
 from exports.models import QuestionSet, Release
@@ -58,4 +59,5 @@ def changes_in(question_set: QuestionSet, since: Release | None) -> Diff:
     header = header_of(question_set.project)
     if since is None:
         return compare([], items, (header, header))
-    return compare(since.all_items(), items, (since.header, header))
+    diff = compare(since.all_items(), items, (since.header, header))
+    return with_retired(diff, since, [question_set])

@@ -13,6 +13,9 @@ from curation.models.queries import LANGUAGE_NAMES
 from exports.models import SetEventKind
 from exports.sets.actions import usual_splits
 from exports.sets.recipe import verified_queries
+from exports.sets.retiring import REASONS
+
+_DATE = forms.DateInput({"type": "date"})
 
 
 def _share(label: Any, help_text: Any = "") -> forms.FloatField:
@@ -55,6 +58,26 @@ class SetForm(SplitsForm):
             "a filter or a quota keeps them out."
         ),
     )
+    without = forms.MultipleChoiceField(
+        label=_("Retire"),
+        required=False,
+        choices=list(REASONS.items()),
+        widget=forms.CheckboxSelectMultiple,
+        help_text=_(
+            "A fifth of the release stays, so that scores can be compared across versions."
+        ),
+    )
+    refill = forms.BooleanField(
+        label=_("Refill each category to its size in that release"), required=False
+    )
+    where = TextArea(
+        label=_("Metadata"),
+        rows=2,
+        required=False,
+        help_text=_("Such as feedback=down, one to a line."),
+    )
+    since = forms.DateField(label=_("Asked on or after"), required=False, widget=_DATE)
+    until = forms.DateField(label=_("Asked on or before"), required=False, widget=_DATE)
     categories = forms.MultipleChoiceField(
         label=_("Categories"), required=False, widget=forms.CheckboxSelectMultiple
     )
@@ -98,6 +121,9 @@ class SetForm(SplitsForm):
                 label=label, min_value=0, max_value=MAX_COUNT, required=False
             )
 
+    def clean_where(self) -> list[str]:
+        return [line for line in self.cleaned_data["where"].split("\n") if line.strip()]
+
     def groups(self) -> list[tuple[Any, list[forms.BoundField]]]:
         filters = [
             "categories",
@@ -108,7 +134,7 @@ class SetForm(SplitsForm):
             "max_difficulty",
         ]
         groups = {
-            _("Filters"): [*filters, "spread"],
+            _("Filters"): [*filters, "where", "since", "until", "spread"],
             _("Quotas"): list(self._quotas),
             _("By hand"): ["ids"],
             _("Splits"): list(SplitsForm.base_fields),

@@ -23,6 +23,7 @@ SETTINGS = (
     "url",
     "name_people",
     "card_language",
+    "metadata",
 )
 
 
@@ -42,7 +43,7 @@ def set_publishing(actor: Actor, project: Project, **given: Any) -> Publishing:
     for name, value in changes.items():
         setattr(publishing, name, value)
     try:
-        publishing.clean_fields(exclude=["required"])
+        publishing.clean_fields(exclude=["required", "metadata"])
     except ValidationError as error:
         name, messages = next(iter(error.message_dict.items()))
         raise Refused(f"{name}: {messages[0]}") from None

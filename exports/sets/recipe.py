@@ -1,20 +1,34 @@
 """From what a curator asks for, to the ids of a set's queries."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
+from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from annotation.tasks.areas import require_areas, require_languages
 from benchwright.chunks import chunked
+from benchwright.database.bulk import among
 from benchwright.errors import Refused
 from benchwright.models import Project
 from curation.models import Placing, Query, Stage
+from curation.models.findings import OVERLAP
 from curation.queries.categories import category_names, require_among
 from curation.queries.filters import has_words
+from curation.queries.slices import where
 from exports.releases.lineage import find_release, last_release
 from exports.sets.composing import Candidate, compose, rank_candidates
+from exports.sets.retiring import (
+    SATURATED,
+    Retirement,
+    leaked_among,
+    require_reasons,
+    retired_before,
+    retirement_of,
+)
 
 LAST = "last"
 
@@ -29,12 +43,25 @@ class Recipe:
     max_difficulty: float | None = None
     origin: str = ""
     search: str = ""
+    # Each is KEY=VALUE. It is enough that a query merged into one meets them, and the dates.
+    where: Sequence[str] = ()
+    since: date | None = None
+    until: date | None = None
     category_quotas: Mapping[str, int] = field(default_factory=dict)
     language_quotas: Mapping[str, int] = field(default_factory=dict)
     spread: bool = False
     ids: Sequence[int] = ()
     # A version, or `LAST`.
     from_release: str = ""
+    # The reasons for which items are retired, and whether others then take their places.
+    without: Sequence[str] = ()
+    refill: bool = False
+
+
+class Choice(NamedTuple):
+    ids: list[int]
+    retirement: Retirement
+    category_quotas: Mapping[str, int]
 
 
 def verified_queries(project: Project) -> QuerySet[Query]:
@@ -53,21 +80,32 @@ def require_verified(project: Project, ids: Iterable[int]) -> None:
             raise Refused(_("This project has no verified query %(id)d.") % {"id": min(lacking)})
 
 
-def choose(project: Project, recipe: Recipe) -> list[int]:
+def choose(project: Project, recipe: Recipe) -> Choice:
     _check(project, recipe)
     given = []
     for ids in chunked(recipe.ids):
         given += candidates_among(project.queries.filter(pk__in=ids))
+    retirement = Retirement()
+    category_quotas = recipe.category_quotas
     if version := recipe.from_release:
         release = last_release(project) if version == LAST else find_release(project, version)
         if release is None:
             raise Refused(_("This project has no release to start from."))
-        given += candidates_among(project.queries.kept().filter(release_items__release=release))
+        released = project.queries.filter(release_items__release=release)
+        if recipe.without:
+            retirement = retirement_of(
+                release, released.kept().exclude(pk__in=among(recipe.ids)), recipe.without
+            )
+        retired = retirement.ids
+        given += [each for each in candidates_among(released.kept()) if each.id not in retired]
+        if recipe.refill:
+            places = Counter(released.values_list("revision__category", flat=True))
+            category_quotas = {**places, **category_quotas}
     count = len({each.id for each in given})
     if recipe.size and count > recipe.size:
         message = _("The set starts with %(count)d items, which is more than its size.")
         raise Refused(message % {"count": count})
-    quotas = recipe.category_quotas, recipe.language_quotas
+    quotas = category_quotas, recipe.language_quotas
     by_hand = recipe.ids and not (recipe.size or any(quotas))
     placings = Placing.objects.filter(topic__project=project, topic__ready=True).order_by()
     topics = dict(placings.values_list("query", "topic")) if recipe.spread else {}
@@ -76,7 +114,13 @@ def choose(project: Project, recipe: Recipe) -> list[int]:
     others = (
         [] if by_hand else candidates_among(_filtered(verified_queries(project), recipe), topics)
     )
-    return compose(given, rank_candidates(others, spread=recipe.spread), recipe.size, *quotas)
+    barred = retirement.ids | retired_before(project)
+    if OVERLAP in recipe.without:
+        barred |= leaked_among(project.queries.all())
+    ranked = rank_candidates(
+        (each for each in others if each.id not in barred), spread=recipe.spread
+    )
+    return Choice(compose(given, ranked, recipe.size, *quotas), retirement, category_quotas)
 
 
 def candidates_among(queries: QuerySet[Query], topics: Mapping[int, int] = {}) -> list[Candidate]:
@@ -89,6 +133,9 @@ def candidates_among(queries: QuerySet[Query], topics: Mapping[int, int] = {}) -
 
 def _check(project: Project, recipe: Recipe) -> None:
     require_verified(project, recipe.ids)
+    require_reasons(recipe.without)
+    if (recipe.refill or SATURATED in recipe.without) and not recipe.from_release:
+        raise Refused(_("Retiring saturated items, and refilling, need a release to start from."))
     require_areas(project, recipe.categories)
     require_languages({*recipe.languages, *recipe.language_quotas} - {"und"})
     if recipe.category_quotas:
@@ -107,6 +154,14 @@ def _filtered(queries: QuerySet[Query], recipe: Recipe) -> QuerySet[Query]:
         wanted &= Q(difficulty__lte=recipe.max_difficulty)
     if recipe.origin:
         wanted &= Q(written=recipe.origin == "written")
+    asked = where(recipe.where)
+    if recipe.since:
+        asked &= Q(asked_at__date__gte=recipe.since)
+    if recipe.until:
+        asked &= Q(asked_at__date__lte=recipe.until)
+    if asked:
+        copies = Query.objects.filter(asked, duplicate_of__in=queries)
+        wanted &= asked | Q(pk__in=copies.values("duplicate_of"))
     if recipe.search.strip():
         wanted &= has_words(recipe.search)
     return queries.filter(wanted)

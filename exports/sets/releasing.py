@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 from statistics import fmean, median
 from typing import Any
 
@@ -96,7 +95,10 @@ def save_card_record(
         ),
         "care": care_facts(project, items, origins["people"]),
         "panels": _panels(items),
-        "bases": list(map(asdict, bases_of(project.queries.filter(pk__in=items.values("query"))))),
+        "bases": [
+            {"basis": each.basis, "by_builtin": each.by_builtin, "queries": each.queries}
+            for each in bases_of(project.queries.filter(pk__in=items.values("query")))
+        ],
         "approvals": len(status.approvals) if status else 0,
         "checklist": _checklist(status, clean) if status else [],
         "people": _people(items, status) if publishing.name_people else [],
@@ -154,12 +156,14 @@ def _statistics(release: Release) -> ItemStatistics:
     question_lengths = []
     reference_lengths = []
     kinds = Counter[str]()
+    metadata = set[str]()
     for item in release.all_items():
         categories[item.category] += 1
         splits[item.split] += 1
         kinds[item.kind] += 1
         with_evidence += bool(item.evidences)
         with_history += bool(item.history)
+        metadata.update(item.metadata)
         with_criteria += bool(item.criteria)
         question_lengths.append(len(item.question))
         if item.reference:
@@ -177,6 +181,8 @@ def _statistics(release: Release) -> ItemStatistics:
         statistics["with_history"] = with_history
     if with_criteria:
         statistics["with_criteria"] = with_criteria
+    if metadata:
+        statistics["metadata"] = sorted(metadata)
     return statistics
 
 
@@ -241,7 +247,8 @@ def _changes(release: Release) -> Changes | None:
     previous = last_release(release.project, before=release)
     if previous is None:
         return None
-    ids_by_kind = diff_releases(previous, release).ids() | {"errata": mended_in(release)}
+    diff = diff_releases(previous, release)
+    ids_by_kind = {**diff.ids(), **diff.retired} | {"errata": mended_in(release)}
     kinds = {
         kind: ChangedItems(count=len(ids), ids=ids[:_MAX_LISTED_IDS])
         for kind, ids in ids_by_kind.items()

@@ -4,11 +4,14 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from benchwright.api.fields import CountField, NamesField
+from benchwright.api.schema import schema_of
 from benchwright.chunks import MAX_COUNT
 from exports.models import QuestionSet, SetEvent
+from exports.sets.actions import proposed_retirement
 from exports.sets.approval import ApprovalStatus
 from exports.sets.balance import balance_of
 from exports.sets.checklist import LABELS
+from exports.sets.coverage import Coverage, coverage_of
 
 
 class EventSerializer(serializers.ModelSerializer[SetEvent]):
@@ -68,6 +71,9 @@ class SetSerializer(serializers.Serializer[ApprovalStatus]):
     private = serializers.FloatField(source="set.private")
     seed = serializers.IntegerField(source="set.seed")
     balance = serializers.SerializerMethodField()
+    coverage = serializers.SerializerMethodField(help_text="Against the traffic's shares.")
+    retired = serializers.DictField(source="set.retired", help_text="Ids of queries, by reason.")
+    to_retire = serializers.SerializerMethodField(help_text="What `retire/` would take out.")
     events = EventSerializer(many=True)
     created_at = serializers.DateTimeField(source="set.created_at")
 
@@ -79,6 +85,13 @@ class SetSerializer(serializers.Serializer[ApprovalStatus]):
 
     def get_released(self, status: ApprovalStatus) -> list[str]:
         return [release.version for release in status.releases]
+
+    def get_to_retire(self, status: ApprovalStatus) -> dict[str, list[int]]:
+        return proposed_retirement(status.set).retired
+
+    @extend_schema_field(schema_of(Coverage))
+    def get_coverage(self, status: ApprovalStatus) -> Coverage:
+        return coverage_of(status.set)
 
     @extend_schema_field(BalanceSerializer)
     def get_balance(self, status: ApprovalStatus) -> Any:
@@ -114,6 +127,15 @@ class NewSetSerializer(SplitsSerializer):
     spread = serializers.BooleanField(default=False, help_text="Take the topics in turn.")
     ids = serializers.ListField(child=CountField(), required=False, help_text="Chosen by hand.")
     from_release = serializers.CharField(required=False, help_text="A version, or `last`.")
+    where = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Each is KEY=VALUE."
+    )
+    since = serializers.DateField(required=False, help_text="Asked on or after.")
+    until = serializers.DateField(required=False, help_text="Asked on or before.")
+    without = NamesField(help_text="Of overlap and saturated.")
+    refill = serializers.BooleanField(
+        default=False, help_text="Each category, to its size in that release."
+    )
 
 
 class _SeenSerializer(serializers.Serializer[None]):

@@ -22,10 +22,12 @@ from exports.sets.approval import ApprovalStatus
 from exports.sets.balance import balance_of
 from exports.sets.checklist import LABELS
 from exports.sets.contents import changes_in
+from exports.sets.coverage import coverage_of
 from exports.sets.forms import ItemsForm, ReviewForm, SetForm, SplitsForm, VersionForm, WaiverForm
 from exports.sets.publishing import MAX_APPROVERS, set_publishing
 from exports.sets.recipe import verified_queries
 from exports.sets.releasing import cut_release
+from exports.sets.retiring import REASONS
 from exports.sets.reviewing import review_set, waive
 
 
@@ -71,12 +73,26 @@ def set_page(request: HttpRequest, actor: Actor, project: Project, id: int) -> H
         "review_form": review_form,
         "splits_form": SplitsForm(initial=vars(question_set)),
         "balance": balance_of(status),
+        "coverage": coverage_of(question_set),
+        "to_retire": _with_labels(actions.proposed_retirement(question_set).retired),
+        "retired": _with_labels(question_set.retired),
         "last": last,
         "change_counts": last and change_counts(changes_in(question_set, last)),
         "page": page,
         "rows": [(query, status.splits.get(query.pk)) for query in page],
     }
     return TemplateResponse(request, "exports/set.html", context)
+
+
+def _with_labels(by_reason: dict[str, list[int]]) -> list[tuple[str, list[int]]]:
+    return [(str(REASONS[reason]), ids) for reason, ids in by_reason.items()]
+
+
+@require_POST
+@project_page()
+def retire(request: HttpRequest, actor: Actor, project: Project, id: int) -> HttpResponse:
+    actions.retire_from_set(actor, get_object_or_404(project.sets, pk=id))
+    return redirect("set", project.slug, id)
 
 
 @require_POST
@@ -153,11 +169,24 @@ class PublishingForm(forms.Form):
     name_people = forms.BooleanField(
         label=_("Name those who wrote, verified and approved it"), required=False
     )
+    metadata = TextArea(
+        label=_("Metadata that is released"),
+        rows=2,
+        required=False,
+        help_text=_(
+            "The log's own keys, one to a line. Their values become public with the items."
+        ),
+    )
+
+    def clean_metadata(self) -> list[str]:
+        return [line.strip() for line in self.cleaned_data["metadata"].split("\n") if line.strip()]
 
 
 @project_page()
 def publishing_page(request: HttpRequest, actor: Actor, project: Project) -> HttpResponse:
-    form = PublishingForm(initial=vars(Publishing.of(project)), **posted(request))
+    publishing = Publishing.of(project)
+    initial = {**vars(publishing), "metadata": "\n".join(publishing.metadata)}
+    form = PublishingForm(initial=initial, **posted(request))
     if form.is_valid():
         with refusals_on(form):
             set_publishing(actor, project, **form.cleaned_data)

@@ -26,8 +26,8 @@ MARKUP = '<img src=x onerror="alert(1)">'
 NO_PAGES = "/api/v1/(?!docs)|/backup/"
 RULES = Path(__file__).with_name("routes.txt")
 # Who is let in under each rule. For a project's routes, a non-member is told that there is none.
-RANKS = ["anonymous", "outsider", "annotator", "curator", "administrator"]
-LOWEST = dict(zip(["anyone", "account", "member", "curator", "admin"], range(5), strict=True))
+RANKS = ["anonymous", "outsider", "viewer", "annotator", "curator", "administrator"]
+LOWEST = {"anyone": 0, "account": 1, "viewer": 2, "member": 3, "curator": 4, "admin": 5}
 
 
 def routes(patterns=None, prefix="/"):
@@ -175,7 +175,7 @@ def status_of(person, method, path):
     return 401 if response.get("Location", "").startswith("/login/?next") else response.status_code
 
 
-def test_every_route_keeps_to_its_stated_rule(paths, outsider, ben, cora, root, monkeypatch):
+def test_every_route_keeps_to_its_stated_rule(paths, outsider, vera, ben, cora, root, monkeypatch):
     monkeypatch.setattr(connection, "forget_deleted", lambda: True)
     stated = rules()
     assert set(paths) == set(stated), "State the rule of each route in routes.txt."
@@ -185,19 +185,19 @@ def test_every_route_keeps_to_its_stated_rule(paths, outsider, ben, cora, root, 
         for method, rule in stated[route].items():
             if view and not hasattr(view, method):
                 continue
-            seen = [status_of(p, method, path) for p in (None, outsider, ben, cora, root)]
+            seen = [status_of(p, method, path) for p in (None, outsider, vera, ben, cora, root)]
             hidden = "<str:slug>" in route or "<str:suite>" in route or "<int:id>" in route
             for rank, status in enumerate(seen):
                 if rank >= LOWEST[rule]:
                     fine = status not in (401, 403) and status < 500
                 else:
-                    fine = status in ([401, 404 if hidden else 403, 403, 403][rank], 405)
+                    fine = status in ([401, 404 if hidden else 403, 403, 403, 403][rank], 405)
                 if not fine:
                     wrong.append(f"{method} {route}: {status} for {RANKS[rank]}")
             # Or a path that leads nowhere would pass for a guarded one.
             if (
                 rule == "curator"
-                and seen[3] == 404
+                and seen[LOWEST["curator"]] == 404
                 and not re.search("drafts|original|adjudicate", route)
             ):
                 wrong.append(f"{method} {route}: nothing there")
@@ -245,7 +245,7 @@ def test_a_parameter_that_had_no_effect_is_named_in_a_header(load, root):
     walked = 0
     for route, operations in schema().raw_schema["paths"].items():
         path = route.replace("{slug}", "p")
-        if "get" in operations and "{" not in path and not re.search("agreement|data|status", path):
+        if "get" in operations and "{" not in path and not re.search("agreement|data|status|trend", path):
             assert "X-Ignored-Parameters" in operations["get"]["responses"]["200"]["headers"]
             described = operations["get"].get("parameters", [])
             query = {each["name"]: "" for each in described if each["in"] == "query"}

@@ -21,7 +21,9 @@ def with_each_alternative(lines):
 
 
 def losses(old, new, path=""):
-    """A later version may add keys."""
+    """A later version may add keys, and entries at the end of a set's checklist."""
+    if path.endswith("/checklist"):
+        new = new[: len(old)]
     if isinstance(old, dict) and isinstance(new, dict):
         return [
             each for key in old for each in losses(old[key], new.get(key, ...), f"{path}/{key}")

@@ -214,7 +214,8 @@ def test_erasure_reaches_what_judges_and_screens_said(load, cli, server):
     server.script = lambda call: says(
         reply + " [[3]]" * ("grading" in call.prompt), reasoning="bilby"
     )
-    cli("draft", "p", "--model", "m")
+    server.add(cli, "drafter")
+    cli("draft", "p", "--model", "drafter")
     cli(*RUN, "--judge", "m")
     cli("screen", "p", "--model", "m")
     assert on_disk("bilby")

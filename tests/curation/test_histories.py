@@ -110,7 +110,8 @@ def test_every_model_is_shown_the_history(load, cli, server):
         else f'{{"Overall Score": {len(server.calls)}}}'
     )
     cli("screen", "p", "--model", "m")
-    cli("draft", "p", "--model", "m")
+    server.add(cli, "drafter")
+    cli("draft", "p", "--model", "drafter")
     cli("difficulty", "p", "--models", "m", "--judge", "m", "--keep", 1)
     screen, draft, answer, judge = server.calls
     result = f"[Tool result] {messages[3]['content']}\n\nWhen does it come?"

@@ -32,6 +32,8 @@ def test_a_row_brings_its_fields_along(load, cli):
     assert row == {
         **item(3, category="Maths", subcategory="Powers", evidences=evidences),
         "history": [],
+        "criteria": [],
+        "criteria_origin": None,
         "asked_at": None,
         "doubt": None,
         "difficulty_answers": None,

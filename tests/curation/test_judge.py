@@ -146,5 +146,5 @@ def test_prompts_by_page_and_api(cora):
     body = {"text": "Third {{ question }}", "version": 2}
     assert cora.call("put", path, 200, body, content_type="application/json")["version"] == 3
     assert cora.call("delete", path, 200)["shipped"]
-    assert len(cora.get("projects/p/prompts/")) == 9
+    assert len(cora.get("projects/p/prompts/")) == 13
     cora.get("projects/p/prompts/nothing/", 404)

@@ -50,11 +50,13 @@ def test_each_kind_of_call_has_the_key_that_it_had(load, adopt, cli, server, pro
     endpoint = property(lambda model: replace(stated(model), url=server.url))
     monkeypatch.setattr(LanguageModel, "endpoint", endpoint)
     server.script = reply_to
-    cli("model", "add", "m", "--url", "http://127.0.0.1:8130/v1", "--remote-name", "m")
+    # A drafter is not scored against itself, so the same model has a second name for that work.
+    for name in ("m", "drafter"):
+        cli("model", "add", name, "--url", "http://127.0.0.1:8130/v1", "--remote-name", "m")
 
     load(*ITEMS, "How do bees find their way home?")
     cli("screen", "p", "--model", "m")
-    cli("draft", "p", "--model", "m")
+    cli("draft", "p", "--model", "drafter")
     cli("difficulty", "p", "--models", "m", "--judge", "m", "--keep", 1)
     cli("audit", "p", "--model", "m", status=(0, 1))
     adopt("1.0", *ITEMS)

@@ -109,6 +109,7 @@ def test_each_change_is_sorted_at_each_door(adopt, cli, cora):
     assert "| Wording | 1 | 2 |" in diff["notes"]
     assert diff.pop("notes") == cora.page("/p/p/releases/1/diff/2/?notes")
     changes = {"removed": [1], "wording": [2], "formatting": [3], "evidence": [4], "category": [5]}
-    assert diff == {**changes, "added": [7], "split": [], "rescore": [2, 5, 7], "header": []}
+    unchanged = {"split": [], "header": [], "criteria": [], "retired": {}}
+    assert diff == {**changes, **unchanged, "added": [7], "rescore": [2, 5, 7]}
     assert "<ins>&lt;b&gt;Not" in cora.page("/p/p/releases/1/diff/2/")
     assert "Why 1, then?" in cora.page("/p/p/releases/1/diff/2/?kind=removed")

@@ -95,6 +95,7 @@ def test_each_format_says_what_it_cannot_score(export, adopt, cora):
         **dict.fromkeys(["huggingface", "csv", "xlsx"], "has no prompts and no scorer"),
         "inspect": "Inspect tests code only in a sandbox",
         "lm-eval": "it leaves open questions unscored",
+        "healthbench": "HealthBench scores by criteria alone",
     }
     assert expected.keys() == FORMATS.keys()
     for format, words in expected.items():

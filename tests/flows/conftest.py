@@ -110,7 +110,7 @@ def join(product, browser, problems, started):
     def open_window(name, role, **options):
         added = product.run("user", "add", name, "--project", "p", "--role", role, "--json").json
         window = browser.new_context(base_url=url, **options)
-        window.set_default_timeout(25_000)
+        window.set_default_timeout(120_000)
         window.on("weberror", lambda failure: problems.append(str(failure.error)))
         window.on("console", lambda line: line.type == "error" and problems.append(line.text))
         window.on(

@@ -16,9 +16,9 @@ def enter(page, name, leaves=True):
         page.keyboard.press("Enter")
 
 
-def start(page, tab):
+def start(page, tab, button="Start"):
     go(page, tab)
-    enter(page, "Start")
+    enter(page, button)
 
 
 def test_an_item_with_criteria_goes_the_whole_road(product, join, server, tmp_path):
@@ -56,7 +56,6 @@ def test_an_item_with_criteria_goes_the_whole_road(product, join, server, tmp_pa
     )
     expect(ann.locator("[data-check=criterion-always-met]")).to_contain_text("Advises rest")
     assert not serious_violations(ann)
-    ann.screenshot(path="/tmp/h/c1.png", full_page=True)  # SHOT
     ann.reload()
     expect(ready(ann).get_by_label("Criterion", exact=True).nth(1)).to_have_value("Advises water")
     leave_by(ann, "Control+Enter")
@@ -66,7 +65,6 @@ def test_an_item_with_criteria_goes_the_whole_road(product, join, server, tmp_pa
     ready(ben).keyboard.press("Alt+2")
     ben.keyboard.type("Water matters more.")
     assert not serious_violations(ben)
-    ben.screenshot(path="/tmp/h/c2.png", full_page=True)  # SHOT
     leave_by(ben, "Control+Shift+Enter")
     start(ann, "Write")
     expect(ready(ann).locator(".notice.warning")).to_contain_text("Questioned Advises water")
@@ -82,10 +80,9 @@ def test_an_item_with_criteria_goes_the_whole_road(product, join, server, tmp_pa
     product.run("release", "p", "1.0", "--set", "first")
     product.run("evaluate", "p", "1.0", "--models", "good,bad", "--judge", "judge")
     product.run("rate", "sample", "p", "1.0", "--models", "bad")
-    start(ben, "Rate")
+    start(ben, "Rate", "Start rating")
     ben.keyboard.type("13")
     assert not serious_violations(ben)
-    ben.screenshot(path="/tmp/h/c3.png", full_page=True)  # SHOT
     leave_by(ben, "n")
     found = product.run("agreement", "p", "--rater", "judge", "--json").json
     assert (found["criteria"]["equal"], found["models"]) == (
@@ -93,8 +90,6 @@ def test_an_item_with_criteria_goes_the_whole_road(product, join, server, tmp_pa
         [{"model": "bad", "rater": 2, "against": 2}],
     )
     go(cora, "Leaderboard")
-    cora.screenshot(path="/tmp/h/c4.png", full_page=True)  # SHOT
     cora.get_by_role("link", name="bad", exact=True).click()
     expect(cora.locator(".criteria li").first).to_contain_text("I looked for whisky.")
     assert not serious_violations(cora)
-    cora.screenshot(path="/tmp/h/c5.png", full_page=True)  # SHOT

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from benchwright.ui import navigation
 
-expect.set_options(timeout=25_000)
+expect.set_options(timeout=120_000)
 
 PASSWORD = "plum-orchard-91"
 

@@ -7,7 +7,7 @@ from benchwright.command import ProductCommand, Result, read_text
 from benchwright.llm.presets import PRESETS
 from benchwright.model_settings import actions
 from benchwright.model_settings.api import LanguageModelSerializer
-from benchwright.model_settings.options import LOCAL_MAX_TOKENS, OPTIONS, REMOTE_MAX_TOKENS
+from benchwright.model_settings.options import LOCAL_MAX_TOKENS, OPTIONS, PROMPTS, REMOTE_MAX_TOKENS
 from benchwright.models import LanguageModel
 
 
@@ -38,6 +38,7 @@ _FLAGS = [
     _Flag(
         "--extra-body", json.loads, "JSON", "more fields for each request; a null leaves one out"
     ),
+    _Flag("--system-prompt", str, "FILE", "sent before each question that it answers"),
     _Flag("--judge-prompt", str, "FILE", "its own prompt, for a dedicated judge"),
 ]
 _SWITCHES = {
@@ -95,12 +96,11 @@ class Command(ProductCommand):
 
     def _save(self, options: dict[str, Any]) -> Result:
         given = {name: options[name] for name in OPTIONS if name in options}
-        if given.get("judge_prompt"):
-            given["judge_prompt"] = read_text(given["judge_prompt"])
+        given |= {name: read_text(given[name]) for name in PROMPTS if given.get(name)}
         if options["verb"] == "edit":
-            before = actions.find_model(options["name"]).identity()
+            before = actions.find_model(options["name"])
             model = actions.edit_model(self.actor, options["name"], **given)
-            if model.identity() != before:
+            if model.identity() != before.identity() or model.system_prompt != before.system_prompt:
                 self.warn("Its stored replies are for the old settings, so it will be asked again.")
         elif "local" in given or ("remote_name" in given and given.keys() & {"url", "preset"}):
             model = actions.add_model(self.actor, options["name"], **given)

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from benchwright.command import ProductCommand, Result
+from benchwright.command import ProductCommand, Result, pick
 from benchwright.items.criteria import as_line
 from benchwright.text import opening
 from evaluation.leaderboard import downloads
@@ -17,6 +17,7 @@ from evaluation.leaderboard.display import (
 )
 from evaluation.leaderboard.health import SYMPTOMS, health
 from evaluation.leaderboard.ranking import build_leaderboard
+from evaluation.leaderboard.slicing import TRAFFIC
 from evaluation.leaderboard.tables import find_table
 from exports.formats.item import SPLITS
 from exports.releases.lineage import find_release
@@ -38,6 +39,8 @@ class Command(ProductCommand):
             metavar="ID",
             help="an older table of the judge; 0 is what was recorded",
         )
+        parser.add_argument("--by", default="", metavar="KEY", help="of the released metadata")
+        parser.add_argument("--weight", default="", choices=[TRAFFIC], help="by what users ask")
         view = parser.add_mutually_exclusive_group()
         view.add_argument("--format", choices=list(downloads.FORMATS), help="print it as a file")
         view.add_argument("--compare", nargs=2, metavar=("A", "B"), help="question by question")
@@ -56,7 +59,7 @@ class Command(ProductCommand):
         if options["answers"]:
             replies = replies_for(table, find_results(table, options["answers"]))
             return self._answers([reply.facts for reply in replies])
-        leaderboard = build_leaderboard(table, for_curator=True)
+        leaderboard = build_leaderboard(table, for_curator=True, **pick(options, "by", "weight"))
         for warning in [*leaderboard["warnings"], *leaderboard["notes"]]:
             self.warn(warning)
         if options["format"] and not self.as_json:
@@ -91,6 +94,18 @@ class Command(ProductCommand):
         for accuracy in accuracy_tables(leaderboard["models"]):
             self.say("")
             self.table([accuracy.title, *accuracy.headings.values()], accuracy.lines)
+        if slices := leaderboard["slices"]:
+            self.say("")
+            names = [each["model"] for each in leaderboard["models"]]
+            lines = (
+                [
+                    each["value"] or "–",
+                    each["items"],
+                    *(two_places(each["scores"][name]) for name in names),
+                ]
+                for each in slices
+            )
+            self.table([leaderboard["by"], "Items", *names], lines)
         missed = [
             (model, f"{each['missed']} of {each['judged']}", opening(as_line(each), 90))
             for model, criteria in leaderboard["missed_criteria"].items()

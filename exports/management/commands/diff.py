@@ -33,6 +33,8 @@ class Command(ProductCommand):
 def show_changes(command: ProductCommand, result: Result) -> None:
     rows = ((kind, len(result[kind]), listed(result[kind])) for kind in CHANGE_KINDS)
     command.table(["Change", "Items", "Ids"], rows)
+    for reason, ids in result["retired"].items():
+        command.say(f"Retired for {reason}: {listed(ids)}.")
     for item in result["criteria"]:
         for how in ("removed", "added", "reweighted"):
             for text in item[how]:

@@ -27,6 +27,12 @@ class Command(ProductCommand):
         add("--creator", metavar="NAME")
         add("--url", metavar="URL")
         add("--name-people", action=BooleanOptionalAction, help="name those who worked on it")
+        add(
+            "--metadata",
+            type=split_names,
+            metavar="A,B",
+            help="keys that are released; '' for none",
+        )
         add("--card-language", choices=list(CARD_LANGUAGES), help="of later releases' data cards")
 
     def run(self, **options: Any) -> Result:

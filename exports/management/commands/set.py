@@ -14,6 +14,7 @@ from exports.sets.api import summary_of_set
 from exports.sets.approval import ApprovalStatus
 from exports.sets.checklist import LABELS
 from exports.sets.recipe import LAST
+from exports.sets.retiring import REASONS
 from exports.sets.reviewing import review_set, waive
 from exports.sets.serializers import NewSetSerializer, SetSerializer, SplitsSerializer
 
@@ -31,13 +32,14 @@ class Command(ProductCommand):
             add="put queries in",
             remove="take queries out",
             split="change the shares of dev and private",
+            retire="replace the released items that have leaked, or are saturated",
             delete="one that was never released; its queries stay",
             comment="add to its review",
             approve="approve it as it stands",
             waive="accept what an entry of the checklist lists",
             **{"request-changes": "keep it from being released until you approve it"},
         )
-        _list, create, _show, _changes, add, remove, split, _delete, *reviews = verbs
+        _list, create, _show, _changes, add, remove, split, _retire, _delete, *reviews = verbs
         for verb in verbs:
             verb.add_argument("project", metavar="PROJECT")
         for verb in verbs[1:]:
@@ -92,6 +94,8 @@ class Command(ProductCommand):
         if verb in ("add", "remove"):
             change = actions.add_to_set if verb == "add" else actions.remove_from_set
             change(self.actor, question_set, options["ids"])
+        elif verb == "retire":
+            actions.retire_from_set(self.actor, question_set)
         elif verb == "split":
             actions.split_set(
                 self.actor, question_set, **self._validated(SplitsSerializer, options)
@@ -120,10 +124,17 @@ class Command(ProductCommand):
             keys = ("name", "items", "available", "quota", "lacking")
             rows = (["" if share[key] is None else share[key] for key in keys] for share in shares)
             self.table([key.title() for key in keys], rows)
+            covered = result["coverage"]["categories"] + result["coverage"]["topics"]
+            if covered:
+                rows = (
+                    [each["name"], f"{each['of_set']:.0%}", f"{each['of_traffic']:.0%}"]
+                    for each in covered
+                )
+                self.table(["Category or topic", "Of the set", "Of the traffic"], rows)
             for event in status.events:
                 self.say(f"{event.user}: {event.kind} {event.entry} {opening(event.text, 300)}")
         short = [
-            f"{share['name']} ({share['lacking']})"
+            f"{share['name'] or 'uncategorised'} ({share['lacking']})"
             for share in shares
             if share["quota"] and share["lacking"]
         ]
@@ -133,6 +144,10 @@ class Command(ProductCommand):
             if entry.is_open:
                 must = " It must be cleared or waived." if entry.required else ""
                 self.warn(f"{entry.label} ({entry.name}): {listed(entry.found)}.{must}")
+        for reason, ids in result["retired"].items():
+            self.say(f"Retired for {reason}: {len(ids):,} (queries {listed(ids)}).")
+        for reason, ids in result["to_retire"].items():
+            self.warn(f"{REASONS[reason]}: {listed(ids)}. `set retire` replaces them.")
         if result["changes_requested"]:
             curators = ", ".join(result["changes_requested"])
             self.warn(f"Changes are requested by {curators}, who must approve it first.")
@@ -162,6 +177,11 @@ def _add_recipe_arguments(parser: ArgumentParser) -> None:
     add("--max-difficulty", type=float, metavar="X")
     add("--origin", choices=["real", "written"])
     add("--search", metavar="WORDS")
+    add("--where", action="append", metavar="KEY=VALUE", help="of the log's metadata")
+    add("--since", metavar="DAY", help="asked on or after, as in 2026-03-01")
+    add("--until", metavar="DAY", help="asked on or before")
+    add("--without", type=split_names, metavar=",".join(REASONS), help="retire such items")
+    add("--refill", action="store_true", help="each category, to its size in that release")
     add("--spread", action="store_true", help="take each category's topics in turn")
     for kind in ("category", "language"):
         add(

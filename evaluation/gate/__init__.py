@@ -1,0 +1,1 @@
+"""Deciding whether a candidate model may take a baseline's place."""

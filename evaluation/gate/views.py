@@ -1,0 +1,39 @@
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from benchwright.ui.forms import offer
+from benchwright.ui.pages import actor_of, paginate, refusals_on
+from evaluation.gate.deciding import gate
+from evaluation.gate.limits import Limits
+from evaluation.leaderboard.tables import Table
+from evaluation.leaderboard.views import table_page
+
+
+class GateForm(forms.Form):
+    baseline = forms.ChoiceField(label=_("Baseline"))
+    candidate = forms.ChoiceField(label=_("Candidate"))
+    max_drop = forms.FloatField(
+        label=_("Largest drop, out of 10"), min_value=0, initial=Limits.max_drop
+    )
+
+
+@table_page("gate")
+def gate_page(request: HttpRequest, table: Table) -> dict[str, Any]:
+    given = request.GET if "candidate" in request.GET else None
+    form = GateForm(given, initial={"candidate": table.models[-1:]})
+    for name in ("baseline", "candidate"):
+        offer(form, name, ((model, model) for model in table.models))
+    if form.is_valid():
+        with refusals_on(form):
+            result = gate(
+                actor_of(request),
+                table.release,
+                judge=table.key.judge,
+                split=table.key.split,
+                **form.cleaned_data,
+            )
+            return {"form": form, "result": result, "page": paginate(request, result["regressed"])}
+    return {"form": form}

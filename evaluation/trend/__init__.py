@@ -1,0 +1,1 @@
+"""Models over the versions: their scores on one scale, and what each change came from."""
