@@ -25,7 +25,7 @@ _OVERVIEW = {
     "Release": ["set", "release", "export", "verify", "publishing"],
     "Versions": ["adopt", "diff", "erratum", "withdraw"],
     "Evaluate": ["evaluate", "leaderboard", "runs", "submission", "rate", "agreement", "judge"],
-    "Report": ["suite"],
+    "Compare": ["trend", "rejudge", "gate", "suite"],
     "Operate": ["doctor", "backup", "restore"],
 }
 PRODUCT_COMMANDS = [name for names in _OVERVIEW.values() for name in names]

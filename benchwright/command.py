@@ -20,7 +20,6 @@ from rich.text import Text
 
 from benchwright.access import COMMAND_LINE, find_project
 from benchwright.chunks import MAX_COUNT
-from benchwright.database import confine_to
 from benchwright.database.outages import DATABASE_ERRORS, explain
 from benchwright.database.space import with_full_disk
 from benchwright.database.upgrading import data_location, prepare_home
@@ -116,20 +115,16 @@ class ProductCommand(BaseCommand):
             _discard_output()
         except (*DATABASE_ERRORS, DataError, OSError) as error:
             self._fail(explain(error), {})
-        finally:
-            confine_to(None)
 
     def project(self, options: Mapping[str, Any]) -> Project:
         slug = options["project"]
         try:
-            project = find_project(self.actor, slug)
+            return find_project(self.actor, slug)
         except NotFound:
             if Project.objects.exists():
                 raise
             message = f"There is no project “{slug}”, nor any other, in {data_location()}."
             raise NotFound(message) from None
-        confine_to(project.pk)
-        return project
 
     def say(self, line: str) -> None:
         """Print a line for people. With `--json` it goes to standard error."""

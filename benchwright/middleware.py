@@ -12,7 +12,6 @@ from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 from django.views import defaults
 
-from benchwright.database import NO_PROJECT, confine_to
 from benchwright.database.outages import DATABASE_ERRORS
 from benchwright.database.space import full_disk
 from benchwright.logs import request_facts
@@ -28,8 +27,6 @@ _CONTENT_SECURITY_POLICY = (
 _FOR_API_DOCS = _CONTENT_SECURITY_POLICY.replace(
     "style-src 'self'", "style-src 'self' 'unsafe-inline'"
 )
-# They write to no project, so they need not wait for any project's writers.
-_ACCOUNT_PAGES = {"login", "logout", "password_link", "account", "revoke_token"}
 
 
 class RequestMiddleware:
@@ -38,13 +35,9 @@ class RequestMiddleware:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         started = time.monotonic()
-        confine_to(None)
-        try:
-            # PostgreSQL cannot even look for text that has a NUL.
-            unstorable = "\0" in request.path or "%00" in request.META.get("QUERY_STRING", "")
-            response = _unstorable(request) if unstorable else self.get_response(request)
-        finally:
-            confine_to(None)
+        # PostgreSQL cannot even look for text that has a NUL.
+        unstorable = "\0" in request.path or "%00" in request.META.get("QUERY_STRING", "")
+        response = _unstorable(request) if unstorable else self.get_response(request)
         is_docs = request.resolver_match and request.resolver_match.url_name == "api_docs"
         response["Content-Security-Policy"] = _FOR_API_DOCS if is_docs else _CONTENT_SECURITY_POLICY
         if logger.isEnabledFor(logging.DEBUG):
@@ -54,10 +47,6 @@ class RequestMiddleware:
             }
             logger.debug("request", extra={"facts": request_facts(request) | facts})
         return response
-
-    def process_view(self, request: HttpRequest, *view: object) -> None:
-        if request.resolver_match and request.resolver_match.url_name in _ACCOUNT_PAGES:
-            confine_to(NO_PROJECT)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, DataError):

@@ -22,6 +22,7 @@ from benchwright.stages.base import Page
 from benchwright.stages.options import Switch
 from benchwright.ui.navigation import Section, Tab
 from benchwright.ui.pages import paginate
+from curation.inference.calls import Reader
 from curation.inference.one_model import OneModelJob
 from curation.inference.prompts import language_of, render_question
 from curation.inference.requests import ModelRequest
@@ -72,7 +73,8 @@ class DraftCriteriaJob(DraftJob):
 
     def request_for(self, query: Query, prompt: Prompt) -> ModelRequest:
         reminder = PROPOSAL_REMINDERS[language_of(query)]
-        return replace(super().request_for(query, prompt), read=read_proposals, reminder=reminder)
+        request = super().request_for(query, prompt)
+        return replace(request, read=Reader("proposals"), reminder=reminder)
 
     def apply(self, query: Query, reply: str) -> str:
         criteria = read_proposals(reply)

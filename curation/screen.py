@@ -24,6 +24,7 @@ from benchwright.stages.base import Page
 from benchwright.stages.options import Choices
 from benchwright.ui.navigation import Section, Tab
 from benchwright.ui.pages import paginate
+from curation.inference.calls import Reader
 from curation.inference.one_model import OneModelJob
 from curation.inference.prompts import language_of, render_question
 from curation.inference.requests import ModelRequest
@@ -66,7 +67,7 @@ class ScreenJob(OneModelJob):
         if content.history:
             messages = messages.with_paragraph(suitability.WITH_HISTORY[language])
         return ModelRequest(
-            self.purpose, query, messages, read=suitability.parse_opinion, reminder=reminder
+            self.purpose, query, messages, read=Reader("opinion"), reminder=reminder
         )
 
     def apply(self, query: Query, reply: str) -> str:

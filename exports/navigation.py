@@ -11,7 +11,7 @@ TABS = [
         "sets",
         Count(
             _("Sets not released yet"),
-            lambda project, _actor: project.sets.filter(releases=None).count(),
+            lambda project, _actor: project.sets.exclude(releases__is_published=True).count(),
             is_waiting=True,
         ),
     ),

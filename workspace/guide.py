@@ -11,6 +11,7 @@ from django.db.models import Sum
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.access import Actor, audit, require
+from benchwright.database.locks import lock_project
 from benchwright.models import Project, Role, User
 from benchwright.stages.options import options_form
 from benchwright.ui.forms import FoldingForm
@@ -60,6 +61,7 @@ def is_guided(project: Project) -> bool:
 
 @transaction.atomic
 def choose_taxonomy(actor: Actor, project: Project, taxonomy: str) -> None:
+    lock_project(project)
     require(actor, project, Role.CURATOR)
     if taxonomy == _OWN_LABELS:
         Project.objects.filter(pk=project.pk).update(keeps_own_labels=True)

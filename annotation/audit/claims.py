@@ -8,6 +8,7 @@ from annotation.checks.runner import in_scope, replace_findings
 from annotation.checks.text import claims
 from benchwright.items.messages import Messages
 from benchwright.judging import templates
+from curation.inference.calls import Reader
 from curation.inference.one_model import OneModelJob
 from curation.inference.prompts import language_of
 from curation.inference.requests import ModelRequest
@@ -36,9 +37,7 @@ class ReadClaims(OneModelJob):
         material = {name: claims.defuse(self._clean(text)) for name, text in texts.items()}
         messages = Messages.from_user(templates.render(prompt.text, {}, **material))
         reminder = claims.REMINDERS[language_of(query)]
-        return ModelRequest(
-            self.purpose, query, messages, read=claims.parse_claims, reminder=reminder
-        )
+        return ModelRequest(self.purpose, query, messages, read=Reader("claims"), reminder=reminder)
 
     def apply(self, query: Query, reply: str) -> str:
         checks = {claims.CONTRADICTED: EvidenceConflict(), claims.UNSUPPORTED: EvidenceWeak()}

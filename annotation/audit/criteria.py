@@ -11,6 +11,7 @@ from annotation.checks.runner import CheckRunner
 from annotation.models import CriteriaTrial, Policy
 from benchwright.access import Actor
 from benchwright.database.bulk import among
+from benchwright.database.locks import lock_project
 from benchwright.errors import Conflict, Refused
 from benchwright.items.criteria import tidy_criteria
 from benchwright.jobs.actions import start_job
@@ -39,6 +40,7 @@ def start_trial(
     actor: Actor, query: Query, reference: str, criteria: Sequence[Mapping[str, Any]]
 ) -> CriteriaTrial:
     """The caller has checked that the actor may work on the query. A try under way is joined."""
+    lock_project(query.project)
     project = query.project
     model = Policy.of(project).model
     if not model:

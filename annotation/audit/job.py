@@ -13,13 +13,17 @@ from annotation.checks.runner import QUICK, CheckRunner, in_scope, replace_findi
 from annotation.models import Policy
 from benchwright.database.bulk import among
 from benchwright.items.kinds import CODE_KINDS
+from benchwright.jobs.chunks import ChunkWork, Piece
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
+from benchwright.jobs.spreading import spread
 from benchwright.models import Project
+from benchwright.models.notices import notices_in, restored
 from curation.doubt import votes
 from curation.inference import runner
+from curation.inference.judges.checker import require_runtimes
 from curation.inference.spending import bill
-from curation.models import Finder, Finding, Query
+from curation.models import Finder, Finding, Query, Revision
 from curation.models.findings import FindingQuerySet
 from curation.queries.ordering import in_chunks
 
@@ -99,15 +103,34 @@ def _run_rules(lease: Lease, ids: list[int]) -> None:
 
 def _run_tests(lease: Lease, ids: list[int]) -> None:
     queries = Query.objects.filter(pk__in=among(ids), revision__kind__in=CODE_KINDS)
-    count = queries.count()
-    if not count:
+    revisions = list(queries.values_list("revision", flat=True))
+    if not revisions:
         return
-    lease.begin("testing", total=count)
-    for query in queries.select_related("revision"):
-        findings = trial_findings(query.current)
+    lease.begin("testing", total=len(revisions))
+    for revision_id, found in spread(lease, Trials, (Piece(pk, pk) for pk in revisions)):
+        findings = [
+            Finding(name=name, finder=Finder.TRIAL, note=restored(note, notices))
+            for name, note, notices in found
+        ]
         with lease.commit(advance=1):
-            if Query.objects.filter(pk=query.pk, revision=query.revision_id).exists():
+            # It may have been edited meanwhile.
+            current = Query.objects.filter(revisions=revision_id, revision=revision_id)
+            for query in current.select_related("revision"):
                 replace_findings(query, [Finder.TRIAL], findings)
+
+
+class Trials(ChunkWork):
+    """Runs one revision's own tests. Its result has each finding's name, note and notices."""
+
+    kind = "trials"
+
+    def do(self, piece: Piece) -> None:
+        revisions = Revision.objects.filter(pk=piece.payload)
+        if not self.feed.is_holder:
+            require_runtimes(revisions)
+        findings = trial_findings(revisions.get())
+        with self.feed.finish(piece, [(f.name, f.note, notices_in(f.note)) for f in findings]):
+            pass
 
 
 KIND = JobKind(

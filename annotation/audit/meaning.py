@@ -1,6 +1,6 @@
 """Having the NLI model read claims: in an audit, and in a job for what people have just typed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from django.conf import settings
@@ -12,16 +12,19 @@ from annotation.models import ClaimReading
 from benchwright.chunks import chunked
 from benchwright.entailment import Pair
 from benchwright.errors import Refused
+from benchwright.jobs.chunks import ChunkWork, Piece
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
+from benchwright.jobs.spreading import spread
 from benchwright.models import Job, JobState
 from benchwright.notices import Notice, sentences
+from curation.models import Query
 from curation.queries.ordering import in_chunks
 
 PHASES = {"loading": _("Loading %(subject)s"), "reading": _("Reading the claims")}
 
 # Enough to fill batches of equal length, and few enough that an editor's turn comes soon.
-_AT_ONCE = 100
+_AT_ONCE = 50
 
 
 def read_claims(lease: Lease, ids: Sequence[int]) -> None:
@@ -30,34 +33,61 @@ def read_claims(lease: Lease, ids: Sequence[int]) -> None:
         lease.warn(Notice("No NLI model is set, so only rules compared references and quotes."))
         return
     lease.begin("reading", total=len(ids))
-    for chunk in in_chunks(ids):
-        claims = (claim for query in chunk for claim in readings.claims_of(query.current.content))
-        if not _read(lease, {claim.pair for claim in claims}):
-            return
-        with lease.commit(advance=len(chunk)):
-            pass
+    seen: set[str] = set()
+    _read(lease, (piece for chunk in in_chunks(ids) for piece in _pieces_for(lease, chunk, seen)))
 
 
-def _read(lease: Lease, pairs: set[Pair]) -> bool:
-    """Read and store those that have no reading yet. False if the model cannot be had."""
-    # Imported here, so that other commands do not load NumPy.
-    from benchwright.entailment.model import nli_model
+def _pieces_for(lease: Lease, queries: list[Query], seen: set[str]) -> Iterator[Piece]:
+    """`seen` has the keys of the pairs in earlier pieces, which may not be stored yet."""
+    claims = (claim for query in queries for claim in readings.claims_of(query.current.content))
+    by_key = {readings.key_of(claim.pair): claim.pair for claim in claims}
+    pieces = _as_pieces(lease, {pair for key, pair in by_key.items() if key not in seen})
+    seen.update(by_key)
+    # The progress counts queries, so each piece stands for a share of them.
+    left = len(queries)
+    for piece in pieces:
+        piece.context = len(queries) // len(pieces)
+        left -= piece.context
+        yield piece
+    yield Piece(None, left)
 
+
+def _as_pieces(lease: Lease, pairs: set[Pair]) -> list[Piece]:
+    """Of those that have no reading yet."""
     unread = pairs - readings.stored_readings(lease.project, pairs).keys()
-    for batch in chunked(sorted(unread, key=lambda pair: len("".join(pair))), _AT_ONCE):
-        try:
-            found = nli_model(settings.NLI_MODEL).read(batch)
-        except Refused as refusal:
-            only_rules = Notice("Only rules compared references and quotes.")
-            lease.warn(sentences(str(refusal), only_rules))
-            return False
-        rows = [
-            ClaimReading(project=lease.project, key=readings.key_of(pair), **entailment._asdict())
-            for pair, entailment in zip(batch, found, strict=True)
-        ]
-        with lease.commit():
-            ClaimReading.objects.bulk_create(rows, ignore_conflicts=True)
+    by_length = sorted(unread, key=lambda pair: (len("".join(pair)), pair))
+    keyed = ([readings.key_of(pair), *pair] for pair in by_length)
+    return [
+        Piece({"model": settings.NLI_MODEL, "pairs": part}, 0) for part in chunked(keyed, _AT_ONCE)
+    ]
+
+
+def _read(lease: Lease, pieces: Iterable[Piece]) -> bool:
+    """False if the model cannot be had."""
+    try:
+        for count, _result in spread(lease, ClaimReader, pieces):
+            lease.count(count)
+    except Refused as refusal:
+        lease.warn(sentences(str(refusal), Notice("Only rules compared references and quotes.")))
+        return False
     return True
+
+
+class ClaimReader(ChunkWork):
+    kind = "entail"
+
+    def do(self, piece: Piece) -> None:
+        # Imported here, so that other commands do not load NumPy.
+        from benchwright.entailment.model import nli_model
+
+        pairs = {key: Pair(*texts) for key, *texts in piece.payload["pairs"]}
+        found = nli_model(piece.payload["model"]).read(list(pairs.values()))
+        rows = [
+            ClaimReading(project=self.project, key=key, **entailment._asdict())
+            for key, entailment in zip(pairs, found, strict=True)
+        ]
+        with self.feed.finish(piece):
+            ClaimReading.objects.bulk_create(rows, ignore_conflicts=True)
 
 
 def _work(lease: Lease) -> dict[str, Any]:
@@ -65,8 +95,8 @@ def _work(lease: Lease) -> dict[str, Any]:
     count = 0
     lease.begin("reading")
     # The newest first: someone is looking at those.
-    while settings.NLI_MODEL and (rows := list(waiting.order_by("-pk")[: _AT_ONCE // 4])):
-        if not _read(lease, {Pair(row.premise, row.claim) for row in rows}):
+    while settings.NLI_MODEL and (rows := list(waiting.order_by("-pk")[: _AT_ONCE // 2])):
+        if not _read(lease, _as_pieces(lease, {Pair(row.premise, row.claim) for row in rows})):
             break
         with lease.commit(advance=len(rows)):
             waiting.filter(pk__in=[row.pk for row in rows]).delete()

@@ -45,7 +45,9 @@ def _queue(policy: Policy) -> None:
 
 
 def _work(lease: Lease) -> dict[str, Any]:
-    newest_revision = Revision.objects.aggregate(last=Max("pk"))["last"]
+    # Under the project's lock, so that no submission with a lower id is still under way.
+    with lease.commit():
+        newest_revision = Revision.objects.aggregate(last=Max("pk"))["last"]
     ids = in_scope(lease.project, lease.options).sample(None)
     count_votes(lease, ids)
     return {"checked": len(ids), "through": newest_revision, **run_network_checks(lease, ids)}

@@ -14,6 +14,7 @@ from benchwright.chunks import chunked
 from benchwright.entailment import Entailment, Pair
 from benchwright.items.content import ItemContent
 from benchwright.items.kinds import ITEM_KINDS
+from benchwright.jobs.delivery import announce_job
 from benchwright.models import Job, Project
 from benchwright.text import digest
 
@@ -66,7 +67,9 @@ def request_readings(project: Project, pairs: Sequence[Pair], query_id: int | No
 
 
 def queue_reading(project: Project) -> None:
-    Job.objects.active().get_or_create(project=project, stage=JOB, defaults={"options": {}})
+    job, created = Job.objects.active().get_or_create(project=project, stage=JOB)
+    if created:
+        announce_job(job)
 
 
 def _lacked_the_model(job: Job) -> bool:

@@ -11,6 +11,7 @@ from annotation.models import Control, ControlState
 from annotation.revisions.actions import find_revision, text_of
 from benchwright.access import Actor, audit, require
 from benchwright.chunks import chunked
+from benchwright.database.locks import lock_project
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.models import Project, Role
 from curation.doubt.doubts import most_doubtful
@@ -26,6 +27,7 @@ def mark_control(
     actor: Actor, query: Query, flawed: bool, note: str = "", revision: int | None = None
 ) -> Control:
     """A query whose current text is marked as flawed is dropped, so that no set takes it."""
+    lock_project(query.project)
     project = query.project
     require(actor, project, Role.CURATOR)
     query.refresh_from_db()
@@ -91,6 +93,7 @@ def propose_controls(actor: Actor, project: Project, count: int) -> list[Control
         for number, (query, text) in enumerate(found[:count])
     ]
     with transaction.atomic():
+        lock_project(project)
         audit(actor, project, "control.propose", count=len(controls))
         return Control.objects.bulk_create(controls)
 
@@ -98,6 +101,7 @@ def propose_controls(actor: Actor, project: Project, count: int) -> list[Control
 @transaction.atomic
 def decide_controls(actor: Actor, project: Project, ids: Collection[int], approve: bool) -> int:
     """A retired one is no longer handed out, and the verdicts on it no longer count."""
+    lock_project(project)
     require(actor, project, Role.CURATOR)
     if not 0 < len(ids) <= MOST_AT_ONCE:
         raise Refused(_("Choose from 1 to %(most)d controls.") % {"most": MOST_AT_ONCE})

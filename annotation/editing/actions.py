@@ -21,6 +21,7 @@ from annotation.revisions.actions import (
 from annotation.tasks.opening import first_kind, new_task, open_tasks
 from annotation.tasks.outcomes import verdicts_on
 from benchwright.access import Actor, audit, require
+from benchwright.database.locks import lock_project
 from benchwright.errors import Conflict, Refused
 from benchwright.items.criteria import tidy_criteria
 from benchwright.items.history import tidy_history
@@ -38,6 +39,7 @@ def edit_query(actor: Actor, query: Query, revision: int, **fields: Any) -> Quer
     `revision` is the number of the revision that the curator read. If there is a newer one, this
     raises `Conflict`.
     """
+    lock_project(query.project)
     old = _require_current(actor, query, revision)
     fields |= kind_changes(old, fields.pop("kind", None), fields.pop("payload", None))
     if "category" in fields and fields["category"] != old.category:
@@ -65,6 +67,7 @@ def edit_query(actor: Actor, query: Query, revision: int, **fields: Any) -> Quer
 @transaction.atomic
 def restore_revision(actor: Actor, query: Query, revision: int, number: int) -> Query:
     """Copy the text of revision `number` into a new one. `revision` is as in `edit_query`."""
+    lock_project(query.project)
     current = _require_current(actor, query, revision)
     earlier = find_revision(query, number)
     if text_of(earlier) == text_of(current):
@@ -76,6 +79,7 @@ def restore_revision(actor: Actor, query: Query, revision: int, number: int) -> 
 @transaction.atomic
 def replace_finding(actor: Actor, finding: Finding) -> Query:
     """Put a placeholder where the flagged words are. This does not count as writing."""
+    lock_project(finding.project)
     require(actor, finding.project, Role.CURATOR)
     if not finding.placeholder:
         raise Refused(_("This flag has no placeholder; edit the query or drop it."))

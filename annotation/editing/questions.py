@@ -13,6 +13,7 @@ from annotation.checks.runner import CheckRunner, save_findings
 from annotation.evidence.sources import clean_evidences
 from annotation.revisions.actions import require_open_for_criteria
 from benchwright.access import Actor, audit, require
+from benchwright.database.locks import lock_project
 from benchwright.errors import Refused
 from benchwright.items.content import FIELDS, ItemContent
 from benchwright.items.criteria import tidy_criteria
@@ -56,6 +57,7 @@ def write_question(
     findings = check_question(check_runner, admitted.row.content.values(), trial=True)
     check_runner.refuse_blocked(findings, dismiss or {})
     with transaction.atomic():
+        lock_project(project)
         query, created = project.queries.get_or_create(
             fingerprint=fingerprint,
             defaults={

@@ -18,6 +18,7 @@ from annotation.library.passages import passages_of
 from annotation.models import Document, Passage
 from benchwright.access import Actor, audit, require, require_not_archived
 from benchwright.chunks import chunked, chunked_values
+from benchwright.database.locks import lock_project
 from benchwright.errors import NotFound, Refused
 from benchwright.jobs.actions import start_job
 from benchwright.models import Job, Project, Role
@@ -68,6 +69,7 @@ def add_documents(actor: Actor, project: Project, uploads: Sequence[Upload]) -> 
         # Cutting takes a while, so it is done before the transaction blocks other writers.
         passages = {name: _passages(name, texts[name].text) for name in new}
         with transaction.atomic():
+            lock_project(project)
             for name in new:
                 _save(project, name, texts[name], passages[name])
             if new:
@@ -100,6 +102,7 @@ def remove_document(actor: Actor, document: Document) -> list[int]:
     """Returns the queries that quote it, which are flagged."""
     project = document.project
     with transaction.atomic():
+        lock_project(project)
         require(actor, project, Role.CURATOR)
         audit(actor, project, "library.remove", document=document.pk)
         document.delete()
@@ -164,6 +167,7 @@ def _check_quotes(project: Project, names: Collection[str]) -> list[int]:
     flagged: set[int] = set()
     for chunk in chunked(ids, 20):
         with transaction.atomic():
+            lock_project(project)
             check_runner.check_again(citing.filter(pk__in=chunk).select_related("revision"))
         gone = Finding.objects.filter(query__in=chunk, name=QuoteGone.name).open()
         flagged.update(gone.values_list("query", flat=True))

@@ -12,6 +12,7 @@ from annotation.models.tasks import TaskQuerySet
 from annotation.tasks import eligibility
 from annotation.tasks.outcomes import RESERVATION
 from benchwright.access import Actor, audit, require, role_in
+from benchwright.database.locks import lock_project
 from benchwright.errors import Conflict, Refused
 from benchwright.models import Project, Role, User
 from curation.queries.actions import MAX_IDS
@@ -20,6 +21,7 @@ from curation.queries.actions import MAX_IDS
 @transaction.atomic
 def assign_tasks(actor: Actor, project: Project, ids: Collection[int], user: User | None) -> int:
     """Reserve the tasks for one person, or with None open them to all. Autosaves are kept."""
+    lock_project(project)
     tasks = _find(actor, project, ids)
     if user:
         taker = Actor(user, actor.entry_point)
@@ -46,6 +48,7 @@ def assign_tasks(actor: Actor, project: Project, ids: Collection[int], user: Use
 
 @transaction.atomic
 def put_first(actor: Actor, project: Project, ids: Collection[int]) -> int:
+    lock_project(project)
     tasks = _find(actor, project, ids)
     top = project.tasks.filter(state=TaskState.OPEN).aggregate(top=Max("priority"))["top"]
     # Also above any task that is made later: `new_task` gives at most 3.

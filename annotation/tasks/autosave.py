@@ -13,6 +13,7 @@ from annotation.tasks.comments import is_verifying
 from annotation.tasks.own_answers import autosave_of
 from annotation.tasks.queue import renew_lease
 from benchwright.access import Actor, require
+from benchwright.database.locks import lock_annotating
 from benchwright.errors import Conflict
 from benchwright.models import Role
 from curation.models import Reason, Revision
@@ -41,6 +42,7 @@ def save_autosave(
 
     `version` is the one that the client last read, and `client` tells a person's tabs apart.
     """
+    lock_annotating(task.project, actor.person, task.query_id)
     require(actor, task.project, Role.ANNOTATOR)
     task = Task.with_controls.select_related("query__revision", "revision").get(pk=task.pk)
     autosave = autosave_of(actor, task)

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from annotation.models import Comment, Task, TaskKind, TaskState
 from benchwright.access import Actor, audit, require
+from benchwright.database.locks import lock_annotating, lock_project
 from benchwright.errors import Conflict, Refused
 from benchwright.models import Role
 from curation.models import Query, Reason
@@ -27,6 +28,10 @@ class ShownComment:
 @transaction.atomic
 def add_comment(actor: Actor, query: Query, text: str, task: Task | None = None) -> Comment:
     """A curator comments on any query, and an annotator through a task that is or was theirs."""
+    if task:
+        lock_annotating(query.project, actor.person, query.pk)
+    else:
+        lock_project(query.project)
     require(actor, query.project, Role.ANNOTATOR if task else Role.CURATOR)
     if task and task.holder_id != actor.person.pk:
         raise Conflict(_("You do not hold this task."))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from annotation.models import Task, TaskKind
+from benchwright.database.locks import lock_counts
 from curation.models import Query
 
 
@@ -20,6 +21,8 @@ def new_task(query: Query, kind: TaskKind, **fields: Any) -> Task:
 
 def open_tasks(tasks: Sequence[Task]) -> None:
     Task.objects.bulk_create(tasks)
+    for project_id in {task.project_id for task in tasks}:
+        lock_counts(project_id)
     for kind in {task.kind for task in tasks}:
         ids = [task.query_id for task in tasks if task.kind == kind]
         Query.objects.filter(pk__in=ids).update(stage=kind)

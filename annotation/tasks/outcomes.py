@@ -11,6 +11,7 @@ from annotation.models import Policy, Review, Task, TaskKind, TaskState, Verdict
 from annotation.revisions.actions import as_written
 from annotation.tasks.opening import new_task, open_tasks
 from benchwright.access import Actor
+from benchwright.database.locks import lock_counts
 from benchwright.items.content import REFERENCE_FIELDS
 from benchwright.models import Role
 from curation.doubt.doubts import most_doubtful
@@ -96,6 +97,7 @@ def _decide(task: Task, reviews: Sequence[Review]) -> None:
 
 
 def _mark_verified(query: Query) -> None:
+    lock_counts(query.project_id)
     query.stage = Stage.VERIFIED
     query.save(update_fields=["stage"])
 

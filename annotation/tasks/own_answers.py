@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from annotation.models import Autosave, Task, TaskKind
 from benchwright.access import Actor, audit, require
+from benchwright.database.locks import lock_annotating
 from benchwright.errors import Conflict, Refused
 from benchwright.models import Role
 
@@ -24,6 +25,7 @@ def give_own_answer(
     actor: Actor, task: Task, answer: str, typed: Mapping[str, Any] | None = None
 ) -> None:
     """What is saved for their verdict stays, and `typed` is laid over it."""
+    lock_annotating(task.project, actor.person, task.query_id)
     require(actor, task.project, Role.ANNOTATOR)
     task.refresh_from_db()
     if not task.is_held_by(actor.user):

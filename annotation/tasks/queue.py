@@ -12,7 +12,7 @@ from annotation.models import Autosave, Skip, Task, TaskKind, TaskState
 from annotation.tasks import eligibility
 from annotation.tasks.control_tasks import MustPractise, control_instead
 from benchwright.access import Actor, audit, require, require_not_archived
-from benchwright.database import confine_to
+from benchwright.database.locks import lock_annotating
 from benchwright.errors import Conflict, NotFound
 from benchwright.models import Membership, Project, Role
 from curation.models import Query
@@ -27,7 +27,6 @@ def find_task(actor: Actor, task_id: int) -> Task:
     except Task.DoesNotExist:
         raise NotFound(_("Not found.")) from None
     require(actor, task.project, Role.ANNOTATOR)
-    confine_to(task.project_id)
     _share_rows(task)
     return task
 
@@ -139,15 +138,19 @@ def next_task(
     # Building querysets takes longer than running them, so it is done before the transaction.
     own = Task.with_controls.filter(holder=user, state=TaskState.OPEN).order_by()
     own_revisions = own.values_list("pk", "revision")
-    others = [tasks.exclude(_skipped_by(user.pk))]
+    # People who ask at the same moment each get another row, and none waits.
+    unlocked = tasks.select_for_update(skip_locked=True, no_key=True, of=["self"])
+    others = [unlocked.exclude(_skipped_by(user.pk))]
     if revisit:
-        others.append(tasks)
+        others.append(unlocked)
     with transaction.atomic():
+        lock_annotating(project, user)
         held = dict(own_revisions)
         # A task that was sent back or assigned has no revision until it is handed out.
         started = [pk for pk, revision in held.items() if revision]
         chosen = [pk for pk in held if pk == wanted]
-        own_first = [tasks.filter(pk__in=ids) for ids in (chosen, started, list(held)) if ids]
+        locked = tasks.select_for_update(no_key=True, of=["self"])
+        own_first = [locked.filter(pk__in=ids) for ids in (chosen, started, list(held)) if ids]
         if started and kind in ("", TaskKind.VERIFY):
             for control in own.filter(project=project).exclude(control=None)[:1]:
                 renew_lease(actor, control)
@@ -213,6 +216,7 @@ def renew_lease(actor: Actor, task: Task) -> None:
 @transaction.atomic
 def skip_task(actor: Actor, task: Task, reason: str = "") -> None:
     """Give the task back for someone else. What was typed for it is kept."""
+    lock_annotating(task.project, actor.person, task.query_id)
     require(actor, task.project, Role.ANNOTATOR)
     held = Task.with_controls.filter(pk=task.pk, state=TaskState.OPEN, holder=actor.person)
     # Nobody else can take a control's task. It keeps its holder, who is not given it again.

@@ -11,6 +11,7 @@ from annotation.audit.recheck import queue_recheck
 from annotation.checks.runner import CheckRunner, save_findings
 from annotation.models import Autosave, Policy, Review, Task, TaskKind, TaskState, Verdict
 from annotation.revisions.actions import (
+    CORRECTABLE,
     add_revision,
     as_written,
     changes_to_restore,
@@ -24,6 +25,7 @@ from annotation.tasks.outcomes import apply_verdict
 from annotation.tasks.own_answers import autosave_of
 from annotation.tasks.queue import reload_query
 from benchwright.access import Actor, audit, require
+from benchwright.database.locks import lock_annotating, lock_project
 from benchwright.errors import Conflict, Refused
 from benchwright.models import Role
 from benchwright.text import digest
@@ -48,14 +50,16 @@ def submit_reference(
         raise Refused(_("The reference is empty."))
     findings = check_runner.findings_for(task.query, content, trial=True)
     with transaction.atomic():
+        # A corrected question or category can undo merges, which changes other queries.
+        _lock(actor, task, alone=not changes.keys().isdisjoint([*CORRECTABLE, "kind", "payload"]))
         if _finish(actor, task, digest(changes)):
             check_runner.refuse_blocked(findings, dismiss or {})
             task.written = add_revision(actor.user, task.query, changes)
             task.save(update_fields=["written"])
             save_findings(actor, task.query, findings, dismiss or {})
             check_runner.request_readings(task.query_id)
-            open_tasks([new_task(task.query, TaskKind.VERIFY, round=task.round)])
             queue_recheck(check_runner.policy, task.query)
+            open_tasks([new_task(task.query, TaskKind.VERIFY, round=task.round)])
     return task
 
 
@@ -94,6 +98,8 @@ def submit_verdict(
     check_runner = CheckRunner(task.project)
     findings = findings_on(task, check_runner, content, trial=accepting)
     with transaction.atomic():
+        # An adjudicator may drop the query, or bring back another question.
+        _lock(actor, task, alone=adjudicating)
         own_answer = autosave_of(actor, task).own_answer
         if _finish(actor, task, digest(verdict, comment, version, *questioned)):
             answer_first = check_runner.policy.answer_first or task.answer_first
@@ -119,6 +125,7 @@ def submit_verdict(
 @transaction.atomic
 def report_task(actor: Actor, task: Task, reason: str) -> Task:
     """Tell a curator that the question cannot be answered."""
+    lock_annotating(task.project, actor.person, task.query_id)
     require(actor, task.project, Role.ANNOTATOR)
     if task.kind == TaskKind.ADJUDICATE:
         raise Refused(_("This task is a curator's already; drop the query instead."))
@@ -134,6 +141,13 @@ def report_task(actor: Actor, task: Task, reason: str) -> Task:
                 actor, policy, task, _add_review(actor, task, Verdict.UNANSWERABLE, reason)
             )
     return task
+
+
+def _lock(actor: Actor, task: Task, *, alone: bool) -> None:
+    if alone:
+        lock_project(task.project)
+    else:
+        lock_annotating(task.project, actor.person, task.query_id)
 
 
 def _require_holder(actor: Actor, task: Task) -> None:

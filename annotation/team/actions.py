@@ -14,6 +14,7 @@ from annotation.models import JoinLink
 from annotation.tasks.areas import require_areas, require_languages
 from benchwright.access import Actor, audit, require, role_in
 from benchwright.accounts.actions import LINK_LIFETIME, hash_secret, new_account, set_password
+from benchwright.database.locks import lock_project, lock_site
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.models import EntryPoint, Membership, Project, Role, User
 from benchwright.projects.actions import set_role
@@ -36,6 +37,7 @@ def set_member(
     languages: Sequence[str] | None = None,
 ) -> Membership:
     """What is not given stays as it is. A new member is an annotator for any task."""
+    lock_project(project)
     require(actor, project, Role.CURATOR)
     member = project.memberships.filter(user=user).first()
     if member is None or role not in (None, member.role):
@@ -55,6 +57,7 @@ def set_member(
 @transaction.atomic
 def add_member(actor: Actor, project: Project, user: User, role: Role) -> Membership:
     """Unlike `set_member`, this never changes the role of someone who has one."""
+    lock_project(project)
     require(actor, project, Role.CURATOR)
     member = project.memberships.filter(user=user).first()
     if member:
@@ -72,6 +75,7 @@ def create_join_link(
     languages: Sequence[str] = (),
     note: str = "",
 ) -> NewJoinLink:
+    lock_project(project)
     require(actor, project, Role.CURATOR)
     require_areas(project, areas)
     require_languages(languages)
@@ -97,6 +101,7 @@ def open_links(project: Project) -> QuerySet[JoinLink]:
 
 @transaction.atomic
 def revoke_link(actor: Actor, project: Project, link_id: int) -> None:
+    lock_project(project)
     require(actor, project, Role.CURATOR)
     deleted, _by_table = project.join_links.filter(pk=link_id).delete()
     if not deleted:
@@ -114,8 +119,10 @@ def find_link(secret: str) -> JoinLink:
 
 @transaction.atomic
 def join(secret: str, user: User) -> Project:
+    project = find_link(secret).project
+    lock_project(project)
+    # Again, as someone else may have used it while this waited.
     link = find_link(secret)
-    project = link.project
     given = {name: getattr(link, name) for name in ("role", "areas", "languages")}
     _member, created = Membership.objects.get_or_create(project=project, user=user, defaults=given)
     if not created:
@@ -127,6 +134,7 @@ def join(secret: str, user: User) -> Project:
 
 @transaction.atomic
 def sign_up(secret: str, name: str, password: str) -> User:
+    lock_site()
     find_link(secret)
     user = new_account(name)
     actor = Actor(user, EntryPoint.PAGE)

@@ -12,6 +12,7 @@ from annotation.models import Control, Policy
 from annotation.tasks.areas import require_areas
 from annotation.tasks.outcomes import close_surplus_verify_tasks
 from benchwright.access import Actor, audit, require
+from benchwright.database.locks import lock_project
 from benchwright.errors import Forbidden, Refused
 from benchwright.model_settings.actions import find_model
 from benchwright.models import Project, Role
@@ -23,6 +24,7 @@ FOR_ADMINISTRATORS = {"fetch", "private_hosts"}
 
 @transaction.atomic
 def set_policy(actor: Actor, project: Project, **given: Any) -> Policy:
+    lock_project(project)
     require(actor, project, Role.CURATOR)
     policy = Policy.of(project)
     changes = {name: value for name, value in given.items() if value != getattr(policy, name)}

@@ -12,6 +12,7 @@ from annotation.tasks.outcomes import most_doubtful_share
 from benchwright.access import Actor, audit, require
 from benchwright.chunks import chunked
 from benchwright.database.bulk import among
+from benchwright.database.locks import lock_project
 from benchwright.models import Project, Role, User
 from curation.models import Finding, Query, Reason, Stage
 
@@ -40,6 +41,7 @@ def preview_reverification(actor: Actor, project: Project, user: User | None) ->
 @transaction.atomic
 def reverify(actor: Actor, project: Project, user: User | None) -> Reverification:
     """With a `user`, their acceptances stop counting, also on items that are still in work."""
+    lock_project(project)
     require(actor, project, Role.CURATOR)
     short = _short_of_verifiers(project, user)
     result = _described(project, list(short))

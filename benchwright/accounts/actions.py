@@ -17,6 +17,7 @@ from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require_admin, role_in
 from benchwright.accounts.throttling import clear_attempts
+from benchwright.database.locks import lock_site
 from benchwright.errors import Conflict, Forbidden, NotFound, Refused
 from benchwright.models import ApiToken, EntryPoint, Invitation, Project, Role, User
 from benchwright.projects.actions import set_role
@@ -63,6 +64,7 @@ def find_user(name: str, *, or_disabled: bool = False) -> User:
 @transaction.atomic
 def create_account(actor: Actor, name: str) -> User:
     """Find the account of that name, or create one with no password, token or role."""
+    lock_site()
     require_admin(actor)
     user = User.objects.filter(username=User.normalize_username(name)).first()
     if user is None:
@@ -94,6 +96,7 @@ def add_user(
     admin: bool = False,
 ) -> Credentials:
     """Create an account with no password, or give a known one the role. Takes no right away."""
+    lock_site()
     created = not User.objects.filter(username=User.normalize_username(name)).exists()
     user = create_account(actor, name)
     if not user.is_active:
@@ -112,6 +115,7 @@ def add_user(
 @transaction.atomic
 def disable_user(actor: Actor, user: User) -> None:
     """Revoke its credentials and its administrator's rights. Its work and its name stay."""
+    lock_site()
     require_admin(actor)
     if actor.user == user:
         raise Refused(_("You cannot disable your own account."))
@@ -124,6 +128,7 @@ def disable_user(actor: Actor, user: User) -> None:
 @transaction.atomic
 def reset_user(actor: Actor, user: User) -> str:
     """End the account's password, sessions and tokens. Returns a new password link's path."""
+    lock_site()
     require_admin(actor)
     if actor.user == user:
         raise Refused(_("Change your own password on the page of your account."))
@@ -142,6 +147,7 @@ def _revoke_credentials(user: User) -> None:
 
 @transaction.atomic
 def create_token(actor: Actor, user: User) -> str:
+    lock_site()
     if actor.user != user:
         require_admin(actor)
     secret = f"bw_{secrets.token_urlsafe(32)}"
@@ -152,6 +158,7 @@ def create_token(actor: Actor, user: User) -> str:
 
 @transaction.atomic
 def revoke_token(actor: Actor, token_id: int) -> None:
+    lock_site()
     deleted, _rows = ApiToken.objects.filter(pk=token_id, user=actor.person).delete()
     if not deleted:
         raise NotFound(_("Not found."))
@@ -181,6 +188,7 @@ def user_of_password_link(secret: str) -> User:
 
 @transaction.atomic
 def use_password_link(secret: str, password: str) -> User:
+    lock_site()
     user = user_of_password_link(secret)
     set_password(Actor(user, EntryPoint.PAGE), user, password)
     return user
@@ -188,6 +196,7 @@ def use_password_link(secret: str, password: str) -> User:
 
 @transaction.atomic
 def set_password(actor: Actor, user: User, password: str) -> None:
+    lock_site()
     if actor.user != user:
         require_admin(actor)
     user.set_password(password)

@@ -17,7 +17,6 @@ from rest_framework.serializers import Serializer
 from benchwright.access import Actor, find_project, require, visible_projects
 from benchwright.api.fields import refuse_unknown
 from benchwright.api.parameters import IGNORED_HEADER, WatchedQuery, header_value
-from benchwright.database import confine_to
 from benchwright.models import EntryPoint, Project, Role, User
 
 M = TypeVar("M", bound=Model)
@@ -52,7 +51,6 @@ class ApiView(GenericAPIView[Any]):
     def project(self) -> Project:
         project = find_project(self.actor, self.kwargs["slug"])
         require(self.actor, project, self.role)
-        confine_to(project.pk)
         return project
 
     def find(self, rows: QuerySet[M]) -> M:
@@ -61,7 +59,6 @@ class ApiView(GenericAPIView[Any]):
         row = get_object_or_404(visible, pk=self.kwargs["id"])
         project: Project = getattr(row, "project")  # noqa: B009 (untyped on Model)
         require(self.actor, project, self.role)
-        confine_to(project.pk)
         return row
 
     def read(

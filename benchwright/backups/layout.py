@@ -25,6 +25,7 @@ _DJANGO_APPS = ("auth", "contenttypes", "sessions")
 LEFT_OUT = {
     *("benchwright_storedfile", "benchwright_storedblock", "benchwright_worker"),
     *("benchwright_pace", "benchwright_signinattempt", "curation_tally"),
+    *("benchwright_chunk", "benchwright_callslots", "benchwright_reservation"),
     *("benchwright_user_groups", "benchwright_user_user_permissions"),
 }
 

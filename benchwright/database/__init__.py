@@ -2,14 +2,28 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, Protocol, cast
+from typing import Any, NamedTuple, Protocol, cast
 
 import django.db
 
 
+class Lock(NamedTuple):
+    scope: int
+    id: int
+    shared: bool = False
+
+
 class Backend(Protocol):
-    # The only project that this thread writes to, if that is known. See `confine_to`.
-    project_id: int | None
+    def take_locks(self, locks: Sequence[Lock]) -> None:
+        """In this order, until the transaction ends. Use the functions of `locks.py`."""
+
+    def wake(self, channel: str) -> None:
+        """When this transaction commits, end the `sleep` of whoever is listening."""
+
+    def listening(self, channel: str) -> AbstractContextManager[None]: ...
+
+    def sleep(self, seconds: float) -> None:
+        """It may end sooner."""
 
     def open_even_if_full(self) -> None:
         """Call it before the first query, so that a backup can read a database on a full disk."""
@@ -48,15 +62,3 @@ class Backend(Protocol):
 
 
 backend = cast(Backend, django.db.connection)
-
-
-# For what writes to no project at all, such as signing in.
-NO_PROJECT = -1
-
-
-def confine_to(project_id: int | None) -> None:
-    """Declare that this thread writes only to one project, until its request or job ends.
-
-    On PostgreSQL it then waits only for that project's other writers.
-    """
-    backend.project_id = project_id

@@ -7,10 +7,12 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
+from benchwright.database.locks import lock_project
 from benchwright.errors import Conflict
+from benchwright.jobs.delivery import announce_job
 from benchwright.jobs.lease import CALLING_PHASES, GRACE, LEASE
 from benchwright.jobs.registry import JOB_KINDS, incidental_stages
-from benchwright.models import Job, JobState, Project, Role
+from benchwright.models import Chunk, EntryPoint, Job, JobState, Project, Role
 from benchwright.models.notices import notices_in
 
 
@@ -37,6 +39,7 @@ def start_job(
     role: Role = Role.CURATOR,
 ) -> Job:
     """Queue a stage. Asking again for what is already under way returns that job."""
+    lock_project(project)
     require(actor, project, role)
     job, created = Job.objects.active().get_or_create(
         project=project,
@@ -51,6 +54,7 @@ def start_job(
     )
     if created:
         audit(actor, project, "job.start", job=job.pk, stage=stage)
+        _announce(actor, job)
     elif job.options != options:
         raise StageBusy(job)
     return job
@@ -59,6 +63,7 @@ def start_job(
 @transaction.atomic
 def cancel_job(actor: Actor, job: Job) -> Job:
     """Take the lease away. The holder notices at its next chunk, which it can no longer commit."""
+    lock_project(job.project)
     require(actor, job.project, Role.CURATOR)
     job_and_steps = Job.objects.active().filter(Q(pk=job.pk) | Q(parent=job))
     now = timezone.now()
@@ -70,6 +75,7 @@ def cancel_job(actor: Actor, job: Job) -> Job:
         run_after=earliest_start, state=JobState.CANCELLED, lease="", finished_at=now
     ):
         raise Conflict(_("Job %(id)d has already ended.") % {"id": job.pk})
+    Chunk.objects.filter(Q(job=job) | Q(job__parent=job)).withdraw()
     audit(actor, job.project, "job.cancel", job=job.pk, stage=job.stage)
     job.refresh_from_db()
     return job
@@ -77,6 +83,7 @@ def cancel_job(actor: Actor, job: Job) -> Job:
 
 @transaction.atomic
 def resume_job(actor: Actor, job: Job) -> Job:
+    lock_project(job.project)
     require(actor, job.project, Role.CURATOR)
     # A job that calls models, or has steps, raises again the warnings that still hold. An import
     # skips the rows that it has read, so its warnings about them must stay.
@@ -99,6 +106,7 @@ def resume_job(actor: Actor, job: Job) -> Job:
     if not resumed:
         raise Conflict(_("Only a cancelled or failed job can be resumed."))
     audit(actor, job.project, "job.resume", job=job.pk, stage=job.stage)
+    _announce(actor, job)
     job.refresh_from_db()
     return job
 
@@ -109,6 +117,12 @@ def require_idle(project: Project, but: str = "") -> None:
     job = Job.objects.active().filter(project=project).exclude(harmless).first()
     if job:
         raise Conflict(_busy_message(job))
+
+
+def _announce(actor: Actor, job: Job) -> None:
+    """A command runs its own job, and a job its own steps."""
+    if actor.entry_point in (EntryPoint.PAGE, EntryPoint.API):
+        announce_job(job)
 
 
 def _earliest_start(job: Job) -> datetime:

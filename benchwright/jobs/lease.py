@@ -3,7 +3,7 @@
 import secrets
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from typing import Any
@@ -14,7 +14,8 @@ from django.utils import timezone
 
 from benchwright.access import Actor
 from benchwright.database import backend
-from benchwright.models import EntryPoint, Job, JobState
+from benchwright.database.locks import lock_curating, lock_project
+from benchwright.models import EntryPoint, Job, JobState, Project
 from benchwright.models.notices import notices_in
 
 LEASE = timedelta(seconds=15)
@@ -82,31 +83,12 @@ class Lease:
             self.renew()
 
     @contextmanager
-    def heartbeat(self) -> Iterator[None]:
-        stop = threading.Event()
-
-        def beat() -> None:
-            with suppress(LeaseLost):
-                while not stop.wait(HEARTBEAT_SECONDS):
-                    try:
-                        self.renew()
-                    except Error:
-                        # No reason to give up: the next beat may get through.
-                        connection.close()
-            connection.close()
-
-        thread = threading.Thread(target=beat, daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
-            stop.set()
-            thread.join()
-
-    @contextmanager
-    def commit(self, *, advance: int = 0) -> Iterator[None]:
+    def commit(
+        self, *, advance: int = 0, lock: Callable[[Project], None] = lock_project
+    ) -> Iterator[None]:
         """A transaction that holds one chunk's results, the checkpoint and the progress."""
         with transaction.atomic():
+            lock(self.project)
             self.renew()
             yield
             # Only attempts that get nowhere count against the job, so restarts do not fail it.
@@ -121,6 +103,11 @@ class Lease:
         if time.monotonic() - self._statistics_refreshed_at > _STATISTICS_SECONDS:
             backend.refresh_statistics()
             self._statistics_refreshed_at = time.monotonic()
+
+    def count(self, done: int) -> None:
+        """Progress in work whose results are stored already."""
+        with self.commit(advance=done, lock=lock_curating):
+            pass
 
     def begin(self, phase: str, *, total: int = 0, done: int = 0, subject: str = "") -> None:
         """Start a phase, which has its own progress bar."""
@@ -160,6 +147,30 @@ class Lease:
             lease="",
             finished_at=timezone.now(),
         )
+
+
+@contextmanager
+def heartbeat(renew: Callable[[], None]) -> Iterator[None]:
+    """Keep a lease from another thread, however long the work inside takes."""
+    stop = threading.Event()
+
+    def beat() -> None:
+        with suppress(LeaseLost):
+            while not stop.wait(HEARTBEAT_SECONDS):
+                try:
+                    renew()
+                except Error:
+                    # No reason to give up: the next beat may get through.
+                    connection.close()
+        connection.close()
+
+    thread = threading.Thread(target=beat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
 
 
 def _expires_soon(end: datetime) -> bool:

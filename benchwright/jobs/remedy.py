@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, require
+from benchwright.database.locks import lock_project
 from benchwright.errors import Refused
 from benchwright.jobs.actions import resume_job, start_job
 from benchwright.models import Job, JobState, Role
@@ -19,6 +20,7 @@ def remedy_job(actor: Actor, job: Job, *, retry: bool = False, budget: float | N
 
     Returns the job that does so: this one, or a new one if this one is done.
     """
+    lock_project(job.project)
     require(actor, job.project, Role.CURATOR)
     # A step goes on with the steps after it.
     if job.parent and not job.parent.is_active:

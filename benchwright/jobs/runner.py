@@ -9,12 +9,15 @@ from typing import Any, NamedTuple
 from django.db import transaction
 
 from benchwright.access import audit
-from benchwright.database import backend, confine_to
+from benchwright.database import backend
+from benchwright.database.locks import lock_project
 from benchwright.database.outages import DATABASE_ERRORS, connection_was_lost, explain, reconnect
 from benchwright.database.space import with_full_disk
 from benchwright.errors import Refused
-from benchwright.jobs.lease import Lease, LeaseLost
+from benchwright.jobs.delivery import announce_job
+from benchwright.jobs.lease import Lease, LeaseLost, heartbeat
 from benchwright.jobs.registry import JOB_KINDS, Queue
+from benchwright.jobs.spreading import clear_leftovers
 from benchwright.models import Job, JobState
 from benchwright.notices import Notice
 
@@ -26,6 +29,8 @@ logger = logging.getLogger(__name__)
 
 # The queues whose jobs this process runs. A worker may narrow them; a command runs all.
 _served = set(Queue)
+# The ids of the jobs that this process is running.
+_held: list[int] = []
 
 
 class _JobOutcome(NamedTuple):
@@ -42,6 +47,10 @@ def serves(queue: Queue) -> bool:
     return queue in _served
 
 
+def holds(job_id: int) -> bool:
+    return job_id in _held
+
+
 def run_job(job_id: int) -> None:
     """Run the job if nobody holds it. Calling this twice, or for a finished job, does nothing."""
     lease = Lease.claim(job_id)
@@ -49,14 +58,15 @@ def run_job(job_id: int) -> None:
         return
     facts = {"job": job_id, "stage": lease.job.stage, "attempt": lease.job.attempts}
     logger.info("job.started", extra={"facts": facts})
-    outer = backend.project_id
-    confine_to(lease.project.pk)
+    _held.append(job_id)
     try:
-        with suppress(LeaseLost), lease.heartbeat():
+        with suppress(LeaseLost), heartbeat(lease.renew):
             result, error = _attempt(lease)
             state = JobState.FAILED if error else JobState.DONE
             with transaction.atomic():
+                lock_project(lease.project)
                 lease.finish(state, result, error)
+                lease.job.chunks.all().withdraw()
                 audit(lease.actor, lease.project, f"job.{state}", job=job_id, stage=lease.job.stage)
             logger.info(f"job.{state}", extra={"facts": facts})
             after = JOB_KINDS[lease.job.stage].after
@@ -64,7 +74,7 @@ def run_job(job_id: int) -> None:
                 after(lease.job)
             backend.refresh_statistics()
     finally:
-        confine_to(outer)
+        _held.remove(job_id)
 
 
 def _attempt(lease: Lease) -> _JobOutcome:
@@ -75,6 +85,7 @@ def _attempt(lease: Lease) -> _JobOutcome:
         )
         return _JobOutcome({}, message)
     try:
+        clear_leftovers(lease)
         return _JobOutcome(dict(JOB_KINDS[lease.job.stage].work(lease)))
     except (LeaseLost, KeyboardInterrupt):
         lease.end_grace_period()
@@ -97,6 +108,8 @@ def _attempt(lease: Lease) -> _JobOutcome:
 
 def run_to_end(job: Job) -> Job:
     """See a job to its end: run it here, or follow its holder and take over if that one dies."""
+    if not serves(JOB_KINDS[job.stage].queue):
+        announce_job(job)
     while True:
         try:
             if serves(JOB_KINDS[job.stage].queue) and Job.objects.due().filter(pk=job.pk).exists():

@@ -1,70 +1,65 @@
-"""The Celery worker, and the poller that feeds it the ids of due jobs."""
+"""The Celery worker, and the poller that finds the jobs for which no message came."""
 
 import logging
 import os
-import socket
 import threading
 import time
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import timedelta
 
-from celery import Celery, signals
+from celery import signals
 from django.conf import settings
 from django.db import Error, connection
 from django.utils import timezone
 
-from benchwright.database import NO_PROJECT, confine_to
-from benchwright.jobs import runner
-from benchwright.jobs.broker import broker_error, default_tls, require_known_options
+from benchwright.jobs import delivery, helping, runner
+from benchwright.jobs.broker import broker_error, require_known_options
 from benchwright.jobs.machine import OK, worker_checks
 from benchwright.jobs.registry import JOB_KINDS, Queue
 from benchwright.models import Job, Worker
 from benchwright.models.notices import notices_in
 
-# For each queue, so that hours of model calls keep no import waiting.
+# For each queue, so that hours of model calls keep no import waiting. As many again help with jobs
+# that others hold.
 THREADS = 4
 # A due job is sent again after this long, in case its message was lost or its holder died.
 RESEND_SECONDS = 5
+# With a broker, the table is read only for lost messages, dead holders and jobs that had to wait.
+_RECOVERY_SECONDS = 1
 _HEALTH_CHECK_SECONDS = 30
-_NAME = f"{socket.gethostname()[:150]}:{os.getpid()}"
+_NAME = Worker.name_here()
 
 logger = logging.getLogger(__name__)
 
-app = Celery("benchwright", broker=settings.BROKER_URL or "memory://localhost/")
-if settings.BROKER_URL:
-    _transport_options: dict[str, float] = {"socket_connect_timeout": 3, "socket_timeout": 10}
-else:
-    _transport_options = {"polling_interval": 0.1}
-app.conf.update(
-    broker_transport_options=_transport_options,
-    broker_use_ssl=default_tls(),
-    broker_connection_max_retries=None,
-    broker_connection_retry_on_startup=True,
-    task_ignore_result=True,
-    task_publish_retry=False,
-    worker_cancel_long_running_tasks_on_connection_loss=False,
-    worker_enable_remote_control=False,
-    worker_prefetch_multiplier=1,
-    worker_redirect_stdouts=False,
-)
+app = delivery.celery_app()
 
-_slots = {queue: threading.BoundedSemaphore(THREADS) for queue in Queue}
+_job_slots = {queue: threading.BoundedSemaphore(THREADS) for queue in Queue}
+_chunk_slots = {queue: threading.BoundedSemaphore(THREADS) for queue in Queue}
 
 
-@app.task(name="benchwright.run_job")
+@app.task(name=delivery.RUN_JOB)
 def run_job_task(job_id: int, queue: str) -> None:
-    slot = _slots[Queue(queue)]
-    if not slot.acquire(blocking=False):
-        # All of the queue's threads are busy. The job stays due, and is sent again.
+    _in_slot(_job_slots[Queue(queue)], job_id, lambda: runner.run_job(job_id))
+
+
+@app.task(name=delivery.RUN_CHUNK)
+def run_chunk_task(job_id: int, kind: str, queue: str) -> None:
+    if not runner.holds(job_id):
+        _in_slot(_chunk_slots[Queue(queue)], job_id, lambda: helping.help_with(job_id, kind))
+
+
+def _in_slot(slots: threading.BoundedSemaphore, job_id: int, run: Callable[[], None]) -> None:
+    if not slots.acquire(blocking=False):
+        # All of the queue's threads are busy. The work still waits in the table.
         return
     try:
-        runner.run_job(job_id)
+        run()
     except Error:
         logger.exception("job.interrupted", extra={"facts": {"job": job_id}})
     finally:
-        slot.release()
+        slots.release()
         connection.close()
 
 
@@ -89,14 +84,13 @@ def work(queues: Sequence[Queue]) -> None:
     require_known_options()
     runner.serve_only(queues)
     logger.info("worker.started", extra={"facts": {"queues": list(queues)}})
-    # Jobs are found in the database, so the broker may lose messages, and only workers use it.
     threading.Thread(target=_Poller(queues).run, daemon=True).start()
     # Threads, because a child that is forked after torch has computed anything hangs.
     app.Worker(
         hostname=_NAME,
         pool="threads",
         # One spare thread, to drop the messages for which a queue has no free slot.
-        concurrency=THREADS * len(queues) + 1,
+        concurrency=2 * THREADS * len(queues) + 1,
         queues=[queue.channel for queue in queues],
         quiet=True,
         without_gossip=True,
@@ -122,7 +116,6 @@ class _Poller:
         self._failed_checks = [check for check in worker_checks(self._queues) if check.state != OK]
 
     def run(self) -> None:
-        confine_to(NO_PROJECT)
         while True:
             try:
                 self._send_due()
@@ -132,7 +125,7 @@ class _Poller:
                 logger.exception("worker.no_database")
                 connection.close()
                 time.sleep(2)
-            time.sleep(runner.POLL_SECONDS)
+            time.sleep(_RECOVERY_SECONDS if settings.BROKER_URL else runner.POLL_SECONDS)
 
     def _send_due(self) -> None:
         now = time.monotonic()
@@ -143,11 +136,7 @@ class _Poller:
         for job_id, stage in due.values_list("pk", "stage"):
             if job_id not in self._sent:
                 self._sent[job_id] = now
-                queue = JOB_KINDS[stage].queue
-                try:
-                    run_job_task.apply_async((job_id, queue.value), queue=queue.channel)
-                # Each transport has errors of its own.
-                except Exception:
+                if not delivery.send(delivery.RUN_JOB, JOB_KINDS[stage].queue, job_id):
                     self._note_broker(reached=False)
                     return
 
@@ -173,6 +162,5 @@ class _Poller:
 
 
 def _unregister() -> None:
-    confine_to(NO_PROJECT)
     with suppress(Error):
         Worker.objects.filter(name=_NAME).delete()

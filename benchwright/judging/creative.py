@@ -20,20 +20,23 @@ _MAKES = (
     "write|compose|draft|create|craft|invent|make up|come up with|think of|generate|suggest"
     "|give me|tell me|tell an?|pen|continue|i (?:need|want|would like)"
 )
+# After one of these, a word for a work is no longer what is asked for.
+_OTHER_SUBJECT = "the|this|of|for|in|to|that|which|how|what|why|who|help"
 _CHINESE_WORKS = (
     "诗|词|绝句|对联|下联|歌|故事|小说|童话|寓言|剧本|台词|对话|脚本|段子|笑话|谜语|相声|散文|作文|文章"
-    "|文案|广告|标语|口号|标题|名字|昵称|信|邮件|情书|祝福|贺词|祝酒|致辞|稿|检讨|日记|游记|观后感"
-    "|读后感|心得|总结|评语|朋友圈|推文|点子|创意|策划|方案|大纲|自我介绍|邀请函|通知|描写|话"
+    "|文案|广告|标语|口号|标题|名字|昵称|(?<![通可相自置诚迷])信(?![息号用任道度仰])"
+    "|邮件|情书|祝福|贺词|祝酒|致辞|稿|检讨|日记|游记|观后感"
+    "|读后感|心得|总结|评语|朋友圈|推文|点子|创意|策划|方案|大纲|自我介绍|邀请函|通知|描写|(?<![电会])话"
 )
 _CREATIVE = re.compile(
-    rf"\b(?:{_MAKES})\b(?:(?! (?:the|of|for|in|to|that|which)\b)[^.?!\n]){{0,50}}?"
+    rf"\b(?:{_MAKES})\b(?:(?! (?:{_OTHER_SUBJECT})\b)[^.?!\n]){{0,50}}?"
     rf"\b(?:{_WORKS})s?\b"
     rf"|^an? (?:\w+ ){{0,2}}(?:poem|haiku|sonnet|limerick|story|song|joke|toast) (?:about|on|for)\b"
     r"|\brole-? ?play|\bpretend (?:to be|you|that you|we)|\b(?:let.?s|shall we|can we) play\b"
     r"|\b(?:speak|talk|reply|respond|stay) (?:to me )?(?:as|like|in character)\b"
     r"|\bimagine (?:you are|you.re|that you)|\bbrainstorm|\bplay (?:the (?:role|part) of|an?) "
     r"|\bwhat(?:.s| is) your (?:opinion|favou?rite)|\bwhat do you think (?:of|about)"
-    rf"|(?:写|创作|编|作一|拟|起草|生成|构思|想几?个|起几?个|取几?个|讲一?个|来一?[首个段]|策划|设计)"
+    rf"|(?:写|创作|编(?![码译程号辑])|作一|拟|起草|生成|构思|想几?个|起几?个|取几?个|讲一?个|来一?[首个段]|策划|设计)"
     rf"(?![出的了过])[^,。?!\n]{{0,30}}?(?:{_CHINESE_WORKS})(?!的?(?:作者|是|出自|有哪))"
     r"|[写作做]出?一[篇封份首]|续写|仿写|扩写|仿照|[起取]个?名|命名建议|头脑风暴"
     r"|扮演|假装你|你将?来?模[仿拟]|请模[仿拟]|(?:假设|假如|想象(?:一下,?)?|现在)你(?:现在)?是"

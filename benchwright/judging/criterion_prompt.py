@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,7 +32,9 @@ _NO = r"false|no|not met|unmet|否|[不未]满足|不符合"
 _GAP = r"""[\s*_`\\"'“”‘’]{0,6}"""
 # A value that is followed by another, as in the form to fill in, is no verdict.
 _VALUE = rf"(?:(?P<no>{_NO})|{_YES})(?![^\W\d])(?!{_GAP}(?:or\b|或|[/|]))"
-_LABELLED = re.compile(rf"(?<![a-z_])(?:{_KEYS}){_GAP}(?P<colon>[:：=]){_GAP}{_VALUE}", re.I)
+# "Not met: true" says the opposite, so such a label is none.
+_NOT_DENIED = r"(?<![a-z_不未])(?<!not )(?<!没有)"
+_LABELLED = re.compile(rf"{_NOT_DENIED}(?:{_KEYS}){_GAP}(?P<colon>[:：=]){_GAP}{_VALUE}", re.I)
 _BARE = re.compile(rf"{_GAP}{_VALUE}[.。!]?{_GAP}", re.I)
 _REASON_KEYS = ("reason", "explanation", "理由")
 _OBJECT_START = re.compile(r'\{(?=\s*")')
@@ -61,24 +63,35 @@ class CriterionPrompt:
         return f"{_REMINDERS[self.language]}\n{_FORMATS[self.language]}"
 
     def read(self, reply: str) -> CriterionVerdict:
-        """The last verdict that is the judge's own. Raises `Unreadable`."""
-        graded = "\0".join(self._graded_texts.values())
-        planted = list(_objects_in(graded))
-        own = (each for each in _objects_in(reply) if each not in planted)
-        verdicts = [verdict for each in own if (verdict := _verdict_in(each))]
-        if verdicts:
-            return verdicts[-1]
-        # Outside JSON, a quoted verdict cannot be told from the judge's own.
-        labelled = [] if _LABELLED.search(graded) else list(_LABELLED.finditer(reply))
-        found = labelled[-1] if labelled else _BARE.fullmatch(reply)
-        if found is None:
-            raise Unreadable(Notice("The reply does not say whether the criterion is met."))
-        return {"met": not found["no"], "reason": reply.strip()}
+        return read_met(reply, self.graded)
+
+    @property
+    def graded(self) -> list[str]:
+        """The texts in which a verdict may have been planted."""
+        return list(self._graded_texts.values())
 
     @property
     def _graded_texts(self) -> dict[str, str]:
         question = self.item.in_context(self.language)
         return {"question": question, "answer": self.answer, "criterion": self.criterion}
+
+
+def read_met(reply: str, graded_texts: Sequence[str]) -> CriterionVerdict:
+    """The last verdict that is the judge's own. Raises `Unreadable`."""
+    graded = "\0".join(graded_texts)
+    planted = list(_objects_in(graded))
+    own = [each for each in _objects_in(reply) if each not in planted]
+    verdicts = [verdict for each in own if (verdict := _verdict_in(each))]
+    if verdicts:
+        return verdicts[-1]
+    # Outside JSON, a quoted verdict cannot be told from the judge's own. Nor does a remark in the
+    # reason stand in for a verdict that was left open.
+    is_unclear = _LABELLED.search(graded) or any("met" in each for each in own)
+    labelled = [] if is_unclear else list(_LABELLED.finditer(reply))
+    found = labelled[-1] if labelled else _BARE.fullmatch(reply)
+    if found is None:
+        raise Unreadable(Notice("The reply does not say whether the criterion is met."))
+    return {"met": not found["no"], "reason": reply.strip()}
 
 
 def read_proposals(reply: str) -> Criteria:

@@ -50,13 +50,18 @@ class JudgePrompt:
 
     def read(self, reply: str) -> Verdict:
         """Raises `Unreadable`. The dimensions that were asked for come back under their ids."""
-        verdict = parse_verdict(reply, [*self._graded_texts.values()])
+        verdict = parse_verdict(reply, self.graded)
         ids = {}
         for dimension in self.dimensions:
             for name in (dimension.id, *dimension.names.values()):
                 ids[_key(name)] = dimension.id
         scores = {_key(name): score for name, score in verdict.dimensions.items()}
         return Verdict(verdict.score, {ids[key]: scores[key] for key in ids if key in scores})
+
+    @property
+    def graded(self) -> list[str]:
+        """The texts in which a verdict may have been planted."""
+        return list(self._graded_texts.values())
 
     @property
     def _graded_texts(self) -> dict[str, str]:

@@ -7,12 +7,13 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require_admin
+from benchwright.database.locks import lock_site
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.items.messages import Messages
 from benchwright.llm.local import LocalModel
 from benchwright.llm.replies import ChatRequest, Reply, Status
 from benchwright.model_settings.options import OPTIONS, configure
-from benchwright.model_settings.pacing import reserve_call
+from benchwright.model_settings.pacing import reserve_call, unshared
 from benchwright.models import LanguageModel
 from benchwright.notices import Notice, quoted, sentences
 
@@ -23,6 +24,7 @@ _TEST_REQUEST = ChatRequest(Messages.from_user(TEST_QUESTION))
 @transaction.atomic
 def add_model(actor: Actor, name: str, **options: Any) -> LanguageModel:
     """Register a model. Nothing is downloaded or called."""
+    lock_site()
     require_admin(actor)
     model = LanguageModel(name=name)
     configure(model, options)
@@ -38,6 +40,7 @@ def add_model(actor: Actor, name: str, **options: Any) -> LanguageModel:
 
 @transaction.atomic
 def edit_model(actor: Actor, name: str, **options: Any) -> LanguageModel:
+    lock_site()
     require_admin(actor)
     model = find_model(name)
     configure(model, options)
@@ -56,6 +59,7 @@ def find_model(name: str) -> LanguageModel:
 @transaction.atomic
 def remove_model(actor: Actor, name: str) -> None:
     """Forget a model's settings. Its answers and ratings stay."""
+    lock_site()
     require_admin(actor)
     model = find_model(name)
     audit(actor, None, "model.remove", model=model.pk)
@@ -93,7 +97,8 @@ def _call_once(model: LanguageModel) -> Reply:
     from benchwright.llm.calling import Caller
     from benchwright.llm.remote import ModelUnusable
 
-    with closing(Caller(replace(model.endpoint, retries=0), reserve_call)) as caller:
+    # A test must not wait behind a job's calls.
+    with closing(Caller(replace(model.endpoint, retries=0), reserve_call, unshared)) as caller:
         try:
             return caller.submit(_TEST_REQUEST).result()
         except ModelUnusable as error:

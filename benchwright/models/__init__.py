@@ -2,6 +2,7 @@
 
 from benchwright.models.accounts import ApiToken, Invitation, SignInAttempt, User
 from benchwright.models.audit import AuditEvent, EntryPoint
+from benchwright.models.chunks import CallSlots, Chunk, ChunkState, Reservation
 from benchwright.models.files import StoredFile
 from benchwright.models.jobs import Job, JobState, Worker
 from benchwright.models.llm import LanguageModel, Pace
@@ -10,6 +11,9 @@ from benchwright.models.projects import Membership, Project, Role
 __all__ = [
     "ApiToken",
     "AuditEvent",
+    "CallSlots",
+    "Chunk",
+    "ChunkState",
     "EntryPoint",
     "Invitation",
     "Job",
@@ -18,6 +22,7 @@ __all__ = [
     "Membership",
     "Pace",
     "Project",
+    "Reservation",
     "Role",
     "SignInAttempt",
     "StoredFile",

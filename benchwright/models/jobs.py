@@ -1,3 +1,5 @@
+import os
+import socket
 from datetime import timedelta
 
 from django.db import models
@@ -145,3 +147,8 @@ class Worker(models.Model):
 
     class Meta:
         ordering = ["name"]
+
+    @staticmethod
+    def name_here() -> str:
+        """The name that this process has, if it is a worker."""
+        return f"{socket.gethostname()[:150]}:{os.getpid()}"

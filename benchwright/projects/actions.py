@@ -5,6 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require, require_admin
+from benchwright.database.locks import lock_project, lock_site
 from benchwright.errors import Conflict, Refused
 from benchwright.jobs.actions import cancel_job, require_idle
 from benchwright.models import Membership, Project, Role, User
@@ -12,6 +13,7 @@ from benchwright.models import Membership, Project, Role, User
 
 @transaction.atomic
 def create_project(actor: Actor, slug: str, name: str = "") -> Project:
+    lock_site()
     require_admin(actor)
     if not re.fullmatch(r"\w[\w-]{0,63}", slug):
         raise Refused(_("A project's short name has 1 to 64 letters, digits, - or _."))
@@ -28,6 +30,7 @@ def edit_project(
     actor: Actor, project: Project, *, name: str | None = None, archived: bool | None = None
 ) -> Project:
     """Rename, archive or restore it. Its short name stays, as links and scripts have it."""
+    lock_project(project)
     require(actor, project, Role.CURATOR)
     if name is not None:
         _require_title(name)
@@ -52,6 +55,7 @@ def _require_title(name: str) -> None:
 
 @transaction.atomic
 def set_role(actor: Actor, project: Project, user: User, role: Role) -> Membership:
+    lock_project(project)
     require(actor, project, Role.CURATOR)
     if role != Role.CURATOR:
         _require_another_curator(actor, project, user)
@@ -64,6 +68,7 @@ def set_role(actor: Actor, project: Project, user: User, role: Role) -> Membersh
 
 @transaction.atomic
 def remove_member(actor: Actor, project: Project, user: User) -> None:
+    lock_project(project)
     require(actor, project, Role.CURATOR)
     _require_another_curator(actor, project, user)
     deleted, _rows = project.memberships.filter(user=user).delete()

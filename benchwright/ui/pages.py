@@ -18,7 +18,6 @@ from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, find_project, require, visible_projects
 from benchwright.chunks import pages_of
-from benchwright.database import confine_to
 from benchwright.errors import Forbidden, Refused
 from benchwright.models import EntryPoint, Role, User
 from benchwright.notices import worded
@@ -45,7 +44,6 @@ def project_page(role: Role = Role.CURATOR) -> Callable[[View], View]:
             actor = actor_of(request)
             project = find_project(actor, slug)
             require(actor, project, role)
-            confine_to(project.pk)
             # If a job ends while the view reads, the page is partly out of date. Such a job is
             # still shown as running, so that its progress bar reloads the page.
             under_way = set(project.jobs.active().order_by().values_list("pk", flat=True))

@@ -8,6 +8,7 @@ from django.db.models import F
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
+from benchwright.database.locks import lock_project
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.jobs.actions import require_idle
 from benchwright.models import Project, Role
@@ -24,6 +25,7 @@ FOLLOWERS: set[Callable[[Project, str, str], None]] = set()
 @transaction.atomic
 def load_taxonomy(actor: Actor, project: Project, taxonomy: Any) -> None:
     """Replace it with a built-in one, given by name, or with parsed JSON."""
+    lock_project(project)
     require(actor, project, Role.CURATOR)
     project.categories.all().delete()
     store_taxonomy(project, built_in_taxonomy(taxonomy) if isinstance(taxonomy, str) else taxonomy)
@@ -44,6 +46,7 @@ def find_category(project: Project, category: str, subcategory: str = "") -> Cat
 @transaction.atomic
 def save_category(actor: Actor, entry: Category, name: str, **fields: Any) -> Category:
     """Add the entry, or change it."""
+    lock_project(entry.project)
     require(actor, entry.project, Role.CURATOR)
     name = name.strip()
     if not 0 < len(name) <= MAX_LABEL_CHARACTERS:
@@ -63,6 +66,7 @@ def save_category(actor: Actor, entry: Category, name: str, **fields: Any) -> Ca
 
 @transaction.atomic
 def delete_category(actor: Actor, entry: Category) -> None:
+    lock_project(entry.project)
     require(actor, entry.project, Role.CURATOR)
     _record_edit(actor, entry.project, "taxonomy.delete", category=entry.pk)
     entry.delete()

@@ -146,15 +146,14 @@ def _accuracy(lease: Lease, tested: list[Example], others: list[Example]) -> dic
 
 def _label(lease: Lease, examples: list[Example], targets: list[tuple[int, str]]) -> None:
     texts = [example.text for example in examples] + [text for _id, text in targets]
-    matrix = vectors.embed(lease, texts, throughout=True)
+    vectors.store_missing(lease, texts, throughout=True)
     lease.begin("learning")
-    labeller = Labeller(examples, matrix[: len(examples)])
+    labeller = Labeller(examples, vectors.read(lease, texts[: len(examples)], throughout=True))
     lease.begin("labelling", total=len(targets))
-    for chunk in chunked(enumerate(targets, len(examples))):
-        rows = [row for row, _target in chunk]
-        labels = labeller.label([texts[row] for row in rows], matrix[rows])
-        ids = [pk for _row, (pk, _text) in chunk]
-        by_id = dict(zip(ids, labels, strict=True))
+    for chunk in map(dict, chunked(targets)):
+        part = list(chunk.values())
+        labels = labeller.label(part, vectors.read(lease, part, throughout=True))
+        by_id = dict(zip(chunk, labels, strict=True))
         with lease.commit(advance=len(chunk)):
             # Read again: a person may have reached the query since.
             queries = _unlabelled(lease).filter(pk__in=by_id).select_related("revision")

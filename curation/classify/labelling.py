@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
 from benchwright.chunks import chunked_rows
+from benchwright.database.locks import lock_project
 from benchwright.errors import Conflict, Refused
 from benchwright.jobs.actions import start_job
 from benchwright.models import Project, Role
@@ -53,6 +54,7 @@ def label_queries(
     as_a_topic: bool = False,
 ) -> Labelled:
     """Set or confirm the queries' category. `create` adds it to a taxonomy that lacks it."""
+    lock_project(project)
     require(actor, project, Role.CURATOR)
     category = category.strip()
     subcategory = subcategory.strip()

@@ -8,6 +8,7 @@ from django.db.models import Sum
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
+from benchwright.database.locks import lock_project
 from benchwright.errors import NotFound
 from benchwright.jobs.actions import require_idle
 from benchwright.models import Project, Role
@@ -78,6 +79,7 @@ def candidates_of(project: Project) -> list[Candidate]:
 @transaction.atomic
 def map_labels(actor: Actor, project: Project, choices: Mapping[str, Target | None]) -> Mapped:
     """Relabel the queries, and those of later logs. None takes a label's mapping back."""
+    lock_project(project)
     require(actor, project, Role.CURATOR)
     # A running stage holds the old labels in memory.
     require_idle(project)

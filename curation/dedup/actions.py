@@ -3,6 +3,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
+from benchwright.database.locks import lock_project
 from benchwright.errors import Conflict
 from benchwright.models import Role
 from curation.dedup.clusters import keep_priority, merge_by_hand
@@ -15,6 +16,7 @@ from curation.queries.inheritance import undo_inheritance
 
 @transaction.atomic
 def decide_pair(actor: Actor, pair: Pair, decision: Decision) -> Pair:
+    lock_project(pair.project)
     require(actor, pair.project, Role.CURATOR)
     # While both queries are kept, a person may change their mind.
     both_kept = Pair.objects.filter(pk=pair.pk, query__dropped="", match__dropped="")
@@ -36,6 +38,7 @@ def decide_pair(actor: Actor, pair: Pair, decision: Decision) -> Pair:
 @transaction.atomic
 def reopen_pair(actor: Actor, pair: Pair) -> Pair:
     """Take a decision back, with the merge that it made."""
+    lock_project(pair.project)
     require(actor, pair.project, Role.CURATOR)
     decided = Pair.objects.filter(pk=pair.pk).exclude(decision="")
     if not decided.update(decision="", decided_by=None, decided_at=None, guess=""):

@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
+from benchwright.database.locks import lock_project
 from benchwright.errors import Conflict, Refused
 from benchwright.models import Project, Role
 from curation.dedup.folding import exact_key
@@ -51,6 +52,7 @@ def merge_by_hand(actor: Actor, queries: Sequence[Query], kept: Query, score: fl
 @transaction.atomic
 def make_representative(actor: Actor, query: Query) -> Query:
     """Keep this query in the place of the one that it was merged into."""
+    lock_project(query.project)
     require(actor, query.project, Role.CURATOR)
     query.refresh_from_db()
     head = query.duplicate_of
@@ -69,6 +71,7 @@ def make_representative(actor: Actor, query: Query) -> Query:
 @transaction.atomic
 def split_cluster(actor: Actor, project: Project, ids: Collection[int]) -> Query:
     """Move merged queries, with their exact copies, to a cluster of their own. Returns its head."""
+    lock_project(project)
     require(actor, project, Role.CURATOR)
     chosen = list(find_queries(project, ids).select_related("revision"))
     head = chosen[0].duplicate_of

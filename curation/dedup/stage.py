@@ -10,6 +10,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.access import Actor, audit, require
+from benchwright.database.locks import lock_project
 from benchwright.diffing import mark_differences
 from benchwright.errors import Refused
 from benchwright.jobs.actions import StageBusy, start_job
@@ -106,6 +107,7 @@ class DedupStage(BaseStage[DedupOptions]):
         # Outside the transaction, as it reads and stores the files.
         job_options = self.job_options(project, options)
         with transaction.atomic():
+            lock_project(project)
             if options.merge_translations is not None:
                 _set_translations(actor, project, options.merge_translations)
             return start_job(actor, project, self.job.name, job_options)

@@ -41,8 +41,7 @@ def ask_everyone(
     calls.run(scoring.judge_plans())
     lease.begin("scoring", total=len(scoring.sample))
     outcome = Outcome()
-    for results in scoring.results():
-        ratings = scoring.rate(results)
+    for results, ratings in scoring.rated(lease):
         scored = [result for result in results if len(result.ratings) >= scoring.quorum(result)]
         disputes = [(result, dissenting_answer(result)) for result in scored if is_whole_panel]
         with lease.commit(advance=len(results)):

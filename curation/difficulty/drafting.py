@@ -49,6 +49,9 @@ class Drafter:
                         replies[query.pk] = attempts.usable
                     else:
                         obstacles[query.pk] = obstacle(self._name, attempts.latest)
+            else:
+                for pk, failed in self._all_recorded(asked).items():
+                    obstacles[pk] = obstacle(self._name, failed)
             with lease.commit():
                 # Read again: people have gone on working.
                 unchanged = _lacking(self._project).filter(revision__in=[q.current for q in chunk])
@@ -61,13 +64,12 @@ class Drafter:
         return self._job.request(query)
 
     def _recorded(self, queries: Sequence[Query]) -> dict[int, Answer]:
+        found = self._all_recorded(queries)
+        return {pk: answer for pk, answer in found.items() if answer.status == Status.OK}
+
+    def _all_recorded(self, queries: Sequence[Query]) -> dict[int, Answer]:
         found = find_answers(self._project, [PanelMember(self._name, None)], queries)
-        return {
-            pk: answer
-            for pk, answers in found.items()
-            for answer in answers.values()
-            if answer.status == Status.OK
-        }
+        return {pk: answer for pk, answers in found.items() for answer in answers.values()}
 
     def _take(self, query: Query, reply: Answer) -> None:
         # A recorded reply may still have its reasoning.

@@ -12,6 +12,7 @@ from curation.difficulty.drafting import Drafter
 from curation.difficulty.panel import PanelMember
 from curation.difficulty.scoring import Scoring
 from curation.difficulty.selection import share_to_ask
+from curation.inference.judges.local import LocalJudge
 from curation.inference.judges.model import ModelJudge
 from curation.inference.requests import ModelRequest, calls_due
 from curation.inference.spending import Estimate, Spend, bill, estimate, usual_output
@@ -61,9 +62,9 @@ def estimate_difficulty(project: Project, options: Mapping[str, Any]) -> Difficu
     for model, plan in scoring.answer_plans().items():
         due = calls_due(project, model, plan(), retry=retry)
         asked[model] = {
-            call.request.query.pk: call.estimated_tokens
+            call.query_id: call.estimated_tokens
             for call in due
-            if not (model.name == name and call.request.query.pk in drafted)
+            if not (model.name == name and call.query_id in drafted)
         }
         spends.append(estimate(project, model, Purpose.ANSWER, asked[model].values()))
     judge = scoring.judge
@@ -71,7 +72,7 @@ def estimate_difficulty(project: Project, options: Mapping[str, Any]) -> Difficu
         prompts = _judge_prompt_sizes(scoring, judge, asked, retry, drafted)
         spends.append(estimate(project, judge.model, Purpose.JUDGE, prompts))
     full = bill(drafting + spends)
-    thrifty = bill(drafting + _thriftily(scoring, spends, options["keep"]))
+    thrifty = bill(drafting + _thriftily(scoring, spends, options, drafted))
     chosen = thrifty if options.get("thrifty") else full
     chosen["calls"] = {member.name: 0 for member in scoring.panel} | chosen["calls"]
     return {
@@ -83,10 +84,19 @@ def estimate_difficulty(project: Project, options: Mapping[str, Any]) -> Difficu
     }
 
 
-def _thriftily(scoring: Scoring, spends: list[Spend], keep: float) -> list[Spend]:
+def _thriftily(
+    scoring: Scoring, spends: list[Spend], options: Mapping[str, Any], drafted: set[int]
+) -> list[Spend]:
+    keep = options["keep"]
     panel = cheapest_first(scoring.project, scoring.panel)
     shares = {each.name: share_to_ask(keep, len(panel), at) for at, each in enumerate(panel)}
     queries = len(scoring.sample)
+    # The first answer ranks nothing if it is the draft, or if there is nothing to compare it with.
+    unranked = len(drafted) if panel[0].name == options.get("draft_with") else 0
+    if isinstance(scoring.judge, LocalJudge) and not unranked:
+        unranked = scoring.revisions.filter(reference="").count() - len(drafted)
+    if len(panel) > 1 and unranked > 0:
+        shares[panel[1].name] += (1 - shares[panel[1].name]) * unranked / queries
     reduced = []
     for spend in spends:
         if spend.purpose == Purpose.ANSWER:

@@ -22,7 +22,7 @@ from curation.inference import runner
 from curation.inference.judges.checker import require_runtimes
 from curation.inference.prompts import pin_prompts
 from curation.inference.requests import summarise_obstacles
-from curation.models import Basis, DifficultyRun, Query, Stage
+from curation.models import Basis, DifficultyRun, Query, Source, Stage
 from curation.models.queries import UNROUTED
 from curation.queries.drops import undo_drops
 
@@ -48,7 +48,7 @@ def work(lease: Lease) -> dict[str, Any]:
             raise Refused(Notice("No query could be scored: %(causes)s.", causes=causes))
         if causes:
             lease.warn(Notice("Not scored, and so not routed: %(causes)s.", causes=causes))
-        run = _store_run(lease, scored)
+        run = _store_run(lease, scored, scoring.source)
         _store_scores(lease, run, scored)
         _store_unranked(lease, run, scoring.unranked)
         votes.count_votes(lease, list(scored))
@@ -95,11 +95,13 @@ def _leave_unscored(lease: Lease, ids: list[int], *, replace: bool) -> None:
             queries.update(stage=Stage.UNSCORED, difficulty_basis="", **_NO_SCORE)
 
 
-def _store_run(lease: Lease, scored: dict[int, PanelScores]) -> DifficultyRun:
+def _store_run(
+    lease: Lease, scored: dict[int, PanelScores], source: Source | None
+) -> DifficultyRun:
     options = lease.options
     runs = lease.project.difficulty_runs
     fields = {name: options[name] for name in ("judge", "keep", "by", "quorum")}
-    fields.update(panel=options["models"], scored=len(scored), source=options.get("source", ""))
+    fields.update(panel=options["models"], scored=len(scored), source=source.pk if source else "")
     # A thrifty run's last member saw only hard queries, so all are compared on those.
     complete = (each.scores for each in scored.values() if not each.answers)
     fields["strengths"] = selection.strengths_of(complete)

@@ -8,6 +8,7 @@ from typing import Any
 
 from benchwright.chunks import chunked
 from benchwright.database.bulk import among
+from benchwright.jobs.lease import Lease
 from benchwright.llm.replies import Status
 from benchwright.models import LanguageModel, Project
 from benchwright.notices import Notice
@@ -21,13 +22,14 @@ from curation.difficulty.panel import (
 from curation.difficulty.unranked import creative_among
 from curation.drafters import drafters_of
 from curation.inference.judges.cases import Case, RatingOrObstacle
-from curation.inference.judges.checker import SLOW_CHUNK, needs_judge, rate_all, runs_code
+from curation.inference.judges.checker import SLOW_CHUNK, needs_judge, runs_code
 from curation.inference.judges.choosing import find_judge
 from curation.inference.judges.local import LocalJudge
 from curation.inference.judges.model import ModelJudge
+from curation.inference.judges.rating import rate_in_chunks
 from curation.inference.requests import ModelRequest, is_usable, obstacle
 from curation.inference.runner import Plan
-from curation.models import Answer, Query, Rating, Revision
+from curation.models import Answer, Query, Rating, Revision, SourceKind
 from curation.models.answers import RECORDED
 from curation.queries.ordering import in_chunks
 
@@ -66,8 +68,11 @@ class Scoring:
         self._retry: bool = options["retry"]
         self.judge = find_judge(project, self._rater)
         queries = project.queries.contenders()
-        if source := options.get("source"):
-            queries = queries.filter(source_file__name=source)
+        # Each month's log may have the same name, so it stands for the newest that added rows.
+        files = project.sources.filter(kind=SourceKind.QUERIES, added__gt=0, undone_at=None)
+        self.source = files.filter(name=options.get("source", "")).order_by("pk").last()
+        if options.get("source"):
+            queries = queries.filter(source_file=self.source) if self.source else queries.none()
         drawn = queries.sample(options["sample"])
         # Nobody is asked these, as the builtin scorer could only count their wording.
         self.unranked = creative_among(drawn) if isinstance(self.judge, LocalJudge) else []
@@ -113,20 +118,22 @@ class Scoring:
                 for query in chunk
             ]
 
-    def rate(self, results: list[PanelResult]) -> list[RatingOrObstacle]:
-        """Fill in the judge's ratings. The caller saves the new ones."""
-        due = [
-            (result, case) for result in results if self.has_quorum(result) for case in result.cases
-        ]
-        if not self.judge or not due:
-            return []
-        ratings = rate_all(self.judge, [case for _result, case in due])
-        for (result, _case), rating in zip(due, ratings, strict=True):
-            if isinstance(rating, str):
-                result.obstacles.append(rating)
-            else:
-                result.ratings[rating.model] = rating
-        return ratings
+    def rated(self, lease: Lease) -> Iterator[tuple[list[PanelResult], list[RatingOrObstacle]]]:
+        """`results` with the judge's ratings filled in. The caller saves the new ones."""
+        batches = (
+            (results, [case for _result, case in self._due(results)]) for results in self.results()
+        )
+        for results, ratings in rate_in_chunks(lease, self.judge, batches):
+            for (result, _case), rating in zip(self._due(results), ratings, strict=True):
+                if isinstance(rating, str):
+                    result.obstacles.append(rating)
+                else:
+                    result.ratings[rating.model] = rating
+            yield results, ratings
+
+    def _due(self, results: list[PanelResult]) -> list[tuple[PanelResult, Case]]:
+        worth_rating = filter(self.has_quorum, results) if self.judge else []
+        return [(result, case) for result in worth_rating for case in result.cases]
 
     def has_quorum(self, result: PanelResult) -> bool:
         """Whether paying the judge can lead to a difficulty."""

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
 from benchwright.database.bulk import among
+from benchwright.database.locks import lock_project
 from benchwright.errors import Refused
 from benchwright.judging.votes import doubt_from
 from benchwright.models import JobState, Project, Role
@@ -83,6 +84,7 @@ def most_doubtful(project: Project, among_queries: Q | None = None) -> dict[int,
 @transaction.atomic
 def clear_doubt(actor: Actor, query: Query, reason: str) -> None:
     """A curator has found the reference right, whatever the panel and the checks say."""
+    lock_project(query.project)
     project = query.project
     require(actor, project, Role.CURATOR)
     if not reason.strip():

@@ -14,6 +14,7 @@ from benchwright.access import Actor, audit, require
 from benchwright.chunks import chunked, chunked_values
 from benchwright.database import backend
 from benchwright.database.bulk import among
+from benchwright.database.locks import lock_project
 from benchwright.errors import Conflict
 from benchwright.jobs.actions import require_idle
 from benchwright.models import Project, Role
@@ -46,6 +47,10 @@ class Traces:
     sharing: list[int]
 
     @property
+    def in_metadata(self) -> list[Quote]:
+        return [quote for quote in self.quotes if quote.place.model is Query]
+
+    @property
     def later_ids(self) -> list[int]:
         return [query.pk for query in self.later_turns.queries]
 
@@ -73,7 +78,9 @@ class ErasurePlan:
     @cached_property
     def all_versions(self) -> list[str]:
         """With those that hold another query that quotes it."""
-        return self._versions(self.traces.revisions)
+        quotes = self.traces.in_metadata
+        found = (each.versions_with_metadata(quotes) for each in ERASERS.values())
+        return sorted(set(self._versions(self.traces.revisions)).union(*found))
 
     @cached_property
     def traces(self) -> Traces:
@@ -148,6 +155,7 @@ def erase_query(actor: Actor, query: Query) -> dict[str, Any]:
     report = plan.report(with_words=False)
     traces = plan.traces
     with transaction.atomic():
+        lock_project(query.project)
         # A running stage holds the text in memory, and would write it back.
         require_idle(project)
         if project.jobs.order_by("pk").values_list("pk", "finished_at").last() != last_job:
@@ -160,6 +168,7 @@ def erase_query(actor: Actor, query: Query) -> dict[str, Any]:
         Finding.objects.filter(overlap__in=among(traces.overlaps)).delete()
         for eraser in ERASERS.values():
             eraser.follow(actor, traces.revisions)
+            eraser.follow_metadata(actor, traces.in_metadata)
             eraser.erase(actor, project, plan.ids)
         for chunk in chunked(plan.ids):
             _drop(actor, chunk)
@@ -177,6 +186,7 @@ def erase_query(actor: Actor, query: Query) -> dict[str, Any]:
 @transaction.atomic
 def purge_originals(actor: Actor, project: Project) -> int:
     """Delete the originals, and any uploads that are still held. There is no undo."""
+    lock_project(project)
     require(actor, project, Role.CURATOR)
     require_idle(project)
     count, _rows = Original.objects.filter(query__project=project).delete()

@@ -16,7 +16,7 @@ from benchwright.models import Job, Project
 from benchwright.text import copy_key, fold
 from curation.erasure.identity import contexts_of, questions_of, with_texts
 from curation.erasure.own_words import WRITTEN_ANSWER
-from curation.erasure.quotes import Place, Reach
+from curation.erasure.quotes import Place, Quote, Reach
 from curation.erasure.turns import own_messages
 from curation.log_templates.stored import templates_of
 from curation.models import (
@@ -70,6 +70,13 @@ class Eraser:
 
     def follow(self, actor: Actor, before: Sequence[Revision]) -> None:
         """Called inside the transaction, once these revisions have lost the words."""
+
+    def versions_with_metadata(self, quotes: Sequence[Quote]) -> list[str]:
+        """The releases that hold the words as other queries' metadata."""
+        return []
+
+    def follow_metadata(self, actor: Actor, quotes: Sequence[Quote]) -> None:
+        """Called inside the transaction, to take the words out of copies of that metadata."""
 
 
 ERASERS: dict[type[Eraser], Eraser] = {}

@@ -1,24 +1,21 @@
 """Sending calls to several remote models at once, and storing each reply as it arrives."""
 
 import time
-from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, deque
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, closing
-from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
 
-from django.db import transaction
-
-from benchwright.database.bulk import among
-from benchwright.jobs.lease import GRACE, Lease
+from benchwright.errors import Refused
+from benchwright.jobs.chunks import ChunkWork, Feed, Piece
+from benchwright.jobs.lease import GRACE
 from benchwright.llm.replies import Reply
-from benchwright.model_settings.pacing import reserve_call
-from benchwright.models import Job, LanguageModel
+from benchwright.model_settings.pacing import reserve_call, share_slots
+from benchwright.models import LanguageModel
 from benchwright.notices import Notice
-from curation.inference.requests import Call, OverBudget
-from curation.inference.spending import Budget
-from curation.models import Answer, Query, Reason
+from curation.inference.budget import Budget
+from curation.inference.calls import Call, calls_in, store_replies
 
 if TYPE_CHECKING:
     from benchwright.llm.calling import Caller
@@ -27,82 +24,132 @@ if TYPE_CHECKING:
 _POLL_SECONDS = 1
 # Replies that arrive together share a commit. One each would keep the calls waiting.
 _GATHER_SECONDS = 0.04
+# How long a model that had no more chunks is not asked about again.
+_LOOK_SECONDS = 0.2
+
+
+class _Queued(NamedTuple):
+    call: Call
+    piece: Piece
 
 
 @dataclass
 class _ModelQueue:
     caller: "Caller"
-    remaining: Iterator[Call]
     # At first twice the model's concurrency, so that the caller never waits for this thread.
     free_slots: int
-    # Calls that go before the remaining ones: one that was peeked at, and follow-ups.
-    ready: deque[Call] = field(default_factory=deque)
+    ready: deque[_Queued] = field(default_factory=deque)
 
-    def peek(self) -> Call | None:
-        if self.caller.outage:
-            return None
-        if not self.ready and (call := next(self.remaining, None)):
-            self.ready.append(call)
-        return self.ready[0] if self.ready else None
+    @property
+    def can_send(self) -> bool:
+        return bool(self.free_slots and self.ready) and not self.caller.outage
 
 
-class RequestDispatcher:
-    def __init__(self, lease: Lease, budget: Budget) -> None:
-        self._lease = lease
-        self._budget = budget
+class RequestDispatcher(ChunkWork):
+    """Each model is a lane. Its chunks overlap, so that one slow call holds up no others."""
+
+    kind = "calls"
+
+    def __init__(self, feed: Feed) -> None:
+        super().__init__(feed)
+        self._budget = Budget(feed.job)
         self._queues: dict[str, _ModelQueue] = {}
-        self._in_flight: dict[Future[Reply], Call] = {}
+        self._callers = ExitStack()
+        self._in_flight: dict[Future[Reply], _Queued] = {}
+        self._unanswered: Counter[Piece] = Counter()
+        self._look_at = 0.0
         self._error: BaseException | None = None
+        # By the name of each model that kept failing: the warning.
+        self.outages: dict[str, str] = {}
 
-    def dispatch(self, calls: Mapping[LanguageModel, Iterator[Call]]) -> None:
+    def run(self) -> None:
+        with closing(self._budget), self._callers:
+            try:
+                while self._step():
+                    pass
+            finally:
+                self._shut_down()
+
+    def do(self, piece: Piece) -> None:
+        """Queue its calls. `_step` finishes it once they are answered."""
+        calls = calls_in(piece, self.feed.job)
+        self._unanswered[piece] = len(calls)
+        if calls:
+            self._queue_of(calls[0].model).ready.extend(_Queued(call, piece) for call in calls)
+
+    def _step(self) -> bool:
+        """False when there is nothing more to do."""
+        self._take_chunks()
+        self._send()
+        finished = self._collect()
+        if self._error:
+            self._await_in_flight()
+            raise self._error
+        # This also tells a job that is waiting on a slow server that it was cancelled.
+        self.feed.report(finished)
+        for piece, unanswered in list(self._unanswered.items()):
+            if not unanswered:
+                del self._unanswered[piece]
+                with self.feed.finish(piece, len(piece.payload["calls"])):
+                    pass
+        self._note_outages()
+        if self._in_flight or self._unanswered:
+            return True
+        self._look_at = 0
+        return self._take_chunks() or self.feed.wait()
+
+    def _take_chunks(self) -> bool:
+        """For each model that has room for more calls than are queued. Whether it took any."""
+        if time.monotonic() < self._look_at:
+            return False
+        took = False
+        for name in self.feed.lanes():
+            while self._has_room(name):
+                piece = self.feed.take(name)
+                if piece is None:
+                    self._look_at = time.monotonic() + _LOOK_SECONDS
+                    break
+                self.do(piece)
+                took = True
+        return took
+
+    def _has_room(self, name: str) -> bool:
+        queue = self._queues.get(name)
+        return queue is None or (len(queue.ready) < queue.free_slots and not queue.caller.outage)
+
+    def _queue_of(self, model: LanguageModel) -> _ModelQueue:
         # Imported late: every command loads this module, and few call a model.
         from benchwright.llm.calling import Caller
 
-        with ExitStack() as stack:
-            for model, due in calls.items():
-                # A budget reserves the cost of one attempt, so a billed one is not repeated.
-                caller = Caller(model.endpoint, reserve_call, pay_once=self._budget.is_limited)
-                stack.enter_context(closing(caller))
-                self._queues[model.name] = _ModelQueue(caller, due, 2 * model.concurrency)
-            stack.callback(self._shut_down)
-            while self._send():
-                finished = self._collect()
-                if self._error:
-                    self._await_in_flight()
-                    raise self._error
-                # This also tells a job that is waiting on a slow server that it was cancelled.
-                with self._lease.commit(advance=finished):
-                    pass
-        for name, queue in self._queues.items():
-            if outage := queue.caller.outage:
-                self._lease.warn(
-                    Notice(
-                        "%(name)s kept failing, and was not asked the rest: %(outage)s.",
-                        name=name,
-                        outage=outage,
-                    )
-                )
+        if model.name not in self._queues:
+            # A budget reserves the cost of one attempt, so a billed one is not repeated.
+            pay_once = self._budget.is_limited
+            caller = Caller(model.endpoint, reserve_call, share_slots, pay_once=pay_once)
+            self._callers.enter_context(closing(caller))
+            self._queues[model.name] = _ModelQueue(caller, 2 * model.concurrency)
+        return self._queues[model.name]
 
-    def _send(self) -> bool:
-        """Send all the calls that fit, and say whether there is anything to wait for."""
+    def _send(self) -> None:
+        """Send all the calls that fit."""
         unaffordable = None
-        # One call per model in turn, so that a budget buys all the answers to the same questions.
-        while not unaffordable:
-            queues = [queue for queue in self._queues.values() if queue.free_slots and queue.peek()]
-            if not queues:
-                break
-            for queue in queues:
-                call = queue.ready[0]
-                if not self._budget.reserve(call):
-                    unaffordable = call
-                    continue
-                future = queue.caller.submit(call.chat_request)
-                self._in_flight[future] = queue.ready.popleft()
-                queue.free_slots -= 1
+        with self._budget.reserving():
+            # One call per model in turn, so that a budget buys all the answers to a question.
+            while not unaffordable:
+                queues = [queue for queue in self._queues.values() if queue.can_send]
+                if not queues:
+                    break
+                for queue in queues:
+                    call = queue.ready[0].call
+                    if not self._budget.reserve(call):
+                        unaffordable = call
+                        continue
+                    future = queue.caller.submit(call.chat_request)
+                    self._in_flight[future] = queue.ready.popleft()
+                    queue.free_slots -= 1
+        if unaffordable and not self._budget.may_free_up:
+            raise self._budget.refusal(unaffordable)
         if unaffordable and not self._in_flight:
-            refusal = self._budget.refusal(unaffordable)
-            raise OverBudget(str(refusal), result={"over_budget": True})
-        return bool(self._in_flight)
+            time.sleep(_LOOK_SECONDS)
 
     def _collect(self) -> int:
         """Store the replies that have arrived, and count the requests that are finished."""
@@ -115,34 +162,50 @@ class RequestDispatcher:
             if error := future.exception():
                 self._error = self._error or error
             else:
-                replies[future] = self._in_flight[future].checked(future.result())
+                replies[future] = self._in_flight[future].call.checked(future.result())
         if replies:
-            answered = [(self._in_flight[future], reply) for future, reply in replies.items()]
-            store_replies(self._lease.job, answered)
+            answered = [(self._in_flight[future].call, reply) for future, reply in replies.items()]
+            store_replies(self.feed.job, answered)
         finished = 0
         # Calls leave `_in_flight` only once stored, so that Ctrl-C on an earlier line loses no
         # reply.
         for future in done:
-            call = self._in_flight.pop(future)
-            reply = replies.get(future)
+            call, piece = self._in_flight.pop(future)
             queue = self._queues[call.model.name]
             queue.free_slots += 1
-            self._budget.settle(call, reply)
-            follow_up = call.follow_up(reply) if reply else None
-            if follow_up:
-                queue.ready.append(follow_up)
+            self._budget.settle(call)
+            if future not in replies:
+                continue
+            if follow_up := call.follow_up(replies[future].status):
+                queue.ready.appendleft(_Queued(follow_up, piece))
             else:
+                self._unanswered[piece] -= 1
                 finished += 1
         return finished
+
+    def _note_outages(self) -> None:
+        """Once the calls that were sent to a model that kept failing have ended."""
+        busy = {queued.call.model.name for queued in self._in_flight.values()}
+        for name, queue in self._queues.items():
+            if queue.caller.outage and name not in busy and name not in self.outages:
+                self.outages[name] = Notice(
+                    "%(name)s kept failing, and was not asked the rest: %(outage)s.",
+                    name=name,
+                    outage=queue.caller.outage,
+                )
+                self.feed.give_up(name, Refused(self.outages[name]))
+                for piece in list(self._unanswered):
+                    if piece.payload["model"]["name"] == name:
+                        del self._unanswered[piece]
 
     def _await_in_flight(self) -> None:
         """After one model's error, wait for the calls that were sent: they are billed anyway."""
         for queue in self._queues.values():
             queue.caller.halt()
-        self._lease.begin("stopping")
+        self.feed.stop()
         while self._in_flight:
             self._collect()
-            self._lease.renew()
+            self.feed.report(0)
 
     def _shut_down(self) -> None:
         """Send no more, and give the calls in flight a short time to finish."""
@@ -155,40 +218,3 @@ class RequestDispatcher:
         finally:
             for future in self._in_flight:
                 future.cancel()
-
-
-@transaction.atomic
-def store_replies(job: Job, replies: Sequence[tuple[Call, Reply]]) -> None:
-    """This needs no lease: a reply that arrives after its job was cancelled is paid for too."""
-    # By then its query may have been erased, or its import undone.
-    queries = Query.objects.filter(
-        pk__in=among([call.request.query.pk for call, _reply in replies])
-    )
-    live_queries = set(queries.exclude(dropped=Reason.ERASED).values_list("pk", flat=True))
-    judged = [call.request.about.pk for call, _reply in replies if call.request.about]
-    live_answers = set(Answer.objects.filter(pk__in=judged).values_list("pk", flat=True))
-    rows = []
-    for call, reply in replies:
-        request = call.request
-        model = call.model
-        if request.query.pk in live_queries and (
-            request.about is None or request.about.pk in live_answers
-        ):
-            rows.append(
-                Answer(
-                    project_id=job.project_id,
-                    purpose=request.purpose,
-                    model=model.name,
-                    query=request.query,
-                    about=request.about,
-                    criterion=request.criterion,
-                    job=job,
-                    generation=call.generation,
-                    max_tokens=model.max_tokens,
-                    cost=model.cost(reply.input_tokens, reply.output_tokens),
-                    **request.key(model)._asdict(),
-                    **asdict(reply),
-                )
-            )
-    # A cancelled job and its successor may both have been answered.
-    Answer.objects.bulk_create(rows, ignore_conflicts=True)

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.access import Actor, audit, require
+from benchwright.database.locks import lock_project
 from benchwright.errors import Conflict, NotFound
 from benchwright.home import FIXTURES
 from benchwright.judging import templates
@@ -82,6 +83,7 @@ def set_prompt(
     actor: Actor, project: Project, name: str, text: str | None, version: int | None = None
 ) -> Prompt:
     """Add a version, with the shipped text for None. `version` is the one that was edited."""
+    lock_project(project)
     require(actor, project, Role.CURATOR)
     old = find_prompt(project, name)
     text = shipped_for(project, name) if text is None else text

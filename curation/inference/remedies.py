@@ -7,6 +7,7 @@ from django.db.models import Max, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor
+from benchwright.database.locks import lock_site
 from benchwright.errors import Refused
 from benchwright.jobs.registry import JOB_KINDS
 from benchwright.jobs.remedy import can_run_again, remedy_job
@@ -104,6 +105,7 @@ def _limits_met(model: LanguageModel, failures: QuerySet[Answer]) -> list[Higher
 @transaction.atomic
 def raise_limit(actor: Actor, job: Job, model: str, setting: str) -> Job:
     """Change the setting as `remedies_for` suggests, and go on. For administrators."""
+    lock_site()
     for limit in remedies_for(job).limits:
         if (limit.model, limit.setting) == (model, setting):
             edit_model(actor, model, **{setting: limit.value})

@@ -2,27 +2,22 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
 
 from benchwright.chunks import chunked
-from benchwright.errors import Refused
 from benchwright.items.history import as_messages
 from benchwright.items.messages import Messages
-from benchwright.judging.verdicts import Unreadable
 from benchwright.llm.replies import (
     UNANSWERED,
     UNSPELLABLE,
-    ChatRequest,
-    Reply,
     Status,
-    estimate_tokens,
 )
 from benchwright.models import Job, LanguageModel, Project
 from benchwright.notices import Notice, clauses, series
 from benchwright.text import digest
+from curation.inference.calls import AnswerKey, Call, Reader
 from curation.models import Answer, Purpose, Query
 
 # After this many billed replies that could not be used, only `--retry` makes another call.
@@ -38,18 +33,6 @@ _STATUS_WORDS: dict[str, str] = {
 }
 
 
-class OverBudget(Refused):
-    """The job stopped because its next call could pass its budget."""
-
-
-class AnswerKey(NamedTuple):
-    """The fields of `Answer` that identify a request. Erasure searches by `prompt_hash`."""
-
-    prompt_hash: str
-    settings: str
-    sample: int
-
-
 @dataclass(frozen=True)
 class ModelRequest:
     """What a stage wants a model to reply to, about one query."""
@@ -62,7 +45,7 @@ class ModelRequest:
     # The key of the criterion that it is judged by, if any.
     criterion: str = ""
     # Parses a reply. If it raises `Unreadable`, the request is sent once more with the reminder.
-    read: Callable[[str], Any] | None = None
+    read: Reader | None = None
     reminder: str = ""
     # None leaves it to the model's own settings.
     temperature: float | None = None
@@ -83,44 +66,6 @@ class ModelRequest:
         if self.purpose != Purpose.ANSWER or messages != as_posed:
             settings = digest(settings, messages.compact())
         return AnswerKey(content.question_key, settings, self.sample)
-
-
-@dataclass(frozen=True)
-class Call:
-    """One attempt to get a reply to a request from one model."""
-
-    model: LanguageModel
-    request: ModelRequest
-    reminded: bool = False
-    generation: int = 0
-
-    @property
-    def messages(self) -> Messages:
-        messages = self.request.messages_for(self.model)
-        return messages.with_paragraph(self.request.reminder) if self.reminded else messages
-
-    @property
-    def chat_request(self) -> ChatRequest:
-        return ChatRequest(self.messages, self.request.temperature, self.request.sample)
-
-    @property
-    def estimated_tokens(self) -> int:
-        return estimate_tokens(self.messages.text)
-
-    def checked(self, reply: Reply) -> Reply:
-        """The reply, marked as unreadable if the request's reader cannot parse it."""
-        if self.request.read and reply.status == Status.OK:
-            try:
-                self.request.read(reply.text)
-            except Unreadable as cause:
-                return replace(reply, status=Status.UNREADABLE, reason=str(cause))
-        return reply
-
-    def follow_up(self, reply: Reply) -> "Call | None":
-        """The same call with the reminder, after a first unreadable reply."""
-        if reply.status == Status.UNREADABLE and not self.reminded:
-            return replace(self, reminded=True)
-        return None
 
 
 @dataclass(frozen=True)
@@ -248,8 +193,20 @@ def calls_due(
             key = request.key(model)
             if key not in seen and attempts.is_due(retry=retry, job=job):
                 seen.add(key)
-                reminded = bool(attempts.count(Status.UNREADABLE))
-                yield Call(model, request, reminded, attempts.generation)
+                yield Call(
+                    model=model,
+                    key=key,
+                    purpose=request.purpose,
+                    query_id=request.query.pk,
+                    about_id=request.about.pk if request.about else None,
+                    criterion=request.criterion,
+                    prompt=request.messages_for(model),
+                    temperature=request.temperature,
+                    read=request.read,
+                    reminder=request.reminder,
+                    reminded=bool(attempts.count(Status.UNREADABLE)),
+                    generation=attempts.generation,
+                )
 
 
 def obstacle(name: str, reply: Answer | None) -> str:

@@ -8,12 +8,15 @@ from django.utils.translation import gettext_lazy as _
 
 from benchwright.chunks import chunked
 from benchwright.errors import Refused
-from benchwright.jobs.lease import Lease
+from benchwright.jobs.lease import Lease, LeaseLost
+from benchwright.jobs.spreading import holding, wait_for_helpers
 from benchwright.llm import local
 from benchwright.models import LanguageModel
-from curation.inference.dispatcher import RequestDispatcher, store_replies
-from curation.inference.requests import Call, ModelRequest, calls_due
-from curation.inference.spending import Budget, bill, spent_on
+from curation.inference.calls import Call, as_pieces
+from curation.inference.dispatcher import RequestDispatcher
+from curation.inference.generating import Generation, of_like_length
+from curation.inference.requests import ModelRequest, calls_due
+from curation.inference.spending import bill, spent_on
 from curation.models import Answer
 
 # Makes a model's requests. It is called twice: to count them, and to send them.
@@ -24,14 +27,12 @@ PHASES = {
     "asking": _("Asking %(subject)s"),
     "stopping": _("Stopping, and waiting for the calls that were sent"),
 }
-# A local model's prompts are sorted by length within a window of this many.
-_WINDOW = 2000
+_CALLS_IN_A_CHUNK = 50
 
 
 class RequestRunner:
     def __init__(self, lease: Lease) -> None:
         self._lease = lease
-        self._budget = Budget(lease.job, lease.options["budget"])
 
     def run(
         self, plans: Mapping[LanguageModel, Plan], *, later: Iterable[LanguageModel] = ()
@@ -47,7 +48,7 @@ class RequestRunner:
         if remote:
             names = ", ".join(model.name for model in remote)[:200]
             self._lease.begin("asking", subject=names, total=sum(counts[model] for model in remote))
-            RequestDispatcher(self._lease, self._budget).dispatch(remote)
+            self._run_remotely(remote)
         for model, calls in due.items():
             if model.local:
                 self._run_locally(model, calls, counts[model])
@@ -56,33 +57,27 @@ class RequestRunner:
         job = self._lease.job
         return calls_due(job.project, model, plan(), retry=job.options["retry"], job=job)
 
-    def _run_locally(self, model: LanguageModel, calls: Iterator[Call], count: int) -> None:
-        lease = self._lease
-        lease.begin("loading", subject=model.name)
-        loaded = local.LocalModel(model.local, model.max_tokens)
-        lease.begin("asking", subject=model.name, total=count)
-        for window in chunked(calls, _WINDOW):
-            while window:
-                window = self._run_window(loaded, window)
+    def _run_remotely(self, due: Mapping[LanguageModel, Iterator[Call]]) -> None:
+        lanes = {
+            model.name: as_pieces(model, chunked(calls, _CALLS_IN_A_CHUNK))
+            for model, calls in due.items()
+        }
+        try:
+            with holding(self._lease, RequestDispatcher.kind, lanes, counts=True) as feed:
+                dispatcher = RequestDispatcher(feed)
+                dispatcher.run()
+        except (Refused, LeaseLost):
+            # The helpers' last replies belong on the bill, and the next job must find them.
+            wait_for_helpers(self._lease.job)
+            raise
+        for warning in dispatcher.outages.values():
+            self._lease.warn(warning)
 
-    def _run_window(self, loaded: local.LocalModel, calls: list[Call]) -> list[Call]:
-        """Make the calls, and return the follow-ups that their replies need."""
-        follow_ups = []
-        for batch in loaded.answer([call.chat_request for call in calls]):
-            replies = []
-            finished = 0
-            for index, reply in batch.items():
-                call = calls[index]
-                checked = call.checked(reply)
-                replies.append((call, checked))
-                if follow_up := call.follow_up(checked):
-                    follow_ups.append(follow_up)
-                else:
-                    finished += 1
-            store_replies(self._lease.job, replies)
-            with self._lease.commit(advance=finished):
-                pass
-        return follow_ups
+    def _run_locally(self, model: LanguageModel, calls: Iterator[Call], count: int) -> None:
+        self._lease.begin("asking", subject=model.name, total=count)
+        lanes = {"": as_pieces(model, of_like_length(calls))}
+        with holding(self._lease, Generation.kind, lanes, counts=True) as feed:
+            Generation(feed).run()
 
 
 def check_models(lease: Lease, models: Iterable[LanguageModel]) -> None:

@@ -1,20 +1,16 @@
-"""The cost of model calls: estimates, budgets and bills."""
+"""The cost of model calls: estimates and bills."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import TypedDict, cast
 
-from django.db.models import Avg, Case, Count, F, IntegerField, Max, Q, Sum, When
+from django.db.models import Avg, Case, Count, F, IntegerField, Q, Sum, When
 from django.db.models.functions import Least
 
-from benchwright.errors import Refused
-from benchwright.llm.replies import Reply, Status, estimate_tokens
-from benchwright.models import Job, LanguageModel, Project
-from benchwright.notices import Notice
-from benchwright.text import money
-from curation.inference.requests import Call
-from curation.models import Answer, Purpose
+from benchwright.llm.replies import Status, estimate_tokens
+from benchwright.models import LanguageModel, Project
+from curation.models import Purpose
 from curation.models.answers import AnswerQuerySet
 
 # Guesses at a reply's tokens, for a model that has not yet given one.
@@ -27,11 +23,11 @@ _USUAL_OUTPUT = {
     Purpose.CLAIMS: 300,
 }
 # What a chat template adds to a prompt.
-_TEMPLATE_TOKENS = 10
+TEMPLATE_TOKENS = 10
 # How many replies are read to learn their usual length.
 _RECENT = 200
 # Replies whose thinking was billed on top of their cap.
-_OVER_THE_CAP = Q(output_tokens__gt=F("max_tokens"))
+OVER_THE_CAP = Q(output_tokens__gt=F("max_tokens"))
 
 
 @dataclass(frozen=True)
@@ -84,7 +80,7 @@ def usual_output(project: Project, model: LanguageModel, purpose: Purpose) -> fl
 def _usual_billed_output(project: Project, model: LanguageModel, purpose: Purpose) -> float:
     # An earlier reply counts up to today's cap, unless it was billed beyond its own cap.
     tokens = Case(
-        When(_OVER_THE_CAP, then="output_tokens"),
+        When(OVER_THE_CAP, then="output_tokens"),
         default=Least("output_tokens", model.max_tokens),
         output_field=IntegerField(),
     )
@@ -101,7 +97,7 @@ def estimate(
     project: Project, model: LanguageModel, purpose: Purpose, prompts: Iterable[float]
 ) -> Spend:
     """`prompts` has each call's input tokens."""
-    sizes = [size + _TEMPLATE_TOKENS for size in prompts]
+    sizes = [size + TEMPLATE_TOKENS for size in prompts]
     output = _usual_billed_output(project, model, purpose)
     input_tokens = round(sum(sizes))
     output_tokens = round(len(sizes) * output)
@@ -128,76 +124,3 @@ def bill(spends: Sequence[Spend]) -> Bill:
         "cost": None if None in costs else round(sum(cost or 0 for cost in costs), 9),
         "spending": [cast(SpendRow, asdict(spend)) for spend in spends],
     }
-
-
-@dataclass(frozen=True)
-class _Reservation:
-    model: LanguageModel
-    max_input_tokens: int
-
-    @classmethod
-    def of(cls, call: Call) -> "_Reservation":
-        # The server's tokenizer may count twice what the estimate does.
-        return cls(call.model, 2 * (call.estimated_tokens + _TEMPLATE_TOKENS))
-
-
-class Budget:
-    """Reserves the most that a call can cost before it is made, so that none overdraws.
-
-    Some servers bill thinking on top of the cap, and only their replies show how much. So a model's
-    first call goes alone, and each reply lets one more call be in flight at a time.
-    """
-
-    def __init__(self, job: Job, limit: float | None) -> None:
-        self._limit = limit
-        self._spent = Answer.objects.filter(job=job).aggregate(all=Sum("cost"))["all"] or 0.0
-        self._reserved: dict[int, _Reservation] = {}
-        self._replies: Counter[str] = Counter()
-        with_thinking = job.project.answers.filter(_OVER_THE_CAP | ~Q(reasoning="")).order_by()
-        longest = with_thinking.values_list("model").annotate(Max("output_tokens"))
-        self._longest: dict[str, int] = {} if limit is None else dict(longest)
-
-    @property
-    def is_limited(self) -> bool:
-        return self._limit is not None
-
-    def reserve(self, call: Call) -> bool:
-        """Whether the call may be made now. If not, it may be once others are settled."""
-        if self._limit is None:
-            return True
-        name = call.model.name
-        in_flight = sum(each.model.name == name for each in self._reserved.values())
-        if in_flight > self._replies[name]:
-            return False
-        wanted = _Reservation.of(call)
-        # Priced again, as a reply may have shown that the calls in flight can cost more.
-        reserved = sum(self._max_cost(each) for each in self._reserved.values())
-        if self._spent + reserved + self._max_cost(wanted) > self._limit:
-            return False
-        self._reserved[id(call)] = wanted
-        return True
-
-    def settle(self, call: Call, reply: Reply | None) -> None:
-        self._reserved.pop(id(call), None)
-        if reply:
-            self._spent += call.model.cost(reply.input_tokens, reply.output_tokens) or 0
-            name = call.model.name
-            self._replies[name] += 1
-            self._longest[name] = max(self._longest.get(name, 0), reply.output_tokens)
-
-    def refusal(self, call: Call) -> Refused:
-        most = self._max_cost(_Reservation.of(call))
-        return Refused(
-            Notice(
-                "The budget of %(budget)s stopped the job: %(spent)s is spent, and the next "
-                "call could cost %(most)s. The replies are stored; run it again with another "
-                "budget to go on.",
-                budget=money(self._limit or 0),
-                spent=money(self._spent),
-                most=money(most),
-            )
-        )
-
-    def _max_cost(self, call: _Reservation) -> float:
-        output = max(call.model.max_tokens, self._longest.get(call.model.name, 0))
-        return call.model.cost(call.max_input_tokens, output) or 0

@@ -6,6 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
+from benchwright.database.locks import lock_project
 from benchwright.errors import NotFound, Refused
 from benchwright.items.history import SYSTEM
 from benchwright.models import Role
@@ -16,6 +17,7 @@ from curation.models.findings import USES_TOOLS
 @transaction.atomic
 def view_original(actor: Actor, query: Query) -> dict[str, Any]:
     """The fields that redaction changed, as the file had them. Each look is recorded."""
+    lock_project(query.project)
     require(actor, query.project, Role.CURATOR)
     original = Original.objects.filter(query=query).first()
     if original is None:
@@ -28,6 +30,7 @@ def view_original(actor: Actor, query: Query) -> dict[str, Any]:
 @transaction.atomic
 def dismiss_finding(actor: Actor, finding: Finding, reason: str = "") -> None:
     """A flag on a system prompt or on tools is dismissed for all the queries that share them."""
+    lock_project(finding.project)
     require(actor, finding.project, Role.CURATOR)
     if finding.finder and not reason.strip():
         raise Refused(_("Say why the check does not apply."))

@@ -12,6 +12,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
+from benchwright.database.locks import lock_project
 from benchwright.errors import Refused
 from benchwright.items.content import WORDING_FIELDS, ItemContent
 from benchwright.models import Project, Role
@@ -27,6 +28,7 @@ _MAX_PATTERN_CHARACTERS = 2000
 @transaction.atomic
 def configure(actor: Actor, project: Project, **changes: Any) -> IntakeRules:
     """The rules apply to what is imported from now on."""
+    lock_project(project)
     require(actor, project, Role.CURATOR)
     rules = IntakeRules.of(project)
     changed = sorted(name for name, value in changes.items() if value != getattr(rules, name))

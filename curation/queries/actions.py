@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
+from benchwright.database.locks import lock_project
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.models import Project, Role
 from curation.models import Drop, Query, Reason
@@ -36,6 +37,7 @@ def find_queries(project: Project, ids: Collection[int]) -> QuerySet[Query]:
 @transaction.atomic
 def drop_queries(actor: Actor, project: Project, queries: QuerySet[Query], note: str = "") -> int:
     """Drop those of the queries that are kept, and count them."""
+    lock_project(project)
     require(actor, project, Role.CURATOR)
     ids = list(queries.filter(project=project, dropped="").values_list("pk", flat=True))
     if not ids:
@@ -49,6 +51,7 @@ def drop_queries(actor: Actor, project: Project, queries: QuerySet[Query], note:
 @transaction.atomic
 def restore_queries(actor: Actor, project: Project, queries: QuerySet[Query]) -> int:
     """Undo the queries' drops, and count them. No rerun drops them for that reason again."""
+    lock_project(project)
     require(actor, project, Role.CURATOR)
     dropped = queries.filter(project=project).exclude(dropped__in=["", Reason.ERASED])
     ids = list(dropped.values_list("pk", flat=True))

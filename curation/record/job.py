@@ -27,6 +27,9 @@ from curation.record.verdicts import Checklists
 from curation.sources.importing import Importer, Saved, import_files
 from curation.sources.uploads import release_uploads
 
+# A key of the checkpoint.
+_INCOMPLETE = "incomplete"
+
 
 def work(lease: Lease) -> dict[str, Any]:
     counts = lease.job.checkpoint
@@ -72,10 +75,19 @@ def work(lease: Lease) -> dict[str, Any]:
             )
         counts["answers"] += len(Answer.objects.bulk_create(chunk.new_answers))
         RecordedVerdict.objects.bulk_create(chunk.checklists.new)
+        counts[_INCOMPLETE] = sorted(chunk.checklists.still_incomplete(counts.get(_INCOMPLETE, [])))
         counts["ratings"] += len(Rating.objects.bulk_create(chunk.new_ratings))
         return Saved(added, rejected)
 
     def totals() -> dict[str, int]:
+        if counts.get(_INCOMPLETE):
+            lease.warn(
+                Notice(
+                    "Answers that a rater has judged on only some criteria, and that have no "
+                    "rating until the rest are recorded: %(count)s.",
+                    count=len(counts[_INCOMPLETE]),
+                )
+            )
         return {"answers": counts["answers"], "ratings": counts["ratings"]}
 
     try:

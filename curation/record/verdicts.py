@@ -1,6 +1,6 @@
 """Recorded verdicts on single criteria, and the rating that a full set of them makes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from benchwright.items.criteria import (
     TOP_SCORE,
@@ -10,6 +10,7 @@ from benchwright.items.criteria import (
     score_of,
 )
 from benchwright.notices import Notice
+from benchwright.text import digest
 from curation.models import Answer, Query, RecordedVerdict
 from curation.readers import Invalid
 from curation.record.parsing import RecordedRating, RecordRow
@@ -20,6 +21,7 @@ class Checklists:
 
     def __init__(self, queries: Sequence[Query]) -> None:
         self.new: list[RecordedVerdict] = []
+        self._is_complete: dict[str, bool] = {}
         stored = RecordedVerdict.objects.filter(query__in=queries).select_related("answer")
         self._newest = {
             (each.query_id, each.model, each.rater, each.criterion): each for each in stored
@@ -50,10 +52,15 @@ class Checklists:
             )
             self.new.append(self._newest[slot])
         said = [self._said(each, answer) for each in slots]
+        self._is_complete[digest(query.pk, row.model, row.rater)] = None not in said
         if None in said or not possible_points(criteria):
             return None
         verdicts = [CriterionVerdict(met=bool(met), reason="") for met in said]
         return RecordedRating(row.rater, score_of(criteria, map(bool, said)), TOP_SCORE, verdicts)
+
+    def still_incomplete(self, earlier: Iterable[str]) -> set[str]:
+        """Hashes of the checklists that lack a verdict, with the `earlier` ones that still do."""
+        return {key for key in {*earlier, *self._is_complete} if not self._is_complete.get(key)}
 
     def _said(self, slot: tuple[int, str, str, str], answer: Answer | None) -> bool | None:
         verdict = self._newest.get(slot)

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import IO, Any, Generic, TypeVar
 
 from benchwright.database.bulk import insert
+from benchwright.database.locks import lock_curating
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.models import Project
@@ -159,7 +160,7 @@ def _import_file(
         share_read = min(1, max(0.0001, reading.share_read()))
         expected = round((source.read + len(chunk)) / share_read)
         lease.job.total = min(expected, limit or expected)
-        with lease.commit(advance=len(chunk)):
+        with lease.commit(advance=len(chunk), lock=lock_curating):
             _save_chunk(source, importer.save(source, good), len(good), bad)
     return source
 

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from benchwright.access import Actor, audit, require
 from benchwright.chunks import CHUNK
+from benchwright.database.locks import lock_project
 from benchwright.errors import Conflict, Refused
 from benchwright.jobs.actions import require_idle, start_job
 from benchwright.jobs.lease import Lease
@@ -33,6 +34,7 @@ from curation.queries.drops import unmerge_from
 @transaction.atomic
 def undo_import(actor: Actor, source: Source) -> Job:
     """Delete the file's queries, as if it had not been read."""
+    lock_project(source.project)
     require(actor, source.project, Role.CURATOR)
     if source.kind != SourceKind.QUERIES:
         raise Refused(str(_("Only a log can be undone; record a corrected file instead.")))

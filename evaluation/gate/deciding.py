@@ -8,8 +8,9 @@ import numpy as np
 
 from benchwright.access import Actor, require
 from benchwright.errors import Refused
-from benchwright.models import Role
+from benchwright.models import LanguageModel, Role
 from benchwright.notices import Notice, sentences
+from benchwright.text import digest
 from curation.inference.judges.choosing import available_judges, require_judge
 from evaluation.gate.limits import FEWEST_SCORES, Limits, Outcome, holds_in_category, holds_overall
 from evaluation.leaderboard.statistics import Array, figure
@@ -90,7 +91,14 @@ def gate(
         "regressed": [],
     }
     if table is None or baseline not in table.models:
-        message = Notice("Too few scores to tell: evaluate both models with one judge first.")
+        message: str = Notice("Too few scores to tell: evaluate both models with one judge first.")
+        if table:
+            hint = Notice(
+                "The candidate was scored by %(judge)s, and the baseline was not. `submission "
+                "rules --judge` chooses who scores submissions.",
+                judge=table.key.judge,
+            )
+            message = sentences(message, hint)
         result["checks"].append({"name": "scores", "passed": False, "message": message})
     else:
         _compare(result, table, Limits(**limits))
@@ -118,7 +126,7 @@ def _compare(result: Gate, table: Table, limits: Limits) -> None:
     result["checks"] = [
         _enough_scores(table, result["candidate"], before, after),
         _check("overall", overall, limits.max_drop),
-        *_categories(table, gaps, limits.category_drop),
+        *_categories(table, before, gaps, limits.category_drop),
         _failures(table, names, gaps, limits.max_failure_rise),
     ]
     result["passed"] = all(each["passed"] for each in result["checks"])
@@ -145,21 +153,46 @@ def _enough_scores(table: Table, candidate: str, before: Array, after: Array) ->
     if run and run.board.runs.filter(model=candidate, pk__gt=run.pk).exists():
         message = Notice("The candidate's newest run is not on the table; evaluate it again.")
         return {"name": "scores", "passed": False, "message": message}
+    if run and _was_edited_since(run):
+        message = Notice("The candidate's settings have changed since its run; evaluate it again.")
+        return {"name": "scores", "passed": False, "message": message}
     if shared < needed:
-        message = Notice(
-            "Too few scores to tell: both have one for %(shared)s items, and it takes %(needed)s.",
-            shared=shared,
-            needed=needed,
-        )
+        message = _too_few(shared, needed)
     else:
         message = Notice("Both have a score for %(shared)s items.", shared=shared)
     return {"name": "scores", "passed": shared >= needed, "message": message}
 
 
-def _categories(table: Table, gaps: Array, max_drop: float) -> Iterator[GateCheck]:
-    if len(table.layout.categories) > 1:
-        for name, columns in table.layout.categories.items():
+def _was_edited_since(run: Run) -> bool:
+    model = LanguageModel.objects.filter(name=run.model).first()
+    if model is None or "pin" not in run.settings:
+        return False
+    then = run.settings
+    prompt = digest(model.system_prompt) if model.system_prompt else None
+    temperature = then.get("own_temperature", model.temperature)
+    before = (then["pin"], then.get("system_prompt"), then["max_tokens"], temperature)
+    return before != (model.identity(0), prompt, model.max_tokens, model.temperature)
+
+
+def _categories(table: Table, before: Array, gaps: Array, max_drop: float) -> Iterator[GateCheck]:
+    if len(table.layout.categories) < 2:
+        return
+    for name, columns in table.layout.categories.items():
+        shared, known = (int((~np.isnan(each[columns])).sum()) for each in (gaps, before))
+        # A provider's filter can take most of one category, and little of the whole.
+        needed = max(min(1, known), math.floor(COVERAGE * known))
+        if shared < needed:
+            yield {"name": f"category:{name}", "passed": False, "message": _too_few(shared, needed)}
+        else:
             yield _check(f"category:{name}", holds_in_category(gaps[columns], max_drop), max_drop)
+
+
+def _too_few(shared: int, needed: int) -> Notice:
+    return Notice(
+        "Too few scores to tell: both have one for %(shared)s items, and it takes %(needed)s.",
+        shared=shared,
+        needed=needed,
+    )
 
 
 def _check(name: str, outcome: Outcome, max_drop: float) -> GateCheck:

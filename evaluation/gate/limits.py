@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from benchwright.judging.verdicts import HIGHEST
 from evaluation.leaderboard import statistics
 from evaluation.leaderboard.statistics import Array, Interval, Layout
 
@@ -36,6 +37,11 @@ class Outcome(NamedTuple):
 def holds_overall(gaps: Array, layout: Layout, max_drop: float) -> Outcome:
     """The candidate must be shown to be good enough: the whole interval is within the limit."""
     difference, interval = _measured(gaps, layout)
+    if interval:
+        # A few ties resample to one point, though the items that lack a score may differ.
+        count = _count(gaps)
+        margin = statistics.wilson_margin(count, HIGHEST) * (1 - count / len(gaps))
+        interval = min(interval[0], difference - margin), max(interval[1], difference + margin)
     is_enough = _count(gaps) >= FEWEST_SCORES
     return Outcome(bool(is_enough and interval and interval[0] >= -max_drop), difference, interval)
 

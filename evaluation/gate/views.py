@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from benchwright.ui.forms import offer
 from benchwright.ui.pages import actor_of, paginate, refusals_on
+from curation.queries.naming import CategoryNames
 from evaluation.gate.deciding import gate
 from evaluation.gate.limits import Limits
 from evaluation.leaderboard.tables import Table
@@ -18,6 +19,16 @@ class GateForm(forms.Form):
     max_drop = forms.FloatField(
         label=_("Largest drop, out of 10"), min_value=0, initial=Limits.max_drop
     )
+
+
+_LABELS = {"scores": _("Scored"), "overall": _("Overall"), "failures": _("Failed")}
+
+
+def _label(name: str, table: Table) -> str:
+    category = name.removeprefix("category:")
+    if name in _LABELS:
+        return str(_LABELS[name])
+    return CategoryNames(table.release.project).category(category) or str(_("Uncategorised"))
 
 
 @table_page("gate")
@@ -35,5 +46,10 @@ def gate_page(request: HttpRequest, table: Table) -> dict[str, Any]:
                 split=table.key.split,
                 **form.cleaned_data,
             )
-            return {"form": form, "result": result, "page": paginate(request, result["regressed"])}
+            return {
+                "form": form,
+                "result": result,
+                "checks": [(_label(each["name"], table), each) for each in result["checks"]],
+                "page": paginate(request, result["regressed"]),
+            }
     return {"form": form}

@@ -12,7 +12,7 @@ from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.models import LanguageModel, Project
-from benchwright.notices import Notice
+from benchwright.notices import Notice, labelled
 from benchwright.stages.base import Page
 from benchwright.stages.options import Name
 from curation.inference import runner
@@ -24,7 +24,7 @@ from evaluation.leaderboard.tables import Table, table_keys_of
 from evaluation.runs.estimating import estimate_evaluation
 from evaluation.runs.evaluated import EvaluatedModel
 from evaluation.runs.grading import Grading
-from evaluation.runs.job import PHASES, SUMMARY, grade
+from evaluation.runs.job import PHASES, SUMMARY, NothingScored, grade
 from exports.formats.item import SPLITS
 from exports.models import Release
 
@@ -74,11 +74,28 @@ def _work(lease: Lease) -> dict[str, Any]:
         raise Refused(Notice("No version has a stored answer yet; evaluate one first."))
     with runner.billed(lease, scored=0, unscored=0) as result:
         for part in parts:
-            graded = grade(lease, part.models, part.options)
+            try:
+                graded = grade(lease, part.models, part.options)
+            except NothingScored as refusal:
+                # The judge may suit the other versions.
+                lease.warn(labelled(part.release.version, str(refusal)))
+                graded = refusal.result
             for name in ("scored", "unscored"):
                 result[name] += graded[name]
         result["versions"] = list(dict.fromkeys(part.release.version for part in parts))
+        if result["unscored"] and not result["scored"]:
+            raise Refused(Notice("The judge could score no stored answer."))
     return result
+
+
+def _added_up(spends: list[Spend]) -> list[Spend]:
+    """One row for all the versions. Only the judge is called."""
+    if not spends:
+        return []
+    total = bill(spends)
+    calls = sum(total["calls"].values())
+    tokens = total["input_tokens"], total["output_tokens"]
+    return [Spend(spends[0].model, spends[0].purpose, calls, *tokens, total["cost"])]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,4 +126,4 @@ class RejudgeStage(InferenceStage[RejudgeOptions]):
             estimate = estimate_evaluation(grading, options.retry)
             spends += [Spend(**row) for row in estimate["spending"]]
             queries += estimate["queries"]
-        return {"queries": queries, **bill(spends), "warnings": []}
+        return {"queries": queries, **bill(_added_up(spends)), "warnings": []}

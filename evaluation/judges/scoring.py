@@ -5,6 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
+from benchwright.database.locks import lock_curating
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
@@ -14,6 +15,7 @@ from curation.inference import runner
 from curation.inference.judges.cases import Case, save_new_ratings
 from curation.inference.judges.choosing import find_judge
 from curation.inference.judges.model import ModelJudge
+from curation.inference.judges.rating import rate_in_chunks
 from curation.inference.prompts import pin_prompts
 from curation.inference.requests import ModelRequest, calls_due, summarise_obstacles
 from curation.inference.spending import Estimate, bill, estimate
@@ -70,9 +72,9 @@ def work(lease: Lease) -> dict[str, Any]:
         if isinstance(trial.judge, ModelJudge):
             runner.RequestRunner(lease).run({trial.judge.model: trial.requests})
         lease.begin("scoring", total=len(trial.rated))
-        for cases in trial.chunks():
-            ratings_or_obstacles = trial.judge.rate(cases)
-            with lease.commit(advance=len(cases)):
+        batches = ((len(cases), cases) for cases in trial.chunks())
+        for count, ratings_or_obstacles in rate_in_chunks(lease, trial.judge, batches):
+            with lease.commit(advance=count, lock=lock_curating):
                 save_new_ratings(ratings_or_obstacles)
             obstacles += [each for each in ratings_or_obstacles if isinstance(each, str)]
         result.update(scored=len(trial.rated) - len(obstacles), unscored=len(obstacles))

@@ -103,7 +103,7 @@ class DownloadLeaderboard(TableView, FileView):
     def get(self, request: Request, slug: str, version: str) -> HttpResponse:
         table, given = self.table(TableFileSerializer)
         format = given.pop("type")
-        return downloads.download(slug, build_leaderboard(table, **given), format)
+        return downloads.download(self.project, build_leaderboard(table, **given), format)
 
 
 class Health(TableView):

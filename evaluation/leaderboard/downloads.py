@@ -9,6 +9,7 @@ from django.http import HttpResponse
 from django.template.loader import render_to_string
 from django.utils.http import content_disposition_header
 
+from benchwright.models import Project
 from benchwright.spreadsheets import csv_lines
 from evaluation.leaderboard.accuracy import accuracy_tables
 from evaluation.leaderboard.display import interval_of, rank_of, two_places
@@ -27,9 +28,10 @@ _DETAILS = ("overall_answered", "failed", "advice", "oldest_answer_at", "newest_
 _PARTS = {"groups": "group", "categories": "category", "dimensions": "dimension"}
 
 
-def as_text(leaderboard: Figures, format: str) -> str:
+def as_text(leaderboard: Figures, format: str, title: str) -> str:
     if format == "html":
         context = {
+            "title": title,
             "leaderboard": leaderboard,
             "styles": inline_styles(),
             "accuracy_tables": accuracy_tables(leaderboard["models"]),
@@ -44,13 +46,13 @@ def inline_styles() -> str:
     return "\n".join(path.read_text("utf-8") for path in paths)
 
 
-def download(slug: str, leaderboard: Figures, format: str) -> HttpResponse:
+def download(project: Project, leaderboard: Figures, format: str) -> HttpResponse:
     suffix, kind = FORMATS[format]
     disposition = content_disposition_header(
-        True, f"{slug}-{leaderboard['version']}-leaderboard.{suffix}"
+        True, f"{project.slug}-{leaderboard['version']}-leaderboard.{suffix}"
     )
     return HttpResponse(
-        as_text(leaderboard, format),
+        as_text(leaderboard, format, project.name),
         content_type=f"{kind}; charset=utf-8",
         headers={"Content-Disposition": disposition},
     )

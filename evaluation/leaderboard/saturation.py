@@ -10,7 +10,7 @@ from evaluation.leaderboard.tables import Table, table_keys_of
 from exports.formats.item import SPLITS
 from exports.models import Release
 
-# A model is recent if it was run within this time before the newest run.
+# A model is recent if it answered within this time before the newest answer.
 _RECENT = timedelta(days=180)
 
 
@@ -23,7 +23,7 @@ def saturated_in(release: Release) -> dict[int, float]:
         if table is None:
             continue
         scores = table.scores[_recent_rows(table)].round(9)
-        is_saturated = ((scores >= PASS).sum(0) > 1) & ~(scores < PASS).any(0)
+        is_saturated = (scores >= PASS).all(0) & (len(scores) > 1)
         means = mean(scores, 0)
         found |= {table.items[at].query_id: means[at] for at in np.flatnonzero(is_saturated)}
     return found
@@ -33,5 +33,7 @@ def _recent_rows(table: Table) -> list[int]:
     """Recorded ratings have no runs, and all count."""
     if not table.runs:
         return list(range(len(table.models)))
-    since = max(run.created_at for run in table.runs.values()) - _RECENT
-    return [row for row, name in enumerate(table.models) if table.runs[name].created_at >= since]
+    # Not the run's own time, which judging again makes new.
+    times = {name: run.newest_answer_at or run.created_at for name, run in table.runs.items()}
+    since = max(times.values()) - _RECENT
+    return [row for row, name in enumerate(table.models) if times[name] >= since]

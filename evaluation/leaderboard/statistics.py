@@ -134,8 +134,13 @@ def widened(interval: Interval | None, size: int, top: float) -> Interval | None
     """Answers that are all right or all wrong resample to one point, so use Wilson's bound."""
     if interval not in ((0, 0), (top, top)):
         return interval
-    margin = top * _Z**2 / (size + _Z**2)
+    margin = wilson_margin(size, top)
     return (top - margin, top) if interval == (top, top) else (0, margin)
+
+
+def wilson_margin(size: int, top: float) -> float:
+    """How far the true mean may be from `size` scores that are all alike, on a scale to `top`."""
+    return top * _Z**2 / (size + _Z**2)
 
 
 def ranks(intervals: Sequence[Sequence[float]]) -> list[int]:

@@ -141,7 +141,7 @@ def download(request: HttpRequest, actor: Actor, project: Project, version: str)
     format = request.GET.get("type", "")
     leaderboard = build_leaderboard(table, **cleaned(ViewForm(request.GET)))
     return downloads.download(
-        project.slug, leaderboard, format if format in downloads.FORMATS else "csv"
+        project, leaderboard, format if format in downloads.FORMATS else "csv"
     )
 
 

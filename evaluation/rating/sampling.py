@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
 from benchwright.database.bulk import among
+from benchwright.database.locks import lock_project
 from benchwright.errors import Refused
 from benchwright.items.kinds import JUDGED
 from benchwright.llm.replies import Status
@@ -54,6 +55,7 @@ def sample_answers(
 
     The questions are taken in a fixed order, so a larger sample contains a smaller one.
     """
+    lock_project(project)
     require(actor, project, Role.CURATOR)
     release = find_release(project, version)
     require_not_withdrawn(release)
@@ -96,6 +98,7 @@ def sample_answers(
 @transaction.atomic
 def close_tasks(actor: Actor, project: Project) -> int:
     """Delete the tasks that are not rated yet, and return their number."""
+    lock_project(project)
     require(actor, project, Role.CURATOR)
     _total, deleted = project.rating_tasks.filter(rating=None).delete()
     count = deleted.get(RatingTask._meta.label, 0)

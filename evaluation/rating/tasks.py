@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from annotation.tasks.areas import matches_areas
 from annotation.tasks.eligibility import membership_of
 from benchwright.access import Actor, audit, require, require_not_archived
+from benchwright.database.locks import lock_project
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.items.content import ItemContent
 from benchwright.items.criteria import (
@@ -80,6 +81,7 @@ def count_open(actor: Actor, project: Project) -> int:
 @transaction.atomic
 def next_task(actor: Actor, project: Project) -> RatingTask | None:
     """The one that the caller holds, or else the first that is free."""
+    lock_project(project)
     require_not_archived(project)
     tasks = open_to(actor, project)
     task = tasks.filter(holder=actor.user).first() or tasks.first()
@@ -130,6 +132,7 @@ def rate(
     met: Sequence[int] | None = None,
 ) -> RatingTask:
     """`met` has the numbers of criteria. A repeat is harmless, and a change corrects the first."""
+    lock_project(project)
     task = find_task(actor, project, id)
     case = _case(actor, task)
     criteria = _criteria_to_rate(case.query.current.content)
@@ -163,6 +166,7 @@ def rate(
 @transaction.atomic
 def skip(actor: Actor, project: Project, id: int) -> None:
     """The answer is not offered to this person again."""
+    lock_project(project)
     task = find_task(actor, project, id)
     if task.rating:
         raise Conflict(_("You have rated this answer already."))

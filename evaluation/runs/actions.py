@@ -3,6 +3,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
+from benchwright.database.locks import lock_project
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.models import Project, Role
 from evaluation.models import Run
@@ -12,6 +13,7 @@ from exports.models import Release
 @transaction.atomic
 def hide_run(actor: Actor, project: Project, id: int, hidden: bool) -> Run:
     """Hide or restore a run. While it is hidden, the model's earlier run, if any, is shown."""
+    lock_project(project)
     require(actor, project, Role.CURATOR)
     run = runs_of(project).filter(pk=id).first()
     if run is None:

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 
 from benchwright.models import LanguageModel
+from curation.inference.calls import AnswerKey
 from curation.inference.judges.model import ModelJudge
-from curation.inference.requests import AnswerKey, ModelRequest, calls_due
+from curation.inference.requests import ModelRequest, calls_due
 from curation.inference.spending import Estimate, bill, estimate, usual_output
 from curation.models import Purpose
 from evaluation.runs.freshness import ReuseFacts, is_reused, reuse_facts, reuse_notices
@@ -27,8 +28,8 @@ def estimate_evaluation(grading: Grading, retry: bool) -> EvaluationEstimate:
         asked[model] = set()
         for call in calls_due(project, model, plan(), retry=retry):
             sizes.append(call.estimated_tokens)
-            keys.add(call.request.key(model))
-            asked[model].add(call.request.query.pk)
+            keys.add(call.key)
+            asked[model].add(call.query_id)
         spends.append(estimate(project, model, Purpose.ANSWER, sizes))
         reused[model.name] = _reused_times(grading, model, keys)
     judge = grading.judge

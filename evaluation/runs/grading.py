@@ -11,17 +11,19 @@ from benchwright.chunks import chunked
 from benchwright.database.bulk import among
 from benchwright.items.kinds import ITEM_KINDS, JUDGED, is_checkable
 from benchwright.items.kinds.base import Outcome
+from benchwright.jobs.lease import Lease
 from benchwright.judging import builtin
 from benchwright.judging.verdicts import HIGHEST, LOWEST, READER_VERSION
 from benchwright.llm.replies import Status, reply_from_text
 from benchwright.models import LanguageModel
 from benchwright.notices import Notice
 from benchwright.text import digest
-from curation.inference.judges.cases import Case
-from curation.inference.judges.checker import SLOW_CHUNK, UNREADABLE, needs_judge, rate_all
+from curation.inference.judges.cases import Case, RatingOrObstacle
+from curation.inference.judges.checker import SLOW_CHUNK, UNREADABLE, needs_judge
 from curation.inference.judges.choosing import find_judge
 from curation.inference.judges.local import LocalJudge
 from curation.inference.judges.model import ModelJudge
+from curation.inference.judges.rating import rate_in_chunks
 from curation.inference.prompts import RUBRIC, prompts_of
 from curation.inference.requests import ModelRequest, is_usable, obstacle
 from curation.inference.runner import Plan
@@ -166,11 +168,15 @@ class Grading:
                 self._reuse_ratings(batch)
                 yield batch
 
-    def rate(self, batch: list[AnswerInGrading]) -> list[Rating]:
-        """Fill in the judge's ratings, and return them all. The caller saves the new ones."""
+    def rated(self, lease: Lease) -> Iterator[list[AnswerInGrading]]:
+        """`chunks`, with the judge's ratings filled in. The caller saves the new ones."""
+        batches = ((batch, [each.case for each in batch if each.case]) for batch in self.chunks())
+        for batch, results in rate_in_chunks(lease, self.judge, batches):
+            self._fill_in(batch, results)
+            yield batch
+
+    def _fill_in(self, batch: list[AnswerInGrading], results: list[RatingOrObstacle]) -> None:
         due = [graded for graded in batch if graded.case]
-        cases = [graded.case for graded in due if graded.case]
-        results = rate_all(self.judge, cases) if self.judge else []
         for graded, rating_or_obstacle in zip(due, results, strict=True):
             if isinstance(rating_or_obstacle, Rating):
                 graded.rating = rating_or_obstacle
@@ -179,7 +185,6 @@ class Grading:
             graded.failure = _failure_in_check(graded)
             if graded.obstacle and not graded.failure and graded.row.pk not in self.sample:
                 graded.obstacle = UNSAMPLED
-        return [graded.rating for graded in batch if graded.rating]
 
     def dimensions_of(self, row: ReleaseItem) -> list[str]:
         """The ids of those that the judge would have scored an answer on."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
+from benchwright.database.locks import lock_curating
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
@@ -33,6 +34,10 @@ from exports.releases.lineage import find_release
 
 PHASES = {**runner.PHASES, "scoring": _("Scoring")}
 SUMMARY = _("Answers scored %(scored)d, unscored %(unscored)d.")
+
+
+class NothingScored(Refused):
+    """The run has no result to store."""
 
 
 def work(lease: Lease) -> dict[str, Any]:
@@ -73,7 +78,7 @@ def grade(
         result.update(reuse_facts([time for card in cards for time in card.reused_times]))
         causes = summarise_obstacles(why for card in cards for why in card.obstacles)
         if not _has_result(cards):
-            raise Refused(Notice("No answer could be scored: %(causes)s.", causes=causes))
+            raise NothingScored(Notice("No answer could be scored: %(causes)s.", causes=causes))
         _report_reuse(lease, grading, cards)
         if causes:
             lease.warn(Notice("Unscored, and so in no mean: %(causes)s.", causes=causes))
@@ -136,10 +141,9 @@ def _score(lease: Lease, grading: Grading) -> list[Scorecard]:
         evaluated.name: Scorecard(grading, evaluated, lease.job)
         for evaluated in grading.evaluated_models
     }
-    for batch in grading.chunks():
-        ratings = grading.rate(batch)
-        with lease.commit(advance=len({graded.row.pk for graded in batch})):
-            save_new_ratings(ratings)
+    for batch in grading.rated(lease):
+        with lease.commit(advance=len({graded.row.pk for graded in batch}), lock=lock_curating):
+            save_new_ratings([graded.rating for graded in batch])
         for graded in batch:
             cards[graded.evaluated.name].add(graded)
     for card in cards.values():

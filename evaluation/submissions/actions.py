@@ -15,6 +15,7 @@ from django.utils.translation import gettext_lazy as _
 
 from benchwright.access import Actor, audit, require, role_in
 from benchwright.database.bulk import among
+from benchwright.database.locks import lock_project
 from benchwright.errors import Conflict, NotFound, Refused, TooSoon
 from benchwright.items.kinds import ITEM_KINDS
 from benchwright.jobs.actions import start_job
@@ -24,8 +25,8 @@ from benchwright.llm.replies import Status
 from benchwright.models import Job, JobState, LanguageModel, Project, Role
 from benchwright.text import digest
 from curation.difficulty.panel import available_models
+from curation.inference.budget import OverBudget
 from curation.inference.judges.choosing import require_judge, working_judges
-from curation.inference.requests import OverBudget
 from curation.inference.stage import InferenceOptions, require_budget
 from curation.models import Answer
 from curation.privacy.rules import reply_cleaner_of
@@ -68,6 +69,7 @@ def sees_references(actor: Actor, project: Project) -> bool:
 
 @transaction.atomic
 def set_rules(actor: Actor, project: Project, **changes: Any) -> SubmissionRules:
+    lock_project(project)
     require(actor, project, Role.CURATOR)
     rules = SubmissionRules.of(project)
     if changes:
@@ -139,6 +141,7 @@ def submit(
     if not any(map(str.strip, texts.values())):
         raise Refused(_("Every answer in the file is empty."))
     with transaction.atomic():
+        lock_project(project)
         # An erasure may have come while the file was read.
         require_not_withdrawn(find_release(project, version))
         _require_own_name(actor, project, model)

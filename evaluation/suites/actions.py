@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, find_project
+from benchwright.database.locks import lock_site
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.models.notices import notices_in
 from curation.sources.uploads import Upload
@@ -23,6 +24,7 @@ from exports.releases.storing import require_version_name
 
 @transaction.atomic
 def create_suite(actor: Actor, slug: str, name: str = "") -> Suite:
+    lock_site()
     require_may_create(actor)
     if not re.fullmatch(r"\w[\w-]{0,63}", slug):
         raise Refused(_("A suite's short name has 1 to 64 letters, digits, - or _."))
@@ -36,6 +38,7 @@ def create_suite(actor: Actor, slug: str, name: str = "") -> Suite:
 
 @transaction.atomic
 def delete_suite(actor: Actor, suite: Suite) -> None:
+    lock_site()
     _reload_to_change(actor, suite)
     if suite.editions.exists():
         raise Conflict(_("A suite that has an edition stays."))
@@ -58,6 +61,7 @@ def add_release(
 
     If it has a table, the part is pinned to it, so that a run with other prompts cannot replace it.
     """
+    lock_site()
     _reload_to_change(actor, suite)
     ability = _ability_name(suite, ability)
     release = find_release(find_project(actor, project), version)
@@ -91,6 +95,7 @@ def import_results(
         raise Refused(_("Give one file, with a row for each model."))
     imported, warnings = agentbench.read_results(uploads[0], encoding)
     with transaction.atomic():
+        lock_site()
         _reload_to_change(actor, suite)
         _require_one_scale(suite.parts.filter(ability=ability).exclude(release=None))
         part, _new = suite.parts.update_or_create(ability=ability, defaults={"imported": imported})
@@ -100,6 +105,7 @@ def import_results(
 
 @transaction.atomic
 def remove_part(actor: Actor, suite: Suite, id: int) -> None:
+    lock_site()
     _reload_to_change(actor, suite)
     deleted, _by_table = visible_parts(actor, suite).filter(pk=id).delete()
     if not deleted:
@@ -110,6 +116,7 @@ def remove_part(actor: Actor, suite: Suite, id: int) -> None:
 @transaction.atomic
 def set_ways(actor: Actor, suite: Suite, model: str, names: Sequence[str]) -> Suite:
     """The model counts with the best score among these names. No names undoes that."""
+    lock_site()
     _reload_to_change(actor, suite)
     model = _valid_name(model, 200)
     valid_names = list(dict.fromkeys(_valid_name(name, 200) for name in names))
@@ -135,6 +142,7 @@ def freeze_edition(actor: Actor, suite: Suite, version: str) -> Edition:
         raise Refused(_("The suite has no score yet, so there is nothing to report."))
     content = json.dumps(report, ensure_ascii=False, separators=(",", ":"))
     with transaction.atomic():
+        lock_site()
         _reload_to_change(actor, suite)
         releases = [part.release for part in parts if part.release]
         for release in releases:

@@ -11,7 +11,7 @@ from evaluation.trend.linking import Link
 from exports.diff.comparing import edits_between
 
 # The settings of a run by which a model is another one under the same name.
-_IDENTITY = ("pin", "system_prompt")
+_IDENTITY = ("pin", "system_prompt", "temperature", "own_temperature", "max_tokens")
 
 
 class Change(TypedDict):
@@ -44,6 +44,10 @@ class Pair:
         old, new = self.old.key, self.new.key
         pins = {key.board and key.board.pin for key in (old, new)}
         is_unjudged = len(self.new.checked_items) == len(self.new.items) and None not in pins
+        before = _rule_versions(self.old)
+        now = _rule_versions(self.new)
+        if any(before[name] != now[name] for name in before.keys() & now.keys()):
+            return False
         return is_unjudged or (old.judge == new.judge and len(pins) == 1)
 
     @cached_property
@@ -120,6 +124,13 @@ def is_measured(table: Table, model: str) -> bool:
     counts = (~np.isnan(table.scores)).sum(1)
     own = counts[table.models.index(model)]
     return bool(own and 2 * own >= counts.max())
+
+
+def _rule_versions(table: Table) -> dict[str, str]:
+    """Of the prompt for criteria, and of the rules for each kind that a machine checks."""
+    checks = table.key.board.checks if table.key.board else ""
+    entries = (each.split() for each in checks.split(", ") if each)
+    return {name: version for name, version, *_shots in entries}
 
 
 def _identity(table: Table, model: str) -> list[object]:

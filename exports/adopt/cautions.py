@@ -78,7 +78,8 @@ def _unused_columns(rows: Sequence[QueryRow]) -> Iterator[str]:
         )
     if columns:
         yield Notice(
-            "These columns stay with the queries, and are not released: %(columns)s.",
+            "These columns stay with the queries, and are released only if "
+            "`publishing --metadata` names them: %(columns)s.",
             columns=listed(columns),
         )
 

@@ -1,7 +1,4 @@
-"""Matching a benchmark's rows to the queries of earlier releases, and updating those queries.
-
-The caller holds the transaction.
-"""
+"""Matching a benchmark's rows to the queries of earlier releases, and updating those queries."""
 
 from collections.abc import Sequence
 
@@ -41,7 +38,7 @@ def refuse_erased(project: Project, rows: Sequence[QueryRow]) -> None:
         return
     for row in rows:
         if erased.has_any(row.content) or erased.turns_in(row.content.history):
-            raise _erased_refusal(row)
+            raise _erased_refusal(row.source_id)
 
 
 def find_earlier_queries(
@@ -69,7 +66,7 @@ def find_earlier_queries(
         if match is None:
             continue
         if match.dropped == Reason.ERASED:
-            raise _erased_refusal(row)
+            raise _erased_refusal(row.source_id)
         was_adopted = match.fingerprint == fingerprint_of(lineage[match.pk].question_id)
         if not was_adopted and not _are_alike(row.content.question, match.current.question):
             raise Refused(
@@ -84,8 +81,26 @@ def find_earlier_queries(
     return found
 
 
+def find_left_over(
+    project: Project, ids: Sequence[QuestionId], found: Sequence[Query | None]
+) -> dict[int, Query]:
+    """By the row's index: the queries that an adoption added before it was stopped."""
+    wanted = {fingerprint_of(ids[at]): at for at, query in enumerate(found) if query is None}
+    left_over = {}
+    for chunk in chunked(wanted):
+        for query in project.queries.filter(fingerprint__in=chunk).select_related("revision"):
+            if query.dropped == Reason.ERASED:
+                raise _erased_refusal(query.source_id)
+            left_over[wanted[query.fingerprint]] = query
+    prefetch_histories(query.current for query in left_over.values())
+    return left_over
+
+
 def update_query(query: Query, content: ItemContent) -> tuple[Revision, bool]:
-    """Give the query the file's content. Returns its revision, and if that undid people's work."""
+    """Give the query the file's content, in the caller's transaction.
+
+    Returns its revision, and whether that undid people's work.
+    """
     if query.current.content == content:
         return query.current, False
     worked_on = query.stage != Stage.ADOPTED
@@ -156,11 +171,9 @@ def _trigrams(text: str) -> set[str]:
     return {key[start : start + 3] for start in range(len(key))}
 
 
-def _erased_refusal(row: QueryRow) -> Refused:
+def _erased_refusal(source_id: str) -> Refused:
     which = (
-        Notice("The item “%(id)s”", id=row.source_id)
-        if row.source_id
-        else Notice("One of its questions")
+        Notice("The item “%(id)s”", id=source_id) if source_id else Notice("One of its questions")
     )
     return Refused(
         Notice(

@@ -1,4 +1,8 @@
-"""Turning a published benchmark into a release, in one transaction."""
+"""Turning a published benchmark into a release.
+
+All is checked first. Its queries are then added a chunk at a time, as a log's are, and the release
+appears at the end. If the job is stopped, the next adoption takes over the queries that it added.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -13,16 +17,19 @@ from annotation.checks.kinds import Incomplete, RepeatedOptions
 from annotation.checks.reference import PersonalData
 from annotation.checks.runner import QUICK, replace_findings
 from benchwright.access import audit
+from benchwright.chunks import chunked
+from benchwright.database.bulk import among
+from benchwright.database.locks import lock_curating
 from benchwright.errors import Refused
 from benchwright.items.content import ItemContent
-from benchwright.jobs.lease import Lease
+from benchwright.jobs.lease import Lease, LeaseLost
 from benchwright.jobs.registry import JobKind
 from benchwright.notices import Notice
 from curation.ingest.intake import AdmittedRow, request_flags
 from curation.ingest.job import add_rows
 from curation.ingest.parsing import QueryRow
 from curation.language import detect_language
-from curation.models import Finding, IntakeRules, Query, Rejection, SourceKind, Stage
+from curation.models import Finding, IntakeRules, Query, Rejection, Source, SourceKind, Stage
 from curation.privacy.redaction import PatternTooSlow, Redactor
 from curation.privacy.rules import cleaner_of
 from curation.privacy.suspects import find_suspects
@@ -31,16 +38,30 @@ from curation.sources.importing import excerpt_of
 from curation.sources.uploads import from_storage, release_uploads
 from exports.adopt.following import (
     find_earlier_queries,
+    find_left_over,
     fingerprint_of,
     refuse_erased,
     update_query,
 )
 from exports.adopt.reading import BenchmarkFile, Row, read_files
 from exports.formats.item import TEST, Item, QuestionId, as_id
+from exports.models import Release
 from exports.releases.lineage import EarlierItem, fresh_numbers, lineage_of
-from exports.releases.storing import ItemToRelease, require_new_version, store_release
+from exports.releases.storing import (
+    ItemToRelease,
+    begin_release,
+    discard,
+    discard_overtaken,
+    publish,
+    store_items,
+    unfinished,
+)
 from exports.sets.checklist import PERSONAL
-from exports.sets.releasing import save_card_record
+from exports.sets.releasing import add_card_record
+
+_ADDED_AT_ONCE = 2000
+# Each takes several statements, while annotators wait.
+_UPDATED_AT_ONCE = 50
 
 
 class _SavedRow(NamedTuple):
@@ -62,9 +83,13 @@ def work(lease: Lease) -> dict[str, Any]:
             skip_bad = lease.options.get("skip_bad", False)
             files = read_files(uploads, lease.options["how"], skip_bad, lease.warn)
         adoption = _Adoption(lease, files)
-        lease.begin("saving")
-        with lease.commit():
-            result.update(adoption.save())
+        release = begin_release(lease.actor, lease.project, lease.options["version"])
+        try:
+            adoption.save(release)
+        except (Refused, LeaseLost):
+            discard(unfinished(lease.project).filter(pk=release.pk))
+            raise
+    discard_overtaken(lease.project)
     return dict(result)
 
 
@@ -80,19 +105,20 @@ class _Adoption:
         self.flags = [self._findings(row.parsed.content) for row in self.rows]
         self.admitted = [self._admit(row.parsed) for row in self.rows]
 
-    def save(self) -> dict[str, Any]:
+    def save(self, release: Release) -> None:
         project = self.project
-        version = self.lease.options["version"]
-        require_new_version(project, version)
         parsed = [row.parsed for row in self.rows]
         lineage = lineage_of(project)
         refuse_erased(project, parsed)
         queries = find_earlier_queries(parsed, lineage)
         earlier = [lineage[query.pk] if query else None for query in queries]
         identities = list(_identify(parsed, earlier, lineage))
-        saved = self._update_earlier(queries)
-        saved |= self._add_new(queries, [identity.question_id for identity in identities])
-        self._save_findings(saved)
+        ids = [identity.question_id for identity in identities]
+        new = queries.count(None)
+        for index, query in find_left_over(project, ids, queries).items():
+            queries[index] = query
+        self.lease.begin("saving", total=2 * len(self.rows))
+        saved = self._update_earlier(queries) | self._add_new(queries, ids)
         items = (
             ItemToRelease(
                 item=_item(self.rows[index], identity.question_id, earlier[index]),
@@ -102,9 +128,8 @@ class _Adoption:
             )
             for index, identity in enumerate(identities)
         )
-        release = store_release(self.lease.actor, project, version, items)
-        save_card_record(release, files=list(self.lease.job.sources.order_by("position")))
-        audit(self.lease.actor, project, "release.adopt", release=release.pk, items=release.size)
+        store_items(release, items, self.lease.count)
+        add_card_record(release, files=list(self.lease.job.sources.order_by("position")))
         flagged = Finding.objects.filter(query__release_items__release=release, name__in=PERSONAL)
         count = flagged.open().order_by().values("query").distinct().count()
         if count:
@@ -114,9 +139,19 @@ class _Adoption:
                     count=count,
                 )
             )
-        facts = {"version": version, "items": release.size, "sha256": release.sha256}
-        facts["rejected"] = sum(len(file.rejected) for file in self.files)
-        return {**facts, "new": queries.count(None), "flagged": count}
+        with self.lease.commit(lock=lock_curating):
+            publish(release)
+            audit(
+                self.lease.actor, project, "release.adopt", release=release.pk, items=release.size
+            )
+            self.lease.job.checkpoint.update(
+                version=release.version,
+                items=release.size,
+                sha256=release.sha256,
+                rejected=sum(len(file.rejected) for file in self.files),
+                new=new,
+                flagged=count,
+            )
 
     def _findings(self, content: ItemContent) -> list[Finding]:
         checked = CheckInput(**content.values(), redactor=self.redactor)
@@ -139,19 +174,25 @@ class _Adoption:
     def _update_earlier(self, queries: Sequence[Query | None]) -> dict[int, _SavedRow]:
         """Update the queries that earlier releases have. The result is by the row's index."""
         saved = {}
-        replaced = 0
+        changed = []
         for index, query in enumerate(queries):
-            if query:
-                before = query.revision_id
-                revision, worked_on = update_query(query, self.rows[index].parsed.content)
-                saved[index] = _SavedRow(query.pk, revision.pk)
-                replaced += worked_on
-                if query.revision_id == before:
-                    self.flags[index] = []
-                    continue
-                for name, words in self.admitted[index].findings:
-                    fields = {"project": self.project, "revision": revision}
-                    query.findings.get_or_create(name=name, words=words, defaults=fields)
+            if query and query.current.content == self.rows[index].parsed.content:
+                saved[index] = _SavedRow(query.pk, query.current.pk)
+            elif query:
+                changed.append((index, query.pk))
+        self.lease.count(len(saved))
+        replaced = 0
+        for chunk in chunked(changed, _UPDATED_AT_ONCE):
+            with self.lease.commit(advance=len(chunk)):
+                for index, pk in chunk:
+                    # Read again: people have gone on working.
+                    query = Query.objects.select_related("revision").get(pk=pk)
+                    before = query.revision_id
+                    revision, worked_on = update_query(query, self.rows[index].parsed.content)
+                    saved[index] = _SavedRow(pk, revision.pk)
+                    replaced += worked_on
+                    if query.revision_id != before:
+                        self._flag_changed(index, query)
         if replaced:
             self.lease.warn(
                 Notice(
@@ -162,6 +203,13 @@ class _Adoption:
             )
         return saved
 
+    def _flag_changed(self, index: int, query: Query) -> None:
+        for name, words in self.admitted[index].findings:
+            fields = {"project": self.project, "revision": query.current}
+            query.findings.get_or_create(name=name, words=words, defaults=fields)
+        if self.flags[index]:
+            replace_findings(query, QUICK, self.flags[index])
+
     def _add_new(
         self, queries: Sequence[Query | None], ids: Sequence[QuestionId]
     ) -> dict[int, _SavedRow]:
@@ -169,44 +217,56 @@ class _Adoption:
         by_file = defaultdict(list)
         saved = dict[int, _SavedRow]()
         for index, row in enumerate(self.rows):
-            by_file[row.position].append(index)
-        clean = cleaner_of(self.project)
+            if queries[index] is None:
+                by_file[row.position].append(index)
         for position, file in enumerate(self.files):
-            reading = file.reading
-            new = [index for index in by_file[position] if queries[index] is None]
-            source = self.lease.job.sources.create(
-                project=self.project,
-                position=position,
-                kind=SourceKind.QUERIES,
-                name=reading.name,
-                **{name: getattr(reading, name) for name in ("format", "encoding", "columns")},
-                read=len(file.rows) + len(file.rejected),
-                added=len(new),
-                known=len(file.rows) - len(new),
-                rejected=len(file.rejected),
+            source = self._source_of(position, file)
+            for chunk in chunked(by_file[position], _ADDED_AT_ONCE):
+                with self.lease.commit(advance=len(chunk), lock=lock_curating):
+                    saved.update(self._add(source, {index: ids[index] for index in chunk}))
+            with self.lease.commit(lock=lock_curating):
+                source.read = len(file.rows) + len(file.rejected)
+                source.known = len(file.rows) - source.added
+                source.save(update_fields=["read", "known"])
+        return saved
+
+    def _source_of(self, position: int, file: BenchmarkFile) -> Source:
+        """A resumed job has made it already."""
+        reading = file.reading
+        clean = cleaner_of(self.project)
+        facts = {name: getattr(reading, name) for name in ("name", "format", "encoding", "columns")}
+        facts.update(read=len(file.rejected), rejected=len(file.rejected))
+        with self.lease.commit(lock=lock_curating):
+            source, created = self.lease.job.sources.get_or_create(
+                project=self.project, position=position, kind=SourceKind.QUERIES, defaults=facts
             )
             Rejection.objects.bulk_create(
                 Rejection(
                     source=source, line=bad.line, reason=bad.reason, excerpt=excerpt_of(bad, clean)
                 )
-                for bad in file.rejected
+                for bad in (file.rejected if created else [])
             )
-            for index in new:
-                parsed = self.admitted[index].row
-                parsed.source_id = str(ids[index])
-                parsed.fingerprint = fingerprint_of(ids[index])
-            add_rows(
-                source, [Parsed(self.rows[index].line, self.admitted[index], 0) for index in new]
-            )
-            source.queries.update(stage=Stage.ADOPTED, touched=True)
-            added = map(_SavedRow._make, source.queries.values_list("pk", "revision"))
-            saved.update(zip(new, added, strict=True))
-        return saved
+        return source
 
-    def _save_findings(self, saved: dict[int, _SavedRow]) -> None:
-        for index, findings in enumerate(self.flags):
-            if findings:
-                replace_findings(Query.objects.get(pk=saved[index].query_id), QUICK, findings)
+    def _add(self, source: Source, ids: dict[int, QuestionId]) -> dict[int, _SavedRow]:
+        """Both are by the row's index."""
+        for index, question_id in ids.items():
+            parsed = self.admitted[index].row
+            parsed.source_id = str(question_id)
+            parsed.fingerprint = fingerprint_of(question_id)
+        rows = [Parsed(self.rows[index].line, self.admitted[index], 0) for index in ids]
+        added = Query.objects.filter(pk__in=among(list(add_rows(source, rows))))
+        added.update(stage=Stage.ADOPTED, touched=True)
+        source.read += len(rows)
+        source.added += len(rows)
+        source.save(update_fields=["read", "added"])
+        saved = dict(
+            zip(ids, map(_SavedRow._make, added.values_list("pk", "revision")), strict=True)
+        )
+        for index, row in saved.items():
+            if self.flags[index]:
+                replace_findings(Query.objects.get(pk=row.query_id), QUICK, self.flags[index])
+        return saved
 
 
 def _identify(

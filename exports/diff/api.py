@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from django.db.models import Q
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -21,7 +22,7 @@ def diff_releases(old: Release, new: Release) -> Diff:
     diff = compare(old.all_items(), new.all_items(), (old.header, new.header))
     between = QuestionSet.objects.filter(
         project=old.project, releases__gt=old.pk, releases__lte=new.pk
-    )
+    ).filter(Q(releases__is_published=True) | Q(releases=new))
     return with_retired(diff, old, between)
 
 
@@ -63,7 +64,9 @@ class DiffSerializer(serializers.Serializer[Any]):
     criteria = serializers.ListField(
         help_text="For each item whose criteria differ: those added, removed and reweighted."
     )
-    retired = serializers.DictField(help_text="Of the removed, by reason.")
+    retired = serializers.DictField(
+        child=serializers.ListField(), help_text="Of the removed, by reason."
+    )
     header = serializers.ListField(help_text="Which of taxonomy and rubric have changed.")
     notes = serializers.CharField(help_text="Release notes, in Markdown.")
 

@@ -8,6 +8,7 @@ from annotation.models import TaskKind, TaskState
 from annotation.tasks.comments import add_comment
 from annotation.tasks.opening import new_task, open_tasks
 from benchwright.access import Actor, audit, require
+from benchwright.database.locks import lock_project
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.models import Project, Role
 from curation.models import Query
@@ -19,6 +20,7 @@ from exports.models import Erratum, Release
 @transaction.atomic
 def open_erratum(actor: Actor, release: Release, question_id: str, text: str) -> Erratum:
     """Have the item's query written and verified again. The text is posted as a comment on it."""
+    lock_project(release.project)
     require(actor, release.project, Role.CURATOR)
     item = release.items.filter(question_id=question_id).select_related("query__revision").first()
     if item is None:

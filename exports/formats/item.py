@@ -73,7 +73,7 @@ def content_hash(header: str, contents: Iterable[str]) -> str:
     return sha256.hexdigest()
 
 
-def describe_hash(newer_fields: Iterable[str], has_metadata: bool) -> dict[str, Any]:
+def describe_hash(newer_fields: Iterable[str], has_metadata: bool = False) -> dict[str, Any]:
     """The version and the fields of the hash of a release whose items use these newer fields."""
     version = max((TRAITS[name].since for name in newer_fields), default=1)
     fields = sorted(

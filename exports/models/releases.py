@@ -11,8 +11,18 @@ from exports.models.sets import QuestionSet
 _CHUNK_SIZE = 2000
 
 
+class _Published(models.Manager["Release"]):
+    def get_queryset(self) -> models.QuerySet["Release"]:
+        return super().get_queryset().filter(is_published=True)
+
+
+class _OfPublished(models.Manager["ReleaseItem"]):
+    def get_queryset(self) -> models.QuerySet["ReleaseItem"]:
+        return super().get_queryset().filter(release__is_published=True)
+
+
 class Release(models.Model):
-    """A snapshot that never changes."""
+    """A snapshot that never changes. While it is being built, only `with_unfinished` finds it."""
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="releases")
     version = models.CharField(max_length=64)
@@ -33,10 +43,24 @@ class Release(models.Model):
     withdrawn_at = models.DateTimeField(null=True)
     withdrawn_because = models.TextField(blank=True)
     erased = models.BooleanField(default=False, help_text="An item's text is gone.")
+    is_published = models.BooleanField(default=True)
+
+    objects = _Published()
+    with_unfinished = models.Manager["Release"]()
 
     class Meta:
         ordering = ["-id"]
-        constraints = [models.UniqueConstraint(fields=["project", "version"], name="version_once")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "version"],
+                condition=models.Q(is_published=True),
+                name="published_once",
+            )
+        ]
+
+    @property
+    def items(self) -> models.QuerySet["ReleaseItem"]:
+        return self.stored_items(manager="with_unfinished").all()
 
     def contents(self) -> Iterator[tuple[int, str]]:
         """Each item's number and JSON, in order. Read in chunks, so that no cursor stays open."""
@@ -54,7 +78,7 @@ class Release(models.Model):
 class ReleaseItem(models.Model):
     """Rows are stored in the release's order."""
 
-    release = models.ForeignKey(Release, models.PROTECT, related_name="items")
+    release = models.ForeignKey(Release, models.PROTECT, related_name="stored_items")
     question_id = models.CharField(max_length=200)
     number = models.BigIntegerField(help_text="Stands for the id where that must be an integer.")
     content = models.TextField()
@@ -64,6 +88,9 @@ class ReleaseItem(models.Model):
     # Where the item came from. Exports do not read these.
     query = models.ForeignKey(Query, models.PROTECT, related_name="release_items")
     revision = models.ForeignKey(Revision, models.PROTECT, related_name="+")
+
+    objects = _OfPublished()
+    with_unfinished = models.Manager["ReleaseItem"]()
 
     class Meta:
         ordering = ["id"]

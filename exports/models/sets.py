@@ -13,6 +13,7 @@ class QuestionSet(models.Model):
     queries = models.ManyToManyField(Query, related_name="sets")
     category_quotas = models.JSONField(default=dict)
     language_quotas = models.JSONField(default=dict)
+    filters = models.JSONField(default=dict, help_text="What narrowed it, and so narrows a refill.")
     retired = models.JSONField(
         default=dict, help_text="The ids of queries that it left out, by why."
     )

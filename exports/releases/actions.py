@@ -3,6 +3,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
+from benchwright.database.locks import lock_project
 from benchwright.errors import Conflict
 from benchwright.models import Role
 from exports.models import Release
@@ -11,6 +12,7 @@ from exports.models import Release
 @transaction.atomic
 def withdraw_release(actor: Actor, release: Release, reason: str = "") -> Release:
     """Mark it as not to be used. Its items, its hash and its version stay."""
+    lock_project(release.project)
     require(actor, release.project, Role.CURATOR)
     not_withdrawn = Release.objects.filter(pk=release.pk, withdrawn_at=None)
     if not not_withdrawn.update(withdrawn_at=timezone.now(), withdrawn_because=reason.strip()):

@@ -1,6 +1,6 @@
 """What erasing a query does to sets, releases and errata."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,10 +12,12 @@ from benchwright.access import Actor, audit
 from benchwright.database.bulk import among
 from benchwright.items.content import TEXT_FIELDS, empty_values
 from benchwright.models import Project
+from benchwright.text import map_strings
 from curation.erasure.erasers import Eraser
-from curation.erasure.quotes import Place, Reach
+from curation.erasure.quotes import Place, Quote, Reach
 from curation.models import Revision
 from exports.models import Erratum, Publishing, QuestionSet, Release, ReleaseItem, SetEvent
+from exports.releases.storing import discard, unfinished
 
 
 class ReleaseEraser(Eraser):
@@ -50,6 +52,7 @@ class ReleaseEraser(Eraser):
         return list(rows.order_by().values_list("release__version", flat=True).distinct())
 
     def erase(self, actor: Actor, project: Project, ids: list[int]) -> None:
+        discard(unfinished(project))
         QuestionSet.queries.through.objects.filter(query__in=among(ids)).delete()
         rows = ReleaseItem.objects.filter(query__in=among(ids))
         for row in rows:
@@ -62,6 +65,23 @@ class ReleaseEraser(Eraser):
         for row in rows.select_related("revision"):
             _rewrite(row, **row.revision.content.values(TEXT_FIELDS))
         _withdraw(actor, rows)
+
+    def versions_with_metadata(self, quotes: Sequence[Quote]) -> list[str]:
+        return [row.release.version for row, _metadata in _without_quotes(quotes)]
+
+    def follow_metadata(self, actor: Actor, quotes: Sequence[Quote]) -> None:
+        for row, metadata in _without_quotes(quotes):
+            _rewrite(row, metadata=metadata)
+            _withdraw(actor, ReleaseItem.objects.filter(pk=row.pk))
+
+
+def _without_quotes(quotes: Sequence[Quote]) -> Iterator[tuple[ReleaseItem, dict[str, Any]]]:
+    """The items whose released metadata has the words, and that metadata without them."""
+    for quote in quotes:
+        for row in ReleaseItem.objects.filter(query=quote.id):
+            metadata = map_strings(quote.remover.remove, row.item.metadata)
+            if metadata != row.item.metadata:
+                yield row, metadata
 
 
 def _rewrite(row: ReleaseItem, **fields: Any) -> None:

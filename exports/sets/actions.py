@@ -11,14 +11,23 @@ from django.utils.translation import gettext as _
 from benchwright.access import Actor, audit, require
 from benchwright.chunks import chunked
 from benchwright.database.bulk import among, insert
+from benchwright.database.locks import lock_curating
 from benchwright.errors import Conflict, NotFound, Refused
 from benchwright.models import Project, Role
+from curation.models.findings import OVERLAP
 from exports.formats.item import DEV, PRIVATE
 from exports.models import QuestionSet
 from exports.releases.lineage import last_release
+from exports.releases.storing import discard, unfinished
 from exports.sets.composing import compose, rank_candidates
-from exports.sets.recipe import Recipe, candidates_among, choose, require_verified, verified_queries
-from exports.sets.retiring import REASONS, Retirement, leaked_among, retired_before, retirement_of
+from exports.sets.recipe import (
+    Recipe,
+    candidates_among,
+    choose,
+    could_be_added,
+    require_verified,
+)
+from exports.sets.retiring import REASONS, Retirement, leaked_among, retirement_of
 
 SPLIT_OPTIONS = (DEV, PRIVATE, "seed")
 
@@ -43,6 +52,7 @@ def usual_splits(project: Project) -> dict[str, Any]:
 @transaction.atomic
 def create_set(actor: Actor, project: Project, name: str, **options: Any) -> QuestionSet:
     """`options` are those of a `Recipe`, and the splits'. None stands for the default."""
+    lock_curating(project)
     require(actor, project, Role.CURATOR)
     if not name.strip() or len(name) > 200:
         raise Refused(_("A set's name has 1 to 200 characters."))
@@ -59,7 +69,12 @@ def create_set(actor: Actor, project: Project, name: str, **options: Any) -> Que
         raise Refused(_("No query is verified yet, so the set would be empty."))
     quotas = {"category_quotas": category_quotas, "language_quotas": recipe.language_quotas}
     question_set = project.sets.create(
-        name=name, created_by=actor.user, retired=retirement.retired, **quotas, **splits
+        name=name,
+        created_by=actor.user,
+        retired=retirement.retired,
+        filters=recipe.filters,
+        **quotas,
+        **splits,
     )
     rows = [(pk,) for pk in ids]
     insert(QuestionSet.queries.through, ["query"], rows, questionset_id=question_set.pk)
@@ -69,6 +84,7 @@ def create_set(actor: Actor, project: Project, name: str, **options: Any) -> Que
 
 @transaction.atomic
 def add_to_set(actor: Actor, question_set: QuestionSet, ids: Collection[int]) -> None:
+    lock_curating(question_set.project)
     require(actor, question_set.project, Role.CURATOR)
     require_unreleased(question_set)
     require_verified(question_set.project, ids)
@@ -80,6 +96,7 @@ def add_to_set(actor: Actor, question_set: QuestionSet, ids: Collection[int]) ->
 
 @transaction.atomic
 def remove_from_set(actor: Actor, question_set: QuestionSet, ids: Collection[int]) -> None:
+    lock_curating(question_set.project)
     require(actor, question_set.project, Role.CURATOR)
     require_unreleased(question_set)
     if absent := set(ids) - _members(question_set):
@@ -90,16 +107,22 @@ def remove_from_set(actor: Actor, question_set: QuestionSet, ids: Collection[int
 
 
 def proposed_retirement(question_set: QuestionSet) -> Retirement:
-    """What an unreleased set has of the last release, and had better lose."""
+    """What an unreleased set had better lose."""
     last = last_release(question_set.project)
-    if last is None or question_set.releases.exists():
+    if question_set.releases.exists():
         return Retirement()
-    return retirement_of(last, question_set.queries.filter(release_items__release=last), REASONS)
+    retired = {}
+    if last:
+        released = question_set.queries.filter(release_items__release=last)
+        retired = retirement_of(last, released, REASONS).retired
+    leaked = sorted(leaked_among(question_set.queries.all()))
+    return Retirement({**retired, OVERLAP: leaked} if leaked else retired)
 
 
 @transaction.atomic
 def retire_from_set(actor: Actor, question_set: QuestionSet) -> None:
     """Take out what `proposed_retirement` names, and refill each category that lost an item."""
+    lock_curating(question_set.project)
     project = question_set.project
     require(actor, project, Role.CURATOR)
     require_unreleased(question_set)
@@ -109,13 +132,17 @@ def retire_from_set(actor: Actor, question_set: QuestionSet) -> None:
         raise Refused(_("No item of this set has leaked, or is saturated."))
     for reason, ids in retirement.retired.items():
         question_set.retired[reason] = sorted({*question_set.retired.get(reason, []), *ids})
-    question_set.save(update_fields=["retired"])
-    barred = {pk for ids in question_set.retired.values() for pk in ids}
-    barred |= retired_before(project) | leaked_among(project.queries.all())
-    outside = candidates_among(verified_queries(project).exclude(sets=question_set))
+    leaked = leaked_among(project.queries.all())
+    outside = (each for each in could_be_added(question_set) if each.id not in leaked)
+    ranked = rank_candidates(outside, spread=False)
     leaving = candidates_among(project.queries.filter(pk__in=among(list(retirement.ids))))
-    ranked = rank_candidates((each for each in outside if each.id not in barred), spread=False)
-    added = compose([], ranked, None, Counter(each.category for each in leaving), {})
+    places = Counter(each.category for each in leaving)
+    added = compose([], ranked, None, places, {})
+    # A category that cannot be refilled gets its old size as a quota, so that the lack is shown.
+    sizes = Counter(question_set.queries.values_list("revision__category", flat=True))
+    for name in places - Counter(each.category for each in ranked):
+        question_set.category_quotas.setdefault(name, sizes[name])
+    question_set.save(update_fields=["retired", "category_quotas"])
     for chunk in chunked(retirement.ids):
         question_set.queries.remove(*chunk)
     for chunk in chunked(added):
@@ -125,6 +152,7 @@ def retire_from_set(actor: Actor, question_set: QuestionSet) -> None:
 
 @transaction.atomic
 def split_set(actor: Actor, question_set: QuestionSet, **splits: Any) -> None:
+    lock_curating(question_set.project)
     require(actor, question_set.project, Role.CURATOR)
     require_unreleased(question_set)
     question_set.refresh_from_db()
@@ -142,10 +170,12 @@ def split_set(actor: Actor, question_set: QuestionSet, **splits: Any) -> None:
 @transaction.atomic
 def delete_set(actor: Actor, question_set: QuestionSet) -> None:
     """Delete a set that was never released. Its queries stay."""
+    lock_curating(question_set.project)
     require(actor, question_set.project, Role.CURATOR)
     if question_set.releases.exists():
         raise Conflict(_("A set that was released is part of the record, and cannot be deleted."))
     audit(actor, question_set.project, "set.delete", set=question_set.pk)
+    discard(unfinished(question_set.project).filter(set=question_set))
     question_set.delete()
 
 

@@ -12,14 +12,14 @@ from curation.models.queries import LANGUAGE_NAMES
 from curation.queries.naming import CategoryNames
 from exports.formats.item import SPLITS
 from exports.sets.approval import ApprovalStatus
-from exports.sets.recipe import candidates_among, verified_queries
+from exports.sets.recipe import candidates_among, could_be_added
 
 
 @dataclass(frozen=True)
 class Share:
     name: str
     items: int
-    # Verified, and not in the set.
+    # Verified, within the set's filters, and not in it.
     available: int
     quota: int | None
 
@@ -73,7 +73,7 @@ def balance_of(status: ApprovalStatus) -> Balance:
     question_set = status.set
     project = question_set.project
     inside = candidates_among(question_set.queries.all())
-    outside = candidates_among(verified_queries(project).exclude(sets=question_set))
+    outside = could_be_added(question_set)
     taxonomy = project.categories.filter(parent=None).values_list("name", flat=True)
     scores = [each.difficulty for each in inside if each.difficulty is not None]
     tenths = Counter(min(BINS - 1, int(score * BINS)) for score in scores)

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
+from benchwright.database.locks import lock_curating
 from benchwright.errors import Refused
 from benchwright.models import Project, Role
 from benchwright.text import is_web_url
@@ -30,6 +31,7 @@ SETTINGS = (
 @transaction.atomic
 def set_publishing(actor: Actor, project: Project, **given: Any) -> Publishing:
     """Releases keep the cards that they have."""
+    lock_curating(project)
     require(actor, project, Role.CURATOR)
     publishing = Publishing.of(project)
     changes = {name: value for name, value in given.items() if value != getattr(publishing, name)}

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
@@ -19,6 +19,7 @@ from curation.models.findings import OVERLAP
 from curation.queries.categories import category_names, require_among
 from curation.queries.filters import has_words
 from curation.queries.slices import where
+from exports.models import QuestionSet
 from exports.releases.lineage import find_release, last_release
 from exports.sets.composing import Candidate, compose, rank_candidates
 from exports.sets.retiring import (
@@ -31,6 +32,15 @@ from exports.sets.retiring import (
 )
 
 LAST = "last"
+_FILTERS = (
+    "categories",
+    "languages",
+    "min_difficulty",
+    "max_difficulty",
+    "origin",
+    "search",
+    "where",
+)
 
 
 @dataclass(frozen=True)
@@ -56,6 +66,13 @@ class Recipe:
     # The reasons for which items are retired, and whether others then take their places.
     without: Sequence[str] = ()
     refill: bool = False
+
+    @property
+    def filters(self) -> dict[str, Any]:
+        """The options that narrow it, as JSON."""
+        given = {name: getattr(self, name) for name in _FILTERS}
+        given.update(since=self.since and str(self.since), until=self.until and str(self.until))
+        return {name: value for name, value in given.items() if value or value == 0}
 
 
 class Choice(NamedTuple):
@@ -96,7 +113,7 @@ def choose(project: Project, recipe: Recipe) -> Choice:
             retirement = retirement_of(
                 release, released.kept().exclude(pk__in=among(recipe.ids)), recipe.without
             )
-        retired = retirement.ids
+        retired = retirement.ids | retired_before(project)
         given += [each for each in candidates_among(released.kept()) if each.id not in retired]
         if recipe.refill:
             places = Counter(released.values_list("revision__category", flat=True))
@@ -121,6 +138,15 @@ def choose(project: Project, recipe: Recipe) -> Choice:
         (each for each in others if each.id not in barred), spread=recipe.spread
     )
     return Choice(compose(given, ranked, recipe.size, *quotas), retirement, category_quotas)
+
+
+def could_be_added(question_set: QuestionSet) -> list[Candidate]:
+    """The verified queries that pass its filters, but for those that were retired."""
+    project = question_set.project
+    outside = verified_queries(project).exclude(sets=question_set)
+    barred = retired_before(project).union(*question_set.retired.values())
+    found = candidates_among(_filtered(outside, Recipe(**question_set.filters)))
+    return [each for each in found if each.id not in barred]
 
 
 def candidates_among(queries: QuerySet[Query], topics: Mapping[int, int] = {}) -> list[Candidate]:

@@ -7,9 +7,12 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, F, Q, QuerySet
+from django.utils.translation import gettext as _
 
 from annotation.models import Review
 from benchwright.access import Actor, audit, require
+from benchwright.database.locks import lock_curating
+from benchwright.errors import Conflict, Refused
 from benchwright.models import Project, Role
 from curation.difficulty.bases import bases_of
 from curation.funnel import funnel_of
@@ -30,8 +33,15 @@ from exports.releases.card import (
     SourceCount,
 )
 from exports.releases.lineage import last_release
-from exports.releases.storing import require_new_version, store_release
-from exports.sets.actions import SPLIT_OPTIONS
+from exports.releases.storing import (
+    begin_release,
+    discard,
+    discard_overtaken,
+    publish,
+    store_items,
+    unfinished,
+)
+from exports.sets.actions import SPLIT_OPTIONS, find_set
 from exports.sets.approval import ApprovalStatus
 from exports.sets.contents import items_to_release
 from exports.sets.provenance import care_facts
@@ -40,23 +50,42 @@ from exports.sets.reviewing import require_approved
 _MAX_LISTED_IDS = 50
 
 
-@transaction.atomic
 def cut_release(actor: Actor, question_set: QuestionSet, version: str) -> Release:
     project = question_set.project
     require(actor, project, Role.CURATOR)
-    require_new_version(project, version)
-    question_set.refresh_from_db()
-    status = ApprovalStatus(question_set)
-    require_approved(status)
-    release = store_release(actor, project, version, items_to_release(question_set), question_set)
-    save_card_record(release, status)
-    audit(
-        actor, project, "release.cut", release=release.pk, set=question_set.pk, items=release.size
-    )
+    release = begin_release(actor, project, version, question_set)
+    try:
+        _build(actor, release, question_set)
+    except Refused:
+        discard(unfinished(project).filter(pk=release.pk))
+        raise
+    discard_overtaken(project)
     return release
 
 
-def save_card_record(
+def _build(actor: Actor, release: Release, question_set: QuestionSet) -> None:
+    before = _approved_status(question_set)
+    store_items(release, items_to_release(question_set))
+    if release.size:
+        add_card_record(release, before)
+    with transaction.atomic():
+        # Annotators go on. What they write from here on comes after this release.
+        lock_curating(release.project)
+        # Revisions are only added, so an equal hash shows that nothing changed in between.
+        if _approved_status(question_set).content_hash != before.content_hash:
+            raise Conflict(_("The set has changed since you opened it; look at it again."))
+        publish(release)
+        facts = {"release": release.pk, "set": question_set.pk, "items": release.size}
+        audit(actor, release.project, "release.cut", **facts)
+
+
+def _approved_status(question_set: QuestionSet) -> ApprovalStatus:
+    status = ApprovalStatus(find_set(question_set.project, question_set.name))
+    require_approved(status)
+    return status
+
+
+def add_card_record(
     release: Release, status: ApprovalStatus | None = None, files: Sequence[Source] = ()
 ) -> None:
     """`status` is that of the release's set. An adopted release has no set, but has `files`."""
@@ -107,7 +136,6 @@ def save_card_record(
     if publishing.card_language != "en":
         record["card_language"] = publishing.card_language
     release.record = record
-    release.save(update_fields=["record"])
 
 
 def _funnel(project: Project) -> FunnelCounts:

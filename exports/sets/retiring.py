@@ -75,5 +75,5 @@ def retirement_of(
 
 def retired_before(project: Project) -> set[int]:
     """The queries that a released set retired. Only a choice by hand brings one back."""
-    records = project.sets.exclude(releases=None).values_list("retired", flat=True)
+    records = project.sets.filter(releases__is_published=True).values_list("retired", flat=True)
     return {pk for record in records for ids in record.values() for pk in ids}

@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 
 from annotation.tasks.comments import require_comment
 from benchwright.access import Actor, audit, require
+from benchwright.database.locks import lock_curating
 from benchwright.errors import Conflict, Refused
 from benchwright.models import Role
 from exports.formats.bundle import listed
@@ -23,6 +24,7 @@ def review_set(
     content_hash: str = "",
 ) -> None:
     """`content_hash` is what the curator was shown, so that nobody approves unseen edits."""
+    lock_curating(question_set.project)
     approving = kind == SetEventKind.APPROVE
     status = _current_status(actor, question_set, content_hash if approving else "")
     if kind == SetEventKind.REQUEST_CHANGES and status.is_as_released:
@@ -43,6 +45,7 @@ def waive(
     actor: Actor, question_set: QuestionSet, entry: str, reason: str, content_hash: str = ""
 ) -> None:
     """It covers what the entry lists now, and nothing that comes up later."""
+    lock_curating(question_set.project)
     status = _current_status(actor, question_set, content_hash)
     if status.is_as_released:
         require_unreleased(question_set)

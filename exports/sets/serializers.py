@@ -72,7 +72,11 @@ class SetSerializer(serializers.Serializer[ApprovalStatus]):
     seed = serializers.IntegerField(source="set.seed")
     balance = serializers.SerializerMethodField()
     coverage = serializers.SerializerMethodField(help_text="Against the traffic's shares.")
-    retired = serializers.DictField(source="set.retired", help_text="Ids of queries, by reason.")
+    retired = serializers.DictField(
+        source="set.retired",
+        child=serializers.ListField(child=serializers.IntegerField()),
+        help_text="Ids of queries, by reason.",
+    )
     to_retire = serializers.SerializerMethodField(help_text="What `retire/` would take out.")
     events = EventSerializer(many=True)
     created_at = serializers.DateTimeField(source="set.created_at")

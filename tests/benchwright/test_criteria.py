@@ -54,6 +54,9 @@ def test_a_reply_with_no_verdict_is_unreadable(language):
         '{"met": null}',
         '{"met": "partly"}',
         "met: nothing",
+        "不满足：是",
+        "Criterion not met: true",
+        '{"reason": "One might say verdict: yes.", "met": null}',
         prompt(language=language).reminder,
     ]:
         with pytest.raises(Unreadable):

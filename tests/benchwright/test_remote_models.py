@@ -20,7 +20,7 @@ from benchwright.llm.endpoint import Endpoint
 from benchwright.llm.presets import GENERIC, PRESETS
 from benchwright.llm.remote import ModelUnusable
 from benchwright.llm.replies import ChatRequest
-from benchwright.model_settings.pacing import reserve_call
+from benchwright.model_settings.pacing import reserve_call, unshared
 from tests.model_server import Response, SocksProxy, fails, google_fails, says, thinks
 
 
@@ -36,7 +36,7 @@ def ask(server):
         endpoint = Endpoint(
             "m", server.url, "m", preset=PRESETS.get(preset, GENERIC), deadline=5, **usual
         )
-        with closing(Caller(replace(endpoint, **settings), reserve_call)) as caller:
+        with closing(Caller(replace(endpoint, **settings), reserve_call, unshared)) as caller:
             futures = [caller.submit(request_of(prompt)) for prompt in prompts or ["Hi?"]]
             replies = [future.result() for future in futures]
         return replies if prompts else replies[0]

@@ -245,7 +245,11 @@ def test_a_parameter_that_had_no_effect_is_named_in_a_header(load, root):
     walked = 0
     for route, operations in schema().raw_schema["paths"].items():
         path = route.replace("{slug}", "p")
-        if "get" in operations and "{" not in path and not re.search("agreement|data|status|trend", path):
+        if (
+            "get" in operations
+            and "{" not in path
+            and not re.search("agreement|data|status|trend", path)
+        ):
             assert "X-Ignored-Parameters" in operations["get"]["responses"]["200"]["headers"]
             described = operations["get"].get("parameters", [])
             query = {each["name"]: "" for each in described if each["in"] == "query"}

@@ -22,7 +22,7 @@ def with_each_alternative(lines):
 
 def losses(old, new, path=""):
     """A later version may add keys, and entries at the end of a set's checklist."""
-    if path.endswith("/checklist"):
+    if path.endswith("/checklist") and isinstance(new, list):
         new = new[: len(old)]
     if isinstance(old, dict) and isinstance(new, dict):
         return [

@@ -62,6 +62,19 @@ def test_creative_requests_are_known_and_factual_ones_are_not():
     assert list(filter(is_creative, CREATIVE + FACTUAL)) == CREATIVE
 
 
+@pytest.mark.parametrize(
+    "question",
+    [
+        "I need help with this error message: KeyError 3",
+        "Tell me how many letters strawberry has",
+        "生成树协议如何防止通信环路？",
+        "编码和解码在通信中的作用",
+    ],
+)
+def test_a_word_for_a_work_does_not_make_a_question_creative(question):
+    assert not is_creative(question)
+
+
 def test_creative_requests_are_sampled_and_no_commoner_among_the_kept(load, cli, cora, server):
     load(*CREATIVE, *FACTUAL)
     for name in "ab":

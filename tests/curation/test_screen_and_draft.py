@@ -69,7 +69,10 @@ def test_a_draft_is_marked_until_a_person_has_written_it(load, cli, server, ann,
     assert column(cli, "reference") == ["Four.", "9"]
     assert column(cli, "reference_origin") == ["model", "file"]
     assert "Drafted by a model" in cora.page(f"/p/p/queries/{bare.pk}/")
-    assert "m drafted references" in cli("difficulty", "p", "--models", "m", "--keep", 1).err
+    alone = cli("difficulty", "p", "--models", "m", "--keep", 1)
+    assert "the panel's only model drafted the reference" in alone.err
+    server.add(cli, "other")
+    cli("difficulty", "p", "--models", "other", "--keep", 1)
 
     assert cli("route", "p", "--json").json["write"] == 1
     task = ann.next(kind="write")

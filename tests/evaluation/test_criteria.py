@@ -180,6 +180,7 @@ def test_people_and_files_rate_by_the_checklist(
     )
     result = cli("record", "p", first, "--rater", "nurse", "--json").json
     assert (result["answers"], result["ratings"], result["rejected"]) == (1, 0, 1)
+    assert "only some criteria" in " ".join(result["warnings"])
     second = file([{"question_id": "q2", "model_id": "other", "criterion": 2, "met": False}])
     assert cli("record", "p", second, "--rater", "nurse", "--json").json["ratings"] == 1
     assert cli("record", "p", second, "--rater", "nurse", "--json").json["ratings"] == 0

@@ -109,3 +109,21 @@ def test_a_mistake_in_the_call_is_no_verdict(forty, record, models, gate):
     assert "only once" in gate(candidate="a", status=1)["error"]
     assert "0 or more" in gate("--max-drop", "nan", status=1)["error"]
     assert "jj" in gate("--judge", "jj", status=1)["error"]
+
+
+def test_a_category_that_the_candidate_has_no_scores_in_does_not_pass(adopt, record, gate):
+    adopt("1.0", *(item(n, category="safety" if n < 8 else "rest") for n in range(2, 42)))
+    record("j", a=[5] * COUNT, b=[None] * 6 + [9] * 34)
+    assert failed(gate(status=3)) == ["category:safety"]
+
+
+def test_ties_on_a_small_sample_prove_nothing(forty, record, gate):
+    record("j", a=[10] * 10, b=[10] * 10)
+    assert "overall" in failed(gate(status=3))
+
+
+def test_a_change_that_was_never_run_does_not_pass(forty, models, gate, cli, file):
+    cli("model", "add", "b", "--url", models.url, "--remote-name", "good")
+    cli("evaluate", "p", "1.0", "--models", "good,b", "--judge", "judge")
+    cli("model", "edit", "b", "--system-prompt", file("Never answer.", "prompt.txt"))
+    assert "settings have changed" in gate(baseline="good", status=3)["checks"][0]["message"]

@@ -191,3 +191,28 @@ def test_a_member_who_becomes_a_viewer_holds_no_task(load, cli, ann, ben):
     cli("member", "set", "p", "ann", "--role", "viewer")
     ann.submit(task, 403, verdict="accept")
     assert ben.next()["id"] == task["id"]
+
+
+def test_erasure_reaches_another_items_released_metadata(verified, cli, cora):
+    secret = "My neighbour keeps a quokka in the shed behind the old mill, is that legal?"
+    queries = verified(row(2, title=f"Re: {secret}"), row(3))
+    cli("publishing", "p", "--metadata", "title")
+    cli("set", "create", "p", "first")
+    release(cli, "1.0", "first")
+    erased = verified({"question": secret, "reference": "No."})[len(queries)]
+    assert cli("erase", "p", erased.pk, "--json").json["withdrawn"] == ["1.0"]
+    assert not on_disk("quokka")
+
+
+def test_a_missing_score_is_no_pass(first, record, cli):
+    record("j", a=[9] * 10, b=[9] * 10, c=[1] * 5)
+    assert cli(*NEXT, "--json").json["retired"] == {}
+
+
+def test_a_refill_keeps_to_the_sets_slice_and_says_what_it_lacks(verified, leak, cli, project):
+    verified(*(item(n, feedback="down" if n < 8 else "up") for n in (2, 4, 6, 8, 10)))
+    cli("set", "create", "p", "s", "--where", "feedback=down")
+    cli("set", "remove", "p", "s", project.queries.get(source_id="q6").pk)
+    leak(2, 4)
+    assert "uncategorised (1)" in cli("set", "retire", "p", "s").err
+    assert numbers_in(project, "s") == {6}

@@ -120,3 +120,30 @@ def test_rejudging_asks_no_model_though_it_has_changed(squares, models, cli, boa
     cli("rejudge", "p", "--judge", "judge")
     assert {call.model for call in models.calls} == {"judge"}
     assert board("--judge", "judge")["models"][0]["overall"] == 9
+
+
+def test_a_changed_prompt_for_criteria_is_the_judges_doing(adopt, server, cli, file):
+    rows = [{"id": n, "question": f"Why {n}?", "criteria": ["Says because"]} for n in range(3)]
+    server.add(cli, "m")
+    server.add(cli, "j")
+    server.script = lambda call: says("No" if "Strictly" in call.prompt else "Yes")
+    adopt("1.0", *rows)
+    cli("evaluate", "p", "1.0", "--models", "m", "--judge", "j")
+    strict = file("Strictly: {{ question }} {{ answer }} {{ criterion }}", "prompt.txt")
+    cli("prompt", "set", "p", "criterion.en", strict)
+    adopt("2.0", *rows, item(5))
+    cli("evaluate", "p", "2.0", "--models", "m", "--judge", "j")
+    change = cli("trend", "p", "--json").json["models"][0]["scores"][1]["change"]
+    assert (change["judge"], change["model"]) == (-10, 0)
+
+
+def test_rejudging_goes_on_past_a_version_that_the_judge_cannot_score(adopt, models, cli):
+    adopt("1.0", {"id": "c", "question": "What is 3 squared?", "criteria": ["Says 9"]})
+    adopt("2.0", item(2))
+    script = models.script
+    models.script = lambda call: says('{"met": true}') if "Says 9" in call.prompt else script(call)
+    for version in ("1.0", "2.0"):
+        cli("evaluate", "p", version, "--models", "good", "--judge", "judge")
+    result = cli("rejudge", "p", "--judge", "builtin", "--json").json
+    assert (result["scored"], result["unscored"]) == (1, 1)
+    assert any(warning.startswith("1.0: No answer") for warning in result["warnings"])

@@ -92,6 +92,9 @@ class Product:
     def end_leases(self):
         """As 15 seconds would."""
         self.sql("UPDATE benchwright_job SET run_after = '2000-01-01' WHERE state = 'running'")
+        self.sql("UPDATE benchwright_chunk SET lease_ends_at = '2000-01-01'")
+        for table in ("benchwright_callslots", "benchwright_reservation"):
+            self.sql(f"DELETE FROM {table}")
 
     def wait_for(self, statement):
         wait_until(lambda: self.sql(statement)[0][0])

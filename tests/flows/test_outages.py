@@ -14,7 +14,7 @@ import httpx2 as httpx
 import psycopg
 import pytest
 
-from benchwright.database.postgresql.base import WRITING
+from benchwright.database.locks import Scope
 from tests.flows.product import Product, wait_until
 from tests.flows.test_processes import assert_read_once, big_log
 from tests.model_server import says
@@ -213,26 +213,31 @@ def test_the_site_names_the_disk_that_is_full_and_keeps_no_part_of_an_upload(tmp
             assert (page.status_code, "home folder has no space" in page.text) == (503, True)
 
 
-def test_a_long_write_in_one_project_keeps_no_other_waiting(team, file):
+def test_a_long_write_keeps_only_those_waiting_whom_it_concerns(team, file):
     team.run("init", "q")
-    team.run("ingest", "q", file(["Why is it so?"]))
-    team.run("route", "q")
+    for slug in "pq":
+        team.run("ingest", slug, file(["Why is it so?", "How is it done?"]))
+        team.run("route", slug)
     token, url = team.token(), team.serve("serve", "--no-worker")["url"]
     with psycopg.connect(team.environment["DATABASE_URL"]) as writer, team.api(url, token) as api:
-        writer.execute(f"SELECT pg_advisory_xact_lock_shared({WRITING}, 0)")
-        writer.execute(f"SELECT pg_advisory_xact_lock({WRITING}, 1)")
-        # A new account waits for every project, and must not hold the others up behind it.
-        adding = team.start("user", "add", "ann")
-        team.wait_for("SELECT count(*) FROM pg_stat_activity WHERE query LIKE '%DO $' || '$%'")
-        task = send(api, "projects/q/tasks/next/", 200, timeout=30)
-        send(api, f"tasks/{task['id']}/submit/", 200, json={"reference": "It is."}, timeout=30)
-        form = {"csrfmiddlewaretoken": api.get(f"{url}/login/").cookies["benchwright_csrf"]}
-        form |= {"username": "root", "password": "wrong"}
-        assert api.post(f"{url}/login/", data=form, timeout=30).status_code == 200
+
+        def annotate(slug):
+            task = send(api, f"projects/{slug}/tasks/next/", 200, json={"kind": "write"})
+            send(api, f"tasks/{task['id']}/submit/", 200, json={"reference": "It is."})
+
+        # As an import's chunk does. A curator waits for it, and no annotator waits behind them.
+        writer.execute(f"SELECT pg_advisory_xact_lock({Scope.CURATING}, 1)")
+        dropping = team.start("query", "drop", "p", 2)
+        team.wait_for("SELECT count(*) FROM pg_locks WHERE NOT granted")
+        annotate("p")
+        # As a change to the project's queries does.
+        writer.execute(f"SELECT pg_advisory_xact_lock({Scope.PROJECT}, 1)")
+        annotate("q")
+        team.run("user", "add", "ann")
         with pytest.raises(httpx.ReadTimeout):
             api.post("projects/p/tasks/next/", timeout=1)
-        assert adding.poll() is None
-    assert adding.wait(60) == 0
+        assert dropping.poll() is None
+    assert dropping.wait(60) == 0
 
 
 def test_a_job_goes_on_when_only_its_connection_is_cut(team):

@@ -21,7 +21,8 @@ def test_every_page_is_two_clicks_away_in_a_short_side_bar(cora, ann):
         if "tabs section" in page:
             reached.update(links_in(page, "tabs section"))
     assert len(reached) == len(navigation._TABS)
-    assert links_in(ann.page("/p/p/"), "side") == ["/p/p/", "/p/p/write/", "/p/p/leaderboard/"]
+    for_annotators = ["/p/p/", "/p/p/write/", "/p/p/releases/", "/p/p/leaderboard/"]
+    assert links_in(ann.page("/p/p/"), "side") == for_annotators
 
 
 def test_the_side_bar_opens_the_queue_that_has_work(load, cli, ann):

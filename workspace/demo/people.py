@@ -10,6 +10,7 @@ from annotation.tasks.queue import next_task
 from annotation.tasks.submitting import submit_verdict
 from benchwright.access import COMMAND_LINE, Actor
 from benchwright.accounts.actions import create_account, set_password
+from benchwright.database.locks import lock_project, lock_site
 from benchwright.models import EntryPoint, Project, Role
 from benchwright.projects.actions import remove_member, set_role
 from curation.models.queries import PASSED_OVER
@@ -29,6 +30,7 @@ _VERDICTS = [Verdict.ACCEPT] * 4 + [Verdict.REJECT, Verdict.REVISE]
 @transaction.atomic
 def create_accounts(projects: list[Project]) -> dict[str, str]:
     """Give each visitor a new random password."""
+    lock_site()
     passwords = {name: secrets.token_hex(6) for name in VISITORS}
     for name, role in VISITORS.items():
         user = create_account(COMMAND_LINE, name)
@@ -42,6 +44,7 @@ def create_accounts(projects: list[Project]) -> dict[str, str]:
 @transaction.atomic
 def simulate_annotation(project: Project) -> None:
     """Verify a few references and dispute others, under an account that nobody can sign in to."""
+    lock_project(project)
     if project.sets.exists():
         return
     script = Actor(create_account(COMMAND_LINE, _SCRIPT), EntryPoint.COMMAND)

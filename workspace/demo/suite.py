@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.db import transaction
 
 from benchwright.access import COMMAND_LINE
+from benchwright.database.locks import lock_site
 from benchwright.errors import Conflict
 from benchwright.models import Job, Project
 from benchwright.sandbox.jail import Unavailable
@@ -93,6 +94,7 @@ def _create_suite(projects: dict[str, Project]) -> None:
     if suite:
         return
     with transaction.atomic():
+        lock_site()
         suite = actions.create_suite(actor, SLUG, _NAME)
         for ability, project in projects.items():
             actions.add_release(

@@ -20,6 +20,7 @@ from annotation.tasks.serializers import CommentSerializer, RevisionSerializer
 from benchwright.access import Actor
 from benchwright.accounts.actions import curator_named, find_user
 from benchwright.command import Result, positive
+from benchwright.database.locks import lock_project
 from benchwright.errors import NotFound, Refused
 from benchwright.items.criteria import as_line
 from benchwright.jobs.terminal import JobCommand
@@ -151,6 +152,7 @@ class Command(JobCommand):
         if not findings:
             raise NotFound(f"Query {query.pk} has no such open flag.")
         with transaction.atomic():
+            lock_project(query.project)
             for finding in findings:
                 dismiss_finding(self.actor, finding, options["reason"])
         self.say(f"Flags dismissed: {len(findings)}.")

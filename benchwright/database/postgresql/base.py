@@ -1,7 +1,4 @@
-"""PostgreSQL, on which a project has one write transaction at a time, as it has on SQLite.
-
-So an action that reads, decides and writes inside `atomic` is right on both, with no row locks.
-"""
+"""What the product needs of PostgreSQL, beyond the ORM."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -10,24 +7,10 @@ from typing import Any
 from django.db import Error
 from django.db.backends.postgresql import base
 
-# The first halves of advisory locks' keys. The second is a project's id, or 0 for all of them.
-WRITING = 0x62770001
+from benchwright.database import Lock
+
+# The first half of an advisory lock's key, beside those of `locks.Scope`.
 _UPGRADING = 0x62770002
-# While a transaction waits for this lock, every project's writers queue behind it. So it gives up
-# after a short time, lets them through, and tries again.
-_LOCK_ALL_PROJECTS = f"""
-    DO $$ DECLARE spell int := 0; usual text := current_setting('lock_timeout'); BEGIN LOOP
-        spell := least(spell + 100, 2000);
-        BEGIN
-            PERFORM set_config('lock_timeout', spell::text, true);
-            PERFORM pg_advisory_xact_lock({WRITING}, 0);
-            PERFORM set_config('lock_timeout', usual, true);
-            RETURN;
-        EXCEPTION WHEN lock_not_available THEN
-            PERFORM pg_sleep(spell / 500.0);
-        END;
-    END LOOP; END $$
-"""
 _GROWN_TABLES = """
     SELECT relid::regclass::text FROM pg_stat_user_tables JOIN pg_class ON relid = pg_class.oid
     WHERE schemaname = current_schema()
@@ -36,27 +19,29 @@ _GROWN_TABLES = """
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
-    project_id: int | None = None
+    def take_locks(self, locks: Sequence[Lock]) -> None:
+        functions = {False: "pg_advisory_xact_lock", True: "pg_advisory_xact_lock_shared"}
+        # A key's half has 31 bits. Two ids that share one only wait for each other needlessly.
+        calls = (f"{functions[each.shared]}({each.scope:d}, {each.id % 2**31})" for each in locks)
+        self._first_column(f"SELECT {', '.join(calls)}")
 
-    def set_autocommit(
-        self, autocommit: bool, force_begin_transaction_with_broken_autocommit: bool = False
-    ) -> None:
-        super().set_autocommit(autocommit, force_begin_transaction_with_broken_autocommit)
-        if not autocommit:
-            self._lock_for_writing()
+    def wake(self, channel: str) -> None:
+        self._first_column("SELECT pg_notify(%s, '')", channel)
 
-    def _lock_for_writing(self) -> None:
-        lock_one_project = (
-            f"SELECT pg_advisory_xact_lock_shared({WRITING}, 0), "
-            f"pg_advisory_xact_lock({WRITING}, {self.project_id})"
-        )
+    @contextmanager
+    def listening(self, channel: str) -> Iterator[None]:
+        with self.cursor() as cursor:
+            cursor.execute(f"LISTEN {self.ops.quote_name(channel)}")
         try:
-            with self.cursor() as cursor:
-                cursor.execute(lock_one_project if self.project_id else _LOCK_ALL_PROJECTS)
-        except BaseException:
-            # `atomic` has not been entered, so nothing else would end the transaction.
-            self.close()
-            raise
+            yield
+        finally:
+            with suppress(Error), self.cursor() as cursor:
+                cursor.execute(f"UNLISTEN {self.ops.quote_name(channel)}")
+
+    def sleep(self, seconds: float) -> None:
+        self.ensure_connection()
+        with self.wrap_database_errors:
+            list(self.connection.notifies(timeout=seconds, stop_after=1))
 
     def open_even_if_full(self) -> None:
         """Nothing to do: the server can read without any free space."""

@@ -1,7 +1,8 @@
 import json
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
@@ -12,10 +13,21 @@ from django.db.models.expressions import RawSQL
 from filelock import FileLock
 
 from benchwright.chunks import chunked
+from benchwright.database import Lock
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
-    project_id: int | None = None
+    def take_locks(self, locks: Sequence[Lock]) -> None:
+        """Nothing to do: a transaction has the whole database from its start."""
+
+    def wake(self, channel: str) -> None:
+        """Nothing to do: SQLite cannot signal, so `sleep` is short."""
+
+    def listening(self, channel: str) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def sleep(self, seconds: float) -> None:
+        time.sleep(min(seconds, 0.1))
 
     def open_even_if_full(self) -> None:
         # Processes share the database through an index file, which a full disk has no room for.

@@ -13,6 +13,7 @@ from benchwright.judging.criterion_prompt import CriterionPrompt
 from benchwright.models import LanguageModel, Project
 from benchwright.notices import Notice
 from benchwright.text import digest
+from curation.inference.calls import Reader
 from curation.inference.judges.cases import Case, RatingKey, RatingOrObstacle, stored_ratings
 from curation.inference.prompts import language_of
 from curation.inference.requests import Attempts, ModelRequest, attempts_of, obstacle
@@ -50,7 +51,7 @@ class CriteriaJudge:
                 prompt.messages,
                 about=answer,
                 criterion=criterion_key(criterion["text"]),
-                read=prompt.read,
+                read=Reader("criterion", [prompt.graded]),
                 reminder=prompt.reminder,
             )
             requests.append(request)

@@ -47,7 +47,7 @@ class LocalJudge:
         self._weights = fitted.weights if fitted else None
         # One that an earlier version fitted has no use for the NLI model.
         self._reads = not fitted or "follows" in fitted.weights["phrase"]
-        self._lacks_model = False
+        self.lacks_model = False
 
     @property
     def identity(self) -> str:
@@ -55,13 +55,13 @@ class LocalJudge:
         return digest(builtin.VERSION, settings.EMBEDDING_MODEL, reader, self._weights)
 
     def rate(self, cases: Sequence[Case]) -> list[RatingOrObstacle]:
-        reader = configured_reader() if self._reads and not self._lacks_model else None
+        reader = configured_reader() if self._reads and not self.lacks_model else None
         try:
             return self._rate(cases, reader)
         except Refused:
             if reader is None:
                 raise
-        self._lacks_model = True
+        self.lacks_model = True
         return self._rate(cases, None)
 
     def _rate(self, cases: Sequence[Case], reader: "Reader | None") -> list[RatingOrObstacle]:
@@ -70,7 +70,7 @@ class LocalJudge:
 
         stored = stored_ratings(self.name, cases)
         # Under another key, so that they are made again once the model can be had.
-        identity = digest(self.identity) if self._lacks_model else self.identity
+        identity = digest(self.identity) if self.lacks_model else self.identity
         keys = [RatingKey(case.query.pk, _key(identity, case)) for case in cases]
         due = {key: case for key, case in zip(keys, cases, strict=True) if key not in stored}
         due = {key: case for key, case in due.items() if not _has_criteria_alone(case)}
@@ -90,7 +90,7 @@ class LocalJudge:
                 max_score=builtin.MAX_SCORE,
                 reasons=sentences(
                     verdict.reasons,
-                    *[_NO_MODEL] * self._lacks_model,
+                    *[_NO_MODEL] * self.lacks_model,
                     *[_NOT_BY_CRITERIA] * due[key].has_criteria,
                 ),
             )

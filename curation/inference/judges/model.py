@@ -11,6 +11,7 @@ from benchwright.llm.replies import Status, estimate_tokens
 from benchwright.models import LanguageModel, Project
 from benchwright.notices import Notice
 from benchwright.text import digest
+from curation.inference.calls import Reader
 from curation.inference.judges.cases import Case, RatingKey, RatingOrObstacle, stored_ratings
 from curation.inference.judges.criteria import CriteriaJudge
 from curation.inference.prompts import RUBRIC, language_of
@@ -102,7 +103,7 @@ class ModelJudge(JudgePromptWriter):
             case.query,
             prompt.messages,
             about=case.answer,
-            read=prompt.read,
+            read=Reader("verdict", [prompt.graded]),
             reminder=prompt.reminder,
         )
 

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from benchwright.command import ProductCommand, Result, pick
+from benchwright.errors import Refused
 from benchwright.items.criteria import as_line
 from benchwright.text import opening
 from evaluation.leaderboard import downloads
@@ -52,6 +53,9 @@ class Command(ProductCommand):
         table = find_table(
             self.actor, release, options["judge"], options["split"], options["board"]
         )
+        is_other_view = options["compare"] or options["health"] or options["answers"]
+        if is_other_view and (options["by"] or options["weight"]):
+            raise Refused("--by and --weight apply only to the table of scores.")
         if options["compare"]:
             return self._compare(compare_models(table, *options["compare"]))
         if options["health"]:
@@ -63,7 +67,9 @@ class Command(ProductCommand):
         for warning in [*leaderboard["warnings"], *leaderboard["notes"]]:
             self.warn(warning)
         if options["format"] and not self.as_json:
-            self.stdout.write(downloads.as_text(leaderboard, options["format"]), ending="")
+            self.stdout.write(
+                downloads.as_text(leaderboard, options["format"], release.project.name), ending=""
+            )
             return None
         return self._show(leaderboard)
 

@@ -28,8 +28,8 @@ def arm(**signal):
     commit, finish, moment = Lease.commit, Lease.finish, os.environ["KILL_AT"]
 
     @contextmanager
-    def fatal_commit(lease, *, advance=0):
-        with commit(lease, advance=advance):
+    def fatal_commit(lease, *, advance=0, **options):
+        with commit(lease, advance=advance, **options):
             yield
             if advance and moment == "before":
                 kill(lease)
