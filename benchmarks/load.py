@@ -1,4 +1,4 @@
-"""32 annotators with no pause, on both databases and during an import, beside Label Studio.
+"""32 annotators with no pause, on both databases and beside long writes, and on Label Studio.
 
     BENCHWRIGHT_TEST_DATA=DIR .venv/bin/python benchmarks/load.py [--label-studio VENV]
 
@@ -8,6 +8,7 @@ Everything is on loopback. Run this alone.
 import argparse
 import statistics
 import tempfile
+import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -23,44 +24,57 @@ from teams import QUOTE, REFERENCE, SUBMISSION, moved, services, with_tasks, wri
 TASKS = 100_000
 ANNOTATORS = 32
 SECONDS = 30
+# The seconds of each request of the current crowd.
+waits = []
 
 
-def crowd(name, rounds):
+def crowd(name, rounds, beside=lambda: time.sleep(SECONDS)):
     """Each of `rounds` takes a task, submits it and returns its id. Returns the rate."""
     start = time.perf_counter()
+    over = threading.Event()
+    waits.clear()
 
     def work(one_round):
         done = []
         errors = 0
-        while (began := time.perf_counter()) < start + SECONDS:
+        while not over.is_set():
             try:
-                done.append((one_round(), time.perf_counter() - began))
+                done.append(one_round())
             except httpx2.HTTPError:
                 errors += 1
         return done, errors
 
     with ThreadPoolExecutor(len(rounds)) as pool:
-        outcomes = list(pool.map(work, rounds))
+        running = pool.map(work, rounds)
+        try:
+            beside()
+        finally:
+            over.set()
+        outcomes = list(running)
     done = [each for own, _errors in outcomes for each in own]
     rate = len(done) / (time.perf_counter() - start)
-    shared = sum(count > 1 for count in Counter(task for task, _seconds in done).values())
-    waits = [seconds for _task, seconds in done]
+    shared = sum(count > 1 for count in Counter(done).values())
     print(
         f"{name}: {rate:.1f} a second; errors {sum(errors for _own, errors in outcomes)}; "
-        f"shared tasks {shared}; a round takes {statistics.median(waits):.2f} s, "
-        f"and at most {max(waits):.2f} s",
+        f"shared tasks {shared}; a request takes {statistics.median(waits):.2f} s, "
+        f"and at most {max(waits):.2f} s; {time.perf_counter() - start:.0f} s in all",
         flush=True,
     )
     return rate
 
 
+def timed(response):
+    waits.append(response.elapsed.total_seconds())
+    return response.raise_for_status()
+
+
 def our_round(api):
-    task = api.post("projects/p/tasks/next/", json={"kind": "write"}).raise_for_status().json()
-    api.post(f"tasks/{task['id']}/submit/", json=SUBMISSION).raise_for_status()
+    task = timed(api.post("projects/p/tasks/next/", json={"kind": "write"})).json()
+    timed(api.post(f"tasks/{task['id']}/submit/", json=SUBMISSION))
     return task["id"]
 
 
-def ours(name, product, log):
+def ours(name, product, log, items):
     with closing(product):
         token = product.token()
         url = product.serve("serve", "--processes", 4)["url"]
@@ -71,14 +85,17 @@ def ours(name, product, log):
         for one_round in rounds:
             one_round()
         rate = crowd(name, rounds)
-        with log.open("rb") as file:
-            job = admin.post("projects/p/ingest/", files={"files": file}).json()["id"]
-        product.wait_for(f"SELECT done FROM benchwright_job WHERE id = {job}")
-        before = admin.get("projects/p/status/").json()["added"]
-        crowd(f"{name}, during an import", rounds)
-        added = admin.get("projects/p/status/").json()["added"] - before
-        state = admin.get(f"jobs/{job}/").json()["state"]
-        print(f"  The import added {added:,} rows meanwhile, and is {state}.")
+        crowd(f"{name}, during an import", rounds, lambda: product.run("ingest", "p", log))
+        crowd(f"{name}, during an adoption", rounds, lambda: product.run("adopt", "p", "1", items))
+        product.run("user", "add", "cora", "--project", "p", "--role", "curator")
+        product.run("publishing", "p", "--required", "")
+
+        def release():
+            product.run("set", "create", "p", "s", "--from-release")
+            product.run("set", "approve", "p", "s", "--as", "cora")
+            product.run("release", "p", "2", "--set", "s")
+
+        crowd(f"{name}, during a release", rounds, release)
     return rate
 
 
@@ -92,8 +109,8 @@ def theirs(venv, folder):
         result = [{**field, "value": {"text": [text]}} for text in (REFERENCE, QUOTE)]
 
         def one_round(api):
-            task = api.get(f"projects/{project}/next/").raise_for_status().json()["id"]
-            api.post(f"tasks/{task}/annotations/", json={"result": result}).raise_for_status()
+            task = timed(api.get(f"projects/{project}/next/")).json()["id"]
+            timed(api.post(f"tasks/{task}/annotations/", json={"result": result}))
             return task
 
         rounds = [partial(one_round, studio.new_annotator(n)) for n in range(ANNOTATORS)]
@@ -106,12 +123,14 @@ def main():
     venv = parser.parse_args().label_studio
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        more = ({**row, "id": f"more-{n}"} for n, row in enumerate(short_questions(5 * TASKS)))
+        more = ({**row, "id": f"more-{n}"} for n, row in enumerate(short_questions(TASKS)))
         log = write_log(folder / "more.jsonl", more)
+        published = ({**row, "reference": REFERENCE} for row in short_questions(TASKS))
+        items = write_log(folder / "items.jsonl", published)
         product = with_tasks(folder / "ours", TASKS)
         with services() as running:
-            rates = {"PostgreSQL": ours("PostgreSQL", moved(product, *running), log)}
-        rates["SQLite"] = ours("SQLite", product, log)
+            rates = {"PostgreSQL": ours("PostgreSQL", moved(product, *running), log, items)}
+        rates["SQLite"] = ours("SQLite", product, log, items)
         if venv:
             best = theirs(venv.resolve(), folder)
             for name, rate in rates.items():

@@ -48,3 +48,23 @@ def insert(
             values[str(field.column)] = column
     columns = [*constant_columns, *values]
     backend.insert_rows(meta.db_table, columns, constants, zip(*values.values(), strict=True))
+
+
+def update(model: type[Model], names: Sequence[str], rows: Sequence[Model]) -> None:
+    """Save these plain fields of a chunk of rows. `bulk_update` is slow with several fields."""
+    if not rows:
+        return
+    meta = model._meta
+    quote = connection.ops.quote_name
+    fields = [meta.pk, *(field for field in meta.concrete_fields if field.name in names)]
+    one_row = ", ".join(f"CAST(%s AS {field.cast_db_type(connection)})" for field in fields)
+    # Both databases name the columns of a VALUES list column1, column2 and so on.
+    changes = (f"{quote(str(f.column))} = new.column{at}" for at, f in enumerate(fields[1:], 2))
+    table = quote(meta.db_table)
+    statement = (
+        f"UPDATE {table} SET {', '.join(changes)} "
+        f"FROM (VALUES {', '.join([f'({one_row})'] * len(rows))}) AS new "
+        f"WHERE {table}.id = new.column1"
+    )
+    with connection.cursor() as cursor:
+        cursor.execute(statement, [getattr(row, f.attname) for row in rows for f in fields])

@@ -89,6 +89,8 @@ def _groups_against(content: ItemContent, answers: Mapping[str, str]) -> list[li
         finals = {name: kind.final(content, text) for name, text in answers.items()}
         said = dict.fromkeys(filter(None, finals.values()))
         return [[name for name in finals if finals[name] == final] for final in said]
+    if len(answers) < 2:
+        return []
     serious = {name: text for name, text in answers.items() if not declines(text)}
     groups = []
     for text in serious.values():

@@ -6,6 +6,7 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from benchwright.chunks import chunked
+from benchwright.database import bulk
 from benchwright.errors import Refused
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
@@ -122,6 +123,7 @@ def _store_run(
 def _store_scores(lease: Lease, run: DifficultyRun, scored: dict[int, PanelScores]) -> None:
     for chunk in chunked(scored):
         with lease.commit():
+            changed = []
             for query in Query.objects.contenders().filter(pk__in=chunk):
                 found = scored[query.pk]
                 # It may have been edited since it was scored.
@@ -141,7 +143,8 @@ def _store_scores(lease: Lease, run: DifficultyRun, scored: dict[int, PanelScore
                 query.difficulty_run = run
                 if query.stage in UNROUTED:
                     query.stage = Stage.SCORED
-                query.save(update_fields=_SCORED_FIELDS)
+                changed.append(query)
+            bulk.update(Query, _SCORED_FIELDS, changed)
 
 
 def _store_unranked(lease: Lease, run: DifficultyRun, ids: list[int]) -> None:

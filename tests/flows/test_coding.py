@@ -33,7 +33,7 @@ def test_python_and_java_are_written_tested_verified_released_and_scored(product
     for _item in ITEMS:
         language = language_on(ready(ann))
         solution, tests = ITEMS[language]
-        ann.get_by_text("Correct the question, its category or its kind").click()
+        ann.get_by_text("Correct the question").click()
         ann.get_by_label("Kind of item").select_option("code")
         ann.get_by_label("Programming language").select_option(language)
         ann.get_by_label("Tests", exact=True).fill(tests)

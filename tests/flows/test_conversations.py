@@ -11,7 +11,8 @@ def test_conversations_are_scored_trimmed_verified_and_exported(product, join, d
     log = data / "conversations/multichallenge.jsonl"
     rows = map(json.loads, log.read_bytes().splitlines())
     logged = {row["QUESTION_ID"]: row["CONVERSATION"] for row in rows}
-    assert product.run("ingest", "p", log, "--json").json["added"] == 137
+    # Without its criteria, a question needs a writer.
+    assert product.run("ingest", "p", log, "--map", "criteria=", "--json").json["added"] == 137
     answers = data / "conversations/multichallenge-answers.jsonl"
     product.run("record", "p", answers)
     models = {json.loads(line)["model_id"] for line in answers.read_bytes().splitlines()}

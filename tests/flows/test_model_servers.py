@@ -39,7 +39,7 @@ def test_a_real_server_answers_streamed_and_not(transformers_serve, cli, load, p
     load(
         {"question": "What is the capital of France?", "reference": "Paris"},
         {"question": "What is the capital of France's overseas Mayotte?", "reference": "Mamoudzou"},
-        {"question": "Write a long story.", "reference": "Once upon a time"},
+        {"question": "Explain in full how a steam engine works.", "reference": "By steam."},
     )
     remote = ("--url", transformers_serve, "--remote-name", SMOL, "--concurrency", 1)
     cli("model", "add", "plain", *remote, "--max-tokens", 32)
@@ -50,8 +50,8 @@ def test_a_real_server_answers_streamed_and_not(transformers_serve, cli, load, p
     result = cli(*call).json
     assert result["calls"] == {"plain": 3, "streamed": 3}
     assert result["unscored"] >= 1
-    easy, _hard, story = cli("queries", "p").rows
-    assert (easy["difficulty"], story["stage"]) == (0, "unscored")
+    easy, _hard, long = cli("queries", "p").rows
+    assert (easy["difficulty"], long["stage"]) == (0, "unscored")
     failures = cli("replies", "p", "--json").json["failures"]
     assert {failure["status"] for failure in failures} == {"cut_off"}
     assert all(answer.input_tokens and answer.output_tokens for answer in project.answers.all())

@@ -61,7 +61,7 @@ def first_query(product):
 
 def test_write_verify_revise_and_adjudicate_by_keyboard_alone(product, join, ann):
     ben, cora = join("ben", "annotator"), join("cora", "curator")
-    type_across(ann, "Oceans reflect.", "https://example.org/sky\n", "Short waves scatter most.")
+    type_across(ann, "Oceans reflect.", "", "https://example.org/sky\n", "Short waves scatter most.")
     leave_by(ann, "Control+Enter")
     expect(ann.locator(".question")).to_have_text("Why is grass green?")
 
@@ -95,7 +95,8 @@ def test_write_verify_revise_and_adjudicate_by_keyboard_alone(product, join, ann
 def test_text_survives_a_tab_closed_before_it_is_saved(ann, problems):
     path = ann.url
     ann.context.set_offline(True)
-    type_across(ann, "Scattering.", "https://example.org/", "Short waves.")
+    # The fold of the criteria lies between the reference and its evidence.
+    type_across(ann, "Scattering.", "", "https://example.org/", "Short waves.")
     wait_until(ann, "offline")
     ann.close()
     ann.context.set_offline(False)

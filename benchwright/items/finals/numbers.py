@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from benchwright.number_words import CARDINALS, SCALES, value_of
 from benchwright.text import fold
@@ -63,6 +64,8 @@ def without_numbers(text: str) -> str:
     return _NUMBER.sub(" ", _plain(text))
 
 
+# Reading one answer asks for these two several times.
+@lru_cache(maxsize=8)
 def conclusion_of(text: str) -> str:
     """The last sentence that names a number as the answer, or else the last one that has any."""
     sentences = [s for s in _SENTENCE_END.split(_plain(text)) if _NUMBER.search(s)]
@@ -100,6 +103,7 @@ def _after_working(sentence: str) -> list[Number]:
     return [_value(match) for end in ends for match in _NUMBER.finditer(end)]
 
 
+@lru_cache(maxsize=8)
 def _plain(text: str) -> str:
     # A full-width comma parts a list, and never thousands.
     text = fold(text.replace("，", ", ")).replace("−", "-").replace("\\times", "×")
