@@ -1,9 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test test-flows test-postgresql test-consumers test-wheel lint messages
+.PHONY: install install-cpu demo test test-flows test-postgresql test-consumers test-wheel lint messages
 
 install: .venv/installed
+
+# PyTorch's own index has the CPU build, which is several GB smaller than PyPI's on Linux.
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
+install-cpu:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --no-deps --index-url $(TORCH_INDEX) $$(grep ^torch== requirements.txt)
+	$(MAKE) install
 
 .venv/installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
@@ -29,7 +36,8 @@ ON_BOTH := tests/flows/test_race.py tests/flows/test_releasing.py tests/flows/te
 	tests/benchwright/test_routes.py::test_every_page_renders_and_users_text_stays_text \
 	tests/curation/test_ingest.py tests/curation/test_tallies.py tests/curation/test_privacy.py \
 	tests/curation/test_slices.py tests/curation/test_histories.py::test_erasing_a_turn_takes_it_out_of_later_turns \
-	tests/annotation/test_tasks.py tests/exports/test_releases.py tests/evaluation/test_runs.py
+	tests/annotation/test_tasks.py tests/exports/test_releases.py tests/exports/test_building.py \
+	tests/evaluation/test_runs.py
 
 test-postgresql: install
 	BENCHWRIGHT_TEST_ON=postgresql $(BIN)/pytest $(ON_BOTH) $(ARGS)

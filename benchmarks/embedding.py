@@ -177,7 +177,7 @@ def compare_indexes(venv, folder):
     from curation.dedup.search import neighbours
 
     texts = [tidy(row["question"]) for row in rows("queries/short-250k.jsonl.gz")[:VECTORS]]
-    vectors = LexicalFeatures(texts, Encoder(EMBEDDING_MODEL).table).vectors
+    vectors = LexicalFeatures(texts, Encoder(EMBEDDING_MODEL).table).vectors[np.arange(len(texts))]
     np.save(folder / "vectors.npy", vectors)
     everyone = np.arange(VECTORS)
     checked = everyone[:: VECTORS // CHECKED]

@@ -6,6 +6,7 @@ Everything is on loopback. Run this alone.
 """
 
 import argparse
+import os
 import statistics
 import tempfile
 import threading
@@ -74,29 +75,27 @@ def our_round(api):
     return task["id"]
 
 
-def ours(name, product, log, items):
+def ours(name, product, *long_writes):
     with closing(product):
         token = product.token()
-        url = product.serve("serve", "--processes", 4)["url"]
+        url = product.serve("serve", "--processes", os.cpu_count())["url"]
         admin = Api(f"{url}/api/v1/", token)
         accounts = ({"name": f"a{n}", "project": "p"} for n in range(ANNOTATORS))
         tokens = [admin.post("users/", json=each).json()["token"] for each in accounts]
         rounds = [partial(our_round, Api(f"{url}/api/v1/", token)) for token in tokens]
         for one_round in rounds:
             one_round()
+        # The worker loads the NLI model for the first evidence, which would share the cores.
+        product.wait_for("SELECT count(*) FROM annotation_claimreading")
         rate = crowd(name, rounds)
-        crowd(f"{name}, during an import", rounds, lambda: product.run("ingest", "p", log))
-        crowd(f"{name}, during an adoption", rounds, lambda: product.run("adopt", "p", "1", items))
-        product.run("user", "add", "cora", "--project", "p", "--role", "curator")
-        product.run("publishing", "p", "--required", "")
-
-        def release():
-            product.run("set", "create", "p", "s", "--from-release")
-            product.run("set", "approve", "p", "s", "--as", "cora")
-            product.run("release", "p", "2", "--set", "s")
-
-        crowd(f"{name}, during a release", rounds, release)
+        for during, commands in long_writes:
+            crowd(f"{name}, during {during}", rounds, partial(run_all, product, commands))
     return rate
+
+
+def run_all(product, commands):
+    for command in commands:
+        product.run(*command.split())
 
 
 def theirs(venv, folder):
@@ -127,10 +126,22 @@ def main():
         log = write_log(folder / "more.jsonl", more)
         published = ({**row, "reference": REFERENCE} for row in short_questions(TASKS))
         items = write_log(folder / "items.jsonl", published)
+        importing = ("an import", [f"ingest p {log}"])
+        adopting = ("an adoption", [f"adopt p 1 {items}"])
+        release = [
+            "set create p s --from-release",
+            "set approve p s --as cora",
+            "release p 2 --set s",
+        ]
         product = with_tasks(folder / "ours", TASKS)
+        product.run("user", "add", "cora", "--project", "p", "--role", "curator")
+        product.run("publishing", "p", "--required", "")
         with services() as running:
-            rates = {"PostgreSQL": ours("PostgreSQL", moved(product, *running), log, items)}
-        rates["SQLite"] = ours("SQLite", product, log, items)
+            team = moved(product, *running)
+            rates = {"SQLite": ours("SQLite", product, importing)}
+            rates["PostgreSQL"] = ours(
+                "PostgreSQL", team, importing, adopting, ("a release", release)
+            )
         if venv:
             best = theirs(venv.resolve(), folder)
             for name, rate in rates.items():

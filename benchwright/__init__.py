@@ -4,4 +4,4 @@ The public interface is the commands, the API routes, the settings and the expor
 Python name in this package and its apps is internal.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

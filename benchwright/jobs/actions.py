@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from benchwright.access import Actor, audit, require
-from benchwright.database.locks import lock_project
+from benchwright.database.locks import lock_curating
 from benchwright.errors import Conflict
 from benchwright.jobs.delivery import announce_job
 from benchwright.jobs.lease import CALLING_PHASES, GRACE, LEASE
@@ -39,7 +39,7 @@ def start_job(
     role: Role = Role.CURATOR,
 ) -> Job:
     """Queue a stage. Asking again for what is already under way returns that job."""
-    lock_project(project)
+    lock_curating(project)
     require(actor, project, role)
     job, created = Job.objects.active().get_or_create(
         project=project,
@@ -63,7 +63,7 @@ def start_job(
 @transaction.atomic
 def cancel_job(actor: Actor, job: Job) -> Job:
     """Take the lease away. The holder notices at its next chunk, which it can no longer commit."""
-    lock_project(job.project)
+    lock_curating(job.project)
     require(actor, job.project, Role.CURATOR)
     job_and_steps = Job.objects.active().filter(Q(pk=job.pk) | Q(parent=job))
     now = timezone.now()
@@ -83,7 +83,7 @@ def cancel_job(actor: Actor, job: Job) -> Job:
 
 @transaction.atomic
 def resume_job(actor: Actor, job: Job) -> Job:
-    lock_project(job.project)
+    lock_curating(job.project)
     require(actor, job.project, Role.CURATOR)
     # A job that calls models, or has steps, raises again the warnings that still hold. An import
     # skips the rows that it has read, so its warnings about them must stay.

@@ -10,7 +10,7 @@ from django.db import transaction
 
 from benchwright.access import audit
 from benchwright.database import backend
-from benchwright.database.locks import lock_project
+from benchwright.database.locks import lock_curating, lock_project
 from benchwright.database.outages import DATABASE_ERRORS, connection_was_lost, explain, reconnect
 from benchwright.database.space import with_full_disk
 from benchwright.errors import Refused
@@ -64,7 +64,9 @@ def run_job(job_id: int) -> None:
             result, error = _attempt(lease)
             state = JobState.FAILED if error else JobState.DONE
             with transaction.atomic():
-                lock_project(lease.project)
+                # A submission that saw an incidental job running must be in before `after` looks.
+                lock = lock_project if JOB_KINDS[lease.job.stage].incidental else lock_curating
+                lock(lease.project)
                 lease.finish(state, result, error)
                 lease.job.chunks.all().withdraw()
                 audit(lease.actor, lease.project, f"job.{state}", job=job_id, stage=lease.job.stage)

@@ -47,6 +47,20 @@ class _Split(NamedTuple):
     only_second: sparse.csr_array
 
 
+class TextVectors:
+    """Each text's vector is made from its words when it is needed: a million would take 1.5 GB."""
+
+    def __init__(self, words: sparse.csr_array, word_vectors: Vectors) -> None:
+        self._words = words
+        self._word_vectors = word_vectors
+
+    def __len__(self) -> int:
+        return int(self._words.shape[0])
+
+    def __getitem__(self, rows: Rows) -> Vectors:
+        return normalise(self._words[rows] @ self._word_vectors)
+
+
 class LexicalFeatures:
     """Sparse matrices of which words, terms, units and bigrams each text has, a row per text."""
 
@@ -78,7 +92,7 @@ class LexicalFeatures:
         discounts = np.where(self._is_stop_word, _STOP_WORD_WEIGHT, 1).astype(np.float32)
         weights = rarity[word_rows] * discounts
         self._word_vectors = embeddings[word_rows] * weights[:, None]
-        self.vectors: Vectors = normalise(self._words @ self._word_vectors)
+        self.vectors = TextVectors(self._words, self._word_vectors)
 
     def compare(self, one: Rows, other: Rows) -> Vectors:
         """A row of `FEATURES` for each pair. It is the same whichever text comes first."""

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from benchwright.chunks import chunked
 from benchwright.database.bulk import among, insert
+from benchwright.database.locks import lock_curating
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
 from benchwright.models import Project
@@ -47,10 +48,7 @@ def work(lease: Lease) -> dict[str, Any]:
     templates = find_templates(lease)
     plan = make_plan(read_pool(project, fast=fast), templates, partial(_method, lease))
     lease.begin("saving", total=len(plan))
-    with lease.commit():
-        # The plan has all the pairs of these queries that still need a review.
-        new = among([planned.query.id for planned in plan])
-        project.pairs.filter(Q(query__in=new) | Q(match__in=new), decision="").delete()
+    _forget_reviews(lease, plan)
     for part in chunked(plan, _QUERIES_AT_ONCE):
         with lease.commit(advance=len(part)):
             for drop in _save(project, part, fast=fast):
@@ -64,6 +62,15 @@ def work(lease: Lease) -> dict[str, Any]:
         # The file's own texts are not the project's to keep, nor are their vectors.
         result["overlaps"] = flag_overlaps(lease, partial(_method, lease, store=False))
     return result
+
+
+def _forget_reviews(lease: Lease, plan: list[PlannedQuery]) -> None:
+    """The plan has all the pairs of its queries that still need a review."""
+    undecided = lease.project.pairs.filter(decision="")
+    for part in chunked(plan if undecided.exists() else [], _QUERIES_AT_ONCE):
+        new = among([planned.query.id for planned in part])
+        with lease.commit(lock=lock_curating):
+            undecided.filter(Q(query__in=new) | Q(match__in=new)).delete()
 
 
 def _method(lease: Lease, store: bool = True) -> "Method":

@@ -1,6 +1,7 @@
 """Nearest-neighbour search, in memory that grows linearly with the number of vectors."""
 
 from collections.abc import Iterable, Iterator
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +19,22 @@ _SAMPLE_PER_CELL = 25
 _KMEANS_ITERATIONS = 4
 
 
+class VectorRows(Protocol):
+    """A matrix, or something that makes its rows as they are asked for."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, rows: Rows, /) -> Vectors: ...
+
+
 def neighbours(
-    vectors: Vectors, query_rows: Rows, among: Rows, *, most: int, floor: float, probes: int | None
+    vectors: VectorRows,
+    query_rows: Rows,
+    among: Rows,
+    *,
+    most: int,
+    floor: float,
+    probes: int | None,
 ) -> tuple[Rows, Rows]:
     """For each query row, its `most` nearest rows of `among` with a cosine of at least `floor`.
 
@@ -65,7 +80,7 @@ def _best(scores: Vectors, most: int, floor: float) -> tuple[Rows, Rows]:
 
 
 def _cells(
-    vectors: Vectors, query_rows: Rows, among: Rows, probes: int
+    vectors: VectorRows, query_rows: Rows, among: Rows, probes: int
 ) -> Iterator[tuple[Rows, Rows]]:
     """An inverted file index. Yields each cell's query rows and its members.
 
@@ -88,13 +103,14 @@ def _cells(
     return zip(searching, _grouped(among, probed[among, 0], len(centres)), strict=True)
 
 
-def _centres(vectors: Vectors, rows: Rows) -> Vectors:
+def _centres(vectors: VectorRows, rows: Rows) -> Vectors:
     """A few rounds of k-means on a seeded sample. More rounds find no more neighbours."""
     count = int(2 * len(rows) ** 0.5)
     sample = vectors[np.random.default_rng(0).permutation(rows)[: count * _SAMPLE_PER_CELL]]
     centres: Vectors = sample[:count]
     for _iteration in range(_KMEANS_ITERATIONS):
-        assigned = (sample @ centres.T).argmax(axis=1)
+        blocks = _blocks(np.arange(len(sample)), count)
+        assigned = np.concatenate([(sample[each] @ centres.T).argmax(axis=1) for each in blocks])
         members = sparse.csr_array(
             (np.ones(len(sample), np.float32), (assigned, np.arange(len(sample)))),
             (len(centres), len(sample)),

@@ -8,6 +8,7 @@ from django.db.models import Max, Min, QuerySet
 from django.db.models.functions import Left, Right
 
 from benchwright.chunks import chunked, chunked_values
+from benchwright.database.locks import lock_curating
 from benchwright.jobs.lease import Lease
 from benchwright.models import JobState, Project
 from benchwright.notices import Notice
@@ -35,7 +36,7 @@ def find_templates(lease: Lease, sources: QuerySet[Source] | None = None) -> Tem
     logs = sources.filter(kind=SourceKind.QUERIES, undone_at=None, searched_for_templates=False)
     for source in logs:
         parts = _parts_in(source)
-        with lease.commit():
+        with lease.commit(lock=lock_curating):
             # A file that is still being read, or was stopped halfway, is searched again.
             is_whole = source.job_id == lease.job.pk or source.job.state == JobState.DONE
             Source.objects.filter(pk=source.pk).update(searched_for_templates=is_whole)

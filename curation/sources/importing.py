@@ -132,7 +132,7 @@ def _import_file(
     lease.begin("reading", subject=upload.name)
     reading = importer.read(upload.file, upload.name)
     clean = cleaner_of(lease.project)
-    with lease.commit():
+    with lease.commit(lock=lock_curating):
         for warning in reading.warnings:
             lease.warn(warning)
         source, _created = lease.job.sources.get_or_create(

@@ -263,9 +263,14 @@ class _Adoption:
         saved = dict(
             zip(ids, map(_SavedRow._make, added.values_list("pk", "revision")), strict=True)
         )
+        findings = {}
         for index, row in saved.items():
-            if self.flags[index]:
-                replace_findings(Query.objects.get(pk=row.query_id), QUICK, self.flags[index])
+            for finding in self.flags[index]:
+                finding.project = self.project
+                finding.query_id = row.query_id
+                finding.revision_id = row.revision_id
+                findings[index, finding.name, finding.words] = finding
+        Finding.objects.bulk_create(findings.values())
         return saved
 
 

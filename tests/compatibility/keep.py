@@ -13,6 +13,8 @@ from pathlib import Path
 
 import django
 
+from tests.compatibility import newer_rows
+
 KEPT = Path(__file__).with_name("kept")
 DEMO = Path(__file__).parents[2] / "fixtures/demo"
 ROAD = f"""
@@ -75,11 +77,18 @@ MORE = [
 ]
 
 
-def read(product):
-    def lines(call):
-        return product.run(*call.split(), "--json").rows
+def read(product, calls):
+    return {call: product.run(*call.split(), "--json").rows for call in calls}
 
-    return {call: lines(call) for call in READINGS}
+
+def follow(product, road):
+    """TASK and QUERY stand for those of the last task that was taken."""
+    task = {}
+    for call in road.strip().splitlines():
+        call = call.replace("TASK", str(task.get("id"))).replace("QUERY", str(task.get("query")))
+        result = product.run(*call.split(), "--json").json
+        if " next " in call:
+            task = result
 
 
 def write_inputs(folder):
@@ -99,7 +108,10 @@ def leave_work_unfinished(product):
         api.post(
             "projects/q/ingest/", files={"files": ("late.txt", "还在排队吗？")}
         ).raise_for_status()
+        newer_rows.leave_work_unfinished(api)
     product.close()
+    # As the tests will read it.
+    product.environment["BENCHWRIGHT_NLI_MODEL"] = ""
     # Its token has done its part.
     product.run("user", "disable", "root")
 
@@ -113,16 +125,17 @@ def main():
 
     (folder := KEPT / __version__).mkdir(parents=True)
     with tempfile.TemporaryDirectory() as scratch:
-        product, last = Product(Path(scratch)), {}
+        product = Product(Path(scratch))
         write_inputs(product.folder)
-        for call in ROAD.strip().splitlines():
-            last = product.run(*call.replace("TASK", str(last.get("id"))).split(), "--json").json
+        follow(product, ROAD)
+        newer_rows.fill(product, follow)
         leave_work_unfinished(product)
         product.run("backup", folder / "backup.zip")
         product.run("export", "p", "1.0", "--out", folder / "export")
         schema = json.loads(product.run("spectacular", "--format", "openapi-json").out)
         (folder / "openapi.json").write_text(json.dumps(schema, separators=(",", ":")) + "\n")
-        (folder / "readings.json").write_text(json.dumps(read(product), ensure_ascii=False) + "\n")
+        readings = read(product, [*READINGS, *newer_rows.READINGS])
+        (folder / "readings.json").write_text(json.dumps(readings, ensure_ascii=False) + "\n")
         (product.home / "secret_key").unlink()
         shutil.make_archive(folder / "home", "gztar", product.home)
     (folder / "commands.txt").write_text("".join(f"{name}\n" for name in sorted(command_names())))

@@ -43,11 +43,15 @@ def test_its_data_opens_whole(kept, source, tmp_path):
             archive.extractall(product.home, filter="data")
     else:
         product.run("restore", kept / "backup.zip")
-    assert losses(json.loads((kept / "readings.json").read_text()), read(product)) == []
+    readings = json.loads((kept / "readings.json").read_text())
+    assert losses(readings, read(product, readings)) == []
     manifest = json.loads(zipfile.Path(kept / "backup.zip", "manifest.json").read_text())
     for table, facts in manifest["tables"].items():
+        assert facts["rows"] or kept.name == "0.1.0", f"Keep a row of {table}."
         assert product.sql(f"SELECT count(*) FROM {table}")[0][0] >= facts["rows"], table
-    ((waiting,),) = product.sql("SELECT id FROM benchwright_job WHERE state = 'queued'")
+    ((waiting,),) = product.sql(
+        "SELECT id FROM benchwright_job WHERE state = 'queued' AND stage = 'ingest'"
+    )
     product.sql("UPDATE benchwright_job SET state = 'cancelled' WHERE state = 'queued'")
     assert product.run("job", "resume", waiting, "--json").json["added"] == 1
     product.run("export", "p", "1.0", "--out", "out")

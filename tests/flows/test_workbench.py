@@ -61,7 +61,9 @@ def first_query(product):
 
 def test_write_verify_revise_and_adjudicate_by_keyboard_alone(product, join, ann):
     ben, cora = join("ben", "annotator"), join("cora", "curator")
-    type_across(ann, "Oceans reflect.", "", "https://example.org/sky\n", "Short waves scatter most.")
+    type_across(
+        ann, "Oceans reflect.", "", "https://example.org/sky\n", "Short waves scatter most."
+    )
     leave_by(ann, "Control+Enter")
     expect(ann.locator(".question")).to_have_text("Why is grass green?")
 
