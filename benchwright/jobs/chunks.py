@@ -60,6 +60,10 @@ class Feed(ABC):
         """The holder leaves the rest of the lane undone. A helper raises `why`."""
 
     @abstractmethod
+    def leave_to_holder(self, piece: Piece) -> bool:
+        """In place of `finish`, where the fault may be this machine's. False for the holder."""
+
+    @abstractmethod
     def stop(self) -> None:
         """It has met an error, and will raise that once it has tidied up."""
 

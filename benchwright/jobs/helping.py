@@ -119,6 +119,12 @@ class HelperFeed(Feed):
     def give_up(self, lane: str, why: Exception) -> None:
         raise why
 
+    def leave_to_holder(self, piece: Piece) -> bool:
+        self._own.filter(pk=piece.id, state=ChunkState.TAKEN).update(state=ChunkState.RETURNED)
+        backend.wake(channel_of(self.job))
+        self._holds -= 1
+        return True
+
     def stop(self) -> None:
         """Its chunks go back in `let_go`, when the replies that they have had are stored."""
 

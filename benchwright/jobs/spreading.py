@@ -66,15 +66,15 @@ def holding(
         feed = HolderFeed(lease, kind, lanes, counts)
         try:
             yield feed
-        except Refused:
-            # The job may go on without this work.
+        except (Refused, KeyboardInterrupt):
+            # At once: the job may go on without this work, or wait for its helpers.
             feed.withdraw()
             raise
 
 
 def wait_for_helpers(job: Job) -> None:
-    """Until none has a chunk of the job, and so none has a call in flight."""
-    while job.chunks.all().held().exists():
+    """Until those that were stopped have let go, and so have no call in flight."""
+    while job.chunks.filter(state=ChunkState.STOPPED).held().exists():
         time.sleep(_LOOK_SECONDS)
 
 
@@ -142,6 +142,9 @@ class HolderFeed(Feed):
         self._results = {}
         return results
 
+    def leave_to_holder(self, piece: Piece) -> bool:
+        return False
+
     def stop(self) -> None:
         self._lease.begin("stopping")
         self.withdraw()
@@ -162,12 +165,14 @@ class HolderFeed(Feed):
             chunks.withdraw()
 
     def _next(self, lane: str) -> Piece | None:
-        for piece in self._lanes.get(lane, ()):
-            if piece.payload is not None:
-                return piece
+        """None also for a piece that needs no work, so that a run of those is not read ahead."""
+        piece = next(self._lanes[lane], None) if lane in self._lanes else None
+        if piece is None:
+            self._lanes.pop(lane, None)
+        elif piece.payload is None:
             self._results[piece] = None
-        self._lanes.pop(lane, None)
-        return None
+            return None
+        return piece
 
     def _take_back(self, lane: str) -> Piece | None:
         """The oldest that no living helper has."""

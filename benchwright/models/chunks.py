@@ -16,14 +16,18 @@ class ChunkState(models.TextChoices):
     STOPPED = "stopped"
 
 
+def _is_held() -> models.Q:
+    """Whether a living helper is busy with it."""
+    states = [ChunkState.TAKEN, ChunkState.STOPPED]
+    return models.Q(state__in=states, lease_ends_at__gt=timezone.now())
+
+
 class ChunkQuerySet(models.QuerySet["Chunk"]):
     def held(self) -> "ChunkQuerySet":
-        """Those that a living helper is busy with."""
-        states = [ChunkState.TAKEN, ChunkState.STOPPED]
-        return self.filter(state__in=states, lease_ends_at__gt=timezone.now())
+        return self.filter(_is_held())
 
     def delete_unheld(self) -> None:
-        self.exclude(pk__in=self.held()).delete()
+        self.exclude(_is_held()).delete()
 
     def withdraw(self) -> None:
         """Stop the helpers. No text stays, so erasure need not look here."""

@@ -98,6 +98,11 @@ class Budget:
         self._reserved[id(call)] = wanted
         return True
 
+    def renew(self) -> None:
+        """Keep what is reserved from lapsing, while no more calls are sent."""
+        with self.reserving():
+            pass
+
     def settle(self, call: Call) -> None:
         """Once its reply is stored."""
         self._reserved.pop(id(call), None)

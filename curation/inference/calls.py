@@ -120,6 +120,8 @@ def calls_in(piece: Piece, job: Job) -> list[Call]:
         pk__gt=piece.payload["replies_before"],
         prompt_hash__in=[call.key.prompt_hash for call in calls],
     )
+    # The helper may have had no way to the server, where the holder has one.
+    replies = replies.exclude(status=Status.FAILED, input_tokens=0)
     statuses: dict[AnswerKey, list[str]] = {call.key: [] for call in calls}
     for status, *key in replies.values_list("status", *AnswerKey._fields):
         statuses.get(AnswerKey(*key), []).append(status)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from benchwright.errors import Refused
 from benchwright.jobs.chunks import ChunkWork, Feed, Piece
 from benchwright.jobs.lease import GRACE
-from benchwright.llm.replies import Reply
+from benchwright.llm.replies import Reply, Status
 from benchwright.model_settings.pacing import reserve_call, share_slots
 from benchwright.models import LanguageModel
 from benchwright.notices import Notice
@@ -57,6 +57,8 @@ class RequestDispatcher(ChunkWork):
         self._callers = ExitStack()
         self._in_flight: dict[Future[Reply], _Queued] = {}
         self._unanswered: Counter[Piece] = Counter()
+        # Those with a call that failed at no cost.
+        self._with_failures: set[Piece] = set()
         self._look_at = 0.0
         self._error: BaseException | None = None
         # By the name of each model that kept failing: the warning.
@@ -67,6 +69,10 @@ class RequestDispatcher(ChunkWork):
             try:
                 while self._step():
                     pass
+            except KeyboardInterrupt:
+                self._halt()
+                self.feed.stop()
+                raise
             finally:
                 self._shut_down()
 
@@ -74,6 +80,8 @@ class RequestDispatcher(ChunkWork):
         """Queue its calls. `_step` finishes it once they are answered."""
         calls = calls_in(piece, self.feed.job)
         self._unanswered[piece] = len(calls)
+        if piece.was_begun:
+            self.feed.report(len(piece.payload["calls"]) - len(calls))
         if calls:
             self._queue_of(calls[0].model).ready.extend(_Queued(call, piece) for call in calls)
 
@@ -90,13 +98,19 @@ class RequestDispatcher(ChunkWork):
         for piece, unanswered in list(self._unanswered.items()):
             if not unanswered:
                 del self._unanswered[piece]
-                with self.feed.finish(piece, len(piece.payload["calls"])):
-                    pass
+                self._finish(piece)
         self._note_outages()
         if self._in_flight or self._unanswered:
             return True
         self._look_at = 0
         return self._take_chunks() or self.feed.wait()
+
+    def _finish(self, piece: Piece) -> None:
+        has_failure = piece in self._with_failures
+        self._with_failures.discard(piece)
+        if not (has_failure and self.feed.leave_to_holder(piece)):
+            with self.feed.finish(piece, len(piece.payload["calls"])):
+                pass
 
     def _take_chunks(self) -> bool:
         """For each model that has room for more calls than are queued. Whether it took any."""
@@ -176,7 +190,10 @@ class RequestDispatcher(ChunkWork):
             self._budget.settle(call)
             if future not in replies:
                 continue
-            if follow_up := call.follow_up(replies[future].status):
+            reply = replies[future]
+            if reply.status == Status.FAILED and not reply.input_tokens:
+                self._with_failures.add(piece)
+            if follow_up := call.follow_up(reply.status):
                 queue.ready.appendleft(_Queued(follow_up, piece))
             else:
                 self._unanswered[piece] -= 1
@@ -198,23 +215,27 @@ class RequestDispatcher(ChunkWork):
                     if piece.payload["model"]["name"] == name:
                         del self._unanswered[piece]
 
-    def _await_in_flight(self) -> None:
-        """After one model's error, wait for the calls that were sent: they are billed anyway."""
+    def _halt(self) -> None:
         for queue in self._queues.values():
             queue.caller.halt()
+
+    def _await_in_flight(self) -> None:
+        """After one model's error, wait for the calls that were sent: they are billed anyway."""
+        self._halt()
         self.feed.stop()
         while self._in_flight:
             self._collect()
+            self._budget.renew()
             self.feed.report(0)
 
     def _shut_down(self) -> None:
         """Send no more, and give the calls in flight a short time to finish."""
-        for queue in self._queues.values():
-            queue.caller.halt()
+        self._halt()
         deadline = time.monotonic() + GRACE.total_seconds()
         try:
             while self._in_flight and time.monotonic() < deadline:
                 self._collect()
+                self._budget.renew()
         finally:
             for future in self._in_flight:
                 future.cancel()

@@ -66,7 +66,7 @@ class RequestRunner:
             with holding(self._lease, RequestDispatcher.kind, lanes, counts=True) as feed:
                 dispatcher = RequestDispatcher(feed)
                 dispatcher.run()
-        except (Refused, LeaseLost):
+        except (Refused, LeaseLost, KeyboardInterrupt):
             # The helpers' last replies belong on the bill, and the next job must find them.
             wait_for_helpers(self._lease.job)
             raise

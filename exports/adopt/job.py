@@ -115,8 +115,10 @@ class _Adoption:
         identities = list(_identify(parsed, earlier, lineage))
         ids = [identity.question_id for identity in identities]
         new = queries.count(None)
-        for index, query in find_left_over(project, ids, queries).items():
-            queries[index] = query
+        for chunk in chunked(find_left_over(project, ids, queries).items()):
+            self._take_over(dict(chunk))
+            for index, query in chunk:
+                queries[index] = query
         self.lease.begin("saving", total=2 * len(self.rows))
         saved = self._update_earlier(queries) | self._add_new(queries, ids)
         items = (
@@ -170,6 +172,18 @@ class _Adoption:
         suspects = find_suspects("\n\n".join(row.content.texts(["history", "question"])))
         flags = [*request_flags(row), *suspects]
         return AdmittedRow(row, detect_language(question), "", [], {}, flags)
+
+    def _take_over(self, left_over: dict[int, Query]) -> None:
+        """They may be from another file, whose other columns must not pass for this one's."""
+        changed = []
+        for index, query in left_over.items():
+            row = self.admitted[index].row
+            if (query.metadata, query.asked_at) != (row.metadata, row.asked_at):
+                query.metadata = row.metadata
+                query.asked_at = row.asked_at
+                changed.append(query)
+        with self.lease.commit():
+            Query.objects.bulk_update(changed, ["metadata", "asked_at"])
 
     def _update_earlier(self, queries: Sequence[Query | None]) -> dict[int, _SavedRow]:
         """Update the queries that earlier releases have. The result is by the row's index."""

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from annotation.models import TaskKind, TaskState
@@ -14,7 +14,7 @@ from benchwright.models import Project, Role
 from curation.models import Query
 from exports.errata.mending import status_of
 from exports.formats.item import QuestionId, as_id
-from exports.models import Erratum, Release
+from exports.models import Erratum, Release, ReleaseItem
 
 
 @transaction.atomic
@@ -52,11 +52,16 @@ def open_erratum(actor: Actor, release: Release, question_id: str, text: str) ->
     return erratum
 
 
-def errata_of(project: Project) -> QuerySet[Erratum]:
-    """With the related rows that `status_of` reads, so that a list takes few queries."""
+def errata_of(project: Project, building: Release | None = None) -> QuerySet[Erratum]:
+    """With the related rows that `status_of` reads, so that a list takes few queries.
+
+    A release that is being built counts only if it is given.
+    """
+    counts = Q(release__is_published=True) | Q(release=building)
+    items = ReleaseItem.with_unfinished.filter(counts).select_related("release")
     errata = Erratum.objects.filter(item__release__project=project)
     return errata.select_related("item__release", "item__query__revision", "user").prefetch_related(
-        "item__query__release_items__release",
+        Prefetch("item__query__release_items", items),
         "item__query__revisions__reviews",
         "item__query__tasks",
     )
@@ -65,7 +70,7 @@ def errata_of(project: Project) -> QuerySet[Erratum]:
 def mended_in(release: Release) -> list[QuestionId]:
     ids = [
         erratum.item.item.question_id
-        for erratum in errata_of(release.project).order_by("pk")
+        for erratum in errata_of(release.project, release).order_by("pk")
         if status_of(erratum).mended_in == release.version
     ]
     return list(dict.fromkeys(ids))

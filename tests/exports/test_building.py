@@ -74,12 +74,13 @@ def test_of_two_versions_built_at_once_one_is_released(approved, meanwhile, cli,
 @pytest.mark.parametrize("goes_on_by", ["resuming", "adopting again"])
 def test_a_stopped_adoption_adds_no_row_twice(project, adopt, meanwhile, cli, goes_on_by):
     meanwhile(lambda: cancel_job(COMMAND_LINE, project.jobs.get()))
-    adopt("1.0", item(2), item(3), status=1)
+    adopt("1.0", item(2, plan="old"), item(3), status=1)
     assert not Release.with_unfinished.exists()
     if goes_on_by == "resuming":
         cli("job", "resume", project.jobs.get().pk)
     else:
         adopt("1.0", item(2), item(3, reference="Nine."))
+        assert project.queries.first().metadata == {}
     status = cli("status", "p", "--json").json
     assert (status["added"], status["releases"]) == (2, ["1.0"])
     assert status["read"] == status["added"] + status["known"]

@@ -1,13 +1,14 @@
 """One job on several workers, with PostgreSQL and Redis."""
 
 import json
+import signal
 import subprocess
 from collections import Counter
 
 import pytest
 
 from tests.flows.product import wait_until
-from tests.model_server import says
+from tests.model_server import fails, says
 from tests.support import item
 
 QUESTIONS = 400
@@ -72,13 +73,17 @@ def test_a_budget_holds_across_workers_and_the_rest_is_resumed(team, server, wor
     assert (len(server.calls), repeated(server)) == (QUESTIONS, [])
 
 
-def test_a_cancelled_job_keeps_every_workers_replies(team, server, workers):
+@pytest.mark.parametrize("how", ["job cancel", "Ctrl-C"])
+def test_a_cancelled_job_keeps_every_workers_replies(team, server, workers, how):
     add_model(team, server, "--concurrency", 24, delay=0.5)
     workers("one")
     command = team.start(*DRAFT, stderr=subprocess.PIPE)
     wait_until(lambda: callers(server)["one"])
     ((job,),) = team.sql("SELECT max(id) FROM benchwright_job")
-    team.run("job", "cancel", job)
+    if how == "Ctrl-C":
+        command.send_signal(signal.SIGINT)
+    else:
+        team.run("job", "cancel", job)
     command.communicate(timeout=120)
     assert team.sql("SELECT count(*) FROM curation_answer") == [(len(server.calls),)]
     assert len(server.calls) < QUESTIONS
@@ -118,6 +123,15 @@ def test_a_worker_that_lacks_the_key_leaves_the_calls_to_the_command(team, serve
     (worker,) = workers("")
     assert team.run(*DRAFT).json["drafted"] == QUESTIONS
     assert (callers(server), helped(worker)) == ({"command": QUESTIONS}, {"calls"})
+
+
+def test_calls_that_fail_on_one_worker_alone_are_made_by_the_holder(team, server, workers):
+    add_model(team, server, "--concurrency", 16, "--retries", 0)
+    script = server.script
+    server.script = lambda call: fails(502) if "cut-off" in str(call.headers) else script(call)
+    workers("cut-off")
+    assert team.run(*DRAFT).json["drafted"] == QUESTIONS
+    assert (callers(server)["command"], callers(server)["cut-off"] > 0) == (QUESTIONS, True)
 
 
 def test_results_do_not_depend_on_the_number_of_workers(team, file, server):
