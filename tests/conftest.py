@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 from pathlib import Path
@@ -17,6 +18,8 @@ from tests.model_server import ModelServer
 from tests.outcome import Outcome
 from tests.support import Person
 
+# As in the command. With torch loaded, each full collection walks millions of objects.
+gc.set_threshold(200_000)
 hypothesis_settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 hypothesis_settings.load_profile("seeded")
 # Django's permission rows are not used, and making them again after each test is slow.

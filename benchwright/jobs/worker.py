@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import threading
 import time
 import warnings
@@ -84,6 +85,9 @@ def work(queues: Sequence[Queue]) -> None:
     require_known_options()
     runner.serve_only(queues)
     logger.info("worker.started", extra={"facts": {"queues": list(queues)}})
+    # The poller registers this worker before Celery is far enough to handle the signals.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda _number, _frame: stop())
     threading.Thread(target=_Poller(queues).run, daemon=True).start()
     # Threads, because a child that is forked after torch has computed anything hangs.
     app.Worker(

@@ -7,7 +7,7 @@ import pytest
 from django.db import connection, connections, transaction
 from django.utils import timezone
 
-from benchwright.jobs.lease import Lease, LeaseLost
+from benchwright.jobs.lease import Lease, LeaseLost, heartbeat
 from benchwright.jobs.runner import MAX_ATTEMPTS, run_job
 from benchwright.models import Job, Worker
 from tests.support import finish_jobs, item
@@ -121,7 +121,7 @@ def test_a_long_write_takes_no_lease_from_a_living_holder(job, monkeypatch):
         with closing(connections["default"]):
             return Lease.claim(job["id"])
 
-    with Lease.claim(job["id"]).heartbeat(), ThreadPoolExecutor(1) as other:
+    with heartbeat(Lease.claim(job["id"]).renew), ThreadPoolExecutor(1) as other:
         with transaction.atomic():
             Job.objects.update(phase="")
             time.sleep(1.2)

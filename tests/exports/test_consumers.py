@@ -270,9 +270,9 @@ def test_inspect_scores_by_criteria(export, consume, cli, adopt, server, tmp_pat
         for call in server.to("judge")
     }
     program = _INSPECT.partition("result = ")[0]
-    program += "result = [run(given['folder'], model)['overall'] for model in ('right', 'wrong')]"
+    program += "result = [run(given['export'], model)['overall'] for model in ('right', 'wrong')]"
     folder = export("inspect", version="2.0")[0].name
-    theirs = consume(tmp_path, program, verdicts=verdicts, folder=folder)
+    theirs = consume(tmp_path, program, verdicts=verdicts, export=folder)
     assert [round(each, 4) for each in theirs] == [row["overall"] for row in board["models"]]
     assert theirs[0] > theirs[1] == 0
 

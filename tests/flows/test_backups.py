@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 from django.apps import apps
+from django.conf import settings
 from django.db.migrations.loader import MigrationLoader
 
 from benchwright.backups.layout import from_json
@@ -31,15 +32,26 @@ def elsewhere(tmp_path):
         product.close()
 
 
+@pytest.fixture
+def on_sqlite(request, elsewhere):
+    """With the project p, whichever database the tests are run on."""
+    if not settings.POSTGRESQL:
+        return request.getfixturevalue("started")
+    product = elsewhere()
+    product.run("init", "p")
+    return product
+
+
 def tables_in(path):
     with zipfile.ZipFile(path) as archive:
         names = [n for n in archive.namelist() if n.startswith("tables/") and "audit" not in n]
         return {name: list(map(json.loads, archive.open(name))) for name in names}
 
 
-def test_a_team_moves_to_postgresql_and_back_with_every_row(postgresql, elsewhere, file, tmp_path):
-    first, second, third = elsewhere(), elsewhere().use(postgresql), elsewhere()
-    first.run("init", "p")
+def test_a_team_moves_to_postgresql_and_back_with_every_row(
+    postgresql, on_sqlite, elsewhere, file, tmp_path
+):
+    first, second, third = on_sqlite, elsewhere().use(postgresql), elsewhere()
     sha256 = first.run(
         "adopt", "p", "1.0", file([item(2, reference=TEXT), item(3, category="Maths")]), "--json"
     ).json["sha256"]
@@ -116,9 +128,8 @@ def test_a_row_that_cannot_be_stored_is_named_and_nothing_is_left(started, elsew
     assert list((other.home / "files").iterdir()) == []
 
 
-def test_an_upgrade_backs_up_first_and_a_newer_home_is_untouched(elsewhere, file):
-    old, other = elsewhere(), elsewhere()
-    old.run("init", "p")
+def test_an_upgrade_backs_up_first_and_a_newer_home_is_untouched(on_sqlite, elsewhere, file):
+    old, other = on_sqlite, elsewhere()
     old.run("ingest", "p", file(["Why is it so?"]))
     old.run("migrate", "curation", "0006")
     assert "Migrations pending" in old.run("doctor", status=1).out

@@ -73,6 +73,9 @@ def test_a_reference_is_backed_checked_and_verified_again(product, join, tmp_pat
     press(ben, "Accept")
     expect(ben.get_by_text("Accepted: Tell me")).to_be_visible()
 
+    # His page would go on asking for its counts once he is no member.
+    ben.close()
+
     go(cora, "Progress")
     expect(cora.get_by_role("cell", name="0 / 1 (")).to_be_visible()
     go(cora, "Members")

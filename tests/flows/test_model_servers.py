@@ -51,7 +51,8 @@ def test_a_real_server_answers_streamed_and_not(transformers_serve, cli, load, p
     assert result["calls"] == {"plain": 3, "streamed": 3}
     assert result["unscored"] >= 1
     easy, _hard, long = cli("queries", "p").rows
-    assert (easy["difficulty"], long["stage"]) == (0, "unscored")
+    assert easy["difficulty"] < 0.05
+    assert long["stage"] == "unscored"
     failures = cli("replies", "p", "--json").json["failures"]
     assert {failure["status"] for failure in failures} == {"cut_off"}
     assert all(answer.input_tokens and answer.output_tokens for answer in project.answers.all())

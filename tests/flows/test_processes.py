@@ -74,13 +74,13 @@ def test_ctrl_c_cancels_a_job_that_can_be_resumed(product, started):
     assert_read_once(product)
 
 
-def test_a_port_in_use_gets_one_sentence(product):
+def test_a_port_in_use_gets_one_sentence(product, started):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         for command in ("serve", "demo"):
             error = product.run(command, "--port", port, status=1).err
             assert error == f"Error: Port {port} is in use; choose another with --port.\n"
-    assert product.sql("SELECT count(*) FROM benchwright_project") == [(0,)]
+    assert product.sql("SELECT slug FROM benchwright_project") == [("p",)]
 
 
 def test_a_model_that_cannot_be_downloaded_gets_one_sentence(product, started):

@@ -57,7 +57,7 @@ def test_the_tutorial_runs_as_it_is_written(installed, product):
     printed = follow("tutorial.md", installed, product)
     assert len(re.findall(r"^ ?1= .* 2 of 2", printed, re.M)) == 2, printed
     dropped = product.run("status", "mine", "--json").json["dropped_by_reason"]
-    assert (dropped["greeting"], dropped["duplicate"], dropped["easy"]) == (1, 1, 2)
+    assert (dropped["greeting"], dropped["duplicate"], dropped["surplus"]) == (1, 1, 2)
 
     # An export's scorer is copied from the installed modules, and is the one of this checkout.
     product.command = [installed / "benchwright"]

@@ -9,6 +9,7 @@ from benchwright.jobs.chunks import ChunkWork, Feed, Piece
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.spreading import spread
 from benchwright.models.notices import notices_in, restored
+from benchwright.notices import Notice
 from curation.inference.judges.cases import Case, RatingOrObstacle, save_new_ratings
 from curation.inference.judges.checker import needs_judge, rate_all, require_runtimes
 from curation.inference.judges.choosing import find_judge
@@ -86,7 +87,7 @@ class RatingWork(ChunkWork):
         require_runtimes(Revision.objects.filter(pk__in=[case.query.current.pk for case in cases]))
         ratings = rate_all(judge, cases)
         if judge.lacks_model and not self.feed.is_holder:
-            raise Refused("This worker cannot load the NLI model.")
+            raise Refused(Notice("This worker cannot load the NLI model."))
         result: dict[str, Any] = {}
         with self.feed.finish(piece, result):
             save_new_ratings(ratings)
@@ -100,7 +101,7 @@ class RatingWork(ChunkWork):
         name = wanted["name"]
         judge = self._judges.get(name) or find_judge(self.project, name)
         if not isinstance(judge, LocalJudge) or judge.identity != wanted["identity"]:
-            raise Refused("This worker has other models for the builtin scorer.")
+            raise Refused(Notice("This worker has other models for the builtin scorer."))
         return self._judges.setdefault(name, judge)
 
 
