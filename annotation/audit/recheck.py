@@ -14,10 +14,11 @@ from annotation.checks.runner import in_scope
 from annotation.models import Policy
 from benchwright.jobs.lease import Lease
 from benchwright.jobs.registry import JobKind, Queue
-from benchwright.models import Job, JobState
+from benchwright.models import Job, JobState, Project
 from curation.doubt.votes import count_votes
 from curation.inference.stage import InferenceOptions
 from curation.models import Query, Revision
+from curation.models.queries import QueryQuerySet
 
 # Submissions that come close together share a job.
 DELAY = timedelta(seconds=5)
@@ -48,15 +49,20 @@ def _work(lease: Lease) -> dict[str, Any]:
     # Under the project's lock, so that no submission with a lower id is still under way.
     with lease.commit():
         newest_revision = Revision.objects.aggregate(last=Max("pk"))["last"]
+    count_votes(lease, _written_since(lease.project, lease.options["after"]).sample(None))
     ids = in_scope(lease.project, lease.options).sample(None)
-    count_votes(lease, ids)
     return {"checked": len(ids), "through": newest_revision, **run_network_checks(lease, ids)}
+
+
+def _written_since(project: Project, revision: int) -> QueryQuerySet:
+    """Whatever their stage: a verifier may have been quicker than this job."""
+    return in_scope(project, {}).filter(touched=True, revision__gt=revision)
 
 
 def _queue_again_if_needed(job: Job) -> None:
     """A submission that came while this job ran could not queue another, so do it now."""
     job.refresh_from_db()
-    if in_scope(job.project, {"after": job.result["through"]}).exists():
+    if _written_since(job.project, job.result["through"]).exists():
         _queue(Policy.of(job.project))
 
 

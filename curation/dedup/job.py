@@ -1,6 +1,7 @@
 """The dedup job: plan the merges and reviews, save them, then check any outside files."""
 
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django.conf import settings
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
 
 
 _QUERIES_AT_ONCE = 10_000
+# With many more ids in one statement, PostgreSQL reads the whole table to find them.
+_IDS_AT_ONCE = 2000
 
 
 class _QueryState(NamedTuple):
@@ -136,15 +139,17 @@ def _save(project: Project, plan: list[PlannedQuery], *, fast: bool) -> list[Dro
     apply_drops([drop for drop in drops if drop.reason == Reason.PARAPHRASE])
     inherit_labels([pk for pk in merged if queries[pk].label_rank == LabelRank.PERSON])
     insert(Pair, ["query", "match", "score"], pairs, project_id=project.pk)
-    Query.objects.filter(pk__in=among(done)).update(compared=True, skimmed=fast)
+    for ids in chunked(sorted(done), _IDS_AT_ONCE):
+        Query.objects.filter(pk__in=among(ids)).update(compared=True, skimmed=fast)
     return drops
 
 
 def _current_states(queries: dict[int, PoolQuery]) -> dict[int, _QueryState]:
     """Leaves out a query whose question has changed, or that is no longer a distinct question."""
     states = {}
-    rows = Query.objects.filter(pk__in=among([*queries])).order_by()
-    for pk, revision, touched, dropped in rows.values_list("pk", "revision", "touched", "dropped"):
+    stored = Query.objects.order_by().values_list("pk", "revision", "touched", "dropped")
+    parts = (stored.filter(pk__in=among(ids)) for ids in chunked(sorted(queries), _IDS_AT_ONCE))
+    for pk, revision, touched, dropped in chain.from_iterable(parts):
         unchanged = revision == queries[pk].revision or _ask_alike(revision, queries[pk].revision)
         if unchanged and dropped not in NOT_DISTINCT:
             states[pk] = _QueryState(touched, dropped)

@@ -1,6 +1,7 @@
 """`dedup --against`: flagging the queries that another benchmark or a training set also has."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from django.db.models import QuerySet
@@ -45,7 +46,8 @@ class _Match(NamedTuple):
 
 
 def read_outside(file: IO[bytes], name: str, how: Mapping[str, Any]) -> Reading[QueryRow]:
-    return read_queries(file, name, LogOptions(**how), lambda row: row)
+    """A model that is trained on a conversation has seen all its turns."""
+    return read_queries(file, name, replace(LogOptions(**how), all_turns=True), lambda row: row)
 
 
 def open_overlaps(project: Project) -> QuerySet[Overlap]:

@@ -62,7 +62,9 @@ def work(lease: Lease) -> dict[str, Any]:
         if result["suspect"]:
             lease.warn(
                 Notice(
-                    "References that the panel agrees against: %(count)s.", count=result["suspect"]
+                    "References that the panel agrees against: %(count)s. "
+                    "The Doubts page and `doubt list` give the reasons.",
+                    count=result["suspect"],
                 )
             )
     return result

@@ -82,6 +82,14 @@ def work(lease: Lease) -> dict[str, Any]:
                     name=source.name,
                 )
             )
+        if how.get("turns") == "" and any(each.value.row.later_turns for each in new):
+            lease.warn(
+                Notice(
+                    "Conversations in %(name)s have later turns, which were left out. "
+                    "`--turns all` imports those too, with their history.",
+                    name=source.name,
+                )
+            )
         for note in dict.fromkeys(note for each in new for note in each.value.row.notes):
             lease.warn(labelled(source.name, with_full_stop(note)))
         _map_labels(project, add_rows(source, new), new)

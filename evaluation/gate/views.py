@@ -21,7 +21,7 @@ class GateForm(forms.Form):
     )
 
 
-_LABELS = {"scores": _("Scored"), "overall": _("Overall"), "failures": _("Failed")}
+_LABELS = {"scores": _("Scored"), "overall": _("Overall"), "failures": _("Failed answers")}
 
 
 def _label(name: str, table: Table) -> str:
@@ -33,7 +33,9 @@ def _label(name: str, table: Table) -> str:
 
 @table_page("gate")
 def gate_page(request: HttpRequest, table: Table) -> dict[str, Any]:
-    given = request.GET if "candidate" in request.GET else None
+    given = None
+    if "candidate" in request.GET:
+        given = {"max_drop": Limits.max_drop} | request.GET.dict()
     form = GateForm(given, initial={"candidate": table.models[-1:]})
     for name in ("baseline", "candidate"):
         offer(form, name, ((model, model) for model in table.models))

@@ -22,7 +22,10 @@ def write(bundle: Bundle, folder: Path) -> None:
     bundle.warn_of_judge_only("AlignBench")
     if "history" in bundle.columns:
         bundle.warn(
-            Notice("AlignBench's scripts do not read `history`, so a model gets the question alone")
+            Notice(
+                "AlignBench's scripts do not read `history`, so a model gets the question "
+                "alone; the inspect format has the conversation"
+            )
         )
     if "criteria" in bundle.columns:
         bundle.warn(Notice("AlignBench's judge does not read `criteria`"))

@@ -166,9 +166,10 @@ def _checklist(status: ApprovalStatus, clean: Callable[[str], str]) -> list[Chec
 def _source_counts(items: QuerySet[ReleaseItem]) -> list[tuple[str, int]]:
     """The name of each file that the items' queries were first read from, and its count."""
     counts = _count(items.exclude(query__source_file=None), "query__source_file")
-    return [
-        (file.name, counts[file.pk]) for file in Source.objects.filter(pk__in=counts).order_by("pk")
-    ]
+    by_name = Counter[str]()
+    for file in Source.objects.filter(pk__in=counts).order_by("pk"):
+        by_name[file.name] += counts[file.pk]
+    return list(by_name.items())
 
 
 def _count(items: QuerySet[ReleaseItem], column: str) -> dict[Any, int]:

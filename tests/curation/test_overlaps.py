@@ -34,6 +34,15 @@ def test_overlaps_are_flagged_with_their_match(load, cli, file, project, monkeyp
     assert not project.vectors.exists()
 
 
+def test_every_turn_of_a_conversation_is_compared(load, cli, file):
+    _sky, _python, hamlet, _sum = load(*OWN)
+    texts = ["Name a Danish castle.", "Kronborg.", OWN[2], "Shakespeare."]
+    roles = ["user", "assistant"] * 2
+    chat = {"messages": [{"role": r, "content": t} for r, t in zip(roles, texts, strict=True)]}
+    (match,) = cli("dedup", "p", "--against", file([chat], "train.jsonl"), "--json").json["matches"]
+    assert (match["query"], match["closeness"]) == (hamlet.pk, "copy")
+
+
 def test_a_rerun_replaces_the_flags_and_keeps_dismissals(load, cli, file, cora):
     sky, *_rest = load(*OWN)
     other = file(OUTSIDE, "other.jsonl")

@@ -41,7 +41,7 @@ def test_a_model_that_loses_every_question_does_not_pass(forty, record, gate, co
     assert "| q2 | 9.00 | 2.00 | What is 2 squared? |" in files[1].read_text()
     reports = {"junit": files[0].read_text(), "markdown": files[1].read_text()}
     assert cora.get("projects/p/releases/1.0/gate/?baseline=a&candidate=b") == result | reports
-    page = cora.page("/p/p/leaderboard/1.0/gate/?baseline=a&candidate=b&max_drop=0.5")
+    page = cora.page("/p/p/leaderboard/1.0/gate/?baseline=a&candidate=b")
     assert "What is 2 squared?" in page
     assert gate(baseline="b", candidate="a", status=0)["regressed"] == []
     assert gate("--max-drop", 3, status=0)["passed"]

@@ -73,6 +73,15 @@ def test_one_model_saturates_nothing(first, record, cli):
     assert cli(*NEXT, "--json").json["retired"] == {}
 
 
+def test_a_version_that_changes_nothing_says_so(first, cli):
+    assert "Nothing was retired" in cli(*NEXT, "--refill").err
+    cli("set", "approve", "p", "second", "--as", "cora")
+    assert "exactly the items of 1.0" in cli("release", "p", "2.0", "--set", "second").err
+    cli("set", "create", "p", "third", "--from-release", "--size", 12)
+    cli("set", "approve", "p", "third", "--as", "cora")
+    assert "exactly" not in cli("release", "p", "3.0", "--set", "third").err
+
+
 def test_a_set_that_has_spent_items_proposes_to_retire_them(first, leak, cli, cora, project):
     leak(2)
     created = cli("set", "create", "p", "second", "--from-release", "--size", 10)

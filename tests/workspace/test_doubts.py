@@ -83,11 +83,16 @@ def test_checks_add_doubt_and_a_curator_can_clear_it(load, cli, cora):
     assert doubts(cli)["q1"] == 0
 
 
-def test_a_reference_written_after_the_panel_answered_gets_its_votes(load, score, cli, ann):
+@pytest.mark.parametrize("is_verified_at_once", [False, True])
+def test_a_reference_written_after_the_panel_answered_gets_its_votes(
+    load, score, cli, ann, ben, is_verified_at_once
+):
     load({"id": "q", "question": "What is 17 times 23?"})
     score({"q": ["It is 391.", "17 × 23 = 391", "391"]})
     cli("route", "p")
     ann.submit(ann.next(), reference="392")
+    if is_verified_at_once:
+        ben.submit(ben.next(), verdict="accept")
     finish_jobs()
     (listed,) = cli("doubt", "list", "p", "--json").json["doubts"]
     assert "391" in listed["preferred"]

@@ -64,6 +64,8 @@ class Command(ProductCommand):
         if result["regressed"]:
             self.say(f"Items that got worse: {len(result['regressed']):,}.")
             self.table(reports.REGRESSED_COLUMNS, reports.regressed_rows(result, _LISTED))
+        if len(result["regressed"]) > _LISTED:
+            self.say(f"The first {_LISTED} are shown; --json has them all.")
         self.say(f"{reports.verdict_of(result)}.")
         return result
 

@@ -20,4 +20,7 @@ class Command(ProductCommand):
         question_set = find_set(self.project(options), options["set"])
         release = cut_release(self.actor, question_set, options["release"])
         self.say(f"Released {release.version}. Items: {release.size}. SHA-256: {release.sha256}")
+        alike = release.project.releases.filter(sha256=release.sha256).exclude(pk=release.pk)
+        if same := alike.first():
+            self.warn(f"It has exactly the items of {same.version}.")
         return ReleaseSerializer(release).data

@@ -87,6 +87,11 @@ class Command(ProductCommand):
         question_set = actions.create_set(self.actor, project, **given | pick(options, "name"))
         if question_set.queries.count() < (options["size"] or 0):
             self.warn(f"Fewer than {options['size']} verified queries fit; the set has them all.")
+        if options["without"] and not any(question_set.retired.values()):
+            self.warn(
+                "Nothing was retired. `dedup --against` finds leaked items, and `evaluate` "
+                "saturated ones. To add new items all the same, use --size or `set add`."
+            )
         return question_set
 
     def _change(self, question_set: QuestionSet, options: dict[str, Any]) -> None:
@@ -122,7 +127,8 @@ class Command(ProductCommand):
         shares = result["balance"]["categories"] + result["balance"]["languages"]
         if full:
             keys = ("name", "items", "available", "quota", "lacking")
-            rows = (["" if share[key] is None else share[key] for key in keys] for share in shares)
+            named = (share | {"name": share["name"] or "(none)"} for share in shares)
+            rows = (["" if share[key] is None else share[key] for key in keys] for share in named)
             self.table([key.title() for key in keys], rows)
             covered = result["coverage"]["categories"] + result["coverage"]["topics"]
             if covered:
@@ -144,6 +150,8 @@ class Command(ProductCommand):
             if entry.is_open:
                 must = " It must be cleared or waived." if entry.required else ""
                 self.warn(f"{entry.label} ({entry.name}): {listed(entry.found)}.{must}")
+            if entry.is_open and entry.name == "doubtful":
+                self.say(f"`doubt list {question_set.project.slug}` gives the reasons.")
         for reason, ids in result["retired"].items():
             self.say(f"Retired for {reason}: {len(ids):,} (queries {listed(ids)}).")
         for reason, ids in result["to_retire"].items():
