@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.flows.windows import go, press, ready, serious_violations
+from tests.flows.windows import go, press, ready, serious_violations, submit
 
 SOURCE = "The copper kettle was invented in Mesopotamia."
 
@@ -51,7 +51,7 @@ def test_a_reference_is_backed_checked_and_verified_again(product, join, tmp_pat
         box.dispatchEvent(new InputEvent("input", { inputType: "insertFromPaste", bubbles: true }));
     }""")
     reference.press_sequentially(" began.")
-    press(ann, "Submit")
+    submit(ann)
     go(ann, "Verify")
     press(ann, "Start")
     press(ready(ann), "Accept")

@@ -2,7 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.flows.windows import go, press, ready, serious_violations
+from tests.flows.windows import go, press, ready, serious_violations, submit
 
 ITEMS = {
     "python": (
@@ -44,8 +44,7 @@ def test_python_and_java_are_written_tested_verified_released_and_scored(product
                 f"The reference must pass Tests passed: {passed} of 1."
             )
         violations += serious_violations(ann)
-        with ann.expect_navigation():
-            press(ann, "Submit")
+        submit(ann)
 
     go(cora, "Verify")
     press(cora, "Start")

@@ -4,7 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.flows.windows import go, press, ready, serious_violations
+from tests.flows.windows import go, press, ready, serious_violations, submit
 
 
 def test_conversations_are_scored_trimmed_verified_and_exported(product, join, data, tmp_path):
@@ -40,7 +40,7 @@ def test_conversations_are_scored_trimmed_verified_and_exported(product, join, d
     expect(ann.locator("#editor [data-status=saved]")).to_be_visible()
     ann.reload()
     expect(ann.locator(".message-row textarea").last).to_have_value("A shorter reply.")
-    press(ready(ann), "Submit")
+    submit(ready(ann))
 
     cora = join("cora", "curator")
     go(cora, "Verify")

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -144,7 +145,8 @@ def test_text_survives_an_expired_login(product, ann, problems):
     leave_by(opened.value, "Enter")
     leave_by(ann, "Control+Enter")
     assert first_query(product)["reference"] == "Scattering."
-    problems[:] = [each for each in problems if "status of 401" not in each]
+    # With no cookies, a check of the text that is typed lacks its CSRF token, and gets 403.
+    problems[:] = [each for each in problems if not re.search("status of 40[13]", each)]
 
 
 def test_two_tabs_show_both_texts_and_overwrite_neither(product, ann, problems):

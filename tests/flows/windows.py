@@ -25,6 +25,12 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def submit(page):
+    # The editor saves first and posts afterwards, so the click alone does not leave the page.
+    with page.expect_navigation():
+        press(page, "Submit")
+
+
 def ready(page):
     expect(page.locator("[data-first] textarea").first).to_be_focused()
     expect(page.locator("#editor > .actions button").first).to_be_enabled()
