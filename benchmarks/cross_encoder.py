@@ -3,7 +3,8 @@
     BENCHWRIGHT_TEST_DATA=DIR .venv/bin/python benchmarks/cross_encoder.py
 
 Both learn from LLMEval-2's annotators on three quarters of the questions, and are measured on the
-rest. The weights start from a fit that has not seen those either.
+rest. The weights start from a fit that has not seen those either. The cross-encoder learns in
+bfloat16, which is very slow on a processor that lacks it.
 """
 
 import random
@@ -41,7 +42,8 @@ def fine_tuned(train):
             *texts, padding=True, truncation=True, max_length=TOKENS, return_tensors="pt"
         )
         targets = torch.tensor([row.share for row in batch], dtype=torch.float32)
-        logits = network(**tokens).logits[:, 0]
+        with torch.autocast("cpu", torch.bfloat16):
+            logits = network(**tokens).logits[:, 0].float()
         torch.nn.functional.binary_cross_entropy_with_logits(logits, targets).backward()
         optimiser.step()
         schedule.step()

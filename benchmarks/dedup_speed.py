@@ -4,8 +4,8 @@
     BENCHWRIGHT_TEST_DATA=DIR .venv/bin/python benchmarks/dedup_speed.py [--fast] [CASE ...]
 
 The cases are 20k, 100k, arena, and million, which is `--fast` alone beside a tenth of its rows.
- Each contender is a whole process, from its start to its
-exit. All four cases take most of an hour on two cores. Run this alone.
+Each contender is a whole process, from its start to its exit. All four cases take most of an hour
+on two cores. Run this alone.
 """
 
 import argparse
