@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 from benchwright.text import opening
 from evaluation.gate.deciding import Gate
 from evaluation.leaderboard.display import two_places
-from exports.releases.card import escaped, markdown_table
+from exports.releases.markdown import escaped, markdown_table
 
 _LISTED = 50
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

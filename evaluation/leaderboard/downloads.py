@@ -13,7 +13,7 @@ from benchwright.models import Project
 from benchwright.spreadsheets import csv_lines
 from evaluation.leaderboard.accuracy import accuracy_tables
 from evaluation.leaderboard.display import interval_of, rank_of, two_places
-from exports.releases.card import escaped, markdown_table
+from exports.releases.markdown import escaped, markdown_table
 
 # A `Leaderboard`. Its keys are held in variables here, which a `TypedDict` does not allow.
 Figures = Mapping[str, Any]

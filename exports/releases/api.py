@@ -16,7 +16,8 @@ from curation.queries.serializers import EvidenceSerializer, ShowsContent
 from exports.formats import DEFAULT_FORMAT, FORMAT_CHOICES
 from exports.models import Release, ReleaseItem
 from exports.releases.actions import withdraw_release
-from exports.releases.card import CardRecord, card_of
+from exports.releases.card import card_of
+from exports.releases.card_record import CardRecord
 from exports.releases.exporting import Options, download_release, try_export
 from exports.releases.lineage import find_release
 

@@ -1,20 +1,20 @@
-"""A data card: the facts that a release stores for it, and how they read as Markdown."""
+"""A data card: how the facts that a release stores read as Markdown."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple, NotRequired, TypedDict, cast
+from typing import Any, NamedTuple, cast
 
 import yaml
 
 from benchwright.judging.bases import BasisCount
 from benchwright.notices import Notice, worded
 from exports.formats.bundle import Bundle
-from exports.formats.item import SPLITS, QuestionId
+from exports.formats.item import SPLITS
+from exports.releases.card_record import CardRecord, ChangedItems
+from exports.releases.markdown import escaped, markdown_cell, markdown_table
 
 NAME = "README.md"
 
 
-_MARKDOWN_SIGN = re.compile(r"([\\`*_\[\]<>|$&~#])")
 _QUESTIONS = {
     "real": Notice("From real users' queries"),
     "written": Notice("Written for this benchmark"),
@@ -85,111 +85,6 @@ _NAMES: dict[str, str] = {
 }
 
 
-class SourceCount(TypedDict):
-    name: str
-    items: int
-
-
-class FunnelCounts(TypedDict):
-    read: int
-    known: int
-    rejected: int
-    added: int
-    kept: int
-    verified: int
-    dropped: dict[str, int]
-
-
-class BasisFacts(TypedDict):
-    basis: str
-    by_builtin: bool
-    queries: int
-
-
-class PanelFacts(TypedDict):
-    panel: list[str]
-    judge: str
-    items: int
-    difficulty: float
-
-
-class ChecklistFacts(TypedDict):
-    name: str
-    count: int
-    # Of the waiver. Empty if there is none.
-    reason: str
-
-
-class CareFacts(TypedDict):
-    # By the keys of `_WRITTEN` and `_QUOTES`.
-    written: dict[str, int]
-    quotes: dict[str, int]
-    # The people who accepted its references, and those of them who had a flawed control.
-    verifiers: int
-    tested: int
-    # How many flawed controls they caught, of how many, and that share's 95% interval.
-    caught: list[int]
-    interval: list[float]
-
-
-class ChangedItems(TypedDict):
-    count: int
-    # A card keeps only the first few.
-    ids: list[QuestionId]
-
-
-class Changes(TypedDict):
-    since: str
-    kinds: dict[str, ChangedItems]
-
-
-class ItemStatistics(TypedDict):
-    categories: dict[str, int]
-    splits: dict[str, int]
-    kinds: dict[str, int]
-    with_evidence: int
-    # Absent if none has one.
-    with_history: NotRequired[int]
-    with_criteria: NotRequired[int]
-    # The keys that some item has.
-    metadata: NotRequired[list[str]]
-    # Of the questions, and of the references.
-    median_characters: list[int]
-
-
-# Stored in `Release.record`. A new key must be `NotRequired`, or a migration must add it.
-class CardRecord(ItemStatistics):
-    description: str
-    licence: str
-    creator: str
-    url: str
-    name: str
-    canary: str
-    version: str
-    date: str
-    sha256: str
-    items: int
-    adopted: bool
-    # Of dev and private, and the seed that drew them.
-    shares: dict[str, float]
-    sources: list[SourceCount]
-    funnel: FunnelCounts
-    languages: dict[str, int]
-    # How many came from where, by the keys of `_QUESTIONS` and `_REFERENCES`.
-    questions: dict[str, int]
-    references: dict[str, int]
-    # 0.1.0 did not record it.
-    care: NotRequired[CareFacts]
-    panels: list[PanelFacts]
-    bases: NotRequired[list[BasisFacts]]
-    approvals: int
-    checklist: list[ChecklistFacts]
-    people: list[str]
-    changes: Changes | None
-    # Left out if it is English.
-    card_language: NotRequired[str]
-
-
 class _Table(NamedTuple):
     # One notice, with " | " between the columns, so that they are translated together.
     headings: str
@@ -225,7 +120,9 @@ def card_for(bundle: Bundle) -> str:
     if bundle.usage:
         blocks.append(f"    {bundle.usage}")
     if bundle.warnings:
-        blocks.append("\n".join(f"- {_cell(warning, language)}" for warning in bundle.warnings))
+        blocks.append(
+            "\n".join(f"- {markdown_cell(warning, language)}" for warning in bundle.warnings)
+        )
     blocks.append(Notice("`benchwright verify FOLDER` checks them against `manifest.json`."))
     front = yaml.safe_dump(bundle.front_matter, allow_unicode=True, sort_keys=False)
     opening = f"---\n{front}---\n\n" if bundle.front_matter else ""
@@ -262,7 +159,7 @@ def _opening(record: CardRecord) -> Iterator[_Block]:
     }
     language = card_language(record)
     yield "\n".join(
-        f"- {worded(name, language)} {_cell(value, language)}"
+        f"- {worded(name, language)} {markdown_cell(value, language)}"
         for name, value in facts.items()
         if value
     )
@@ -421,20 +318,3 @@ def _canary(record: CardRecord) -> Iterator[_Block]:
         "Keep this benchmark out of training data. Canary GUID: `%(canary)s`",
         canary=record["canary"],
     )
-
-
-def markdown_table(
-    headings: list[str], rows: Iterable[Iterable[object]], language: str = "en"
-) -> str:
-    lines = [headings, ["---"] * len(headings)]
-    lines += [[_cell(value, language) for value in row] for row in rows]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
-def _cell(value: object, language: str) -> str:
-    return f"{value:,}" if isinstance(value, int) else escaped(worded(str(value), language))
-
-
-def escaped(text: str) -> str:
-    """On one line, and with no effect on the markup."""
-    return _MARKDOWN_SIGN.sub(r"\\\1", " ".join(text.split()))

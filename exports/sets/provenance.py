@@ -11,7 +11,7 @@ from benchwright.chunks import chunked_rows, chunked_values
 from benchwright.models import Project
 from curation.models import Revision
 from exports.models import ReleaseItem
-from exports.releases.card import CareFacts
+from exports.releases.card_record import CareFacts
 
 # A reference with more than this share pasted counts as pasted.
 _MOSTLY = 0.5

@@ -22,7 +22,7 @@ from exports.diff.api import diff_releases
 from exports.errata.actions import mended_in
 from exports.formats.item import DEV, PRIVATE, SPLITS
 from exports.models import Publishing, QuestionSet, Release, ReleaseItem
-from exports.releases.card import (
+from exports.releases.card_record import (
     CardRecord,
     ChangedItems,
     Changes,
