@@ -1,5 +1,4 @@
 import json
-import re
 
 import pytest
 from playwright.sync_api import expect
@@ -135,7 +134,8 @@ def test_a_new_question_is_checked_as_it_is_typed_and_leaves_no_draft(ann):
 
 
 def test_text_survives_an_expired_login(product, ann, problems):
-    ann.context.clear_cookies()
+    # The CSRF cookie outlives a login. Without it, the checks made while typing would get 403.
+    ann.context.clear_cookies(name="benchwright_session")
     ann.keyboard.type("Scattering.")
     ann.keyboard.press("Control+Enter")
     with ann.expect_popup() as opened:
@@ -145,8 +145,7 @@ def test_text_survives_an_expired_login(product, ann, problems):
     leave_by(opened.value, "Enter")
     leave_by(ann, "Control+Enter")
     assert first_query(product)["reference"] == "Scattering."
-    # With no cookies, a check of the text that is typed lacks its CSRF token, and gets 403.
-    problems[:] = [each for each in problems if not re.search("status of 40[13]", each)]
+    problems[:] = [each for each in problems if "status of 401" not in each]
 
 
 def test_two_tabs_show_both_texts_and_overwrite_neither(product, ann, problems):
