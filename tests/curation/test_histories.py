@@ -302,9 +302,7 @@ def test_people_trim_it_and_write_questions_with_one(load, cli, ann, cora):
 
 def test_an_import_says_that_it_left_out_later_turns(project, cli, file):
     texts = ["Name a Danish castle.", "Kronborg.", "Which play is set there?", "Hamlet."]
-    roles = ["user", "assistant"] * 2
-    chat = {"messages": [{"role": r, "content": t} for r, t in zip(roles, texts, strict=True)]}
-    log = file([chat], "chats.jsonl")
+    log = file([{"messages": chat(*texts)}], "chats.jsonl")
     (warning,) = cli("ingest", "p", log, "--json").json["warnings"]
     assert "--turns all" in warning
     again = cli("ingest", "p", log, "--turns", "all", "--json").json

@@ -2,7 +2,7 @@ import pytest
 
 from curation.dedup import overlaps
 from curation.models import Overlap
-from tests.support import finish_jobs
+from tests.support import chat, finish_jobs
 
 OWN = [
     "Why is the sky blue?",
@@ -37,9 +37,8 @@ def test_overlaps_are_flagged_with_their_match(load, cli, file, project, monkeyp
 def test_every_turn_of_a_conversation_is_compared(load, cli, file):
     _sky, _python, hamlet, _sum = load(*OWN)
     texts = ["Name a Danish castle.", "Kronborg.", OWN[2], "Shakespeare."]
-    roles = ["user", "assistant"] * 2
-    chat = {"messages": [{"role": r, "content": t} for r, t in zip(roles, texts, strict=True)]}
-    (match,) = cli("dedup", "p", "--against", file([chat], "train.jsonl"), "--json").json["matches"]
+    train = file([{"messages": chat(*texts)}], "train.jsonl")
+    (match,) = cli("dedup", "p", "--against", train, "--json").json["matches"]
     assert (match["query"], match["closeness"]) == (hamlet.pk, "copy")
 
 

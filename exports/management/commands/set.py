@@ -150,8 +150,8 @@ class Command(ProductCommand):
             if entry.is_open:
                 must = " It must be cleared or waived." if entry.required else ""
                 self.warn(f"{entry.label} ({entry.name}): {listed(entry.found)}.{must}")
-            if entry.is_open and entry.name == "doubtful":
-                self.say(f"`doubt list {question_set.project.slug}` gives the reasons.")
+                if entry.name == "doubtful":
+                    self.say(f"`doubt list {question_set.project.slug}` gives the reasons.")
         for reason, ids in result["retired"].items():
             self.say(f"Retired for {reason}: {len(ids):,} (queries {listed(ids)}).")
         for reason, ids in result["to_retire"].items():
